@@ -1,0 +1,1 @@
+"""Association rules mined inside DuckDB and kept exact as the data changes."""

@@ -1,0 +1,37 @@
+"""The errors that a user can cause. Each message names the cause and the way out."""
+
+
+class Error(Exception):
+    """The base of every error that incdb raises on purpose."""
+
+
+class UsageError(Error):
+    """A mistake in the call: a bad argument, or a name that does not exist."""
+
+
+class ConstraintError(UsageError):
+    """A `where` text that cannot be understood."""
+
+
+class SourceError(Error):
+    """A source that cannot be read, or whose content is not usable."""
+
+
+class BudgetError(Error):
+    """A query whose answer would outgrow the size budget."""
+
+
+class StateError(Error):
+    """A database that incdb cannot use as it stands: read-only, too new or in a transaction."""
+
+
+class LockedError(StateError):
+    """A DuckDB file that another process holds."""
+
+
+class ResourceError(Error):
+    """Memory or disk space ran out."""
+
+
+class VerificationError(Error):
+    """A view that differs from its query run afresh."""
