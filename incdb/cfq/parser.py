@@ -1,0 +1,224 @@
+"""sqlglot's syntax tree -> the checked tree. A node that is not named here is refused."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from incdb.cfq import tree
+from incdb.cfq.dialect import place
+from incdb.cfq.places import Mistake
+from incdb.cfq.terms import Constant, Scope, Term, label, typed, value_for
+from incdb.cfq.tree import Aggregate, Node, Ref, Side
+
+MAX_AVERAGE_DIGITS = 20
+
+_OPERATORS: dict[type, str] = {
+    **{exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="},
+    **{exp.ArrayContainsAll: "@>", exp.ArrayContainedBy: "<@", exp.ArrayOverlaps: "&&"},
+}
+_SET_OPERATORS = ("@>", "<@", "&&")
+
+
+def joined(node: exp.Expr, connector: type[exp.Connector]) -> Iterator[exp.Expr]:
+    """What a chain of `and` or of `or` joins, from the left. Brackets within it don't matter."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        inner = node.unnest()
+        if isinstance(inner, connector):
+            pending += [inner.expression, inner.this]
+        else:
+            yield node
+
+
+class Checker:
+    """Checks a condition on sets or, between the brackets of `any` and `all`, on one item."""
+
+    def __init__(self, scope: Scope, quantifier: str | None = None) -> None:
+        self._scope = scope
+        self._quantifier = quantifier
+        self._side: Side | None = None
+
+    def condition(self, node: exp.Expr, negated: bool = False) -> Node:
+        """`negated` is a `not` after the operand: `S.a not in (1)` holds for every item."""
+        match node:
+            case exp.Paren():
+                return self.condition(node.this)
+            case exp.And():
+                return tree.all_of(map(self.condition, joined(node, exp.And)))
+            case exp.Or():
+                return tree.any_of(map(self.condition, joined(node, exp.Or)))
+            case exp.Not() if "span" not in node.this.meta:
+                return self.condition(node.this, negated=True)
+            case exp.Not():
+                return tree.negate(self.condition(node.this))
+            case exp.Boolean():
+                return tree.TRUE if node.this else tree.FALSE
+            case exp.Anonymous() if node.name.lower() in ("any", "all"):
+                return self._quantified(node)
+            case exp.In():
+                return self._membership(node, negated)
+            case exp.Between() if not node.args.get("symmetric"):
+                return self._between(node, negated)
+            case exp.Like() | exp.ILike() | exp.Escape():
+                return self._like(node)
+            case exp.Is():
+                return self._is_null(node, negated)
+            case exp.Binary() if type(node) in _OPERATORS:
+                left, right = self._scope.term(node.this), self._scope.term(node.expression)
+                return self._comparison(left, _OPERATORS[type(node)], right, node)
+            case exp.Column() if (ref := self._ref(node)).attribute.type == "BOOLEAN":
+                return self._each(ref, tree.compared(ref.attribute, "=", True), node)
+        raise Mistake("A condition is expected here, such as count(S) <= 3.", place(node))
+
+    def _quantified(self, node: exp.Anonymous) -> Node:
+        self._about_sets(node)
+        name = node.name.lower()
+        inner = Checker(self._scope, name)
+        test = inner.condition(node.expressions[0]) if len(node.expressions) == 1 else None
+        if test is None or inner._side is None:
+            raise Mistake(f"{name} takes one condition, as in {name}(S.price > 5).", place(node))
+        return (tree.Some if name == "any" else tree.Every)(inner._side, test)
+
+    def _membership(self, node: exp.In, negated: bool) -> Node:
+        left, field = self._scope.term(node.this), node.args.get("field")
+        right = self._scope.term(field) if field else self._scope.listing(node)
+        if isinstance(left, Constant) and not left.is_list and isinstance(right, Ref):
+            self._about_sets(node)
+            found = tree.Listed(right.attribute, self._scope.sought(right, left))
+            return _negate_if(negated, tree.Some(right.side, found))
+        if isinstance(left, Ref) and isinstance(right, Constant) and right.is_list:
+            listed = tree.Listed(left.attribute, self._scope.sought(left, right), negated)
+            return self._each(left, listed, node)
+        raise Mistake(
+            "Use `in` as in 'soda' in S.type, or S.type in ('soda', 'snack'). "
+            "To compare two sets, use @>, <@ or &&.",
+            place(node),
+        )
+
+    def _between(self, node: exp.Between, negated: bool) -> Node:
+        term, low, high = (self._scope.term(node.args[key]) for key in ("this", "low", "high"))
+        if not isinstance(term, Ref):
+            ends = [self._comparison(term, *end, node) for end in ((">=", low), ("<=", high))]
+            return _negate_if(negated, tree.all_of(ends))
+        ends = [self._item_test(term, *end, node) for end in ((">=", low), ("<=", high))]
+        return self._each(term, _negate_if(negated, tree.all_of(ends)), node)
+
+    def _like(self, node: exp.Expr) -> Node:
+        escape = None
+        if isinstance(node, exp.Escape):
+            escape, node = node.expression.name, node.this
+        ref, pattern = self._ref(node.this), self._scope.term(node.expression)
+        if ref.attribute.type != "VARCHAR" or not isinstance(pattern, Constant):
+            raise Mistake("`like` matches a text attribute against a pattern.", place(node))
+        text = value_for(ref, pattern)
+        if escape is not None and len(escape.encode(errors="replace")) != 1:
+            raise Mistake("`escape` takes one ASCII character.", place(node))
+        if escape and (len(text) - len(text.rstrip(escape))) % 2:
+            raise Mistake("A pattern cannot end in its escape character.", place(pattern.node))
+        ignore_case, negated = isinstance(node, exp.ILike), bool(node.args.get("negate"))
+        return self._each(ref, tree.Like(ref.attribute, text, ignore_case, escape, negated), node)
+
+    def _is_null(self, node: exp.Is, negated: bool) -> Node:
+        if not isinstance(node.expression, exp.Null):
+            raise Mistake("Only `null` or `not null` may follow `is`. Use =.", place(node))
+        ref = self._ref(node.this)
+        known = negated or bool(node.args.get("negate"))
+        return self._each(ref, tree.Known(ref.attribute, negated=not known), node)
+
+    def _comparison(self, left: Term, op: str, right: Term, node: exp.Expr) -> Node:
+        if isinstance(left, Constant):
+            left, op, right = right, tree.MIRRORED.get(op, op), left
+        if isinstance(left, Constant):
+            raise Mistake("This compares two values. One must be about the items.", place(node))
+        if isinstance(left, Aggregate):
+            return self._aggregates(left, op, right, node)
+        two_sides = isinstance(right, Ref) and right.side != left.side
+        if op in _SET_OPERATORS or two_sides or (isinstance(right, Constant) and right.is_list):
+            return self._sets(left, op, right, node)
+        return self._each(left, self._item_test(left, op, right, node), node)
+
+    def _item_test(self, left: Ref, op: str, right: Term, node: exp.Expr) -> Node:
+        if isinstance(right, Constant):
+            if op in ("=", "!="):
+                self._scope.sought(left, right)
+            return tree.compared(left.attribute, op, value_for(left, right))
+        if isinstance(right, Aggregate) or right.side != left.side:
+            raise _many_values(left, node)
+        _check_comparable(left, right, node)
+        return tree.Compared(left.attribute, op, right.attribute)
+
+    def _aggregates(self, left: Aggregate, op: str, right: Term, node: exp.Expr) -> Node:
+        self._about_sets(node)
+        if op in _SET_OPERATORS:
+            raise Mistake(f"{op} compares sets, but {label(left)} is one value.", place(node))
+        if isinstance(right, Ref):
+            raise _many_values(right, node)
+        if isinstance(right, Aggregate):
+            _check_comparable(left, right, node)
+            return tree.Pair(left, op, right)
+        value = value_for(left, right)
+        if left.function == "avg" and left.attribute.grid:
+            digits = max(value.adjusted(), -value.as_tuple().exponent)
+            if digits > MAX_AVERAGE_DIGITS:
+                limit = f"{MAX_AVERAGE_DIGITS} digits on either side of the point"
+                raise Mistake(f"An average is compared to at most {limit}.", place(right.node))
+        return tree.limited(left, op, value)
+
+    def _sets(self, left: Ref, op: str, right: Term, node: exp.Expr) -> Node:
+        self._about_sets(node)
+        if op == "!=":
+            return tree.negate(self._sets(left, "=", right, node))
+        if op != "=" and op not in _SET_OPERATORS:
+            raise _many_values(left, node)
+        if isinstance(right, Ref):
+            _check_comparable(left, right, node)
+            return tree.Sets(right, "<@", left) if op == "@>" else tree.Sets(left, op, right)
+        if not isinstance(right, Constant) or not right.is_list:
+            raise Mistake(f"{op} needs a list, as in {left} {op} ['a', 'b'].", place(node))
+        listed = tree.Listed(left.attribute, self._scope.sought(left, right))
+        within, meets = tree.Every(left.side, listed), tree.Some(left.side, listed)
+        covers: Node = meets if listed.values else tree.TRUE
+        if len(listed.values) > 1:
+            covers = tree.Covers(left.side, left.attribute, listed.values)
+        return {"<@": within, "&&": meets, "@>": covers, "=": tree.all_of([within, covers])}[op]
+
+    def _ref(self, node: exp.Expr) -> Ref:
+        term = self._scope.term(node)
+        if not isinstance(term, Ref):
+            raise Mistake("An attribute is expected here, such as S.type.", place(node))
+        return term
+
+    def _each(self, ref: Ref, test: Node, node: exp.Expr) -> Node:
+        """A test of one item, which outside `any` and `all` is to hold for every item."""
+        if self._quantifier is None:
+            return tree.Every(ref.side, test)
+        if self._side not in (None, ref.side):
+            message = f"{self._quantifier}(...) is about one item, so it can name only one set."
+            raise Mistake(message, place(node))
+        self._side = ref.side
+        return test
+
+    def _about_sets(self, node: exp.Expr) -> None:
+        if self._quantifier:
+            raise Mistake(
+                f"{self._quantifier}(...) is about one item, but this is about a whole set. "
+                "Move it outside the brackets.",
+                place(node),
+            )
+
+
+def _negate_if(negated: bool, node: Node) -> Node:
+    return tree.negate(node) if negated else node
+
+
+def _many_values(ref: Ref, node: exp.Expr) -> Mistake:
+    message = f"{ref} has a value for each item. Compare min({ref}) or max({ref}) with one value."
+    return Mistake(message, place(node))
+
+
+def _check_comparable(left: Ref | Aggregate, right: Ref | Aggregate, node: exp.Expr) -> None:
+    first, second = (typed(term).holds or typed(term).type for term in (left, right))
+    if first != second:
+        message = f"{label(left)} holds {first} and {label(right)} holds {second}"
+        raise Mistake(f"{message}, so they cannot be compared.", place(node))

@@ -1,0 +1,123 @@
+"""What a miner may apply early, and the account of it that `explain` gives."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from incdb.cfq import tree, words
+from incdb.cfq.attributes import Attribute
+from incdb.cfq.compile import Compiler, Condition
+from incdb.cfq.constraint import Constraint
+from incdb.cfq.facts import Facts
+from incdb.cfq.implied import summed_attribute
+from incdb.cfq.needs import Need, Needs, needs_of, obstacle, with_sides, with_union
+from incdb.cfq.nodes import sql
+from incdb.cfq.tree import SIDES, TRUE, Node
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Necessary conditions on a set: none loses a row on which the constraint is true."""
+
+    keep: str | None  # over one row of facts: every item passes
+    required: tuple[str, ...]  # the same: for each, some item passes
+    max_size: int | None
+    min_size: int
+    prune: Condition | None  # anti-monotone, and written for side "s" whichever side it bounds
+    prune_facts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One conjunct of the constraint, explained."""
+
+    text: str
+    meaning: str
+    kind: str
+    applied: str
+    leaves: str | None  # over one row of facts: the items that it keeps or requires
+
+
+@dataclass(frozen=True)
+class Pushdown:
+    s: Bounds
+    lhs: Bounds
+    rhs: Bounds
+    impossible: str | None  # why nothing can satisfy the constraint, if its text shows that
+    steps: tuple[Step, ...]
+
+
+def push_down(constraint: Constraint, nonnegative: Collection[str]) -> Pushdown:
+    """`nonnegative` names those of `constraint.summed` that have no negative value."""
+    facts, rules = constraint.names, constraint.rules
+    summed = filter(None, map(summed_attribute, tree.leaves(constraint.root)))
+    unsigned = {attribute for attribute in summed if facts.name(attribute) in nonnegative}
+    needs = with_union(needs_of(constraint.root, rules, unsigned), rules)
+    impossible = obstacle(needs, rules)
+    if rules:
+        needs = with_sides(needs)
+    s, lhs, rhs = (_bounds(needs[side], facts) for side in SIDES)
+    steps = tuple(_step(text, node, constraint, unsigned) for text, node in constraint.conjuncts)
+    return Pushdown(s, lhs, rhs, impossible, steps)
+
+
+def _bounds(need: Need, facts: Facts) -> Bounds:
+    compiler = Compiler(facts)
+    prune = compiler.condition(need.prune)
+    return Bounds(
+        keep=None if need.keep == TRUE else sql(facts.test(need.keep)),
+        required=tuple(sql(facts.test(test)) for test in need.required),
+        max_size=None if need.max_size == math.inf else max(0, int(need.max_size)),
+        min_size=need.min_size,
+        prune=prune,
+        prune_facts=tuple(compiler.read),
+    )
+
+
+def _step(text: str, node: Node, constraint: Constraint, unsigned: set[Attribute]) -> Step:
+    needs = needs_of(node, constraint.rules, unsigned)
+    kinds = dict.fromkeys(_kind(part, unsigned) for part in tree.conjuncts(node))
+    early = "; ".join(_uses(needs, constraint.rules))
+    tests = [test for need in needs.values() for test in need.required]
+    tests = tests or [need.keep for need in needs.values() if need.keep != TRUE]
+    return Step(
+        text=text,
+        meaning=words.meaning(node),
+        kind=" and ".join(kinds) or "neither",
+        applied=early or "checked on the finished rows",
+        leaves=sql(constraint.names.test(tree.any_of(tests))) if tests else None,
+    )
+
+
+def _kind(node: Node, unsigned: set[Attribute]) -> str:
+    match node:
+        case tree.Or():
+            return "or"
+        case tree.Every():
+            return "succinct, anti-monotone"
+        case tree.Some() | tree.Covers(negated=False):
+            return "succinct"
+        case tree.Pair() | tree.Sets() if node.left.side != node.right.side:
+            return "between sides"
+        case tree.Limit(aggregate, "<" | "<=") if aggregate.function == "count":
+            return "anti-monotone"
+        case tree.Limit(op="<" | "<=") if summed_attribute(node) in unsigned:
+            return "anti-monotone"
+        case tree.Covers():
+            return "anti-monotone"
+    return "neither"
+
+
+def _uses(needs: Needs, rules: bool) -> Iterator[str]:
+    for side, need in needs.items():
+        name, whole = words.SET_NAMES[side], side == "s"
+        if need.keep != TRUE:
+            when = "before anything is counted" if whole else f"for {name}"
+            yield f"an item filter {when}"
+        if need.required:
+            what = "baskets and candidates" if whole else f"candidates for {name}"
+            yield f"only {what} with the required items"
+        if need.prune != TRUE or need.max_size != math.inf:
+            yield "candidate pruning at each level" if whole else f"pruning of {name} as it grows"
+        if need.min_size > (2 if rules and whole else 1):
+            yield f"{name} starts at {words.items(need.min_size)}"

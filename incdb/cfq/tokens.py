@@ -1,0 +1,161 @@
+"""Text -> sqlglot tokens, with the papers' notation spelt as SQL and the limits enforced."""
+
+import re
+from typing import ClassVar
+
+from sqlglot.errors import TokenError
+from sqlglot.tokens import Token, Tokenizer
+from sqlglot.tokens import TokenType as T
+
+from incdb.cfq.places import Mistake, Span, suggest
+
+MAX_NESTING = 20
+MAX_CONDITIONS = 1_000
+FUNCTIONS = ("any", "all", "min", "max", "sum", "avg", "count")
+
+_SIGNS = {
+    **{"⊇": T.AT_GT, "⊆": T.LT_AT, "∈": T.IN, "∉": T.IN, "≥": T.GTE, "≤": T.LTE, "≠": T.NEQ},
+    **{"&": T.AND, "∧": T.AND, "∨": T.OR, "¬": T.NOT, "$": T.PARAMETER},
+}
+_OPERATORS = {
+    **{"@>": T.AT_GT, "<@": T.LT_AT, "&&": T.DAMP},
+    **{">=": T.GTE, "<=": T.LTE, "!=": T.NEQ, "<>": T.NEQ, "==": T.EQ},
+}
+_WORDS = {
+    word: T[word]
+    for word in "AND OR NOT IN IS NULL TRUE FALSE LIKE ILIKE ESCAPE BETWEEN DISTINCT".split()  # noqa: SIM905
+}
+_BRACKETS = {T.L_PAREN: T.R_PAREN, T.L_BRACKET: T.R_BRACKET, T.L_BRACE: T.R_BRACE}
+_ALLOWED = {
+    *(*_SIGNS.values(), *_OPERATORS.values(), *_WORDS.values(), *_BRACKETS, *_BRACKETS.values()),
+    *(T.VAR, T.IDENTIFIER, T.STRING, T.NUMBER, T.DOT, T.COMMA, T.LT, T.GT, T.DASH, T.PLUS),
+}
+_SELECTED = (T.VAR, T.IDENTIFIER, T.STRING, T.NUMBER, T.STAR, T.DISTINCT)
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+_WRAPPER = re.compile(r"\s*\{\s*(?:\w+|\(\s*\w+\s*,\s*\w+\s*\))\s*\|")
+
+
+class _Tokenizer(Tokenizer):
+    SINGLE_TOKENS: ClassVar[dict[str, T]] = {**Tokenizer.SINGLE_TOKENS, **_SIGNS}
+    KEYWORDS: ClassVar[dict[str, T]] = {**_OPERATORS, **_WORDS}
+
+
+def span_of(token: Token) -> Span:
+    return token.start, token.end + 1
+
+
+def tokenize(text: str) -> list[Token]:
+    _check_quotes(text)
+    try:
+        tokens = _Tokenizer().tokenize(text)
+    except TokenError:
+        raise Mistake("This cannot be read as a condition.", (0, len(text))) from None
+    _check_brackets(tokens)
+    if wrapper := _WRAPPER.match(text):
+        if tokens[-1].token_type != T.R_BRACE:
+            raise Mistake("Nothing may follow the closing }.", span_of(tokens[-1]))
+        tokens = [token for token in tokens[:-1] if token.start >= wrapper.end()]
+    tokens = _as_sql(_without_braces(tokens, text))
+    _check_tokens(tokens)
+    return tokens
+
+
+def _check_quotes(text: str) -> None:
+    for match in re.finditer(rf"""{_QUOTED}|(['"])|(--|/\*|\{{#)""", text):
+        if match[1]:
+            raise Mistake("This quote is never closed. Write a ' in text as ''.", match.span())
+        if match[2]:
+            raise Mistake("A constraint cannot hold comments. Remove it.", match.span())
+
+
+def _check_brackets(tokens: list[Token]) -> None:
+    opened: list[Token] = []
+    for token in tokens:
+        if token.token_type in _BRACKETS:
+            if opened and opened[-1].token_type == T.L_BRACKET:
+                raise Mistake("A list holds only plain values.", span_of(token))
+            opened.append(token)
+            if len(opened) > MAX_NESTING:
+                raise Mistake(f"Brackets nest at most {MAX_NESTING} deep.", span_of(token))
+        elif token.token_type in _BRACKETS.values() and (
+            not opened or _BRACKETS[opened.pop().token_type] != token.token_type
+        ):
+            raise Mistake(f"This {token.text} has no matching opening bracket.", span_of(token))
+    if opened:
+        raise Mistake(f"This {opened[-1].text} is never closed.", span_of(opened[-1]))
+
+
+def _spanning(kind: T, text: str, first: Token, last: Token) -> Token:
+    return Token(kind, text, last.line, last.col, first.start, last.end)
+
+
+def _without_braces(tokens: list[Token], text: str) -> list[Token]:
+    """Turn `{soda, whole milk}` into `['soda', 'whole milk']`."""
+    result: list[Token] = []
+    element: list[Token] | None = None
+    for token in tokens:
+        kind = token.token_type
+        if element is None:
+            element = [] if kind == T.L_BRACE else None
+            result.append(token if element is None else _spanning(T.L_BRACKET, "[", token, token))
+        elif kind in (T.COMMA, T.R_BRACE):
+            result += _element(element, text)
+            element = [] if kind == T.COMMA else None
+            result.append(token if kind == T.COMMA else _spanning(T.R_BRACKET, "]", token, token))
+        elif kind in _BRACKETS:
+            raise Mistake("A list holds only plain values. Put text in quotes.", span_of(token))
+        else:
+            element.append(token)
+    return result
+
+
+def _element(tokens: list[Token], text: str) -> list[Token]:
+    kinds = [token.token_type for token in tokens]
+    if kinds in ([], [T.NUMBER], [T.DASH, T.NUMBER], [T.TRUE], [T.FALSE], [T.NULL]):
+        return tokens
+    if {T.STRING, T.IDENTIFIER, T.PARAMETER} & set(kinds):
+        return tokens
+    return [_spanning(T.STRING, text[tokens[0].start : tokens[-1].end + 1], tokens[0], tokens[-1])]
+
+
+def _as_sql(tokens: list[Token]) -> list[Token]:
+    result: list[Token] = []
+    for token in tokens:
+        kind = token.token_type
+        before = result[-1] if result else token
+        if kind in _WORDS.values() and before.token_type in (T.DOT, T.PARAMETER):
+            token = _spanning(T.VAR, token.text, token, token)
+        elif kind == T.IN and token.text == "∉":
+            result.append(_spanning(T.NOT, "not", token, token))
+        elif kind == T.STRING and _is_time_type(before):
+            token = _spanning(T.STRING, token.text, result.pop(), token)
+        result.append(token)
+    return result
+
+
+def _is_time_type(token: Token) -> bool:
+    """The word in `date '2024-05-01'`, which adds nothing: the attribute gives the type."""
+    names = ("date", "time", "timestamp", "timestamptz")
+    return token.token_type == T.VAR and token.text.lower() in names
+
+
+def _check_tokens(tokens: list[Token]) -> None:
+    conditions = 1
+    for token, after in zip(tokens, [*tokens[1:], None], strict=False):
+        kind, word, span = token.token_type, token.text.lower(), span_of(token)
+        following = after.token_type if after else None
+        if kind not in _ALLOWED:
+            raise Mistake(f"A constraint cannot hold {token.text}. Put text in quotes.", span)
+        if kind == T.VAR and word == "select" and following in _SELECTED:
+            raise Mistake("A constraint cannot hold a query. Pass its values in params.", span)
+        if kind in (T.VAR, T.IDENTIFIER) and following == T.L_PAREN and word not in FUNCTIONS:
+            raise Mistake(f"There is no function {token.text}. {suggest(word, FUNCTIONS)}", span)
+        if kind == T.COMMA and following in (T.COMMA, T.R_PAREN):
+            raise Mistake("A value should follow this comma.", span)
+        conditions += kind in (T.AND, T.OR)
+        if conditions > MAX_CONDITIONS:
+            raise Mistake(
+                f"A constraint holds at most {MAX_CONDITIONS:,} conditions. "
+                "Pass many values as one list, as in S && $codes.",
+                span,
+            )
