@@ -1,0 +1,1 @@
+"""Benchmarks of incdb against other miners. Run them with `python -m benchmarks`."""
