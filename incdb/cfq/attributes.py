@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -44,6 +45,7 @@ class Grid:
     scale: int = 0
 
     @staticmethod
+    @cache
     def of(sql_type: str) -> "Grid | None":
         if match := re.fullmatch(r"DECIMAL\((\d+), ?(\d+)\)", sql_type):
             high = 10 ** int(match[1]) - 1

@@ -1,6 +1,7 @@
 """Conditions on sets -> aggregates over each side's facts, and a test of those aggregates."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from sqlglot import exp
 
@@ -60,9 +61,7 @@ class Compiler:
 
     def _covers(self, node: tree.Covers) -> exp.Expr:
         listed = exp.Where(this=self._facts.test(tree.Listed(node.attribute, node.values)))
-        found: exp.Expr = exp.Filter(
-            this=self._distinct("count", node.attribute), expression=listed
-        )
+        found: exp.Expr = exp.Filter(this=self._count_distinct(node.attribute), expression=listed)
         if node.negated:
             found = self._if_known(node.attribute, found)
         op = "<" if node.negated else "="
@@ -75,12 +74,13 @@ class Compiler:
             return compare(self._value(aggregate), op, number(count))
         if grid is None:
             return self._facts.against(self._value(aggregate), node.op, node.value, "DOUBLE")
-        total, total_type = self._value(replace(aggregate, function="sum")), _total_type(grid)
+        total = self._value(replace(aggregate, function="sum"))
+        total_type = f"DECIMAL(38,{grid.scale})"
         if aggregate.function == "sum":
             return self._facts.against(total, node.op, node.value, total_type)
         # sum / size against top / bottom, without dividing
-        top, bottom = node.value.as_integer_ratio()
-        bound = self._facts.bind(str(top), _WHOLE)
+        top, bottom = (Fraction(node.value) * 10**grid.scale).as_integer_ratio()
+        bound = self._facts.bind(grid.text(top), total_type)
         scaled = _times(total, self._facts.bind(str(bottom), _WHOLE))
         return compare(scaled, node.op, _times(bound, _size(aggregate.side)))
 
@@ -120,7 +120,7 @@ class Compiler:
 
     def _over_items(self, function: str, attribute: Attribute) -> exp.Expr:
         if function == "count":
-            return self._distinct("count", attribute)
+            return self._count_distinct(attribute)
         if function == "avg":
             # Rounding must not carry an average outside the values that it is made of.
             total, low, high = (self._over_items(f, attribute) for f in ("sum", "min", "max"))
@@ -131,8 +131,8 @@ class Compiler:
             return call("list_sum", call("list_sort", call("list", self._fact(attribute))))
         return call(function, self._fact(attribute))
 
-    def _distinct(self, function: str, attribute: Attribute) -> exp.Expr:
-        return call(function, exp.Distinct(expressions=[self._fact(attribute)]))
+    def _count_distinct(self, attribute: Attribute) -> exp.Expr:
+        return call("count", exp.Distinct(expressions=[self._fact(attribute)]))
 
     def _if_known(self, attribute: Attribute, value: exp.Expr) -> exp.Expr:
         known = compare(call("count", self._fact(attribute)), "=", call("count", exp.Star()))
@@ -152,7 +152,3 @@ def _size(side: Side) -> exp.Expr:
 
 def _times(left: exp.Expr, right: exp.Expr) -> exp.Expr:
     return exp.Mul(this=left, expression=right)
-
-
-def _total_type(grid: Grid) -> str:
-    return f"DECIMAL(38,{grid.scale})"

@@ -52,7 +52,7 @@ def parse(
     root = tree.all_of([whole, *carried_over(written)])
     facts = Facts()
     condition = Compiler(facts).condition(whole)
-    summed = _name_pushed_facts(tree.And((root, written)), facts)
+    summed = _name_pushed_facts(tree.And((root, *(node for _, node in conjuncts))), facts)
     return Constraint(
         attributes=tuple(scope.used),
         facts=dict(facts.expressions),
@@ -93,7 +93,7 @@ def _conjuncts(where: str, scope: Scope) -> tuple[tuple[str, Node], ...]:
 
 def _name_pushed_facts(node: Node, facts: Facts) -> tuple[str, ...]:
     """Name all that a push-down may use, whatever the data. Returns the summed facts."""
-    summed = {}
+    summed: dict[str, None] = {}
     for leaf in tree.leaves(node):
         for nonnegative in (False, True):
             Compiler(facts).condition(tree.all_of(implied(leaf, nonnegative)))

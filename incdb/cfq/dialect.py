@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from sqlglot import exp
 from sqlglot.errors import ParseError
 from sqlglot.parsers.duckdb import DuckDBParser
-from sqlglot.tokens import Token
+from sqlglot.tokenizer_core import Token, TokenType
 
 from incdb.cfq.places import Mistake, Span
 from incdb.cfq.tokens import MAX_NESTING, span_of, tokenize
@@ -36,6 +36,14 @@ class _Parser(DuckDBParser):
     _parse_unary = _placed(DuckDBParser._parse_unary)
     _parse_column = _placed(DuckDBParser._parse_column)
 
+    def _parse_between(self, this: exp.Expr | None) -> exp.Between:
+        start = self._index
+        between = super()._parse_between(this)
+        kinds = [token.token_type for token in self._tokens[start : self._index]]
+        if TokenType.AND not in kinds:  # sqlglot does without it
+            raise Mistake("Write `between` as in between 1 and 5.", span_of(self._prev))
+        return between
+
     def raise_error(self, message: str, token: Token | None = None) -> None:
         place = self._curr or self._prev
         raise _Stuck(span_of(place), at_end=not self._curr)
@@ -62,15 +70,20 @@ def read(text: str) -> exp.Expr:
         [tree] = _Parser(dialect="duckdb")._parse(_Parser._parse_disjunction, tokens, text)
     except _Stuck as error:
         raise Mistake(str(error), error.span) from None
-    except RecursionError:
+    except ParseError:  # how sqlglot reports that it ran out of stack
         raise Mistake(f"Conditions nest at most {MAX_NESTING} deep.", (0, len(text))) from None
     assert tree is not None
     return tree
 
 
+def is_placed(node: exp.Expr) -> bool:
+    """Whether it is one stretch of text. The `a in b` within `a not in b` is not."""
+    return "span" in node.meta
+
+
 def place(node: exp.Expr) -> Span:
     """Where the node stands, or else the nearest node around it."""
-    while "span" not in node.meta and node.parent:
+    while not is_placed(node) and node.parent:
         node = node.parent
     start, end = node.meta["span"]
     return start, end

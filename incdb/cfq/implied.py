@@ -33,8 +33,17 @@ def implied(leaf: Node, nonnegative: bool) -> Iterator[Node]:
     `nonnegative` says that the leaf's summed attribute has no negative value.
     """
     match leaf:
-        case Some() | Every():
+        case Some():
             yield leaf
+        case Every(side, test):
+            yield leaf
+            for part in tree.conjuncts(test):
+                if (
+                    isinstance(part, tree.Listed)
+                    and part.attribute.name is None
+                    and not part.negated
+                ):
+                    yield size(side, "<=", len(part.values))
         case tree.Covers(side, attribute, negated=True):
             yield from _known(Ref(side, attribute))
             yield leaf

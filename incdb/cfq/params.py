@@ -6,6 +6,8 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
+import numpy
+
 from incdb.errors import ConstraintError
 
 _READERS: dict[type, Callable[[str], object]] = {
@@ -25,16 +27,17 @@ def plain(value: Any) -> Any:
     """The value without its NumPy, pandas, Polars or Arrow wrapping."""
     if value is None or type(value) in (str, int, bool, list, tuple, set, frozenset):
         return value
-    if hasattr(value, "dtype") and getattr(value, "ndim", None) == 0:
+    if isinstance(value, numpy.generic | numpy.ndarray) and value.ndim == 0:
         return _from_numpy(value)
-    if hasattr(value, "to_pydatetime") and isinstance(value, datetime):
+    if hasattr(value, "to_datetime64"):
         return value.to_pydatetime(warn=False) if value == value else None  # NaT is unequal
     if hasattr(value, "as_py"):
         return value.as_py()
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, Iterable) and not isinstance(value, bytes | Mapping):
-        return list(value)
+        narrow = str(getattr(value, "dtype", "")).lower() == "float32"
+        return list(numpy.asarray(value, dtype="float32") if narrow else value)
     return value
 
 

@@ -1,16 +1,20 @@
 """sqlglot's syntax tree -> the checked tree. A node that is not named here is refused."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from sqlglot import exp
 
 from incdb.cfq import tree
-from incdb.cfq.dialect import place
+from incdb.cfq.attributes import Grid
+from incdb.cfq.dialect import is_placed, place
 from incdb.cfq.places import Mistake
 from incdb.cfq.terms import Constant, Scope, Term, label, typed, value_for
 from incdb.cfq.tree import Aggregate, Node, Ref, Side
 
-MAX_AVERAGE_DIGITS = 20
+# An exact average is compared by cross-multiplying, which must fit into 38 digits.
+MAX_AVERAGE_DIGITS = 32
+MAX_AVERAGE_DECIMALS = 20
 
 _OPERATORS: dict[type, str] = {
     **{exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="},
@@ -48,7 +52,7 @@ class Checker:
                 return tree.all_of(map(self.condition, joined(node, exp.And)))
             case exp.Or():
                 return tree.any_of(map(self.condition, joined(node, exp.Or)))
-            case exp.Not() if "span" not in node.this.meta:
+            case exp.Not(this=exp.In() | exp.Between() | exp.Is()) if not is_placed(node.this):
                 return self.condition(node.this, negated=True)
             case exp.Not():
                 return tree.negate(self.condition(node.this))
@@ -158,11 +162,8 @@ class Checker:
             _check_comparable(left, right, node)
             return tree.Pair(left, op, right)
         value = value_for(left, right)
-        if left.function == "avg" and left.attribute.grid:
-            digits = max(value.adjusted(), -value.as_tuple().exponent)
-            if digits > MAX_AVERAGE_DIGITS:
-                limit = f"{MAX_AVERAGE_DIGITS} digits on either side of the point"
-                raise Mistake(f"An average is compared to at most {limit}.", place(right.node))
+        if left.function == "avg" and (grid := left.attribute.grid):
+            _check_average(value, grid, right.node)
         return tree.limited(left, op, value)
 
     def _sets(self, left: Ref, op: str, right: Term, node: exp.Expr) -> Node:
@@ -181,7 +182,8 @@ class Checker:
         covers: Node = meets if listed.values else tree.TRUE
         if len(listed.values) > 1:
             covers = tree.Covers(left.side, left.attribute, listed.values)
-        return {"<@": within, "&&": meets, "@>": covers, "=": tree.all_of([within, covers])}[op]
+        parts: dict[str, list[Node]] = {"<@": [within], "&&": [meets], "@>": [covers]}
+        return tree.all_of(parts.get(op, [within, covers]))
 
     def _ref(self, node: exp.Expr) -> Ref:
         term = self._scope.term(node)
@@ -222,3 +224,14 @@ def _check_comparable(left: Ref | Aggregate, right: Ref | Aggregate, node: exp.E
     if first != second:
         message = f"{label(left)} holds {first} and {label(right)} holds {second}"
         raise Mistake(f"{message}, so they cannot be compared.", place(node))
+
+
+def _check_average(value: Decimal, grid: Grid, node: exp.Expr) -> None:
+    decimals = -int(value.as_tuple().exponent)
+    digits = value.adjusted() + 1 + max(decimals, grid.scale)
+    if digits > MAX_AVERAGE_DIGITS or decimals > MAX_AVERAGE_DECIMALS:
+        raise Mistake(
+            f"An average is compared to at most {MAX_AVERAGE_DIGITS} digits, "
+            f"{MAX_AVERAGE_DECIMALS} of them after the point. Use a shorter number.",
+            place(node),
+        )

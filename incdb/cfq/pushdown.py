@@ -76,36 +76,43 @@ def _bounds(need: Need, facts: Facts) -> Bounds:
 
 def _step(text: str, node: Node, constraint: Constraint, unsigned: set[Attribute]) -> Step:
     needs = needs_of(node, constraint.rules, unsigned)
-    kinds = dict.fromkeys(_kind(part, unsigned) for part in tree.conjuncts(node))
     early = "; ".join(_uses(needs, constraint.rules))
     tests = [test for need in needs.values() for test in need.required]
     tests = tests or [need.keep for need in needs.values() if need.keep != TRUE]
     return Step(
         text=text,
         meaning=words.meaning(node),
-        kind=" and ".join(kinds) or "neither",
+        kind=_kind(node, unsigned),
         applied=early or "checked on the finished rows",
         leaves=sql(constraint.names.test(tree.any_of(tests))) if tests else None,
     )
 
 
 def _kind(node: Node, unsigned: set[Attribute]) -> str:
-    match node:
-        case tree.Or():
-            return "or"
-        case tree.Every():
-            return "succinct, anti-monotone"
-        case tree.Some() | tree.Covers(negated=False):
-            return "succinct"
-        case tree.Pair() | tree.Sets() if node.left.side != node.right.side:
+    if isinstance(node, tree.Or):
+        return "or"
+    parts = tree.conjuncts(node)
+    for part in parts:
+        if isinstance(part, tree.Pair | tree.Sets) and part.left.side != part.right.side:
             return "between sides"
-        case tree.Limit(aggregate, "<" | "<=") if aggregate.function == "count":
-            return "anti-monotone"
-        case tree.Limit(op="<" | "<=") if summed_attribute(node) in unsigned:
-            return "anti-monotone"
-        case tree.Covers():
-            return "anti-monotone"
-    return "neither"
+    classes = {
+        "succinct": all(map(_is_succinct, parts)),
+        "anti-monotone": all(_is_anti_monotone(part, unsigned) for part in parts),
+    }
+    return ", ".join(name for name, holds in classes.items() if holds) or "neither"
+
+
+def _is_succinct(node: Node) -> bool:
+    covers = isinstance(node, tree.Covers) and not node.negated
+    return covers or isinstance(node, tree.Some | tree.Every)
+
+
+def _is_anti_monotone(node: Node, unsigned: set[Attribute]) -> bool:
+    if not isinstance(node, tree.Limit):
+        return isinstance(node, tree.Every) or (isinstance(node, tree.Covers) and node.negated)
+    if node.aggregate.function == "count":
+        return node.op[0] == "<" or (node.op, node.value) == ("=", 1)
+    return node.op[0] == "<" and summed_attribute(node) in unsigned
 
 
 def _uses(needs: Needs, rules: bool) -> Iterator[str]:

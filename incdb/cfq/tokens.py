@@ -4,8 +4,9 @@ import re
 from typing import ClassVar
 
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, Tokenizer
-from sqlglot.tokens import TokenType as T
+from sqlglot.tokenizer_core import Token
+from sqlglot.tokenizer_core import TokenType as T
+from sqlglot.tokens import Tokenizer
 
 from incdb.cfq.places import Mistake, Span, suggest
 
@@ -30,6 +31,8 @@ _ALLOWED = {
     *(*_SIGNS.values(), *_OPERATORS.values(), *_WORDS.values(), *_BRACKETS, *_BRACKETS.values()),
     *(T.VAR, T.IDENTIFIER, T.STRING, T.NUMBER, T.DOT, T.COMMA, T.LT, T.GT, T.DASH, T.PLUS),
 }
+_NEED_MORE = (T.COMMA, T.IN, T.IS, T.NOT, T.ESCAPE, T.DOT, T.PARAMETER, T.PLUS)
+_ENDS = (None, T.COMMA, T.R_PAREN, T.R_BRACKET, T.AND, T.OR)
 _SELECTED = (T.VAR, T.IDENTIFIER, T.STRING, T.NUMBER, T.STAR, T.DISTINCT)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _WRAPPER = re.compile(r"\s*\{\s*(?:\w+|\(\s*\w+\s*,\s*\w+\s*\))\s*\|")
@@ -140,22 +143,30 @@ def _is_time_type(token: Token) -> bool:
 
 
 def _check_tokens(tokens: list[Token]) -> None:
-    conditions = 1
-    for token, after in zip(tokens, [*tokens[1:], None], strict=False):
-        kind, word, span = token.token_type, token.text.lower(), span_of(token)
-        following = after.token_type if after else None
-        if kind not in _ALLOWED:
-            raise Mistake(f"A constraint cannot hold {token.text}. Put text in quotes.", span)
-        if kind == T.VAR and word == "select" and following in _SELECTED:
-            raise Mistake("A constraint cannot hold a query. Pass its values in params.", span)
-        if kind in (T.VAR, T.IDENTIFIER) and following == T.L_PAREN and word not in FUNCTIONS:
-            raise Mistake(f"There is no function {token.text}. {suggest(word, FUNCTIONS)}", span)
-        if kind == T.COMMA and following in (T.COMMA, T.R_PAREN):
-            raise Mistake("A value should follow this comma.", span)
-        conditions += kind in (T.AND, T.OR)
-        if conditions > MAX_CONDITIONS:
-            raise Mistake(
-                f"A constraint holds at most {MAX_CONDITIONS:,} conditions. "
-                "Pass many values as one list, as in S && $codes.",
-                span,
-            )
+    kinds = [token.token_type for token in tokens]
+    for token, following in zip(tokens, [*kinds[1:], None], strict=False):
+        if problem := _problem(token, following):
+            raise Mistake(problem, span_of(token))
+    connectors = [token for token in tokens if token.token_type in (T.AND, T.OR)]
+    if len(connectors) >= MAX_CONDITIONS:
+        raise Mistake(
+            f"A constraint holds at most {MAX_CONDITIONS:,} conditions. "
+            "Pass many values as one list, as in S && $codes.",
+            span_of(connectors[MAX_CONDITIONS - 1]),
+        )
+
+
+def _problem(token: Token, following: T | None) -> str | None:
+    """What sqlglot would let pass, or would report less clearly."""
+    kind, word = token.token_type, token.text.lower()
+    if kind in (T.STAR, T.SLASH):
+        return f"A constraint cannot hold {word}: it has no arithmetic, and count(S) counts items."
+    if kind not in _ALLOWED:
+        return f"A constraint cannot hold {token.text}. Put text in quotes."
+    if kind == T.VAR and word == "select" and following in _SELECTED:
+        return "A constraint cannot hold a query. Pass its values in params."
+    if kind in (T.VAR, T.IDENTIFIER) and following == T.L_PAREN and word not in FUNCTIONS:
+        return f"There is no function {token.text}. {suggest(word, FUNCTIONS)}"
+    if (kind in _NEED_MORE and following in _ENDS) or (kind in _BRACKETS and following == T.COMMA):
+        return f"Something should follow this `{token.text}`."
+    return None
