@@ -86,7 +86,7 @@ class Measure:
             return None
         sides = ("lhs", "rhs") if "lhs" in self.answer.column_names else ("itemset",)
         items = ", ".join(f"list_sort({side}::VARCHAR[])::VARCHAR" for side in sides)
-        digest = f'count(*), coalesce(sum(hash(concat_ws(\' \', {items}, "count"))), 0)'
+        digest = f"count(*), coalesce(sum(hash(concat_ws(' ', {items}, \"count\"))), 0)"
         with duckdb.connect() as connection:
             [(rows, total)] = connection.from_arrow(self.answer).aggregate(digest).fetchall()
         return rows, total

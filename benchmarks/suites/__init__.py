@@ -1,0 +1,1 @@
+"""The benchmarks. Each is a function from a run's `Bench` to the rows of a table."""
