@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import duckdb
+import pytest
+from helpers import sell
+from papers import ICAP_BEFORE, ICAP_ITEMS
+
+import incdb
+
+pytest.register_assert_rewrite("follower")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets, which lies beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def con():
+    with duckdb.connect() as connection:
+        yield connection
+
+
+@pytest.fixture
+def db(con):
+    with incdb.connect(con) as database:
+        yield database
+
+
+@pytest.fixture
+def load(con, db):
+    """Fills the table `sales` and gives its baskets."""
+
+    def load(baskets, **options):
+        sell(con, baskets)
+        return db.baskets("sales", tid="tid", item="item", time="ts", **options)
+
+    return load
+
+
+@pytest.fixture
+def shop(con, load):
+    """The ICAP paper's baskets in `sales`, with its items in `products`."""
+    con.execute("create table products (item text, type text, price integer, note text)")
+    rows = [(item, *attributes) for item, attributes in ICAP_ITEMS.items()]
+    con.executemany("insert into products values (?, ?, ?, null)", rows)
+    return load(ICAP_BEFORE, item_info="products")
+
+
+@pytest.fixture
+def shop_file(tmp_path):
+    """A DuckDB file whose table `sales` holds the ICAP paper's baskets."""
+    path = tmp_path / "shop.duckdb"
+    with duckdb.connect(path) as connection:
+        sell(connection, ICAP_BEFORE)
+    return path
