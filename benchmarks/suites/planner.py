@@ -39,14 +39,17 @@ def planner(bench: Bench) -> Iterator[Row]:
             forced = [bench.follow(replace(series, strategy=strategy)) for strategy in FORCED]
             finished = [view for view in forced if not view.failure]
             best = min(finished, key=lambda view: view.seconds, default=forced[0])
-            wins[best.name] += bool(finished)
+            wins.update(strategy for strategy, _ in _ran(best).most_common(1))
             yield replace(
                 within(f"{quest.items:,} items, {kind} {share:.1%}", auto, best, 1.3),
                 measured=_described(auto),
                 against=listed(_described(view, view is best) for view in forced),
                 agree=agree(auto, *finished),
             )
-    yield Row("cells won", listed(f"{strategy} {cells}" for strategy, cells in wins.items()))
+    yield Row(
+        "cells won, by what really ran",
+        listed(f"{strategy} {cells}" for strategy, cells in wins.items()),
+    )
 
 
 def _series(
@@ -67,7 +70,11 @@ def _described(view: Measure, best: bool = False) -> str:
     if view.failure:
         return str(view)
     text = f"{view.name} {view.seconds:.3f} s"
-    ran = Counter(refresh.strategy for refresh in view.refreshes)
+    ran = _ran(view)
     if set(ran) != {view.name}:
         text += f" ({', '.join(f'{count} {strategy}' for strategy, count in ran.items())})"
     return f"**{text}**" if best else text
+
+
+def _ran(view: Measure) -> Counter[str]:
+    return Counter(refresh.strategy for refresh in view.refreshes)
