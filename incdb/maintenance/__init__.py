@@ -1,0 +1,1 @@
+"""Keeping views exact: finding the change, choosing a strategy and running it."""

@@ -1,0 +1,1 @@
+"""What the warehouse holds, read as the lines of baskets and as item info."""

@@ -1,0 +1,89 @@
+"""A query's plan, in words and in SQL."""
+
+from collections.abc import Iterator
+from textwrap import indent
+
+from incdb.cfq import Step
+from incdb.mining import fresh
+from incdb.mining.budget import Budget
+from incdb.mining.counting import pair_count
+from incdb.mining.fresh import Survey
+from incdb.mining.projection import bitmap_count
+from incdb.mining.question import Question
+from incdb.sources.dataset import Dataset
+from incdb.sources.warehouse import Warehouse
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql, sql
+from incdb.wording import counted
+
+
+def query(engine: Engine, warehouse: Warehouse, dataset: Dataset, question: Question) -> str:
+    with dataset.source.open(warehouse, engine) as lines:
+        seen = fresh.survey(lines, warehouse, dataset, question, Budget())
+    return "\n".join([*_overview(seen, dataset), *_constraints(seen), "", *_statements(seen)])
+
+
+def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
+    question, items = seen.scope.question, seen.scope.engine.count(seen.scope.dictionary)
+    yield (
+        f"{'Rules' if question.is_rules else 'Itemsets'} from {dataset.source.location.label}: "
+        f"{counted(seen.baskets, 'basket')}, {counted(items, 'item')}."
+    )
+    caveat = ", before max_size leaves baskets out" if dataset.max_size else ""
+    yield f"The threshold comes to a count of {question.threshold(seen.baskets):,}{caveat}."
+
+
+def _constraints(seen: Survey) -> Iterator[str]:
+    pushdown = seen.scope.pushdown
+    if pushdown.impossible:
+        yield f"Nothing can satisfy the constraint: {pushdown.impossible.rstrip('.')}."
+    for step in pushdown.steps:
+        yield ""
+        yield step.text
+        yield indent("\n".join(_step(seen, step)), "  ")
+
+
+def _step(seen: Survey, step: Step) -> Iterator[str]:
+    yield f"means    {step.meaning}"
+    yield f"class    {step.kind}"
+    yield f"applied  {step.applied}"
+    engine, facts = seen.scope.engine, seen.scope.facts
+    total = engine.count(facts)
+    yield f"leaves   {engine.count(facts, step.leaves or 'true'):,} of {counted(total, 'item')}"
+
+
+def _statements(seen: Survey) -> Iterator[str]:
+    """The statements that do the counting, with plain names for the scratch tables."""
+    scope = seen.scope
+    items = scope.engine.count(scope.dictionary)
+    baskets, tally = Sql("baskets"), Sql("count(*)")
+    yield "SQL (sizes are those before infrequent items are dropped):"
+    if facts := scope.constraint.facts:
+        yield "\n-- Reads the catalog; gives the facts that the constraint needs of each item."
+        yield f"SELECT id, {', '.join(f'{e} AS {n}' for n, e in facts.items())} FROM catalog"
+    threshold = scope.question.threshold(seen.baskets)
+    for statement in (
+        pair_count(baskets, items, items + 1, tally, threshold),
+        sql(
+            "mining/join_parents",
+            batch=Sql("parents"),
+            parents=Sql("parents"),
+            expanded=Sql("expanded"),
+            depth=2,
+        ),
+        sql(
+            "mining/project",
+            baskets=baskets,
+            partners=Sql("partners"),
+            last_rank=items + 1,
+            least=2,
+            tally=tally,
+        ),
+        bitmap_count(Sql("candidates"), Sql("strips"), Sql("words"), 3),
+    ):
+        yield f"\n{statement}"
+    if condition := scope.constraint.condition:
+        yield "\n-- The whole constraint, applied once more to what the search found."
+        for side, aggregates in condition.aggregates.items():
+            yield from (f"--   {n} = {e} over {side}" for n, e in aggregates.items())
+        yield f"SELECT * FROM found WHERE {condition.test}"

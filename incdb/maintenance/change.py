@@ -1,0 +1,56 @@
+"""The baskets that came and went between two moments of a copy."""
+
+from dataclasses import dataclass
+
+from incdb.maintenance.copy import Copy, Moment
+from incdb.mining.counting import Baskets
+from incdb.store.sql import Sql, Statement, rows_of, sql, union
+
+
+@dataclass(frozen=True)
+class Change:
+    rows: Sql | None = None
+    """tid, items, newest, a weight of 1 or -1, and `differs`; None when there are none.
+
+    A basket that has a new time but the same items is there twice, and does not differ.
+    """
+    added: int = 0
+    removed: int = 0
+
+    @property
+    def baskets(self) -> Baskets | None:
+        if self.rows is None or not (self.added or self.removed):
+            return None
+        return Baskets(rows_of(self.rows, "differs"), is_weighted=self.removed > 0)
+
+
+def between(copy: Copy, before: Moment, after: Moment, max_size: int | None) -> Change:
+    if before == after:
+        return Change()
+    engine = copy.engine
+    touched = engine.make("touched", _touched(copy, before, after))
+    pieces = engine.make("pieces", rows_of(copy.pieces, f"tid IN (FROM {touched})"))
+    sides = [
+        rows_of(
+            copy.baskets(copy.visible(moment, pieces), max_size),
+            columns=f"*, {weight} AS weight, true AS differs",
+        )
+        for moment, weight in ((before, -1), (after, 1))
+    ]
+    rows = engine.make("change", union(sides))
+    added, removed = engine.row(sql("maintenance/count_change", change=rows))
+    if added and removed:
+        has_tid = bool(copy.record.source.tid)
+        rows = engine.make("change", sql("maintenance/net_change", change=rows, has_tid=has_tid))
+        added, removed = engine.row(sql("maintenance/count_change", change=rows))
+    engine.drop(touched, pieces)
+    return Change(rows if rows.size else None, added, removed)
+
+
+def _touched(copy: Copy, before: Moment, after: Moment) -> Statement:
+    """Separate filters, since DuckDB skips row groups for each of them but not for their OR."""
+    tests = [f"added > {before.version}", f"removed > {before.version}"]
+    if before.cutoff != after.cutoff:
+        was, now = copy.within(before.cutoff), copy.within(after.cutoff)
+        tests += [f"{was} AND ({now}) IS NOT TRUE", f"{now} AND ({was}) IS NOT TRUE"]
+    return union(rows_of(copy.pieces, test, "tid") for test in tests)

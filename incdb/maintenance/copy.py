@@ -1,0 +1,96 @@
+"""The stored copy of a source's baskets, which all the views on that source share.
+
+It is a table of *pieces*: the lines of one basket that have one time and lie in one file. A piece
+knows the version of the copy that added it and the one that removed it, so each view can see the
+baskets as they were at its last refresh, even after the source has lost them.
+"""
+
+from dataclasses import dataclass, field
+
+from incdb.sources import window as windows
+from incdb.sources.source import Source
+from incdb.sources.types import Types
+from incdb.sources.window import Instant
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql, Statement, rows_of, sql
+from incdb.store.state import State
+
+
+@dataclass
+class CopyRecord:
+    id: int
+    source: Source
+    warehouse: str | None
+    """The DuckDB file that the source is in, if that is not the state's."""
+    types: Types
+    version: int = 0
+    horizon: Instant | None = None
+    """Lines up to this time are in no view's window, and are not kept."""
+    files: dict[str, str] = field(default_factory=dict)
+    environment: str = ""
+    """What else decides how the source is read. When it changes, every line is compared."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """What a view sees of a copy."""
+
+    version: int
+    cutoff: Instant | None
+
+
+@dataclass(frozen=True)
+class Copy:
+    engine: Engine
+    record: CopyRecord
+    pieces: Sql
+    dictionary: Sql
+
+    @staticmethod
+    def stored(state: State, record: CopyRecord) -> "Copy":
+        tables = state.table("pieces", record.id), state.table("dictionary", record.id)
+        return Copy(state.engine, record, *tables)
+
+    def create(self, lines: Sql) -> None:
+        """Make the empty tables, with the types that `lines` have."""
+        self.engine.create(self.pieces, sql("maintenance/no_pieces", lines=lines))
+        self.engine.create(self.dictionary, sql("maintenance/no_dictionary", lines=lines))
+
+    @property
+    def live(self) -> Statement:
+        return rows_of(self.pieces, "removed IS NULL")
+
+    def now(self, window: str | None) -> Moment:
+        return Moment(self.record.version, windows.cutoff(self.engine, self.live, window))
+
+    def within(self, cutoff: Instant | None) -> Sql:
+        return windows.after(cutoff, self.record.types.time)
+
+    def visible(self, moment: Moment, pieces: Sql | None = None) -> Statement:
+        return sql(
+            "maintenance/visible_pieces",
+            pieces=pieces or self.pieces,
+            version=moment.version,
+            within=self.within(moment.cutoff),
+        )
+
+    def skipped_lines(self, moment: Moment) -> int:
+        skipped = rows_of(self.visible(moment), "tid IS NULL", "sum(lines)")
+        return self.engine.value(skipped) or 0
+
+    def baskets(self, pieces: Sql, max_size: int | None) -> Statement:
+        """Put `pieces` together as baskets: tid, items, and the time of the `newest` line."""
+        pieces = rows_of(pieces, "tid IS NOT NULL")
+        split = self.engine.make("split", sql("maintenance/split_baskets", pieces=pieces))
+        baskets = rows_of(pieces, columns="tid, items, ts AS newest")
+        if split.size:
+            baskets = sql("maintenance/merge_pieces", pieces=pieces, split=split)
+        return rows_of(baskets, f"len(items) <= {max_size}") if max_size else baskets
+
+    def forget(self, moments: list[Moment]) -> None:
+        """Delete the pieces that none of these moments, nor any later one, can see."""
+        self.engine.delete(self.pieces, f"removed <= {min(m.version for m in moments)}")
+        cutoffs = [moment.cutoff for moment in moments if moment.cutoff is not None]
+        if len(cutoffs) == len(moments) and min(cutoffs) != windows.END_OF_TIME:
+            self.record.horizon = min(cutoffs)
+            self.engine.delete(self.pieces, f"ts IS NULL OR NOT {self.within(min(cutoffs))}")

@@ -1,0 +1,82 @@
+"""What a view knows about its tracked family, and the job of bringing that up to date.
+
+The invariant: tracked sets have exact counts, and no untracked set that the query could return
+has a count above the *ceiling*. While the ceiling is below the threshold, the answer is a filter
+on the tracked family.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import ceil
+
+from incdb.maintenance.change import Change
+from incdb.mining.counting import Baskets
+from incdb.mining.family import Family
+from incdb.mining.scope import Scope
+from incdb.mining.space import Space
+from incdb.sources.window import Instant
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql, sql
+
+
+@dataclass(frozen=True)
+class Partition:
+    """A closed part of the baskets, in which no untracked set has a count above `bound`."""
+
+    bound: int
+    newest: Instant | None
+
+
+@dataclass
+class Ledger:
+    space: Space = field(default_factory=lambda: Space((), True, ""))
+    baskets: int = 0
+    threshold: int = 1
+    ceiling: int = 0
+    has_border: bool = False
+    partitions: list[Partition] = field(default_factory=list)
+    """NFUP's closed partitions; there are none while a border is stored."""
+    newest: Instant | None = None
+    """No basket has a later line."""
+    pairs_per_basket: float = 0
+    """As the last mine found it."""
+    sets_mined: int = 0
+
+
+@dataclass
+class Job:
+    """One refresh of one family."""
+
+    scope: Scope
+    ledger: Ledger
+    items: Sql
+    sets: Sql
+    open_partition: Sql
+    change: Change
+    slack: Fraction
+    cutoff: Instant | None
+    current: Callable[[], Sql]
+    """Gives all the baskets as they are now."""
+    history_passes: int = 0
+
+    @property
+    def engine(self) -> Engine:
+        return self.scope.engine
+
+    @property
+    def family(self) -> Family:
+        return Family(self.items, self.sets, self.ledger.space)
+
+    @property
+    def mark(self) -> int:
+        """The count down to which sets are tracked."""
+        return max(1, ceil((1 - self.slack) * self.ledger.threshold))
+
+    def history(self) -> Baskets:
+        self.history_passes += 1
+        self.engine.report("reading the history")
+        return Baskets(self.current())
+
+    def add_counts(self, counted: Sql) -> None:
+        self.engine.run(sql("maintenance/add_counts", sets=self.sets, counted=counted))

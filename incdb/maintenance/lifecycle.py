@@ -1,0 +1,162 @@
+"""Making, refreshing and dropping views. Each is one transaction, which a failure undoes."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime
+
+from incdb.errors import Error, UsageError
+from incdb.maintenance import record as records
+from incdb.maintenance import runs
+from incdb.maintenance.copy import Copy, CopyRecord
+from incdb.maintenance.planner import Plan
+from incdb.maintenance.record import Definition, ViewRecord
+from incdb.maintenance.runs import Run
+from incdb.maintenance.upkeep import UNSEEN, Upkeep
+from incdb.session import Session
+from incdb.sources.location import Location
+from incdb.sources.source import Source
+from incdb.sources.window import instant
+from incdb.store.state import State
+
+
+def create(
+    session: Session, name: str, source: Source, definition: Definition, *, replaces: bool
+) -> None:
+    started, clock = session.now(), time.perf_counter()
+    with session.writing() as state:
+        old = records.named(records.all_views(state), name)
+        if old and not replaces:
+            raise UsageError(
+                f"There is already a view {old.name!r}. Pass replace=True to replace it."
+            )
+        if not old and state.has("incdb", name):
+            raise UsageError(
+                f"The schema incdb has a table {name!r} of yours. Choose another name."
+            )
+        copy = _copy_for(session, state, source)
+        if old:
+            _remove_view(state, old)
+        view = ViewRecord(state.next_id(), name, definition, copy.id, UNSEEN, last_run=1)
+        upkeep = Upkeep(state, view, copy, session.budget, instant(session.now()))
+        upkeep.read_source(session.warehouse)
+        job = upkeep.mine()
+        upkeep.finish(records.all_views(state))
+        seconds = time.perf_counter() - clock
+        runs.log(
+            state,
+            view,
+            Run(started, "remine", job.ledger.baskets, 0, 1, seconds, "the view is new"),
+        )
+        if old:
+            _release_copy(state, old.copy)
+
+
+def refresh(
+    session: Session,
+    name: str,
+    requested: str = "auto",
+    *,
+    altered: Definition | None = None,
+    frame: Location | None = None,
+) -> Run:
+    """Follow the source or, with an `altered` definition and the same window, the stored baskets."""
+    started, clock = session.now(), time.perf_counter()
+    with _failure_logged(session, name, started, clock), session.writing() as state:
+        views = records.all_views(state)
+        view = records.find(state, name)
+        reads_source = altered is None or altered.window != view.definition.window
+        is_altered = altered is not None and altered.question != view.definition.question
+        view.definition = altered or view.definition
+        view.last_run += 1
+        upkeep = open_upkeep(session, state, view)
+        if frame:
+            _hand_frame(upkeep.copy.record, frame)
+        if reads_source:
+            upkeep.read_source(session.warehouse_of(upkeep.copy.record))
+        job, plan = upkeep.plan(requested)
+        plan = upkeep.run(job, plan, requested, is_altered=is_altered)
+        upkeep.finish(views)
+        change, seconds = job.change, time.perf_counter() - clock
+        run = Run(
+            started,
+            plan.strategy,
+            change.added,
+            change.removed,
+            job.history_passes,
+            seconds,
+            plan.reason,
+        )
+        runs.log(state, view, run)
+    return replace(run, seconds=time.perf_counter() - clock)
+
+
+def explain(session: Session, name: str, requested: str = "auto") -> Plan:
+    """Go as far as a refresh's plan, then undo it all."""
+    with session.writing(commit=False) as state:
+        upkeep = open_upkeep(session, state, records.find(state, name))
+        upkeep.read_source(session.warehouse_of(upkeep.copy.record))
+        return upkeep.plan(requested)[1]
+
+
+def drop(session: Session, name: str) -> None:
+    with session.writing() as state:
+        view = records.find(state, name)
+        _remove_view(state, view)
+        _release_copy(state, view.copy)
+
+
+def open_upkeep(session: Session, state: State, view: ViewRecord) -> Upkeep:
+    (copy,) = state.load("copies", CopyRecord, view.copy)
+    return Upkeep(state, view, copy, session.budget, instant(session.now()))
+
+
+def _copy_for(session: Session, state: State, source: Source) -> CopyRecord:
+    """The copy that other views have of this source, or else a new one."""
+    with source.open(session.warehouse, state.engine) as lines:
+        types = lines.types()
+    warehouse = str(session.warehouse.path) if session.warehouse.path else None
+    for copy in state.load("copies", CopyRecord):
+        if (copy.source, copy.warehouse, copy.types) == (source, warehouse, types):
+            return copy
+    return CopyRecord(state.next_id(), source, warehouse, types)
+
+
+def _hand_frame(copy: CopyRecord, frame: Location) -> None:
+    if copy.source.location.kind != frame.kind or frame.kind != "frame":
+        raise UsageError("source= gives a data frame to a view that was made from one.")
+    copy.source = replace(copy.source, location=frame)
+
+
+def _remove_view(state: State, view: ViewRecord) -> None:
+    state.engine.drop(state.answer(view.name), *(state.table(t, view.id) for t in records.TABLES))
+    state.engine.delete(state.table("runs"), f"view = {view.id}")
+    state.remove("views", view.id)
+
+
+def _release_copy(state: State, key: int) -> None:
+    """Delete what no remaining view needs of a copy."""
+    copy = Copy.stored(state, *state.load("copies", CopyRecord, key))
+    if moments := [view.moment for view in records.all_views(state) if view.copy == key]:
+        copy.forget(moments)
+        state.save("copies", copy.record)
+    else:
+        state.engine.drop(copy.pieces, copy.dictionary)
+        state.remove("copies", key)
+
+
+@contextmanager
+def _failure_logged(session: Session, name: str, started: datetime, clock: float) -> Iterator[None]:
+    try:
+        yield
+    except (Error, KeyboardInterrupt) as error:
+        failed = Run(
+            started, None, seconds=time.perf_counter() - clock, error=str(error) or "Interrupted."
+        )
+        # What stopped the refresh may stop the log too; the first error is the one to tell.
+        with suppress(Error), session.writing(wait=False) as state:
+            view = records.find(state, name)
+            view.last_run += 1
+            runs.log(state, view, failed)
+        raise

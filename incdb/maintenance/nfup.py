@@ -1,0 +1,114 @@
+"""NFUP (Chang, Li and Lee): upkeep by mining partitions, with no border.
+
+A partition mined at a count of m bounds every set that it did not report by m - 1. New baskets
+grow one *open* partition. A set that is not tracked can be frequent only if its count there makes
+up what the closed partitions' bounds lack, so only such survivors are counted in the history.
+"""
+
+from math import ceil
+
+from incdb.maintenance.ledger import Job, Partition
+from incdb.mining import sides
+from incdb.mining.budget import Budget
+from incdb.mining.counting import Baskets, count_items, count_sets
+from incdb.mining.family import BORDER, Family
+from incdb.mining.search import Search
+from incdb.store.sql import rows_of, sql
+
+CLOSING_SHARE = 0.2
+"""The share of all baskets at which the open partition is closed…"""
+_LEAST_CLOSING_COUNT = 10
+"""…if it can then be mined at this count or more. Below it, chance makes too many sets."""
+_FREE_SURVIVORS = 100_000
+
+
+def closed_partitions(job: Job) -> list[Partition]:
+    """The closed partitions that are left. One that slides out of the window takes its bound along."""
+    ledger, cutoff = job.ledger, job.cutoff
+    partitions = (
+        [Partition(ledger.ceiling, ledger.newest)] if ledger.has_border else ledger.partitions
+    )
+    if cutoff is None:
+        return partitions
+    return [p for p in partitions if p.newest is not None and p.newest > cutoff]
+
+
+def refresh(job: Job) -> None:
+    """The planner has seen to it that the closed partitions' bounds are below the threshold."""
+    engine, ledger = job.engine, job.ledger
+    ledger.partitions = closed_partitions(job)
+    if ledger.has_border:
+        engine.delete(job.sets, BORDER)
+        ledger.has_border = False
+    if baskets := job.change.baskets:
+        tracked = engine.make("tracked", rows_of(job.sets, columns="key, items"))
+        job.add_counts(count_sets(engine, baskets, job.items, tracked))
+    absorb(job)
+    if job.change.added or ledger.ceiling >= ledger.threshold:
+        _mine_open_partition(job)
+
+
+def absorb(job: Job) -> None:
+    """Add new baskets to the open partition. A removed one that is not there was in a closed one."""
+    if job.change.rows is None:
+        return
+    arrivals = sql("maintenance/arrivals", change=job.change.rows)
+    job.engine.insert(job.open_partition, arrivals)
+    if job.engine.count(job.change.rows, "weight < 0"):
+        netted = sql("maintenance/net_partition", partition=job.open_partition)
+        job.engine.create(job.open_partition, netted)
+
+
+def open_size(job: Job) -> int:
+    return job.engine.value(rows_of(job.open_partition, columns="sum(weight)")) or 0
+
+
+def _mine_open_partition(job: Job) -> None:
+    engine, ledger = job.engine, job.ledger
+    closed = sum(partition.bound for partition in ledger.partitions)
+    size = open_size(job)
+    count = ledger.threshold - closed
+    if size < count:
+        ledger.ceiling = closed + size
+        return
+    share = size / ledger.baskets
+    lower_mark = ceil(job.mark * share)
+    closes = share >= CLOSING_SHARE and _LEAST_CLOSING_COUNT <= lower_mark <= count
+    count = lower_mark if closes else count
+    # While the partition stays open, sets with an item that is infrequent overall can wait.
+    _verify(job, _mine(job, count, least_item_count=0 if closes else ledger.threshold))
+    ledger.ceiling = closed + count - 1
+    if closes:
+        newest = engine.value(rows_of(job.open_partition, columns="max(newest)"))
+        ledger.partitions.append(Partition(count - 1, newest))
+        engine.create(job.open_partition, sql("maintenance/no_open_baskets"))
+
+
+def _mine(job: Job, count: int, least_item_count: int) -> Family:
+    """Mine the open partition. If that explodes, a BudgetError sends the refresh to a re-mine."""
+    engine = job.engine
+    baskets = Baskets(job.open_partition, is_weighted=True)
+    local = Family.scratch(engine, job.ledger.space)
+    items = sql(
+        "maintenance/partition_items",
+        items=job.items,
+        counts=count_items(engine, baskets),
+        least=least_item_count,
+    )
+    engine.create(local.items, items)
+    engine.create(local.sets, sql("mining/no_sets"))
+    most = min(_FREE_SURVIVORS + 3 * job.ledger.sets_mined, job.scope.budget.results)
+    Search(job.scope, local, count, count, budget=Budget(most)).mine(baskets)
+    return local
+
+
+def _verify(job: Job, local: Family) -> None:
+    """Count the untracked survivors, and their rules' sides, in one pass over all the baskets."""
+    engine, scope = job.engine, job.scope
+    found = rows_of(local.sets, columns="* EXCLUDE (n)")
+    if sides.are_needed(scope, local):
+        found = sql("maintenance/both", first=found, second=sides.of(scope, local))
+    survivors = engine.make("survivors", sql("mining/unknown_sets", sets=found, known=job.sets))
+    if survivors.size:
+        engine.insert(job.sets, rows_of(count_sets(engine, job.history(), job.items, survivors)))
+        scope.budget.admit(engine.count(job.family.tracked(job.ledger.threshold)))

@@ -1,0 +1,179 @@
+"""The choice of strategy: a pure function from figures to a plan.
+
+All strategies are exact, so a poor estimate costs time and nothing else. The costs are seconds on
+two cores, fitted to the planner benchmark; only their ratios matter.
+"""
+
+from dataclasses import dataclass, field
+from math import sqrt
+
+from incdb.errors import UsageError
+from incdb.wording import counted
+
+STRATEGIES = ("auto", "icap", "nfup", "remine")
+
+_FIXED = {"icap": 0.05, "nfup": 0.07, "remine": 0.10}
+_PER_BASKET = 0.4e-6
+_PER_PAIR_COUNTED = 7e-9
+_PER_PAIR_PROJECTED = 10e-9
+_PER_SET_COUNTED = 2e-6
+_PER_SET_MINED = 5e-6
+_PER_BORDER_SET_UPDATED = 0.3e-6
+_PER_BORDER_SET_MINED = 0.5e-6
+
+_FREE_BORDER = 1_000_000
+_BLOAT = 3
+
+
+@dataclass(frozen=True)
+class Figures:
+    baskets: int
+    """After the change."""
+    added: int
+    removed: int
+    pairs_per_basket: float
+    threshold: int
+    ceiling: int
+    """Before the change."""
+    sets: int
+    """Tracked, and not on the border."""
+    sets_mined: int
+    border: int | None
+    """None if no border is stored."""
+    closed_bound: int
+    open_baskets: int
+    rising_items: int = 0
+    """Items on the border that have reached the threshold."""
+    obstacle: str | None = None
+    """Why the tracked counts are of no use any more."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    strategy: str
+    reason: str
+    figures: Figures
+    estimates: dict[str, float] = field(default_factory=dict)
+    """Seconds, for each strategy that can run."""
+    unavailable: dict[str, str] = field(default_factory=dict)
+    """Why each other one cannot."""
+
+    def __str__(self) -> str:
+        figures = self.figures
+        lines = [
+            f"Change: {counted(figures.added, 'basket')} added and {figures.removed:,} removed, "
+            f"which leaves {figures.baskets:,}.",
+            f"Threshold: {figures.threshold:,}. No untracked set had a count above "
+            f"{figures.ceiling:,} before the change.",
+            *(f"  {name:<7}about {cost:.2f} s" for name, cost in self.estimates.items()),
+            *(f"  {name:<7}cannot run: {why}" for name, why in self.unavailable.items()),
+            f"Plan: {self.strategy}, because {self.reason}.",
+        ]
+        return "\n".join(lines)
+
+
+def check_strategy(strategy: object, allowed: tuple[str, ...] = STRATEGIES) -> None:
+    if strategy not in allowed:
+        raise UsageError(f"strategy must be one of {', '.join(allowed)}; not {strategy!r}.")
+
+
+def plan(figures: Figures, requested: str = "auto", preferred: str = "auto") -> Plan:
+    """`requested` is this refresh's strategy, and `preferred` the one that the view was made with."""
+    unavailable = _unavailable(figures)
+    estimates = {
+        name: cost for name, cost in _estimates(figures).items() if name not in unavailable
+    }
+    strategy, reason = _choose(figures, requested, preferred, estimates, unavailable)
+    return Plan(strategy, reason, figures, estimates, unavailable)
+
+
+def border_limit(baskets: int, strategy: str, budget: int) -> int | None:
+    """The largest border worth storing; None for no border.
+
+    Past it, updating the border costs a refresh more than mining NFUP's open partition would.
+    """
+    if strategy == "nfup":
+        return None
+    return 4 * budget if strategy == "icap" else min(budget, max(_FREE_BORDER, baskets))
+
+
+def _choose(
+    figures: Figures,
+    requested: str,
+    preferred: str,
+    estimates: dict[str, float],
+    unavailable: dict[str, str],
+) -> tuple[str, str]:
+    if requested == "remine":
+        return "remine", "it was asked for"
+    if figures.obstacle:
+        return "remine", figures.obstacle
+    if not (figures.added or figures.removed) and figures.ceiling < figures.threshold:
+        return "none", "no basket changed, and the tracked sets hold the answer"
+    wanted = preferred if requested == "auto" else requested
+    if wanted in unavailable:
+        return "remine", f"{wanted} cannot run: {unavailable[wanted]}"
+    if requested != "auto":
+        return requested, "it was asked for"
+    if figures.border is None and figures.sets > _BLOAT * figures.sets_mined + 10_000:
+        return "remine", "the partitions have left many more sets tracked than a mine would"
+    choices = {"remine", _incremental(figures) if wanted == "auto" else wanted} & set(estimates)
+    cheapest = min(sorted(choices), key=estimates.__getitem__)
+    if cheapest != "remine":
+        return cheapest, _why_incremental(cheapest, figures)
+    if len(choices) == 1:
+        return "remine", f"nfup cannot run: {unavailable['nfup']}"
+    return "remine", "the change is too large for the tracked counts to save time"
+
+
+def _incremental(figures: Figures) -> str:
+    """Giving up a border is not undone without a re-mine, so one refresh's saving is no reason."""
+    if figures.border is None:
+        return "nfup"
+    return "icap" if figures.border <= 2 * max(_FREE_BORDER, figures.baskets) else "nfup"
+
+
+def _why_incremental(strategy: str, figures: Figures) -> str:
+    if strategy == "icap":
+        return "counting the change against the stored border is cheaper than mining again"
+    if figures.border is not None:
+        return f"the border has grown to {figures.border:,} sets, which is too many to update"
+    return "mining the open partition is cheaper than mining everything again"
+
+
+def _unavailable(figures: Figures) -> dict[str, str]:
+    if figures.obstacle:
+        return dict.fromkeys(("icap", "nfup"), figures.obstacle)
+    reasons = {}
+    if figures.border is None:
+        reasons["icap"] = "no border is stored"
+    if figures.closed_bound >= figures.threshold:
+        reasons["nfup"] = "the closed partitions' bounds have reached the threshold"
+    return reasons
+
+
+def _estimates(figures: Figures) -> dict[str, float]:
+    project = _PER_BASKET + figures.pairs_per_basket * _PER_PAIR_PROJECTED
+    mine = project + figures.pairs_per_basket * _PER_PAIR_COUNTED
+    changed, border = figures.added + figures.removed, figures.border or 0
+    recount = figures.sets * _PER_SET_COUNTED
+    search = figures.sets * _PER_SET_MINED
+    remine = figures.baskets * mine + search + border * _PER_BORDER_SET_MINED
+    chance = _chance_of_pass(figures)
+    icap = changed * mine + recount + border * _PER_BORDER_SET_UPDATED + chance * remine / 2
+    nfup = changed * project + recount + (figures.open_baskets + figures.added) * mine
+    nfup += chance * figures.baskets * project / 2
+    costs = {"icap": icap, "nfup": nfup, "remine": remine}
+    return {name: _FIXED[name] + cost for name, cost in costs.items()}
+
+
+def _chance_of_pass(figures: Figures) -> float:
+    """How likely the commonest untracked set is to reach the threshold, if it keeps its support."""
+    if figures.rising_items:
+        return 1
+    before = max(figures.baskets - figures.added + figures.removed, 1)
+    support = figures.ceiling / before
+    expected = figures.ceiling + support * (figures.added - figures.removed)
+    spread = 3 * sqrt(support * (figures.added + figures.removed))
+    room = figures.threshold - expected
+    return 1 if room <= spread else (spread / room) ** 4

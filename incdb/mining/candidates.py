@@ -1,0 +1,99 @@
+"""Candidate tables: Apriori's join and prune, within a constrained space."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from incdb.mining.counting import Counter
+from incdb.mining.family import EXPANDED, Family
+from incdb.mining.lanes import spread
+from incdb.mining.scope import Scope
+from incdb.store.engine import Table
+from incdb.store.sql import Sql, Statement, rows_of, sql
+
+_JOINS_PER_BATCH = 2_000_000
+
+
+@dataclass(frozen=True)
+class Level:
+    depth: int
+    parents: Table
+    joins: int
+    """How many pairs of parents differ in their last item alone."""
+
+    @property
+    def batches(self) -> int:
+        return -(-self.joins // _JOINS_PER_BATCH)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    scope: Scope
+    family: Family
+    skips_known: bool
+    """Whether the family may hold some of the candidates already."""
+
+    @property
+    def max_size(self) -> int:
+        return self.scope.pushdown.s.max_size or 2**31
+
+    def occurring(self, counter: Counter, least: int | None) -> Iterator[tuple[Statement, bool]]:
+        """The sets of depths 0 and 1 that occur, counted, and whether their subsets need a check.
+
+        Two-item roots are extended only as they stand once the caller has dealt with them.
+        """
+        yield counter.pairs(least), False
+        if len(self.family.space.groups) == 2:
+            yield counter.couples(least), False
+            if self.max_size > 2:
+                yield counter.couple_extensions(self._expanded("depth = 0"), least), True
+
+    def level(self, depth: int) -> Level:
+        """The expanded sets that join into the candidates of this depth, 2 or more."""
+        engine = self.scope.engine
+        parents = self._expanded(f"depth = {depth - 1} AND len(items) < {self.max_size}")
+        table = engine.make("parents", sql("mining/parents", sets=parents, items=self.family.items))
+        return Level(depth, table, engine.value(sql("mining/count_joins", parents=table)))
+
+    def batches(self, level: Level) -> Iterator[Table]:
+        """The level's candidates, in random parts that are small enough to hold."""
+        engine = self.scope.engine
+        for batch in range(level.batches):
+            parents = spread(engine, level.parents, level.joins // level.batches)
+            joined = sql(
+                "mining/join_parents",
+                batch=rows_of(parents, f"hash(key) % {level.batches} = {batch}"),
+                parents=level.parents,
+                expanded=self._expanded(f"depth < {level.depth}"),
+                depth=level.depth,
+            )
+            checked = level.depth == 2 and len(self.family.space.groups) < 2
+            candidates = self.admissible(joined, check_subsets=not checked)
+            yield candidates
+            engine.drop(candidates)
+
+    def admissible(self, sets: Sql, *, check_subsets: bool) -> Table:
+        """Those of `sets` that are new and pass the anti-monotone constraints.
+
+        With `check_subsets`, their subsets in the space must all be expanded too.
+        """
+        engine, prune = self.scope.engine, self.scope.pushdown.s.prune
+        if self.skips_known:
+            sets = sql("mining/unknown_sets", sets=sets, known=self.family.sets)
+        table = engine.make("candidates", rows_of(sets))
+        if check_subsets and table.size:
+            expanded = self._expanded("true")
+            supported = sql(
+                "mining/supported", sets=table, items=self.family.items, expanded=expanded
+            )
+            table = self._narrow(table, supported)
+        if prune and table.size:
+            table = self._narrow(table, rows_of(self.scope.sets_passing(table, prune)))
+        return table
+
+    def _narrow(self, table: Table, select: Statement) -> Table:
+        narrowed = self.scope.engine.make("candidates", select, self.scope.constraint.values)
+        self.scope.engine.drop(table)
+        return narrowed
+
+    def _expanded(self, where: str) -> Statement:
+        return rows_of(self.family.sets, f"{EXPANDED} AND {where}")

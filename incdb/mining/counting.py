@@ -1,0 +1,121 @@
+"""Counting in baskets. Every count is a sum over baskets, so a removed one is a weight of -1."""
+
+from dataclasses import dataclass
+
+from incdb.mining.lanes import spread
+from incdb.mining.projection import Projection
+from incdb.store.engine import Engine, Table
+from incdb.store.sql import NULL, Sql, Statement, rows_of, sql
+
+_MOST_DIRECT_GROUPS = 2**24
+
+
+@dataclass(frozen=True)
+class Baskets:
+    rows: Sql
+    """A list of distinct item ids, `items`, for each basket."""
+    is_weighted: bool = False
+    """Whether the rows have a `weight`."""
+
+    @property
+    def weight(self) -> Sql:
+        return Sql("weight" if self.is_weighted else "1")
+
+    @property
+    def tally(self) -> Sql:
+        return Sql("sum(weight)::BIGINT" if self.is_weighted else "count(*)")
+
+
+def count_items(engine: Engine, baskets: Baskets) -> Table:
+    """Each occurring item's `id` and count `n`."""
+    counts = sql("mining/count_items", baskets=baskets.rows, tally=baskets.tally)
+    return engine.make("item_counts", counts)
+
+
+def count_sets(engine: Engine, baskets: Baskets, items: Sql, sets: Table) -> Table:
+    """Count any `sets` of a family's `items` in one pass, giving the same rows with `n`."""
+    used = rows_of(items, f"id IN (SELECT unnest(items) FROM {sets})")
+    return Counter(engine, baskets, used).count(sets)
+
+
+class Counter:
+    """Counts sets of some items, in a copy of the baskets that holds only those items' ranks."""
+
+    def __init__(self, engine: Engine, baskets: Baskets, items: Sql):
+        self.engine, self.tally = engine, baskets.tally
+        self.ranks = engine.make("ranks", sql("mining/ranks", items=items))
+        self._single_roots, self._first_items, self._root_items = engine.row(
+            sql("mining/rank_tiers", ranks=self.ranks)
+        )
+        ranked = sql(
+            "mining/ranked_baskets", baskets=baskets.rows, ranks=self.ranks, weight=baskets.weight
+        )
+        table = engine.make("baskets", ranked)
+        self.work, self.longest = engine.row(sql("mining/pair_work", baskets=table))
+        self.baskets = spread(engine, table, self.work)
+
+    def pairs(self, least: int | None) -> Statement:
+        """The pairs that occur and begin with a one-item root, with counts of `least` or more."""
+        width = self.ranks.size + 1
+        cells = (self._single_roots + 1) * width
+        is_dense = cells <= min(self.work, _MOST_DIRECT_GROUPS)
+        pairs = pair_count(self.baskets, self._single_roots, width, self.tally, least)
+        with self.engine.direct_grouping(cells if is_dense else 0):
+            counted = self.engine.make("pairs", pairs)
+        return self._as_sets(counted, depth=1)
+
+    def couples(self, least: int | None) -> Statement:
+        """The two-item roots that occur."""
+        couples = sql(
+            "mining/count_couples", couples=self._couples(), tally=self.tally, least=least
+        )
+        return self._as_sets(self.engine.make("couples", couples), depth=0)
+
+    def couple_extensions(self, roots: Sql, least: int | None) -> Statement:
+        """The sets that occur and are one of the two-item `roots` with one more item."""
+        extensions = sql(
+            "mining/count_couple_extensions",
+            couples=self._couples(),
+            roots=roots,
+            ranks=self.ranks,
+            first_items=self._first_items,
+            tally=self.tally,
+            least=least,
+        )
+        counted = self.engine.make("triples", extensions)
+        return sql("mining/triples_as_sets", triples=counted, ranks=self.ranks)
+
+    def project(self, sets: Sql, shortest: int) -> Projection:
+        """Prepare to count sets of `shortest` or more items, made by uniting `sets` that begin alike."""
+        return Projection(self.engine, self.baskets, self.tally, self.ranks, sets, shortest)
+
+    def count(self, sets: Table) -> Table:
+        shortest, longest = self.engine.row(sql("mining/set_sizes", sets=sets))
+        with self.project(sets, shortest) as projection:
+            return projection.count(sets, longest)
+
+    def _couples(self) -> Statement:
+        return sql(
+            "mining/couples",
+            baskets=self.baskets,
+            single_roots=self._single_roots,
+            first_items=self._first_items,
+            root_items=self._root_items,
+        )
+
+    def _as_sets(self, pairs: Table, depth: int) -> Statement:
+        return sql("mining/pairs_as_sets", pairs=pairs, ranks=self.ranks, depth=depth)
+
+
+def pair_count(baskets: Sql, roots: int, width: int, tally: Sql, least: int | None) -> Statement:
+    cells = (roots + 1) * width
+    return sql(
+        "mining/count_pairs",
+        baskets=baskets,
+        roots=roots,
+        width=width,
+        cells=cells,
+        number=Sql("INTEGER" if cells < 2**31 else "BIGINT"),
+        tally=tally,
+        least=NULL if least is None else least,
+    )

@@ -1,0 +1,90 @@
+"""The bitmap count, for sets of any length.
+
+A set is counted among the baskets that hold its first item, cut down to that item's *partners*:
+the other items of the sets that begin with it. Such baskets repeat a great deal, so equal ones are
+merged into one with a weight. They are then packed 64 to a *strip*, which has a word for each
+partner and one `multiplier`: a weight of 5 is a bit in a strip of ones and in a strip of fours.
+A set's count is the sum, over its first item's strips, of the bits that all its words share.
+"""
+
+from types import TracebackType
+
+from incdb.mining.lanes import spread
+from incdb.store.engine import Engine, Table
+from incdb.store.sql import Sql, Statement, join, rows_of, sql, union
+
+_WORDS_PER_PAGE = 2**22
+"""Words lie end to end in lists of about this length, where a look-up needs no join."""
+
+
+class Projection:
+    def __init__(
+        self, engine: Engine, baskets: Sql, tally: Sql, ranks: Table, sets: Sql, shortest: int
+    ):
+        self.engine = engine
+        self._partners = engine.make("partners", sql("mining/partners", sets=sets, ranks=ranks))
+        merged = sql(
+            "mining/project",
+            baskets=baskets,
+            partners=self._partners,
+            last_rank=ranks.size + 1,
+            least=shortest - 1,
+            tally=tally,
+        )
+        self._merged = engine.make("projected", merged)
+        bits = engine.make("bits", sql("mining/assign_bits", projected=self._merged))
+        self._strips = engine.make(
+            "strips",
+            sql("mining/strips", bits=bits, partners=self._partners, page_size=_WORDS_PER_PAGE),
+        )
+        pages = engine.run(sql("mining/pages", strips=self._strips))
+        self._pages = {page: self._words(bits, page, size) for page, size, _ in pages}
+        self._roots = max(1, sum(roots for *_, roots in pages))
+        engine.drop(bits)
+
+    def __enter__(self) -> "Projection":
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        if kind is None:
+            self.engine.drop(self._partners, self._merged, self._strips, *self._pages.values())
+
+    def longest_repeat(self, times: int) -> int:
+        """The most partners that one cut-down basket, occurring this many `times`, has."""
+        longest = rows_of(self._merged, f"weight >= {times}", "max(len(partners))")
+        return self.engine.value(longest) or 0
+
+    def count(self, sets: Table, longest: int, least: int | None = None) -> Table:
+        """The `sets`, of at most `longest` items, that have a count `n` of `least` or more."""
+        placed = self.engine.make("placed", sql("mining/place", sets=sets, partners=self._partners))
+        lanes = spread(self.engine, placed, sets.size * longest * self._strips.size // self._roots)
+        counts = [
+            bitmap_count(lanes, rows_of(self._strips, f"page = {page}"), words, longest)
+            for page, words in self._pages.items()
+        ]
+        none = rows_of(placed, "false", "set_row, 0 AS n")
+        counted = self.engine.make(
+            "counted",
+            sql("mining/with_counts", sets=sets, counts=union(counts or [none]), least=least),
+        )
+        self.engine.drop(placed)
+        return counted
+
+    def _words(self, bits: Table, page: int, size: int) -> Table:
+        strips = rows_of(self._strips, f"page = {page}")
+        words = sql("mining/words", bits=bits, strips=strips, partners=self._partners, size=size)
+        with self.engine.direct_grouping(size):
+            return self.engine.make("words", words)
+
+
+def bitmap_count(placed: Sql, strips: Sql, words: Sql, longest: int) -> Statement:
+    """A set shorter than the `longest` repeats its first word, which changes nothing."""
+    steps = range(1, longest)
+    return sql(
+        "mining/count_bitmaps",
+        places=join(f"coalesce(places[{step}], places[1]) AS place{step}" for step in steps),
+        shared=join((f"words[start + place{step}]" for step in steps), " & "),
+        placed=placed,
+        strips=strips,
+        words=words,
+    )

@@ -1,0 +1,89 @@
+"""A question's constraint, bound to the items at hand."""
+
+from collections.abc import Mapping
+
+from incdb import cfq
+from incdb.mining.budget import Budget
+from incdb.mining.question import Question
+from incdb.sources.item_info import attributes
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
+
+
+def parse(question: Question, item_type: str, columns: Mapping[str, str]) -> cfq.Constraint:
+    params = cfq.load_params(question.params)
+    return cfq.parse(
+        question.where, params, rules=question.is_rules, item_type=item_type, attributes=columns
+    )
+
+
+class Scope:
+    """Holds `catalog` (each item and its attributes) and `facts` (what the constraint asks of each).
+
+    `dictionary` has an `id` for each `item`, from 1 up and without gaps.
+    """
+
+    def __init__(
+        self, engine: Engine, question: Question, dictionary: Sql, info: Sql | None, budget: Budget
+    ):
+        self.engine, self.question, self.budget = engine, question, budget
+        self.dictionary, self.info = dictionary, info
+        item_type = engine.columns(dictionary)["item"]
+        self.constraint = parse(question, item_type, attributes(engine, info))
+        self.catalog = self._catalog()
+        self.facts = self._facts()
+        self.pushdown = cfq.push_down(self.constraint, self._nonnegative())
+
+    def sets_passing(self, sets: Sql, condition: cfq.Condition | None) -> Sql:
+        """The `sets` (key, items, …) of which a condition on `S` is true."""
+        if condition is None:
+            return sets
+        sized = rows_of(sets, columns="*, len(items) AS s_size")
+        return rows_of(self.passing(sized, condition, sets), columns="* EXCLUDE (s_size)")
+
+    def passing(self, rows: Sql, condition: cfq.Condition, sets: Sql) -> Statement:
+        """The `rows` of which a condition is true.
+
+        A row has each side's key and size, and `sets` has the items behind those keys.
+        """
+        joins = (
+            f"JOIN ({self._aggregates(sets, side, aggregates)}\n) USING ({_key(side)})"
+            for side, aggregates in condition.aggregates.items()
+        )
+        return sql("mining/passing", rows=rows, joins=join(joins, "\n"), test=Sql(condition.test))
+
+    def _aggregates(self, sets: Sql, side: cfq.Side, aggregates: Mapping[str, str]) -> Statement:
+        return sql(
+            "mining/aggregates",
+            key=_key(side),
+            aggregates=_named(aggregates),
+            sets=sets,
+            facts=self.facts,
+        )
+
+    def _catalog(self) -> Sql:
+        if not self.constraint.attributes:
+            return self.dictionary
+        columns = {cfq.attribute_column(a): f"info.{name(a)}" for a in self.constraint.attributes}
+        select = sql(
+            "mining/catalog", attributes=_named(columns), dictionary=self.dictionary, info=self.info
+        )
+        return self.engine.make("catalog", select)
+
+    def _facts(self) -> Sql:
+        if not self.constraint.facts:
+            return self.dictionary
+        select = rows_of(self.catalog, columns=f"id, {_named(self.constraint.facts)}")
+        return self.engine.make("facts", select, self.constraint.values)
+
+    def _nonnegative(self) -> list[str]:
+        summed = self.constraint.summed
+        return [fact for fact in summed if not self.engine.count(self.facts, f"{fact} < 0")]
+
+
+def _key(side: cfq.Side) -> Sql:
+    return Sql("key" if side == "s" else f"{side}_key")
+
+
+def _named(expressions: Mapping[str, str]) -> Sql:
+    return join(f"{expression} AS {name(alias)}" for alias, expression in expressions.items())

@@ -1,0 +1,138 @@
+"""The level-wise search: CAP, extended to keep its negative border."""
+
+from collections.abc import Callable
+from math import comb
+
+from incdb.mining.budget import Budget
+from incdb.mining.candidates import Candidates, Level
+from incdb.mining.counting import Baskets, Counter
+from incdb.mining.family import BORDER, Family
+from incdb.mining.projection import Projection
+from incdb.mining.scope import Scope
+from incdb.store.engine import Table
+from incdb.store.sql import Sql, rows_of, sql
+
+_FREE_SLACK = 5_000
+_SLACK_PER_FREQUENT = 2
+
+
+class Search:
+    """Expands every candidate that reaches `mark`, which is at most `threshold`.
+
+    The room between the two is slack. Where that holds too many sets, `mark` rises. The other
+    candidates are kept as the border, until there are more than `border_limit` of them.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        family: Family,
+        threshold: int,
+        mark: int,
+        border_limit: int | None = None,
+        budget: Budget | None = None,
+    ):
+        self.scope, self.engine, self.family = scope, scope.engine, family
+        self.threshold, self.mark = threshold, mark
+        self.border_limit, self.budget = border_limit, budget or scope.budget
+        self.work = 0
+        self._frequent = self._border = 0
+
+    @property
+    def keeps_border(self) -> bool:
+        return self.border_limit is not None
+
+    def mine(self, baskets: Baskets) -> None:
+        """Fill a family that has no sets yet."""
+        self.promote_items()
+        candidates = Candidates(self.scope, self.family, skips_known=False)
+        if candidates.max_size < 2:
+            return
+        counter = Counter(self.engine, baskets, self.family.expanded_items())
+        self.work = counter.work
+        self._discover(candidates, counter)
+        level = self._level(candidates, 2)
+        if not level.joins:
+            return
+        with counter.project(level.parents, shortest=3) as projection:
+            self._foresee_explosion(projection, candidates.max_size)
+            while level.joins:
+                self._settle_level(candidates, level, projection.count)
+                level = self._level(candidates, level.depth + 1)
+
+    def expand(self, counter: Callable[[], Counter], *, from_depth: int) -> None:
+        """Add the candidates that promotions have made, asking for `counter` only if there are any."""
+        candidates = Candidates(self.scope, self.family, skips_known=True)
+        self._frequent = self.engine.count(self.family.tracked(self.threshold))
+        if from_depth < 2 <= candidates.max_size:
+            self._discover(candidates, counter())
+        depth = max(from_depth, 2)
+        while (level := self._level(candidates, depth)).parents.size:
+            self._settle_level(candidates, level, lambda sets, *_: counter().count(sets))
+            depth += 1
+
+    def promote_items(self) -> int:
+        waiting = rows_of(self.family.items, "covers IS NOT NULL AND NOT expanded")
+        self.weigh(waiting)
+        promote = sql("mining/promote_items", items=self.family.items, mark=self.mark)
+        return int(self.engine.value(promote))
+
+    def weigh(self, counted: Sql) -> None:
+        """Charge sets that are about to be expanded to the budget, and to the room for slack."""
+        census = sql("mining/census", sets=counted, threshold=self.threshold, mark=self.mark)
+        frequent, slack = self.engine.row(census)
+        self._frequent += frequent
+        self.budget.admit(self._frequent)
+        room = _FREE_SLACK + _SLACK_PER_FREQUENT * frequent
+        if slack > room:
+            self.mark = self.engine.value(
+                sql("mining/mark_for", sets=counted, most=frequent + room)
+            )
+
+    def _discover(self, candidates: Candidates, counter: Counter) -> None:
+        """Count the candidates of depths 0 and 1 as they occur, with no candidate table."""
+        self.engine.report("counting pairs")
+        self.budget.admit_candidates(comb(counter.longest, 2))
+        for sets, check_subsets in candidates.occurring(counter, self._least):
+            self._settle(candidates.admissible(sets, check_subsets=check_subsets))
+
+    def _level(self, candidates: Candidates, depth: int) -> Level:
+        level = candidates.level(depth)
+        self.budget.admit_candidates(level.joins)
+        return level
+
+    def _settle_level(
+        self, candidates: Candidates, level: Level, count: Callable[[Table, int, int | None], Table]
+    ) -> None:
+        longest = level.depth + max(1, len(self.family.space.groups))
+        self.engine.report(f"counting sets of {longest} items")
+        before = self._frequent
+        for done, batch in enumerate(candidates.batches(level), start=1):
+            if batch.size:
+                self._settle(count(batch, longest, self._least))
+            foreseen = before + (self._frequent - before) * level.batches // done
+            self.budget.admit(foreseen * 4 // 5)  # the batches are samples: allow for chance
+        self.engine.drop(level.parents)
+
+    def _settle(self, counted: Table) -> None:
+        """Put counted candidates in the family, expanded or on the border."""
+        self.weigh(counted)
+        if self.border_limit is not None:
+            self._border += self.engine.count(counted, f"n < {self.mark}")
+            if self._border > self.border_limit:
+                self.border_limit = None
+                self.engine.delete(self.family.sets, BORDER)
+        settled = sql("mining/settle", sets=counted, mark=self.mark, least=self._least or 0)
+        self.engine.insert(self.family.sets, settled)
+        self.engine.drop(counted)
+
+    @property
+    def _least(self) -> int | None:
+        """The lowest count worth keeping; None for any."""
+        return None if self.keeps_border else self.mark
+
+    def _foresee_explosion(self, projection: Projection, max_size: int) -> None:
+        """Every subset of a basket that is itself frequent is frequent."""
+        if self.scope.pushdown.s.prune is None and len(self.family.space.groups) < 2:
+            partners = projection.longest_repeat(self.threshold)
+            self.budget.admit(sum(comb(partners, size) for size in range(min(max_size, 64))))

@@ -1,0 +1,91 @@
+"""The sets that a search looks at: what is left once the constraint is pushed down.
+
+An item that fails a succinct anti-monotone constraint is out. Each set must also hit up to two
+`groups` of required items. An item `covers` group one (1), group two (2), both (3) or neither
+(0); a group that does not exist is covered by all. Items are ordered 3, 1, 2, 0 and rarest first
+within each, so every set begins with its *root*: the one or two items that satisfy the groups.
+A set's `depth` is the number of items after its root, and `spare` is what those cover.
+"""
+
+from dataclasses import dataclass
+from math import prod
+
+from incdb.mining.counting import Baskets
+from incdb.mining.scope import Scope
+from incdb.store.sql import TRUE, Sql, Statement, join, rows_of, sql
+
+_SMALL_BORDER = 100_000
+_CHEAP_TRIPLES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Space:
+    groups: tuple[str, ...]
+    """Conditions on an item's facts."""
+    is_gated: bool
+    """Whether an infrequent item stands on the border for all its supersets.
+
+    If not, the border is exactly the ICAP paper's, on which every set hits the groups.
+    """
+    premise: str
+    """The push-down that the space came from."""
+
+
+def choose(scope: Scope, counts: Sql, baskets: Baskets, *, border: bool) -> Space:
+    """Push the rarest groups of required items, given each item's `counts` (id, n)."""
+    engine = scope.engine
+
+    def extent(group: str) -> tuple[int, int]:
+        extent = sql("mining/group_extent", facts=scope.facts, counts=counts, group=Sql(group))
+        lines, items = engine.row(extent)
+        return lines, items
+
+    extents = {group: extent(group) for group in scope.pushdown.s.required}
+    groups = sorted(extents, key=extents.__getitem__)[:2]
+    if not groups:
+        return Space((), True, premise(scope))
+    lines, items = extent(TRUE)
+    if len(groups) == 2:
+        pairs, triples = engine.row(sql("mining/basket_moments", baskets=baskets.rows))
+        if triples * extents[groups[1]][0] > max(4 * pairs, _CHEAP_TRIPLES) * lines:
+            groups.pop()  # listing a basket's two-item roots would cost more than it saves
+    is_small = border and items * prod(extents[group][1] for group in groups) <= _SMALL_BORDER
+    return Space(tuple(groups), not is_small, premise(scope))
+
+
+def premise(scope: Scope) -> str:
+    pushdown = scope.pushdown
+    return repr((pushdown.s, pushdown.impossible, [_reach(scope, side) for side in ("lhs", "rhs")]))
+
+
+def classify(scope: Scope, groups: tuple[str, ...]) -> Statement:
+    """Each item's `covers`, NULL if it is out, and digests of the facts about it."""
+    bounds = scope.pushdown.s
+    keep = "false" if scope.pushdown.impossible else bounds.keep or TRUE
+    if bounds.prune:
+        singles = rows_of(scope.facts, columns="id AS key, [id] AS items")
+        passing = rows_of(scope.sets_passing(singles, bounds.prune), columns="key")
+        keep = f"({keep}) AND id IN ({passing})"
+    first, second = (*groups, TRUE, TRUE)[:2]
+    return sql(
+        "mining/classify",
+        facts=scope.facts,
+        keep=Sql(keep),
+        first=Sql(first),
+        second=Sql(second if len(groups) == 2 else first),
+        pruned_by=join(["0", *bounds.prune_facts]),
+        judged_by=join(["0", *scope.constraint.facts]),
+    )
+
+
+def longest_side(scope: Scope, groups: tuple[str, ...]) -> int:
+    """The most items on a side of a rule that may miss a group, and so lie outside the space."""
+    if not scope.question.is_rules:
+        return 0
+    reaches = [_reach(scope, side) for side in ("lhs", "rhs")]
+    return max((size for size, required in reaches if set(groups) - set(required)), default=0)
+
+
+def _reach(scope: Scope, side: str) -> tuple[int, tuple[str, ...]]:
+    bounds = getattr(scope.pushdown, side)
+    return bounds.max_size or 2**31, bounds.required

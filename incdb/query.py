@@ -1,0 +1,108 @@
+"""A question about some baskets. Nothing is mined until its rows are asked for."""
+
+import logging
+from datetime import date, timedelta
+
+from incdb import explain, settings
+from incdb.maintenance import lifecycle, trends
+from incdb.maintenance.copy import Copy, CopyRecord
+from incdb.maintenance.record import Definition
+from incdb.maintenance.sync import sync
+from incdb.mining import fresh
+from incdb.mining.budget import DEFAULT_BUDGET, Budget
+from incdb.mining.fresh import Summary
+from incdb.mining.question import Question, whole
+from incdb.mining.scope import Scope
+from incdb.result import Result, Tabular
+from incdb.session import Session
+from incdb.sources.dataset import Dataset
+from incdb.view import View
+
+log = logging.getLogger("incdb")
+
+
+class Query(Tabular):
+    """Each call for rows mines the source as it is then. Keep `result()` to mine only once."""
+
+    def __init__(self, session: Session, dataset: Dataset, question: Question):
+        self._session, self._dataset, self._question = session, dataset, question
+        self._budget = Budget(session.budget or DEFAULT_BUDGET)
+        self._last: Summary | None = None
+
+    def result(self) -> Result:
+        session, question = self._session, self._question
+        with session.reading() as state:
+            rows, summary = fresh.mine(
+                state.engine, session.warehouse, self._dataset, question, self._budget
+            )
+            result = Result(state.engine, rows, summary, "rule" if question.is_rules else "itemset")
+        if self._last is None or summary.notes != self._last.notes:
+            _tell(summary.notes)
+        self._last = summary
+        return result
+
+    def _summary(self) -> Summary:
+        return self._last or self.result().summary
+
+    def explain(self) -> str:
+        """Say, without mining, where each constraint is applied and what SQL will run."""
+        with self._session.reading() as state:
+            return explain.query(
+                state.engine, self._session.warehouse, self._dataset, self._question
+            )
+
+    def materialize(
+        self,
+        name: str,
+        *,
+        slack: float = settings.DEFAULT_SLACK,
+        strategy: str = "auto",
+        window: str | timedelta | None = None,
+        schedule: str | None = None,
+        append_only: bool = False,
+        replace: bool = False,
+        keep_changes: int | str | timedelta = settings.DEFAULT_KEEP_CHANGES,
+    ) -> View:
+        """Mine once and store the answer as the table `incdb.<name>`, ready to be refreshed."""
+        session, dataset = self._session, self._dataset
+        settings.check_name(name)
+        with session.reading() as state:
+            definition = Definition(
+                self._question,
+                dataset.item_info,
+                dataset.max_size,
+                settings.slack(slack),
+                settings.strategy(strategy),
+                settings.window(state.engine, window, dataset.source),
+                settings.schedule(schedule),
+                bool(append_only),
+                settings.keep_changes(state.engine, keep_changes),
+                self._budget.results,
+            )
+        lifecycle.create(session, name, dataset.source, definition, replaces=replace)
+        view = View(session, name)
+        _tell(view.notes)
+        return view
+
+    def trends(
+        self, since: str | date | None = None, period: str | None = None, min_count: int = 2
+    ) -> Result:
+        """Class each itemset as steady, emerging or faded, over the periods from `since` on."""
+        source, warehouse = self._dataset.source, self._session.warehouse
+        trends.check(self._question, source.time is not None, since, period)
+        least = whole(min_count, "min_count") or 1
+        with self._session.reading() as state:
+            engine = state.engine
+            with source.open(warehouse, engine) as lines:
+                record = CopyRecord(0, source, None, lines.types())
+                copy = Copy(engine, record, engine.scratch("pieces"), engine.scratch("dictionary"))
+                moment = sync(copy, lines, None)
+                attributes = self._dataset.read_info(warehouse, engine, record.types.item)
+            scope = Scope(engine, self._question, copy.dictionary, attributes, self._budget)
+            periods = trends.Trends(scope, copy, moment, self._dataset.max_size, least)
+            return Result(engine, *periods.classify(since, period, None), "itemset")
+
+
+def _tell(notes: tuple[str, ...]) -> None:
+    for note in notes:
+        log.warning("%s", note)

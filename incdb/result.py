@@ -1,0 +1,115 @@
+"""Rows, in each form that users take them in."""
+
+import os
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import duckdb
+
+from incdb.errors import UsageError
+from incdb.mining.fresh import Summary
+from incdb.store.engine import Engine
+from incdb.store.failures import translated
+from incdb.store.sql import Sql, rows_of
+from incdb.wording import counted
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+Taken = TypeVar("Taken")
+
+
+class Tabular(ABC):
+    """What queries, views and their results have in common."""
+
+    @abstractmethod
+    def result(self) -> "Result":
+        """The rows as they are now."""
+
+    def _summary(self) -> Summary:
+        return self.result().summary
+
+    @property
+    def baskets(self) -> int:
+        """The number of baskets that the rows were mined from."""
+        return self._summary().baskets
+
+    @property
+    def threshold(self) -> int:
+        """The count that the threshold came to."""
+        return self._summary().threshold
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was skipped or unknown, and why an answer is empty."""
+        return self._summary().notes
+
+    @property
+    def columns(self) -> list[str]:
+        return self.result().read(lambda rows: rows.columns)
+
+    def fetchall(self) -> list[tuple[Any, ...]]:
+        return self.result().read(lambda rows: rows.fetchall())
+
+    def df(self) -> "pandas.DataFrame":
+        return self.result().read(lambda rows: rows.df())
+
+    def pl(self) -> "polars.DataFrame":
+        return cast("polars.DataFrame", self.result().read(lambda rows: rows.pl()))
+
+    def arrow(self) -> "pyarrow.Table":
+        return self.result().read(lambda rows: rows.to_arrow_table())
+
+    def relation(self) -> duckdb.DuckDBPyRelation:
+        """A DuckDB relation, which can be used until the database is closed."""
+        return self.result().relation()
+
+    def to_parquet(self, path: str | os.PathLike[str]) -> None:
+        def write(rows: duckdb.DuckDBPyRelation) -> None:
+            with translated(UsageError, f"Cannot write {path}"):
+                rows.write_parquet(os.fspath(path))
+
+        self.result().read(write)
+
+    def __repr__(self) -> str:
+        result = self.result()
+        return "\n".join([result.heading(), result.read(str).rstrip(), *result.notes])
+
+
+class Result(Tabular):
+    """Rows in a table. A scratch table is dropped when nothing refers to its result any more."""
+
+    def __init__(
+        self, engine: Engine, table: Sql, summary: Summary, noun: str, *, owns: bool = True
+    ):
+        self._engine, self._table, self.summary, self._noun = engine, table, summary, noun
+        self._release = weakref.finalize(self, engine.discard, table) if owns else None
+        if owns:
+            engine.keep(table)
+
+    def result(self) -> "Result":
+        return self
+
+    def read(self, take: Callable[[duckdb.DuckDBPyRelation], Taken]) -> Taken:
+        """Take something from the rows, with DuckDB's failures told as incdb's errors."""
+        with self._engine.lock, translated():
+            return take(self._engine.connection.sql(rows_of(self._table)))
+
+    def relation(self) -> duckdb.DuckDBPyRelation:
+        if self._release:
+            self._release.detach()
+        return self.read(lambda rows: rows)
+
+    def __len__(self) -> int:
+        return self.read(len)
+
+    def heading(self) -> str:
+        summary = self.summary
+        return (
+            f"{counted(len(self), self._noun)} from {counted(summary.baskets, 'basket')}, "
+            f"at a count of {summary.threshold:,} or more"
+        )

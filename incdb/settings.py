@@ -1,0 +1,54 @@
+"""Checks on the arguments of `materialize` and `alter`, which give them in their stored form."""
+
+from incdb.errors import UsageError
+from incdb.maintenance import planner
+from incdb.mining.question import share, whole
+from incdb.sources import window as windows
+from incdb.sources.source import Source
+from incdb.store.engine import Engine
+
+DEFAULT_SLACK = 0.2
+DEFAULT_KEEP_CHANGES = 100
+
+_LONGEST_NAME = 200
+
+
+def check_name(name: object) -> None:
+    if not (
+        isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= _LONGEST_NAME
+    ):
+        raise UsageError(
+            f"A view's name is printable text of 1 to {_LONGEST_NAME} characters, not {name!r}."
+        )
+
+
+def slack(value: object) -> str:
+    exact = share(DEFAULT_SLACK if value is None else value, "slack", zero=True)
+    if exact is None or exact == "1":
+        raise UsageError("slack must be below 1: at 1, every itemset would be tracked.")
+    return exact
+
+
+def strategy(value: str) -> str:
+    planner.check_strategy(value, ("auto", "icap", "nfup"))
+    return value
+
+
+def window(engine: Engine, value: object, source: Source) -> str | None:
+    if value is None:
+        return None
+    if source.time is None:
+        raise UsageError("A window needs a time column: pass time=… to baskets() (--time).")
+    return windows.interval(engine, value, "window")
+
+
+def schedule(value: object) -> str | None:
+    if value is not None and not isinstance(value, str):
+        raise UsageError(f"schedule must be a cron expression or an interval, not {value!r}.")
+    return value
+
+
+def keep_changes(engine: Engine, value: object) -> int | str:
+    if isinstance(value, int):
+        return whole(value, "keep_changes") or 1
+    return windows.interval(engine, value, "keep_changes")

@@ -1,0 +1,18 @@
+"""Baskets and their item info, as the user described them."""
+
+from dataclasses import dataclass
+
+from incdb.sources.item_info import ItemInfo
+from incdb.sources.source import Source
+from incdb.sources.warehouse import Warehouse
+from incdb.store.engine import Engine, Table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    source: Source
+    item_info: ItemInfo | None = None
+    max_size: int | None = None
+
+    def read_info(self, warehouse: Warehouse, engine: Engine, item_type: str) -> Table | None:
+        return self.item_info.read(warehouse, engine, item_type) if self.item_info else None

@@ -1,0 +1,55 @@
+"""The table of items and their attributes."""
+
+from dataclasses import dataclass
+
+from incdb.errors import SourceError
+from incdb.sources.location import Location
+from incdb.sources.types import is_number, plain
+from incdb.sources.warehouse import Warehouse
+from incdb.store.engine import Engine, Table
+from incdb.store.sql import Sql, join, name, rows_of, sql
+
+KEY = "incdb_item"
+"""The column, added to the user's, that holds the key as a value of the items' type."""
+
+
+@dataclass(frozen=True)
+class ItemInfo:
+    location: Location
+    key: str
+
+    def read(self, warehouse: Warehouse, engine: Engine, item_type: str) -> Table:
+        """Copy the info to a scratch table that has one row per item."""
+        with warehouse.open(self.location, engine, keys=[self.key]) as rows:
+            key = rows.column(self.key, "item_key")
+            as_item = _as_item(name(key), rows.columns[key], item_type)
+            columns = [
+                _uncollated(name(c), plain(kind)) for c, kind in rows.columns.items() if c != KEY
+            ]
+            keyed = rows_of(rows.relation, columns=join([f"{as_item} AS {KEY}", *columns]))
+            info = engine.make("info", sql("sources/item_info", rows=rows.bring(keyed)))
+        for (item,) in engine.run(sql("sources/repeated_item", info=info)):
+            raise SourceError(
+                f"Item {item!r} has two different rows in item_info ({self.location.label}). "
+                "Keep one, for example with a SELECT as item_info."
+            )
+        return info
+
+
+def attributes(engine: Engine, info: Sql | None) -> dict[str, str]:
+    """The types of the user's columns in a table that `ItemInfo.read` made."""
+    columns = engine.columns(info) if info else {}
+    return {column: kind for column, kind in columns.items() if column != KEY}
+
+
+def _as_item(key: Sql, key_type: str, item_type: str) -> str:
+    cast = f"TRY_CAST({key} AS {item_type})"
+    if item_type == "VARCHAR":
+        return f'{cast} COLLATE "binary"'
+    if is_number(item_type) and key_type != item_type:  # 2.6 is not item 3
+        return f"CASE WHEN {cast} = TRY_CAST({key} AS DOUBLE) THEN {cast} END"
+    return cast
+
+
+def _uncollated(column: Sql, kind: str) -> str:
+    return f'{column}::VARCHAR COLLATE "binary" AS {column}' if kind == "VARCHAR" else column

@@ -1,0 +1,78 @@
+"""Where rows are: a table, a SELECT, files or a data frame."""
+
+import glob
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import duckdb
+
+from incdb.errors import SourceError, UsageError
+from incdb.sources import files
+from incdb.store.engine import Engine
+from incdb.store.failures import translated
+from incdb.store.sql import name, sql
+from incdb.wording import alternatives
+
+_SELECT = re.compile(r"(\s|\(|--.*\n|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGNORECASE)
+_PATH = re.compile(r"[/\\*]|\.(parquet|parq|pq|csv|tsv|txt|gz|zst)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Location:
+    kind: Literal["table", "select", "parquet", "csv", "frame", "state"]
+    address: str
+    """A quoted name, a SELECT, an absolute path or glob, or a frame's key in its `Warehouse`.
+
+    A `state` table is one of incdb's own.
+    """
+    label: str
+    """What messages call it."""
+
+    @property
+    def is_files(self) -> bool:
+        return self.kind in files.SUFFIXES
+
+
+def locate_files(path: str | os.PathLike[str]) -> Location:
+    if "://" in str(path):
+        raise UsageError(f"Give remote files as a query: SELECT * FROM '{path}'")
+    given = Path(path).expanduser()
+    folder = Path.cwd() if given.exists() else Path(glob.escape(str(Path.cwd())))
+    address = os.path.normpath(folder / given)
+    return Location(files.format_of(address), address, address)
+
+
+def locate_text(text: str, warehouse: Engine) -> Location:
+    """Tell what a user's text stands for. A table goes before a file of the same name."""
+    tables = warehouse.run(sql("sources/tables"))
+    for *parts, is_stored, is_current in tables:
+        if text.casefold() in _spellings(parts):
+            table = name(*parts[1:]) if is_current else name(*parts)
+            if is_stored:
+                return Location("table", table, f"table {text!r}")
+            return Location("select", f"SELECT * FROM {table}", repr(text))
+    if _SELECT.match(text) and not os.path.exists(text):  # noqa: PTH110, a long text is no error
+        return Location("select", _one_select(text, warehouse), "the SELECT")
+    if _PATH.search(text) or os.path.exists(text):  # noqa: PTH110
+        return locate_files(text)
+    known = alternatives(text, (row[2] for row in tables))
+    raise SourceError(f"The database has no table {text!r}, nor is there such a file.{known}")
+
+
+def _spellings(parts: list[str]) -> set[str]:
+    database, schema, table = parts
+    forms = [[table], [schema, table], [database, table], [database, schema, table]]
+    return {text.casefold() for form in forms for text in (".".join(form), name(*form))}
+
+
+def _one_select(text: str, warehouse: Engine) -> str:
+    with translated(UsageError, "The source is not a valid SELECT"):
+        statements = warehouse.connection.extract_statements(text)
+    if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+        raise UsageError("A source must be one SELECT, and nothing else.")
+    encoded = text.encode()
+    ends = [at for at, _ in duckdb.tokenize(text) if encoded[at : at + 1] == b";"]
+    return encoded[: ends[0]].decode() if ends else text

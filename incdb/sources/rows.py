@@ -1,0 +1,78 @@
+"""A location while it is open for reading."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from incdb.errors import SourceError
+from incdb.sources.files import Stamps
+from incdb.sources.location import Location
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql, Statement, join, literal, name, rows_of, sql
+from incdb.wording import alternatives
+
+FILE = "incdb_file"
+"""The column that tells which file a row came from."""
+
+_ARROW_SAFE = ("BOOLEAN", "INTEGER", "BIGINT", "VARCHAR", "BLOB", "DATE", "DOUBLE", "FLOAT")
+
+
+@dataclass
+class Rows:
+    location: Location
+    relation: Sql
+    reader: Engine
+    """The connection that sees `relation`."""
+    engine: Engine
+    """The connection that mines, which may be another."""
+    files: Stamps | None = None
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        columns = self.reader.columns(self.relation)
+        return {column: kind for column, kind in columns.items() if column != FILE}
+
+    def column(self, wanted: str, argument: str) -> str:
+        """The real spelling of the column that the user named in `argument`."""
+        folded = wanted.strip().casefold()
+        for column in sorted(self.columns, key=lambda column: column != wanted):
+            if column.strip().casefold() == folded:
+                return column
+        raise SourceError(
+            f"There is no column {wanted!r} (given as {argument}) in {self.location.label}."
+            + alternatives(wanted, self.columns)
+        )
+
+    def require_in_each_file(self, columns: Collection[str], paths: list[str]) -> None:
+        """Files are united by column name, which would read a missing column as NULLs."""
+        if self.location.kind != "parquet" or len(self.files or ()) < 2 or not paths:
+            return
+        lacking = sql("sources/missing_column", paths=literal(paths))
+        for path, column in self.reader.run(lacking, {"columns": list(columns)}):
+            raise SourceError(f"There is no column {column!r} in {path}, as in the other files.")
+
+    def bring(self, select: Statement) -> Sql:
+        """Make the rows of `select` cheap for the engine to scan more than once."""
+        if self.reader is not self.engine:
+            return self._transfer(select)
+        if self.location.kind in ("select", "csv"):
+            return self.engine.make("lines", select)
+        return select
+
+    def _transfer(self, select: Statement) -> Sql:
+        """Stream rows between connections. Types that Arrow would bend travel as text."""
+        types = self.reader.columns(select)
+        sent = join(
+            name(column) if _survives_arrow(kind) else f"{name(column)}::VARCHAR AS {name(column)}"
+            for column, kind in types.items()
+        )
+        received = join(
+            f"{name(column)}::{kind} AS {name(column)}" for column, kind in types.items()
+        )
+        stream = self.reader.connection.sql(rows_of(select, columns=sent)).to_arrow_reader()
+        with self.engine.registered(stream) as arrived:
+            return self.engine.make("lines", rows_of(arrived, columns=received))
+
+
+def _survives_arrow(kind: str) -> bool:
+    return kind.endswith(_ARROW_SAFE) or kind.startswith(("TIMESTAMP", "DECIMAL", "SMALLINT"))

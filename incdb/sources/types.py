@@ -1,0 +1,72 @@
+"""The column types of a source, and which changes to them lose nothing."""
+
+import re
+from dataclasses import dataclass
+
+from incdb.errors import SourceError
+
+ZONED = "TIMESTAMP WITH TIME ZONE"
+
+_INTEGER_BITS = {"TINYINT": 8, "SMALLINT": 16, "INTEGER": 32, "BIGINT": 64, "HUGEINT": 128}
+_WIDER = {("FLOAT", "DOUBLE"), ("DATE", "TIMESTAMP")}
+
+
+@dataclass(frozen=True)
+class Types:
+    tid: tuple[str, ...]
+    item: str
+    time: str
+
+
+def plain(kind: str) -> str:
+    """An ENUM is read as text, since the user may add to its values."""
+    return "VARCHAR" if kind.startswith("ENUM(") and kind.endswith(")") else kind
+
+
+def element_of(kind: str) -> str | None:
+    """The type inside a list or an array, or None for any other type."""
+    match = re.fullmatch(r"(.*)\[\d*\]", kind, re.DOTALL)
+    return match[1] if match else None
+
+
+def is_nested(kind: str) -> bool:
+    return kind.endswith("]") or kind.startswith(("STRUCT", "MAP", "UNION", "VARIANT"))
+
+
+def is_number(kind: str) -> bool:
+    return kind in ("FLOAT", "DOUBLE") or _exact_range(kind) is not None
+
+
+def wider(stored: str, now: str, column: str) -> str:
+    """The one of two types that holds every value of the other."""
+    if _holds(stored, now):
+        return stored
+    if _holds(now, stored):
+        return now
+    raise SourceError(
+        f"Column {column!r} was {stored} and is now {now}. Change it back, or make the view "
+        "again with materialize(…, replace=True)."
+    )
+
+
+def _holds(wide: str, narrow: str) -> bool:
+    if wide == narrow or (narrow, wide) in _WIDER:
+        return True
+    outer, inner = _exact_range(wide), _exact_range(narrow)
+    if wide == "DOUBLE":
+        outer = (-(2**53), 2**53, 0)
+    if outer is None or inner is None:
+        return False
+    return outer[0] <= inner[0] and outer[1] >= inner[1] and outer[2] >= inner[2]
+
+
+def _exact_range(kind: str) -> tuple[int, int, int] | None:
+    """The lowest value, the first whole number too high, and the digits after the point."""
+    if bits := _INTEGER_BITS.get(kind):
+        return -(2 ** (bits - 1)), 2 ** (bits - 1), 0
+    if bits := _INTEGER_BITS.get(kind.removeprefix("U")):
+        return 0, 2**bits, 0
+    if match := re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", kind):
+        digits, scale = map(int, match.groups())
+        return -(10 ** (digits - scale)), 10 ** (digits - scale), scale
+    return None

@@ -1,0 +1,28 @@
+"""Turning lines into lists of distinct item ids."""
+
+from collections.abc import Iterator
+
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql, Statement, rows_of, sql
+
+_BYTES_PER_LINE = 60
+"""What grouping lines into lists holds in memory at its peak."""
+
+
+def grouped(lines: Sql, dictionary: Sql, *, by: str, tallies: str = "", every: bool) -> Statement:
+    """Group `lines` by some columns, with `items`. Only `every` keeps groups that have none."""
+    return sql(
+        "store/group_lines",
+        lines=lines,
+        dictionary=dictionary,
+        join=Sql("LEFT JOIN" if every else "JOIN"),
+        by=Sql(by),
+        tallies=Sql(tallies),
+    )
+
+
+def in_parts(engine: Engine, lines: Sql, size: int) -> Iterator[Sql]:
+    """Cut `size` lines by basket into parts whose lists fit in memory, as they cannot spill."""
+    parts = 1 + size * _BYTES_PER_LINE // engine.value(sql("store/memory_limit"))
+    for part in range(parts):
+        yield lines if parts == 1 else rows_of(lines, f"hash(tid) // 1024 % {parts} = {part}")

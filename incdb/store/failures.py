@@ -1,0 +1,46 @@
+"""DuckDB's failures, told as incdb's errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+from incdb.errors import Error, LockedError, ResourceError, StateError
+
+_FULL_DISK = ("No space left", "Disk quota exceeded", "File too large", "max_temp_directory_size")
+
+
+def first_lines(error: BaseException) -> str:
+    """DuckDB's message without the generated SQL that it goes on to quote."""
+    return " ".join(str(error).split("\n\n")[0].split())
+
+
+@contextmanager
+def translated(blame: type[Error] = StateError, doing: str = "DuckDB failed") -> Iterator[None]:
+    """Raise failures of the machine as what they are, and any other as `blame`."""
+    try:
+        yield
+    except duckdb.Error as error:
+        cause = first_lines(error)
+        if isinstance(error, duckdb.InterruptException) or "KeyboardInterrupt" in cause:
+            raise KeyboardInterrupt from None
+        raise _machine_failure(error, cause) or blame(f"{doing}: {cause}") from error
+    except RuntimeError as error:
+        if "Query interrupted" in str(error):
+            raise KeyboardInterrupt from None
+        raise
+
+
+def _machine_failure(error: duckdb.Error, cause: str) -> Error | None:
+    if any(sign in str(error) for sign in _FULL_DISK):
+        return ResourceError(f"The disk is full. Free some space and try again. ({cause})")
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return ResourceError(
+            "DuckDB ran out of memory. Raise memory_limit, use fewer threads, or ask a narrower "
+            f"question. ({cause})"
+        )
+    if isinstance(error, duckdb.TransactionException) and "conflict" in cause.lower():
+        return LockedError("Another connection is changing incdb's views. Try again after it.")
+    if isinstance(error, duckdb.ConnectionException) and "closed" in cause:
+        return StateError("The database is closed. Connect again.")
+    return None

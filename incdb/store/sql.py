@@ -1,0 +1,64 @@
+"""SQL text: the statements in `sql/`, and the safe ways to fill their slots."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from sqlglot import exp
+
+
+class Sql(str):
+    """Text that is safe to run: incdb's own, or a user's after quoting or checking."""
+
+
+class Statement(Sql):
+    """A whole statement. In a slot of another one it becomes a subquery."""
+
+
+TRUE = Sql("true")
+NULL = Sql("NULL")
+
+
+def sql(statement: str, /, **slots: Sql | int | None) -> Statement:
+    """Fill the `{slots}` of `sql/<statement>.sql`. Plain text is refused: quote it first."""
+    return Statement(_template(statement).format_map({k: _fill(v) for k, v in slots.items()}))
+
+
+def name(*parts: str) -> Sql:
+    """Quote a name, or the parts of a qualified one."""
+    return join((exp.to_identifier(part, quoted=True).sql("duckdb") for part in parts), ".")
+
+
+def literal(value: str | list[str]) -> Sql:
+    """Quote text for the places that take no bound parameter."""
+    if isinstance(value, list):
+        return Sql(f"[{join(map(literal, value))}]")
+    return Sql(exp.Literal.string(value).sql("duckdb"))
+
+
+def join(fragments: Iterable[str], separator: str = ", ") -> Sql:
+    return Sql(separator.join(fragments))
+
+
+def union(statements: Iterable[Statement]) -> Statement:
+    return Statement(join(map(_fill, statements), " UNION ALL "))
+
+
+def rows_of(relation: Sql, where: str = TRUE, columns: str = "*") -> Statement:
+    """A plain filter, too small to deserve a file. Its arguments are SQL."""
+    return Statement(f"SELECT {columns} FROM {_fill(relation)} WHERE {where}")
+
+
+@cache
+def _template(statement: str) -> str:
+    return files("incdb.sql").joinpath(f"{statement}.sql").read_text("utf-8").strip()
+
+
+def _fill(value: Sql | int | None) -> str:
+    if isinstance(value, Statement):
+        return f"(\n{value}\n)"
+    if isinstance(value, Sql | int):
+        return str(value)
+    if value is None:
+        return NULL
+    raise TypeError(f"{value!r} is not SQL")

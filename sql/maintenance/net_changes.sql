@@ -1,0 +1,12 @@
+-- Reads the log of changes; gives the rows whose presence differs from that at a given time.
+-- A row's changes alternate, so an odd number of them is a net change. Added rows are as of now.
+WITH net AS (
+    SELECT * EXCLUDE (run, found)
+    FROM {log}
+    WHERE found > {since}
+    WINDOW same_row AS (PARTITION BY {identity})
+    QUALIFY count(*) OVER same_row % 2 = 1 AND run = max(run) OVER same_row
+)
+SELECT 'added' AS change, * FROM {answer} AS answer SEMI JOIN net USING ({identity})
+UNION ALL
+SELECT * FROM net WHERE change = 'removed'

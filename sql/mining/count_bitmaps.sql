@@ -1,0 +1,7 @@
+-- Reads placed sets and one page of words; gives each set's count in each of its strips.
+SELECT set_row, multiplier * bit_count({shared}) AS n
+FROM (
+    SELECT *, (SELECT words FROM {words}) AS words
+    FROM (SELECT set_row, root, {places} FROM {placed})
+    JOIN {strips} USING (root)
+)

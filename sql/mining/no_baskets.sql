@@ -1,0 +1,2 @@
+-- Gives the column of encoded baskets, and no rows.
+SELECT []::INTEGER[] AS items LIMIT 0

@@ -1,0 +1,14 @@
+-- Reads rules and their spelled sides; gives them as users see them, the highest lift first.
+SELECT
+    list_select((SELECT item_by_letter FROM {alphabet}), l.letters) AS lhs,
+    list_select((SELECT item_by_letter FROM {alphabet}), r.letters) AS rhs,
+    rule.n AS count,
+    rule.n / {baskets} AS support,
+    rule.n / lhs_n AS confidence,
+    rule.n::DOUBLE * {baskets} / (lhs_n::DOUBLE * rhs_n) AS lift,
+    lhs_n AS lhs_count,
+    rhs_n AS rhs_count
+FROM {rules} AS rule
+JOIN {sides} AS l ON l.key = lhs_key
+JOIN {sides} AS r ON r.key = rhs_key
+ORDER BY lift DESC, confidence DESC, rule.n DESC, l.letters ASC, r.letters ASC

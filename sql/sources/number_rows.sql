@@ -1,0 +1,2 @@
+-- Reads rows that are baskets; gives each a number.
+SELECT row_number() OVER () AS tid, ts, item, file FROM {rows}
