@@ -12,7 +12,9 @@ from incdb.baskets import Baskets
 from incdb.errors import UsageError
 from incdb.maintenance import record as records
 from incdb.mining.question import whole
+from incdb.operations import Operations
 from incdb.session import Options, PathLike, Session
+from incdb.sources.describe import describe
 from incdb.store.opening import Resources
 from incdb.view import View
 
@@ -59,7 +61,7 @@ def connect(
     return Database(Session(database, state, options))
 
 
-class Database:
+class Database(Operations):
     def __init__(self, session: Session):
         self._session = session
 
@@ -76,17 +78,20 @@ class Database:
         max_size: int | None = None,
     ) -> Baskets:
         """Describe baskets in a table, a SELECT, Parquet or CSV files, or a data frame."""
-        return Baskets(
-            self._session,
-            source,
-            tid=tid,
-            item=item,
-            time=time,
-            item_info=item_info,
-            item_key=item_key,
-            row_filter=row_filter,
-            max_size=max_size,
-        )
+        with self._session.reading() as state:
+            described = describe(
+                self._session.warehouse,
+                state.engine,
+                source,
+                tid=tid,
+                item=item,
+                time=time,
+                item_info=item_info,
+                item_key=item_key,
+                row_filter=row_filter,
+                max_size=whole(max_size, "max_size"),
+            )
+        return Baskets(self._session, described)
 
     def view(self, name: str) -> View:
         return View(self._session, name)

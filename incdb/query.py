@@ -14,7 +14,7 @@ from incdb.mining.fresh import Summary
 from incdb.mining.question import Question, whole
 from incdb.mining.scope import Scope
 from incdb.result import Result, Tabular
-from incdb.session import Session
+from incdb.session import PathLike, Session
 from incdb.sources.dataset import Dataset
 from incdb.view import View
 
@@ -62,6 +62,7 @@ class Query(Tabular):
         append_only: bool = False,
         replace: bool = False,
         keep_changes: int | str | timedelta = settings.DEFAULT_KEEP_CHANGES,
+        publish: PathLike | None = None,
     ) -> View:
         """Mine once and store the answer as the table `incdb.<name>`, ready to be refreshed."""
         session, dataset = self._session, self._dataset
@@ -78,6 +79,7 @@ class Query(Tabular):
                 bool(append_only),
                 settings.keep_changes(state.engine, keep_changes),
                 self._budget.results,
+                settings.publish(publish, dataset),
             )
         lifecycle.create(session, name, dataset.source, definition, replaces=replace)
         view = View(session, name)

@@ -1,9 +1,13 @@
 """Checks on the arguments of `materialize` and `alter`, which give them in their stored form."""
 
+import os
+from pathlib import Path
+
 from incdb.errors import UsageError
 from incdb.maintenance import planner
 from incdb.mining.question import share, whole
 from incdb.sources import window as windows
+from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
 from incdb.store.engine import Engine
 
@@ -52,3 +56,7 @@ def keep_changes(engine: Engine, value: object) -> int | str:
     if isinstance(value, int):
         return whole(value, "keep_changes") or 1
     return windows.interval(engine, value, "keep_changes")
+
+
+def publish(value: str | os.PathLike[str] | None, dataset: Dataset) -> str | None:
+    return None if value is None else str(Path(value).expanduser().absolute())

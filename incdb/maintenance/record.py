@@ -28,6 +28,7 @@ class Definition:
     keep_changes: int | str
     """A number of refreshes, or a length of time."""
     budget: int
+    publish: str | None
 
 
 @dataclass(frozen=True)
