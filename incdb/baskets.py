@@ -55,5 +55,7 @@ class Baskets:
             raise UsageError(f"params must map names to values, not be a {type(params).__name__}.")
         support, count = share(min_support, "min_support"), whole(min_count, "min_count")
         question = Question(support, count, confidence, where, cfq.dump_params(params))
-        scope.parse(question, self._item_type, self._attributes)  # to fail now, not when it is run
+        scope.parse(
+            question, self._described.item_type, self._described.attributes
+        )  # to fail now, not when it is run
         return Query(self._session, self._dataset, question)
