@@ -76,6 +76,7 @@ class Database(Operations):
         item_key: str | None = None,
         row_filter: str | None = None,
         max_size: int | None = None,
+        label: str | None = None,
     ) -> Baskets:
         """Describe baskets in a table, a SELECT, Parquet or CSV files, or a data frame."""
         with self._session.reading() as state:
@@ -90,6 +91,7 @@ class Database(Operations):
                 item_key=item_key,
                 row_filter=row_filter,
                 max_size=whole(max_size, "max_size"),
+                label=label,
             )
         return Baskets(self._session, described)
 

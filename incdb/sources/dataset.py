@@ -13,6 +13,8 @@ class Dataset:
     source: Source
     item_info: ItemInfo | None = None
     max_size: int | None = None
+    label: str | None = None
+    """The column of the item info that names an item for people."""
 
     def read_info(self, warehouse: Warehouse, engine: Engine, item_type: str) -> Table | None:
         return self.item_info.read(warehouse, engine, item_type) if self.item_info else None

@@ -32,13 +32,16 @@ def describe(
     item_key: str | None,
     row_filter: str | None,
     max_size: int | None,
+    label: str | None,
 ) -> Described:
     tids = () if tid is None else tuple(tid) if isinstance(tid, list | tuple) else (tid,)
-    for column in (*tids, item, *(c for c in (time, item_key) if c is not None)):
+    for column in (*tids, item, *(c for c in (time, item_key, label) if c is not None)):
         if not isinstance(column, str):
             raise UsageError(f"Columns are given by their names, as text; not {column!r}.")
     if item_key is not None and item_info is None:
         raise UsageError("item_key names a column of item_info, so give item_info too.")
+    if label is not None and item_info is None:
+        raise UsageError("label names a column of item_info, so give item_info too.")
     located = Source(warehouse.locate(source, engine), tids, item, time)
     if row_filter is not None and row_filter != "":
         located = _filtered(warehouse, engine, located, row_filter)
@@ -48,7 +51,9 @@ def describe(
     info = None
     if item_info is not None:
         info = ItemInfo(warehouse.locate(item_info, engine), item_key or item)
-    dataset = Dataset(located, info, max_size)
+        with warehouse.open(info.location, engine, keys=[info.key]) as rows:
+            label = None if label is None else rows.column(label, "label")
+    dataset = Dataset(located, info, max_size, label)
     table = dataset.read_info(warehouse, engine, types.item)
     return Described(dataset, types.item, attributes(engine, table))
 

@@ -24,6 +24,8 @@ class Source:
     row_filter: str | None = None
     is_stable: bool = True
     """Whether an unchanged file is sure to give the same lines: see `row_filter.is_stable`."""
+    by: str | None = None
+    """The column whose values are mined apart. A line's tid is then (basket, segment)."""
 
     @contextmanager
     def open(self, warehouse: Warehouse, engine: Engine) -> Iterator["Lines"]:

@@ -16,6 +16,7 @@ class Types:
     tid: tuple[str, ...]
     item: str
     time: str
+    segment: str | None = None
 
 
 def plain(kind: str) -> str:
