@@ -1,6 +1,7 @@
 """The user's own SQL, over the warehouse and the views together."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import duckdb
 
@@ -8,6 +9,7 @@ from incdb.errors import UsageError
 from incdb.session import Session
 from incdb.store.engine import Engine
 from incdb.store.failures import translated
+from incdb.store.opening import patiently, told_as_lock
 from incdb.store.sql import literal, name
 
 _WAREHOUSE = "incdb_warehouse"
@@ -33,8 +35,14 @@ def _beside_warehouse(
 ) -> duckdb.DuckDBPyRelation:
     """The rows are taken at once, so that the warehouse is not held while they are used."""
     connection = engine.connection
+    path, wait = Path(str(session.warehouse.path)), session.options.lock_timeout
+
+    def attach() -> None:
+        with told_as_lock(path, wait):
+            engine.run(f"ATTACH {literal(str(path))} AS {_WAREHOUSE} (READ_ONLY)")
+
     with engine.lock:
-        engine.run(f"ATTACH {literal(str(session.warehouse.path))} AS {_WAREHOUSE} (READ_ONLY)")
+        patiently(attach, wait)
         try:
             home = name(engine.value("SELECT current_database()"))
             engine.run("SET search_path = $path", {"path": f"{home}.main,{_WAREHOUSE}.main"})

@@ -2,24 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from threading import RLock
 
 import duckdb
 
 from incdb.errors import StateError, UsageError
 from incdb.sources.warehouse import Warehouse
-from incdb.store.engine import Engine, Progress
+from incdb.store.engine import Engine, Progress, Values
 from incdb.store.failures import translated
-from incdb.store.opening import Resources, create_file, open_file
+from incdb.store.opening import Resources, create_file, open_file, patiently
 from incdb.store.sql import name, sql
 from incdb.store.state import State
-
-if TYPE_CHECKING:
-    from incdb.maintenance.copy import CopyRecord
 
 PathLike = str | os.PathLike[str]
 
@@ -44,8 +41,8 @@ class Session:
         options: Options,
     ):
         self.options, self.budget = options, options.budget
-        self.now = options.clock or (lambda: datetime.now(UTC))
         self._retired: list[Engine] = []
+        self._lock, self._afterwards = RLock(), ExitStack()
         caller = Engine(database) if isinstance(database, duckdb.DuckDBPyConnection) else None
         path = _file_of(caller) if caller else _path(database, "database")
         if path and not caller and not path.is_file():
@@ -71,32 +68,38 @@ class Session:
     def engine(self) -> Engine:
         return self._state.engine
 
+    def now(self) -> datetime:
+        return self.options.clock().astimezone(UTC) if self.options.clock else datetime.now(UTC)
+
     def open_engine(self) -> Engine:
         """The engine, on the state file if that has come to exist."""
         if self._awaits_file() and self._path and self._path.exists():
             self._use(self._open(self._path))
         return self.engine
 
-    def warehouse_of(self, copy: "CopyRecord") -> Warehouse:
-        """The warehouse given to `connect`, or else the one that a view was made on."""
-        given = self.warehouse
-        if given.path or given.caller or given.holds_state or not copy.warehouse:
-            copy.warehouse = str(given.path) if given.path else None
-            return given
-        return replace(given, path=Path(copy.warehouse))
+    def require_state_file(self) -> None:
+        """To a monitor, a mistyped path must not look like a database with nothing amiss."""
+        if self._path and not self._path.exists():
+            raise UsageError(f"There is no DuckDB file at {self._path}.")
+
+    def search_for_files(self, directory: str) -> None:
+        """Until the transaction ends, let DuckDB find relative paths in `directory`."""
+        setting = "SET SESSION file_search_path = $path"
+        for engine in filter(None, (self.engine, self.warehouse.caller)):
+            self._afterwards.callback(
+                _quietly, engine, setting, {"path": engine.setting("file_search_path")}
+            )
+            engine.run(setting, {"path": directory})
 
     @contextmanager
     def reading(self) -> Iterator[State]:
-        self._check_caller()
-        with self.open_engine().transaction():
+        with self._turn(), self.open_engine().transaction():
             yield self._state
 
     @contextmanager
     def writing(self, *, commit: bool = True, wait: bool = True) -> Iterator[State]:
-        self._check_caller()
         timeout = self.options.lock_timeout if wait else 0
-        with self._writable(timeout), self.engine.transaction(commit=commit):
-            self._state.claim()
+        with self._turn(), self._writable(timeout), patiently(lambda: self._claim(commit), timeout):
             yield self._state
 
     def close(self) -> None:
@@ -104,6 +107,25 @@ class Session:
             engine.connection.close()
         self.warehouse.frames.clear()
         self._path = None
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """One call at a time, each leaving the connections fit for the next."""
+        with self._lock, self._afterwards:
+            self._check_caller()
+            try:
+                yield
+            except BaseException:
+                if self._path and not _quietly(self.engine, "SELECT 1"):
+                    self._let_go()  # DuckDB gives a database up when, say, a checkpoint fails
+                raise
+
+    def _claim(self, commit: bool) -> ExitStack:
+        """Begin the one transaction that may change the views."""
+        with ExitStack() as transaction:
+            transaction.enter_context(self.engine.transaction(commit=commit))
+            self._state.claim()
+            return transaction.pop_all()
 
     @contextmanager
     def _writable(self, wait: float) -> Iterator[None]:
@@ -122,24 +144,32 @@ class Session:
         try:
             yield
         except BaseException:
-            if path and is_new:
+            if path and is_new and self._is_empty():
                 path.unlink()  # while we still hold its lock
-                self.engine.connection.close()
-                self._use(Engine(duckdb.connect()))
+                self._let_go()
             raise
 
+    def _is_empty(self) -> bool:
+        """Another process may have stored a view between our making the file and locking it."""
+        with suppress(duckdb.Error):
+            return not self._state.has("incdb_state", "format")
+        return False
+
     def _reopen(self, path: Path, wait: float) -> None:
-        was_open = not self._awaits_file()
-        if was_open:
-            self.engine.connection.close()
+        if not self._awaits_file():
+            self._let_go()
         try:
             self._use(open_file(path, read_only=False, wait=wait, strict=True))
         except StateError as error:
-            self._use(Engine(duckdb.connect()))  # the next call opens the file as it can
             advice = "Views can be kept in another file with state=… (--state)."
             raise type(error)(
                 f"{error} {advice}" if self.warehouse.holds_state else error
             ) from error
+
+    def _let_go(self) -> None:
+        """Close the state file. The next call opens it as it can."""
+        self.engine.connection.close()
+        self._use(Engine(duckdb.connect()))
 
     def _open(self, path: Path) -> Engine:
         return open_file(path, read_only=self.options.read_only, wait=self.options.lock_timeout)
@@ -149,9 +179,13 @@ class Session:
         if hasattr(self, "_state"):
             self._retired.append(self.engine)
         engine.report = self.options.progress or engine.report
-        self._state: State = State(engine)
+        self._state: State = State(engine, may_write=not self.options.read_only)
         if not (self.warehouse.caller and self.warehouse.holds_state):
-            self.options.resources.apply(engine)
+            try:
+                self.options.resources.apply(engine)
+            except UsageError:
+                engine.connection.close()
+                raise
         if caller := self.warehouse.caller:
             engine.run("SET SESSION TimeZone = $zone", {"zone": caller.setting("TimeZone")})
 
@@ -162,6 +196,14 @@ class Session:
         if self.warehouse.caller:
             with translated():
                 self.warehouse.caller.refuse_open_transaction()
+
+
+def _quietly(engine: Engine, statement: str, values: Values | None = None) -> bool:
+    """Tell whether a statement ran, on a connection that a failure may have ruined."""
+    with suppress(duckdb.Error):
+        engine.run(statement, values)
+        return True
+    return False
 
 
 def _path(given: object, argument: str) -> Path | None:

@@ -1,13 +1,16 @@
 """Checks on the arguments of `materialize` and `alter`, which give them in their stored form."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 
 from incdb.errors import UsageError
 from incdb.maintenance import planner
+from incdb.maintenance import schedule as schedules
 from incdb.mining.question import share, whole
 from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
+from incdb.sources.files import SUFFIXES
 from incdb.sources.source import Source
 from incdb.store.engine import Engine
 
@@ -47,9 +50,13 @@ def window(engine: Engine, value: object, source: Source) -> str | None:
 
 
 def schedule(value: object) -> str | None:
-    if value is not None and not isinstance(value, str):
+    if value is None:
+        return None
+    text = f"{value.total_seconds():f} seconds" if isinstance(value, timedelta) else value
+    if not isinstance(text, str):
         raise UsageError(f"schedule must be a cron expression or an interval, not {value!r}.")
-    return value
+    schedules.parse(text)
+    return text
 
 
 def keep_changes(engine: Engine, value: object) -> int | str:
@@ -58,5 +65,14 @@ def keep_changes(engine: Engine, value: object) -> int | str:
     return windows.interval(engine, value, "keep_changes")
 
 
-def publish(value: str | os.PathLike[str] | None, dataset: Dataset) -> str | None:
-    return None if value is None else str(Path(value).expanduser().absolute())
+def publish(value: object, dataset: Dataset | None = None) -> str | None:
+    """What the file must keep clear of is checked each time that it is written."""
+    if value is None:
+        return None
+    text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
+    if "://" in text or not text.lower().endswith(SUFFIXES["parquet"]):
+        raise UsageError(f"publish must be the path of a local .parquet file, not {value!r}.")
+    path = Path(text).expanduser().resolve()
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent} to publish in. Make it first.")
+    return str(path)

@@ -7,7 +7,7 @@ from typing import Any
 
 from incdb import settings
 from incdb.errors import UsageError, VerificationError
-from incdb.maintenance import answers, lifecycle, planner, runs, trends
+from incdb.maintenance import answers, lifecycle, origin, planner, runs, trends
 from incdb.maintenance import record as records
 from incdb.maintenance.planner import Plan
 from incdb.maintenance.record import ViewRecord
@@ -18,7 +18,7 @@ from incdb.mining.family import Family
 from incdb.mining.fresh import Summary
 from incdb.mining.question import share, whole
 from incdb.result import Result, Tabular
-from incdb.session import Session
+from incdb.session import PathLike, Session
 from incdb.sources import window as windows
 from incdb.sources.types import ZONED
 from incdb.store.sql import Sql, Statement, rows_of, sql
@@ -67,6 +67,7 @@ class View(Tabular):
         window: str | timedelta | None = _KEEP,
         schedule: str | None = _KEEP,
         keep_changes: int | str | timedelta | None = None,
+        publish: PathLike | None = _KEEP,
     ) -> Run:
         """Change settings, reusing what is stored. Only a new window makes it read the source."""
         with self._session.reading() as state:
@@ -89,11 +90,13 @@ class View(Tabular):
                 new["schedule"] = settings.schedule(schedule)
             if keep_changes is not None:
                 new["keep_changes"] = settings.keep_changes(state.engine, keep_changes)
+            if publish is not _KEEP:
+                new["publish"] = settings.publish(publish)
         altered = replace(view.definition, question=question, **new)
         return lifecycle.refresh(self._session, self.name, altered=altered)
 
     def changes(self, since: str | date | None = None) -> Result:
-        """The rows added and removed by the last refresh that found a change, or net `since` a time."""
+        """Rows added and removed by the last refresh that found a change, or net `since`."""
 
         def select(state: State, view: ViewRecord) -> Statement:
             if since is None:
@@ -121,7 +124,7 @@ class View(Tabular):
     def trends(
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
     ) -> Result:
-        """Class each itemset as steady, emerging or faded: from `since`, or in the baskets last added."""
+        """Class itemsets as steady, emerging or faded: from `since`, or in the latest baskets."""
         least = whole(min_count, "min_count") or 1
         with self._session.reading() as state:
             view = records.find(state, self.name)
@@ -140,7 +143,8 @@ class View(Tabular):
         with self._session.reading() as state:
             view = records.find(state, self.name)
             upkeep = lifecycle.open_upkeep(self._session, state, view)
-            rows = upkeep.mine_afresh(self._session.warehouse_of(upkeep.copy.record))
+            warehouse = origin.warehouse_of(self._session, state, view, upkeep.copy.record)
+            rows = upkeep.mine_afresh(warehouse)
             stored = state.answer(view.name)
             missing, extra = state.engine.row(sql("maintenance/verify", fresh=rows, stored=stored))
         if missing or extra:

@@ -2,16 +2,17 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from incdb.errors import Error, UsageError
+from incdb.maintenance import origin, publish, runs
 from incdb.maintenance import record as records
-from incdb.maintenance import runs
 from incdb.maintenance.copy import Copy, CopyRecord
 from incdb.maintenance.planner import Plan
-from incdb.maintenance.record import Definition, ViewRecord
+from incdb.maintenance.record import Definition, Failure, ViewRecord
 from incdb.maintenance.runs import Run
 from incdb.maintenance.upkeep import UNSEEN, Upkeep
 from incdb.session import Session
@@ -25,7 +26,7 @@ def create(
     session: Session, name: str, source: Source, definition: Definition, *, replaces: bool
 ) -> None:
     started, clock = session.now(), time.perf_counter()
-    with session.writing() as state:
+    with ExitStack() as after_commit, session.writing() as state:
         old = records.named(records.all_views(state), name)
         if old and not replaces:
             raise UsageError(
@@ -39,18 +40,18 @@ def create(
         if old:
             _remove_view(state, old)
         view = ViewRecord(state.next_id(), name, definition, copy.id, UNSEEN, last_run=1)
+        view.directory = str(Path.cwd())
         upkeep = Upkeep(state, view, copy, session.budget, instant(session.now()))
         upkeep.read_source(session.warehouse)
         job = upkeep.mine()
         upkeep.finish(records.all_views(state))
         seconds = time.perf_counter() - clock
-        runs.log(
-            state,
-            view,
-            Run(started, "remine", job.ledger.baskets, 0, 1, seconds, "the view is new"),
-        )
+        run = Run(started, "remine", job.ledger.baskets, 0, 1, seconds, "the view is new")
+        runs.log(state, view, run)
         if old:
             _release_copy(state, old.copy)
+        after_commit.enter_context(publish.staged(state, view))
+    runs.announce(name, run)
 
 
 def refresh(
@@ -61,9 +62,13 @@ def refresh(
     altered: Definition | None = None,
     frame: Location | None = None,
 ) -> Run:
-    """Follow the source or, with an `altered` definition and the same window, the stored baskets."""
+    """Follow the source or, if `altered` keeps the window, the stored baskets."""
     started, clock = session.now(), time.perf_counter()
-    with _failure_logged(session, name, started, clock), session.writing() as state:
+    with (
+        _failure_logged(session, name, started, clock, is_setback=altered is None),
+        ExitStack() as after_commit,
+        session.writing() as state,
+    ):
         views = records.all_views(state)
         view = records.find(state, name)
         reads_source = altered is None or altered.window != view.definition.window
@@ -74,7 +79,8 @@ def refresh(
         if frame:
             _hand_frame(upkeep.copy.record, frame)
         if reads_source:
-            upkeep.read_source(session.warehouse_of(upkeep.copy.record))
+            upkeep.read_source(origin.warehouse_of(session, state, view, upkeep.copy.record))
+            view.failure = None
         job, plan = upkeep.plan(requested)
         plan = upkeep.run(job, plan, requested, is_altered=is_altered)
         upkeep.finish(views)
@@ -89,14 +95,27 @@ def refresh(
             plan.reason,
         )
         runs.log(state, view, run)
-    return replace(run, seconds=time.perf_counter() - clock)
+        after_commit.enter_context(publish.staged(state, view))
+    run = replace(run, seconds=time.perf_counter() - clock)
+    runs.announce(name, run)
+    return run
+
+
+def attempt(session: Session, name: str) -> Run:
+    """Refresh a view, and give any failure as its run."""
+    started, clock = session.now(), time.perf_counter()
+    try:
+        return refresh(session, name)
+    except Exception as error:
+        return _failed(started, clock, error)
 
 
 def explain(session: Session, name: str, requested: str = "auto") -> Plan:
     """Go as far as a refresh's plan, then undo it all."""
     with session.writing(commit=False) as state:
-        upkeep = open_upkeep(session, state, records.find(state, name))
-        upkeep.read_source(session.warehouse_of(upkeep.copy.record))
+        view = records.find(state, name)
+        upkeep = open_upkeep(session, state, view)
+        upkeep.read_source(origin.warehouse_of(session, state, view, upkeep.copy.record))
         return upkeep.plan(requested)[1]
 
 
@@ -117,7 +136,10 @@ def _copy_for(session: Session, state: State, source: Source) -> CopyRecord:
     with source.open(session.warehouse, state.engine) as lines:
         types = lines.types()
     warehouse = str(session.warehouse.path) if session.warehouse.path else None
+    elsewhere = {v.copy for v in records.all_views(state) if v.directory != str(Path.cwd())}
     for copy in state.load("copies", CopyRecord):
+        if source.location.kind == "select" and copy.id in elsewhere:
+            continue  # its relative paths are other files
         if (copy.source, copy.warehouse, copy.types) == (source, warehouse, types):
             return copy
     return CopyRecord(state.next_id(), source, warehouse, types)
@@ -147,16 +169,29 @@ def _release_copy(state: State, key: int) -> None:
 
 
 @contextmanager
-def _failure_logged(session: Session, name: str, started: datetime, clock: float) -> Iterator[None]:
+def _failure_logged(
+    session: Session, name: str, started: datetime, clock: float, *, is_setback: bool
+) -> Iterator[None]:
+    """A setback makes the view a failing one. A refused `alter` is none, and nor is Ctrl-C."""
     try:
         yield
-    except (Error, KeyboardInterrupt) as error:
-        failed = Run(
-            started, None, seconds=time.perf_counter() - clock, error=str(error) or "Interrupted."
-        )
+    except (Exception, KeyboardInterrupt) as error:
+        failed = _failed(started, clock, error)
+        runs.announce(name, failed)
         # What stopped the refresh may stop the log too; the first error is the one to tell.
         with suppress(Error), session.writing(wait=False) as state:
             view = records.find(state, name)
             view.last_run += 1
+            if is_setback and isinstance(error, Exception):
+                count = view.failure.count + 1 if view.failure else 1
+                view.failure = Failure(instant(session.now()), count, str(failed.error))
             runs.log(state, view, failed)
         raise
+
+
+def _failed(started: datetime, clock: float, error: BaseException) -> Run:
+    if isinstance(error, KeyboardInterrupt):
+        told = "Interrupted."
+    else:
+        told = str(error) if isinstance(error, Error) else repr(error)
+    return Run(started, None, seconds=time.perf_counter() - clock, error=told)

@@ -39,6 +39,15 @@ class Earlier:
     threshold: int
 
 
+@dataclass(frozen=True)
+class Failure:
+    """The last of `count` refreshes that have failed in a row."""
+
+    time: Instant
+    count: int
+    error: str
+
+
 @dataclass
 class ViewRecord:
     id: int
@@ -59,6 +68,9 @@ class ViewRecord:
     has_recent: bool = False
     """Whether `recent` names the baskets last added. If not, they are all of them."""
     earlier: Earlier | None = None
+    failure: Failure | None = None
+    directory: str = ""
+    """The working directory in which the view was made, where its SELECTs' relative paths start."""
 
 
 def all_views(state: State) -> list[ViewRecord]:

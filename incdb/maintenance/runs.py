@@ -1,5 +1,7 @@
 """The log of a view's refreshes."""
 
+import json
+import logging
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
@@ -9,6 +11,9 @@ from incdb.store.state import State
 from incdb.wording import counted
 
 KEPT = 1_000
+
+lines = logging.getLogger("incdb.runs")
+"""Gets one line of JSON for each run, at the level INFO."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Run:
     error: str | None = None
 
     def __str__(self) -> str:
+        if self.error is not None:
+            return f"failed: {self.error}"
         passes = (
             "1 history pass"
             if self.history_passes == 1
@@ -44,6 +51,12 @@ def log(state: State, view: ViewRecord, run: Run) -> None:
     if view.last_run > KEPT:
         state.engine.delete(table, f"view = {view.id} AND number <= {view.last_run - KEPT}")
     state.save("views", view)
+
+
+def announce(name: str, run: Run) -> None:
+    line = {"started": None, "view": name, **asdict(run)}
+    line |= {"started": run.started.isoformat(), "seconds": round(run.seconds, 3)}
+    lines.info("%s", json.dumps(line))
 
 
 def of(state: State, view: ViewRecord) -> Statement:

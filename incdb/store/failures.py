@@ -29,6 +29,8 @@ def translated(blame: type[Error] = StateError, doing: str = "DuckDB failed") ->
         if "Query interrupted" in str(error):
             raise KeyboardInterrupt from None
         raise
+    except MemoryError as error:
+        raise ResourceError("Memory ran out. Lower memory_limit, so that DuckDB spills.") from error
 
 
 def _machine_failure(error: duckdb.Error, cause: str) -> Error | None:

@@ -1,8 +1,13 @@
 """Opening DuckDB files, which only one process may write at a time."""
 
+import os
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TypeVar
+from uuid import uuid4
 
 import duckdb
 
@@ -12,6 +17,9 @@ from incdb.store.failures import first_lines, translated
 from incdb.store.sql import sql
 
 _POLL_SECONDS = 0.05
+_LOCKED = ("Could not set lock", "already open in", "used by another process")
+
+Got = TypeVar("Got")
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,7 @@ class Resources:
     threads: int | None = None
     memory_limit: str | None = None
     temp_directory: str | None = None
+    file_search_path: str | None = None
 
     def apply(self, engine: Engine) -> None:
         for setting, value in asdict(self).items():
@@ -35,28 +44,59 @@ def open_file(path: Path, *, read_only: bool, wait: float, strict: bool = False)
     The other mode is how to share a file that this process already has open, or that other
     processes are reading. A file that stays locked for `wait` seconds is an error.
     """
-    if not path.is_file():
-        raise UsageError(f"There is no DuckDB file at {path}.")
-    deadline = time.monotonic() + wait
-    while True:
-        try:
+
+    def attempt() -> Engine:
+        if not path.is_file():  # DuckDB would make one
+            raise UsageError(f"There is no DuckDB file at {path}.")
+        with told_as_lock(path, wait):
             return _checked(path, _connect(path, read_only, strict))
-        except duckdb.Error as error:
+
+    return patiently(attempt, wait)
+
+
+def patiently(attempt: Callable[[], Got], wait: float) -> Got:
+    """Try again for `wait` seconds while something is locked."""
+    deadline = time.monotonic() + wait
+    while time.monotonic() < deadline:
+        with suppress(LockedError):
+            return attempt()
+        time.sleep(_POLL_SECONDS)
+    return attempt()
+
+
+@contextmanager
+def told_as_lock(path: Path, wait: float) -> Iterator[None]:
+    """Translate a failure to open a file. DuckDB's message names the process that holds it."""
+    with translated(StateError, f"Cannot open {path}"):
+        try:
+            yield
+        except duckdb.IOException as error:
             cause = first_lines(error)
-            if "lock" not in cause.lower().split():
-                raise StateError(f"Cannot open {path}: {cause}") from error
-            if time.monotonic() >= deadline:
-                raise LockedError(
-                    f"Another process has held {path} for {wait:g} seconds. Try again when it "
-                    f"is done, or raise lock_timeout. ({cause})"
-                ) from error
-            time.sleep(_POLL_SECONDS)
+            if not any(sign in cause for sign in _LOCKED):
+                raise
+            raise LockedError(
+                f"Another process has held {path} for {wait:g} seconds. Try again when it "
+                f"is done, or raise lock_timeout. ({cause})"
+            ) from error
 
 
 def create_file(path: Path) -> None:
-    """Make an empty database that clients with DuckDB 1.4 can read too."""
-    with translated(UsageError, f"Cannot create {path}"):
-        duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"}).close()
+    """Make an empty database that clients with DuckDB 1.4 can read too, unless one appears.
+
+    It gets its name only once it is whole, as DuckDB cannot open one that a crash cut short.
+    """
+    draft = path.with_name(f".{path.name}.{uuid4().hex}")
+    try:
+        with translated(UsageError, f"Cannot create {path}"):
+            duckdb.connect(draft, config={"storage_compatibility_version": "v1.4.0"}).close()
+        try:
+            os.link(draft, path)
+        except OSError:  # it has appeared, or the file system has no links
+            if not path.exists():
+                draft.rename(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _connect(path: Path, read_only: bool, strict: bool) -> duckdb.DuckDBPyConnection:

@@ -4,11 +4,9 @@ from importlib.metadata import version
 from typing import Any, Literal, TypeVar
 
 from incdb.errors import StateError
-from incdb.store import records
+from incdb.store import migrations, records
 from incdb.store.engine import Engine
 from incdb.store.sql import Sql, name, rows_of, sql
-
-FORMAT = 1
 
 Record = TypeVar("Record")
 Register = Literal["views", "copies"]
@@ -17,9 +15,10 @@ Register = Literal["views", "copies"]
 class State:
     """Names are qualified in full, since a file called incdb.duckdb makes `incdb.x` ambiguous."""
 
-    def __init__(self, engine: Engine):
+    def __init__(self, engine: Engine, *, may_write: bool = True):
         self.engine = engine
         self.database, _, self.path, self.is_read_only = engine.row(sql("store/current_database"))
+        self._may_write = may_write and not self.is_read_only
 
     def table(self, table: str, owner: int | None = None) -> Sql:
         return name(self.database, "incdb_state", table if owner is None else f"{table}_{owner}")
@@ -32,23 +31,19 @@ class State:
         return bool(self.engine.value(sql("store/has_table"), names))
 
     def exists(self) -> bool:
-        """Whether there is any state. One that this release cannot read is an error."""
+        """Whether there is any state. An older format is upgraded, and a newer one is an error."""
         if not self.has("incdb_state", "format"):
             return False
         found, release = self.engine.row(rows_of(self.table("format"), columns="format, release"))
-        if found > FORMAT:
-            raise StateError(
-                f"The views are stored in format {found}, by incdb {release}. This is incdb "
-                f"{version('incdb')}, which reads up to format {FORMAT}. Upgrade incdb."
-            )
+        if found != migrations.current_format():
+            self._upgrade(found, release)
         return True
 
     def claim(self) -> None:
-        """Make the state if there is none, and keep other writers out until the transaction ends."""
+        """Make the state if there is none, and keep other writers out of this transaction."""
         if not self.exists():
             self.engine.run(sql("store/create_state", database=name(self.database)))
-            written = {"format": FORMAT, "release": version("incdb")}
-            self.engine.insert(self.table("format"), sql("store/format_row"), written)
+            self.engine.insert(self.table("format"), sql("store/format_row"), _this_release())
         self.engine.run(sql("store/claim", format=self.table("format")))
 
     def next_id(self) -> int:
@@ -66,3 +61,23 @@ class State:
 
     def remove(self, register: Register, key: int) -> None:
         self.engine.delete(self.table(register), f"id = {key}")
+
+    def _upgrade(self, found: int, release: str) -> None:
+        current = migrations.current_format()
+        versions = (
+            f"The views are stored in format {found}, by incdb {release}. This is incdb "
+            f"{version('incdb')}, which uses format {current}."
+        )
+        if found > current:
+            raise StateError(f"{versions} Upgrade incdb.")
+        if not self._may_write:
+            raise StateError(
+                f"{versions} Refresh a view, or open them for writing, to upgrade them."
+            )
+        for step in migrations.STEPS[found - 1 :]:
+            step(self)
+        self.engine.run(sql("store/set_format", format=self.table("format")), _this_release())
+
+
+def _this_release() -> dict[str, object]:
+    return {"format": migrations.current_format(), "release": version("incdb")}
