@@ -1,0 +1,40 @@
+# Each target installs what it needs into $(VENV). Pass options with ARGS, as in
+#   make test ARGS="-m slow"
+
+VENV ?= .venv
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$name && break; done)
+INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint bench
+
+demo: $(VENV)/.incdb
+	@$(VENV)/bin/python examples/demo.py $(ARGS)
+
+test: $(VENV)/.test
+	$(VENV)/bin/python -m pytest -n auto $(ARGS)
+
+lint: $(VENV)/.dev
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+bench: $(VENV)/.bench
+	$(VENV)/bin/python -m benchmarks $(ARGS)
+
+$(VENV)/bin/pip:
+	@$(or $(PYTHON),$(error incdb needs Python 3.11 or later. Name yours with PYTHON=...)) -m venv $(VENV)
+
+$(VENV)/.incdb: pyproject.toml | $(VENV)/bin/pip
+	@echo "Installing incdb into $(VENV) ..."
+	@$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml | $(VENV)/bin/pip
+	$(INSTALL) --editable '.[$*]'
+	@touch $@
+
+$(VENV)/.bench: benchmarks/requirements.txt $(VENV)/.incdb
+	$(INSTALL) --requirement $<
+	@touch $@

@@ -1,0 +1,133 @@
+"""`make demo`: mine a shop's rules, let a day of sales arrive, and refresh."""
+
+import argparse
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import shop
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.syntax import Syntax
+from rich.table import Column, Table
+
+import incdb
+
+WHERE = "count(S) = 2 and max(rhs.price) <= min(lhs.price)"
+
+console = Console(highlight=False, width=min(Console().width, 100))
+
+
+def main(folder: Path, receipts: int) -> None:
+    path = folder / "shop.duckdb"
+    step("1. A grocer's warehouse")
+    with console.status("Ringing up sales"):
+        shop.build(path, receipts)
+    with connected(path) as db:
+        describe(db)
+        mine(db)
+    step("3. A hot Saturday")
+    shop.sell(path, shop.DAYS + 1, 2 * receipts, heat_wave=True)
+    console.print("The shop is twice as busy as usual, and the day's sales are loaded.")
+    with connected(path) as db:
+        run = refresh(db.view("cross_sell"))
+        compare(db, run)
+    console.print("\nTo ask your own questions, start with [bold]docs/guide.md[/].")
+
+
+def describe(db: incdb.Database) -> None:
+    [(lines, receipts)] = db.sql("SELECT count(*), count(DISTINCT receipt) FROM sales").fetchall()
+    console.print(
+        f"{shop.DAYS} days of generated sales: [bold]{receipts:,} receipts[/], "
+        f"{lines:,} lines, {len(shop.PRODUCTS)} products."
+    )
+
+
+def question(db: incdb.Database) -> incdb.Query:
+    sales = db.baskets(
+        "sales", tid="receipt", item="product", item_info="products", row_filter="quantity > 0"
+    )
+    return sales.rules(min_support=0.01, min_confidence=0.5, where=WHERE)
+
+
+def mine(db: incdb.Database) -> None:
+    step("2. Which cheaper product goes with each one?")
+    code(
+        "view = sales.rules(",
+        "    min_support=0.01, min_confidence=0.5,",
+        f'    where="{WHERE}",',
+        ').materialize("cross_sell", append_only=True)',
+    )
+    view = question(db).materialize("cross_sell", append_only=True)
+    console.print(f"{view.result().heading()}. The strongest:")
+    show(view.df().assign(change="").nlargest(8, "lift"))
+    console.print("Any SQL client can now read them from the table [bold]incdb.cross_sell[/].")
+
+
+def refresh(view: incdb.View) -> incdb.Run:
+    code("view.refresh()", "view.changes()")
+    run = view.refresh()
+    console.print(f"incdb found [bold]{run.baskets_added:,} new receipts[/]. What they changed:")
+    show(view.changes().df())
+    return run
+
+
+def compare(db: incdb.Database, run: incdb.Run) -> None:
+    step("4. What that cost")
+    query, started = question(db), time.perf_counter()
+    fresh = query.result()
+    seconds = time.perf_counter() - started
+    costs = table("", "seconds", "passes over old receipts", text_columns=1)
+    costs.add_row(f"refresh ({run.strategy})", f"{run.seconds:.2f}", str(run.history_passes))
+    costs.add_row("mining again", f"{seconds:.2f}", "1")
+    console.print(Padding(costs, (0, 0, 1, 2), expand=False))
+    db.view("cross_sell").verify()
+    console.print(f"[green]✓[/] Both give the same {len(fresh)} rules, count for count.")
+
+
+@contextmanager
+def connected(path: Path) -> Iterator[incdb.Database]:
+    with console.status("") as status, incdb.connect(path, progress=status.update) as db:
+        yield db
+
+
+def step(title: str) -> None:
+    if console.is_interactive:
+        time.sleep(1)  # to read the step before
+    console.print()
+    console.rule(f"[bold]{title}", align="left", style="cyan")
+
+
+def code(*lines: str) -> None:
+    source = Syntax("\n".join(lines), "python", theme="ansi_dark", word_wrap=True)
+    console.print(Padding(source, (1, 0, 1, 2), expand=False))
+
+
+def table(*headers: str, text_columns: int) -> Table:
+    columns = [
+        Column(header, justify="left" if at < text_columns else "right")
+        for at, header in enumerate(headers)
+    ]
+    return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+def show(rules) -> None:
+    rows = table("", "who buys", "also buys", "receipts", "confidence", "lift", text_columns=3)
+    for rule in rules.to_dict("records"):
+        sign, style = {"added": ("+", "green"), "removed": ("-", "red")}.get(
+            rule["change"], ("", "")
+        )
+        sides = ", ".join(rule["lhs"]), ", ".join(rule["rhs"])
+        figures = f"{rule['count']:,}", f"{rule['confidence']:.0%}", f"{rule['lift']:.1f}"
+        rows.add_row(sign, *sides, *figures, style=style)
+    console.print(Padding(rows, (1, 0, 1, 2), expand=False))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--receipts", type=int, default=10_000, help="on a usual day")
+    with TemporaryDirectory() as scratch:
+        main(Path(scratch), parser.parse_args().receipts)

@@ -1,0 +1,97 @@
+"""A small grocer's warehouse, made up from a seed. `python examples/shop.py` writes shop.duckdb.
+
+`products` has a row per product, and `sales` a row per line of a receipt. A customer comes with a
+meal or an errand in mind, and picks up a few other things on the way.
+"""
+
+import sys
+from datetime import date, timedelta
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+OPENING = date(2025, 3, 1)
+DAYS = 90
+
+SHELVES = {
+    "bakery": {"bread": 2.2, "baguette": 1.4, "burger buns": 1.8, "croissants": 2.6, "wraps": 1.9},
+    "dairy": {"milk": 1.2, "butter": 2.4, "eggs": 2.9, "cream": 1.7, "yogurt": 1.5},
+    "cheese": {"cheddar": 3.8, "parmesan": 5.5, "brie": 4.6, "mozzarella": 2.1},
+    "produce": {"bananas": 1.1, "tomatoes": 1.9, "basil": 1.3, "avocados": 2.5, "limes": 0.9},
+    "berries": {"strawberries": 3.5, "blueberries": 3.2},
+    "meat": {"bacon": 3.6, "burgers": 5.9, "sausages": 4.4, "chicken": 6.8},
+    "pantry": {"pasta": 1.3, "pesto": 2.8, "olive oil": 7.5, "ketchup": 2.0, "cereal": 3.1},
+    "snack": {"crisps": 1.6, "nachos": 1.9, "salsa": 2.3, "crackers": 1.7, "chocolate": 2.2},
+    "soda": {"cola": 1.8, "lemonade": 1.5, "tonic": 1.3},
+    "alcohol": {"beer": 6.5, "red wine": 11.0, "gin": 19.0},
+    "hot drinks": {"coffee": 6.2, "tea": 2.7},
+    "household": {"charcoal": 8.0, "firelighters": 2.5, "nappies": 9.5, "baby wipes": 1.9},
+}
+PRODUCTS = [(name, kind, price) for kind, shelf in SHELVES.items() for name, price in shelf.items()]
+
+# For each shopping list: the percentage of customers who come with it on a usual day and in a heat
+# wave, and the chance that they buy each thing on it.
+ERRANDS = {
+    ("milk", "cereal", "bananas"): (20, 8, 0.7),
+    ("bread", "butter", "eggs", "bacon"): (16, 5, 0.65),
+    ("pasta", "pesto", "parmesan"): (12, 2, 0.75),
+    ("tomatoes", "mozzarella", "basil", "olive oil"): (6, 6, 0.7),
+    ("nachos", "salsa", "cola"): (9, 5, 0.8),
+    ("beer", "crisps"): (8, 8, 0.7),
+    ("red wine", "brie", "crackers"): (6, 1, 0.75),
+    ("coffee", "croissants"): (6.72, 3, 0.85),
+    ("chicken", "wraps", "avocados"): (6, 2, 0.7),
+    ("nappies", "baby wipes"): (4, 3, 0.95),
+    ("gin", "tonic", "limes"): (2.5, 8, 0.9),
+    ("tea", "chocolate"): (1.23, 0, 0.9),
+    ("strawberries", "cream"): (1.2, 19, 0.88),
+    ("charcoal", "burgers", "burger buns"): (1.35, 30, 0.82),
+}
+WHIM = 0.005  # the chance of any other product
+
+
+def build(path: Path, receipts_a_day: int = 200) -> None:
+    """Make a warehouse with 90 days of sales."""
+    with duckdb.connect(path) as connection:
+        connection.execute("CREATE TABLE products (product TEXT, type TEXT, price DECIMAL(5, 2))")
+        connection.executemany("INSERT INTO products VALUES (?, ?, ?)", PRODUCTS)
+        connection.execute(
+            "CREATE TABLE sales (receipt BIGINT, ts TIMESTAMP, product TEXT, quantity INTEGER)"
+        )
+        days = pa.concat_tables(_day(day, receipts_a_day, False) for day in range(DAYS))
+        connection.from_arrow(days).insert_into("sales")
+
+
+def sell(path: Path, day: int, receipts: int = 200, *, heat_wave: bool = False) -> None:
+    """Add the sales of one more day, counted from the opening."""
+    with duckdb.connect(path) as connection:
+        connection.from_arrow(_day(day, receipts, heat_wave)).insert_into("sales")
+
+
+def _day(day: int, receipts: int, heat_wave: bool) -> pa.Table:
+    random = np.random.default_rng(day)
+    names = [name for name, _, _ in PRODUCTS]
+    usual, hot, keen = np.array(list(ERRANDS.values())).T
+    chances = np.where([np.isin(names, errand) for errand in ERRANDS], keen[:, None], WHIM)
+    shares = hot if heat_wave else usual
+    errands = random.choice(len(ERRANDS), receipts, p=shares / shares.sum())
+    receipt, product = np.nonzero(random.random((receipts, len(names))) < chances[errands])
+    opens = np.datetime64(OPENING + timedelta(day)) + np.timedelta64(8, "h")
+    return pa.table(
+        {
+            "receipt": day * 1_000_000 + receipt,
+            "ts": opens + (receipt * 12 * 3600 // receipts).astype("timedelta64[s]"),
+            "product": pa.array(names).take(product),
+            "quantity": random.choice([-1, 1, 2, 3], len(receipt), p=[0.01, 0.79, 0.15, 0.05]),
+        }
+    )
+
+
+if __name__ == "__main__":
+    warehouse = Path("shop.duckdb")
+    if warehouse.exists():
+        sys.exit(f"{warehouse} is already there. Remove it to start again.")
+    build(warehouse)
+    print(f"Wrote {warehouse}, with the tables sales and products.")

@@ -1,0 +1,5 @@
+"""`python -m incdb`."""
+
+from incdb.cli import main
+
+main()

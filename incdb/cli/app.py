@@ -1,0 +1,119 @@
+"""The `incdb` program, and how a function becomes one of its commands."""
+
+import inspect
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from incdb.cli import terminal
+from incdb.errors import Error, UsageError
+
+Command = Callable[..., None]
+
+app = typer.Typer(
+    help="Mine association rules inside DuckDB, and keep them exact as the data changes.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """Options that commands share. Each field is one, named like the library's argument."""
+
+    def given(self) -> dict[str, Any]:
+        """The options that the user set. The library has the defaults of the others."""
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: value for field, value in values if value is not field.default}
+
+
+def command(panel: str) -> Callable[[Command], Command]:
+    """Add a command under a heading of the help. A `Group` parameter stands for its options."""
+
+    def register(function: Command) -> Command:
+        parameters = inspect.signature(function).parameters.values()
+
+        @wraps(function)
+        def run(**values: Any) -> None:
+            with _errors_told():
+                function(**{p.name: _gather(p, values) for p in parameters})
+
+        options = [option for parameter in parameters for option in _spread(parameter)]
+        vars(run)["__signature__"] = inspect.Signature(options)
+        run.__annotations__ = {option.name: option.annotation for option in options}
+        app.command(rich_help_panel=panel)(run)
+        return function
+
+    return register
+
+
+def exit_status(*errors: BaseException) -> int:
+    return 2 if all(isinstance(error, UsageError) for error in errors) else 1
+
+
+def main() -> None:
+    logging.getLogger("incdb").addHandler(terminal.Notes(logging.WARNING))
+    app(prog_name="incdb")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.say(f"incdb {version('incdb')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Holds the options that come before a command."""
+
+
+def _is_group(parameter: inspect.Parameter) -> bool:
+    return inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Group)
+
+
+def _spread(parameter: inspect.Parameter) -> list[inspect.Parameter]:
+    if _is_group(parameter):
+        return list(inspect.signature(parameter.annotation).parameters.values())
+    return [parameter.replace(kind=parameter.KEYWORD_ONLY)]
+
+
+def _gather(parameter: inspect.Parameter, values: dict[str, Any]) -> object:
+    if _is_group(parameter):
+        return parameter.annotation(**{p.name: values[p.name] for p in _spread(parameter)})
+    return values[parameter.name]
+
+
+@contextmanager
+def _errors_told() -> Iterator[None]:
+    """The one place where a failure becomes a message and an exit status."""
+    try:
+        _require_text(sys.argv)
+        yield
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (Error, OSError) as error:
+        terminal.error(str(error))
+        raise typer.Exit(exit_status(error)) from None
+
+
+def _require_text(arguments: list[str]) -> None:
+    for argument in arguments:
+        try:
+            argument.encode()
+        except UnicodeEncodeError:
+            raise UsageError(f"Arguments must be UTF-8 text, which {argument!r} is not.") from None

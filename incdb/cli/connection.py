@@ -1,0 +1,49 @@
+"""The options that say which database to open, and how."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from incdb.cli import terminal
+from incdb.cli.app import Group
+from incdb.errors import UsageError
+
+if TYPE_CHECKING:
+    from incdb import Database
+
+
+def _option(text: str, metavar: str) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="Database")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connection(Group):
+    db: Annotated[Path | None, _option("The DuckDB file with the tables and views.", "FILE")] = None
+    state: Annotated[Path | None, _option("Keep the views here; only read --db.", "FILE")] = None
+    budget: Annotated[int | None, _option("The most itemsets or rules to allow.", "N")] = None
+    threads: Annotated[int | None, _option("DuckDB's threads.", "N")] = None
+    memory_limit: Annotated[str | None, _option("DuckDB's memory, such as 2GB.", "SIZE")] = None
+    temp_directory: Annotated[Path | None, _option("Where DuckDB spills to.", "FOLDER")] = None
+    lock_timeout: Annotated[float | None, _option("Wait for a locked file.", "SECONDS")] = None
+
+    @contextmanager
+    def open(
+        self, *, read_only: bool = False, for_views: bool = True, creates: bool = False
+    ) -> Iterator["Database"]:
+        if for_views and not (self.db or self.state):
+            raise UsageError("Say which DuckDB file holds the views, with --db or --state.")
+        if self.state and not creates and not self.state.expanduser().exists():
+            raise UsageError(f"There is no state file at {self.state}. `incdb create` makes one.")
+        from incdb import connect
+
+        options = self.given()
+        database = options.pop("db", None)
+        with (
+            terminal.progress() as progress,
+            connect(database, read_only=read_only, progress=progress, **options) as db,
+        ):
+            yield db

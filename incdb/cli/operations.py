@@ -1,0 +1,95 @@
+"""Commands for schedulers and monitors."""
+
+import logging
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from incdb.cli import terminal
+from incdb.cli.app import command
+from incdb.cli.connection import Connection
+from incdb.cli.output import Format, Output
+
+if TYPE_CHECKING:
+    from incdb.maintenance.status import Status
+
+PANEL = "Run unattended"
+
+_STATUS_COLUMNS = {
+    "view": "VARCHAR",
+    "health": "VARCHAR",
+    "as_of": "TIMESTAMPTZ",
+    "age_seconds": "DOUBLE",
+    "schedule": "VARCHAR",
+    "next_due": "TIMESTAMPTZ",
+    "last_run": "TIMESTAMPTZ",
+    "last_strategy": "VARCHAR",
+    "last_seconds": "DOUBLE",
+    "failures": "BIGINT",
+    "last_error": "VARCHAR",
+}
+_SHOWN_COLUMNS = dict.fromkeys(["view", "health", "age", "last run", "next due"], "VARCHAR")
+
+
+@command(PANEL)
+def status(output: Output, connection: Connection) -> None:
+    """Show how each view is doing. Exits with 1 if one is overdue or failing."""
+    with output.open(connection) as (db, writer):
+        found = db.status()
+        if writer.format is Format.TABLE:
+            writer.records(_SHOWN_COLUMNS, list(map(_shown, found)))
+        else:
+            writer.records(_STATUS_COLUMNS, list(map(_record, found)))
+    unwell = [view for view in found if not view.is_healthy]
+    for view in unwell:
+        terminal.error(f"{view.view} is {view.health}. {view.last_error or ''}".rstrip())
+    if unwell:
+        raise typer.Exit(1)
+
+
+@command(PANEL)
+def run(connection: Connection) -> None:
+    """Stay up and refresh views as they fall due, until Ctrl-C or SIGTERM."""
+    from incdb.scheduler import Scheduler
+
+    state = connection.state or connection.db
+    log_runs()
+    Scheduler(connection.open, state and state.expanduser()).run()
+
+
+@command(PANEL)
+def relocate(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A path, a table or a SELECT.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Where the same data is now.")],
+    connection: Connection,
+) -> None:
+    """Point views at a source, item info or warehouse that has moved."""
+    with connection.open() as db:
+        moved = db.relocate(old, new)
+    terminal.say(f"Relocated {', '.join(moved)}.")
+
+
+def log_runs() -> None:
+    """Write a line of JSON to standard error for each run."""
+    from incdb.maintenance.runs import lines
+
+    lines.setLevel(logging.INFO)
+    lines.handlers = [logging.StreamHandler(sys.stderr)]
+
+
+def _record(status: "Status") -> dict[str, object]:
+    record = asdict(status)
+    record["age_seconds"] = record.pop("age").total_seconds()
+    return record
+
+
+def _shown(status: "Status") -> dict[str, object]:
+    return {
+        "view": status.view,
+        "health": status.health,
+        "age": str(status.age).partition(".")[0],
+        "last run": f"{status.last_run.astimezone():%F %H:%M} {status.last_strategy or 'failed'}",
+        "next due": status.next_due and f"{status.next_due.astimezone():%F %H:%M %Z}",
+    }

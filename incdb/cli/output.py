@@ -1,0 +1,101 @@
+"""Where rows go, and in what format."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from incdb.cli.app import Group
+from incdb.cli.connection import Connection
+from incdb.errors import UsageError
+
+if TYPE_CHECKING:
+    from incdb import Database
+    from incdb.cli.writer import Writer
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+    PARQUET = "parquet"
+
+
+_SUFFIXES = {".csv": Format.CSV, ".json": Format.JSON, ".parquet": Format.PARQUET}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output(Group):
+    format: Annotated[
+        Format | None,
+        typer.Option(help="By default a table on a terminal, else CSV.", rich_help_panel="Output"),
+    ] = None
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="Write to this .csv, .json or .parquet file.",
+            metavar="FILE",
+            rich_help_panel="Output",
+        ),
+    ] = None
+
+    @contextmanager
+    def open(
+        self, connection: Connection, *sources: str | None, read_only: bool = True
+    ) -> Iterator[tuple["Database", "Writer"]]:
+        """Connect, for the views or for `sources`, and give a writer.
+
+        What it writes is handed over once the database is closed: a slow reader then holds no
+        lock, and a failure leaves no half-written file.
+        """
+        from incdb.cli.inputs import refuse_input
+        from incdb.cli.writer import Writer
+
+        target = self._target()
+        chosen = self._format()
+        with TemporaryDirectory(prefix=".incdb-", dir=target and target.parent) as folder:
+            draft = Path(folder, "output")
+            with connection.open(read_only=read_only, for_views=not sources) as db:
+                if target:
+                    refuse_input(target, db, connection, filter(None, sources))
+                yield db, Writer(draft, chosen, is_coloured=not target and sys.stdout.isatty())
+            _hand_over(draft, target)
+
+    def _format(self) -> Format:
+        if self.output is None:
+            if self.format is Format.PARQUET and sys.stdout.isatty():
+                raise UsageError("Parquet cannot be shown on a terminal. Give a file with -o.")
+            return self.format or (Format.TABLE if sys.stdout.isatty() else Format.CSV)
+        if chosen := self.format or _SUFFIXES.get(self.output.suffix.lower()):
+            return chosen
+        raise UsageError(f"Name {self.output} like .csv, .json or .parquet, or give --format.")
+
+    def _target(self) -> Path | None:
+        if self.output is None:
+            return None
+        target = self.output.expanduser().resolve()
+        if not target.parent.is_dir():
+            raise UsageError(f"Cannot write {self.output}: there is no folder {target.parent}.")
+        if target.exists() and not target.is_file():
+            raise UsageError(f"Cannot write {self.output}: it is not a regular file.")
+        return target
+
+
+def _hand_over(draft: Path, target: Path | None) -> None:
+    if target:
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+        return
+    with draft.open("rb") as file:
+        shutil.copyfileobj(file, sys.stdout.buffer)
+    sys.stdout.buffer.flush()

@@ -1,0 +1,132 @@
+"""Commands that make, change and remove views."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from incdb.cli import terminal
+from incdb.cli.app import command, exit_status
+from incdb.cli.connection import Connection
+from incdb.cli.options import (
+    BasketOptions,
+    Confidence,
+    Constraint,
+    Name,
+    NewView,
+    RuleOptions,
+    Source,
+    Strategy,
+    Threshold,
+    ViewSettings,
+)
+from incdb.cli.output import Format, Output
+from incdb.errors import Error, UsageError
+
+if TYPE_CHECKING:
+    from incdb import Run
+    from incdb.cli.writer import Writer
+
+PANEL = "Keep an answer current"
+
+_RUN_COLUMNS = {
+    "view": "VARCHAR",
+    "started": "TIMESTAMPTZ",
+    "strategy": "VARCHAR",
+    "baskets_added": "BIGINT",
+    "baskets_removed": "BIGINT",
+    "history_passes": "INTEGER",
+    "seconds": "DOUBLE",
+    "reason": "VARCHAR",
+    "error": "VARCHAR",
+}
+
+
+@command(PANEL)
+def create(
+    name: Name,
+    source: Source,
+    baskets: BasketOptions,
+    threshold: Threshold,
+    rule: RuleOptions,
+    constraint: Constraint,
+    settings: NewView,
+    connection: Connection,
+) -> None:
+    """Store a view: of rules if --min-confidence is given, else of itemsets."""
+    with connection.open(creates=True) as db:
+        found, asked = baskets.of(db, source), threshold.given() | constraint.given()
+        if rule.given():
+            query = found.rules(**asked, **rule.arguments())
+        else:
+            query = found.itemsets(**asked)
+        heading = query.materialize(name, **settings.given()).result().heading()
+    terminal.say(f"Created {name}: {heading}.")
+
+
+@command(PANEL)
+def refresh(
+    output: Output,
+    connection: Connection,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, every view.")
+    ] = None,
+    strategy: Strategy = "auto",
+) -> None:
+    """Bring views up to date with their sources."""
+    from incdb import Run
+
+    runs, failures = {}, []
+    with output.open(connection, read_only=False) as (db, writer):
+        for name in dict.fromkeys(names or db.views()):
+            started = datetime.now(UTC)
+            try:
+                view = db.view(name)
+                runs[name] = view.refresh(strategy)
+                terminal.note(*(f"{name}: {note}" for note in view.notes))
+            except Error as error:
+                terminal.error(f"{name}: {error}")
+                runs[name] = Run(started, None, error=str(error))
+                failures.append(error)
+        if not runs:
+            terminal.note("There are no views to refresh. `incdb create` makes one.")
+        _write_runs(runs, writer)
+    if failures:
+        raise typer.Exit(exit_status(*failures))
+
+
+@command(PANEL)
+def alter(
+    name: Name,
+    threshold: Threshold,
+    settings: ViewSettings,
+    connection: Connection,
+    min_confidence: Confidence = None,
+) -> None:
+    """Change a view's thresholds or settings, reusing what is stored."""
+    changed = threshold.given() | settings.given()
+    if not changed and min_confidence is None:
+        raise UsageError("Say what to change, with an option such as --min-support or --window.")
+    with connection.open() as db:
+        view = db.view(name)
+        view.alter(min_confidence=min_confidence, **changed)
+        terminal.note(*view.notes)
+        heading = view.result().heading()
+    terminal.say(f"Altered {name}: {heading}.")
+
+
+@command(PANEL)
+def drop(name: Name, connection: Connection) -> None:
+    """Remove a view, and whatever only it used."""
+    with connection.open() as db:
+        db.view(name).drop()
+    terminal.say(f"Dropped {name}.")
+
+
+def _write_runs(runs: dict[str, "Run"], writer: "Writer") -> None:
+    if writer.format is Format.TABLE:
+        lines = (f"{name}: {'failed' if run.error else run}" for name, run in runs.items())
+        writer.text("\n".join(lines))
+    else:
+        writer.records(_RUN_COLUMNS, [{"view": name, **asdict(run)} for name, run in runs.items()])

@@ -1,0 +1,81 @@
+"""Rows to a file, in each format. DuckDB writes all but the table, which is short."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from duckdb import DuckDBPyRelation, connect
+from duckdb.sqltypes import DuckDBPyType
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from incdb.cli.output import Format
+from incdb.cli.table import table_of
+from incdb.cli.terminal import printable
+from incdb.store.failures import translated
+from incdb.store.sql import literal, name
+
+if TYPE_CHECKING:
+    from incdb.result import Tabular
+
+_FORMULA = r"^([=+\-@\t\r])"
+
+
+@dataclass(frozen=True)
+class Writer:
+    path: Path
+    format: Format
+    is_coloured: bool
+
+    def result(self, tabular: "Tabular") -> None:
+        result = tabular.result()
+        result.read(lambda rows: self.rows(rows, result.heading()))
+
+    def rows(self, rows: DuckDBPyRelation, heading: str | None = None) -> None:
+        with translated(doing="Cannot write the output"):
+            match self.format:
+                case Format.TABLE:
+                    self._render(table_of(rows, heading))
+                case Format.CSV:
+                    self._copy(rows, list(map(_for_csv, rows.columns, rows.types)), "HEADER")
+                case Format.JSON:
+                    self._copy(rows, list(map(_for_json, rows.columns, rows.types)), "ARRAY")
+                case Format.PARQUET:
+                    rows.write_parquet(str(self.path))
+
+    def records(self, columns: dict[str, str], records: list[dict[str, object]]) -> None:
+        """Write a few rows that were made in Python, given their columns' SQL types."""
+        rows, types = literal(json.dumps(records, default=str)), literal(json.dumps([columns]))
+        with connect() as scratch:
+            self.rows(scratch.sql(f"SELECT unnest(from_json({rows}, {types}), max_depth := 2)"))
+
+    def text(self, text: str) -> None:
+        self._render(Text(printable(text)), soft_wrap=True)
+
+    def _render(self, content: RenderableType, *, soft_wrap: bool = False) -> None:
+        with self.path.open("w", encoding="utf-8") as file:
+            Console(file=file, force_terminal=self.is_coloured).print(content, soft_wrap=soft_wrap)
+
+    def _copy(self, rows: DuckDBPyRelation, cells: list[str], option: str) -> None:
+        named = (f"{cell} AS {name(c)}" for cell, c in zip(cells, rows.columns, strict=True))
+        copy = f"COPY output TO {literal(str(self.path))} (FORMAT {self.format}, {option} true)"
+        rows.project(", ".join(named)).query("output", copy)
+
+
+def _for_csv(column: str, kind: DuckDBPyType) -> str:
+    """Lists are JSON arrays. A leading quote keeps a spreadsheet from running text."""
+    if kind.id == "list":
+        return f"to_json({name(column)})"
+    if kind.id in ("varchar", "enum"):
+        return rf"regexp_replace({name(column)}::VARCHAR, {literal(_FORMULA)}, '''\1')"
+    return name(column)
+
+
+def _for_json(column: str, kind: DuckDBPyType) -> str:
+    """JSON has no infinity."""
+    if str(kind) in ("DOUBLE", "FLOAT"):
+        return f"if(isfinite({name(column)}), {name(column)}, NULL)"
+    if str(kind) in ("DOUBLE[]", "FLOAT[]"):
+        return f"list_transform({name(column)}, lambda x: if(isfinite(x), x, NULL))"
+    return name(column)

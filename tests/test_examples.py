@@ -1,0 +1,30 @@
+"""The programs in examples/ run, and show what they set out to."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+ARGUMENTS = {"demo.py": ["--receipts", "1000"]}
+SHOWN = {
+    "demo.py": [r"1,\d{3} new receipts", r"\+ +charcoal +burgers", r"Both give the same \d+ rules"],
+    "parquet_folder.py": [
+        r"arrives: 2 baskets added, 0 removed\n  added milk, tea\n",
+        r"corrected: 1 baskets added, 1 removed\n  added gin, limes\n",
+        r"deleted: 0 baskets added, 3 removed\n(  removed .*\n){3}",
+    ],
+    "shop.py": [r"Wrote shop.duckdb"],
+    "three_baskets.py": [r"2 rules from 3 baskets", r"eggs.*bacon", r"soup.*bacon"],
+}
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.glob("*.py")))
+def test_example(name, tmp_path):
+    command = [sys.executable, EXAMPLES / name, *ARGUMENTS.get(name, [])]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    for pattern in SHOWN[name]:
+        assert re.search(pattern, done.stdout), done.stdout
