@@ -1,7 +1,7 @@
 """Connecting."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from types import TracebackType
 
@@ -14,7 +14,7 @@ from incdb.maintenance import record as records
 from incdb.mining.question import whole
 from incdb.operations import Operations
 from incdb.session import Options, PathLike, Session
-from incdb.sources.describe import describe
+from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.store.opening import Resources
 from incdb.view import View
 
@@ -70,29 +70,58 @@ class Database(Operations):
         source: object,
         *,
         tid: str | Sequence[str] | None = None,
-        item: str,
+        item: str | Sequence[str] | None = None,
         time: str | None = None,
         item_info: object = None,
         item_key: str | None = None,
         row_filter: str | None = None,
         max_size: int | None = None,
+        layout: str = "long",
+        level: str | None = None,
         label: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        decimal: str | None = None,
+        date_format: str | None = None,
+        item_info_csv: Mapping[str, str] | None = None,
     ) -> Baskets:
-        """Describe baskets in a table, a SELECT, Parquet or CSV files, or a data frame."""
+        """Describe baskets in a table, a SELECT, Parquet or CSV files, or a data frame.
+
+        `layout` is "long" (a row per item, or a column of lists), "basket" (a text file with a
+        basket per line), "onehot" (a column per item) or "wide" (items are `column=value`).
+        `level` is a column of `item_info` to mine in place of the items, and `label` one that names
+        them. `encoding`, `delimiter`, `decimal` and `date_format` settle what a CSV source leaves
+        open; `item_info_csv` is a dict of the same options for `item_info`.
+        """
+        largest, warehouse = whole(max_size, "max_size"), self._session.warehouse
         with self._session.reading() as state:
-            described = describe(
-                self._session.warehouse,
-                state.engine,
+            engine = state.engine
+            lines = describe_source(
+                warehouse,
+                engine,
                 source,
                 tid=tid,
                 item=item,
                 time=time,
-                item_info=item_info,
-                item_key=item_key,
                 row_filter=row_filter,
-                max_size=whole(max_size, "max_size"),
-                label=label,
+                layout=layout,
+                options={
+                    "encoding": encoding,
+                    "delimiter": delimiter,
+                    "decimal": decimal,
+                    "date_format": date_format,
+                },
             )
+            info = describe_info(
+                warehouse,
+                engine,
+                item_info,
+                lines,
+                key=item_key,
+                level=level,
+                options=item_info_csv,
+            )
+            described = describe(warehouse, engine, lines, info, label, largest)
         return Baskets(self._session, described)
 
     def view(self, name: str) -> View:

@@ -1,16 +1,116 @@
-"""CSV files as a relation."""
+"""CSV files as a table of text."""
 
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from incdb.errors import SourceError
+from incdb.sources import files, header
+from incdb.sources.csv_options import CsvOptions
+from incdb.sources.decoding import decode
+from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, join, literal, sql
+from incdb.store.engine import Engine, Table
+from incdb.store.failures import translated
+from incdb.store.sql import Sql, Statement, join, literal, name, rows_of, sql
+
+ITEMS = "item"
+"""The only column of a file that has a basket per line."""
 
 
-def read_csv(reader: Engine, paths: list[str], keys: Sequence[str]) -> Statement:
-    """Read the `keys` as text, so that `007` and `7` stay two ids."""
-    folded = {key.strip().casefold() for key in keys}
-    files = {"paths": literal(paths), "file": literal(FILE)}
-    header = reader.columns(sql("sources/csv", **files, types=Sql("")))
-    texts = join(f"{literal(c)}: 'VARCHAR'" for c in header if c.strip().casefold() in folded)
-    return sql("sources/csv", **files, types=Sql(f", types = {{{texts}}}" if texts else ""))
+def load(reader: Engine, paths: list[str], options: CsvOptions, needs: Needs) -> Table:
+    """Unite the files by column name, without blank rows and the spaces around cells."""
+    with TemporaryDirectory(prefix="incdb-") as folder:
+        copies = {path: Path(folder) / f"{number}.csv" for number, path in enumerate(paths)}
+        read = _table if needs.has_header else _baskets
+        selects = []
+        for path, copy in copies.items():
+            decode(path, options.encoding, copy, needs)
+            selects.append(f"({read(reader, path, copy, options.delimiter, needs)})")
+        with _named_as(copies):
+            return reader.make("csv", Statement(join(selects, " UNION ALL BY NAME ")))
+
+
+def _table(_: Engine, path: str, copy: Path, delimiter: str | None, needs: Needs) -> Statement:
+    partitions = files.partitions(path)
+    named = [c for c in needs.named if folded(c) not in map(folded, partitions)]
+    found = header.find(path, _head(copy), named, delimiter, needs)
+    _blank_out(copy, found.end)
+    columns = [f"{_tidy(name(column))} AS {name(column)}" for column in found.names]
+    constants = [
+        f"{'NULL::VARCHAR' if value is None else literal(value)} AS {name(column)}"
+        for column, value in partitions.items()
+        if found.lacks([column])
+    ]
+    tidy = rows_of(_cells(copy, found.names, found.delimiter), columns=join(columns))
+    filled = f"coalesce({join(map(name, found.names))}) IS NOT NULL"
+    return rows_of(tidy, filled, join(["*", *constants, f"{literal(path)} AS {FILE}"]))
+
+
+def _baskets(reader: Engine, path: str, copy: Path, given: str | None, needs: Needs) -> Statement:
+    separator = given or _between_items(path, _head(copy), needs)
+    delimiter = literal(separator)
+    lines = sql("sources/text_lines", path=literal(str(copy)))
+    most, has_quotes = reader.row(sql("sources/widest_line", lines=lines, delimiter=delimiter))
+    if has_quotes:
+        names = [f"cell{number}" for number in range(most)]
+        lists = rows_of(_cells(copy, names, separator), columns=f"[{join(names)}] AS cells")
+    else:
+        lists = rows_of(lines, columns=f"string_split(line, {delimiter}) AS cells")
+    return sql("sources/basket_lines", lists=lists, tidy=_tidy(Sql("cell")), path=literal(path))
+
+
+def _between_items(path: str, lines: list[str], needs: Needs) -> str:
+    """With no header to tell, only a file that shows one delimiter has an evident one."""
+    text = "".join(lines)
+    seen = [delimiter for delimiter in header.DELIMITERS if delimiter in text]
+    if not seen and ".dat" in Path(path.lower()).suffixes:
+        return " "
+    if len(seen) == 1 or not (seen or " " in text):
+        return seen[0] if seen else ","
+    choices = " or ".join(needs.option("delimiter", each) for each in seen or " ,")
+    raise SourceError(f"It is unclear what separates the items in {path}. Give {choices}.")
+
+
+def _cells(copy: Path, names: list[str], delimiter: str) -> Statement:
+    columns = join(f"{literal(column)}: 'VARCHAR'" for column in names)
+    return sql(
+        "sources/csv", path=literal(str(copy)), columns=columns, delimiter=literal(delimiter)
+    )
+
+
+def _tidy(cell: Sql) -> Sql:
+    return Sql(f"nullif(nfc_normalize(trim({cell})), '')")
+
+
+def _head(copy: Path) -> list[str]:
+    with copy.open(encoding="utf-8") as text:
+        return list(islice(text, header.LINES_SEARCHED))
+
+
+def _blank_out(copy: Path, lines: int) -> None:
+    """Empty the first lines but keep them, so that DuckDB's messages give true line numbers."""
+    whole = copy.rename(copy.with_suffix(".whole"))
+    with whole.open("rb") as text, copy.open("wb") as rest:
+        rest.writelines(b"\n" for _ in islice(text, lines))
+        shutil.copyfileobj(text, rest)
+    whole.unlink()
+
+
+@contextmanager
+def _named_as(copies: dict[str, Path]) -> Iterator[None]:
+    """DuckDB names the copy that it could not parse, and options that are not incdb's."""
+    try:
+        with translated(SourceError, ""):
+            yield
+    except SourceError as error:
+        told = str(error.__cause__)
+        path = next((path for path, copy in copies.items() if str(copy) in told), "the CSV files")
+        cause = " ".join(told.partition("Possible")[0].split())
+        raise SourceError(
+            f"Cannot read {path}: {cause.rstrip('.')}. Correct that line; a cell that holds the "
+            "delimiter or a quote must be in quotes."
+        ) from error

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote
 
 from incdb.errors import SourceError
 
@@ -14,8 +15,10 @@ Stamps = dict[str, str]
 
 SUFFIXES: dict[Format, tuple[str, ...]] = {
     "parquet": (".parquet", ".parq", ".pq"),
-    "csv": (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".csv.zst"),
+    "csv": (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".csv.zst", ".dat", ".dat.gz"),
 }
+
+_NO_VALUE = ("", "NULL", "__HIVE_DEFAULT_PARTITION__")
 
 _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 50
@@ -47,6 +50,12 @@ def require_unchanged(listed: Stamps) -> None:
     for path, stamp in listed.items():
         if _stamp(_status(path)) != stamp:
             raise SourceError(f"{path} changed while it was being read. Try again.")
+
+
+def partitions(path: str) -> dict[str, str | None]:
+    """The columns that Hive-style folders, such as `store=7`, give a file."""
+    pairs = (folder.split("=") for folder in Path(path).parent.parts if folder.count("=") == 1)
+    return {unquote(k): None if v in _NO_VALUE else unquote(v) for k, v in pairs if k}
 
 
 def _matches(address: str) -> Iterator[str]:

@@ -3,21 +3,22 @@
 import glob
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 import duckdb
 
 from incdb.errors import SourceError, UsageError
-from incdb.sources import files
+from incdb.sources import files, syntax
+from incdb.sources.csv_options import CsvOptions
 from incdb.store.engine import Engine
 from incdb.store.failures import translated
 from incdb.store.sql import name, sql
 from incdb.wording import alternatives
 
 _SELECT = re.compile(r"(\s|\(|--.*\n|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGNORECASE)
-_PATH = re.compile(r"[/\\*]|\.(parquet|parq|pq|csv|tsv|txt|gz|zst)$", re.IGNORECASE)
+_PATH = re.compile(r"[/\\*]|\.(parquet|parq|pq|csv|tsv|dat|txt|gz|zst)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Location:
     """
     label: str
     """What messages call it."""
+    csv: CsvOptions = field(default_factory=CsvOptions)
 
     @property
     def is_files(self) -> bool:
@@ -55,7 +57,8 @@ def locate_text(text: str, warehouse: Engine) -> Location:
                 return Location("table", table, f"table {text!r}")
             return Location("select", f"SELECT * FROM {table}", repr(text))
     if _SELECT.match(text) and not os.path.exists(text):  # noqa: PTH110, a long text is no error
-        return Location("select", _one_select(text, warehouse), "the SELECT")
+        select = syntax.anchored(_one_select(text, warehouse), warehouse)
+        return Location("select", select, "the SELECT")
     if _PATH.search(text) or os.path.exists(text):  # noqa: PTH110
         return locate_files(text)
     known = alternatives(text, (row[2] for row in tables))

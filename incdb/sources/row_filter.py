@@ -1,36 +1,36 @@
 """A user's `row_filter`: one SQL condition, and whether its verdict on a row can change."""
 
-import json
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection
 
 import duckdb
 
 from incdb.errors import UsageError
+from incdb.sources import syntax
 from incdb.store.engine import Engine
 from incdb.store.failures import translated
 from incdb.store.sql import Sql, sql
 
 
 def condition(text: str | None) -> Sql:
-    """The text, which `check` has passed, closed off from the SQL around it."""
+    """The text, which `checked` has passed, closed off from the SQL around it."""
     return Sql(f"({text}\n)" if text else "true")
 
 
-def check(text: object) -> None:
+def checked(text: object, engine: Engine) -> str:
+    """The condition, with the files that it names given by their absolute paths."""
     if not isinstance(text, str):
         raise UsageError(f"row_filter is a SQL condition such as 'quantity > 0', not {text!r}.")
     with translated(UsageError, "row_filter must be one SQL condition"):
         duckdb.SQLExpression(text)  # its brackets balance
         duckdb.SQLExpression(condition(text))  # and no clause or statement follows it
+    return syntax.anchored(f"SELECT {text}", engine).removeprefix("SELECT ")
 
 
 def is_stable(text: str, columns: Collection[str], engine: Engine) -> bool:
     """Whether the condition depends on the row alone, and not on the clock or other tables."""
-    tree = engine.value(sql("sources/syntax_tree"), {"select": f"SELECT {condition(text)}"})
     folded = {column.casefold() for column in columns}
     functions = set()
-    for node in _nodes(json.loads(tree)):
+    for node in syntax.nodes(f"SELECT {condition(text)}", engine):
         if node.get("class") == "SUBQUERY":
             return False
         if node.get("class") == "COLUMN_REF" and node["column_names"][0].casefold() not in folded:
@@ -41,12 +41,3 @@ def is_stable(text: str, columns: Collection[str], engine: Engine) -> bool:
         return True
     stable = engine.value(sql("sources/stable_functions"), {"functions": sorted(functions)})
     return bool(stable == len(functions))
-
-
-def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(tree, dict):
-        yield tree
-        tree = list(tree.values())
-    if isinstance(tree, list):
-        for branch in tree:
-            yield from _nodes(branch)

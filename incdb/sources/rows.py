@@ -1,12 +1,14 @@
 """A location while it is open for reading."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+import glob
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from incdb.errors import SourceError
 from incdb.sources.files import Stamps
 from incdb.sources.location import Location
+from incdb.sources.needs import folded
 from incdb.store.engine import Engine
 from incdb.store.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.wording import alternatives
@@ -20,34 +22,49 @@ _ARROW_SAFE = ("BOOLEAN", "INTEGER", "BIGINT", "VARCHAR", "BLOB", "DATE", "DOUBL
 @dataclass
 class Rows:
     location: Location
-    relation: Sql
+    read: Callable[["Rows"], Sql]
+    """Gives `relation`. Files that have not changed are never asked for it."""
     reader: Engine
     """The connection that sees `relation`."""
     engine: Engine
     """The connection that mines, which may be another."""
     files: Stamps | None = None
+    notes: list[str] = field(default_factory=list)
+    """What the user should know about how the rows were read."""
+    doubts: list[str] = field(default_factory=list)
+    """Why columns of a CSV file that look like numbers or dates are text."""
+
+    @cached_property
+    def relation(self) -> Sql:
+        return self.read(self)
 
     @cached_property
     def columns(self) -> dict[str, str]:
         columns = self.reader.columns(self.relation)
         return {column: kind for column, kind in columns.items() if column != FILE}
 
+    @property
+    def names(self) -> list[str]:
+        """The user's columns, without incdb's own and the index that pandas saves."""
+        return [c for c in self.columns if not c.startswith(("incdb_", "__index_level_"))]
+
     def column(self, wanted: str, argument: str) -> str:
         """The real spelling of the column that the user named in `argument`."""
-        folded = wanted.strip().casefold()
-        for column in sorted(self.columns, key=lambda column: column != wanted):
-            if column.strip().casefold() == folded:
+        if wanted in self.columns:
+            return wanted
+        for column in self.columns:
+            if folded(column) == folded(wanted):
                 return column
         raise SourceError(
             f"There is no column {wanted!r} (given as {argument}) in {self.location.label}."
-            + alternatives(wanted, self.columns)
+            + alternatives(wanted, self.names)
         )
 
     def require_in_each_file(self, columns: Collection[str], paths: list[str]) -> None:
         """Files are united by column name, which would read a missing column as NULLs."""
         if self.location.kind != "parquet" or len(self.files or ()) < 2 or not paths:
             return
-        lacking = sql("sources/missing_column", paths=literal(paths))
+        lacking = sql("sources/missing_column", paths=literal([glob.escape(p) for p in paths]))
         for path, column in self.reader.run(lacking, {"columns": list(columns)}):
             raise SourceError(f"There is no column {column!r} in {path}, as in the other files.")
 

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import duckdb
 
 from incdb.errors import SourceError, UsageError
-from incdb.sources import row_filter
+from incdb.sources import layout, row_filter
+from incdb.sources.item_info import ItemInfo
+from incdb.sources.level import Levels
 from incdb.sources.location import Location
+from incdb.sources.needs import Needs
 from incdb.sources.rows import FILE, Rows
 from incdb.sources.types import ZONED, Types, element_of, is_nested, plain, wider
 from incdb.sources.warehouse import Warehouse
 from incdb.store.engine import Engine
+from incdb.store.failures import first_lines
 from incdb.store.sql import TRUE, Sql, Statement, join, literal, name, rows_of, sql
 
 
@@ -26,12 +32,39 @@ class Source:
     """Whether an unchanged file is sure to give the same lines: see `row_filter.is_stable`."""
     by: str | None = None
     """The column whose values are mined apart. A line's tid is then (basket, segment)."""
+    layout: str = "long"
+    columns: tuple[str, ...] = ()
+    """The columns that are items in a one-hot or wide layout. Empty for all the unnamed ones."""
+    level: ItemInfo | None = None
+    """The item info whose level is mined in place of the items."""
 
     @contextmanager
     def open(self, warehouse: Warehouse, engine: Engine) -> Iterator["Lines"]:
-        keys = (*self.tid, self.item)
-        with warehouse.open(self.location, engine, keys=keys, joins=not self.is_stable) as rows:
-            yield Lines(self, rows)
+        with warehouse.open(self.location, engine, self._needs, joins=not self.is_stable) as rows:
+            lines = Lines(self, rows)
+            if self.level:
+                levels = Levels.read(self.level, warehouse, rows.reader, lines.item_type())
+                # A copy compares all its lines again, append-only or not, when the columns change.
+                rows.columns[f"incdb_level_{levels.digest}"] = levels.kind
+                lines = Lines(self, rows, levels)
+            yield lines
+
+    @property
+    def item_columns(self) -> tuple[str, ...]:
+        return self.columns if self.layout in layout.IN_COLUMNS else (self.item,)
+
+    @property
+    def other_columns(self) -> tuple[str, ...]:
+        return (*self.tid, *filter(None, [self.time, self.by]))
+
+    @property
+    def _needs(self) -> Needs:
+        ids = (*self.tid, *self.item_columns, *filter(None, [self.by]))
+        line = (*self.tid, self.item, *filter(None, [self.time]))
+        has_footers = bool(self.tid) and self.layout == "long"
+        return Needs(
+            ids, self.time, self.row_filter, line if has_footers else (), self.layout != "basket"
+        )
 
 
 @dataclass(frozen=True)
@@ -40,24 +73,38 @@ class Lines:
 
     source: Source
     rows: Rows
+    levels: Levels | None = None
+    _noted: set[tuple[str, ...] | None] = field(default_factory=set)
 
     @property
     def files(self) -> dict[str, str] | None:
         """The files' stamps, if they tell the whole story of what changed."""
-        return self.rows.files if self.source.is_stable else None
+        stamps = self.rows.files if self.source.is_stable else None
+        if stamps and self.levels:
+            return {path: f"{stamp}:{self.levels.digest}" for path, stamp in stamps.items()}
+        return stamps
 
     def types(self, stored: Types | None = None) -> Types:
         """The columns' types now, widened to hold what was `stored` before."""
         source = self.source
-        tids = tuple(plain(self._type(column, "tid")) for column in source.tid)
-        now = Types(tids, self._item_type(), self._time_type())
+        now = Types(
+            tuple(plain(self._type(column, "tid")) for column in source.tid),
+            self.levels.kind if self.levels else self.item_type(),
+            self._time_type(),
+            self._segment_type(),
+        )
         if stored is None:
             return now
         return Types(
             tuple(map(wider, stored.tid, now.tid, source.tid)),
-            wider(stored.item, now.item, source.item),
+            wider(stored.item, now.item, self.levels.column if self.levels else source.item),
             wider(stored.time, now.time, source.time or ""),
+            now.segment and wider(stored.segment or now.segment, now.segment, source.by or ""),
         )
+
+    def check(self, types: Types) -> None:
+        """Fail now if the lines cannot be selected."""
+        self.rows.reader.columns(self._item_lines(types, None, lasting=True))
 
     def select(
         self, types: Types, paths: list[str] | None = None, *, lasting: bool = True
@@ -66,49 +113,18 @@ class Lines:
 
         Rows that are baskets need a `lasting` id only if they are to be recognised again.
         """
-        source, rows = self.source, self.rows
-        named = [*source.tid, source.item, *filter(None, [source.time])]
-        rows.require_in_each_file(
-            [rows.column(column, "a column") for column in named],
-            list(rows.files or ()) if paths is None else paths,
-        )
-        relation = rows.relation
-        if paths is not None:
-            relation = rows_of(
-                relation, f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
-            )
-        is_list = element_of(self._type(source.item, "item")) is not None
-        lines = sql(
-            "sources/lines",
-            tid=self._tid(types),
-            time=self._cast(source.time, "time", types.time),
-            item=self._cast(source.item, "item", f"{types.item}[]" if is_list else types.item),
-            file=Sql(f"md5_number_lower({FILE})" if self.files else "0::UBIGINT"),
-            rows=relation,
-            row_filter=row_filter.condition(source.row_filter),
-        )
-        if not source.tid:
-            lines = sql("sources/name_rows" if lasting else "sources/number_rows", rows=lines)
-        return sql("sources/unnest_lists", rows=lines) if is_list else lines
+        lines = self._item_lines(types, paths, lasting=lasting)
+        if not self.levels:
+            return lines
+        if (selection := None if paths is None else tuple(paths)) not in self._noted:
+            self._noted.add(selection)
+            self.rows.notes += self.levels.notes(lines)
+        return self.levels.lift(lines, _as_type("level", types.item))
 
-    def _tid(self, types: Types) -> Sql:
-        parts = [self._cast(c, "tid", t) for c, t in zip(self.source.tid, types.tid, strict=True)]
-        if len(parts) < 2:
-            return parts[0] if parts else TRUE
-        known = join((f"{part} IS NOT NULL" for part in parts), " AND ")
-        fields = join(f"part{number} := {part}" for number, part in enumerate(parts))
-        return Sql(f"CASE WHEN {known} THEN struct_pack({fields}) END")
-
-    def _cast(self, column: str | None, argument: str, kind: str) -> Sql:
-        """Text is compared byte by byte, whatever collation its column has."""
-        value = name(self.rows.column(column, argument)) if column else "NULL"
-        collation = ' COLLATE "binary"' if kind == "VARCHAR" else ""
-        return Sql(f"{value}::{kind}{collation}")
-
-    def _type(self, column: str, argument: str) -> str:
-        return self.rows.columns[self.rows.column(column, argument)]
-
-    def _item_type(self) -> str:
+    def item_type(self) -> str:
+        """The type of the items as the source has them, whatever the level."""
+        if self.source.layout in layout.IN_COLUMNS:
+            return "VARCHAR"
         column = self.source.item
         kind = self._type(column, "item")
         element = element_of(kind)
@@ -120,6 +136,82 @@ class Lines:
             )
         return plain(element or kind)
 
+    def _item_lines(self, types: Types, paths: list[str] | None, *, lasting: bool) -> Statement:
+        source = self.source
+        item, is_list = self._item(self.item_type() if self.levels else types.item)
+        segment = (
+            f", {self._cast(source.by, 'by', types.segment)} AS segment" if types.segment else ""
+        )
+        lines = sql(
+            "sources/lines",
+            tid=self._tid(types),
+            time=self._cast(source.time, "time", types.time),
+            item=item,
+            file=Sql(f"md5_number_lower({FILE})" if self.files else "0::UBIGINT"),
+            segment=Sql(segment),
+            rows=self._relation(paths),
+            row_filter=self._row_filter(),
+        )
+        if not source.tid:
+            statement = "sources/name_rows" if lasting else "sources/number_rows"
+            lines = sql(statement, rows=lines, segment=Sql(", segment" if segment else ""))
+        if segment:
+            lines = sql("sources/segment_lines", rows=lines)
+        return sql("sources/unnest_lists", rows=lines) if is_list else lines
+
+    def _relation(self, paths: list[str] | None) -> Sql:
+        source, rows = self.source, self.rows
+        rows.require_in_each_file(
+            [rows.column(c, "a column") for c in (*source.item_columns, *source.other_columns)],
+            list(rows.files or ()) if paths is None else paths,
+        )
+        if paths is None:
+            return rows.relation
+        listed = f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
+        return rows_of(rows.relation, listed)
+
+    def _row_filter(self) -> Sql:
+        """A filter that fails may do so because a column of a CSV file is not all numbers."""
+        rows, condition = self.rows, row_filter.condition(self.source.row_filter)
+        if rows.doubts:
+            try:
+                rows.reader.count(rows.relation, condition)
+            except (duckdb.BinderException, duckdb.ConversionException) as error:
+                told = " ".join([*rows.doubts, f"So row_filter fails: {first_lines(error)}"])
+                raise SourceError(told) from error
+        return condition
+
+    def _item(self, kind: str) -> tuple[Sql, bool]:
+        """A row's item or items, and whether they are a list."""
+        source = self.source
+        if source.layout in layout.IN_COLUMNS:
+            items = layout.items(source.layout, self.rows, source.columns, source.other_columns)
+            return items, True
+        is_list = element_of(self._type(source.item, "item")) is not None
+        return self._cast(source.item, "item", f"{kind}[]" if is_list else kind), is_list
+
+    def _tid(self, types: Types) -> Sql:
+        parts = [self._cast(c, "tid", t) for c, t in zip(self.source.tid, types.tid, strict=True)]
+        if len(parts) < 2:
+            return parts[0] if parts else TRUE
+        known = join((f"{part} IS NOT NULL" for part in parts), " AND ")
+        fields = join(f"part{number} := {part}" for number, part in enumerate(parts))
+        return Sql(f"CASE WHEN {known} THEN struct_pack({fields}) END")
+
+    def _cast(self, column: str | None, argument: str, kind: str) -> Sql:
+        return _as_type(name(self.rows.column(column, argument)) if column else "NULL", kind)
+
+    def _type(self, column: str, argument: str) -> str:
+        return self.rows.columns[self.rows.column(column, argument)]
+
+    def _segment_type(self) -> str | None:
+        if self.source.by is None:
+            return None
+        kind = self._type(self.source.by, "by")
+        if is_nested(kind):
+            raise SourceError(f"Column {self.source.by!r} is {kind}; by takes single values.")
+        return plain(kind)
+
     def _time_type(self) -> str:
         kind = self._type(self.source.time, "time") if self.source.time else "TIMESTAMP"
         if kind != "DATE" and not kind.startswith("TIMESTAMP"):
@@ -128,3 +220,9 @@ class Lines:
                 "timestamp. Convert it in a SELECT, and give that as the source."
             )
         return ZONED if kind.endswith("TIME ZONE") else "TIMESTAMP"
+
+
+def _as_type(value: str, kind: str) -> Sql:
+    """Text is compared byte by byte, whatever collation its column has."""
+    collation = ' COLLATE "binary"' if kind == "VARCHAR" else ""
+    return Sql(f"{value}::{kind}{collation}")

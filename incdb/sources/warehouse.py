@@ -1,21 +1,26 @@
 """The user's data, which incdb only ever reads and holds no longer than it must."""
 
+import glob
+import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
 from incdb.errors import SourceError, UsageError
-from incdb.sources import files
-from incdb.sources.csv import read_csv
+from incdb.sources import csv, files, footers, frames, readings
 from incdb.sources.location import Location, locate_files, locate_text
+from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE, Rows
 from incdb.store.engine import Engine
 from incdb.store.failures import translated
 from incdb.store.opening import Resources, open_file
 from incdb.store.sql import Sql, Statement, literal, sql
+
+log = logging.getLogger("incdb")
 
 
 @dataclass
@@ -23,7 +28,7 @@ class Warehouse:
     """With neither `path` nor `caller`, the tables are in the database that does the mining."""
 
     path: Path | None = None
-    """A DuckDB file apart from the state. Unless the caller has it open, it is so only while read."""
+    """A DuckDB file apart from the state, open only while read unless the caller holds it."""
     caller: Engine | None = None
     """The caller's own connection, which alone sees its temporary tables."""
     holds_state: bool = True
@@ -31,6 +36,7 @@ class Warehouse:
     resources: Resources = field(default_factory=Resources)
     frames: dict[str, object] = field(default_factory=dict)
     _reader: Engine | None = field(default=None, init=False)
+    _told: set[str] = field(default_factory=set, init=False)
 
     def locate(self, source: object, engine: Engine) -> Location:
         if isinstance(source, os.PathLike):
@@ -50,6 +56,10 @@ class Warehouse:
     def is_at_hand(self, location: Location) -> bool:
         """A data frame is gone with the connection that it was given to."""
         return location.kind != "frame" or location.address in self.frames
+
+    def require_distinct_names(self, location: Location) -> None:
+        if location.kind == "frame":
+            frames.require_distinct_names(self.frames[location.address])
 
     @contextmanager
     def reader(self, engine: Engine) -> Iterator[Engine]:
@@ -75,9 +85,9 @@ class Warehouse:
 
     @contextmanager
     def open(
-        self, location: Location, engine: Engine, *, keys: Sequence[str], joins: bool = False
+        self, location: Location, engine: Engine, needs: Needs, *, joins: bool = False
     ) -> Iterator[Rows]:
-        """Open a location whose `keys` are ids; with `joins`, beside the warehouse's tables."""
+        """Open a location; with `joins`, beside the warehouse's tables."""
         if not self.is_at_hand(location):
             raise SourceError(
                 "The view was made from a data frame, which this connection does not have. "
@@ -86,23 +96,45 @@ class Warehouse:
         apart = location.kind == "select" or (location.kind == "table" and not self.holds_state)
         with translated(SourceError, f"Cannot read {location.label}"), ExitStack() as stack:
             reader = stack.enter_context(self.reader(engine)) if apart or joins else engine
-            if location.kind == "parquet" or location.kind == "csv":
-                yield from _open_files(location, reader, engine, keys)
-            elif location.kind == "frame":
-                frame = stack.enter_context(reader.registered(self.frames[location.address]))
-                yield Rows(location, frame, reader, engine)
+            if location.is_files:
+                listed = files.stamps(
+                    location.address, "csv" if location.kind == "csv" else "parquet"
+                )
+                read = partial(_read_csv, needs=needs) if location.kind == "csv" else _read_parquet
+                rows = Rows(location, read, reader, engine, listed)
             else:
-                text = Statement if location.kind == "select" else Sql
-                yield Rows(location, text(location.address), reader, engine)
+                relation = self._relation(location, reader, needs, stack)
+                rows = Rows(location, lambda _: relation, reader, engine)
+            yield rows
+            files.require_unchanged(rows.files or {})
+        self._tell(rows.notes)
+
+    def _relation(self, location: Location, reader: Engine, needs: Needs, stack: ExitStack) -> Sql:
+        if location.kind == "frame":
+            frame = frames.readable(self.frames[location.address], needs.named)
+            return stack.enter_context(reader.registered(frame))
+        return (Statement if location.kind == "select" else Sql)(location.address)
+
+    def _tell(self, notes: list[str]) -> None:
+        """A source is opened many times over, so each note is logged only once."""
+        for note in notes:
+            if note not in self._told:
+                self._told.add(note)
+                log.warning("%s", note)
 
 
-def _open_files(
-    location: Location, reader: Engine, engine: Engine, keys: Sequence[str]
-) -> Iterator[Rows]:
-    listed = files.stamps(location.address, "csv" if location.kind == "csv" else "parquet")
-    if location.kind == "csv":
-        relation = read_csv(reader, list(listed), keys)
-    else:
-        relation = sql("sources/parquet", paths=literal(list(listed)), file=literal(FILE))
-    yield Rows(location, relation, reader, engine, listed)
-    files.require_unchanged(listed)
+def _read_parquet(rows: Rows) -> Sql:
+    """DuckDB takes each path for a pattern."""
+    paths = [glob.escape(path) for path in rows.files or ()]
+    return sql("sources/parquet", paths=literal(paths), file=literal(FILE))
+
+
+def _read_csv(rows: Rows, needs: Needs) -> Sql:
+    reader, options = rows.reader, rows.location.csv
+    table = csv.load(reader, list(rows.files or ()), options, needs)
+    if needs.line:
+        spellings = {folded(column): column for column in reader.columns(table)}
+        rows.notes += footers.leave_out(reader, table, [spellings[folded(c)] for c in needs.line])
+    typed = readings.typed(reader, table, rows.location.label, options, needs)
+    (rows.notes if needs.is_item_info else rows.doubts).extend(typed.doubts)
+    return typed.relation

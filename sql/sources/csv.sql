@@ -1,6 +1,7 @@
--- Reads CSV files, judging each column's type by all of its values.
+-- Reads a CSV file's cells as text, guessing nothing. Short rows need a single reader.
 SELECT *
 FROM read_csv(
-    {paths}, header = true, comment = '', sample_size = -1, union_by_name = true, filename = {file}
-    {types}
+    {path}, columns = {{{columns}}}, delim = {delimiter}, quote = '"', escape = '"', comment = '',
+    new_line = '\n', header = false, auto_detect = false, hive_partitioning = false,
+    null_padding = true, parallel = false
 )

@@ -1,0 +1,43 @@
+"""A text file as DuckDB reads best: UTF-8, with one kind of line end."""
+
+import codecs
+import io
+from functools import partial
+from pathlib import Path
+
+import pyarrow
+import webencodings
+
+from incdb.errors import SourceError, UsageError
+from incdb.sources.needs import Needs
+
+_CHUNK = 1 << 20
+
+
+def decode(path: str, encoding: str | None, copy: Path, needs: Needs) -> None:
+    """Write the file's text to `copy`. A byte-order mark goes before `encoding`."""
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    codec = _codec(encoding or "utf-8")
+    try:
+        with pyarrow.input_stream(path) as raw, copy.open("w", encoding="utf-8", newline="") as out:
+            texts, _ = webencodings.iter_decode(
+                iter(partial(raw.read, _CHUNK), b""), codec, errors="strict"
+            )
+            out.writelines(map(line_ends.decode, texts))
+    except UnicodeError as error:
+        raise SourceError(
+            f"{path} is not {encoding or 'UTF-8'} text. Give its encoding, such as "
+            f"{needs.option('encoding', 'windows-1252')} for a file from Excel. ({error})"
+        ) from error
+    except OSError as error:
+        raise SourceError(f"Cannot read {path}: {error}") from error
+
+
+def _codec(encoding: str) -> webencodings.Encoding:
+    try:
+        "".encode(encoding)  # refuses codecs that are not for text, such as base64
+        return webencodings.Encoding(encoding, codecs.lookup(encoding))
+    except LookupError as error:
+        raise UsageError(
+            f"There is no encoding {encoding!r}. Common ones are 'utf-8' and 'windows-1252'."
+        ) from error

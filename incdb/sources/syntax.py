@@ -1,0 +1,61 @@
+"""A user's SQL, as DuckDB parses it."""
+
+import glob
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from incdb.store.engine import Engine
+from incdb.store.sql import literal, sql
+
+Node = dict[str, Any]
+
+_QUOTED = rb"""[eE]?'(?:[^']|'')*'|\$(\w*)\$.*?\$\1\$|"(?:[^"]|"")*"|[\w.\x80-\xff]+"""
+_READS_FILES = re.compile(r"read_\w+|parquet_\w+|\w+_scan|glob|sniff_csv|st_read", re.IGNORECASE)
+
+
+def nodes(select: str, engine: Engine) -> Iterator[Node]:
+    return _within(json.loads(engine.value(sql("sources/syntax_tree"), {"select": select})))
+
+
+def anchored(select: str, engine: Engine) -> str:
+    """The same SELECT, with the files that it names given by their absolute paths."""
+    text = select.encode()
+    named = {place: path for node in nodes(select, engine) for place, path in _paths(node)}
+    for place, path in sorted(named.items(), reverse=True):
+        written = re.compile(_QUOTED, re.DOTALL).match(text, min(place, len(text)))
+        if written and not Path(path).is_absolute() and glob.glob(path, recursive=True):  # noqa: PTH207
+            absolute = literal(str(Path(glob.escape(str(Path.cwd()))) / path))
+            text = text[:place] + absolute.encode() + text[written.end() :]
+    return text.decode()
+
+
+def _paths(node: Node) -> Iterator[tuple[int, str]]:
+    """What may be a path, and the byte at which it is written."""
+    if node.get("type") == "BASE_TABLE":
+        path = ".".join(node["qualified_name"]["path"])
+        if "." in path:
+            yield node["query_location"], path
+    elif node.get("type") == "TABLE_FUNCTION":
+        function = node["function"]
+        if _READS_FILES.fullmatch(function["function_name"]) and function["arguments"]:
+            yield from _constants(function["arguments"][0]["expression"])
+
+
+def _constants(node: Node) -> Iterator[tuple[int, str]]:
+    if node["class"] == "CONSTANT" and node["literal"]["kind"] == "STRING":
+        yield node["query_location"], node["literal"]["text"]
+    elif node.get("function_name") == "list_value":
+        for argument in node["arguments"]:
+            yield from _constants(argument["expression"])
+
+
+def _within(tree: Any) -> Iterator[Node]:
+    if isinstance(tree, dict):
+        yield tree
+        tree = list(tree.values())
+    if isinstance(tree, list):
+        for branch in tree:
+            yield from _within(branch)
