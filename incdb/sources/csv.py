@@ -3,9 +3,12 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import duckdb
 
 from incdb.errors import SourceError
 from incdb.sources import files, header
@@ -13,28 +16,36 @@ from incdb.sources.csv_options import CsvOptions
 from incdb.sources.decoding import decode
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
-from incdb.store.engine import Engine, Table
-from incdb.store.failures import translated
+from incdb.store.engine import Engine
 from incdb.store.sql import Sql, Statement, join, literal, name, rows_of, sql
 
 ITEMS = "item"
 """The only column of a file that has a basket per line."""
 
 
-def load(reader: Engine, paths: list[str], options: CsvOptions, needs: Needs) -> Table:
+@dataclass(frozen=True)
+class Parsed:
+    rows: Sql
+    delimiters: set[str]
+
+
+def load(reader: Engine, paths: list[str], options: CsvOptions, needs: Needs) -> Parsed:
     """Unite the files by column name, without blank rows and the spaces around cells."""
     with TemporaryDirectory(prefix="incdb-") as folder:
         copies = {path: Path(folder) / f"{number}.csv" for number, path in enumerate(paths)}
-        read = _table if needs.has_header else _baskets
-        selects = []
+        parts = []
         for path, copy in copies.items():
             decode(path, options.encoding, copy, needs)
-            selects.append(f"({read(reader, path, copy, options.delimiter, needs)})")
+            if needs.has_header:
+                parts.append(_table(path, copy, options.delimiter, needs))
+            else:
+                parts.append(_baskets(reader, path, copy, options.delimiter, needs))
+        united = Statement(join((f"({part.rows})" for part in parts), " UNION ALL BY NAME "))
         with _named_as(copies):
-            return reader.make("csv", Statement(join(selects, " UNION ALL BY NAME ")))
+            return Parsed(reader.make("csv", united), {d for p in parts for d in p.delimiters})
 
 
-def _table(_: Engine, path: str, copy: Path, delimiter: str | None, needs: Needs) -> Statement:
+def _table(path: str, copy: Path, delimiter: str | None, needs: Needs) -> Parsed:
     partitions = files.partitions(path)
     named = [c for c in needs.named if folded(c) not in map(folded, partitions)]
     found = header.find(path, _head(copy), named, delimiter, needs)
@@ -47,10 +58,11 @@ def _table(_: Engine, path: str, copy: Path, delimiter: str | None, needs: Needs
     ]
     tidy = rows_of(_cells(copy, found.names, found.delimiter), columns=join(columns))
     filled = f"coalesce({join(map(name, found.names))}) IS NOT NULL"
-    return rows_of(tidy, filled, join(["*", *constants, f"{literal(path)} AS {FILE}"]))
+    rows = rows_of(tidy, filled, join(["*", *constants, f"{literal(path)} AS {FILE}"]))
+    return Parsed(rows, {found.delimiter})
 
 
-def _baskets(reader: Engine, path: str, copy: Path, given: str | None, needs: Needs) -> Statement:
+def _baskets(reader: Engine, path: str, copy: Path, given: str | None, needs: Needs) -> Parsed:
     separator = given or _between_items(path, _head(copy), needs)
     delimiter = literal(separator)
     lines = sql("sources/text_lines", path=literal(str(copy)))
@@ -60,7 +72,8 @@ def _baskets(reader: Engine, path: str, copy: Path, given: str | None, needs: Ne
         lists = rows_of(_cells(copy, names, separator), columns=f"[{join(names)}] AS cells")
     else:
         lists = rows_of(lines, columns=f"string_split(line, {delimiter}) AS cells")
-    return sql("sources/basket_lines", lists=lists, tidy=_tidy(Sql("cell")), path=literal(path))
+    rows = sql("sources/basket_lines", lists=lists, tidy=_tidy(Sql("cell")), path=literal(path))
+    return Parsed(rows, {separator})
 
 
 def _between_items(path: str, lines: list[str], needs: Needs) -> str:
@@ -104,10 +117,9 @@ def _blank_out(copy: Path, lines: int) -> None:
 def _named_as(copies: dict[str, Path]) -> Iterator[None]:
     """DuckDB names the copy that it could not parse, and options that are not incdb's."""
     try:
-        with translated(SourceError, ""):
-            yield
-    except SourceError as error:
-        told = str(error.__cause__)
+        yield
+    except duckdb.InvalidInputException as error:
+        told = str(error)
         path = next((path for path, copy in copies.items() if str(copy) in told), "the CSV files")
         cause = " ".join(told.partition("Possible")[0].split())
         raise SourceError(

@@ -25,7 +25,10 @@ def readable(frame: Any, named: Sequence[str]) -> object:
 
 def require_distinct_names(frame: Any) -> None:
     """DuckDB would rename the second of two columns that differ only in case."""
-    names = getattr(frame, "column_names", None) or getattr(frame, "columns", ())
+    if hasattr(type(frame), "collect_schema"):  # Polars
+        names = frame.collect_schema()
+    else:
+        names = getattr(frame, "column_names" if hasattr(type(frame), "schema") else "columns", ())
     seen: dict[str, str] = {}
     for column in map(str, names):
         if column.lower() in seen:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from incdb.errors import SourceError
+from incdb.sources.csv import Parsed
 from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs
 from incdb.store.engine import Engine
@@ -44,13 +45,16 @@ class Typed:
     """Why a column that looks like numbers or dates stays text."""
 
 
-def typed(reader: Engine, table: Sql, label: str, options: CsvOptions, needs: Needs) -> Typed:
+def typed(reader: Engine, parsed: Parsed, label: str, options: CsvOptions, needs: Needs) -> Typed:
+    table, has_commas = parsed.rows, parsed.delimiters == {","}
     result, converted = Typed(table), []
     for column in filter(needs.is_typed, reader.columns(table)):
         distinct = sql("sources/distinct_values", rows=table, column=name(column), missing=_MISSING)
         values = reader.make("values", distinct)
         subject = f"Column {column!r} in {label}"
-        readings = list(_readings(options, needs.is_time(column)))
+        readings = list(_dates(options.date_format))
+        if not needs.is_time(column):
+            readings = [*_plain(options.decimal, has_commas), *readings]
         if reading := _choose(reader, values, readings, subject, needs):
             value = sql("sources/read_value", column=name(column), reading=Sql(reading.sql))
             converted.append(f"({value}) AS {name(column)}")
@@ -95,33 +99,40 @@ def _first(values: Sql, where: str) -> Statement:
     return Statement(f"{rows_of(values, where)} ORDER BY value LIMIT 1")
 
 
-def _readings(options: CsvOptions, is_time: bool) -> Iterator[Reading]:
-    if not is_time:
-        yield Reading(r"[-+]?(0|[1-9]\d*)", "TRY_CAST(value AS BIGINT)")
-        yield from (_number(mark) for mark in options.decimal or ".,")
-        yield Reading("(?i)true|false", "TRY_CAST(value AS BOOLEAN)")
-        yield Reading(r"\d\d?:\d\d(:\d\d)?", "TRY_CAST(value AS TIME)")
-    if given := options.date_format:
-        yield from _dates(".*", [given], None)
+def _plain(decimal: str | None, has_commas: bool) -> Iterator[Reading]:
+    """Where commas separate the cells, 1.250 is not a thousand unless the user says so."""
+    yield Reading(r"[-+]?(0|[1-9]\d*)", "TRY_CAST(value AS BIGINT)")
+    if decimal != ",":
+        yield _number(".", ",")
+    if decimal != ".":
+        yield _number(",", "" if has_commas and decimal is None else ".")
+    yield Reading("(?i)true|false", "TRY_CAST(value AS BOOLEAN)")
+    yield Reading(r"\d\d?:\d\d(:\d\d)?", "TRY_CAST(value AS TIME)")
+
+
+def _dates(given: str | None) -> Iterator[Reading]:
+    if given:
+        yield from _formatted(".*", [given], None)
     yield Reading(_ISO, "TRY_CAST(value AS DATE)")
     yield Reading(rf"{_ISO}([ T][\d:.]+)?", "TRY_CAST(value AS TIMESTAMP)")
     yield Reading(f"{_ISO}.*{_ZONE}", "TRY_CAST(value AS TIMESTAMPTZ)")
     if not given:
         for formats in (_DAY_FIRST, _MONTH_FIRST):
-            yield from _dates(r"\w+\W+\w+\W+\d{4}([ ,T].*)?", formats, ("date_format", formats[0]))
+            yield from _formatted(
+                r"\w+\W+\w+\W+\d{4}([ ,T].*)?", formats, ("date_format", formats[0])
+            )
 
 
-def _number(mark: str) -> Reading:
+def _number(mark: str, thousands: str) -> Reading:
     """Digits may be grouped in threes. A zero in front makes a code, such as 007."""
-    other = "," if mark == "." else "."
-    gaps = rf"[{other} '\x{{A0}}\x{{202F}}]"
+    gaps = rf"[{thousands} '\x{{A0}}\x{{202F}}]"
     whole = rf"(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}({gaps}\d{{3}})+)"
     plain = f"translate(regexp_replace(value, {literal(gaps)}, '', 'g'), '{mark}−', '.-')"
     shape = rf"[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
     return Reading(shape, f"TRY_CAST({plain} AS DOUBLE)", ("decimal", mark))
 
 
-def _dates(shape: str, formats: list[str], option: tuple[str, str] | None) -> Iterator[Reading]:
+def _formatted(shape: str, formats: list[str], option: tuple[str, str] | None) -> Iterator[Reading]:
     if any(f"%{code}" in formats[0] for code in ("H", "I", "-H", "-I", "c", "X", "T")):
         yield Reading(shape, f"try_strptime(value, {literal(formats)})", option)
         return

@@ -131,10 +131,11 @@ def _read_parquet(rows: Rows) -> Sql:
 
 def _read_csv(rows: Rows, needs: Needs) -> Sql:
     reader, options = rows.reader, rows.location.csv
-    table = csv.load(reader, list(rows.files or ()), options, needs)
+    parsed = csv.load(reader, list(rows.files or ()), options, needs)
+    table = parsed.rows
     if needs.line:
         spellings = {folded(column): column for column in reader.columns(table)}
         rows.notes += footers.leave_out(reader, table, [spellings[folded(c)] for c in needs.line])
-    typed = readings.typed(reader, table, rows.location.label, options, needs)
+    typed = readings.typed(reader, parsed, rows.location.label, options, needs)
     (rows.notes if needs.is_item_info else rows.doubts).extend(typed.doubts)
     return typed.relation
