@@ -80,7 +80,7 @@ def compare(db: incdb.Database, run: incdb.Run) -> None:
     query, started = question(db), time.perf_counter()
     fresh = query.result()
     seconds = time.perf_counter() - started
-    costs = table("", "seconds", "passes over old receipts", text_columns=1)
+    costs = table("", "seconds", "recounts of old receipts", text_columns=1)
     costs.add_row(f"refresh ({run.strategy})", f"{run.seconds:.2f}", str(run.history_passes))
     costs.add_row("mining again", f"{seconds:.2f}", "1")
     console.print(Padding(costs, (0, 0, 1, 2), expand=False))

@@ -158,7 +158,7 @@ def test_one_failed_refresh_does_not_stop_the_others():
         (f"create v {SALES} --min-count 1", 2, "replace"),
         (f"rules {SALES} --min-count 1", 2, "min_confidence"),
         (f"itemsets {SALES}", 2, "min_support"),
-        ("itemsets lines --min-count 1", 2, "--item"),
+        ("itemsets lines --min-count 1", 2, "Give item"),
         (f"itemsets {SALES} --min-count 1 --param p", 2, "NAME=VALUE"),
         (f"itemsets {SALES} --min-count 1 --param 'p=[A, B]'", 2, "JSON"),
         (f"itemsets {SALES} --min-count 1 --explain -o plan.csv", 2, "--explain"),
@@ -204,7 +204,7 @@ def test_output_never_touches_an_input(line):
     execute("create view over as from 'lines/a.parquet'")
     incdb(f"create v {SALES} --state views.duckdb --item-info products.csv --min-count 2")
     before = files()
-    assert "which incdb reads" in incdb(line, 2).stderr
+    assert "which incdb uses" in incdb(line, 2).stderr
     assert files() == before
 
 

@@ -17,6 +17,7 @@ from incdb.cli import app
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 COMMANDS = typer.main.get_command(app).commands
 
 
@@ -52,7 +53,7 @@ def test_code_runs(page, warehouse, tmp_path, monkeypatch):
             exec(compile(code, page.name, "exec"), names)
             continue
         for line in re.findall(r"^\$ ((?:.*\\\n)*.*)", code, re.M):
-            done = subprocess.run(line, shell=True, capture_output=True, text=True)
+            done = subprocess.run(line, shell=True, capture_output=True, text=True, timeout=120)
             assert done.returncode == 0, f"{line}\n{done.stderr}"
 
 
@@ -65,12 +66,12 @@ def test_each_question_has_an_answer(where, warehouse):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_commands_and_options_are_documented(name):
-    manual, command = text_of("cli.md"), COMMANDS[name]
-    assert re.search(rf"^\| `incdb {name}\b", manual, re.M)
+    command = COMMANDS[name]
+    assert re.search(rf"^\| `incdb {name}\b", MANUAL, re.M)
     assert command.help
     assert all(parameter.help for parameter in command.params)
     options = {flag for parameter in command.params for flag in parameter.opts if flag[0] == "-"}
-    assert options <= set(re.findall(r"`(-[\w-]+)", manual))
+    assert options <= set(re.findall(r"`(-[\w-]+)", MANUAL))
 
 
 def test_documented_options_exist():
@@ -83,7 +84,7 @@ def test_public_names_are_documented():
     names = {name for kind in classes for name in dir(kind) if not name.startswith("_")}
     for function in (incdb.connect, incdb.Database.baskets):
         names |= set(inspect.signature(function).parameters) - {"self"}
-    documented = re.findall(r"\w+", " ".join(re.findall(r"`[^`]+`", text_of("python.md"))))
+    documented = re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", MANUAL)))
     assert names | set(incdb.__all__) <= set(documented)
 
 

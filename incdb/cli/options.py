@@ -63,8 +63,6 @@ class BasketOptions(Group):
     max_size: Annotated[int | None, _baskets("Leave out baskets with more items.", "N")] = None
 
     def of(self, db: "Database", source: str) -> "Baskets":
-        if self.item is None:
-            raise UsageError("Say which column holds the items, with --item.")
         return db.baskets(source, **self.given())
 
 

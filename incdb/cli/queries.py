@@ -80,12 +80,12 @@ def trends(
     min_count: Annotated[int, question("The least count in a period.", "N")] = 2,
 ) -> None:
     """Class itemsets as steady, emerging or faded."""
-    if baskets.item is not None:
+    if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):
             query = baskets.of(db, name).itemsets(min_support, **constraint.given())
             writer.result(query.trends(since, period, min_count))
-    elif baskets.given() or constraint.given() or min_support is not None:
-        raise UsageError("A view has its own baskets and question. For a source, give --item.")
+    elif constraint.given() or min_support is not None:
+        raise UsageError("A view has its own question. For a source, give --item.")
     else:
         with output.open(connection) as (db, writer):
             writer.result(db.view(name).trends(since, period, min_count))
