@@ -3,16 +3,16 @@
 import json
 import signal
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from types import FrameType
 
 from incdb.database import Database
 from incdb.errors import Error, LockedError
 from incdb.maintenance import runs
 from incdb.maintenance.schedule import FIRST_RETRY, SECOND, back_off
+from incdb.store.interrupts import Stop
 
 _LONGEST_NAP = timedelta(seconds=60)
 """How soon a new schedule is noticed, or a clock that has jumped."""
@@ -23,20 +23,20 @@ class Scheduler:
 
     def __init__(
         self,
-        connect: Callable[[], Database],
-        state: Path,
+        connect: Callable[[], AbstractContextManager[Database]],
+        state: Path | None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         sleep: Callable[[float], None] = time.sleep,
     ):
         self._connect, self._state, self._now, self._sleep = connect, state, clock, sleep
-        self._is_stopping = False
+        self._stop = Stop()
         self._has_started = False
         self._failures = 0
 
     def run(self) -> None:
         """Carry on until Ctrl-C or SIGTERM, which undo a refresh that is under way."""
-        with suppress(KeyboardInterrupt), self._stopped_by_signals():
-            while not self._is_stopping:
+        with suppress(KeyboardInterrupt), self._stop.on(signal.SIGINT, signal.SIGTERM):
+            while not self._stop.is_asked:
                 self._wait(self._survive_round())
 
     def _survive_round(self) -> datetime | None:
@@ -62,7 +62,7 @@ class Scheduler:
             ran = set()
             for name, _ in db.due_runs():
                 ran.add(name)
-                if self._is_stopping:
+                if self._stop.is_asked:
                     break
             after = {status.view: status.next_due for status in db.status()}
         # A full disk can keep a failure, and so its back-off, from being recorded.
@@ -73,7 +73,7 @@ class Scheduler:
     def _wait(self, due: datetime | None) -> None:
         """Sleep until `due`, or until the file has changed, without opening it."""
         stamp = self._stamp()
-        while not self._is_stopping and stamp == self._stamp():
+        while not self._stop.is_asked and stamp == self._stamp():
             left = _LONGEST_NAP if due is None else due - self._now()
             if left <= timedelta(0):
                 return
@@ -81,19 +81,6 @@ class Scheduler:
 
     def _stamp(self) -> int | None:
         try:
-            return self._state.stat().st_mtime_ns
+            return self._state.stat().st_mtime_ns if self._state else None
         except OSError:
             return None
-
-    @contextmanager
-    def _stopped_by_signals(self) -> Iterator[None]:
-        def stop(number: int, frame: FrameType | None) -> None:
-            self._is_stopping = True  # in case a library turns the exception into its own
-            raise KeyboardInterrupt
-
-        earlier = {kind: signal.signal(kind, stop) for kind in (signal.SIGINT, signal.SIGTERM)}
-        try:
-            yield
-        finally:
-            for kind, handler in earlier.items():
-                signal.signal(kind, handler)

@@ -14,6 +14,7 @@ from incdb.errors import StateError, UsageError
 from incdb.sources.warehouse import Warehouse
 from incdb.store.engine import Engine, Progress, Values
 from incdb.store.failures import translated
+from incdb.store.interrupts import promptly, watch
 from incdb.store.opening import Resources, create_file, open_file, patiently
 from incdb.store.sql import name, sql
 from incdb.store.state import State
@@ -111,8 +112,10 @@ class Session:
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """One call at a time, each leaving the connections fit for the next."""
-        with self._lock, self._afterwards:
+        with self._lock, self._afterwards, promptly():
             self._check_caller()
+            for engine in filter(None, (self.engine, self.warehouse.caller)):
+                watch(engine)
             try:
                 yield
             except BaseException:

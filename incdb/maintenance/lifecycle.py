@@ -136,10 +136,7 @@ def _copy_for(session: Session, state: State, source: Source) -> CopyRecord:
     with source.open(session.warehouse, state.engine) as lines:
         types = lines.types()
     warehouse = str(session.warehouse.path) if session.warehouse.path else None
-    elsewhere = {v.copy for v in records.all_views(state) if v.directory != str(Path.cwd())}
     for copy in state.load("copies", CopyRecord):
-        if source.location.kind == "select" and copy.id in elsewhere:
-            continue  # its relative paths are other files
         if (copy.source, copy.warehouse, copy.types) == (source, warehouse, types):
             return copy
     return CopyRecord(state.next_id(), source, warehouse, types)

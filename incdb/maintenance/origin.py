@@ -1,6 +1,5 @@
 """Finding a view's data again, from another connection or another working directory."""
 
-import glob
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -33,7 +32,7 @@ def paths_in(location: Location) -> Iterator[str]:
 
 
 def warehouse_of(session: Session, state: State, view: ViewRecord, copy: CopyRecord) -> Warehouse:
-    """The warehouse to read, set to look for relative paths where the view was made."""
+    """The warehouse to read, whose own SQL views may name files by relative paths."""
     warehouse, places = chosen_warehouse(session, state, copy), locations(view, copy)
     if copy.source.is_stable and all(place.kind not in ("table", "select") for place in places):
         return warehouse
@@ -43,7 +42,6 @@ def warehouse_of(session: Session, state: State, view: ViewRecord, copy: CopyRec
             "views at it with relocate(old, new)."
         )
     if not _is_here(view.directory):
-        _refuse_namesakes(view, places)
         session.search_for_files(view.directory)
         resources = replace(warehouse.resources, file_search_path=view.directory)
         return replace(warehouse, resources=resources)
@@ -69,15 +67,3 @@ def _is_here(directory: str) -> bool:
         return Path().samefile(directory)
     except OSError:
         return False
-
-
-def _refuse_namesakes(view: ViewRecord, places: list[Location]) -> None:
-    """DuckDB looks in the working directory before its search path."""
-    for place in places:
-        for path in paths_in(place):
-            if not Path(path).is_absolute() and glob.glob(path, recursive=True):  # noqa: PTH207
-                raise SourceError(
-                    f"View {view.name!r} reads {path!r} in {view.directory}, but DuckDB would take "
-                    "the one in the working directory. Work from another directory or, if the "
-                    "data has moved here, say so with relocate(old, new)."
-                )

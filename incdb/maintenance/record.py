@@ -70,7 +70,7 @@ class ViewRecord:
     earlier: Earlier | None = None
     failure: Failure | None = None
     directory: str = ""
-    """The working directory in which the view was made, where its SELECTs' relative paths start."""
+    """Where the view was made, and so where relative paths in the warehouse's SQL views start."""
 
 
 def all_views(state: State) -> list[ViewRecord]:

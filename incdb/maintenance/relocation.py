@@ -39,12 +39,14 @@ class Move:
 
     def location(self, place: Location, warehouse: Warehouse, engine: Engine) -> Location:
         if self._names(place):
-            return warehouse.locate(self.new, engine)
+            return replace(warehouse.locate(self.new, engine), csv=place.csv)
         if place.is_files and (moved := self.path(place.address)) != place.address:
             return replace(place, address=moved, label=moved)
-        if place.kind == "select":
-            return replace(place, address=origin.QUOTED.sub(self._quoted, place.address))
-        return place
+        return replace(place, address=self.sql(place.address)) if place.kind == "select" else place
+
+    def sql(self, text: str) -> str:
+        """SQL with the paths in it moved."""
+        return origin.QUOTED.sub(self._quoted, text)
 
     def _names(self, place: Location) -> bool:
         if place.is_files:
@@ -80,7 +82,11 @@ def _relocate(
     copy = replace(copy_was, warehouse=copy_was.warehouse and move.path(copy_was.warehouse))
     warehouse, engine = origin.chosen_warehouse(session, state, copy), state.engine
     source, info = copy.source, definition.item_info
-    copy.source = replace(source, location=move.location(source.location, warehouse, engine))
+    copy.source = replace(
+        source,
+        location=move.location(source.location, warehouse, engine),
+        row_filter=source.row_filter and move.sql(source.row_filter),
+    )
     if info:
         info = replace(info, location=move.location(info.location, warehouse, engine))
         view.definition = replace(definition, item_info=info)

@@ -79,8 +79,8 @@ def _interval(text: str) -> Every | None:
         return None
     if has_months:
         raise _mistake(text, "months differ in length, so use cron, such as '0 0 1 * *'")
-    if length < 1:
-        raise _mistake(text, "an interval is at least a second")
+    if not 1 <= length <= timedelta(days=366).total_seconds():
+        raise _mistake(text, "an interval is from a second to 366 days")
     return Every(round(length * SECOND))
 
 

@@ -14,6 +14,7 @@ import duckdb
 from incdb.errors import LockedError, StateError, UsageError
 from incdb.store.engine import Engine
 from incdb.store.failures import first_lines, translated
+from incdb.store.interrupts import watch
 from incdb.store.sql import sql
 
 _POLL_SECONDS = 0.05
@@ -49,7 +50,7 @@ def open_file(path: Path, *, read_only: bool, wait: float, strict: bool = False)
         if not path.is_file():  # DuckDB would make one
             raise UsageError(f"There is no DuckDB file at {path}.")
         with told_as_lock(path, wait):
-            return _checked(path, _connect(path, read_only, strict))
+            return watch(_checked(path, _connect(path, read_only, strict)))
 
     return patiently(attempt, wait)
 

@@ -1,0 +1,108 @@
+"""The Parquet file that dashboards read."""
+
+import pyarrow.parquet as pq
+import pytest
+from helpers import changes_of, itemsets_of
+from night import Clock, Shop, published
+
+import incdb
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def db(shop, clock):
+    with shop.connect(clock=clock) as db:
+        yield db
+
+
+def test_rows_keep_their_ids_and_say_when_they_are_true_of(shop, db, clock):
+    query = db.baskets(shop.sales, tid="tid", item="item").rules(0.1, min_confidence=0.3)
+    view, ids = query.materialize("pairs", publish=shop.published), []
+    for _ in range(2):
+        table = pq.read_table(shop.published)
+        rows = table.to_pylist()
+        assert table.column_names == [*view.columns, "row_id", "as_of"]
+        assert [tuple(row.values())[:-2] for row in rows] == view.fetchall()
+        assert {row["as_of"] for row in rows} == {clock.time}
+        ids += [(row["row_id"], str((row["lhs"], row["rhs"]))) for row in rows]
+        shop.deliver()
+        clock.pass_(hours=1)
+        view.refresh()
+    assert len(ids) > len(set(ids)) == len(dict(ids)) == len({rule for _, rule in ids})
+
+
+def test_a_reader_keeps_the_file_that_it_opened(shop, db):
+    view, old = shop.create(db, publish=shop.published), shop.answer()
+    shop.deliver()
+    with shop.published.open("rb") as opened:
+        view.refresh()
+        assert published(opened) == old
+    assert published(shop.published) == shop.answer()
+
+
+def test_alter_starts_and_stops_publishing(shop, db):
+    view, old = shop.create(db), shop.answer()
+    view.alter(publish=shop.published)
+    assert published(shop.published) == old
+    view.alter(publish=None)
+    shop.deliver()
+    view.refresh()
+    assert published(shop.published) == old
+
+
+@pytest.mark.parametrize("source", ["{}", "{}/*.parquet", "{}/**/*", "from '{}/*.parquet'"])
+@pytest.mark.parametrize(
+    "target",
+    ["sales/new.parquet", "link/new.parquet", "mine.parquet", "state.duckdb", "no/such.parquet"],
+)
+def test_the_users_files_are_kept_clear_of(source, target, shop, db):
+    (shop.folder / "link").symlink_to(shop.sales)
+    (shop.folder / "mine.parquet").write_bytes(next(shop.sales.iterdir()).read_bytes())
+    before = {path: path.read_bytes() for path in shop.folder.rglob("*") if path.is_file()}
+    with pytest.raises(incdb.UsageError, match="publish"):
+        shop.create(db, source=source.format(shop.sales), publish=shop.folder / target)
+    assert {p: p.read_bytes() for p in shop.folder.rglob("*") if p.is_file()} == before
+
+
+def test_two_views_cannot_share_a_file(shop, db):
+    shop.create(db, publish=shop.published)
+    shop.create(db, publish=shop.published, replace=True)
+    with pytest.raises(incdb.UsageError, match="'often' is published there"):
+        shop.create(db, "twin", publish=shop.published)
+
+
+def test_a_file_that_cannot_be_written_fails_the_refresh(shop, db):
+    folder = shop.folder / "board"
+    folder.mkdir()
+    view, old = shop.create(db, publish=folder / "often.parquet"), shop.answer()
+    away = folder.rename(shop.folder / "away")
+    shop.deliver()
+    with pytest.raises(incdb.StateError, match="Cannot publish"):
+        view.refresh()
+    assert (itemsets_of(view), db.status()[0].health) == (old, "failing")
+    away.rename(folder)
+    shop.check_next_refresh(db)
+
+
+@pytest.mark.parametrize("keep", [2, "36 hours"])
+def test_changes_reach_back_as_far_as_they_are_kept(keep, shop, db, clock):
+    view, history = shop.create(db, keep_changes=keep), []
+    for _ in range(4):
+        history.append((clock.time, shop.answer().keys()))
+        shop.deliver(60)
+        clock.pass_(days=1)
+        view.refresh()
+    (time, then), now = history[2], shop.answer().keys()
+    net = dict.fromkeys(now - then, "added") | dict.fromkeys(then - now, "removed")
+    assert changes_of(view.changes(since=time)) == net
+    with pytest.raises(incdb.UsageError, match="keep_changes"):
+        view.changes(since=history[1][0])
