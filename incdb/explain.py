@@ -6,9 +6,9 @@ from textwrap import indent
 from incdb.cfq import Step
 from incdb.mining import fresh
 from incdb.mining.budget import Budget
-from incdb.mining.counting import pair_count
+from incdb.mining.counting import pair_count, tails
 from incdb.mining.fresh import Survey
-from incdb.mining.projection import bitmap_count
+from incdb.mining.projection import bitmap_count, project
 from incdb.mining.question import Question
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
@@ -56,29 +56,23 @@ def _statements(seen: Survey) -> Iterator[str]:
     """The statements that do the counting, with plain names for the scratch tables."""
     scope = seen.scope
     items = scope.engine.count(scope.dictionary)
-    baskets, tally = Sql("baskets"), Sql("count(*)")
+    lines, tally = tails(Sql("baskets"), is_long=False), Sql("count(*)")
     yield "SQL (sizes are those before infrequent items are dropped):"
     if facts := scope.constraint.facts:
         yield "\n-- Reads the catalog; gives the facts that the constraint needs of each item."
         yield f"SELECT id, {', '.join(f'{e} AS {n}' for n, e in facts.items())} FROM catalog"
     threshold = scope.question.threshold(seen.baskets)
     for statement in (
-        pair_count(baskets, items, items + 1, tally, threshold),
+        pair_count(lines, items, items, tally, threshold),
         sql(
             "mining/join_parents",
             batch=Sql("parents"),
             parents=Sql("parents"),
             expanded=Sql("expanded"),
+            places=Sql(""),
             depth=2,
         ),
-        sql(
-            "mining/project",
-            baskets=baskets,
-            partners=Sql("partners"),
-            last_rank=items + 1,
-            least=2,
-            tally=tally,
-        ),
+        project([lines], Sql("masks"), 2, tally),
         bitmap_count(Sql("candidates"), Sql("strips"), Sql("words"), 3),
     ):
         yield f"\n{statement}"

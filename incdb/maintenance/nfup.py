@@ -23,7 +23,7 @@ _FREE_SURVIVORS = 100_000
 
 
 def closed_partitions(job: Job) -> list[Partition]:
-    """The closed partitions that are left. One that slides out of the window takes its bound along."""
+    """The closed partitions that are left: one that leaves the window takes its bound along."""
     ledger, cutoff = job.ledger, job.cutoff
     partitions = (
         [Partition(ledger.ceiling, ledger.newest)] if ledger.has_border else ledger.partitions
@@ -49,7 +49,7 @@ def refresh(job: Job) -> None:
 
 
 def absorb(job: Job) -> None:
-    """Add new baskets to the open partition. A removed one that is not there was in a closed one."""
+    """Add new baskets to the open partition. A removed one that it lacks was in a closed one."""
     if job.change.rows is None:
         return
     arrivals = sql("maintenance/arrivals", change=job.change.rows)

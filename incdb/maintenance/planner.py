@@ -78,7 +78,7 @@ def check_strategy(strategy: object, allowed: tuple[str, ...] = STRATEGIES) -> N
 
 
 def plan(figures: Figures, requested: str = "auto", preferred: str = "auto") -> Plan:
-    """`requested` is this refresh's strategy, and `preferred` the one that the view was made with."""
+    """`requested` is this refresh's strategy, and `preferred` the one the view was made with."""
     unavailable = _unavailable(figures)
     estimates = {
         name: cost for name, cost in _estimates(figures).items() if name not in unavailable

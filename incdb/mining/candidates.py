@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from incdb.mining.counting import Counter
 from incdb.mining.family import EXPANDED, Family
-from incdb.mining.lanes import spread
+from incdb.mining.lanes import lanes
 from incdb.mining.scope import Scope
 from incdb.store.engine import Table
-from incdb.store.sql import Sql, Statement, rows_of, sql
+from incdb.store.sql import Sql, Statement, rows_of, sql, union
 
 _JOINS_PER_BATCH = 2_000_000
+_INHERITED_PLACES = ", a.root, list_append(a.places, b.places[-1]) AS places"
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Level:
     parents: Table
     joins: int
     """How many pairs of parents differ in their last item alone."""
+    is_placed: bool
+    """Whether the parents know their words in a projection."""
 
     @property
     def batches(self) -> int:
@@ -47,29 +50,39 @@ class Candidates:
             if self.max_size > 2:
                 yield counter.couple_extensions(self._expanded("depth = 0"), least), True
 
-    def level(self, depth: int) -> Level:
-        """The expanded sets that join into the candidates of this depth, 2 or more."""
-        engine = self.scope.engine
+    def parents(self, depth: int) -> Table:
+        """The family's expanded sets that join into the candidates of this depth, 2 or more."""
         parents = self._expanded(f"depth = {depth - 1} AND len(items) < {self.max_size}")
-        table = engine.make("parents", sql("mining/parents", sets=parents, items=self.family.items))
-        return Level(depth, table, engine.value(sql("mining/count_joins", parents=table)))
+        select = sql("mining/parents", sets=parents, items=self.family.items)
+        return self.scope.engine.make("parents", select)
 
-    def batches(self, level: Level) -> Iterator[Table]:
-        """The level's candidates, in random parts that are small enough to hold."""
-        engine = self.scope.engine
+    def level(self, depth: int, parents: Table, *, is_placed: bool = False) -> Level:
+        joins = self.scope.engine.value(sql("mining/count_joins", parents=parents))
+        return Level(depth, parents, joins, is_placed)
+
+    def joined(self, level: Level, batch: int | None = None) -> Statement:
+        """The unions of the level's parents, or a random batch of them."""
+        parents = union(lanes(self.scope.engine, level.parents, 20 * level.joins // level.batches))
+        if batch is not None and level.batches > 1:
+            parents = rows_of(parents, f"hash(key) % {level.batches} = {batch}")
+        is_uniform = len(self.family.space.groups) < 2
+        return sql(
+            "mining/join_parents",
+            batch=parents,
+            parents=level.parents,
+            places=Sql(_INHERITED_PLACES if level.is_placed else ""),
+            expanded=self._expanded(f"depth {'=' if is_uniform else '<='} {level.depth - 1}"),
+            depth=level.depth,
+        )
+
+    def batches(self, level: Level, *, check_subsets: bool) -> Iterator[Table]:
+        """The level's candidates, in parts that are small enough to hold."""
+        is_checked = level.depth == 2 and len(self.family.space.groups) < 2
         for batch in range(level.batches):
-            parents = spread(engine, level.parents, level.joins // level.batches)
-            joined = sql(
-                "mining/join_parents",
-                batch=rows_of(parents, f"hash(key) % {level.batches} = {batch}"),
-                parents=level.parents,
-                expanded=self._expanded(f"depth < {level.depth}"),
-                depth=level.depth,
-            )
-            checked = level.depth == 2 and len(self.family.space.groups) < 2
-            candidates = self.admissible(joined, check_subsets=not checked)
+            joined = self.joined(level, batch)
+            candidates = self.admissible(joined, check_subsets=check_subsets and not is_checked)
             yield candidates
-            engine.drop(candidates)
+            self.scope.engine.drop(candidates)
 
     def admissible(self, sets: Sql, *, check_subsets: bool) -> Table:
         """Those of `sets` that are new and pass the anti-monotone constraints.

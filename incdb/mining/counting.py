@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from incdb.mining.lanes import spread
+from incdb.mining.lanes import lanes
 from incdb.mining.projection import Projection
 from incdb.store.engine import Engine, Table
-from incdb.store.sql import NULL, Sql, Statement, rows_of, sql
+from incdb.store.sql import Sql, Statement, rows_of, sql, union
 
-_MOST_DIRECT_GROUPS = 2**24
+_MOST_DIRECT_GROUPS = 2**23
+_LONG_BASKET = 16
+"""Where the typical line lies in a basket longer than this, sorting the baskets pays."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,9 @@ class Baskets:
 
 def count_items(engine: Engine, baskets: Baskets) -> Table:
     """Each occurring item's `id` and count `n`."""
-    counts = sql("mining/count_items", baskets=baskets.rows, tally=baskets.tally)
+    counts = sql(
+        "mining/count_items", baskets=baskets.rows, weight=baskets.weight, tally=baskets.tally
+    )
     return engine.make("item_counts", counts)
 
 
@@ -41,27 +45,36 @@ def count_sets(engine: Engine, baskets: Baskets, items: Sql, sets: Table) -> Tab
 class Counter:
     """Counts sets of some items, in a copy of the baskets that holds only those items' ranks."""
 
-    def __init__(self, engine: Engine, baskets: Baskets, items: Sql):
+    def __init__(self, engine: Engine, baskets: Baskets, items: Sql, *, has_all: bool = False):
+        """`has_all` promises that the baskets hold no other items, which saves a filter."""
         self.engine, self.tally = engine, baskets.tally
         self.ranks = engine.make("ranks", sql("mining/ranks", items=items))
         self._single_roots, self._first_items, self._root_items = engine.row(
             sql("mining/rank_tiers", ranks=self.ranks)
         )
         ranked = sql(
-            "mining/ranked_baskets", baskets=baskets.rows, ranks=self.ranks, weight=baskets.weight
+            "mining/ranked_baskets",
+            baskets=baskets.rows,
+            ranks=self.ranks,
+            type=rank_type(self.ranks.size),
+            weight=baskets.weight,
+            has_all=has_all,
         )
         table = engine.make("baskets", ranked)
-        self.work, self.longest = engine.row(sql("mining/pair_work", baskets=table))
-        self.baskets = spread(engine, table, self.work)
+        lines, self.work, self.longest = engine.row(sql("mining/pair_work", baskets=table))
+        self._lanes = lanes(engine, table, self.work)
+        is_long = self.work > _LONG_BASKET * lines
+        self._tails = [tails(lane, is_long=is_long) for lane in self._lanes]
 
     def pairs(self, least: int | None) -> Statement:
         """The pairs that occur and begin with a one-item root, with counts of `least` or more."""
-        width = self.ranks.size + 1
-        cells = (self._single_roots + 1) * width
+        roots, ranks = self._single_roots, self.ranks.size
+        cells = 1 << (roots + 1).bit_length() + (ranks + 1).bit_length()
         is_dense = cells <= min(self.work, _MOST_DIRECT_GROUPS)
-        pairs = pair_count(self.baskets, self._single_roots, width, self.tally, least)
         with self.engine.direct_grouping(cells if is_dense else 0):
-            counted = self.engine.make("pairs", pairs)
+            counted = self.engine.make(
+                "pairs", pair_count(union(self._tails), roots, ranks, self.tally, least)
+            )
         return self._as_sets(counted, depth=1)
 
     def couples(self, least: int | None) -> Statement:
@@ -86,18 +99,19 @@ class Counter:
         return sql("mining/triples_as_sets", triples=counted, ranks=self.ranks)
 
     def project(self, sets: Sql, shortest: int) -> Projection:
-        """Prepare to count sets of `shortest` or more items, made by uniting `sets` that begin alike."""
-        return Projection(self.engine, self.baskets, self.tally, self.ranks, sets, shortest)
+        """Prepare to count unions, of `shortest` items or more, of `sets` that begin alike."""
+        return Projection(self.engine, self._tails, self.tally, self.ranks, sets, shortest)
 
     def count(self, sets: Table) -> Table:
+        """The same rows, with their counts `n`."""
         shortest, longest = self.engine.row(sql("mining/set_sizes", sets=sets))
         with self.project(sets, shortest) as projection:
-            return projection.count(sets, longest)
+            return projection.count(sets, longest, placed=projection.place(sets))
 
     def _couples(self) -> Statement:
         return sql(
             "mining/couples",
-            baskets=self.baskets,
+            baskets=union(self._lanes),
             single_roots=self._single_roots,
             first_items=self._first_items,
             root_items=self._root_items,
@@ -107,15 +121,22 @@ class Counter:
         return sql("mining/pairs_as_sets", pairs=pairs, ranks=self.ranks, depth=depth)
 
 
-def pair_count(baskets: Sql, roots: int, width: int, tally: Sql, least: int | None) -> Statement:
-    cells = (roots + 1) * width
+def rank_type(ranks: int) -> Sql:
+    return Sql("USMALLINT" if ranks < 2**16 - 1 else "UINTEGER")
+
+
+def tails(baskets: Sql, *, is_long: bool) -> Statement:
+    """Each item of each basket, as `root`, with a list `tail` that has all its later items."""
+    return sql("mining/sorted_tails" if is_long else "mining/tails", baskets=baskets)
+
+
+def pair_count(tails: Sql, roots: int, ranks: int, tally: Sql, least: int | None) -> Statement:
     return sql(
         "mining/count_pairs",
-        baskets=baskets,
+        tails=tails,
         roots=roots,
-        width=width,
-        cells=cells,
-        number=Sql("INTEGER" if cells < 2**31 else "BIGINT"),
+        ranks=ranks,
+        type=rank_type(ranks),
         tally=tally,
-        least=NULL if least is None else least,
+        least=least,
     )

@@ -14,7 +14,7 @@ SIDE = "role = 'side'"
 
 @dataclass(frozen=True)
 class Family:
-    """A *candidate* is a set of the space whose items, and whose subsets in the space, are expanded.
+    """A *candidate* is a set of the space whose items and subsets in the space are all expanded.
 
     Every candidate that occurs is either expanded itself or on the border.
     """

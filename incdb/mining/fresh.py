@@ -18,6 +18,8 @@ from incdb.store import encoding
 from incdb.store.engine import Engine, Table
 from incdb.store.sql import Sql, rows_of, sql
 
+_MOST_DIRECT_BASKETS = 2**24
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -76,7 +78,9 @@ def survey(
     engine, types = lines.rows.engine, lines.types()
     rows = lines.rows.bring(lines.select(types, lasting=False))
     rows = rows_of(rows, windows.after(windows.cutoff(engine, rows, window), types.time))
-    size, baskets, skipped = engine.row(sql("mining/count_baskets", lines=rows))
+    size, skipped = engine.row(sql("mining/count_lines", lines=rows))
+    with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
+        baskets = engine.value(sql("mining/count_baskets", lines=rows))
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
     dictionary = engine.make("dictionary", sql("mining/dictionary", lines=rows))
     info = dataset.read_info(warehouse, engine, types.item)

@@ -1,17 +1,22 @@
-"""Sharing heavy work on a short table between threads."""
+"""Sharing heavy work on a short table between threads.
+
+DuckDB gives a row group to one thread, but runs the branches of a UNION ALL side by side, as long
+as no OFFSET lies above them. Statements here use `OFFSET 0` as a fence: it stops the optimizer
+from computing a costly column twice, or from dragging a look-up list through a join.
+"""
 
 from incdb.store.engine import ROW_GROUP, Engine, Table
-from incdb.store.sql import Sql, rows_of, union
+from incdb.store.sql import Statement, rows_of
 
 _WORK_PER_LANE = 400_000
 
 
-def spread(engine: Engine, table: Table, work: int) -> Sql:
-    """Read `table` as a union of lanes, since a single row group would go to a single thread."""
-    if work < 2 * _WORK_PER_LANE:
-        return table
-    threads = engine.setting("threads")
-    lanes = min(threads, work // _WORK_PER_LANE)
-    if lanes < 2 or table.size >= 2 * threads * ROW_GROUP:
-        return table
-    return union(rows_of(table, f"rowid % {lanes} = {lane}") for lane in range(lanes))
+def lanes(engine: Engine, table: Table, work: int, columns: str = "*") -> list[Statement]:
+    """Cut `table` into as many parts as its `work`, in rows that it gives rise to, is worth."""
+    count = work // _WORK_PER_LANE
+    if count > 1:
+        threads = engine.setting("threads")
+        count = 1 if table.size >= 2 * threads * ROW_GROUP else min(count, threads)
+    if count < 2:
+        return [rows_of(table, columns=columns)]
+    return [rows_of(table, f"rowid % {count} = {lane}", columns) for lane in range(count)]

@@ -7,9 +7,10 @@ partner and one `multiplier`: a weight of 5 is a bit in a strip of ones and in a
 A set's count is the sum, over its first item's strips, of the bits that all its words share.
 """
 
+from collections.abc import Sequence
 from types import TracebackType
 
-from incdb.mining.lanes import spread
+from incdb.mining.lanes import lanes
 from incdb.store.engine import Engine, Table
 from incdb.store.sql import Sql, Statement, join, rows_of, sql, union
 
@@ -19,19 +20,18 @@ _WORDS_PER_PAGE = 2**22
 
 class Projection:
     def __init__(
-        self, engine: Engine, baskets: Sql, tally: Sql, ranks: Table, sets: Sql, shortest: int
+        self,
+        engine: Engine,
+        tails: Sequence[Sql],
+        tally: Sql,
+        ranks: Table,
+        sets: Sql,
+        shortest: int,
     ):
         self.engine = engine
         self._partners = engine.make("partners", sql("mining/partners", sets=sets, ranks=ranks))
-        merged = sql(
-            "mining/project",
-            baskets=baskets,
-            partners=self._partners,
-            last_rank=ranks.size + 1,
-            least=shortest - 1,
-            tally=tally,
-        )
-        self._merged = engine.make("projected", merged)
+        masks = sql("mining/masks", partners=self._partners, last_rank=ranks.size + 1)
+        self._merged = engine.make("projected", project(tails, masks, shortest - 1, tally))
         bits = engine.make("bits", sql("mining/assign_bits", projected=self._merged))
         self._strips = engine.make(
             "strips",
@@ -54,27 +54,44 @@ class Projection:
         longest = rows_of(self._merged, f"weight >= {times}", "max(len(partners))")
         return self.engine.value(longest) or 0
 
-    def count(self, sets: Table, longest: int, least: int | None = None) -> Table:
-        """The `sets`, of at most `longest` items, that have a count `n` of `least` or more."""
-        placed = self.engine.make("placed", sql("mining/place", sets=sets, partners=self._partners))
-        lanes = spread(self.engine, placed, sets.size * longest * self._strips.size // self._roots)
+    def place(self, sets: Table) -> Table:
+        """Find the words of any sets that the projection was made for."""
+        return self.engine.make("placed", sql("mining/place", sets=sets, partners=self._partners))
+
+    def place_parents(self, parents: Table) -> Table:
+        """Give parents a `root` and `places`, which their unions inherit at no cost."""
+        placed = sql("mining/place_parents", parents=parents, partners=self._partners)
+        return self.engine.make("parents", placed)
+
+    def count(
+        self, sets: Table, longest: int, least: int | None = None, placed: Table | None = None
+    ) -> Table:
+        """The `sets`, of at most `longest` items, that have a count `n` of `least` or more.
+
+        They have their own places, unless they have been `placed`.
+        """
+        work = sets.size * longest * self._strips.size // self._roots
+        columns = "*" if placed else "rowid AS set_row, root, places"
+        parts = lanes(self.engine, placed or sets, work, columns)
         counts = [
-            bitmap_count(lanes, rows_of(self._strips, f"page = {page}"), words, longest)
+            bitmap_count(lane, rows_of(self._strips, f"page = {page}"), words, longest)
             for page, words in self._pages.items()
+            for lane in parts
         ]
-        none = rows_of(placed, "false", "set_row, 0 AS n")
-        counted = self.engine.make(
-            "counted",
-            sql("mining/with_counts", sets=sets, counts=union(counts or [none]), least=least),
-        )
-        self.engine.drop(placed)
-        return counted
+        none = rows_of(parts[0], "false", "set_row, 0 AS n")
+        counted = sql("mining/with_counts", sets=sets, counts=union(counts or [none]), least=least)
+        return self.engine.make("counted", counted)
 
     def _words(self, bits: Table, page: int, size: int) -> Table:
         strips = rows_of(self._strips, f"page = {page}")
         words = sql("mining/words", bits=bits, strips=strips, partners=self._partners, size=size)
-        with self.engine.direct_grouping(size):
+        with self.engine.direct_grouping(4 * size):
             return self.engine.make("words", words)
+
+
+def project(tails: Sequence[Sql], masks: Sql, least: int, tally: Sql) -> Statement:
+    cut = union(sql("mining/cut_down", tails=lane, masks=masks) for lane in tails)
+    return sql("mining/merge_baskets", baskets=cut, least=least, tally=tally)
 
 
 def bitmap_count(placed: Sql, strips: Sql, words: Sql, longest: int) -> Statement:

@@ -48,27 +48,33 @@ class Search:
         candidates = Candidates(self.scope, self.family, skips_known=False)
         if candidates.max_size < 2:
             return
-        counter = Counter(self.engine, baskets, self.family.expanded_items())
+        has_all = not self.engine.count(self.family.items, "n > 0 AND NOT expanded")
+        counter = Counter(self.engine, baskets, self.family.expanded_items(), has_all=has_all)
         self.work = counter.work
         self._discover(candidates, counter)
-        level = self._level(candidates, 2)
+        level = self._level(candidates, 2, candidates.parents(2))
         if not level.joins:
             return
-        with counter.project(level.parents, shortest=3) as projection:
+        # The fewer partners, the more baskets merge; but listing many candidates twice is dear.
+        useful = candidates.joined(level) if level.batches == 1 else level.parents
+        with counter.project(useful, shortest=3) as projection:
             self._foresee_explosion(projection, candidates.max_size)
-            while level.joins:
-                self._settle_level(candidates, level, projection.count)
-                level = self._level(candidates, level.depth + 1)
+            parents, depth = projection.place_parents(level.parents), 2
+            while (level := self._level(candidates, depth, parents, is_placed=True)).joins:
+                parents, depth = self._next_parents(candidates, level, projection), depth + 1
 
     def expand(self, counter: Callable[[], Counter], *, from_depth: int) -> None:
-        """Add the candidates that promotions have made, asking for `counter` only if there are any."""
+        """Add the candidates that promotions have made. `counter` is called only for those."""
         candidates = Candidates(self.scope, self.family, skips_known=True)
         self._frequent = self.engine.count(self.family.tracked(self.threshold))
         if from_depth < 2 <= candidates.max_size:
             self._discover(candidates, counter())
         depth = max(from_depth, 2)
-        while (level := self._level(candidates, depth)).parents.size:
-            self._settle_level(candidates, level, lambda sets, *_: counter().count(sets))
+        while (parents := candidates.parents(depth)).size:
+            level = self._level(candidates, depth, parents)
+            for batch in candidates.batches(level, check_subsets=True):
+                if batch.size:
+                    self._settle(counter().count(batch))
             depth += 1
 
     def promote_items(self) -> int:
@@ -96,23 +102,37 @@ class Search:
         for sets, check_subsets in candidates.occurring(counter, self._least):
             self._settle(candidates.admissible(sets, check_subsets=check_subsets))
 
-    def _level(self, candidates: Candidates, depth: int) -> Level:
-        level = candidates.level(depth)
+    def _level(
+        self, candidates: Candidates, depth: int, parents: Table, *, is_placed: bool = False
+    ) -> Level:
+        level = candidates.level(depth, parents, is_placed=is_placed)
         self.budget.admit_candidates(level.joins)
         return level
 
-    def _settle_level(
-        self, candidates: Candidates, level: Level, count: Callable[[Table, int, int | None], Table]
-    ) -> None:
+    def _next_parents(self, candidates: Candidates, level: Level, projection: Projection) -> Table:
+        """Count and settle a level's candidates, and give those that may be extended.
+
+        Counting a candidate is cheaper than checking all its subsets, so only a border has that.
+        """
+        engine, before = self.engine, self._frequent
         longest = level.depth + max(1, len(self.family.space.groups))
-        self.engine.report(f"counting sets of {longest} items")
-        before = self._frequent
-        for done, batch in enumerate(candidates.batches(level), start=1):
-            if batch.size:
-                self._settle(count(batch, longest, self._least))
+        engine.report(f"counting sets of {longest} items")
+        parents = None
+        for done, batch in enumerate(candidates.batches(level, check_subsets=self.keeps_border), 1):
+            counted = projection.count(batch, longest, self._least)
+            self._settle(counted)
             foreseen = before + (self._frequent - before) * level.batches // done
             self.budget.admit(foreseen * 4 // 5)  # the batches are samples: allow for chance
-        self.engine.drop(level.parents)
+            extensible = f"n >= {self.mark} AND len(items) < {candidates.max_size}"
+            expanded = rows_of(counted, extensible, "* EXCLUDE (n, depth)")
+            if parents is None:
+                parents = engine.make("parents", expanded)
+            else:
+                parents.size += engine.insert(parents, expanded)
+            engine.drop(counted)
+        engine.drop(level.parents)
+        assert parents is not None
+        return parents
 
     def _settle(self, counted: Table) -> None:
         """Put counted candidates in the family, expanded or on the border."""
@@ -124,7 +144,6 @@ class Search:
                 self.engine.delete(self.family.sets, BORDER)
         settled = sql("mining/settle", sets=counted, mark=self.mark, least=self._least or 0)
         self.engine.insert(self.family.sets, settled)
-        self.engine.drop(counted)
 
     @property
     def _least(self) -> int | None:

@@ -113,8 +113,11 @@ class Engine:
 
     @contextmanager
     def direct_grouping(self, groups: int) -> Iterator[None]:
-        """Let GROUP BY index an array, with no hashing, when its key has this few values."""
-        self.run(f"SET SESSION perfect_ht_threshold = {(groups + 2).bit_length()}")
+        """Let GROUP BY index an array, with no hashing, when its keys have this few values.
+
+        DuckDB rounds each key's range, with room for NULL, up to a power of two.
+        """
+        self.run(f"SET SESSION perfect_ht_threshold = {max(groups - 1, 0).bit_length()}")
         yield
         self.run("RESET SESSION perfect_ht_threshold")
 

@@ -41,7 +41,8 @@ def join(fragments: Iterable[str], separator: str = ", ") -> Sql:
 
 
 def union(statements: Iterable[Statement]) -> Statement:
-    return Statement(join(map(_fill, statements), " UNION ALL "))
+    first, *others = statements
+    return Statement(join(map(_fill, [first, *others]), " UNION ALL ")) if others else first
 
 
 def rows_of(relation: Sql, where: str = TRUE, columns: str = "*") -> Statement:

@@ -1,2 +1,2 @@
--- Reads lines; gives their number, the number of baskets, and the lines that belong to none.
-SELECT count(*), count(DISTINCT tid), count(*) - count(tid) FROM {lines}
+-- Reads lines; gives the number of baskets.
+SELECT count(*) FROM (SELECT tid FROM {lines} GROUP BY tid) WHERE tid IS NOT NULL

@@ -2,6 +2,10 @@
 SELECT set_row, multiplier * bit_count({shared}) AS n
 FROM (
     SELECT *, (SELECT words FROM {words}) AS words
-    FROM (SELECT set_row, root, {places} FROM {placed})
-    JOIN {strips} USING (root)
+    FROM (
+        SELECT *
+        FROM (SELECT set_row, root, {places} FROM {placed} OFFSET 0)
+        JOIN (SELECT root, multiplier, start FROM {strips}) USING (root)
+        OFFSET 0
+    )
 )

@@ -1,14 +1,14 @@
--- Reads ranked baskets; counts each pair of a root and a later item.
--- The modulo changes no value: it tells DuckDB the range, so that it can group in an array.
-SELECT cell // {width} AS first, cell % {width} AS second, n
+-- Reads tails; counts each pair of a root and a later item.
+-- The modulos change no value: they tell DuckDB the ranges, so that it can group in an array.
+SELECT first, second, n
 FROM (
-    SELECT (first::{number} * {width} + second) % {cells} AS cell, {tally} AS n
+    SELECT first, later % ({ranks} + 1)::{type} AS second, {tally} AS n
     FROM (
-        SELECT first, unnest(items) AS second, weight
-        FROM (SELECT unnest(items) AS first, items, weight FROM {baskets})
-        WHERE first <= {roots}
+        SELECT root, root % ({roots} + 1)::{type} AS first, unnest(tail) AS later, weight
+        FROM {tails}
+        WHERE root <= {roots}
     )
-    WHERE second > first
-    GROUP BY cell
+    WHERE later > root
+    GROUP BY first, second
 )
 WHERE coalesce(n >= {least}, n != 0)

@@ -1,2 +1,3 @@
--- Reads baskets; gives how many pairs a pass over them lists, and the longest basket's length.
-SELECT coalesce(sum(len(items) * len(items)), 0), coalesce(max(len(items)), 0) FROM {baskets}
+-- Reads baskets; gives their lines, the pairs that a pass over them lists, and the longest's length.
+SELECT coalesce(sum(size), 0), coalesce(sum(size * size), 0), coalesce(max(size), 0)
+FROM (SELECT len(items) AS size FROM {baskets})

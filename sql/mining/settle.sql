@@ -1,4 +1,4 @@
 -- Reads counted candidates; gives those worth keeping, each with its role.
-SELECT *, CASE WHEN n >= {mark} THEN 'expanded' ELSE 'border' END AS role
+SELECT key, items, depth, spare, n, if(n >= {mark}, 'expanded', 'border') AS role
 FROM {sets}
 WHERE n >= {least}
