@@ -43,6 +43,7 @@ RESAVINGS = {
     "blank rows": lambda text: text.replace("\n", "\n\n,\n  \n"),
     "title": lambda text: f"Sales, 2024\n\n{text}",
     "padded title": lambda text: semicolons(f"Sales,,,\n,,,\n{text}"),
+    "header repeated": lambda text: text + text.splitlines()[0],
     "total": lambda text: f"{text}Total,\n",
     "footer": lambda text: f"{text}\nExported on 2024-03-02\n",
     "header in capitals": lambda text: text.replace("code", " CODE").replace("price", "Price "),
@@ -149,6 +150,8 @@ def test_a_comma_separated_file_has_decimal_points(db, save):
         (SALES.replace("code", "cod"), "no column 'code'.*Did you mean 'cod'"),
         (SALES.replace("price", "Code"), "2 columns named 'code'"),
         (SALES.replace(",", "^"), "delimiter="),
+        (SALES.replace("2,7,", '2,"7,'), "Line: 5.*unterminated quote"),
+        (SALES.replace("0.5", "01"), "'price'.*'01'"),
         ("", "is empty"),
     ],
 )
@@ -196,3 +199,10 @@ def test_a_filter_sees_dates_with_their_time_of_day(db, save):
     row_filter = f"day = '{datetime(2024, 1, 31, 10)}'"
     sales = db.baskets(path, tid="bill", item="code", row_filter=row_filter)
     assert itemsets_of(sales.itemsets(min_count=1)) == {("007",): 1, ("7",): 1, ("007", "7"): 1}
+
+
+@pytest.mark.parametrize("other", ["post", "POST.", "ＰＯＳＴ"])
+def test_items_that_look_alike_stay_apart_and_are_reported(other, db, save, caplog):
+    sales = db.baskets(save(f"bill,code\n1,POST\n2,{other}\n"), tid="bill", item="code")
+    assert itemsets_of(sales.itemsets(min_count=1)) == {("POST",): 1, (other,): 1}
+    assert f"'POST' and {other!r}" in caplog.text

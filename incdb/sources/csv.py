@@ -22,6 +22,8 @@ from incdb.store.sql import Sql, Statement, join, literal, name, rows_of, sql
 ITEMS = "item"
 """The only column of a file that has a basket per line."""
 
+_END = "(end of file)"
+
 
 @dataclass(frozen=True)
 class Parsed:
@@ -58,7 +60,11 @@ def _table(path: str, copy: Path, delimiter: str | None, needs: Needs) -> Parsed
     ]
     tidy = rows_of(_cells(copy, found.names, found.delimiter), columns=join(columns))
     filled = f"coalesce({join(map(name, found.names))}) IS NOT NULL"
-    rows = rows_of(tidy, filled, join(["*", *constants, f"{literal(path)} AS {FILE}"]))
+    differences = (
+        f"{name(column)} IS DISTINCT FROM {literal(column)}" for column in found.cells if column
+    )
+    is_data = f"{filled} AND ({join(differences, ' OR ')})"  # joined exports repeat the header
+    rows = rows_of(tidy, is_data, join(["*", *constants, f"{literal(path)} AS {FILE}"]))
     return Parsed(rows, {found.delimiter})
 
 
@@ -89,9 +95,16 @@ def _between_items(path: str, lines: list[str], needs: Needs) -> str:
 
 
 def _cells(copy: Path, names: list[str], delimiter: str) -> Statement:
-    columns = join(f"{literal(column)}: 'VARCHAR'" for column in names)
+    """DuckDB lets a quote that is never closed swallow the rest, unless another one follows."""
+    with copy.open("a", encoding="utf-8", newline="") as text:
+        text.write(f'\n"{_END}"\n')
     return sql(
-        "sources/csv", path=literal(str(copy)), columns=columns, delimiter=literal(delimiter)
+        "sources/csv",
+        path=literal(str(copy)),
+        columns=join(f"{literal(column)}: 'VARCHAR'" for column in names),
+        delimiter=literal(delimiter),
+        first=name(names[0]),
+        end=literal(_END),
     )
 
 
@@ -121,7 +134,8 @@ def _named_as(copies: dict[str, Path]) -> Iterator[None]:
     except duckdb.InvalidInputException as error:
         told = str(error)
         path = next((path for path, copy in copies.items() if str(copy) in told), "the CSV files")
-        cause = " ".join(told.partition("Possible")[0].split())
+        said = told.partition("Possible")[0].strip().splitlines()
+        cause = " ".join(line[:200] for line in dict.fromkeys([*said[:2], *said[-1:]]))
         raise SourceError(
             f"Cannot read {path}: {cause.rstrip('.')}. Correct that line; a cell that holds the "
             "delimiter or a quote must be in quotes."

@@ -16,7 +16,7 @@ class Needs:
     time: str | None = None
     row_filter: str | None = None
     line: tuple[str, ...] = ()
-    """The columns that a line of a basket fills and a footer does not, its tid first."""
+    """The tid, item and other columns that a line of a basket fills and a footer does not."""
     has_header: bool = True
     is_item_info: bool = False
 

@@ -60,7 +60,7 @@ def typed(reader: Engine, parsed: Parsed, label: str, options: CsvOptions, needs
             converted.append(f"({value}) AS {name(column)}")
         elif needs.is_time(column):
             raise SourceError(_doubt(reader, values, readings, subject, needs))
-        elif reader.value(sql("sources/looks_typed", values=values)):
+        elif reader.value(sql("sources/looks_typed", values=values, has_codes=needs.is_item_info)):
             result.doubts.append(_doubt(reader, values, readings, subject, needs))
         reader.drop(values)
     if converted:

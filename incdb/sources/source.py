@@ -60,7 +60,7 @@ class Source:
     @property
     def _needs(self) -> Needs:
         ids = (*self.tid, *self.item_columns, *filter(None, [self.by]))
-        line = (*self.tid, self.item, *filter(None, [self.time]))
+        line = (*self.tid[:1], self.item, *self.tid[1:], *filter(None, [self.time]))
         has_footers = bool(self.tid) and self.layout == "long"
         return Needs(
             ids, self.time, self.row_filter, line if has_footers else (), self.layout != "basket"

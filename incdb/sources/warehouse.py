@@ -11,7 +11,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from incdb.errors import SourceError, UsageError
-from incdb.sources import csv, files, footers, frames, readings
+from incdb.sources import csv, files, footers, frames, lookalikes, readings
 from incdb.sources.location import Location, locate_files, locate_text
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE, Rows
@@ -135,7 +135,9 @@ def _read_csv(rows: Rows, needs: Needs) -> Sql:
     table = parsed.rows
     if needs.line:
         spellings = {folded(column): column for column in reader.columns(table)}
-        rows.notes += footers.leave_out(reader, table, [spellings[folded(c)] for c in needs.line])
+        line = [spellings[folded(column)] for column in needs.line]
+        rows.notes += footers.leave_out(reader, table, line)
+        rows.notes += lookalikes.notes(reader, table, line[1])
     typed = readings.typed(reader, parsed, rows.location.label, options, needs)
     (rows.notes if needs.is_item_info else rows.doubts).extend(typed.doubts)
     return typed.relation

@@ -5,3 +5,4 @@ FROM read_csv(
     new_line = '\n', header = false, auto_detect = false, hive_partitioning = false,
     null_padding = true, parallel = false
 )
+WHERE {first} IS DISTINCT FROM {end}
