@@ -1,21 +1,42 @@
 """Baskets to ask questions of."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from incdb import cfq
+from incdb.analysis.containing import containing
+from incdb.analysis.context import Sourced
+from incdb.analysis.overview import Overview, overview
 from incdb.errors import UsageError
 from incdb.mining import scope
-from incdb.mining.question import Question, share, whole
+from incdb.mining.measures import FORMULAS, chosen
+from incdb.mining.question import Question, one_of, ratio, share, whole
+from incdb.mining.trimming import KINDS
 from incdb.query import Query
+from incdb.result import Result
 from incdb.session import Session
 from incdb.sources.describe import Described
+from incdb.wording import counted
 
 
-class Baskets:
+class Baskets(Sourced):
     """Made by `Database.baskets`, which checks the names and types but reads no baskets."""
 
     def __init__(self, session: Session, described: Described):
-        self._session, self._described, self._dataset = session, described, described.dataset
+        super().__init__(session, described.dataset)
+        self._described = described
+
+    def summary(self) -> Overview:
+        """The baskets' number, sizes and time span, and the itemsets that some supports give."""
+        with self._session.reading() as state:
+            return overview(state.engine, self._session.warehouse, self._dataset)
+
+    def containing(self, items: object) -> Result:
+        """The baskets that have all these items: for a rule, give those of both sides."""
+        with self._session.reading() as state:
+            rows, summary = containing(state.engine, self._session.warehouse, self._dataset, items)
+            heading = f"with those items, of {counted(summary.baskets, 'basket')}"
+            return Result(state.engine, rows, summary, "basket", heading=heading)
 
     def itemsets(
         self,
@@ -24,9 +45,16 @@ class Baskets:
         min_count: int | None = None,
         where: str | None = None,
         params: Mapping[str, object] | None = None,
+        kind: str = "all",
+        top: int | None = None,
+        by: str | None = None,
     ) -> Query:
-        """The itemsets that are in a share (or a number) of the baskets and satisfy `where`."""
-        return self._query(min_support, min_count, None, where, params)
+        """The itemsets that are in a share (or a number) of the baskets and satisfy `where`.
+
+        `kind` may be "closed" or "maximal". `top` keeps the most frequent, ties included.
+        """
+        kind = one_of(kind, KINDS, "kind")
+        return self._query(min_support, min_count, where, params, top, by, kind=kind)
 
     def rules(
         self,
@@ -36,26 +64,62 @@ class Baskets:
         min_confidence: float,
         where: str | None = None,
         params: Mapping[str, object] | None = None,
+        min_lift: float | None = None,
+        redundant: bool = True,
+        top: int | None = None,
+        per: str | None = None,
+        rank_by: str | None = None,
+        measures: Iterable[str] | str | None = None,
+        by: str | None = None,
     ) -> Query:
-        """The rules `lhs => rhs` that reach both thresholds and satisfy `where`."""
+        """The rules `lhs => rhs` that reach the thresholds and satisfy `where`.
+
+        `redundant=False` drops a rule if one with less on the left is as confident. `top` keeps
+        the most frequent or, `per` "lhs" or "rhs", those of the highest lift, ties included;
+        `rank_by` names another measure. `measures` adds columns: some names, or "all".
+        """
         confidence = share(min_confidence, "min_confidence", zero=True)
         if confidence is None:
             raise UsageError("Rules need min_confidence, a number from 0 to 1.")
-        return self._query(min_support, min_count, confidence, where, params)
+        if not isinstance(redundant, bool):
+            raise UsageError(f"redundant must be True or False, not {redundant!r}.")
+        if rank_by is None:
+            rank_by = "lift" if per else "count"
+        rank_by = one_of(rank_by, ["count", *FORMULAS], "rank_by")
+        options = {
+            "min_confidence": confidence,
+            "min_lift": ratio(min_lift, "min_lift"),
+            "redundant": redundant,
+            "per": None if per is None else one_of(per, ["lhs", "rhs"], "per"),
+            "rank_by": "count" if rank_by == "support" else rank_by,
+            "measures": chosen(measures),
+        }
+        return self._query(min_support, min_count, where, params, top, by, **options)
 
     def _query(
         self,
         min_support: float | None,
         min_count: int | None,
-        confidence: str | None,
         where: str | None,
         params: Mapping[str, object] | None,
+        top: int | None,
+        by: str | None,
+        **options: Any,
     ) -> Query:
         if params is not None and not isinstance(params, Mapping):
             raise UsageError(f"params must map names to values, not be a {type(params).__name__}.")
-        support, count = share(min_support, "min_support"), whole(min_count, "min_count")
-        question = Question(support, count, confidence, where, cfq.dump_params(params))
-        scope.parse(
-            question, self._described.item_type, self._described.attributes
-        )  # to fail now, not when it is run
+        if by is not None and not isinstance(by, str):
+            raise UsageError(f"by must be the name of a column, not {by!r}.")
+        question = Question(
+            share(min_support, "min_support"),
+            whole(min_count, "min_count"),
+            where=where,
+            params=cfq.dump_params(params),
+            top=whole(top, "top"),
+            by=by,
+            label=self._dataset.label,
+            **options,
+        )
+        described = self._described
+        scope.parse(question, described.item_type, described.attributes)  # to fail now, not later
         return Query(self._session, self._dataset, question)

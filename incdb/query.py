@@ -4,6 +4,8 @@ import logging
 from datetime import date, timedelta
 
 from incdb import explain, settings
+from incdb.analysis import comparison, context
+from incdb.errors import UsageError
 from incdb.maintenance import lifecycle, trends
 from incdb.maintenance.copy import Copy, CopyRecord
 from incdb.maintenance.record import Definition
@@ -35,7 +37,13 @@ class Query(Tabular):
             rows, summary = fresh.mine(
                 state.engine, session.warehouse, self._dataset, question, self._budget
             )
-            result = Result(state.engine, rows, summary, "rule" if question.is_rules else "itemset")
+            result = Result(
+                state.engine,
+                rows,
+                summary,
+                question.noun,
+                context=context.of_query(session, self._dataset),
+            )
         if self._last is None or summary.notes != self._last.notes:
             _tell(summary.notes)
         self._last = summary
@@ -86,11 +94,22 @@ class Query(Tabular):
         _tell(view.notes)
         return view
 
+    def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
+        """Each row of either period's answer, measured in both. A period lacks its end."""
+        warehouse, question = self._session.warehouse, self._question
+        with self._session.reading() as state:
+            rows, summary = comparison.of_source(
+                state.engine, warehouse, self._dataset, question, self._budget, before, after
+            )
+            return Result(state.engine, rows, summary, question.noun, heading=comparison.HEADING)
+
     def trends(
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
     ) -> Result:
         """Class each itemset as steady, emerging or faded, over the periods from `since` on."""
         source, warehouse = self._dataset.source, self._session.warehouse
+        if self._question.kind != "all" or self._question.top or self._question.by:
+            raise UsageError("trends classes every frequent itemset: leave out kind, top and by.")
         trends.check(self._question, source.time is not None, since, period)
         least = whole(min_count, "min_count") or 1
         with self._session.reading() as state:

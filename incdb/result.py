@@ -3,13 +3,18 @@
 import os
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
+from incdb.analysis import display, mlxtend
+from incdb.analysis.context import Context
+from incdb.analysis.recommend import Wish, recommend
 from incdb.errors import UsageError
 from incdb.mining.fresh import Summary
+from incdb.mining.question import whole
 from incdb.store.engine import Engine
 from incdb.store.failures import translated
 from incdb.store.sql import Sql, rows_of
@@ -75,17 +80,57 @@ class Tabular(ABC):
 
         self.result().read(write)
 
+    def to_mlxtend(self) -> "pandas.DataFrame":
+        """The frame that mlxtend's `fpgrowth`, or for rules its `association_rules`, would give."""
+        return self.result().to_mlxtend()
+
+    def recommend(
+        self,
+        items: object,
+        n: int = 5,
+        where: str | None = None,
+        *,
+        params: Mapping[str, object] | None = None,
+        rank_by: str = "confidence",
+    ) -> "Result":
+        """Up to `n` new items for a basket, each with the best rule that satisfies `where`.
+
+        `items` is one basket's items, or many baskets: a `Baskets`, or a frame like the source.
+        """
+        wish = Wish(items, whole(n, "n") or 5, where, params, rank_by)
+        return self.result()._recommend(wish)
+
+    def _repr_html_(self) -> str:
+        result = self.result()
+        rows = result.read(lambda rows: rows.limit(display.ROWS).fetchall())
+        return display.html(result.heading(), result.columns, rows, len(result), result.notes)
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        """A notebook asks for text and for HTML. This way a query is mined once for both."""
+        result = self.result()
+        return {"text/plain": repr(result), "text/html": result._repr_html_()}
+
     def __repr__(self) -> str:
         result = self.result()
-        return "\n".join([result.heading(), result.read(str).rstrip(), *result.notes])
+        return "\n".join([result.heading(), result.read(display.text), *result.notes])
 
 
 class Result(Tabular):
     """Rows in a table. A scratch table is dropped when nothing refers to its result any more."""
 
     def __init__(
-        self, engine: Engine, table: Sql, summary: Summary, noun: str, *, owns: bool = True
+        self,
+        engine: Engine,
+        table: Sql,
+        summary: Summary,
+        noun: str,
+        *,
+        owns: bool = True,
+        context: Context | None = None,
+        heading: str | None = None,
     ):
+        """Rules need their `context` to recommend. `heading` follows the number of rows."""
+        self._context, self._heading = context, heading
         self._engine, self._table, self.summary, self._noun = engine, table, summary, noun
         self._release = weakref.finalize(self, engine.discard, table) if owns else None
         if owns:
@@ -108,8 +153,21 @@ class Result(Tabular):
         return self.read(len)
 
     def heading(self) -> str:
-        summary = self.summary
-        return (
-            f"{counted(len(self), self._noun)} from {counted(summary.baskets, 'basket')}, "
-            f"at a count of {summary.threshold:,} or more"
-        )
+        baskets, threshold = counted(self.summary.baskets, "basket"), self.summary.threshold
+        usual = f"from {baskets}, at a count of {threshold:,} or more"
+        return f"{counted(len(self), self._noun)} {self._heading or usual}"
+
+    def to_mlxtend(self) -> "pandas.DataFrame":
+        with self._engine.lock, translated():
+            return mlxtend.frame(self._engine, self._table)
+
+    def _recommend(self, wish: Wish) -> "Result":
+        if self._noun != "rule" or self._context is None:
+            raise UsageError(
+                "recommend needs rules: call it on what rules() gives, or on its view."
+            )
+        heading = f"by {counted(len(self), 'rule')}"
+        with self._engine.transaction():
+            rows, notes = recommend(self._engine, self._table, self._context, wish)
+            summary = replace(self.summary, notes=notes)
+            return Result(self._engine, rows, summary, "suggestion", heading=heading)

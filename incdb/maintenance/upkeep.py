@@ -1,5 +1,6 @@
 """One view's refresh, from its source to its answer, inside the caller's transaction."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -22,7 +23,7 @@ from incdb.sources.item_info import KEY, ItemInfo
 from incdb.sources.location import Location
 from incdb.sources.warehouse import Warehouse
 from incdb.sources.window import Instant
-from incdb.store.sql import Sql, join, name, rows_of
+from incdb.store.sql import Sql, join, name, rows_of, sql
 from incdb.store.state import State
 
 
@@ -63,12 +64,17 @@ class Upkeep:
         self._publish(job)
         return job
 
-    def mine_afresh(self, warehouse: Warehouse) -> Sql:
-        """The query's answer on the source as it is now, from nothing that the view has stored."""
+    def dataset(self, warehouse: Warehouse) -> Dataset:
         definition, info = self.view.definition, self.view.definition.item_info
         if info and not warehouse.is_at_hand(info.location):  # only the view has that frame's rows
             info = ItemInfo(Location("state", self._table("info"), info.location.label), KEY)
-        dataset = Dataset(self.copy.record.source, info, definition.max_size)
+        return Dataset(
+            self.copy.record.source, info, definition.max_size, definition.question.label
+        )
+
+    def mine_afresh(self, warehouse: Warehouse) -> Sql:
+        """The query's answer on the source as it is now, from nothing that the view has stored."""
+        definition, dataset = self.view.definition, self.dataset(warehouse)
         question, window = definition.question, definition.window
         return fresh.mine(self.engine, warehouse, dataset, question, self.budget, window)[0]
 
@@ -85,7 +91,7 @@ class Upkeep:
     def run(self, job: Job, plan: Plan, requested: str, *, is_altered: bool = False) -> Plan:
         storage = requested if requested in ("icap", "nfup") else self.view.definition.strategy
         plan = strategies.run(job, plan, storage)
-        if job.change.baskets or self._facts_changed or is_altered:
+        if job.change.baskets or self._facts_changed or is_altered or self._labels_changed(job):
             self._publish(job)
         elif self.moment != self.view.moment:
             self.view.notes = self._notes(job, is_empty=not self.engine.count(self._answer))
@@ -137,18 +143,40 @@ class Upkeep:
         answers.replace(self.state, self.view, rows, self.now)
         self.view.notes = self._notes(job, is_empty=not rows.size)
         if self._info and self._info != self._table("info"):
-            used = join([KEY, *map(name, scope.constraint.attributes)])
+            labels = [scope.label] if scope.label else []
+            used = join(dict.fromkeys([KEY, *map(name, scope.constraint.attributes), *labels]))
             self.engine.create(self._table("info"), rows_of(self._info, columns=used))
+
+    def _labels_changed(self, job: Job) -> bool:
+        label, stored = job.scope.label, self._table("info")
+        if label is None or self._info == stored:
+            return False
+        changed = sql("maintenance/labels_differ", label=label, old=stored, new=self._info)
+        return bool(self.engine.value(changed))
 
     def _notes(self, job: Job, *, is_empty: bool) -> tuple[str, ...]:
         ledger = job.ledger
         said = [
             *notes.skipped_lines(self.copy.skipped_lines(self.moment)),
             *notes.on_constraint(job.scope, rows_of(job.items, "n > 0")),
+            *self._on_huge_baskets(job),
         ]
         if is_empty:
             said += notes.on_no_rows(job.scope, job.items, ledger.baskets, ledger.threshold)
         return tuple(said)
+
+    def _on_huge_baskets(self, job: Job) -> Iterable[str]:
+        """Measuring every basket must not be what makes a refresh slow, so the note may stand."""
+        if not job.history_passes and self._huge_work(job.change) < job.ledger.baskets:
+            return (note for note in self.view.notes if note.startswith(notes.HUGE_BASKETS))
+        sizes = rows_of(job.current(), columns="len(items) AS size")
+        return notes.on_huge_baskets(self.engine, sizes)
+
+    def _huge_work(self, change: Change) -> int:
+        if change.rows is None:
+            return 0
+        work = rows_of(change.rows, f"len(items) > {notes.HUGE}", "sum(len(items) * len(items))")
+        return self.engine.value(work) or 0
 
     @property
     def _answer(self) -> Sql:

@@ -1,10 +1,10 @@
 """From a family to the rows that users see."""
 
-from incdb.mining import rules
+from incdb.mining import measures, rules, trimming
 from incdb.mining.family import Family
 from incdb.mining.scope import Scope
 from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, Statement, sql
+from incdb.store.sql import Sql, Statement, join, name, sql
 
 
 def answer(scope: Scope, family: Family, baskets: int, threshold: int) -> Table:
@@ -13,15 +13,47 @@ def answer(scope: Scope, family: Family, baskets: int, threshold: int) -> Table:
     alphabet = make_alphabet(engine, scope.dictionary)
     if scope.question.is_rules:
         known = engine.make("known", family.known(threshold))
-        found = rules.generate(scope, family.tracked(threshold), known)
-        sides = engine.make("sides", spell(known, alphabet))
-        rows = sql("mining/rule_rows", rules=found, sides=sides, alphabet=alphabet, baskets=baskets)
-    else:
-        sets = scope.sets_passing(family.tracked(threshold), scope.constraint.condition)
+        labels = label_columns(scope, lhs="l.letters", rhs="r.letters")
         rows = sql(
-            "mining/itemset_rows", sets=spell(sets, alphabet), alphabet=alphabet, baskets=baskets
+            "mining/rule_rows",
+            rules=kept_rules(scope, family, known, baskets, threshold),
+            sides=engine.make("sides", spell(known, alphabet)),
+            alphabet=alphabet,
+            baskets=baskets,
+            more=join([*labels, *map(name, scope.question.measures)]),
+        )
+    else:
+        rows = sql(
+            "mining/itemset_rows",
+            sets=spell(kept_sets(scope, family, threshold), alphabet),
+            alphabet=alphabet,
+            baskets=baskets,
+            more=join(label_columns(scope, itemset="letters")),
         )
     return engine.make("answer", rows, scope.constraint.values)
+
+
+def kept_sets(scope: Scope, family: Family, threshold: int) -> Sql:
+    """The itemsets of the answer, as (key, items, n). It needs the constraint's values bound."""
+    question = scope.question
+    sets = scope.sets_passing(family.tracked(threshold), scope.constraint.condition)
+    if question.kind != "all":
+        sets = trimming.of_kind(scope, family, sets, threshold)
+    return trimming.best(sets, question) if question.top else sets
+
+
+def kept_rules(scope: Scope, family: Family, known: Table, baskets: int, threshold: int) -> Sql:
+    """The rules of the answer, as `rules.generate` gives them, with the measures asked for."""
+    question = scope.question
+    tested = rules.generate(scope, family.tracked(threshold), known)
+    kept: Sql = tested
+    if question.min_lift:
+        kept = trimming.with_lift(kept, question.min_lift, baskets)
+    if not question.redundant:
+        kept = trimming.without_redundant(scope, family, kept, known)
+    if needed := {*question.measures, question.rank_by} - {"count"}:
+        kept = measures.add(kept, sorted(needed), baskets, tested.size)
+    return trimming.best(kept, question) if question.top else kept
 
 
 def make_alphabet(engine: Engine, dictionary: Sql) -> Table:
@@ -32,3 +64,15 @@ def make_alphabet(engine: Engine, dictionary: Sql) -> Table:
 def spell(sets: Sql, alphabet: Sql) -> Statement:
     """Give each set `letters`: its items' places in the alphabet, in order."""
     return sql("mining/spell", sets=sets, alphabet=alphabet)
+
+
+def label_columns(scope: Scope, **letters: str) -> list[str]:
+    """If the question has a label, a column `<name>_labels` for each named list of letters."""
+    if scope.label is None:
+        return []
+    select = sql("mining/labels", label=scope.label, dictionary=scope.dictionary, info=scope.info)
+    labels = scope.engine.make("labels", select)
+    return [
+        f"list_select((FROM {labels}), {spelled}) AS {column}_labels"
+        for column, spelled in letters.items()
+    ]

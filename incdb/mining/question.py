@@ -1,5 +1,6 @@
 """What a user asks for, checked and exact."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -21,16 +22,45 @@ class Question:
     where: str | None = None
     params: dict[str, Any] = field(default_factory=dict)
     """As `cfq.dump_params` gives them."""
+    kind: str = "all"
+    min_lift: str | None = None
+    redundant: bool = True
+    top: int | None = None
+    per: str | None = None
+    rank_by: str = "count"
+    measures: tuple[str, ...] = ()
+    by: str | None = None
+    label: str | None = None
+    """The column of the item info whose values are shown beside the items."""
 
     def __post_init__(self) -> None:
-        if (self.min_support is None) == (self.min_count is None):
+        is_twice = self.min_support is not None and self.min_count is not None
+        if is_twice or not (self.has_threshold or self.top):
             raise UsageError(
-                "Give one of min_support (a share of the baskets, such as 0.01) and min_count."
+                "Give one of min_support (a share of the baskets, such as 0.01) and min_count, "
+                "or ask for the most frequent with top."
             )
+        if not self.top and (self.per or self.rank_by != "count"):
+            raise UsageError("per and rank_by say which rules top keeps, so give top too.")
+        if not self.has_threshold and (self.per or self.rank_by != "count"):
+            raise UsageError("With per or rank_by, top needs min_support or min_count as well.")
+        if not self.has_threshold and self.kind == "maximal":
+            raise UsageError(
+                "What is maximal depends on a threshold: give min_support or min_count."
+            )
+
+    @property
+    def has_threshold(self) -> bool:
+        """If not, the question is for the `top` most frequent rows."""
+        return self.min_support is not None or self.min_count is not None
 
     @property
     def is_rules(self) -> bool:
         return self.min_confidence is not None
+
+    @property
+    def noun(self) -> str:
+        return "rule" if self.is_rules else "itemset"
 
     def threshold(self, baskets: int) -> int:
         """The least count that is frequent among this many baskets."""
@@ -41,13 +71,28 @@ def share(value: object, argument: str, *, zero: bool = False) -> str | None:
     """A number up to 1 as the fraction that was typed: 0.28 is 7/25, unlike its float."""
     if value is None:
         return None
-    if isinstance(value, Real | Decimal) and not isinstance(value, bool) and isfinite(value):
-        exact = Fraction(str(value))
-        if 0 < exact <= 1 or (zero and exact == 0):
-            return str(exact)
+    exact = _as_typed(value)
+    if exact is not None and (0 < exact <= 1 or (zero and exact == 0)):
+        return str(exact)
     span = "from 0 to 1" if zero else "above 0 and at most 1"
     hint = " For a number of baskets, use min_count." if argument == "min_support" else ""
     raise UsageError(f"{argument} must be a number {span} (0.05 means 5%), not {value!r}.{hint}")
+
+
+def ratio(value: object, argument: str) -> str | None:
+    """A number that is not negative, as the fraction that was typed."""
+    if value is None:
+        return None
+    exact = _as_typed(value)
+    if exact is None or exact < 0:
+        raise UsageError(f"{argument} must be a number, 0 or more, not {value!r}.")
+    return str(exact)
+
+
+def one_of(value: object, choices: Sequence[str], argument: str) -> str:
+    if isinstance(value, str) and value in choices:
+        return value
+    raise UsageError(f"{argument} must be one of {', '.join(map(repr, choices))}; not {value!r}.")
 
 
 def whole(value: object, argument: str) -> int | None:
@@ -56,3 +101,9 @@ def whole(value: object, argument: str) -> int | None:
     if isinstance(value, Integral) and not isinstance(value, bool) and 1 <= int(value) < 2**62:
         return int(value)
     raise UsageError(f"{argument} must be a whole number, 1 or more, not {value!r}.")
+
+
+def _as_typed(value: object) -> Fraction | None:
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool) and isfinite(value):
+        return Fraction(str(value))
+    return None

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 
 from incdb import cfq
+from incdb.errors import SourceError
 from incdb.mining.budget import Budget
 from incdb.mining.question import Question
 from incdb.sources.item_info import attributes
 from incdb.store.engine import Engine
 from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
+from incdb.wording import alternatives
 
 
 def parse(question: Question, item_type: str, columns: Mapping[str, str]) -> cfq.Constraint:
@@ -18,7 +20,7 @@ def parse(question: Question, item_type: str, columns: Mapping[str, str]) -> cfq
 
 
 class Scope:
-    """Holds `catalog` (each item and its attributes) and `facts` (what the constraint asks of each).
+    """Holds `catalog` (each item and its attributes) and `facts` (what the constraint asks of it).
 
     `dictionary` has an `id` for each `item`, from 1 up and without gaps.
     """
@@ -29,7 +31,9 @@ class Scope:
         self.engine, self.question, self.budget = engine, question, budget
         self.dictionary, self.info = dictionary, info
         item_type = engine.columns(dictionary)["item"]
-        self.constraint = parse(question, item_type, attributes(engine, info))
+        columns = attributes(engine, info)
+        self.constraint = parse(question, item_type, columns)
+        self.label = _label(question.label, columns)
         self.catalog = self._catalog()
         self.facts = self._facts()
         self.pushdown = cfq.push_down(self.constraint, self._nonnegative())
@@ -79,6 +83,17 @@ class Scope:
     def _nonnegative(self) -> list[str]:
         summed = self.constraint.summed
         return [fact for fact in summed if not self.engine.count(self.facts, f"{fact} < 0")]
+
+
+def _label(label: str | None, columns: Mapping[str, str]) -> Sql | None:
+    if label is None:
+        return None
+    if label.casefold() not in map(str.casefold, columns):
+        raise SourceError(
+            f"There is no longer a column {label!r} (given as label) in item_info."
+            + alternatives(label, columns)
+        )
+    return name(label)
 
 
 def _key(side: cfq.Side) -> Sql:

@@ -7,7 +7,8 @@ SELECT
     rule.n / lhs_n AS confidence,
     rule.n::DOUBLE * {baskets} / (lhs_n::DOUBLE * rhs_n) AS lift,
     lhs_n AS lhs_count,
-    rhs_n AS rhs_count
+    rhs_n AS rhs_count,
+    {more}
 FROM {rules} AS rule
 JOIN {sides} AS l ON l.key = lhs_key
 JOIN {sides} AS r ON r.key = rhs_key

@@ -1,0 +1,1 @@
+"""Questions about baskets and answers, beyond the mining itself."""

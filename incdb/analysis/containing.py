@@ -1,0 +1,46 @@
+"""The baskets behind an itemset or a rule."""
+
+from incdb.analysis import reading
+from incdb.mining import notes
+from incdb.mining.fresh import Summary
+from incdb.sources.dataset import Dataset
+from incdb.sources.warehouse import Warehouse
+from incdb.store.engine import Engine, Table
+from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
+
+
+def containing(
+    engine: Engine, warehouse: Warehouse, dataset: Dataset, items: object
+) -> tuple[Table, Summary]:
+    with dataset.source.open(warehouse, engine) as opened:
+        types = opened.types()
+        lines = opened.rows.bring(opened.select(types, lasting=False))
+        said = tuple(notes.skipped_lines(engine.count(lines, "tid IS NULL")))
+        lines = rows_of(lines, "tid IS NOT NULL")
+        wanted = reading.given_items(engine, items, types.item)
+        holders = sql("analysis/holders", lines=lines, wanted=wanted, size=wanted.size)
+        whole = sql("analysis/whole_baskets", lines=lines, tids=holders if wanted.size else lines)
+        small = f"len(items) <= {dataset.max_size}" if dataset.max_size else "true"
+        found = engine.make("found", rows_of(whole, small))
+        summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, said)
+        info = dataset.read_info(warehouse, engine, types.item) if dataset.label else None
+    return engine.make("baskets", _shown(found, dataset, info)), summary
+
+
+def _shown(baskets: Sql, dataset: Dataset, info: Sql | None) -> Statement:
+    time = dataset.source.time
+    columns = [
+        reading.tid_columns(dataset.source),
+        *([f"ts AS {name(time)}"] if time else []),
+        "items",
+    ]
+    if dataset.label:
+        baskets = sql("analysis/label_items", baskets=baskets, info=info, label=name(dataset.label))
+        columns.append("items_labels")
+    return sql("analysis/basket_rows", columns=join(columns), baskets=baskets)
+
+
+def _count_baskets(engine: Engine, lines: Sql, max_size: int | None) -> int:
+    if max_size is None:
+        return int(engine.value(rows_of(lines, columns="count(DISTINCT tid)")))
+    return engine.count(sql("analysis/basket_sizes", lines=lines), f"size <= {max_size}")

@@ -1,0 +1,48 @@
+"""What a result remembers of the baskets that it was mined from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from incdb.maintenance import lifecycle, origin
+from incdb.maintenance.record import ViewRecord
+from incdb.session import Session
+from incdb.sources.dataset import Dataset
+from incdb.sources.source import Source
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql
+from incdb.store.state import State
+
+
+@dataclass(frozen=True)
+class Context:
+    session: Session
+    source: Source
+    read_info: Callable[[Engine, str], Sql | None]
+    """Reads the item info, given the items' type."""
+
+
+class Sourced:
+    """Baskets, as the code that they themselves import knows them."""
+
+    def __init__(self, session: Session, dataset: Dataset):
+        self._session, self._dataset = session, dataset
+
+    def dataset_in(self, session: Session) -> Dataset | None:
+        """None if the baskets belong to another connection."""
+        return self._dataset if session is self._session else None
+
+
+def of_query(session: Session, dataset: Dataset) -> Context:
+    return Context(session, dataset.source, partial(dataset.read_info, session.warehouse))
+
+
+def of_view(session: Session, state: State, view: ViewRecord) -> Context:
+    """The warehouse is not looked for until the item info is needed."""
+    upkeep = lifecycle.open_upkeep(session, state, view)
+
+    def read_info(engine: Engine, item_type: str) -> Sql | None:
+        warehouse = origin.warehouse_of(session, state, view, upkeep.copy.record)
+        return upkeep.dataset(warehouse).read_info(warehouse, engine, item_type)
+
+    return Context(session, upkeep.copy.record.source, read_info)

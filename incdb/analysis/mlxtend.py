@@ -1,0 +1,35 @@
+"""Answers as the frames that mlxtend makes."""
+
+from typing import TYPE_CHECKING
+
+from incdb.errors import UsageError
+from incdb.mining import measures
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql, join, name, rows_of, sql
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def frame(engine: Engine, rows: Sql) -> "pandas.DataFrame":
+    columns = engine.columns(rows).keys()
+    if columns >= {"lhs_count", "rhs_count"}:
+        counts = sql("analysis/rule_counts", rules=rows)
+        measured = measures.add(counts, measures.MLXTEND, Sql("baskets"), tested=0)
+        shown = join(["lhs AS antecedents", "rhs AS consequents", *map(name, measures.MLXTEND)])
+        return _with_frozensets(engine, rows_of(measured, columns=shown))
+    if columns >= {"itemset", "support"}:
+        return _with_frozensets(engine, rows_of(rows, columns="support, itemset AS itemsets"))
+    raise UsageError("to_mlxtend is for itemsets and rules, with their support.")
+
+
+def _with_frozensets(engine: Engine, select: Sql) -> "pandas.DataFrame":
+    """The items become Python's own values, as mlxtend turns any NumPy value into an int."""
+    import pandas
+
+    rows = engine.connection.sql(select)
+    found = pandas.DataFrame(rows.fetchall(), columns=rows.columns)
+    for column, kind in zip(rows.columns, rows.types, strict=True):
+        values = found[column]
+        found[column] = values.map(frozenset) if kind.id == "list" else values.astype(float)
+    return found

@@ -1,0 +1,151 @@
+"""A first look at some baskets, to help choose a threshold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from html import escape
+from math import ceil
+
+from incdb.analysis import reading
+from incdb.errors import BudgetError
+from incdb.mining import fresh, notes
+from incdb.mining.budget import Budget
+from incdb.mining.counting import Baskets, count_items
+from incdb.mining.question import Question
+from incdb.mining.scope import Scope
+from incdb.sources.dataset import Dataset
+from incdb.sources.warehouse import Warehouse
+from incdb.store.engine import Engine, Table
+from incdb.store.sql import Sql, rows_of, sql
+from incdb.wording import counted
+
+SUPPORTS = ("0.9", "0.5", "0.2", "0.1", "0.05", "0.02", "0.01", "0.005", "0.002", "0.001")
+
+_ENOUGH_ITEMSETS = 10_000
+_MOST_ITEMSETS = 100_000
+_SAMPLE_BASKETS = 100_000
+_SAMPLE_PAIRS = 100_000_000
+_LEAST_SAMPLE_COUNT = 20
+"""Below this count in a sample, chance makes too many sets frequent."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    min_support: float
+    min_count: int
+    itemsets: int | None
+    """None where there are too many to count quickly."""
+    is_exact: bool
+
+    def __str__(self) -> str:
+        about = "" if self.is_exact else "about "
+        found = (
+            "too many to count quickly" if self.itemsets is None else f"{about}{self.itemsets:,}"
+        )
+        return f"{self.min_support:>11}  {self.min_count:>9,}  {found}"
+
+
+@dataclass(frozen=True, repr=False)
+class Overview:
+    """What `Baskets.summary` gives. Baskets above `max_size` count only in `left_out`."""
+
+    baskets: int
+    items: int
+    min_size: int | None
+    median_size: float | None
+    mean_size: float | None
+    max_size: int | None
+    first: datetime | None
+    last: datetime | None
+    skipped_lines: int
+    left_out: int
+    estimates: tuple[Estimate, ...]
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{escape(repr(self))}</pre>'
+
+    def _lines(self) -> Iterator[str]:
+        yield f"{counted(self.baskets, 'basket')} of {counted(self.items, 'distinct item')}"
+        if self.baskets:
+            yield (
+                f"Items in a basket: {self.min_size:,} to {self.max_size:,}, "
+                f"median {self.median_size:g}, mean {self.mean_size:.1f}"
+            )
+        if self.first:
+            yield f"Time: {self.first} to {self.last}"
+        if self.left_out:
+            yield f"Left out by max_size: {counted(self.left_out, 'basket')}"
+        if self.estimates:
+            yield "min_support  min_count  itemsets"
+            yield from map(str, self.estimates)
+        yield from self.notes
+
+
+def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview:
+    engine.report("reading baskets")
+    with dataset.source.open(warehouse, engine) as opened:
+        seen = fresh.survey(opened, warehouse, dataset, Question("1"), Budget(_MOST_ITEMSETS))
+        lines, sizes = seen.lines, sql("analysis/basket_sizes", lines=seen.lines)
+        if dataset.max_size:
+            sizes = rows_of(sizes, f"size <= {dataset.max_size}")
+        kept = engine.make("sizes", sizes)
+        if kept.size < seen.baskets:
+            lines = rows_of(lines, f"tid IN (SELECT tid FROM {kept})")
+        items = engine.value(rows_of(lines, columns="count(DISTINCT item)"))
+        sample = _sample(seen.scope, lines, kept)
+    least, median, mean, most, first, last = engine.row(sql("analysis/size_figures", sizes=kept))
+    said = (*notes.skipped_lines(seen.skipped), *notes.on_huge_baskets(engine, kept))
+    estimates = tuple(_estimates(seen.scope, sample, kept.size)) if sample.size else ()
+    left_out = seen.baskets - kept.size
+    return Overview(
+        kept.size,
+        items,
+        least,
+        median,
+        mean,
+        most,
+        first,
+        last,
+        seen.skipped,
+        left_out,
+        estimates,
+        said,
+    )
+
+
+def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
+    """All the baskets, or as many as are quick to mine: the same ones each time."""
+    pairs = scope.engine.value(rows_of(sizes, columns="sum(size * (size - 1) // 2)")) or 0
+    parts = ceil(max(sizes.size / _SAMPLE_BASKETS, pairs / _SAMPLE_PAIRS))
+    if parts > 1:
+        lines = scope.engine.make("sample", rows_of(lines, f"hash(hash(tid)) % {parts} = 0"))
+    return reading.encoded(scope.engine, lines, scope.dictionary, None)
+
+
+def _estimates(scope: Scope, sample: Table, baskets: int) -> Iterator[Estimate]:
+    """Mine at ever lower supports, until one gives plenty or the sample is too small."""
+    counts, is_exact = count_items(scope.engine, Baskets(sample)), sample.size == baskets
+    for support in SUPPORTS:
+        question = Question(support)
+        threshold = question.threshold(sample.size)
+        if not is_exact and threshold < _LEAST_SAMPLE_COUNT:
+            return
+        found = _count_itemsets(scope, sample, counts, threshold)
+        yield Estimate(float(support), question.threshold(baskets), found, is_exact)
+        if found is None or found > _ENOUGH_ITEMSETS or threshold == 1:
+            return
+
+
+def _count_itemsets(scope: Scope, sample: Table, counts: Table, threshold: int) -> int | None:
+    items = scope.engine.count(counts, f"n >= {threshold}")
+    if items < 2:
+        return items
+    try:
+        family = fresh.search(scope, Baskets(sample), counts, threshold)
+    except BudgetError:
+        return None
+    return scope.engine.count(family.tracked(threshold))

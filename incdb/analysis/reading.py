@@ -1,0 +1,50 @@
+"""Baskets and items, read for a look rather than for mining."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeGuard
+
+from incdb.errors import UsageError
+from incdb.sources.source import Source
+from incdb.sources.types import is_number
+from incdb.store import encoding
+from incdb.store.engine import Engine, Table
+from incdb.store.sql import Sql, join, name, rows_of, sql
+
+
+def encoded(engine: Engine, lines: Sql, dictionary: Sql, max_size: int | None) -> Table:
+    """The baskets in `lines` as lists of ids, those without items too."""
+    baskets = engine.make("baskets", sql("mining/no_baskets"))
+    small = f"len(items) <= {max_size}" if max_size else "true"
+    for part in encoding.in_parts(engine, lines, engine.count(lines)):
+        lists = encoding.grouped(part, dictionary, by="tid", every=True)
+        baskets.size += engine.insert(baskets, rows_of(lists, small, "items"))
+    return baskets
+
+
+def given_items(engine: Engine, items: object, item_type: str) -> Table:
+    """A user's items, each once, as `item` of the source's type: NULL if it cannot be one."""
+    values = list(items) if _is_many(items) else [items]
+    if isinstance(items, Mapping) or any(value is None or _is_many(value) for value in values):
+        raise UsageError(f"items must be a list of items, such as ['milk'], not {items!r:.80}.")
+    rounds = is_number(item_type) and item_type != "FLOAT"
+    select = sql("analysis/given_items", type=Sql(item_type), rounds=rounds)
+    return engine.make("given", select, {"texts": list(map(_as_text, values))})
+
+
+def tid_columns(source: Source) -> Sql:
+    """A line's `tid` under the names that it has in the source, or as the number of its `row`."""
+    if len(source.tid) < 2:
+        return Sql(f"basket.tid AS {name(*source.tid or ['row'])}")
+    return join(f"basket.tid.part{part} AS {name(c)}" for part, c in enumerate(source.tid))
+
+
+def _is_many(value: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray)
+
+
+def _as_text(value: object) -> str:
+    return (
+        "".join(f"\\x{byte:02X}" for byte in value)
+        if isinstance(value, bytes | bytearray)
+        else str(value)
+    )

@@ -1,0 +1,74 @@
+"""Measures of a rule, from its counts. Those that mlxtend has keep its names and edge cases."""
+
+from collections.abc import Collection, Iterable
+
+from incdb.errors import UsageError
+from incdb.mining.question import one_of
+from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
+
+_EXCESS = "(a * d - b * c)"
+
+# Over the columns of `cells.sql`. One division of whole numbers, where possible, keeps ties exact.
+FORMULAS = {
+    "antecedent support": "(a + b) / total",
+    "consequent support": "(a + c) / total",
+    "support": "a / total",
+    "confidence": "a / (a + b)",
+    "lift": "a * total / ((a + b) * (a + c))",
+    "representativity": "1::DOUBLE",
+    "leverage": f"{_EXCESS} / (total * total)",
+    "conviction": "coalesce((a + b) * (b + d) / nullif(b * total, 0), 'inf')",
+    "zhangs_metric": f"coalesce({_EXCESS} / nullif(greatest(a * (c + d), c * (a + b)), 0), 0)",
+    "jaccard": "a / (a + b + c)",
+    "certainty": f"coalesce({_EXCESS} / nullif((a + b) * (b + d), 0), 0)",
+    "kulczynski": "a * (2 * a + b + c) / (2 * (a + b) * (a + c))",
+    "odds_ratio": "CASE WHEN b * c > 0 THEN a * d / (b * c) WHEN d > 0 THEN 'inf' END",
+    "chi_squared": (
+        f"total * {_EXCESS} * {_EXCESS} / nullif(((a + b) * (c + d)) * ((a + c) * (b + d)), 0)"
+    ),
+    "p_value": "p",
+    "p_adjusted": "least(1, p * tested)",
+}
+MLXTEND = tuple(FORMULAS)[:12]
+P_VALUES = ("p_value", "p_adjusted")
+_ALWAYS_SHOWN = ("support", "confidence", "lift")
+
+
+def chosen(measures: object) -> tuple[str, ...]:
+    """The columns that the argument `measures` adds."""
+    if measures is None:
+        return ()
+    if isinstance(measures, str):
+        measures = FORMULAS if measures == "all" else [measures]
+    if not isinstance(measures, Iterable):
+        raise UsageError(f"measures must be a list of names or 'all', not {measures!r}.")
+    names = (one_of(measure, list(FORMULAS), "Each of measures") for measure in measures)
+    return tuple(measure for measure in dict.fromkeys(names) if measure not in _ALWAYS_SHOWN)
+
+
+def best_first(measure: str) -> Sql:
+    return Sql(f"{name(measure)} {'ASC' if measure in P_VALUES else 'DESC'} NULLS LAST")
+
+
+def add(rules: Sql, measures: Collection[str], baskets: Sql | int, tested: int) -> Statement:
+    """Give `rules` (n, lhs_n, rhs_n, …) a column for each measure."""
+    cells = sql("mining/cells", rules=rules, baskets=baskets, tested=tested)
+    if any(measure in P_VALUES for measure in measures):
+        cells = _with_one_sided_p(cells)
+    columns = (f"{FORMULAS[measure]} AS {name(measure)}" for measure in measures)
+    return rows_of(cells, columns=join(["*", *columns]))
+
+
+def with_two_sided_p(cells: Sql) -> Statement:
+    """Give 2×2 tables (a, b, c, d, …) the `p` of Fisher's exact test for any difference."""
+    tails = _tails(sql("mining/fisher_two_sided", cells=cells))
+    return sql("mining/fisher_p", cells=cells, tails=tails)
+
+
+def _with_one_sided_p(cells: Sql) -> Statement:
+    tails = _tails(sql("mining/fisher_one_sided", cells=cells))
+    return sql("mining/fisher_p", cells=cells, tails=tails)
+
+
+def _tails(starts: Sql) -> Statement:
+    return sql("mining/fisher_tails", starts=starts)

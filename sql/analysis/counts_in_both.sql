@@ -1,0 +1,2 @@
+-- Reads both periods' sets; gives each once.
+SELECT DISTINCT ON (key) * FROM {sets}

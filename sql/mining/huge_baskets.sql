@@ -1,0 +1,16 @@
+-- Reads baskets' sizes; gives the lowest round size, if any, above which at most a twentieth of
+-- the baskets make most of the pairs, and their shares of the baskets and of the pairs.
+WITH histogram AS (
+    SELECT size, count(*) AS baskets, count(*) * (size::DOUBLE * (size - 1)) AS pairs
+    FROM {sizes}
+    GROUP BY size
+)
+SELECT
+    cut,
+    sum(baskets) FILTER (size > cut) / coalesce({baskets}, sum(baskets)) AS of_baskets,
+    sum(pairs) FILTER (size > cut) / sum(pairs) AS of_pairs
+FROM histogram, (SELECT {huge} * unnest([1, 2, 4, 10, 20, 40, 100, 200]) AS cut)
+GROUP BY cut
+HAVING of_baskets <= 0.05 AND of_pairs > 0.5
+ORDER BY cut
+LIMIT 1
