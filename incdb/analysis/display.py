@@ -6,7 +6,7 @@ from html import escape
 import duckdb
 
 from incdb.mining.measures import FORMULAS
-from incdb.store.sql import join, name
+from incdb.store.sql import name
 
 ROWS = 10
 _ITEMS = 12
@@ -20,7 +20,7 @@ def text(rows: duckdb.DuckDBPyRelation) -> str:
         else name(column)
         for column, kind in zip(rows.columns, map(str, rows.types), strict=True)
     )
-    return str(rows.project(join(columns))).rstrip()
+    return str(rows.project(", ".join(columns))).rstrip()
 
 
 def html(
