@@ -4,7 +4,7 @@ A module of commands joins by being imported here. None may import DuckDB or the
 its top, or `incdb --help` would be slow.
 """
 
-from incdb.cli import queries, upkeep, views
+from incdb.cli import operations, queries, upkeep, views
 from incdb.cli.app import app, main
 
-__all__ = ["app", "main", "queries", "upkeep", "views"]
+__all__ = ["app", "main", "operations", "queries", "upkeep", "views"]

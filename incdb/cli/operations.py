@@ -2,6 +2,8 @@
 
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,8 +57,8 @@ def run(connection: Connection) -> None:
     from incdb.scheduler import Scheduler
 
     state = connection.state or connection.db
-    log_runs()
-    Scheduler(connection.open, state and state.expanduser()).run()
+    with runs_logged():
+        Scheduler(connection.open, state and state.expanduser()).run()
 
 
 @command(PANEL)
@@ -71,12 +73,18 @@ def relocate(
     terminal.say(f"Relocated {', '.join(moved)}.")
 
 
-def log_runs() -> None:
+@contextmanager
+def runs_logged() -> Iterator[None]:
     """Write a line of JSON to standard error for each run."""
     from incdb.maintenance.runs import lines
 
+    handler = logging.StreamHandler(sys.stderr)
     lines.setLevel(logging.INFO)
-    lines.handlers = [logging.StreamHandler(sys.stderr)]
+    lines.addHandler(handler)
+    try:
+        yield
+    finally:
+        lines.removeHandler(handler)
 
 
 def _record(status: "Status") -> dict[str, object]:

@@ -1,14 +1,15 @@
 """Commands that make, change and remove views."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from incdb.cli import terminal
-from incdb.cli.app import command, exit_status
+from incdb.cli.app import Group, command, exit_status
 from incdb.cli.connection import Connection
+from incdb.cli.operations import runs_logged
 from incdb.cli.options import (
     BasketOptions,
     Confidence,
@@ -43,6 +44,21 @@ _RUN_COLUMNS = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class Publishing(Group):
+    publish: Annotated[
+        str | None,
+        typer.Option(
+            help="Keep the answer in this .parquet file too, or none.",
+            metavar="FILE",
+            rich_help_panel="View",
+        ),
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        return {"publish": None} if self.publish == "none" else super().given()
+
+
 @command(PANEL)
 def create(
     name: Name,
@@ -52,6 +68,7 @@ def create(
     rule: RuleOptions,
     constraint: Constraint,
     settings: NewView,
+    publishing: Publishing,
     connection: Connection,
 ) -> None:
     """Store a view: of rules if --min-confidence is given, else of itemsets."""
@@ -61,7 +78,9 @@ def create(
             query = found.rules(**asked, **rule.arguments())
         else:
             query = found.itemsets(**asked)
-        heading = query.materialize(name, **settings.given()).result().heading()
+        heading = (
+            query.materialize(name, **settings.given(), **publishing.given()).result().heading()
+        )
     terminal.say(f"Created {name}: {heading}.")
 
 
@@ -73,8 +92,28 @@ def refresh(
         list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, every view.")
     ] = None,
     strategy: Strategy = "auto",
+    due: Annotated[bool, typer.Option("--due", help="Only those whose schedule is due.")] = False,
 ) -> None:
     """Bring views up to date with their sources."""
+    if not due:
+        _refresh_named(output, connection, names, strategy)
+    elif names or strategy != "auto":
+        raise UsageError("--due chooses the views and their strategies: give it neither.")
+    else:
+        _refresh_due(output, connection)
+
+
+def _refresh_due(output: Output, connection: Connection) -> None:
+    with runs_logged(), output.open(connection, read_only=False) as (db, writer):
+        runs = db.refresh_due()
+        _write_runs(runs, writer)
+    if any(run.error for run in runs.values()):
+        raise typer.Exit(1)
+
+
+def _refresh_named(
+    output: Output, connection: Connection, names: list[str] | None, strategy: str
+) -> None:
     from incdb import Run
 
     runs, failures = {}, []
@@ -101,11 +140,12 @@ def alter(
     name: Name,
     threshold: Threshold,
     settings: ViewSettings,
+    publishing: Publishing,
     connection: Connection,
     min_confidence: Confidence = None,
 ) -> None:
     """Change a view's thresholds or settings, reusing what is stored."""
-    changed = threshold.given() | settings.given()
+    changed = threshold.given() | settings.given() | publishing.given()
     if not changed and min_confidence is None:
         raise UsageError("Say what to change, with an option such as --min-support or --window.")
     with connection.open() as db:
