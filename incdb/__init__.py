@@ -1,7 +1,8 @@
 """Association rules mined inside DuckDB and kept exact as the data changes."""
 
-from incdb.baskets import Baskets
-from incdb.database import Database, connect
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from incdb.errors import (
     BudgetError,
     ConstraintError,
@@ -13,11 +14,15 @@ from incdb.errors import (
     UsageError,
     VerificationError,
 )
-from incdb.maintenance.planner import Plan
-from incdb.maintenance.runs import Run
-from incdb.query import Query
-from incdb.result import Result
-from incdb.view import View
+
+if TYPE_CHECKING:
+    from incdb.baskets import Baskets
+    from incdb.database import Database, connect
+    from incdb.maintenance.planner import Plan
+    from incdb.maintenance.runs import Run
+    from incdb.query import Query
+    from incdb.result import Result
+    from incdb.view import View
 
 __all__ = [
     "Baskets",
@@ -38,3 +43,25 @@ __all__ = [
     "View",
     "connect",
 ]
+
+_HOMES = {
+    "Baskets": "baskets",
+    "Database": "database",
+    "connect": "database",
+    "Plan": "maintenance.planner",
+    "Run": "maintenance.runs",
+    "Query": "query",
+    "Result": "result",
+    "View": "view",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Load DuckDB and sqlglot on first use, so that `incdb --help` starts without them."""
+        if name not in _HOMES:
+            raise AttributeError(f"module 'incdb' has no attribute {name!r}")
+        return getattr(import_module(f"incdb.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

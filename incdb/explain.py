@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from incdb.cfq import Step
-from incdb.mining import fresh
 from incdb.mining.budget import Budget
 from incdb.mining.counting import pair_count, tails
-from incdb.mining.fresh import Survey
 from incdb.mining.projection import bitmap_count, project
 from incdb.mining.question import Question
+from incdb.mining.survey import Survey, survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.store.engine import Engine
@@ -19,7 +18,7 @@ from incdb.wording import counted
 
 def query(engine: Engine, warehouse: Warehouse, dataset: Dataset, question: Question) -> str:
     with dataset.source.open(warehouse, engine) as lines:
-        seen = fresh.survey(lines, warehouse, dataset, question, Budget())
+        seen = survey(lines, warehouse, dataset, question, Budget())
     return "\n".join([*_overview(seen, dataset), *_constraints(seen), "", *_statements(seen)])
 
 
@@ -30,7 +29,12 @@ def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
         f"{counted(seen.baskets, 'basket')}, {counted(items, 'item')}."
     )
     caveat = ", before max_size leaves baskets out" if dataset.max_size else ""
-    yield f"The threshold comes to a count of {question.threshold(seen.baskets):,}{caveat}."
+    if not question.has_threshold:
+        yield f"The threshold is lowered until there are {counted(question.top or 0, question.noun)}."
+    elif question.by:
+        yield f"Each {question.by} is mined on its own, with a threshold of its own."
+    else:
+        yield f"The threshold comes to a count of {question.threshold(seen.baskets):,}{caveat}."
 
 
 def _constraints(seen: Survey) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from incdb.errors import BudgetError
 from incdb.maintenance.ledger import Job, Partition
-from incdb.mining import sides, space
+from incdb.mining import sides, space, top
 from incdb.mining.counting import Baskets, count_items
 from incdb.mining.family import BORDER, EXPANDED
 from incdb.mining.search import Search
@@ -17,9 +17,12 @@ def refresh(job: Job, largest_border: Callable[[int], int | None]) -> None:
     job.history_passes = 0
     baskets = job.history()
     ledger.baskets, ledger.newest = engine.row(sql("maintenance/extent", baskets=baskets.rows))
-    ledger.threshold = scope.question.threshold(ledger.baskets)
     border_limit = largest_border(ledger.baskets)
     counts = count_items(engine, baskets)
+    if scope.question.has_threshold:
+        ledger.threshold = scope.question.threshold(ledger.baskets)
+    else:
+        _, ledger.threshold = top.descend(scope, baskets, counts, ledger.baskets)
     ledger.space = space.choose(scope, counts, baskets, border=border_limit is not None)
     try:
         search = _search(job, baskets, counts, job.mark, border_limit)
@@ -27,9 +30,7 @@ def refresh(job: Job, largest_border: Callable[[int], int | None]) -> None:
         if job.mark == ledger.threshold:
             raise
         search = _search(job, baskets, counts, ledger.threshold, border_limit)  # without slack
-    family = job.family
-    if sides.are_needed(scope, family):
-        sides.add(scope, family, sides.missing(scope, family, sides.of(scope, family)), baskets)
+    sides.complete(scope, job.family, baskets)
     engine.create(job.open_partition, sql("maintenance/no_open_baskets"))
     ledger.has_border = search.keeps_border
     ledger.ceiling = border_ceiling(job) if ledger.has_border else search.mark - 1

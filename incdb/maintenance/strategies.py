@@ -1,12 +1,13 @@
 """Planning and running one refresh of a tracked family."""
 
 from dataclasses import replace
+from math import floor
 
 from incdb.errors import BudgetError
 from incdb.maintenance import icap, nfup, planner, remine
 from incdb.maintenance.ledger import Job
 from incdb.maintenance.planner import Figures, Plan
-from incdb.mining import space
+from incdb.mining import space, top
 from incdb.mining.counting import count_items
 from incdb.mining.family import BORDER
 from incdb.store.sql import sql
@@ -22,8 +23,8 @@ def prepare(job: Job) -> tuple[Figures, bool]:
     if change.baskets and not obstacle:
         counts = count_items(engine, change.baskets)
         engine.run(sql("maintenance/add_item_counts", items=job.items, counts=counts))
+    ledger.threshold = _threshold(job)
     ledger.baskets += change.added - change.removed
-    ledger.threshold = job.scope.question.threshold(ledger.baskets)
     border = engine.count(job.sets, BORDER)
     rising = f"covers IS NOT NULL AND NOT expanded AND n >= {ledger.threshold}"
     figures = Figures(
@@ -65,9 +66,32 @@ def run(job: Job, plan: Plan, storage: str) -> Plan:
     return plan
 
 
+def settle_top(job: Job, plan: Plan, storage: str) -> Plan:
+    """Give a view of the `top` rows its threshold, mining again if the tracked sets are too few."""
+    ledger = job.ledger
+    if job.scope.question.has_threshold or plan.strategy == "remine":
+        return plan
+    if last := top.cut(job.scope, job.family, ledger.baskets, ledger.ceiling + 1):
+        ledger.threshold = last
+        return plan
+    mine(job, storage)
+    return replace(plan, strategy="remine", reason="the tracked sets made too few rows for top")
+
+
 def mine(job: Job, storage: str) -> None:
     budget = job.scope.budget.results
     remine.refresh(job, lambda baskets: planner.border_limit(baskets, storage, budget))
+
+
+def _threshold(job: Job) -> int:
+    """The threshold after the change. For `top` it is a guess, low enough to leave enough rows."""
+    question, ledger, change = job.scope.question, job.ledger, job.change
+    baskets = ledger.baskets + change.added - change.removed
+    if question.has_threshold:
+        return question.threshold(baskets)
+    if not change.baskets:
+        return ledger.threshold
+    return max(1, floor((1 - job.slack / 2) * ledger.threshold * baskets / max(ledger.baskets, 1)))
 
 
 def _take_in_items(job: Job) -> tuple[str | None, bool]:

@@ -77,7 +77,7 @@ class _Sync:
     def _follow_appends(self) -> bool:
         """Add the lines past the last tid or time, if all the others are as they were."""
         *stored, last_tid, last_time = self.engine.row(
-            sql("maintenance/copy_digest", pieces=self.copy.live)
+            sql("maintenance/copy_digest", pieces=self.copy.live, tid=self._own_tid)
         )
         is_new = self._is_past(last_tid, last_time)
         digest = sql(
@@ -98,7 +98,7 @@ class _Sync:
         types = self.record.types
         tests = [] if time is None else [self.copy.within(time)]
         if tid is not None and len(types.tid) == 1:
-            tests.append(Sql(f"tid > {literal(tid)}::{types.tid[0]}"))
+            tests.append(Sql(f"{self._own_tid} > {literal(tid)}::{types.tid[0]}"))
         return Sql(f"({' OR '.join(tests) or 'false'})")
 
     def _reconcile(self, lines: Statement, among: Sql = TRUE) -> None:
@@ -151,6 +151,10 @@ class _Sync:
             if self.engine.columns(table)[column] != types[column]:
                 cast = f"* REPLACE ({column}::{types[column]} AS {column})"
                 self.engine.create(table, rows_of(table, columns=cast))
+
+    @property
+    def _own_tid(self) -> Sql:
+        return Sql("tid.basket" if self.record.source.by else "tid")
 
     def _select(self, paths: list[str] | None = None) -> Statement:
         lines = self.lines.select(self.record.types, paths)

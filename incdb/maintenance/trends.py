@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from incdb.errors import UsageError
 from incdb.maintenance.copy import Copy, Moment
 from incdb.maintenance.record import ViewRecord
-from incdb.mining import fresh
 from incdb.mining.answer import make_alphabet, spell
 from incdb.mining.counting import Baskets, count_items, count_sets
 from incdb.mining.family import Family
 from incdb.mining.fresh import Summary
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
+from incdb.mining.search import search
 from incdb.sources import window as windows
 from incdb.store.engine import Table
 from incdb.store.sql import Sql, literal, rows_of, sql
@@ -45,6 +45,8 @@ def recent_of(state: State, view: ViewRecord) -> Recent | None:
 def check(question: Question, has_time: bool, since: object, period: object) -> None:
     if question.is_rules or question.min_support is None:
         raise UsageError("trends is for itemsets with a min_support, which each period must reach.")
+    if question.kind != "all" or question.top or question.by:
+        raise UsageError("trends classes every frequent itemset: leave out kind, top and by.")
     if period is not None and period not in PERIODS:
         raise UsageError(f"period must be one of {', '.join(PERIODS)}; not {period!r}.")
     if not has_time and (since is not None or period is not None):
@@ -141,7 +143,7 @@ class Trends:
     def _mine(self, number: int, baskets: Table) -> Family:
         threshold = self.threshold(baskets.size)
         counts = count_items(self.engine, Baskets(baskets))
-        family = fresh.search(self.scope, Baskets(baskets), counts, threshold)
+        family = search(self.scope, Baskets(baskets), counts, threshold)
         self._add_frequent(number, family.tracked(threshold))
         return family
 

@@ -2,41 +2,26 @@
 
 from dataclasses import dataclass
 
-from incdb.mining import notes, sides, space
+from incdb.mining import notes, segments, top
 from incdb.mining.answer import answer
 from incdb.mining.budget import Budget
 from incdb.mining.counting import Baskets, count_items
-from incdb.mining.family import Family
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.mining.search import Search
-from incdb.sources import window as windows
+from incdb.mining.search import search
+from incdb.mining.survey import Survey, survey
 from incdb.sources.dataset import Dataset
-from incdb.sources.source import Lines
 from incdb.sources.warehouse import Warehouse
-from incdb.store import encoding
 from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, rows_of, sql
-
-_MOST_DIRECT_BASKETS = 2**24
+from incdb.store.sql import Sql, rows_of
 
 
 @dataclass(frozen=True)
 class Summary:
     baskets: int
     threshold: int
+    """With `by`, the lowest of the segments'."""
     notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Survey:
-    """A source after a first look: its lines, and the question bound to its items."""
-
-    lines: Sql
-    scope: Scope
-    size: int
-    baskets: int
-    skipped: int
 
 
 def mine(
@@ -50,84 +35,55 @@ def mine(
     engine.report("reading baskets")
     with dataset.source.open(warehouse, engine) as lines:
         seen = survey(lines, warehouse, dataset, question, budget, window)
-        scope, size = seen.scope, seen.baskets
-        if dataset.max_size:
-            baskets = _encode(seen, scope.dictionary, seen.lines, dataset.max_size)
-            size = baskets.size
+        is_narrow = not (dataset.max_size or question.by)
+        if is_narrow:
+            size, baskets = seen.baskets, seen.useful_baskets(question.threshold(seen.baskets))
         else:
-            baskets = _encode_narrowly(seen, question.threshold(size))
-        threshold = question.threshold(size)
-        counts = count_items(engine, Baskets(baskets))
-        highest = counts if dataset.max_size else _commonest(seen, counts, threshold)
-    family = search(scope, Baskets(baskets), counts, threshold)
-    rows = answer(scope, family, size, threshold)
-    said = [*notes.skipped_lines(seen.skipped), *notes.on_constraint(scope, scope.dictionary)]
+            baskets = seen.all_baskets(dataset.max_size, "tid, items" if question.by else "items")
+            size = baskets.size
+        counts = highest = count_items(engine, Baskets(baskets))
+        if is_narrow and not engine.count(counts, f"n >= {question.threshold(size)}"):
+            highest = seen.commonest()
+        said = [*lines.rows.notes, *_on_input(seen, baskets, size if is_narrow else None)]
+    if question.by:
+        rows, threshold = _mine_segments(seen.scope, baskets)
+    else:
+        rows, threshold = _mine(seen.scope, baskets, counts, size)
     if not rows.size:
-        said += notes.on_no_rows(scope, highest, size, threshold)
+        said += notes.on_no_rows(seen.scope, highest, size, threshold)
     return rows, Summary(size, threshold, tuple(said))
 
 
-def survey(
-    lines: Lines,
-    warehouse: Warehouse,
-    dataset: Dataset,
-    question: Question,
-    budget: Budget,
-    window: str | None = None,
-) -> Survey:
-    engine, types = lines.rows.engine, lines.types()
-    rows = lines.rows.bring(lines.select(types, lasting=False))
-    rows = rows_of(rows, windows.after(windows.cutoff(engine, rows, window), types.time))
-    size, skipped = engine.row(sql("mining/count_lines", lines=rows))
-    with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
-        baskets = engine.value(sql("mining/count_baskets", lines=rows))
-    rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
-    dictionary = engine.make("dictionary", sql("mining/dictionary", lines=rows))
-    info = dataset.read_info(warehouse, engine, types.item)
-    return Survey(rows, Scope(engine, question, dictionary, info, budget), size, baskets, skipped)
+def _mine(scope: Scope, baskets: Sql, counts: Table, size: int) -> tuple[Table, int]:
+    """The answer among `size` baskets, and the count that its threshold came to."""
+    if scope.question.has_threshold:
+        threshold = scope.question.threshold(size)
+        family = search(scope, Baskets(baskets), counts, threshold)
+    else:
+        family, threshold = top.descend(scope, Baskets(baskets), counts, size)
+    return answer(scope, family, size, threshold), threshold
 
 
-def search(scope: Scope, baskets: Baskets, counts: Sql, threshold: int) -> Family:
-    """Find the frequent sets, and the sides of their rules."""
-    family = Family.scratch(scope.engine, space.choose(scope, counts, baskets, border=False))
-    family.start(scope, counts)
-    Search(scope, family, threshold, mark=threshold).mine(baskets)
-    if sides.are_needed(scope, family):
-        sides.add(scope, family, sides.missing(scope, family, sides.of(scope, family)), baskets)
-    return family
+def _mine_segments(scope: Scope, baskets: Table) -> tuple[Table, int]:
+    engine = scope.engine
+    cut = segments.Segments(engine, baskets)
+    answers, thresholds = [], []
+    for key, size in cut.sizes.items():
+        with segments.blamed(scope.question, key, size):
+            own = cut.rows(key)
+            rows, threshold = _mine(scope, own, count_items(engine, Baskets(own)), size)
+        answers.append(segments.labelled(scope.question, rows, cut.value(key)))
+        thresholds.append(threshold)
+    if not answers:
+        rows, _ = _mine(scope, baskets, count_items(engine, Baskets(baskets)), 0)
+        answers.append(segments.labelled(scope.question, rows, cut.value(None)))
+    return segments.united(scope, answers), min(thresholds, default=scope.question.threshold(0))
 
 
-def _encode_narrowly(seen: Survey, threshold: int) -> Table:
-    """Leave out the items, and then the baskets, that cannot matter to the answer."""
-    scope, lines = seen.scope, seen.lines
-    useful = sql(
-        "mining/useful_items",
-        dictionary=scope.dictionary,
-        classes=space.classify(scope, ()),
-        threshold=threshold,
-    )
-    items = scope.engine.make("useful", useful, scope.constraint.values)
-    if not scope.question.is_rules:  # the sides of a rule are counted in all baskets
-        for group in scope.pushdown.s.required[:2]:
-            required = sql("mining/group_items", items=items, facts=scope.facts, group=Sql(group))
-            lines = sql("mining/lines_with", lines=lines, all_lines=seen.lines, required=required)
-    return _encode(seen, items, lines, None)
-
-
-def _encode(seen: Survey, dictionary: Sql, lines: Sql, max_size: int | None) -> Table:
-    engine = seen.scope.engine
-    baskets = engine.make("baskets", sql("mining/no_baskets"))
-    for part in encoding.in_parts(engine, lines, seen.size):
-        lists = encoding.grouped(part, dictionary, by="tid", every=max_size is not None)
-        small = f"len(items) <= {max_size}" if max_size else "true"
-        baskets.size += engine.insert(baskets, rows_of(lists, small, "items"))
-    return baskets
-
-
-def _commonest(seen: Survey, counts: Table, threshold: int) -> Sql:
-    """Counts that include the highest, if no item is frequent; narrow encoding may have lost it."""
-    engine = seen.scope.engine
-    if engine.count(counts, f"n >= {threshold}"):
-        return counts
-    commonest = sql("mining/commonest_items", lines=seen.lines, dictionary=seen.scope.dictionary)
-    return engine.make("commonest", commonest)
+def _on_input(seen: Survey, baskets: Table, narrowed_from: int | None) -> list[str]:
+    scope, sizes = seen.scope, rows_of(baskets, columns="len(items) AS size")
+    return [
+        *notes.skipped_lines(seen.skipped),
+        *notes.on_constraint(scope, scope.dictionary),
+        *notes.on_huge_baskets(scope.engine, sizes, narrowed_from),
+    ]

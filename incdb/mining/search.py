@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from math import comb
 
+from incdb.mining import sides, space
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Candidates, Level
 from incdb.mining.counting import Baskets, Counter
@@ -14,6 +15,15 @@ from incdb.store.sql import Sql, rows_of, sql
 
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
+
+
+def search(scope: Scope, baskets: Baskets, counts: Sql, threshold: int) -> Family:
+    """Find the frequent sets and the sides of their rules, in scratch tables and with no border."""
+    family = Family.scratch(scope.engine, space.choose(scope, counts, baskets, border=False))
+    family.start(scope, counts)
+    Search(scope, family, threshold, mark=threshold).mine(baskets)
+    sides.complete(scope, family, baskets)
+    return family
 
 
 class Search:

@@ -13,6 +13,12 @@ def are_needed(scope: Scope, family: Family) -> bool:
     return longest_side(scope, family.space.groups) > 1
 
 
+def complete(scope: Scope, family: Family, baskets: Baskets) -> None:
+    """Count the sides that a newly mined family needs."""
+    if are_needed(scope, family):
+        add(scope, family, missing(scope, family, of(scope, family)), baskets)
+
+
 def of(scope: Scope, family: Family, sets: Sql | None = None) -> Statement:
     """The sides that `sets`, by default all the expanded ones, need. They have no count yet."""
     return sql(

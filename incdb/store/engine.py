@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from threading import RLock
@@ -21,6 +21,8 @@ Progress = Callable[[str], None]
 
 ROW_GROUP = 122_880
 """Rows that DuckDB hands to one thread when it scans a table."""
+
+_RESET_SETTINGS = "RESET SESSION preserve_insertion_order; RESET SESSION perfect_ht_threshold"
 
 
 class Table(Sql):
@@ -74,6 +76,14 @@ class Engine:
     def make(self, purpose: str, select: Statement, values: Values | None = None) -> Table:
         """Hold the rows of `select` in a new scratch table."""
         return self.create(self.scratch(purpose), select, values)
+
+    def gather(self, purpose: str, selects: Iterable[Statement]) -> Table:
+        """Hold the rows of one or more `selects` in a new scratch table, running one at a time."""
+        first, *others = selects
+        table = self.make(purpose, first)
+        for select in others:
+            table.size += self.insert(table, select)
+        return table
 
     def create(self, table: Sql, select: Statement, values: Values | None = None) -> Table:
         kind = "TEMP TABLE" if table.startswith(name("temp", "main")) else "TABLE"
@@ -149,18 +159,20 @@ class Engine:
             self.refuse_open_transaction()
             while self._discarded:
                 self.drop(self._discarded.pop())
+            is_committed = False
             try:
                 self.run("SET SESSION preserve_insertion_order = false; BEGIN")
                 yield
                 if commit:
                     self.drop(*self._scratch)
                     self.run("COMMIT")
+                    is_committed = True
             finally:
                 self._scratch.clear()
-                self._roll_back()
+                if not is_committed:
+                    self._roll_back()
                 with suppress(duckdb.Error):  # a fatal error has closed the database
-                    self.run("RESET SESSION preserve_insertion_order")
-                    self.run("RESET SESSION perfect_ht_threshold")
+                    self.run(_RESET_SETTINGS)
 
     def _roll_back(self) -> None:
         with suppress(duckdb.Error):  # the transaction may have ended already

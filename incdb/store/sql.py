@@ -1,10 +1,13 @@
 """SQL text: the statements in `sql/`, and the safe ways to fill their slots."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from sqlglot import exp
+from sqlglot.dialects.duckdb import DuckDB
+
+_DUCKDB = DuckDB()
 
 
 class Sql(str):
@@ -26,14 +29,14 @@ def sql(statement: str, /, **slots: Sql | int | None) -> Statement:
 
 def name(*parts: str) -> Sql:
     """Quote a name, or the parts of a qualified one."""
-    return join((exp.to_identifier(part, quoted=True).sql("duckdb") for part in parts), ".")
+    return join((_quoted(part) for part in parts), ".")
 
 
 def literal(value: str | list[str]) -> Sql:
     """Quote text for the places that take no bound parameter."""
     if isinstance(value, list):
         return Sql(f"[{join(map(literal, value))}]")
-    return Sql(exp.Literal.string(value).sql("duckdb"))
+    return Sql(exp.Literal.string(value).sql(_DUCKDB, copy=False))
 
 
 def join(fragments: Iterable[str], separator: str = ", ") -> Sql:
@@ -48,6 +51,11 @@ def union(statements: Iterable[Statement]) -> Statement:
 def rows_of(relation: Sql, where: str = TRUE, columns: str = "*") -> Statement:
     """A plain filter, too small to deserve a file. Its arguments are SQL."""
     return Statement(f"SELECT {columns} FROM {_fill(relation)} WHERE {where}")
+
+
+@lru_cache(maxsize=4096)
+def _quoted(identifier: str) -> str:
+    return exp.to_identifier(identifier, quoted=True).sql(_DUCKDB, copy=False)
 
 
 @cache

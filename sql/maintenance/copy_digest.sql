@@ -2,6 +2,6 @@
 SELECT
     coalesce(sum(lines), 0),
     coalesce(sum(print), 0) & 9223372036854775807,
-    max(tid)::VARCHAR,
+    max({tid})::VARCHAR,
     epoch_us(max(ts))
 FROM {pieces}

@@ -1,0 +1,71 @@
+"""`by`: each value of a column is a *segment*, whose baskets are mined on their own."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from incdb.errors import BudgetError, UsageError
+from incdb.mining.question import Question
+from incdb.mining.scope import Scope
+from incdb.store.engine import Engine, Table
+from incdb.store.sql import NULL, Sql, Statement, literal, name, rows_of, sql
+from incdb.wording import counted
+
+MOST_SEGMENTS = 2_000
+
+Key = str | None
+"""A segment's value, as text."""
+
+
+class Segments:
+    """Rows whose `tid` has a segment, sorted so that reading one segment skips the others."""
+
+    def __init__(self, engine: Engine, rows: Sql):
+        self._rows = engine.make("segments", sql("mining/by_segment", rows=rows))
+        self.type = engine.columns(self._rows)["segment"]
+        sizes = sql("mining/segment_sizes", rows=self._rows, most=MOST_SEGMENTS + 1)
+        self.sizes: dict[Key, int] = dict(engine.run(sizes))
+        admit(len(self.sizes))
+
+    def value(self, key: Key) -> Sql:
+        return value_of(key, self.type)
+
+    def rows(self, key: Key) -> Statement:
+        test = "IS NULL" if key is None else f"= {self.value(key)}"
+        return rows_of(self._rows, f"segment {test}", "* EXCLUDE (segment)")
+
+
+def admit(segments: int) -> None:
+    if segments > MOST_SEGMENTS:
+        raise UsageError(
+            f"by takes a column with at most {MOST_SEGMENTS:,} values, such as a store or a region."
+        )
+
+
+def value_of(key: Key, segment_type: str) -> Sql:
+    return Sql(f"{NULL if key is None else literal(key)}::{segment_type}")
+
+
+def labelled(question: Question, rows: Sql, value: Sql) -> Statement:
+    """A segment's answer, with its value as the last column and each row's `place`."""
+    return sql("mining/segment_rows", rows=rows, value=value, by=name(question.by or ""))
+
+
+def united(scope: Scope, answers: list[Statement]) -> Table:
+    rows = scope.engine.gather("answers", answers)
+    scope.budget.admit(rows.size, f"{scope.question.noun}s")
+    ordered = sql("mining/order_segments", rows=rows, by=name(scope.question.by or ""))
+    return scope.engine.make("answer", ordered)
+
+
+@contextmanager
+def blamed(question: Question, key: Key, baskets: int) -> Iterator[None]:
+    """A share of a handful of baskets is a count of 1, at which everything is frequent."""
+    try:
+        yield
+    except BudgetError as error:
+        if question.by is None:
+            raise
+        raise BudgetError(
+            f"In {question.by} {key!r}, with {counted(baskets, 'basket')}: {error} With by, you "
+            "can give min_count as well as min_support, as a floor for small segments."
+        ) from error

@@ -1,0 +1,84 @@
+"""Reading a source for one query: a first look at its lines, then its baskets as lists."""
+
+from dataclasses import dataclass
+
+from incdb.mining import space
+from incdb.mining.budget import Budget
+from incdb.mining.question import Question
+from incdb.mining.scope import Scope
+from incdb.sources import window as windows
+from incdb.sources.dataset import Dataset
+from incdb.sources.source import Lines
+from incdb.sources.warehouse import Warehouse
+from incdb.store import encoding
+from incdb.store.engine import Table
+from incdb.store.sql import Sql, rows_of, sql
+
+_MOST_DIRECT_BASKETS = 2**24
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A source's lines, and the question bound to its items."""
+
+    lines: Sql
+    scope: Scope
+    size: int
+    baskets: int
+    skipped: int
+
+    def all_baskets(self, max_size: int | None, columns: str = "items") -> Table:
+        """Every basket up to `max_size`, those without items too."""
+        small = f"len(items) <= {max_size}" if max_size else "true"
+        return self._encode(self.lines, self.scope.dictionary, small, columns, every=True)
+
+    def useful_baskets(self, threshold: int) -> Table:
+        """Leave out the items, and then the baskets, that cannot matter to the answer."""
+        scope, lines = self.scope, self.lines
+        useful = sql(
+            "mining/useful_items",
+            dictionary=scope.dictionary,
+            classes=space.classify(scope, ()),
+            threshold=threshold,
+        )
+        items = scope.engine.make("useful", useful, scope.constraint.values)
+        if not scope.question.is_rules:  # the sides of a rule are counted in all baskets
+            for group in scope.pushdown.s.required[:2]:
+                wanted = sql("mining/group_items", items=items, facts=scope.facts, group=Sql(group))
+                lines = sql("mining/lines_with", lines=lines, all_lines=self.lines, required=wanted)
+        return self._encode(lines, items, "true", "items", every=False)
+
+    def commonest(self) -> Table:
+        """Item counts that include the highest, which `useful_baskets` may have lost."""
+        counts = sql("mining/commonest_items", lines=self.lines, dictionary=self.scope.dictionary)
+        return self.scope.engine.make("commonest", counts)
+
+    def _encode(self, lines: Sql, items: Sql, where: str, columns: str, *, every: bool) -> Table:
+        engine = self.scope.engine
+        return engine.gather(
+            "baskets",
+            (
+                rows_of(encoding.grouped(part, items, by="tid", every=every), where, columns)
+                for part in encoding.in_parts(engine, lines, self.size)
+            ),
+        )
+
+
+def survey(
+    lines: Lines,
+    warehouse: Warehouse,
+    dataset: Dataset,
+    question: Question,
+    budget: Budget,
+    window: str | None = None,
+) -> Survey:
+    engine, types = lines.rows.engine, lines.types()
+    rows = lines.rows.bring(lines.select(types, lasting=False))
+    rows = rows_of(rows, windows.after(windows.cutoff(engine, rows, window), types.time))
+    size, skipped = engine.row(sql("mining/count_lines", lines=rows))
+    with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
+        baskets = engine.value(sql("mining/count_baskets", lines=rows))
+    rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
+    dictionary = engine.make("dictionary", sql("mining/dictionary", lines=rows))
+    info = dataset.read_info(warehouse, engine, types.item)
+    return Survey(rows, Scope(engine, question, dictionary, info, budget), size, baskets, skipped)
