@@ -100,19 +100,21 @@ class Tabular(ABC):
         wish = Wish(items, whole(n, "n") or 5, where, params, rank_by)
         return self.result()._recommend(wish)
 
-    def _repr_html_(self) -> str:
+    def _preview(self) -> display.Preview:
         result = self.result()
         rows = result.read(lambda rows: rows.limit(display.ROWS).fetchall())
-        return display.html(result.heading(), result.columns, rows, len(result), result.notes)
+        return display.Preview(result.heading(), result.columns, rows, len(result), result.notes)
+
+    def _repr_html_(self) -> str:
+        return self._preview().html()
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         """A notebook asks for text and for HTML. This way a query is mined once for both."""
-        result = self.result()
-        return {"text/plain": repr(result), "text/html": result._repr_html_()}
+        preview = self._preview()
+        return {"text/plain": preview.text(), "text/html": preview.html()}
 
     def __repr__(self) -> str:
-        result = self.result()
-        return "\n".join([result.heading(), result.read(display.text), *result.notes])
+        return self._preview().text()
 
 
 class Result(Tabular):

@@ -219,3 +219,11 @@ def test_items_of_any_type_are_found_again(item, db):
     sales = db.baskets(pa.table({"items": [[item], []]}), item="items")
     for itemset in (sales.itemsets(0.5).fetchall()[0][0], sales.itemsets(0.5).df()["itemset"][0]):
         assert sales.containing(itemset).fetchall() == [(1, [item])]
+
+
+def test_printing_keeps_every_column_and_no_control_character(load):
+    rules = load([["\x1b[2J", "B"], ["C"], ["C"]]).rules(0.3, min_confidence=1, measures="all")
+    text = str(rules)
+    assert "\x1b" not in text
+    for part in [*rules.columns, "\\x1b[2J", "0.3333 "]:
+        assert part in text

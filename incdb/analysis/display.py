@@ -1,64 +1,70 @@
-"""A result as text for a terminal, and as HTML for a notebook."""
+"""A result's first rows, as text for a terminal and as HTML for a notebook."""
 
-from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from html import escape
-
-import duckdb
+from shutil import get_terminal_size
+from typing import Any
 
 from incdb.mining.measures import FORMULAS
-from incdb.store.sql import name
 
 ROWS = 10
 _ITEMS = 12
+_WIDEST_CELL = 60
 
 
-def text(rows: duckdb.DuckDBPyRelation) -> str:
-    """DuckDB's own table, with measures cut to four digits so that more columns fit."""
-    columns = (
-        f"printf('%.4g', {name(column)})::DOUBLE AS {name(column)}"
-        if kind == "DOUBLE" and _is_measure(column)
-        else name(column)
-        for column, kind in zip(rows.columns, map(str, rows.types), strict=True)
-    )
-    return str(rows.project(", ".join(columns))).rstrip()
+@dataclass(frozen=True)
+class Preview:
+    heading: str
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+    total: int
+    notes: tuple[str, ...]
 
+    def text(self) -> str:
+        """Columns that do not fit the terminal go on below."""
+        import pandas
 
-def html(
-    heading: str,
-    columns: list[str],
-    rows: Sequence[Sequence[object]],
-    total: int,
-    notes: Iterable[str],
-) -> str:
-    """`rows` are the first of `total`. All that comes from the data is escaped."""
-    header = "".join(f"<th>{escape(column)}</th>" for column in columns)
-    body = "".join(f"<tr>{''.join(map(_cell, columns, row))}</tr>" for row in rows)
-    cut = (
-        [f"The first {len(rows)} of {total:,} rows. df() gives them all."]
-        if total > len(rows)
-        else []
-    )
-    footer = "".join(f"<p>{escape(line)}</p>" for line in (*cut, *notes))
-    return (  # The classes keep MathJax from reading an item's dollar signs.
-        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(heading)}</b></p>'
-        f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>{footer}</div>"
-    )
+        cells = [list(map(_printable, row)) for row in self._cells()]
+        table = pandas.DataFrame(cells, columns=self.columns).to_string(
+            line_width=get_terminal_size((120, 0)).columns, max_colwidth=_WIDEST_CELL
+        )
+        return "\n".join(
+            [self.heading, table if cells else "  ".join(self.columns), *self._footer()]
+        )
 
+    def html(self) -> str:
+        """All that comes from the data is escaped, and the classes keep MathJax away from it."""
+        header = _each("th", self.columns)
+        body = "".join(f"<tr>{_each('td', row)}</tr>" for row in self._cells())
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore">{_each("p", [self.heading])}'
+            f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>"
+            f"{_each('p', self._footer())}</div>"
+        )
 
-def _is_measure(column: str) -> bool:
-    """Ids and items may be doubles too, and must be shown whole."""
-    return column.removesuffix("_before").removesuffix("_after") in FORMULAS
+    def _cells(self) -> list[list[str]]:
+        return [list(map(_cell, self.columns, row)) for row in self.rows]
+
+    def _footer(self) -> list[str]:
+        cut = f"The first {len(self.rows)} of {self.total:,} rows. df() gives them all."
+        return [cut, *self.notes] if self.total > len(self.rows) else list(self.notes)
 
 
 def _cell(column: str, value: object) -> str:
-    side = "right" if isinstance(value, int | float) else "left"
-    return f'<td style="text-align: {side}">{escape(_text(column, value))}</td>'
-
-
-def _text(column: str, value: object) -> str:
+    """Only measures are rounded: ids and items may be doubles too."""
     if isinstance(value, list):
-        shown = ("?" if item is None else str(item) for item in value[:_ITEMS])
-        return ", ".join(shown) + (f", … ({len(value):,} in all)" if value[_ITEMS:] else "")
-    if isinstance(value, float) and _is_measure(column):
-        return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
-    return "" if value is None else str(value)
+        shown = ["NULL" if item is None else str(item) for item in value[:_ITEMS]]
+        rest = [f"… {len(value):,} in all"] if value[_ITEMS:] else []
+        return f"[{', '.join(shown + rest)}]"
+    is_measure = column.removesuffix("_before").removesuffix("_after") in FORMULAS
+    if isinstance(value, float) and is_measure:
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
+    return "NULL" if value is None else str(value)
+
+
+def _printable(text: str) -> str:
+    return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)
+
+
+def _each(tag: str, texts: list[str]) -> str:
+    return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
