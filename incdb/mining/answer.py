@@ -4,7 +4,7 @@ from incdb.mining import measures, rules, trimming
 from incdb.mining.family import Family
 from incdb.mining.scope import Scope
 from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, Statement, join, name, sql
+from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
 
 
 def answer(scope: Scope, family: Family, baskets: int, threshold: int) -> Table:
@@ -12,16 +12,7 @@ def answer(scope: Scope, family: Family, baskets: int, threshold: int) -> Table:
     engine = scope.engine
     alphabet = make_alphabet(engine, scope.dictionary)
     if scope.question.is_rules:
-        known = engine.make("known", family.known(threshold))
-        labels = label_columns(scope, lhs="l.letters", rhs="r.letters")
-        rows = sql(
-            "mining/rule_rows",
-            rules=kept_rules(scope, family, known, baskets, threshold),
-            sides=engine.make("sides", spell(known, alphabet)),
-            alphabet=alphabet,
-            baskets=baskets,
-            more=join([*labels, *map(name, scope.question.measures)]),
-        )
+        rows = _rule_rows(scope, family, alphabet, baskets, threshold)
     else:
         rows = sql(
             "mining/itemset_rows",
@@ -31,6 +22,27 @@ def answer(scope: Scope, family: Family, baskets: int, threshold: int) -> Table:
             more=join(label_columns(scope, itemset="letters")),
         )
     return engine.make("answer", rows, scope.constraint.values)
+
+
+def _rule_rows(
+    scope: Scope, family: Family, alphabet: Sql, baskets: int, threshold: int
+) -> Statement:
+    """Rules share their sides, so each side is spelled once."""
+    engine = scope.engine
+    known = engine.make("known", family.known(threshold))
+    kept = kept_rules(scope, family, known, baskets, threshold)
+    found = kept if isinstance(kept, Table) else engine.make("rules", rows_of(kept))
+    used = known if found.size > known.size else sql("mining/used_sides", sets=known, rules=found)
+    labels = label_columns(scope, side="letters")
+    sides = sql("mining/side_rows", sets=spell(used, alphabet), alphabet=alphabet, more=join(labels))
+    both = ["l.side_labels AS lhs_labels", "r.side_labels AS rhs_labels"] if labels else []
+    return sql(
+        "mining/rule_rows",
+        rules=found,
+        sides=engine.make("sides", sides),
+        baskets=baskets,
+        more=join([*both, *map(name, scope.question.measures)]),
+    )
 
 
 def kept_sets(scope: Scope, family: Family, threshold: int) -> Sql:

@@ -1,7 +1,7 @@
--- Reads rules and their spelled sides; gives them as users see them, the highest lift first.
+-- Reads rules and their sides; gives them as users see them, the highest lift first.
 SELECT
-    list_select((SELECT item_by_letter FROM {alphabet}), l.letters) AS lhs,
-    list_select((SELECT item_by_letter FROM {alphabet}), r.letters) AS rhs,
+    l.items AS lhs,
+    r.items AS rhs,
     rule.n AS count,
     rule.n / {baskets} AS support,
     rule.n / lhs_n AS confidence,
@@ -12,4 +12,4 @@ SELECT
 FROM {rules} AS rule
 JOIN {sides} AS l ON l.key = lhs_key
 JOIN {sides} AS r ON r.key = rhs_key
-ORDER BY lift DESC, confidence DESC, rule.n DESC, l.letters ASC, r.letters ASC
+ORDER BY lift DESC, confidence DESC, rule.n DESC, l.place ASC, r.place ASC

@@ -2,4 +2,4 @@
 SELECT
     * EXCLUDE (items),
     list_sort(list_select((SELECT letter_by_id FROM {alphabet}), items), 'ASC') AS letters
-FROM {sets}
+FROM (SELECT * FROM {sets} OFFSET 0)
