@@ -16,10 +16,12 @@ from incdb.errors import (
 )
 
 if TYPE_CHECKING:
+    from incdb.analysis.overview import Overview
     from incdb.baskets import Baskets
     from incdb.database import Database, connect
     from incdb.maintenance.planner import Plan
     from incdb.maintenance.runs import Run
+    from incdb.maintenance.status import Status
     from incdb.query import Query
     from incdb.result import Result
     from incdb.view import View
@@ -31,6 +33,7 @@ __all__ = [
     "Database",
     "Error",
     "LockedError",
+    "Overview",
     "Plan",
     "Query",
     "ResourceError",
@@ -38,6 +41,7 @@ __all__ = [
     "Run",
     "SourceError",
     "StateError",
+    "Status",
     "UsageError",
     "VerificationError",
     "View",
@@ -50,6 +54,8 @@ _HOMES = {
     "connect": "database",
     "Plan": "maintenance.planner",
     "Run": "maintenance.runs",
+    "Status": "maintenance.status",
+    "Overview": "analysis.overview",
     "Query": "query",
     "Result": "result",
     "View": "view",

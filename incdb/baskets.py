@@ -1,6 +1,7 @@
 """Baskets to ask questions of."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from incdb import cfq
@@ -15,6 +16,7 @@ from incdb.mining.trimming import KINDS
 from incdb.query import Query
 from incdb.result import Result
 from incdb.session import Session
+from incdb.sources.dataset import Dataset
 from incdb.sources.describe import Described
 from incdb.wording import counted
 
@@ -51,7 +53,8 @@ class Baskets(Sourced):
     ) -> Query:
         """The itemsets that are in a share (or a number) of the baskets and satisfy `where`.
 
-        `kind` may be "closed" or "maximal". `top` keeps the most frequent, ties included.
+        `kind` may be "closed" or "maximal". `top` keeps the most frequent, ties included. `by`
+        names a column, each of whose values is mined against its own number of baskets.
         """
         kind = one_of(kind, KINDS, "kind")
         return self._query(min_support, min_count, where, params, top, by, kind=kind)
@@ -110,16 +113,23 @@ class Baskets(Sourced):
             raise UsageError(f"params must map names to values, not be a {type(params).__name__}.")
         if by is not None and not isinstance(by, str):
             raise UsageError(f"by must be the name of a column, not {by!r}.")
+        dataset = self._dataset if by is None else self._segmented(by)
         question = Question(
             share(min_support, "min_support"),
             whole(min_count, "min_count"),
             where=where,
             params=cfq.dump_params(params),
             top=whole(top, "top"),
-            by=by,
+            by=dataset.source.by,
             label=self._dataset.label,
             **options,
         )
         described = self._described
         scope.parse(question, described.item_type, described.attributes)  # to fail now, not later
-        return Query(self._session, self._dataset, question)
+        return Query(self._session, dataset, question)
+
+    def _segmented(self, by: str) -> Dataset:
+        source, warehouse = replace(self._dataset.source, by=by), self._session.warehouse
+        with self._session.reading() as state, source.open(warehouse, state.engine) as lines:
+            lines.types()
+            return replace(self._dataset, source=replace(source, by=lines.rows.column(by, "by")))

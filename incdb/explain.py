@@ -30,7 +30,7 @@ def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
     )
     caveat = ", before max_size leaves baskets out" if dataset.max_size else ""
     if not question.has_threshold:
-        yield f"The threshold is lowered until there are {counted(question.top or 0, question.noun)}."
+        yield f"The threshold falls until there are {counted(question.top or 0, question.noun)}."
     elif question.by:
         yield f"Each {question.by} is mined on its own, with a threshold of its own."
     else:

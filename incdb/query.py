@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 from incdb import explain, settings
 from incdb.analysis import comparison, context
-from incdb.errors import UsageError
 from incdb.maintenance import lifecycle, trends
 from incdb.maintenance.copy import Copy, CopyRecord
 from incdb.maintenance.record import Definition
@@ -87,7 +86,7 @@ class Query(Tabular):
                 bool(append_only),
                 settings.keep_changes(state.engine, keep_changes),
                 self._budget.results,
-                settings.publish(publish, dataset),
+                settings.publish(publish),
             )
         lifecycle.create(session, name, dataset.source, definition, replaces=replace)
         view = View(session, name)
@@ -108,8 +107,6 @@ class Query(Tabular):
     ) -> Result:
         """Class each itemset as steady, emerging or faded, over the periods from `since` on."""
         source, warehouse = self._dataset.source, self._session.warehouse
-        if self._question.kind != "all" or self._question.top or self._question.by:
-            raise UsageError("trends classes every frequent itemset: leave out kind, top and by.")
         trends.check(self._question, source.time is not None, since, period)
         least = whole(min_count, "min_count") or 1
         with self._session.reading() as state:

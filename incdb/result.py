@@ -105,6 +105,18 @@ class Tabular(ABC):
         rows = result.read(lambda rows: rows.limit(display.ROWS).fetchall())
         return display.Preview(result.heading(), result.columns, rows, len(result), result.notes)
 
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        trends: "Result | None" = None,
+        comparison: "Result | None" = None,
+    ) -> None:
+        """Write one HTML file that works offline, with `trends` or a `comparison` if given."""
+        from incdb.report import write  # it knows views and queries, which import this module
+
+        write(self, path, trends=trends, comparison=comparison)
+
     def _repr_html_(self) -> str:
         return self._preview().html()
 

@@ -9,7 +9,6 @@ from incdb.maintenance import planner
 from incdb.maintenance import schedule as schedules
 from incdb.mining.question import share, whole
 from incdb.sources import window as windows
-from incdb.sources.dataset import Dataset
 from incdb.sources.files import SUFFIXES
 from incdb.sources.source import Source
 from incdb.store.engine import Engine
@@ -65,7 +64,7 @@ def keep_changes(engine: Engine, value: object) -> int | str:
     return windows.interval(engine, value, "keep_changes")
 
 
-def publish(value: object, dataset: Dataset | None = None) -> str | None:
+def publish(value: object) -> str | None:
     """What the file must keep clear of is checked each time that it is written."""
     if value is None:
         return None

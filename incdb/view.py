@@ -6,13 +6,15 @@ from datetime import date, timedelta
 from typing import Any
 
 from incdb import settings
+from incdb.analysis import comparison, context
 from incdb.errors import UsageError, VerificationError
 from incdb.maintenance import answers, lifecycle, origin, planner, runs, trends
 from incdb.maintenance import record as records
+from incdb.maintenance.ledger import Ledger
+from incdb.maintenance.parts import family_of
 from incdb.maintenance.planner import Plan
 from incdb.maintenance.record import ViewRecord
 from incdb.maintenance.runs import Run
-from incdb.maintenance.upkeep import family_of
 from incdb.mining.answer import make_alphabet, spell
 from incdb.mining.family import Family
 from incdb.mining.fresh import Summary
@@ -37,13 +39,14 @@ class View(Tabular):
     def result(self) -> Result:
         with self._session.reading() as state:
             view = records.find(state, self.name)
-            noun = "rule" if view.definition.question.is_rules else "itemset"
-            return Result(state.engine, state.answer(view.name), _summary(view), noun, owns=False)
+            rows, noun = state.answer(view.name), view.definition.question.noun
+            mined = context.of_view(self._session, state, view)
+            return Result(state.engine, rows, _summary(view), noun, owns=False, context=mined)
 
     @property
     def ceiling(self) -> int:
         """No itemset that the query could return and that is not `tracked()` has a higher count."""
-        return self._record().ledger.ceiling
+        return self._record().only_part("ceiling").ledger.ceiling
 
     def refresh(self, strategy: str = "auto", *, source: object = None) -> Run:
         """Follow whatever happened to the source. A view on a data frame takes it as `source`."""
@@ -114,12 +117,21 @@ class View(Tabular):
     def border(self) -> Result:
         """The stored constrained negative border, less the sets that never occur."""
         return self._counts(
-            lambda family, view: rows_of(family.border(), str(view.ledger.has_border))
+            "border", lambda family, ledger: rows_of(family.border(), str(ledger.has_border))
         )
 
     def tracked(self) -> Result:
         """Every itemset whose count the view keeps, frequent or not."""
-        return self._counts(lambda family, view: family.tracked(least=1))
+        return self._counts("tracked", lambda family, _: family.tracked(least=1))
+
+    def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
+        """Like `Query.compare`, in the baskets that the view held at its last refresh."""
+        with self._session.reading() as state:
+            view = records.find(state, self.name)
+            upkeep = lifecycle.open_upkeep(self._session, state, view)
+            rows, summary = comparison.of_view(upkeep, before, after)
+            noun = view.definition.question.noun
+            return Result(state.engine, rows, summary, noun, heading=comparison.HEADING)
 
     def trends(
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
@@ -168,14 +180,15 @@ class View(Tabular):
             rows = state.engine.make(noun, select(state, view))
             return Result(state.engine, rows, _summary(view), noun)
 
-    def _counts(self, sets: Callable[[Family, ViewRecord], Sql]) -> Result:
+    def _counts(self, call: str, sets: Callable[[Family, Ledger], Sql]) -> Result:
         def select(state: State, view: ViewRecord) -> Statement:
             alphabet = make_alphabet(state.engine, state.table("dictionary", view.copy))
-            spelled = spell(sets(family_of(state, view), view), alphabet)
+            part = view.only_part(call)
+            spelled = spell(sets(family_of(state, part), part.ledger), alphabet)
             return sql("maintenance/count_rows", sets=spelled, alphabet=alphabet)
 
         return self._read("itemset", select)
 
 
 def _summary(view: ViewRecord) -> Summary:
-    return Summary(view.ledger.baskets, view.ledger.threshold, view.notes)
+    return Summary(view.baskets, view.threshold, view.notes)

@@ -85,10 +85,10 @@ class Warehouse:
 
     def open(self):
         if self.store == "table":
-            self.con = duckdb.connect(self.folder / "shop.duckdb")
+            self.con = duckdb.connect(self.folder / "shop.duckdb", config={"threads": 1})
             self.db = incdb.connect(self.con)
         else:
-            self.db = incdb.connect(state=self.folder / "state.duckdb")
+            self.db = incdb.connect(state=self.folder / "state.duckdb", threads=1)
 
     def close(self):
         self.db.close()

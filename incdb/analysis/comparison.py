@@ -7,13 +7,15 @@ from datetime import date
 from incdb.analysis import reading
 from incdb.errors import UsageError
 from incdb.maintenance.upkeep import Upkeep
-from incdb.mining import answer, fresh, measures, notes
+from incdb.mining import answer, measures, notes
 from incdb.mining.budget import Budget
 from incdb.mining.counting import Baskets, count_items, count_sets
 from incdb.mining.family import Family
 from incdb.mining.fresh import Summary
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
+from incdb.mining.search import search
+from incdb.mining.survey import survey
 from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
@@ -53,7 +55,7 @@ def of_source(
     with dataset.source.open(warehouse, engine) as lines:
         time_type = lines.types().time
         spans = _spans(engine, time_type, before=before, after=after)
-        seen = fresh.survey(lines, warehouse, dataset, question, budget)
+        seen = survey(lines, warehouse, dataset, question, budget)
 
         def read(within: str) -> Table:
             selected = rows_of(seen.lines, within)
@@ -170,7 +172,7 @@ def _compare(scope: Scope, baskets: list[Table], said: tuple[str, ...]) -> tuple
 def _mine(scope: Scope, name: str, baskets: Table) -> Period:
     engine, threshold = scope.engine, scope.question.threshold(baskets.size)
     engine.report(f"mining the period {name}")
-    family = fresh.search(scope, Baskets(baskets), count_items(engine, Baskets(baskets)), threshold)
+    family = search(scope, Baskets(baskets), count_items(engine, Baskets(baskets)), threshold)
     known = engine.make("known", family.known(threshold))
     if scope.question.is_rules:
         rules = answer.kept_rules(scope, family, known, baskets.size, threshold)

@@ -8,11 +8,13 @@ from math import ceil
 
 from incdb.analysis import reading
 from incdb.errors import BudgetError
-from incdb.mining import fresh, notes
+from incdb.mining import notes
 from incdb.mining.budget import Budget
 from incdb.mining.counting import Baskets, count_items
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
+from incdb.mining.search import search
+from incdb.mining.survey import survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.store.engine import Engine, Table
@@ -88,7 +90,7 @@ class Overview:
 def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview:
     engine.report("reading baskets")
     with dataset.source.open(warehouse, engine) as opened:
-        seen = fresh.survey(opened, warehouse, dataset, Question("1"), Budget(_MOST_ITEMSETS))
+        seen = survey(opened, warehouse, dataset, Question("1"), Budget(_MOST_ITEMSETS))
         lines, sizes = seen.lines, sql("analysis/basket_sizes", lines=seen.lines)
         if dataset.max_size:
             sizes = rows_of(sizes, f"size <= {dataset.max_size}")
@@ -145,7 +147,7 @@ def _count_itemsets(scope: Scope, sample: Table, counts: Table, threshold: int) 
     if items < 2:
         return items
     try:
-        family = fresh.search(scope, Baskets(sample), counts, threshold)
+        family = search(scope, Baskets(sample), counts, threshold)
     except BudgetError:
         return None
     return scope.engine.count(family.tracked(threshold))

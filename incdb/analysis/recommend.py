@@ -33,6 +33,10 @@ def recommend(
     engine: Engine, rules: Sql, context: Context, wish: Wish
 ) -> tuple[Table, tuple[str, ...]]:
     """The suggestions, and notes on them."""
+    if context.source.by:
+        raise UsageError(
+            "recommend needs rules without by: each segment's would suggest otherwise."
+        )
     columns = engine.columns(rules)
     item_type = str(element_of(columns["lhs"]))
     rank_by = one_of(

@@ -3,13 +3,24 @@
 from incdb.errors import UsageError
 from incdb.maintenance.record import ViewRecord
 from incdb.sources.window import Instant
-from incdb.store.sql import Sql, Statement, rows_of, sql
+from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.store.state import State
 
 
 def identity(view: ViewRecord) -> Sql:
     """The columns that tell one row of the answer from another."""
-    return Sql("lhs, rhs" if view.definition.question.is_rules else "itemset")
+    return join(_identity(view))
+
+
+def _identity(view: ViewRecord) -> list[str]:
+    question = view.definition.question
+    columns = ["lhs", "rhs"] if question.is_rules else ["itemset"]
+    return [name(question.by), *columns] if question.by else columns
+
+
+def _same_row(view: ViewRecord) -> Sql:
+    """Whether `old` and `new` are one row. A segment may be NULL."""
+    return join((f"old.{c} IS NOT DISTINCT FROM new.{c}" for c in _identity(view)), " AND ")
 
 
 def replace(state: State, view: ViewRecord, rows: Sql, now: Instant) -> None:
@@ -20,7 +31,7 @@ def replace(state: State, view: ViewRecord, rows: Sql, now: Instant) -> None:
         "maintenance/compare_answers",
         old=rows if is_first else answer,
         new=rows,
-        identity=identity(view),
+        same_row=_same_row(view),
         run=view.last_run,
         at=now,
     )
@@ -55,6 +66,7 @@ def net_changes(state: State, view: ViewRecord, since: Instant) -> Statement:
         log=state.table("changes", view.id),
         answer=state.answer(view.name),
         identity=identity(view),
+        same_row=_same_row(view),
         since=since,
     )
     return _ordered(view, net)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from incdb.maintenance.copy import Copy, Moment
 from incdb.mining.counting import Baskets
+from incdb.store.engine import Engine
 from incdb.store.sql import Sql, Statement, rows_of, sql, union
 
 
@@ -16,6 +17,10 @@ class Change:
     """
     added: int = 0
     removed: int = 0
+
+    @staticmethod
+    def of(engine: Engine, rows: Sql) -> "Change":
+        return Change(rows, *engine.row(sql("maintenance/count_change", change=rows)))
 
     @property
     def baskets(self) -> Baskets | None:
@@ -38,13 +43,15 @@ def between(copy: Copy, before: Moment, after: Moment, max_size: int | None) -> 
         for moment, weight in ((before, -1), (after, 1))
     ]
     rows = engine.make("change", union(sides))
-    added, removed = engine.row(sql("maintenance/count_change", change=rows))
-    if added and removed:
-        has_tid = bool(copy.record.source.tid)
-        rows = engine.make("change", sql("maintenance/net_change", change=rows, has_tid=has_tid))
-        added, removed = engine.row(sql("maintenance/count_change", change=rows))
     engine.drop(touched, pieces)
-    return Change(rows if rows.size else None, added, removed)
+    change = Change.of(engine, rows)
+    if change.added and change.removed:
+        source = copy.record.source
+        name = Sql("tid" if source.tid else "tid.segment" if source.by else "NULL")
+        net = sql("maintenance/net_change", change=rows, has_tid=bool(source.tid), name=name)
+        rows = engine.make("change", net)
+        change = Change.of(engine, rows)
+    return change if rows.size else Change()
 
 
 def _touched(copy: Copy, before: Moment, after: Moment) -> Statement:

@@ -43,13 +43,26 @@ class Ledger:
     """As the last mine found it."""
     sets_mined: int = 0
 
+    @property
+    def is_new(self) -> bool:
+        return not self.space.premise
+
+
+@dataclass
+class Part:
+    """One tracked family. A view has one or, with `by`, one for each segment."""
+
+    id: int
+    key: str | None = None
+    ledger: Ledger = field(default_factory=Ledger)
+
 
 @dataclass
 class Job:
     """One refresh of one family."""
 
     scope: Scope
-    ledger: Ledger
+    part: Part
     items: Sql
     sets: Sql
     open_partition: Sql
@@ -59,6 +72,12 @@ class Job:
     current: Callable[[], Sql]
     """Gives all the baskets as they are now."""
     history_passes: int = 0
+    is_stale: bool = False
+    """Whether the answer must be made again."""
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.part.ledger
 
     @property
     def engine(self) -> Engine:

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from incdb.errors import Error, UsageError
-from incdb.maintenance import origin, publish, runs
+from incdb.maintenance import origin, parts, publish, runs
 from incdb.maintenance import record as records
 from incdb.maintenance.copy import Copy, CopyRecord
 from incdb.maintenance.planner import Plan
@@ -43,10 +43,11 @@ def create(
         view.directory = str(Path.cwd())
         upkeep = Upkeep(state, view, copy, session.budget, instant(session.now()))
         upkeep.read_source(session.warehouse)
-        job = upkeep.mine()
+        upkeep.plan()
+        upkeep.run()
         upkeep.finish(records.all_views(state))
         seconds = time.perf_counter() - clock
-        run = Run(started, "remine", job.ledger.baskets, 0, 1, seconds, "the view is new")
+        run = Run(started, "remine", view.baskets, 0, 1, seconds, "the view is new")
         runs.log(state, view, run)
         if old:
             _release_copy(state, old.copy)
@@ -81,16 +82,16 @@ def refresh(
         if reads_source:
             upkeep.read_source(origin.warehouse_of(session, state, view, upkeep.copy.record))
             view.failure = None
-        job, plan = upkeep.plan(requested)
-        plan = upkeep.run(job, plan, requested, is_altered=is_altered)
+        upkeep.plan(requested)
+        plan, passes = upkeep.run(requested, is_altered=is_altered)
         upkeep.finish(views)
-        change, seconds = job.change, time.perf_counter() - clock
+        change, seconds = plan.figures, time.perf_counter() - clock
         run = Run(
             started,
             plan.strategy,
             change.added,
             change.removed,
-            job.history_passes,
+            passes,
             seconds,
             plan.reason,
         )
@@ -116,7 +117,7 @@ def explain(session: Session, name: str, requested: str = "auto") -> Plan:
         view = records.find(state, name)
         upkeep = open_upkeep(session, state, view)
         upkeep.read_source(origin.warehouse_of(session, state, view, upkeep.copy.record))
-        return upkeep.plan(requested)[1]
+        return upkeep.plan(requested)
 
 
 def drop(session: Session, name: str) -> None:
@@ -150,6 +151,8 @@ def _hand_frame(copy: CopyRecord, frame: Location) -> None:
 
 def _remove_view(state: State, view: ViewRecord) -> None:
     state.engine.drop(state.answer(view.name), *(state.table(t, view.id) for t in records.TABLES))
+    for part in view.parts:
+        parts.drop(state, part)
     state.engine.delete(state.table("runs"), f"view = {view.id}")
     state.remove("views", view.id)
 

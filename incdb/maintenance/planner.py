@@ -4,8 +4,9 @@ All strategies are exact, so a poor estimate costs time and nothing else. The co
 two cores, fitted to the planner benchmark; only their ratios matter.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import sqrt
+from typing import Any
 
 from incdb.errors import UsageError
 from incdb.wording import counted
@@ -30,18 +31,18 @@ class Figures:
     baskets: int
     """After the change."""
     added: int
-    removed: int
-    pairs_per_basket: float
-    threshold: int
-    ceiling: int
+    removed: int = 0
+    pairs_per_basket: float = 0
+    threshold: int = 1
+    ceiling: int = 0
     """Before the change."""
-    sets: int
+    sets: int = 0
     """Tracked, and not on the border."""
-    sets_mined: int
-    border: int | None
+    sets_mined: int = 0
+    border: int | None = None
     """None if no border is stored."""
-    closed_bound: int
-    open_baskets: int
+    closed_bound: int = 0
+    open_baskets: int = 0
     rising_items: int = 0
     """Items on the border that have reached the threshold."""
     obstacle: str | None = None
@@ -85,6 +86,28 @@ def plan(figures: Figures, requested: str = "auto", preferred: str = "auto") -> 
     }
     strategy, reason = _choose(figures, requested, preferred, estimates, unavailable)
     return Plan(strategy, reason, figures, estimates, unavailable)
+
+
+def overall(plans: list[Plan]) -> Plan:
+    """The segments' plans as one: their dearest strategy, with the sums of their figures."""
+    dearest = max(plans, key=lambda plan: ("none", "icap", "nfup", "remine").index(plan.strategy))
+    if len(plans) == 1:
+        return dearest
+    totals: dict[str, Any] = {
+        figure: sum(getattr(plan.figures, figure) for plan in plans)
+        for figure in ("baskets", "added", "removed")
+    }
+    estimates = {
+        name: sum(plan.estimates.get(name, plan.estimates["remine"]) for plan in plans)
+        for name in dearest.estimates
+    }
+    alike = sum(plan.strategy == dearest.strategy for plan in plans)
+    return replace(
+        dearest,
+        reason=f"{dearest.reason}, in {alike} of {len(plans)} segments",
+        figures=replace(dearest.figures, **totals),
+        estimates=estimates,
+    )
 
 
 def border_limit(baskets: int, strategy: str, budget: int) -> int | None:

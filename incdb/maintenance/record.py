@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 
 from incdb.errors import UsageError
 from incdb.maintenance.copy import Moment
-from incdb.maintenance.ledger import Ledger
+from incdb.maintenance.ledger import Part
 from incdb.mining.question import Question
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.window import Instant
 from incdb.store.state import State
 from incdb.wording import alternatives
 
-TABLES = ("items", "sets", "open", "info", "changes", "recent", "previous")
-"""The tables that a view may own, each with its id as a suffix."""
+TABLES = ("info", "changes", "recent", "previous")
+"""The tables that a view may own beside its parts', each with its id as a suffix."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class ViewRecord:
     definition: Definition
     copy: int
     moment: Moment
-    ledger: Ledger = field(default_factory=Ledger)
+    parts: list[Part] = field(default_factory=list)
     notes: tuple[str, ...] = ()
     created: Instant = 0
     as_of: Instant = 0
@@ -71,6 +71,19 @@ class ViewRecord:
     failure: Failure | None = None
     directory: str = ""
     """Where the view was made, and so where relative paths in the warehouse's SQL views start."""
+
+    @property
+    def baskets(self) -> int:
+        return sum(part.ledger.baskets for part in self.parts)
+
+    @property
+    def threshold(self) -> int:
+        return min(part.ledger.threshold for part in self.parts)
+
+    def only_part(self, call: str) -> Part:
+        if self.definition.question.by:
+            raise UsageError(f"{call} is for a view without by: each segment has its own.")
+        return self.parts[0]
 
 
 def all_views(state: State) -> list[ViewRecord]:

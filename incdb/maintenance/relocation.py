@@ -82,8 +82,10 @@ def _relocate(
     copy = replace(copy_was, warehouse=copy_was.warehouse and move.path(copy_was.warehouse))
     warehouse, engine = origin.chosen_warehouse(session, state, copy), state.engine
     source, info = copy.source, definition.item_info
+    level = source.level
     copy.source = replace(
         source,
+        level=level and replace(level, location=move.location(level.location, warehouse, engine)),
         location=move.location(source.location, warehouse, engine),
         row_filter=source.row_filter and move.sql(source.row_filter),
     )

@@ -13,13 +13,14 @@ from incdb.mining.family import BORDER
 from incdb.store.sql import sql
 
 
-def prepare(job: Job) -> tuple[Figures, bool]:
-    """Do what every strategy begins with: take in new items, and count items in the change.
-
-    Gives the planner's figures, and whether facts that the constraint reads have changed.
-    """
+def prepare(job: Job) -> Figures:
+    """Do what every strategy begins with: take in new items, and count items in the change."""
     engine, ledger, change = job.engine, job.ledger, job.change
+    if ledger.is_new:
+        job.is_stale = True
+        return Figures(change.added, change.added, obstacle="there is nothing to build on yet")
     obstacle, facts_changed = _take_in_items(job)
+    job.is_stale = facts_changed or change.baskets is not None
     if change.baskets and not obstacle:
         counts = count_items(engine, change.baskets)
         engine.run(sql("maintenance/add_item_counts", items=job.items, counts=counts))
@@ -27,7 +28,7 @@ def prepare(job: Job) -> tuple[Figures, bool]:
     ledger.baskets += change.added - change.removed
     border = engine.count(job.sets, BORDER)
     rising = f"covers IS NOT NULL AND NOT expanded AND n >= {ledger.threshold}"
-    figures = Figures(
+    return Figures(
         baskets=ledger.baskets,
         added=change.added,
         removed=change.removed,
@@ -42,7 +43,6 @@ def prepare(job: Job) -> tuple[Figures, bool]:
         rising_items=engine.count(job.items, rising) if ledger.has_border else 0,
         obstacle=obstacle,
     )
-    return figures, facts_changed
 
 
 def run(job: Job, plan: Plan, storage: str) -> Plan:
@@ -57,8 +57,11 @@ def run(job: Job, plan: Plan, storage: str) -> Plan:
     except BudgetError:
         reason = f"{plan.strategy} would have had to count too many sets"
         plan = replace(plan, strategy="remine", reason=reason)
+    if plan.strategy != "remine" and job.is_stale and not _settle_top(job):
+        plan = replace(plan, strategy="remine", reason="the tracked sets make too few rows for top")
     if plan.strategy == "remine":
-        mine(job, storage)
+        budget = job.scope.budget.results
+        remine.refresh(job, lambda baskets: planner.border_limit(baskets, storage, budget))
     elif job.change.rows is not None:
         _, newest = job.engine.row(sql("maintenance/extent", baskets=job.change.rows))
         times = [time for time in (newest, job.ledger.newest) if time is not None]
@@ -66,21 +69,14 @@ def run(job: Job, plan: Plan, storage: str) -> Plan:
     return plan
 
 
-def settle_top(job: Job, plan: Plan, storage: str) -> Plan:
-    """Give a view of the `top` rows its threshold, mining again if the tracked sets are too few."""
+def _settle_top(job: Job) -> bool:
+    """Give a view of the `top` rows its threshold, if the tracked sets make that many."""
     ledger = job.ledger
-    if job.scope.question.has_threshold or plan.strategy == "remine":
-        return plan
-    if last := top.cut(job.scope, job.family, ledger.baskets, ledger.ceiling + 1):
-        ledger.threshold = last
-        return plan
-    mine(job, storage)
-    return replace(plan, strategy="remine", reason="the tracked sets made too few rows for top")
-
-
-def mine(job: Job, storage: str) -> None:
-    budget = job.scope.budget.results
-    remine.refresh(job, lambda baskets: planner.border_limit(baskets, storage, budget))
+    if job.scope.question.has_threshold:
+        return True
+    last = top.cut(job.scope, job.family, ledger.baskets, ledger.ceiling + 1)
+    ledger.threshold = last or ledger.threshold
+    return last is not None
 
 
 def _threshold(job: Job) -> int:

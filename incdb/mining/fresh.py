@@ -44,7 +44,7 @@ def mine(
         counts = highest = count_items(engine, Baskets(baskets))
         if is_narrow and not engine.count(counts, f"n >= {question.threshold(size)}"):
             highest = seen.commonest()
-        said = [*lines.rows.notes, *_on_input(seen, baskets, size if is_narrow else None)]
+        said = _on_input(seen, baskets, size if is_narrow else None)
     if question.by:
         rows, threshold = _mine_segments(seen.scope, baskets)
     else:
@@ -69,14 +69,14 @@ def _mine_segments(scope: Scope, baskets: Table) -> tuple[Table, int]:
     cut = segments.Segments(engine, baskets)
     answers, thresholds = [], []
     for key, size in cut.sizes.items():
-        with segments.blamed(scope.question, key, size):
+        with segments.blamed(scope.question, key):
             own = cut.rows(key)
             rows, threshold = _mine(scope, own, count_items(engine, Baskets(own)), size)
-        answers.append(segments.labelled(scope.question, rows, cut.value(key)))
+        answers.append((rows, cut.value(key)))
         thresholds.append(threshold)
     if not answers:
         rows, _ = _mine(scope, baskets, count_items(engine, Baskets(baskets)), 0)
-        answers.append(segments.labelled(scope.question, rows, cut.value(None)))
+        answers.append((rows, cut.value(None)))
     return segments.united(scope, answers), min(thresholds, default=scope.question.threshold(0))
 
 

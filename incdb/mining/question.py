@@ -34,7 +34,7 @@ class Question:
     """The column of the item info whose values are shown beside the items."""
 
     def __post_init__(self) -> None:
-        is_twice = self.min_support is not None and self.min_count is not None
+        is_twice = self.min_support is not None and self.min_count is not None and not self.by
         if is_twice or not (self.has_threshold or self.top):
             raise UsageError(
                 "Give one of min_support (a share of the baskets, such as 0.01) and min_count, "
@@ -64,7 +64,7 @@ class Question:
 
     def threshold(self, baskets: int) -> int:
         """The least count that is frequent among this many baskets."""
-        return self.min_count or max(1, ceil(Fraction(self.min_support or 0) * baskets))
+        return max(self.min_count or 1, ceil(Fraction(self.min_support or 0) * baskets))
 
 
 def share(value: object, argument: str, *, zero: bool = False) -> str | None:

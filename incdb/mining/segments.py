@@ -8,7 +8,6 @@ from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.store.engine import Engine, Table
 from incdb.store.sql import NULL, Sql, Statement, literal, name, rows_of, sql
-from incdb.wording import counted
 
 MOST_SEGMENTS = 2_000
 
@@ -45,20 +44,20 @@ def value_of(key: Key, segment_type: str) -> Sql:
     return Sql(f"{NULL if key is None else literal(key)}::{segment_type}")
 
 
-def labelled(question: Question, rows: Sql, value: Sql) -> Statement:
-    """A segment's answer, with its value as the last column and each row's `place`."""
-    return sql("mining/segment_rows", rows=rows, value=value, by=name(question.by or ""))
-
-
-def united(scope: Scope, answers: list[Statement]) -> Table:
-    rows = scope.engine.gather("answers", answers)
-    scope.budget.admit(rows.size, f"{scope.question.noun}s")
-    ordered = sql("mining/order_segments", rows=rows, by=name(scope.question.by or ""))
-    return scope.engine.make("answer", ordered)
+def united(scope: Scope, answers: list[tuple[Table, Sql]]) -> Table:
+    """The segments' answers as one, each with its segment's value as the last column."""
+    engine, column = scope.engine, scope.question.by or ""
+    if column.lower() in engine.columns(answers[0][0]):
+        raise UsageError(f"The answer has a column {column!r} of its own. Rename by's in a SELECT.")
+    scope.budget.admit(sum(rows.size for rows, _ in answers), f"{scope.question.noun}s")
+    by = name(column)
+    labelled = (sql("mining/segment_rows", rows=r, value=value, by=by) for r, value in answers)
+    ordered = sql("mining/order_segments", rows=engine.gather("answers", labelled), by=by)
+    return engine.make("answer", ordered)
 
 
 @contextmanager
-def blamed(question: Question, key: Key, baskets: int) -> Iterator[None]:
+def blamed(question: Question, key: Key) -> Iterator[None]:
     """A share of a handful of baskets is a count of 1, at which everything is frequent."""
     try:
         yield
@@ -66,6 +65,6 @@ def blamed(question: Question, key: Key, baskets: int) -> Iterator[None]:
         if question.by is None:
             raise
         raise BudgetError(
-            f"In {question.by} {key!r}, with {counted(baskets, 'basket')}: {error} With by, you "
+            f"In {question.by} {key!r}: {error} With by, you "
             "can give min_count as well as min_support, as a floor for small segments."
         ) from error

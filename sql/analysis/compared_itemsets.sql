@@ -8,5 +8,5 @@ SELECT
     n_after / {after} AS support_after,
     p AS p_value,
     {more}
-FROM {rows}
+FROM (SELECT * FROM {rows} OFFSET 0)
 ORDER BY p ASC, n_before + n_after DESC, len(lhs_letters) ASC, lhs_letters ASC

@@ -13,5 +13,5 @@ SELECT
     c * {after} / nullif(lhs_after::DOUBLE * rhs_after, 0) AS lift_after,
     p AS p_value,
     {more}
-FROM {rows}
+FROM (SELECT * FROM {rows} OFFSET 0)
 ORDER BY p ASC, n_before + n_after DESC, lhs_letters ASC, rhs_letters ASC

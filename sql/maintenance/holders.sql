@@ -4,5 +4,5 @@ WITH lookup AS (
     FROM range(1, (SELECT max(id) + 1 FROM {promoted})) AS ids (id)
 )
 SELECT items
-FROM {baskets}
+FROM (SELECT items FROM {baskets} OFFSET 0)
 WHERE list_bool_or(list_select((SELECT is_promoted FROM lookup), items))

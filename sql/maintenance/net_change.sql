@@ -9,7 +9,7 @@ named AS (
         items,
         newest,
         weight,
-        if({has_tid}, tid, NULL) AS name,
+        {name} AS name,
         row_number() OVER (PARTITION BY name, items, weight ORDER BY newest) AS nth
     FROM (
         SELECT * REPLACE (list_sort(items) AS items) FROM {change} SEMI JOIN contested USING (tid)

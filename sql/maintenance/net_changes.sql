@@ -7,6 +7,6 @@ WITH net AS (
     WINDOW same_row AS (PARTITION BY {identity})
     QUALIFY count(*) OVER same_row % 2 = 1 AND run = max(run) OVER same_row
 )
-SELECT 'added' AS change, * FROM {answer} AS answer SEMI JOIN net USING ({identity})
+SELECT 'added' AS change, * FROM {answer} AS new SEMI JOIN net AS old ON {same_row}
 UNION ALL
 SELECT * FROM net WHERE change = 'removed'

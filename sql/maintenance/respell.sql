@@ -1,0 +1,2 @@
+-- Gives segments' keys as their present type writes them.
+SELECT $keys::VARCHAR[]::{type}[]::VARCHAR[]
