@@ -1,0 +1,47 @@
+"""The command that writes a view's HTML report."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from incdb.cli.app import command
+from incdb.cli.connection import Connection
+from incdb.cli.options import Name
+from incdb.cli.views import PANEL
+from incdb.errors import UsageError
+
+
+@command(PANEL)
+def report(
+    name: Name,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The .html file to write.", metavar="FILE")
+    ],
+    connection: Connection,
+    since: Annotated[
+        str | None, typer.Option(help="Add trends from this date or time on.", metavar="TIME")
+    ] = None,
+    period: Annotated[
+        str | None,
+        typer.Option(help="Add trends by day, week, month, quarter or year.", metavar="UNIT"),
+    ] = None,
+    before: Annotated[
+        tuple[str, str] | None,
+        typer.Option(help="Compare this period with --after.", metavar="START END"),
+    ] = None,
+    after: Annotated[
+        tuple[str, str] | None,
+        typer.Option(help="The later period of the comparison.", metavar="START END"),
+    ] = None,
+) -> None:
+    """Write a view as one HTML file, with charts, that works offline."""
+    if (before is None) != (after is None):
+        raise UsageError("A comparison needs both --before START END and --after START END.")
+    from incdb.report import write
+
+    with connection.open(read_only=True) as db:
+        view = db.view(name)
+        trends = view.trends(since, period) if since or period else None
+        comparison = view.compare(before, after) if before and after else None
+        write(view, output, trends=trends, comparison=comparison)

@@ -1,0 +1,171 @@
+"""What a report's file holds, and where it may be written."""
+
+import json
+import re
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+import pytest
+from helpers import sell
+from typer.testing import CliRunner
+
+import incdb
+from incdb.cli import app
+from incdb.report import columns
+
+JANUARY, FEBRUARY = ("2024-01-01", "2024-02-01"), ("2024-02-01", "2024-03-01")
+LATER = datetime(2024, 2, 5)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def sections(path="report.html"):
+    data = re.search(r'<script id="data"[^>]*>(.*?)</script>', Path(path).read_text("utf-8"))
+    found = {section["kind"]: section for section in json.loads(data[1])}
+    for section in found.values():
+        section |= {column["name"]: column["values"] for column in section["columns"]}
+    return found
+
+
+def test_rules_keep_their_figures(load):
+    load("AB AB B C").rules(0.5, min_confidence=0, measures=["conviction"]).report("report.html")
+    [rules] = sections().values()
+    assert rules["heading"] == "2 rules from 4 baskets, at a count of 2 or more."
+    figures = zip(rules["lhs"], rules["confidence"], rules["conviction"], strict=True)
+    assert sorted(figures) == [(["A"], "1", "Infinity"), (["B"], "0.6666666667", "1.5")]
+
+
+def test_numbers_that_json_lacks_and_long_ids(con):
+    rows = con.sql("""
+        select [9007199254740993] as itemset, unnest(['nan', 'inf', '-inf', null]::double[]) as lift
+    """)
+    itemsets, lifts = columns.read(rows)
+    assert itemsets.values[0] == ["9007199254740993"]
+    assert lifts.values == [None, "Infinity", "-Infinity", None]
+
+
+def test_the_most_frequent_rows_are_kept(load, monkeypatch):
+    monkeypatch.setattr(columns, "MOST_ROWS", 2)
+    load("A B B C C C D").itemsets(min_count=1).report("report.html")
+    itemsets = sections()["itemsets"]
+    assert itemsets["itemset"] == [["C"], ["B"]]
+    assert "leaves out the other 2" in itemsets["notes"][0]
+
+
+def test_a_view_tells_of_its_refreshes(con, load):
+    view = load("AB AB C").itemsets(0.4).materialize("sets")
+    view.report("report.html")
+    assert list(sections()) == ["itemsets", "changes"]
+    assert "not refreshed yet" in sections()["changes"]["heading"]
+
+    sell(con, "C C C C", LATER)
+    view.refresh()
+    view.report("report.html")
+    _, changes, trends = sections().values()
+    assert "added 4 baskets and removed 0" in changes["heading"]
+    assert changes["change"] == ["added", "removed", "removed", "removed"]
+    assert (trends["itemset"][0], trends["trend"][0]) == (["C"], "emerging")
+
+    view.refresh()
+    view.report("report.html")
+    assert "from an earlier one" in sections()["changes"]["heading"]
+
+    con.execute("drop table sales")
+    with pytest.raises(incdb.SourceError):
+        view.refresh()
+    view.report("report.html")
+    assert "may be out of date" in sections()["changes"]["notes"][0]
+
+
+def test_a_view_that_has_no_trends(con, load):
+    view = load("AB AB C").itemsets(min_count=2).materialize("sets")
+    sell(con, "C C")
+    view.refresh()
+    view.report("report.html")
+    assert list(sections()) == ["itemsets", "changes"]
+
+
+def test_trends_and_comparisons_go_along_or_alone(con, load):
+    sell(con, "C C C", LATER)
+    itemsets = load("AB AB C").itemsets(0.4)
+    trends, comparison = itemsets.trends("2024-02-01"), itemsets.compare(JANUARY, FEBRUARY)
+    itemsets.report("report.html", trends=trends, comparison=comparison)
+    assert list(sections()) == ["itemsets", "trends", "comparison"]
+    for kind, result in {"trends": trends, "comparison": comparison}.items():
+        result.report("report.html")
+        assert list(sections()) == [kind]
+    with pytest.raises(incdb.UsageError, match=r"what trends\(\) gives"):
+        itemsets.report("report.html", trends=comparison)
+    with pytest.raises(incdb.UsageError, match="report shows rules"):
+        itemsets.materialize("sets").runs().report("report.html")
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [
+        ("sales.csv", "must end in .html"),
+        ("link.html", "must end in .html"),
+        ("missing/report.html", "there is no folder"),
+        ("folder.html", "not a regular file"),
+        ("x" * 300 + ".html", "too long"),
+        (None, "takes the path"),
+    ],
+    ids=["source", "link", "no folder", "folder", "long", "none"],
+)
+def test_bad_paths_are_refused(load, path, message):
+    Path("sales.csv").write_text("mine")
+    Path("link.html").symlink_to("sales.csv")
+    Path("folder.html").mkdir()
+    with pytest.raises(incdb.UsageError, match=message):
+        load("AB").itemsets(0.5).report(path)
+    assert Path("sales.csv").read_text() == "mine"
+
+
+def test_a_failed_write_leaves_the_old_report(load, monkeypatch, tmp_path):
+    def fill_the_disk(path, text, encoding):
+        path.write_bytes(text[:100].encode())
+        raise OSError(28, "No space left on device")
+
+    Path("report.html").write_text("old")
+    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    with pytest.raises(incdb.Error, match="No space left"):
+        load("AB").itemsets(0.5).report("report.html")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_command():
+    with duckdb.connect("shop.duckdb") as con, incdb.connect(con) as db:
+        sell(con, "AB AB C")
+        sell(con, "C C C", LATER)
+        db.baskets("sales", tid="tid", item="item", time="ts").itemsets(0.3).materialize("sets")
+    command = ["report", "sets", "--db", "shop.duckdb", "-o", "report.html", "--before", *JANUARY]
+    assert "needs both" in CliRunner().invoke(app, command).output
+    more = ["--after", *FEBRUARY, "--since", "2024-02-01", "--period", "week"]
+    done = CliRunner().invoke(app, command + more)
+    assert done.exit_code == 0, done.output
+    assert list(sections()) == ["itemsets", "changes", "trends", "comparison"]
+
+
+def test_the_example_cleans_a_raw_export():
+    example = Path(__file__).resolve().parents[1] / "examples" / "csv_to_report.py"
+    subprocess.run([sys.executable, example], check=True)
+    export = Path("export.csv").read_text("utf-8-sig")
+    assert export.startswith("Sales, spring 2025\n\nReceipt;Date;")
+    assert ";POSTAGE;" in export
+    assert ";-1;" in export
+    rules, comparison = sections().values()
+    assert (["gin"], ["tonic"]) in zip(rules["lhs"], rules["rhs"], strict=True)
+    assert not any("POSTAGE" in side for side in rules["lhs"] + rules["rhs"])
+    assert comparison["lhs"][0][0] in (
+        "burger buns",
+        "burgers",
+        "charcoal",
+        "cream",
+        "strawberries",
+    )
