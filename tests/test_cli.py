@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 
 import duckdb
@@ -16,6 +18,7 @@ import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
+from incdb import Run
 from incdb.cli import app
 from incdb.cli.output import Format
 from incdb.cli.writer import Writer
@@ -131,6 +134,146 @@ def test_trends_of_a_view_and_of_a_source():
     assert rows(f"trends {source} --since 2025-01-06") == found
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("a:b\nb\n", "--layout basket --delimiter :", {"a": 1, "b": 2, "ab": 1}),
+        ("a,b,c\n1,1,1\n0,1,1\n", "--layout onehot --item a --item b", {"a": 1, "b": 2, "ab": 1}),
+        ("a,b\nx,y\n", "--layout wide --item a", {"a=x": 1}),
+        (
+            "t;i;q;d\n1;é;1,234;01/02/24\n2;b;2,345;01/02/24\n",
+            "--tid t --item i --time d --encoding windows-1252 --decimal , --date-format %d/%m/%y "
+            "--row-filter 'q < 2 and month(d) = 2'",
+            {"é": 1},
+        ),
+    ],
+)
+def test_forms_of_input(text, options, expected):
+    Path("in.csv").write_text(text, "windows-1252")
+    assert counts(f"itemsets in.csv {options} --min-count 1") == expected
+
+
+def test_item_info_has_csv_options_of_its_own():
+    lines = ["item:kind:price:new", "A:é:1,234:01/02/24", "B:é:1,234:01/02/24", "C:z:2,345:"]
+    Path("info.csv").write_text("\n".join(lines), "windows-1252")
+    line = (
+        f"itemsets {SALES} --min-count 1 --item-info info.csv --item-info-encoding windows-1252 "
+        "--item-info-delimiter : --item-info-decimal , --item-info-date-format %d/%m/%y"
+    )
+    where = "S.price < 2 and S.new = '2024-02-01'"
+    assert counts(f'{line} --where "{where}"') == {"A": 3, "B": 4, "AB": 3}
+    assert counts(f"{line} --level kind") == {"é": 4, "z": 3, "zé": 2}
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--min-count 2 --kind maximal", {"AB", "BC"}),
+        ("--top 2", {"A", "B", "C", "AB"}),
+        ("--min-count 2 --min-confidence 0 --min-lift 1.25", {"A>B", "B>A"}),
+        ("--min-count 1 --min-confidence 1", {"A>B", "AC>B"}),
+        ("--min-count 1 --min-confidence 1 --no-redundant", {"A>B"}),
+        (
+            "--min-count 2 --min-confidence 0 --top 1 --per rhs --rank-by confidence",
+            {"A>B", "B>A", "B>C"},
+        ),
+    ],
+)
+def test_trimming_in_queries_and_views(options, expected):
+    found = rows(f"{'rules' if 'min-confidence' in options else 'itemsets'} {SALES} {options}")
+    sides = ([row[side] for side in ("itemset", "lhs", "rhs") if side in row] for row in found)
+    assert {">".join(map("".join, row)) for row in sides} == expected
+    incdb(f"create v {SALES} {options}")
+    assert rows("show v --db shop.duckdb") == found
+
+
+def test_segments():
+    source = "'select *, tid // 3 as shop from sales' --db shop.duckdb --tid tid --item item"
+    found = rows(f"itemsets {source} --min-support 1 --by shop")
+    assert found == [{"itemset": ["B"], "count": 3, "support": 1, "shop": 0}]
+    options = f"{source} --min-support 0.5 --min-count 2 --min-confidence 1 --by shop"
+    incdb(f"create v {options}")
+    found = rows("show v --db shop.duckdb")
+    assert [(row["lhs"], row["shop"]) for row in found] == [(["A"], 0), (["C"], 0)]
+    assert rows(f"rules {options}") == found
+
+
+def test_conviction_is_inf_in_csv_and_null_in_json():
+    line = f"rules {SALES} --min-count 2 --min-confidence 1 --measures"
+    [row] = csv.DictReader(io.StringIO(incdb(f"{line} conviction,jaccard").stdout))
+    assert (row["conviction"], row["jaccard"]) == ("inf", "0.75")
+    [row] = rows(f"{line} all")
+    assert (row["conviction"], row["jaccard"]) == (None, 0.75)
+
+
+def test_summary():
+    [row] = rows(f"summary {SALES} --time ts")
+    assert (row["baskets"], row["items"], row["max_size"]) == (5, 3, 3)
+    assert row["last"].startswith("2025-01-05")
+    assert {"min_support": 0.5, "min_count": 3, "itemsets": 4, "is_exact": True} in row["estimates"]
+    assert incdb(f"summary {SALES}").stdout.startswith("baskets,items,")
+    assert "5 baskets of 3 distinct items" in incdb(f"summary {SALES} --format table").stdout
+
+
+def test_containing():
+    assert [row["tid"] for row in rows(f"containing {SALES} C B")] == [1, 2]
+    assert [
+        row["items"] for row in rows("containing sales 4 --db shop.duckdb --item tid --tid ts")
+    ] == [[4]]
+
+
+def test_compare_on_a_view_and_on_a_source():
+    source = f"{SALES} --time ts --min-support 1 --min-confidence 1"
+    periods = "--before 2025-01-01 2025-01-03 --after 2025-01-03 2025-02-01"
+    incdb(f"create v {source}")
+    found = rows(f"compare v --db shop.duckdb {periods}")
+    figures = {(*row["lhs"], row["confidence_before"], row["confidence_after"]) for row in found}
+    assert figures == {("A", 1, 1), ("B", 1, 0.5)}
+    assert rows(f"compare {source} {periods}") == found
+
+
+def test_recommend():
+    incdb(f"create v {SALES} --item-info products --min-count 2 --min-confidence 0")
+    line = "recommend v --db shop.duckdb"
+    assert [row["item"] for row in rows(f"{line} B")] == ["A", "C"]
+    assert [row["item"] for row in rows(f"{line} B -n 1 --rank-by lift")] == ["A"]
+    assert [row["item"] for row in rows(f"{line} B --where 'rhs.price > $p' --param p=1")] == ["C"]
+    many = [(row["tid"], row["item"]) for row in rows(f"{line} --baskets {FILES}")]
+    assert many == [(0, "C"), (2, "A"), (3, "C"), (4, "B")]
+    assert "No rule" in incdb(f"{line} A B C").stderr
+
+
+def test_names_and_labels_like_formulas_stay_text():
+    execute("update sales set item = '=A1' where item = 'A'")
+    info = """ --item-info "select '=A1' as item, '@SUM(1)' as name" --label name"""
+    incdb(f"create v {SALES} {info} --min-count 3 --min-confidence 0")
+    [row] = csv.DictReader(io.StringIO(incdb("recommend v B --db shop.duckdb").stdout))
+    assert (row["item"], row["label"]) == ("'=A1", "'@SUM(1)")
+    assert (row["rhs"], row["rhs_labels"]) == ('["=A1"]', '["@SUM(1)"]')
+
+
+def test_publishing_is_a_setting():
+    incdb(f"create v {SALES} --min-count 4 --publish v.parquet")
+    incdb("alter v --db shop.duckdb --min-count 1 --publish none")
+    assert pq.read_table("v.parquet")["itemset"].to_pylist() == [["B"]]
+
+
+def test_refresh_gives_an_object_for_each_view():
+    for name in "ab":
+        incdb(f"create {name} {SALES} --min-count 2")
+    found = rows("refresh --db shop.duckdb")
+    assert [(row["view"], row["strategy"]) for row in found] == [("a", "none"), ("b", "none")]
+    assert list(found[0]) == ["view", *(field.name for field in fields(Run))]
+
+
+def test_a_source_that_fails_is_no_mistake_in_the_call():
+    incdb(f"create v {SALES} --min-count 2")
+    execute("alter table sales drop column item")
+    assert "'item'" in incdb("refresh v --db shop.duckdb", 1).stderr
+    Path("lines/a.parquet").write_text("half of a file")
+    assert "a.parquet" in incdb(f"itemsets {FILES} --min-count 1", 1).stderr
+
+
 def test_one_failed_refresh_does_not_stop_the_others():
     incdb(f"create a {FILES} --db shop.duckdb --min-count 1")
     incdb(f"create b {SALES} --min-count 1 --min-confidence 0.5")
@@ -146,9 +289,9 @@ def test_one_failed_refresh_does_not_stop_the_others():
     ("line", "status", "cause"),
     [
         ("create w sales --db shp.duckdb --tid tid --item item --min-count 1", 2, "shp.duckdb"),
-        ("create w no.csv --state new.duckdb --tid tid --item item --min-count 1", 1, "no.csv"),
-        ("create w sale --db shop.duckdb --tid tid --item item --min-count 1", 1, "'sales'"),
-        ("create w sales --db shop.duckdb --tid tid --item itm --min-count 1", 1, "'itm'"),
+        ("create w no.csv --state new.duckdb --tid tid --item item --min-count 1", 2, "no.csv"),
+        ("create w sale --db shop.duckdb --tid tid --item item --min-count 1", 2, "'sales'"),
+        ("create w sales --db shop.duckdb --tid tid --item itm --min-count 1", 2, "'itm'"),
         (f"create w {SALES} --min-support 5", 2, "0.05 means 5%"),
         (f"create w {SALES} --min-support 5%", 2, "0.05 means 5%"),
         (f"create w {SALES} --min-count 1 --min-confidence 60", 2, "min_confidence"),
@@ -171,6 +314,22 @@ def test_one_failed_refresh_does_not_stop_the_others():
         ("show v --db shop.duckdb -o lines --format csv", 2, "regular file"),
         ("trends v --db shop.duckdb --min-support 0.1", 2, "--item"),
         ("alter v --db shop.duckdb", 2, "what to change"),
+        (f"create w {SALES} --min-count 1 --min-lift 2", 2, "--min-lift is for rules"),
+        (f"create w {SALES} --top 1 --min-confidence 0 --kind closed", 2, "--kind is for itemsets"),
+        (f"itemsets {SALES} --item ts --top 1", 2, "layout"),
+        (f"itemsets {SALES} --top 1 --by shop", 2, "'shop'"),
+        (f"itemsets {SALES} --top 1 --item-info no.csv", 2, "no.csv"),
+        (f"itemsets {SALES} --top 1 --item-info products.csv --label nam", 2, "'nam'"),
+        (f"itemsets {SALES} --top 1 --row-filter 'qty > 0'", 2, "qty"),
+        ("summary 'select * from gone' --item item", 2, "gone"),
+        ("summary nowhere/*.parquet --item item", 2, "nowhere"),
+        (f"rules {SALES} --top 1 --min-confidence 0 --measures luck", 2, "luck"),
+        ("compare v --db shop.duckdb --before 1 2 --after 3 4 --top 1", 2, "own question"),
+        ("recommend v --db shop.duckdb", 2, "--baskets"),
+        ("recommend v A --db shop.duckdb --baskets sales", 2, "either"),
+        ("recommend v A --db shop.duckdb --tid tid", 2, "--baskets"),
+        ("recommend v A --db shop.duckdb", 2, "needs rules"),
+        ("recommend v A", 2, "--db or --state"),
     ],
 )
 def test_a_mistake_gets_one_message_and_changes_nothing(line, status, cause):
@@ -178,7 +337,7 @@ def test_a_mistake_gets_one_message_and_changes_nothing(line, status, cause):
     before = files()
     done = incdb(line, status)
     assert cause in " ".join(done.stderr.replace("│", "").split())
-    assert (done.stdout, done.stderr.count("Error")) == ("", 1)
+    assert (done.stdout, len(re.findall(r"^\W*Error", done.stderr, re.M))) == ("", 1)
     assert files() == before
 
 
@@ -197,6 +356,8 @@ def test_a_mistake_gets_one_message_and_changes_nothing(line, status, cause):
         "show v --state views.duckdb -o views.duckdb --format csv",
         "show v --state views.duckdb -o shop.duckdb --format csv",
         "show v --state views.duckdb -o products.csv",
+        "itemsets 'link*.parquet' --tid tid --item item --min-count 1 -o lines/a.parquet",
+        f"recommend v --state views.duckdb --baskets {FILES} -o lines/new.parquet",
     ],
 )
 def test_output_never_touches_an_input(line):

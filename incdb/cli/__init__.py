@@ -4,7 +4,10 @@ A module of commands joins by being imported here. None may import DuckDB or the
 its top, or `incdb --help` would be slow.
 """
 
-from incdb.cli import operations, queries, upkeep, views
+from incdb.cli import operations, periods, queries, report, upkeep, views
 from incdb.cli.app import app, main
 
-__all__ = ["app", "main", "operations", "queries", "upkeep", "views"]
+__all__ = ["app", "main", "operations", "periods", "queries", "report", "upkeep", "views"]
+
+_PANELS = [queries.PANEL, upkeep.PANEL, views.PANEL, operations.PANEL]
+app.registered_commands.sort(key=lambda command: _PANELS.index(str(command.rich_help_panel)))

@@ -4,20 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Annotated
 
 from incdb.cli import terminal
 from incdb.cli.app import Group
+from incdb.cli.options import panel
 from incdb.errors import UsageError
 
 if TYPE_CHECKING:
     from incdb import Database
 
 
-def _option(text: str, metavar: str) -> Any:
-    return typer.Option(help=text, metavar=metavar, rich_help_panel="Database")
+_option = panel("Database")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,12 +28,16 @@ class Connection(Group):
     temp_directory: Annotated[Path | None, _option("Where DuckDB spills to.", "FOLDER")] = None
     lock_timeout: Annotated[float | None, _option("Wait for a locked file.", "SECONDS")] = None
 
+    def require_views(self) -> None:
+        if not (self.db or self.state):
+            raise UsageError("Say which DuckDB file holds the views, with --db or --state.")
+
     @contextmanager
     def open(
         self, *, read_only: bool = False, for_views: bool = True, creates: bool = False
     ) -> Iterator["Database"]:
-        if for_views and not (self.db or self.state):
-            raise UsageError("Say which DuckDB file holds the views, with --db or --state.")
+        if for_views:
+            self.require_views()
         if self.state and not creates and not self.state.expanduser().exists():
             raise UsageError(f"There is no state file at {self.state}. `incdb create` makes one.")
         from incdb import connect

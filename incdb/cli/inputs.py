@@ -2,7 +2,6 @@
 
 import glob
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 
 from incdb.cli.connection import Connection
@@ -10,6 +9,7 @@ from incdb.database import Database
 from incdb.errors import UsageError
 from incdb.maintenance.copy import CopyRecord
 from incdb.maintenance.origin import locations, paths_in
+from incdb.maintenance.publish import _covers
 from incdb.maintenance.record import all_views
 from incdb.sources.location import Location
 
@@ -20,7 +20,7 @@ def refuse_input(
     databases = [path for path in (connection.db, connection.state) if path]
     logs = [Path(f"{path}.wal") for path in databases]
     for address in (*databases, *logs, *_used_by(db, sources)):
-        if _covers(address.expanduser(), target):
+        if any(_covers(read, target) for read in _with_matches(address.expanduser())):
             raise UsageError(
                 f"Writing {target} would change {address}, which incdb uses. Choose another file."
             )
@@ -44,11 +44,7 @@ def _used_by(db: Database, sources: Iterable[str]) -> Iterator[Path]:
         yield from map(Path, paths_in(location))
 
 
-def _covers(address: Path, target: Path) -> bool:
-    """Whether the target is at, or in a folder at, a path or glob."""
-    pattern = address.resolve()
-    if "**" in str(pattern) and fnmatch(str(target), str(pattern).replace("**/", "*")):
-        return True
-    links = glob.glob(str(address), recursive=True)  # noqa: PTH207, the pattern may be absolute
-    found = {pattern, *(Path(link).resolve() for link in links)}
-    return any(place in found or place.match(str(pattern)) for place in (target, *target.parents))
+def _with_matches(address: Path) -> list[Path]:
+    """What a glob matches may be a link to somewhere else."""
+    matches = glob.glob(str(address), recursive=True)  # noqa: PTH207, the pattern may be absolute
+    return [address, *map(Path, matches)]

@@ -1,22 +1,16 @@
-"""Commands that mine a source, and store nothing."""
+"""Commands that read a source, and store nothing."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from incdb.cli.app import command
+from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import (
-    BasketOptions,
-    Constraint,
-    RuleOptions,
-    Since,
-    Source,
-    Support,
-    Threshold,
-    question,
-)
-from incdb.cli.output import Output
+from incdb.cli.options import Source
+from incdb.cli.output import Format, Output
+from incdb.cli.questions import ItemsetQuestion, RuleQuestion
 from incdb.errors import UsageError
 
 if TYPE_CHECKING:
@@ -27,13 +21,38 @@ PANEL = "Ask a question"
 
 Explain = Annotated[bool, typer.Option("--explain", help="Show the plan and the SQL; don't mine.")]
 
+_SUMMARY_COLUMNS = {
+    "baskets": "BIGINT",
+    "items": "BIGINT",
+    "min_size": "BIGINT",
+    "median_size": "DOUBLE",
+    "mean_size": "DOUBLE",
+    "max_size": "BIGINT",
+    "first": "VARCHAR",
+    "last": "VARCHAR",
+    "skipped_lines": "BIGINT",
+    "left_out": "BIGINT",
+    "estimates": "STRUCT(min_support DOUBLE, min_count BIGINT, itemsets BIGINT, is_exact BOOL)[]",
+    "notes": "VARCHAR[]",
+}
+
+
+@command(PANEL)
+def summary(source: Source, baskets: BasketOptions, output: Output, connection: Connection) -> None:
+    """Describe the baskets, and say how many itemsets some thresholds give."""
+    with output.open(connection, source, baskets.item_info) as (db, writer):
+        overview = baskets.of(db, source).summary()
+        if writer.format is Format.TABLE:
+            writer.text(str(overview))
+        else:
+            writer.records(_SUMMARY_COLUMNS, [asdict(overview)])
+
 
 @command(PANEL)
 def itemsets(
     source: Source,
     baskets: BasketOptions,
-    threshold: Threshold,
-    constraint: Constraint,
+    question: ItemsetQuestion,
     output: Output,
     connection: Connection,
     explain: Explain = False,
@@ -41,17 +60,14 @@ def itemsets(
     """Find the sets of items that are often in the same basket."""
     _check(explain, output)
     with output.open(connection, source, baskets.item_info) as (db, writer):
-        query = baskets.of(db, source).itemsets(**threshold.given(), **constraint.given())
-        _answer(query, writer, explain)
+        _answer(question.of(baskets.of(db, source)), writer, explain)
 
 
 @command(PANEL)
 def rules(
     source: Source,
     baskets: BasketOptions,
-    threshold: Threshold,
-    rule: RuleOptions,
-    constraint: Constraint,
+    question: RuleQuestion,
     output: Output,
     connection: Connection,
     explain: Explain = False,
@@ -59,36 +75,22 @@ def rules(
     """Find rules: baskets with these items tend to have those too."""
     _check(explain, output)
     with output.open(connection, source, baskets.item_info) as (db, writer):
-        asked = threshold.given() | rule.arguments() | constraint.given()
-        _answer(baskets.of(db, source).rules(**asked), writer, explain)
+        _answer(question.of(baskets.of(db, source)), writer, explain)
 
 
 @command(PANEL)
-def trends(
-    name: Annotated[
-        str, typer.Argument(metavar="NAME|SOURCE", help="A view or, with --item, a source.")
+def containing(
+    source: Source,
+    items: Annotated[
+        list[str], typer.Argument(metavar="ITEM...", help="For a rule, those of both sides.")
     ],
     baskets: BasketOptions,
-    constraint: Constraint,
     output: Output,
     connection: Connection,
-    since: Since = None,
-    period: Annotated[
-        str | None, typer.Option(help="day, week, month, quarter or year.", metavar="UNIT")
-    ] = None,
-    min_support: Support = None,
-    min_count: Annotated[int, question("The least count in a period.", "N")] = 2,
 ) -> None:
-    """Class itemsets as steady, emerging or faded."""
-    if baskets.given():
-        with output.open(connection, name, baskets.item_info) as (db, writer):
-            query = baskets.of(db, name).itemsets(min_support, **constraint.given())
-            writer.result(query.trends(since, period, min_count))
-    elif constraint.given() or min_support is not None:
-        raise UsageError("A view has its own question. For a source, give --item.")
-    else:
-        with output.open(connection) as (db, writer):
-            writer.result(db.view(name).trends(since, period, min_count))
+    """Print the baskets that have all these items."""
+    with output.open(connection, source, baskets.item_info) as (db, writer):
+        writer.with_notes(baskets.of(db, source).containing(items))
 
 
 def _check(explain: bool, output: Output) -> None:

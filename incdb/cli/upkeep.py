@@ -1,28 +1,20 @@
 """Commands that make, change and remove views."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from incdb.cli import terminal
-from incdb.cli.app import Group, command, exit_status
+from incdb.cli.app import command, exit_status
+from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
 from incdb.cli.operations import runs_logged
-from incdb.cli.options import (
-    BasketOptions,
-    Confidence,
-    Constraint,
-    Name,
-    NewView,
-    RuleOptions,
-    Source,
-    Strategy,
-    Threshold,
-    ViewSettings,
-)
+from incdb.cli.options import Name, Source, Strategy
 from incdb.cli.output import Format, Output
+from incdb.cli.questions import AnyQuestion, Confidence, Threshold
+from incdb.cli.settings import NewView, ViewSettings
 from incdb.errors import Error, UsageError
 
 if TYPE_CHECKING:
@@ -44,43 +36,19 @@ _RUN_COLUMNS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Publishing(Group):
-    publish: Annotated[
-        str | None,
-        typer.Option(
-            help="Keep the answer in this .parquet file too, or none.",
-            metavar="FILE",
-            rich_help_panel="View",
-        ),
-    ] = None
-
-    def given(self) -> dict[str, Any]:
-        return {"publish": None} if self.publish == "none" else super().given()
-
-
 @command(PANEL)
 def create(
     name: Name,
     source: Source,
     baskets: BasketOptions,
-    threshold: Threshold,
-    rule: RuleOptions,
-    constraint: Constraint,
+    question: AnyQuestion,
     settings: NewView,
-    publishing: Publishing,
     connection: Connection,
 ) -> None:
     """Store a view: of rules if --min-confidence is given, else of itemsets."""
     with connection.open(creates=True) as db:
-        found, asked = baskets.of(db, source), threshold.given() | constraint.given()
-        if rule.given():
-            query = found.rules(**asked, **rule.arguments())
-        else:
-            query = found.itemsets(**asked)
-        heading = (
-            query.materialize(name, **settings.given(), **publishing.given()).result().heading()
-        )
+        view = question.of(baskets.of(db, source)).materialize(name, **settings.given())
+        heading = view.result().heading()
     terminal.say(f"Created {name}: {heading}.")
 
 
@@ -140,12 +108,11 @@ def alter(
     name: Name,
     threshold: Threshold,
     settings: ViewSettings,
-    publishing: Publishing,
     connection: Connection,
     min_confidence: Confidence = None,
 ) -> None:
     """Change a view's thresholds or settings, reusing what is stored."""
-    changed = threshold.given() | settings.given() | publishing.given()
+    changed = threshold.given() | settings.given()
     if not changed and min_confidence is None:
         raise UsageError("Say what to change, with an option such as --min-support or --window.")
     with connection.open() as db:

@@ -1,10 +1,17 @@
 """Commands that look at a view, and leave it as it is."""
 
+from typing import Annotated
+
+import typer
+
 from incdb.cli import terminal
 from incdb.cli.app import command
+from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
 from incdb.cli.options import Name, Since, Strategy
 from incdb.cli.output import Output
+from incdb.cli.questions import Constraint
+from incdb.errors import UsageError
 
 PANEL = "Look at a view"
 
@@ -13,9 +20,37 @@ PANEL = "Look at a view"
 def show(name: Name, output: Output, connection: Connection) -> None:
     """Print a view's answer."""
     with output.open(connection) as (db, writer):
-        result = db.view(name).result()
-        terminal.note(*result.notes)
-        writer.result(result)
+        writer.with_notes(db.view(name).result())
+
+
+@command(PANEL)
+def recommend(
+    name: Name,
+    constraint: Constraint,
+    baskets: BasketOptions,
+    output: Output,
+    connection: Connection,
+    items: Annotated[
+        list[str] | None, typer.Argument(metavar="[ITEM]...", help="The items of one basket.")
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option("--baskets", help="Suggest for each basket here.", metavar="SOURCE"),
+    ] = None,
+    n: Annotated[int, typer.Option("-n", help="The most for a basket.", metavar="N")] = 5,
+    rank_by: Annotated[
+        str, typer.Option(help="What makes a rule the best.", metavar="MEASURE")
+    ] = "confidence",
+) -> None:
+    """Suggest items by a view's rules, for one basket or for many."""
+    if bool(items) == bool(source):
+        raise UsageError("Give either the items of one basket, or --baskets SOURCE.")
+    if items and baskets.given():
+        raise UsageError("Options such as --tid and --item describe --baskets, so give that.")
+    connection.require_views()
+    with output.open(connection, source, baskets.item_info) as (db, writer):
+        view, held = db.view(name), baskets.of(db, source) if source else items
+        writer.with_notes(view.recommend(held, n, rank_by=rank_by, **constraint.given()))
 
 
 @command(PANEL)

@@ -12,12 +12,12 @@ from rich.text import Text
 
 from incdb.cli.output import Format
 from incdb.cli.table import table_of
-from incdb.cli.terminal import printable
+from incdb.cli.terminal import note, printable
 from incdb.store.failures import translated
 from incdb.store.sql import literal, name
 
 if TYPE_CHECKING:
-    from incdb.result import Tabular
+    from incdb.result import Result, Tabular
 
 _FORMULA = r"^([=+\-@\t\r])"
 
@@ -31,6 +31,11 @@ class Writer:
     def result(self, tabular: "Tabular") -> None:
         result = tabular.result()
         result.read(lambda rows: self.rows(rows, result.heading()))
+
+    def with_notes(self, result: "Result") -> None:
+        """Only a query logs its own notes."""
+        note(*result.notes)
+        self.result(result)
 
     def rows(self, rows: DuckDBPyRelation, heading: str | None = None) -> None:
         with translated(doing="Cannot write the output"):

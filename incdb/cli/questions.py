@@ -1,0 +1,111 @@
+"""The options that say what to mine. A new one is a new field."""
+
+import json
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from typing import TYPE_CHECKING, Annotated, Any
+
+from incdb.cli.app import Group
+from incdb.cli.baskets import names_checked
+from incdb.cli.options import panel, share
+from incdb.errors import UsageError
+
+if TYPE_CHECKING:
+    from incdb import Baskets, Query
+
+question, _trim = panel("Question"), panel("Trimming and measures")
+
+Support = Annotated[
+    float | None, question("The least share of baskets, such as 0.01.", "SHARE", parser=share)
+]
+Confidence = Annotated[
+    float | None, question("A rule's least confidence, such as 0.6.", "SHARE", parser=share)
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Threshold(Group):
+    min_support: Support = None
+    min_count: Annotated[int | None, question("The least number of baskets.", "N")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constraint(Group):
+    where: Annotated[str | None, question("Such as 'sum(S.price) <= 50'.", "CONDITION")] = None
+    params: Annotated[
+        list[str] | None,
+        question("The value of $NAME, as JSON or text; may be repeated.", "NAME=VALUE", "--param"),
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        given = super().given()
+        if self.params:
+            given["params"] = dict(map(_parameter, self.params))
+        return given
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Question(Constraint, Threshold):
+    by: Annotated[str | None, question("Mine each of its values apart.", "COLUMN")] = None
+    top: Annotated[int | None, _trim("The most frequent; needs no threshold.", "N")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemsetQuestion(_Question):
+    kind: Annotated[str | None, _trim("all, closed or maximal itemsets.", "KIND")] = None
+
+    def of(self, baskets: "Baskets") -> "Query":
+        with names_checked():
+            return baskets.itemsets(**self.given())
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleQuestion(_Question):
+    min_confidence: Confidence = None
+    per: Annotated[str | None, _trim("Take --top for each lhs, or each rhs.", "SIDE")] = None
+    rank_by: Annotated[str | None, _trim("Take --top by this measure.", "MEASURE")] = None
+    min_lift: Annotated[float | None, _trim("A rule's least lift.", "NUMBER")] = None
+    no_redundant: Annotated[
+        bool, _trim("Drop a rule if a simpler one is as confident.", "", "--no-redundant")
+    ] = False
+    measures: Annotated[
+        list[str] | None, _trim("More columns, such as conviction,p_value; or all.", "NAMES")
+    ] = None
+
+    def of(self, baskets: "Baskets") -> "Query":
+        given = self.given()
+        given.setdefault("min_confidence", None)  # for the library to refuse
+        given["redundant"] = not given.pop("no_redundant", False)
+        if self.measures:
+            names = [name.strip() for name in ",".join(self.measures).split(",")]
+            given["measures"] = "all" if names == ["all"] else names
+        with names_checked():
+            return baskets.rules(**given)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnyQuestion(RuleQuestion, ItemsetQuestion):
+    """For rules if a confidence is given, and else for itemsets."""
+
+    def of(self, baskets: "Baskets") -> "Query":
+        if self.min_confidence is None:
+            self._keep_to(ItemsetQuestion, "is for rules, so give --min-confidence too")
+            return ItemsetQuestion.of(self, baskets)
+        self._keep_to(RuleQuestion, "is for itemsets, so leave out --min-confidence")
+        return RuleQuestion.of(self, baskets)
+
+    def _keep_to(self, group: type[Group], otherwise: str) -> None:
+        if strays := self.given().keys() - {field.name for field in fields(group)}:
+            raise UsageError(f"--{min(strays).replace('_', '-')} {otherwise}.")
+
+
+def _parameter(assignment: str) -> tuple[str, object]:
+    name, equals, text = assignment.partition("=")
+    if not (name and equals):
+        raise UsageError(f"--param takes NAME=VALUE, such as limit=50; not {assignment!r}.")
+    try:
+        return name, json.loads(text, parse_float=Decimal, parse_constant=str)
+    except (ValueError, RecursionError):
+        if text.startswith("["):
+            raise UsageError(f'Write the list in --param {name} as JSON: ["a", "b"].') from None
+        return name, text
