@@ -1,5 +1,6 @@
 """The manual runs, and leaves nothing out."""
 
+import dataclasses
 import inspect
 import os
 import re
@@ -27,6 +28,11 @@ def text_of(page):
 
 def blocks(page):
     return re.findall(r"^```(python|console)\n(.*?)^```", text_of(page), re.M | re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def constraint_examples():
@@ -82,14 +88,18 @@ def test_documented_options_exist():
 def test_public_names_are_documented():
     classes = incdb.Database, incdb.Baskets, incdb.Query, incdb.View
     names = {name for kind in classes for name in dir(kind) if not name.startswith("_")}
-    for function in (incdb.connect, incdb.Database.baskets):
+    members = (getattr(kind, name, None) for kind in classes for name in names)
+    for function in [incdb.connect, *filter(inspect.isfunction, members)]:
         names |= set(inspect.signature(function).parameters) - {"self"}
+    for record in (incdb.Overview, incdb.Run, incdb.Status):
+        names |= {field.name for field in dataclasses.fields(record)}
     documented = re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", MANUAL)))
     assert names | set(incdb.__all__) <= set(documented)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", text_of(page))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text_of(page)):
+        assert (page.parent / target).exists()
+        assert not anchor or anchor in anchors(page.parent / target)
     assert page.name == "README.md" or f"(docs/{page.name})" in text_of(PAGES[0])
