@@ -141,6 +141,7 @@ def test_an_empty_answer_says_why(show, load):
     assert not page.locator("table").is_visible()
 
 
+@pytest.mark.slow
 def test_over_100_000_rules(show, load):
     pairs = list(combinations([f"item{number:03}" for number in range(320)], 2))
     page = show(load(pairs + pairs[-1:]).rules(min_count=1, min_confidence=0))

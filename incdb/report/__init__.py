@@ -17,5 +17,5 @@ def write(
     """Report on a query, a view or a result, and on what `trends()` and `compare()` gave."""
     target = file.target(path)
     parts = sections.of(subject, trends, comparison)
-    title = subject.name if isinstance(subject, View) else parts[0].title
+    title = subject.name if isinstance(subject, View) else "Market baskets"
     file.replace(target, html.page(title, parts))

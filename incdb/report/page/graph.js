@@ -1,32 +1,37 @@
 // The top rules or itemsets as a graph: a dot for each, joined to the names of its items.
 
-const MOST_DOTS = 24, MOST_NAMES = 30;
+const MOST_DOTS = 24, LINE = 18, SIGN_WIDTH = 7.5, LINE_HEIGHT = 15;
+const PIXELS_FOR_A_SIGN = 550;
 
 function graph(rows, found, plot) {
-  const shown = topRows(rows, found), { names, dots, links } = network(rows, shown);
   const [width, height] = [plot.clientWidth, plot.clientHeight];
+  const shown = topRows(rows, found, (width * height) / PIXELS_FOR_A_SIGN);
+  const { names, dots, links } = network(rows, shown);
   arrange([...names, ...dots], links, width, height);
   const hidden = (size) => ({ visible: false, range: [-size / 2, size / 2] });
   const which = `${whole(shown.length)} of ${counted(found.length, rows.noun)}, from the table's top`;
   return {
     title: rows.isRules ? "Graph of the top rules" : "Items that go together",
     caption: rows.isRules
-      ? `${which}, one for each set of items. Larger dots are more frequent.`
-      : `${which}, of two or more items. Larger dots are more frequent.`,
+      ? `${which}, one for each set of items. Size is support.`
+      : `${which}, of two or more items. Size is support.`,
     traces: [linkTrace(rows, links), dotTrace(rows, shown, dots), nameTrace(names)],
     layout: { xaxis: hidden(width), yaxis: hidden(height), margin: { l: 0, r: 0, t: 0, b: 0 } },
   };
 }
 
-/** Rules over the same items would only repeat each other's lines. */
-function topRows(rows, found) {
-  const bySet = new Map(), names = new Set();
+/** As many as have `room` for their names. Rules over the same items would repeat their lines. */
+function topRows(rows, found, room) {
+  const bySet = new Map(), codes = new Set();
   for (const row of found) {
-    const codes = rows.sides.flatMap((side) => rows.get(side, row)).sort();
-    const key = JSON.stringify(codes);
-    if (codes.length < 2 || bySet.has(key)) continue;
-    codes.forEach((code) => names.add(code));
-    if (bySet.size === MOST_DOTS || (bySet.size && names.size > MOST_NAMES)) break;
+    const items = rows.sides.flatMap((side) => rows.items(side, row));
+    const key = JSON.stringify(items.map(({ code }) => code).sort());
+    if (items.length < 2 || bySet.has(key)) continue;
+    for (const { code, name } of items) {
+      if (!codes.has(code)) room -= 4 + Math.min(name.length, 2 * LINE);
+      codes.add(code);
+    }
+    if (bySet.size === MOST_DOTS || (bySet.size && room < 0)) break;
     bySet.set(key, row);
   }
   return [...bySet.values()];
@@ -35,16 +40,25 @@ function topRows(rows, found) {
 function network(rows, shown) {
   const names = new Map(), links = [];
   const dots = shown.map((row) => {
-    const dot = {};
+    const dot = { width: 20, height: 20 };
     for (const side of rows.sides) {
       for (const { code, name } of rows.items(side, row)) {
-        if (!names.has(code)) names.set(code, { name });
+        if (!names.has(code)) names.set(code, label(name));
         links.push(side === "rhs" ? [dot, names.get(code)] : [names.get(code), dot]);
       }
     }
     return dot;
   });
   return { names: [...names.values()], dots, links };
+}
+
+/** A name on one line, or broken at a space near its middle. */
+function label(name) {
+  const middle = name.length > LINE ? name.lastIndexOf(" ", Math.min(LINE, name.length / 2 + 3)) : -1;
+  const lines = middle > 0 ? [name.slice(0, middle), name.slice(middle + 1)] : [name];
+  const longest = Math.min(LINE + 4, Math.max(...lines.map((line) => line.length)));
+  const text = lines.map((line) => chartText(line, LINE + 4)).join("<br>");
+  return { name, text, width: SIGN_WIDTH * longest + 8, height: LINE_HEIGHT * lines.length + 6 };
 }
 
 function places(nodes) {
@@ -70,7 +84,7 @@ function nameTrace(names) {
   return {
     ...places(names),
     mode: "text",
-    text: names.map(({ name }) => chartText(name, 20)),
+    text: names.map(({ text }) => text),
     textfont: { shadow: "0 0 2px white, 0 0 2px white, 0 0 3px white, 0 0 4px white" },
     hoverinfo: "text",
     hovertext: names.map(({ name }) => chartText(name)),

@@ -2,17 +2,19 @@
 
 const STEPS = 400, REACH = 150;
 
-/** Gives each node an `x` and a `y`, in pixels from the middle. The same graph gets the same places. */
+/** Gives each node, which has a `width` and a `height`, its `x` and `y` in pixels from the middle. */
 function arrange(nodes, links, width, height) {
   byNeighbourhood(nodes, links).forEach((node, at) => {
     const angle = (2 * Math.PI * at) / nodes.length, radius = at % 2 ? 0.3 : 0.36;
     Object.assign(node, { x: radius * width * Math.cos(angle), y: radius * height * Math.sin(angle) });
   });
+  const pairs = nodes.flatMap((a, at) => nodes.slice(at + 1).map((b) => [a, b]));
   for (let step = STEPS; step > 0; step--) {
     for (const node of nodes) Object.assign(node, { dx: -node.x / width, dy: -node.y / height });
-    nodes.forEach((a, at) => nodes.slice(at + 1).forEach((b) => pull(a, b, (d) => -repulsion(a, b, d))));
+    for (const [a, b] of pairs) pull(a, b, (distance) => -repulsion(a, b, distance));
     for (const [a, b] of links) pull(a, b, (distance) => 0.3 * (distance - 30));
-    for (const node of nodes) move(node, (12 * step) / STEPS, width / 2 - 50, height / 2 - 24);
+    if (step < STEPS / 2) for (const [a, b] of pairs) separate(a, b);
+    for (const node of nodes) move(node, (12 * step) / STEPS, width, height);
   }
 }
 
@@ -43,7 +45,18 @@ function pull(a, b, force) {
   b.dy -= share * y;
 }
 
-function move(node, furthest, right, top) {
+/** Parts two nodes that overlap, by the shorter way. */
+function separate(a, b) {
+  const x = (a.width + b.width) / 2 - Math.abs(b.x - a.x);
+  const y = (a.height + b.height) / 2 - Math.abs(b.y - a.y);
+  if (x <= 0 || y <= 0) return;
+  const way = x < y ? "x" : "y", shift = (b[way] < a[way] ? -0.5 : 0.5) * Math.min(x, y);
+  a[way] -= shift;
+  b[way] += shift;
+}
+
+function move(node, furthest, width, height) {
+  const right = (width - node.width) / 2 - 12, top = (height - node.height) / 2 - 12;
   const share = Math.min(1, furthest / (Math.hypot(node.dx, node.dy) || 1));
   node.x = Math.max(-right, Math.min(right, node.x + share * node.dx));
   node.y = Math.max(-top, Math.min(top, node.y + share * node.dy));
