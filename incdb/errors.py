@@ -17,6 +17,10 @@ class SourceError(Error):
     """A source that cannot be read, or whose content is not usable."""
 
 
+class MissingError(SourceError):
+    """A file, table or column that is not there."""
+
+
 class BudgetError(Error):
     """A query whose answer would outgrow the size budget."""
 

@@ -10,6 +10,7 @@ import pytest
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 ARGUMENTS = {"demo.py": ["--receipts", "1000"]}
 SHOWN = {
+    "csv_to_report.py": [r"Wrote report.html"],
     "demo.py": [r"1,\d{3} new receipts", r"\+ +charcoal +burgers", r"Both give the same \d+ rules"],
     "parquet_folder.py": [
         r"arrives: 2 baskets added, 0 removed\n  added milk, tea\n",

@@ -28,9 +28,10 @@ class Sourced:
     def __init__(self, session: Session, dataset: Dataset):
         self._session, self._dataset = session, dataset
 
-    def dataset_in(self, session: Session) -> Dataset | None:
-        """None if the baskets belong to another connection."""
-        return self._dataset if session is self._session else None
+
+def dataset_of(baskets: Sourced, session: Session) -> Dataset | None:
+    """None if the baskets belong to another connection."""
+    return baskets._dataset if session is baskets._session else None
 
 
 def of_query(session: Session, dataset: Dataset) -> Context:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from incdb import cfq
 from incdb.analysis import reading
-from incdb.analysis.context import Context, Sourced
+from incdb.analysis.context import Context, Sourced, dataset_of
 from incdb.errors import UsageError
 from incdb.mining import measures, notes
 from incdb.mining.budget import Budget
@@ -86,7 +86,7 @@ def _baskets(
 ) -> tuple[Table, list[Sql]]:
     """Baskets (tid, items), and the columns that name one in the output."""
     if isinstance(items, Sourced):
-        dataset = items.dataset_in(context.session)
+        dataset = dataset_of(items, context.session)
         if dataset is None:
             raise UsageError(
                 "Those baskets belong to another connection. Describe them on this one."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from incdb.cli.app import Group
 from incdb.cli.options import panel
-from incdb.errors import SourceError, UsageError
+from incdb.errors import MissingError, UsageError
 
 if TYPE_CHECKING:
     from incdb import Baskets, Database
@@ -58,12 +58,8 @@ class BasketOptions(Group):
 
 @contextmanager
 def names_checked() -> Iterator[None]:
-    """A source that is not as the call describes it is a mistake. One that is unreadable is not."""
-    from duckdb import BinderException, CatalogException
-
+    """Naming what is not there is a mistake in the call. An unreadable source is not."""
     try:
         yield
-    except SourceError as error:
-        if isinstance(error.__cause__, BinderException | CatalogException | None):
-            raise UsageError(str(error)) from error
-        raise
+    except MissingError as error:
+        raise UsageError(str(error)) from error

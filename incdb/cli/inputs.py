@@ -9,7 +9,7 @@ from incdb.database import Database
 from incdb.errors import UsageError
 from incdb.maintenance.copy import CopyRecord
 from incdb.maintenance.origin import locations, paths_in
-from incdb.maintenance.publish import _covers
+from incdb.maintenance.publish import covers
 from incdb.maintenance.record import all_views
 from incdb.sources.location import Location
 
@@ -20,7 +20,7 @@ def refuse_input(
     databases = [path for path in (connection.db, connection.state) if path]
     logs = [Path(f"{path}.wal") for path in databases]
     for address in (*databases, *logs, *_used_by(db, sources)):
-        if any(_covers(read, target) for read in _with_matches(address.expanduser())):
+        if any(covers(read, target) for read in _with_matches(address.expanduser())):
             raise UsageError(
                 f"Writing {target} would change {address}, which incdb uses. Choose another file."
             )

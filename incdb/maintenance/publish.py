@@ -88,13 +88,13 @@ def _check(state: State, view: ViewRecord, path: Path) -> None:
         if other.id != view.id and other.definition.publish == str(path):
             raise _refusal(path, f"view {other.name!r} is published there")
         for place in origin.locations(other, copies[other.copy]):
-            if any(_covers(Path(other.directory, read), path) for read in origin.paths_in(place)):
+            if any(covers(Path(other.directory, read), path) for read in origin.paths_in(place)):
                 raise _refusal(path, f"view {other.name!r} would read it as part of {place.label}")
     if os.path.lexists(path) and not _is_published(path):
         raise _refusal(path, "there is a file there that incdb did not write")
 
 
-def _covers(read: Path, path: Path) -> bool:
+def covers(read: Path, path: Path) -> bool:
     """Whether a file, a folder or a glob takes in `path`."""
     real = os.path.realpath(read)
     if Path(real) in (path, *path.parents):

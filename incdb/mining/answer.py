@@ -34,7 +34,9 @@ def _rule_rows(
     found = kept if isinstance(kept, Table) else engine.make("rules", rows_of(kept))
     used = known if found.size > known.size else sql("mining/used_sides", sets=known, rules=found)
     labels = label_columns(scope, side="letters")
-    sides = sql("mining/side_rows", sets=spell(used, alphabet), alphabet=alphabet, more=join(labels))
+    sides = sql(
+        "mining/side_rows", sets=spell(used, alphabet), alphabet=alphabet, more=join(labels)
+    )
     both = ["l.side_labels AS lhs_labels", "r.side_labels AS rhs_labels"] if labels else []
     return sql(
         "mining/rule_rows",

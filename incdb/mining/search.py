@@ -129,12 +129,16 @@ class Search:
         engine.report(f"counting sets of {longest} items")
         parents = None
         for done, batch in enumerate(candidates.batches(level, check_subsets=self.keeps_border), 1):
-            counted = projection.count(batch, longest, self._least)
+            least = self._least or 0
+            counted = projection.count(batch, longest, least)
             self._settle(counted)
             foreseen = before + (self._frequent - before) * level.batches // done
             self.budget.admit(foreseen * 4 // 5)  # the batches are samples: allow for chance
             extensible = f"n >= {self.mark} AND len(items) < {candidates.max_size}"
             expanded = rows_of(counted, extensible, "* EXCLUDE (n, depth)")
+            if level.batches == 1 and self._least == least and longest < candidates.max_size:
+                engine.drop(level.parents)
+                return counted  # all of them are expanded, so there is no need for a copy
             if parents is None:
                 parents = engine.make("parents", expanded)
             else:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
-from incdb.errors import SourceError
+from incdb.errors import MissingError, SourceError
 
 Format = Literal["parquet", "csv"]
 Stamps = dict[str, str]
@@ -107,7 +107,7 @@ def _outwait_tick(newest: int) -> None:
     time.sleep(min(max(newest + tick - time.time_ns(), 0), tick) / _SECOND)
 
 
-def _nothing_at(address: str) -> SourceError:
+def _nothing_at(address: str) -> MissingError:
     if Path(address).is_dir():
-        return SourceError(f"There are no Parquet or CSV files in the folder {address}.")
-    return SourceError(f"There is no file or folder at {address}.")
+        return MissingError(f"There are no Parquet or CSV files in the folder {address}.")
+    return MissingError(f"There is no file or folder at {address}.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from incdb.errors import SourceError
+from incdb.errors import MissingError, SourceError
 from incdb.sources.needs import Needs, folded
 from incdb.wording import alternatives
 
@@ -48,7 +48,7 @@ def find(
     header = min(rows, key=lambda r: (len(r.lacks(named)), r.width < 2, r.end, -r.width))
     for column in header.lacks(named):
         nearest = widest if len(header.lacks(named)) == len(named) else header
-        raise SourceError(
+        raise MissingError(
             f"There is no column {column!r} in {path}."
             f"{alternatives(column, filter(None, nearest.cells))}{_advice(nearest, needs)}"
         )

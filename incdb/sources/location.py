@@ -9,7 +9,7 @@ from typing import Literal
 
 import duckdb
 
-from incdb.errors import SourceError, UsageError
+from incdb.errors import MissingError, UsageError
 from incdb.sources import files, syntax
 from incdb.sources.csv_options import CsvOptions
 from incdb.store.engine import Engine
@@ -62,7 +62,7 @@ def locate_text(text: str, warehouse: Engine) -> Location:
     if _PATH.search(text) or os.path.exists(text):  # noqa: PTH110
         return locate_files(text)
     known = alternatives(text, (row[2] for row in tables))
-    raise SourceError(f"The database has no table {text!r}, nor is there such a file.{known}")
+    raise MissingError(f"The database has no table {text!r}, nor is there such a file.{known}")
 
 
 def _spellings(parts: list[str]) -> set[str]:

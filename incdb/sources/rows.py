@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from incdb.errors import SourceError
+from incdb.errors import MissingError, SourceError
 from incdb.sources.files import Stamps
 from incdb.sources.location import Location
 from incdb.sources.needs import folded
@@ -55,7 +55,7 @@ class Rows:
         for column in self.columns:
             if folded(column) == folded(wanted):
                 return column
-        raise SourceError(
+        raise MissingError(
             f"There is no column {wanted!r} (given as {argument}) in {self.location.label}."
             + alternatives(wanted, self.names)
         )

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import duckdb
 
-from incdb.errors import Error, LockedError, ResourceError, StateError
+from incdb.errors import Error, LockedError, MissingError, ResourceError, SourceError, StateError
 
 _FULL_DISK = ("No space left", "Disk quota exceeded", "File too large", "max_temp_directory_size")
 
@@ -24,6 +24,8 @@ def translated(blame: type[Error] = StateError, doing: str = "DuckDB failed") ->
         cause = first_lines(error)
         if isinstance(error, duckdb.InterruptException) or "KeyboardInterrupt" in cause:
             raise KeyboardInterrupt from None
+        if blame is SourceError and _names_nothing(error):
+            blame = MissingError
         raise _machine_failure(error, cause) or blame(f"{doing}: {cause}") from error
     except RuntimeError as error:
         if "Query interrupted" in str(error):
@@ -31,6 +33,11 @@ def translated(blame: type[Error] = StateError, doing: str = "DuckDB failed") ->
         raise
     except MemoryError as error:
         raise ResourceError("Memory ran out. Lower memory_limit, so that DuckDB spills.") from error
+
+
+def _names_nothing(error: duckdb.Error) -> bool:
+    is_unbound = isinstance(error, duckdb.BinderException | duckdb.CatalogException)
+    return is_unbound or "No files found" in str(error)
 
 
 def _machine_failure(error: duckdb.Error, cause: str) -> Error | None:
