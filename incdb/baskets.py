@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from incdb import cfq
+from incdb import cfq, settings
 from incdb.analysis.containing import containing
 from incdb.analysis.context import Sourced
 from incdb.analysis.overview import Overview, overview
@@ -30,15 +30,18 @@ class Baskets(Sourced):
 
     def summary(self) -> Overview:
         """The baskets' number, sizes and time span, and the itemsets that some supports give."""
-        with self._session.reading() as state:
-            return overview(state.engine, self._session.warehouse, self._dataset)
+        warehouse = self._session.warehouse
+        with self._session.reading() as state, warehouse.noting() as said:
+            found = overview(state.engine, warehouse, self._dataset)
+        return replace(found, notes=(*said, *found.notes))
 
     def containing(self, items: object) -> Result:
         """The baskets that have all these items: for a rule, give those of both sides."""
-        with self._session.reading() as state:
-            rows, summary = containing(state.engine, self._session.warehouse, self._dataset, items)
+        session = self._session
+        with session.reading() as state, session.warehouse.noting() as said:
+            rows, summary = containing(state.engine, session.warehouse, self._dataset, items)
             heading = f"with those items, of {counted(summary.baskets, 'basket')}"
-            return Result(state.engine, rows, summary, "basket", heading=heading)
+            return Result(session, rows, summary, "basket", heading=heading, on_sources=said)
 
     def itemsets(
         self,
@@ -84,15 +87,13 @@ class Baskets(Sourced):
         confidence = share(min_confidence, "min_confidence", zero=True)
         if confidence is None:
             raise UsageError("Rules need min_confidence, a number from 0 to 1.")
-        if not isinstance(redundant, bool):
-            raise UsageError(f"redundant must be True or False, not {redundant!r}.")
         if rank_by is None:
             rank_by = "lift" if per else "count"
         rank_by = one_of(rank_by, ["count", *FORMULAS], "rank_by")
         options = {
             "min_confidence": confidence,
             "min_lift": ratio(min_lift, "min_lift"),
-            "redundant": redundant,
+            "redundant": settings.flag(redundant, "redundant"),
             "per": None if per is None else one_of(per, ["lhs", "rhs"], "per"),
             "rank_by": "count" if rank_by == "support" else rank_by,
             "measures": chosen(measures),

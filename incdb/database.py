@@ -1,19 +1,19 @@
 """Connecting."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from types import TracebackType
 
 import duckdb
 
-from incdb import adhoc
+from incdb import adhoc, paths
 from incdb.baskets import Baskets
 from incdb.errors import UsageError
 from incdb.maintenance import record as records
 from incdb.mining.question import whole
 from incdb.operations import Operations
-from incdb.session import Options, PathLike, Session
+from incdb.paths import PathLike
+from incdb.session import Options, Session
 from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.store.opening import Resources
 from incdb.view import View
@@ -40,7 +40,7 @@ def connect(
     DuckDB's settings. `progress` is called with the name of each stage of long work, and `clock`
     stands in for the present time.
     """
-    spill = None if temp_directory is None else os.fspath(temp_directory)
+    spill = None if temp_directory is None else str(paths.checked(temp_directory, "temp_directory"))
     resources = Resources(whole(threads, "threads"), memory_limit, spill)
     if (
         isinstance(database, duckdb.DuckDBPyConnection)
@@ -57,6 +57,9 @@ def connect(
         or not lock_timeout >= 0
     ):
         raise UsageError(f"lock_timeout must be a number of seconds, not {lock_timeout!r}.")
+    for argument, function in (("progress", progress), ("clock", clock)):
+        if function is not None and not callable(function):
+            raise UsageError(f"{argument} must be a function, not {function!r}.")
     options = Options(read_only, whole(budget, "budget"), lock_timeout, resources, progress, clock)
     return Database(Session(database, state, options))
 

@@ -7,7 +7,8 @@ from incdb.errors import UsageError
 from incdb.maintenance import lifecycle, relocation, status
 from incdb.maintenance.runs import Run
 from incdb.maintenance.status import Status
-from incdb.session import PathLike, Session
+from incdb.paths import PathLike
+from incdb.session import Session
 from incdb.sources.window import instant
 
 

@@ -14,8 +14,9 @@ from incdb.mining.budget import DEFAULT_BUDGET, Budget
 from incdb.mining.fresh import Summary
 from incdb.mining.question import Question, whole
 from incdb.mining.scope import Scope
+from incdb.paths import PathLike
 from incdb.result import Result, Tabular
-from incdb.session import PathLike, Session
+from incdb.session import Session
 from incdb.sources.dataset import Dataset
 from incdb.view import View
 
@@ -32,20 +33,15 @@ class Query(Tabular):
 
     def result(self) -> Result:
         session, question = self._session, self._question
-        with session.reading() as state:
+        with session.reading() as state, session.warehouse.noting() as said:
             rows, summary = fresh.mine(
                 state.engine, session.warehouse, self._dataset, question, self._budget
             )
-            result = Result(
-                state.engine,
-                rows,
-                summary,
-                question.noun,
-                context=context.of_query(session, self._dataset),
-            )
-        if self._last is None or summary.notes != self._last.notes:
-            _tell(summary.notes)
-        self._last = summary
+            mined = context.of_query(session, self._dataset)
+            result = Result(session, rows, summary, question.noun, context=mined, on_sources=said)
+        if self._last is None or result.notes != self._last.notes:
+            _tell(summary.notes)  # the warehouse has logged its own
+        self._last = result.summary
         return result
 
     def _summary(self) -> Summary:
@@ -74,6 +70,7 @@ class Query(Tabular):
         """Mine once and store the answer as the table `incdb.<name>`, ready to be refreshed."""
         session, dataset = self._session, self._dataset
         settings.check_name(name)
+        replaces = settings.flag(replace, "replace")
         with session.reading() as state:
             definition = Definition(
                 self._question,
@@ -83,12 +80,12 @@ class Query(Tabular):
                 settings.strategy(strategy),
                 settings.window(state.engine, window, dataset.source),
                 settings.schedule(schedule),
-                bool(append_only),
+                settings.flag(append_only, "append_only"),
                 settings.keep_changes(state.engine, keep_changes),
                 self._budget.results,
                 settings.publish(publish),
             )
-        lifecycle.create(session, name, dataset.source, definition, replaces=replace)
+        lifecycle.create(session, name, dataset.source, definition, replaces=replaces)
         view = View(session, name)
         _tell(view.notes)
         return view
@@ -96,11 +93,12 @@ class Query(Tabular):
     def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
         """Each row of either period's answer, measured in both. A period lacks its end."""
         warehouse, question = self._session.warehouse, self._question
-        with self._session.reading() as state:
+        with self._session.reading() as state, warehouse.noting() as said:
             rows, summary = comparison.of_source(
                 state.engine, warehouse, self._dataset, question, self._budget, before, after
             )
-            return Result(state.engine, rows, summary, question.noun, heading=comparison.HEADING)
+            noun, heading = question.noun, comparison.HEADING
+            return Result(self._session, rows, summary, noun, heading=heading, on_sources=said)
 
     def trends(
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
@@ -109,7 +107,7 @@ class Query(Tabular):
         source, warehouse = self._dataset.source, self._session.warehouse
         trends.check(self._question, source.time is not None, since, period)
         least = whole(min_count, "min_count") or 1
-        with self._session.reading() as state:
+        with self._session.reading() as state, warehouse.noting() as said:
             engine = state.engine
             with source.open(warehouse, engine) as lines:
                 record = CopyRecord(0, source, None, lines.types())
@@ -118,7 +116,8 @@ class Query(Tabular):
                 attributes = self._dataset.read_info(warehouse, engine, record.types.item)
             scope = Scope(engine, self._question, copy.dictionary, attributes, self._budget)
             periods = trends.Trends(scope, copy, moment, self._dataset.max_size, least)
-            return Result(engine, *periods.classify(since, period, None), "itemset")
+            rows, summary = periods.classify(since, period, None)
+            return Result(self._session, rows, summary, "itemset", on_sources=said)
 
 
 def _tell(notes: tuple[str, ...]) -> None:

@@ -1,21 +1,23 @@
 """Rows, in each form that users take them in."""
 
-import os
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
+from incdb import paths
 from incdb.analysis import display, mlxtend
 from incdb.analysis.context import Context
 from incdb.analysis.recommend import Wish, recommend
 from incdb.errors import UsageError
+from incdb.inputs import refuse_input
 from incdb.mining.fresh import Summary
 from incdb.mining.question import whole
-from incdb.store.engine import Engine
+from incdb.paths import PathLike
+from incdb.session import Session
 from incdb.store.failures import translated
 from incdb.store.sql import Sql, rows_of
 from incdb.wording import counted
@@ -30,6 +32,8 @@ Taken = TypeVar("Taken")
 
 class Tabular(ABC):
     """What queries, views and their results have in common."""
+
+    _session: Session
 
     @abstractmethod
     def result(self) -> "Result":
@@ -73,12 +77,12 @@ class Tabular(ABC):
         """A DuckDB relation, which can be used until the database is closed."""
         return self.result().relation()
 
-    def to_parquet(self, path: str | os.PathLike[str]) -> None:
-        def write(rows: duckdb.DuckDBPyRelation) -> None:
-            with translated(UsageError, f"Cannot write {path}"):
-                rows.write_parquet(os.fspath(path))
-
-        self.result().read(write)
+    def to_parquet(self, path: PathLike) -> None:
+        """Write a file, unless it is a database or would be read as part of a source."""
+        target = paths.target(path, "to_parquet")
+        refuse_input(target, self._session)
+        with paths.drafted(target) as draft:
+            self.result().read(lambda rows: rows.write_parquet(str(draft)))
 
     def to_mlxtend(self) -> "pandas.DataFrame":
         """The frame that mlxtend's `fpgrowth`, or for rules its `association_rules`, would give."""
@@ -107,7 +111,7 @@ class Tabular(ABC):
 
     def report(
         self,
-        path: str | os.PathLike[str],
+        path: PathLike,
         *,
         trends: "Result | None" = None,
         comparison: "Result | None" = None,
@@ -134,7 +138,7 @@ class Result(Tabular):
 
     def __init__(
         self,
-        engine: Engine,
+        session: Session,
         table: Sql,
         summary: Summary,
         noun: str,
@@ -142,10 +146,16 @@ class Result(Tabular):
         owns: bool = True,
         context: Context | None = None,
         heading: str | None = None,
+        on_sources: Sequence[str] = (),
     ):
-        """Rules need their `context` to recommend. `heading` follows the number of rows."""
-        self._context, self._heading = context, heading
-        self._engine, self._table, self.summary, self._noun = engine, table, summary, noun
+        """Rules need their `context` to recommend. `heading` follows the number of rows.
+
+        The notes `on_sources` go before the summary's own.
+        """
+        engine = session.engine
+        self._session, self._engine, self._table = session, engine, table
+        self._noun, self._context, self._heading = noun, context, heading
+        self.summary = replace(summary, notes=(*on_sources, *summary.notes))
         self._release = weakref.finalize(self, engine.discard, table) if owns else None
         if owns:
             engine.keep(table)
@@ -184,4 +194,4 @@ class Result(Tabular):
         with self._engine.transaction():
             rows, notes = recommend(self._engine, self._table, self._context, wish)
             summary = replace(self.summary, notes=notes)
-            return Result(self._engine, rows, summary, "suggestion", heading=heading)
+            return Result(self._session, rows, summary, "suggestion", heading=heading)

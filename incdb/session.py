@@ -1,6 +1,5 @@
 """One `connect`: the database that holds the state, and the warehouse beside it."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -10,7 +9,9 @@ from threading import RLock
 
 import duckdb
 
+from incdb import paths
 from incdb.errors import StateError, UsageError
+from incdb.paths import PathLike
 from incdb.sources.warehouse import Warehouse
 from incdb.store.engine import Engine, Progress, Values
 from incdb.store.failures import translated
@@ -18,8 +19,6 @@ from incdb.store.interrupts import promptly, watch
 from incdb.store.opening import Resources, create_file, open_file, patiently
 from incdb.store.sql import name, sql
 from incdb.store.state import State
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -136,8 +135,8 @@ class Session:
         path, is_new = self._path, False
         if self.options.read_only or (self._state.is_read_only and not path):
             raise StateError(
-                "The database is read-only, so it cannot hold or change a view. Open it for "
-                "writing, or keep the views in another file with state=… (--state)."
+                "The database is read-only, so it cannot hold, change or explain a view. Open it "
+                "for writing, or keep the views in another file with state=…."
             )
         if path and (self._awaits_file() or self._state.is_read_only):
             is_new = not path.exists()
@@ -164,7 +163,7 @@ class Session:
         try:
             self._use(open_file(path, read_only=False, wait=wait, strict=True))
         except StateError as error:
-            advice = "Views can be kept in another file with state=… (--state)."
+            advice = "Views can be kept in another file with state=…."
             raise type(error)(
                 f"{error} {advice}" if self.warehouse.holds_state else error
             ) from error
@@ -210,13 +209,8 @@ def _quietly(engine: Engine, statement: str, values: Values | None = None) -> bo
 
 
 def _path(given: object, argument: str) -> Path | None:
-    if given is None or given == ":memory:":
-        return None
-    if not isinstance(given, str | os.PathLike):
-        raise UsageError(
-            f"{argument} must be the path of a DuckDB file, not {type(given).__name__}."
-        )
-    return Path(given).expanduser().resolve()
+    is_memory = given is None or (isinstance(given, str) and given == ":memory:")
+    return None if is_memory else paths.real(given, argument)
 
 
 def _file_of(caller: Engine) -> Path | None:

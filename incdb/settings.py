@@ -2,8 +2,8 @@
 
 import os
 from datetime import timedelta
-from pathlib import Path
 
+from incdb import paths
 from incdb.errors import UsageError
 from incdb.maintenance import planner
 from incdb.maintenance import schedule as schedules
@@ -28,6 +28,13 @@ def check_name(name: object) -> None:
         )
 
 
+def flag(value: object, argument: str) -> bool:
+    """Text such as "no" would pass for true."""
+    if value not in (True, False):
+        raise UsageError(f"{argument} must be True or False, not {value!r}.")
+    return bool(value)
+
+
 def slack(value: object) -> str:
     exact = share(DEFAULT_SLACK if value is None else value, "slack", zero=True)
     if exact is None or exact == "1":
@@ -44,7 +51,7 @@ def window(engine: Engine, value: object, source: Source) -> str | None:
     if value is None:
         return None
     if source.time is None:
-        raise UsageError("A window needs a time column: pass time=… to baskets() (--time).")
+        raise UsageError("A window needs a time column: pass time=… to baskets().")
     return windows.interval(engine, value, "window")
 
 
@@ -71,7 +78,7 @@ def publish(value: object) -> str | None:
     text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
     if "://" in text or not text.lower().endswith(SUFFIXES["parquet"]):
         raise UsageError(f"publish must be the path of a local .parquet file, not {value!r}.")
-    path = Path(text).expanduser().resolve()
+    path = paths.real(text, "publish")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent} to publish in. Make it first.")
     return str(path)

@@ -19,8 +19,9 @@ from incdb.mining.answer import make_alphabet, spell
 from incdb.mining.family import Family
 from incdb.mining.fresh import Summary
 from incdb.mining.question import share, whole
+from incdb.paths import PathLike
 from incdb.result import Result, Tabular
-from incdb.session import PathLike, Session
+from incdb.session import Session
 from incdb.sources import window as windows
 from incdb.sources.types import ZONED
 from incdb.store.sql import Sql, Statement, rows_of, sql
@@ -41,7 +42,7 @@ class View(Tabular):
             view = records.find(state, self.name)
             rows, noun = state.answer(view.name), view.definition.question.noun
             mined = context.of_view(self._session, state, view)
-            return Result(state.engine, rows, _summary(view), noun, owns=False, context=mined)
+            return Result(self._session, rows, _summary(view), noun, owns=False, context=mined)
 
     @property
     def ceiling(self) -> int:
@@ -131,7 +132,7 @@ class View(Tabular):
             upkeep = lifecycle.open_upkeep(self._session, state, view)
             rows, summary = comparison.of_view(upkeep, before, after)
             noun = view.definition.question.noun
-            return Result(state.engine, rows, summary, noun, heading=comparison.HEADING)
+            return Result(self._session, rows, summary, noun, heading=comparison.HEADING)
 
     def trends(
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
@@ -148,7 +149,7 @@ class View(Tabular):
                 upkeep.scope(), upkeep.copy, view.moment, definition.max_size, least
             )
             recent = trends.recent_of(state, view) if since is None else None
-            return Result(state.engine, *periods.classify(since, period, recent), "itemset")
+            return Result(self._session, *periods.classify(since, period, recent), "itemset")
 
     def verify(self) -> None:
         """Mine the source afresh, and raise if the view differs."""
@@ -178,7 +179,7 @@ class View(Tabular):
         with self._session.reading() as state:
             view = records.find(state, self.name)
             rows = state.engine.make(noun, select(state, view))
-            return Result(state.engine, rows, _summary(view), noun)
+            return Result(self._session, rows, _summary(view), noun)
 
     def _counts(self, call: str, sets: Callable[[Family, Ledger], Sql]) -> Result:
         def select(state: State, view: ViewRecord) -> Statement:

@@ -1,6 +1,7 @@
 """The command line, run as a user would."""
 
 import csv
+import inspect
 import io
 import json
 import os
@@ -21,6 +22,7 @@ from typer.testing import CliRunner
 from incdb import Run
 from incdb.cli import app
 from incdb.cli.output import Format
+from incdb.cli.spelling import CALLS, as_options
 from incdb.cli.writer import Writer
 
 BASKETS = ["AB", "ABC", "BC", "AB", "C"]
@@ -294,19 +296,18 @@ def test_one_failed_refresh_does_not_stop_the_others():
         ("create w sales --db shop.duckdb --tid tid --item itm --min-count 1", 2, "'itm'"),
         (f"create w {SALES} --min-support 5", 2, "0.05 means 5%"),
         (f"create w {SALES} --min-support 5%", 2, "0.05 means 5%"),
-        (f"create w {SALES} --min-count 1 --min-confidence 60", 2, "min_confidence"),
+        (f"create w {SALES} --min-count 1 --min-confidence 60", 2, "--min-confidence"),
         (f"create w {SALES} --min-count 1 --where 'cont(S) < 3'", 2, "count"),
         (f"create w {SALES} --min-count 1 --budget 2", 1, "--budget"),
         (f"create w {FILES} --min-count 1", 2, "--db or --state"),
-        (f"create v {SALES} --min-count 1", 2, "replace"),
-        (f"rules {SALES} --min-count 1", 2, "min_confidence"),
-        (f"itemsets {SALES}", 2, "min_support"),
-        ("itemsets lines --min-count 1", 2, "Give item"),
+        (f"create v {SALES} --min-count 1", 2, "Give --replace"),
+        (f"rules {SALES} --min-count 1", 2, "--min-confidence"),
+        (f"itemsets {SALES}", 2, "--min-support"),
+        ("itemsets lines --min-count 1", 2, "Give --item"),
         (f"itemsets {SALES} --min-count 1 --param p", 2, "NAME=VALUE"),
         (f"itemsets {SALES} --min-count 1 --param 'p=[A, B]'", 2, "JSON"),
         (f"itemsets {SALES} --min-count 1 --explain -o plan.csv", 2, "--explain"),
-        (f"itemsets {SALES} --min-count 1 --state typo.duckdb", 2, "typo.duckdb"),
-        (f"itemsets {SALES} --min-support 7 -o products.csv", 2, "min_support"),
+        (f"itemsets {SALES} --min-support 7 -o products.csv", 2, "--min-support"),
         ("refresh --state typo.duckdb", 2, "typo.duckdb"),
         ("show '[/bold]' --db shop.duckdb", 2, "'[/bold]'"),
         ("show v --db shop.duckdb -o out.xlsx", 2, "--format"),
@@ -329,6 +330,13 @@ def test_one_failed_refresh_does_not_stop_the_others():
         ("recommend v A --db shop.duckdb --baskets sales", 2, "either"),
         ("recommend v A --db shop.duckdb --tid tid", 2, "--baskets"),
         ("recommend v A --db shop.duckdb", 2, "needs rules"),
+        (f"create w {SALES} --min-count 1 --window '2 days'", 2, "column: give --time."),
+        ("itemsets lines --tid tid --item max_size --top 1", 2, "no column 'max_size'"),
+        ("itemsets no.csv --tid tid --item item --top 1 -o out.csv", 2, "no.csv"),
+        ("itemsets sale --db shop.duckdb --tid tid --item item --top 1 -o out.csv", 2, "'sales'"),
+        ("show v --db shop.duckdb -o '~no one/out.csv'", 2, "~no one"),
+        ("show v --state '~no one/views.duckdb'", 2, "~no one"),
+        ("run --db '~no one/views.duckdb'", 2, "~no one"),
         ("recommend v A", 2, "--db or --state"),
     ],
 )
@@ -367,6 +375,44 @@ def test_output_never_touches_an_input(line):
     before = files()
     assert "which incdb uses" in incdb(line, 2).stderr
     assert files() == before
+
+
+def test_a_note_is_shown_once():
+    Path("till.csv").write_text("tid,item\n1,a\n2,a\nTotal,\n")
+    for line in ("itemsets till.csv --top 1", "containing till.csv a"):
+        assert incdb(f"{line} --tid tid --item item").stderr.count("'Total'") == 1
+
+
+def test_a_query_makes_no_state_file():
+    assert counts(f"itemsets {SALES} --min-count 4 --state views.duckdb") == {"B": 4}
+    assert not Path("views.duckdb").exists()
+
+
+def test_params_may_be_named_as_in_the_library():
+    line = f"itemsets {SALES} --min-count 3 --where 'count(S) = $n' --params n=2"
+    assert counts(line) == {"AB": 3}
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Give decimal=',' or date_format='%d'.", "Give --decimal ',' or --date-format '%d'."),
+        ("Give item_info_csv={'decimal': ','}.", "Give --item-info-decimal ','."),
+        (
+            "No /a/item_info or item_info.csv.",
+            "No /a/item_info or item_info.csv.",
+        ),
+        ("Not in item_info.\n  max_size > 1", "Not in --item-info.\n  max_size > 1"),
+    ],
+)
+def test_messages_name_options(message, shown):
+    assert as_options(message) == shown
+
+
+def test_each_respelled_call_is_in_a_message():
+    package = Path(inspect.getfile(Run)).parents[1]
+    library = "".join(p.read_text("utf-8") for p in package.rglob("*.py") if p.parent.name != "cli")
+    assert [call for call in CALLS if call not in library] == []
 
 
 def test_every_format_gives_the_items_back():

@@ -206,3 +206,4 @@ def test_items_that_look_alike_stay_apart_and_are_reported(other, db, save, capl
     sales = db.baskets(save(f"bill,code\n1,POST\n2,{other}\n"), tid="bill", item="code")
     assert itemsets_of(sales.itemsets(min_count=1)) == {("POST",): 1, (other,): 1}
     assert f"'POST' and {other!r}" in caplog.text
+    assert f"'POST' and {other!r}" in sales.itemsets(min_count=1).notes[0]

@@ -26,7 +26,16 @@ def categories(con, load):
 def test_items_without_a_level_are_reported_and_their_baskets_count(categories, caplog):
     query = categories.itemsets(min_count=1)
     assert (itemsets_of(query), query.baskets) == (ANSWER, 5)
-    assert "2 items with no Category" in caplog.text
+    assert caplog.text.count("2 items with no Category") == 1
+    results = [
+        query,
+        query.result(),
+        categories.summary(),
+        categories.containing([]),
+        categories.itemsets(0.5).trends(),
+    ]
+    for result in results:
+        assert sum("2 items with no Category" in note for note in result.notes) == 1
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,8 @@ def where(text):
         (where("S.price < $limit"), "limit"),
         (where("S.price <"), "S.price <"),
         (where("sum(S.type) < 5"), "type"),
+        ({"view": {"replace": "no"}}, "replace"),
+        ({"view": {"append_only": "no"}}, "append_only"),
         ({"view": {"slack": 1.5}}, "slack"),
         ({"view": {"strategy": "fastest"}}, "fastest"),
         ({"view": {"window": "90 days"}}, "time"),

@@ -1,7 +1,6 @@
 """The `incdb` program, and how a function becomes one of its commands."""
 
 import inspect
-import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -44,7 +43,7 @@ def command(panel: str) -> Callable[[Command], Command]:
 
         @wraps(function)
         def run(**values: Any) -> None:
-            with _errors_told():
+            with _errors_told(), terminal.notes_shown():
                 function(**{p.name: _gather(p, values) for p in parameters})
 
         options = [option for parameter in parameters for option in _spread(parameter)]
@@ -61,7 +60,6 @@ def exit_status(*errors: BaseException) -> int:
 
 
 def main() -> None:
-    logging.getLogger("incdb").addHandler(terminal.Notes(logging.WARNING))
     app(prog_name="incdb")
 
 

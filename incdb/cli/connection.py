@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from incdb import paths
 from incdb.cli import terminal
 from incdb.cli.app import Group
 from incdb.cli.options import panel
@@ -38,7 +39,8 @@ class Connection(Group):
     ) -> Iterator["Database"]:
         if for_views:
             self.require_views()
-        if self.state and not creates and not self.state.expanduser().exists():
+        needs_state = for_views and not creates
+        if self.state and needs_state and not paths.real(self.state, "--state").exists():
             raise UsageError(f"There is no state file at {self.state}. `incdb create` makes one.")
         from incdb import connect
 

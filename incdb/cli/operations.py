@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from incdb import paths
 from incdb.cli import terminal
 from incdb.cli.app import command
 from incdb.cli.connection import Connection
@@ -58,7 +59,7 @@ def run(connection: Connection) -> None:
 
     state = connection.state or connection.db
     with runs_logged():
-        Scheduler(connection.open, state and state.expanduser()).run()
+        Scheduler(connection.open, state and paths.real(state, "--db or --state")).run()
 
 
 @command(PANEL)

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from incdb import paths
 from incdb.cli.app import Group
+from incdb.cli.baskets import names_checked
 from incdb.cli.connection import Connection
 from incdb.errors import UsageError
 
@@ -57,18 +59,19 @@ class Output(Group):
         What it writes is handed over once the database is closed: a slow reader then holds no
         lock, and a failure leaves no half-written file.
         """
-        from incdb.cli.inputs import refuse_input
         from incdb.cli.writer import Writer
+        from incdb.inputs import refuse_input
 
-        target = self._target()
+        target = self.output and paths.target(self.output, "-o")
         chosen = self._format()
-        with TemporaryDirectory(prefix=".incdb-", dir=target and target.parent) as folder:
-            draft = Path(folder, "output")
-            with connection.open(read_only=read_only, for_views=not sources) as db:
-                if target:
-                    refuse_input(target, db, connection, filter(None, sources))
-                yield db, Writer(draft, chosen, is_coloured=not target and sys.stdout.isatty())
-            _hand_over(draft, target)
+        with (
+            paths.drafted(target) if target else _printed() as draft,
+            connection.open(read_only=read_only, for_views=not sources) as db,
+        ):
+            if target:
+                with names_checked():
+                    refuse_input(target, db._session, filter(None, sources))
+            yield db, Writer(draft, chosen, is_coloured=not target and sys.stdout.isatty())
 
     def _format(self) -> Format:
         if self.output is None:
@@ -79,23 +82,13 @@ class Output(Group):
             return chosen
         raise UsageError(f"Name {self.output} like .csv, .json or .parquet, or give --format.")
 
-    def _target(self) -> Path | None:
-        if self.output is None:
-            return None
-        target = self.output.expanduser().resolve()
-        if not target.parent.is_dir():
-            raise UsageError(f"Cannot write {self.output}: there is no folder {target.parent}.")
-        if target.exists() and not target.is_file():
-            raise UsageError(f"Cannot write {self.output}: it is not a regular file.")
-        return target
 
-
-def _hand_over(draft: Path, target: Path | None) -> None:
-    if target:
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-        return
-    with draft.open("rb") as file:
-        shutil.copyfileobj(file, sys.stdout.buffer)
+@contextmanager
+def _printed() -> Iterator[Path]:
+    """Give a file to write, which goes to standard output if the block succeeds."""
+    with TemporaryDirectory(prefix="incdb-") as folder:
+        draft = Path(folder, "draft")
+        yield draft
+        with draft.open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
     sys.stdout.buffer.flush()

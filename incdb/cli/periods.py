@@ -33,12 +33,12 @@ def compare(
     """Measure rules or itemsets in two periods, and test each change."""
     if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):
-            writer.with_notes(asked.of(baskets.of(db, name)).compare(before, after))
+            writer.result(asked.of(baskets.of(db, name)).compare(before, after))
     elif asked.given():
         raise UsageError(_HAS_QUESTION)
     else:
         with output.open(connection) as (db, writer):
-            writer.with_notes(db.view(name).compare(before, after))
+            writer.result(db.view(name).compare(before, after))
 
 
 @command(PANEL)
@@ -59,9 +59,9 @@ def trends(
     if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):
             query = baskets.of(db, name).itemsets(min_support, **constraint.given())
-            writer.with_notes(query.trends(since, period, min_count))
+            writer.result(query.trends(since, period, min_count))
     elif constraint.given() or min_support is not None:
         raise UsageError(_HAS_QUESTION)
     else:
         with output.open(connection) as (db, writer):
-            writer.with_notes(db.view(name).trends(since, period, min_count))
+            writer.result(db.view(name).trends(since, period, min_count))

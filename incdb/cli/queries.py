@@ -90,7 +90,7 @@ def containing(
 ) -> None:
     """Print the baskets that have all these items."""
     with output.open(connection, source, baskets.item_info) as (db, writer):
-        writer.with_notes(baskets.of(db, source).containing(items))
+        writer.result(baskets.of(db, source).containing(items))
 
 
 def _check(explain: bool, output: Output) -> None:

@@ -34,7 +34,12 @@ class Constraint(Group):
     where: Annotated[str | None, question("Such as 'sum(S.price) <= 50'.", "CONDITION")] = None
     params: Annotated[
         list[str] | None,
-        question("The value of $NAME, as JSON or text; may be repeated.", "NAME=VALUE", "--param"),
+        question(
+            "The value of $NAME, as JSON or text; may be repeated.",
+            "NAME=VALUE",
+            "--param",
+            "--params",
+        ),
     ] = None
 
     def given(self) -> dict[str, Any]:

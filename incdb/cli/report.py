@@ -38,10 +38,8 @@ def report(
     """Write a view as one HTML file, with charts, that works offline."""
     if (before is None) != (after is None):
         raise UsageError("A comparison needs both --before START END and --after START END.")
-    from incdb.report import write
-
     with connection.open(read_only=True) as db:
         view = db.view(name)
         trends = view.trends(since, period) if since or period else None
         comparison = view.compare(before, after) if before and after else None
-        write(view, output, trends=trends, comparison=comparison)
+        view.report(output, trends=trends, comparison=comparison)

@@ -8,7 +8,10 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from incdb.cli.spelling import as_options
+
 _stderr = Console(stderr=True)
+_log = logging.getLogger("incdb")
 
 
 def printable(text: str) -> str:
@@ -22,16 +25,33 @@ def say(text: str) -> None:
 
 def note(*notes: str) -> None:
     for text in notes:
-        _tell("Note", "yellow", text)
+        _log.warning("%s", text)
 
 
 def error(text: str) -> None:
     _tell("Error", "bold red", text)
 
 
-class Notes(logging.Handler):
+class _Notes(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._shown: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
+        if (text := record.getMessage()) not in self._shown:
+            self._shown.add(text)
+            _tell("Note", "yellow", text)
+
+
+@contextmanager
+def notes_shown() -> Iterator[None]:
+    """Show each note once, whether the library logs it, a result holds it, or both."""
+    handler = _Notes()
+    _log.addHandler(handler)
+    try:
+        yield
+    finally:
+        _log.removeHandler(handler)
 
 
 @contextmanager
@@ -55,4 +75,4 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 
 def _tell(label: str, style: str, text: str) -> None:
-    _stderr.print(Text.assemble((f"{label}: ", style), printable(text)), soft_wrap=True)
+    _stderr.print(Text.assemble((f"{label}: ", style), printable(as_options(text))), soft_wrap=True)

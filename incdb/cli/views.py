@@ -20,7 +20,7 @@ PANEL = "Look at a view"
 def show(name: Name, output: Output, connection: Connection) -> None:
     """Print a view's answer."""
     with output.open(connection) as (db, writer):
-        writer.with_notes(db.view(name).result())
+        writer.result(db.view(name))
 
 
 @command(PANEL)
@@ -50,7 +50,7 @@ def recommend(
     connection.require_views()
     with output.open(connection, source, baskets.item_info) as (db, writer):
         view, held = db.view(name), baskets.of(db, source) if source else items
-        writer.with_notes(view.recommend(held, n, rank_by=rank_by, **constraint.given()))
+        writer.result(view.recommend(held, n, rank_by=rank_by, **constraint.given()))
 
 
 @command(PANEL)

@@ -17,7 +17,7 @@ from incdb.store.failures import translated
 from incdb.store.sql import literal, name
 
 if TYPE_CHECKING:
-    from incdb.result import Result, Tabular
+    from incdb.result import Tabular
 
 _FORMULA = r"^([=+\-@\t\r])"
 
@@ -30,12 +30,8 @@ class Writer:
 
     def result(self, tabular: "Tabular") -> None:
         result = tabular.result()
-        result.read(lambda rows: self.rows(rows, result.heading()))
-
-    def with_notes(self, result: "Result") -> None:
-        """Only a query logs its own notes."""
         note(*result.notes)
-        self.result(result)
+        result.read(lambda rows: self.rows(rows, result.heading()))
 
     def rows(self, rows: DuckDBPyRelation, heading: str | None = None) -> None:
         with translated(doing="Cannot write the output"):

@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pyarrow
@@ -16,6 +15,7 @@ from incdb.maintenance import answers, origin
 from incdb.maintenance import record as records
 from incdb.maintenance.copy import CopyRecord
 from incdb.maintenance.record import ViewRecord
+from incdb.paths import covers
 from incdb.store.failures import translated
 from incdb.store.sql import literal, name, sql
 from incdb.store.state import State
@@ -92,17 +92,6 @@ def _check(state: State, view: ViewRecord, path: Path) -> None:
                 raise _refusal(path, f"view {other.name!r} would read it as part of {place.label}")
     if os.path.lexists(path) and not _is_published(path):
         raise _refusal(path, "there is a file there that incdb did not write")
-
-
-def covers(read: Path, path: Path) -> bool:
-    """Whether a file, a folder or a glob takes in `path`."""
-    real = os.path.realpath(read)
-    if Path(real) in (path, *path.parents):
-        return True
-    parts = Path(real).parts
-    if "**" in parts:
-        return fnmatchcase(str(path), real.replace(f"**{os.sep}", "*"))
-    return len(parts) <= len(path.parts) and all(map(fnmatchcase, path.parts, parts))
 
 
 def _is_published(path: Path) -> bool:

@@ -29,7 +29,7 @@ class Move:
 
     def path(self, path: str) -> str:
         """A path or a glob, moved if it is at or under `old`."""
-        old, new = Path(self.old).expanduser(), Path(self.new).expanduser().resolve()
+        old, new = _expanded(self.old), _expanded(self.new).resolve()
         for folder in (os.path.abspath(old), os.path.realpath(old)):  # noqa: PTH100
             if Path(path).is_relative_to(folder):
                 return str(new / Path(path).relative_to(folder))
@@ -50,7 +50,7 @@ class Move:
 
     def _names(self, place: Location) -> bool:
         if place.is_files:
-            return place.address == os.path.abspath(Path(self.old).expanduser())  # noqa: PTH100
+            return place.address == os.path.abspath(_expanded(self.old))  # noqa: PTH100
         table = place.address.removeprefix("SELECT * FROM ").replace('"', "").casefold()
         old = self.old.replace('"', "").casefold()
         return place.address == self.old or f".{table}".endswith(f".{old}")
@@ -108,3 +108,7 @@ def _try_reading(warehouse: Warehouse, engine: Engine, view: ViewRecord, copy: C
             lines.types(copy.types)
     if (info := view.definition.item_info) and warehouse.is_at_hand(info.location):
         info.read(warehouse, engine, copy.types.item)
+
+
+def _expanded(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111, which fails on an unknown user

@@ -1,21 +1,25 @@
 """A result as one HTML file that needs nothing else."""
 
-import os
-
-from incdb.report import file, html, sections
+from incdb import paths
+from incdb.errors import UsageError
+from incdb.paths import PathLike
+from incdb.report import html, sections
 from incdb.result import Result, Tabular
 from incdb.view import View
 
 
 def write(
     subject: Tabular,
-    path: str | os.PathLike[str],
+    path: PathLike,
     *,
     trends: Result | None = None,
     comparison: Result | None = None,
 ) -> None:
     """Report on a query, a view or a result, and on what `trends()` and `compare()` gave."""
-    target = file.target(path)
+    target = paths.target(path, "report")
+    if target.suffix.lower() not in (".html", ".htm"):  # so that a slip cannot replace any data
+        raise UsageError(f"Cannot write {target}: a report's name must end in .html.")
     parts = sections.of(subject, trends, comparison)
     title = subject.name if isinstance(subject, View) else "Market baskets"
-    file.replace(target, html.page(title, parts))
+    with paths.drafted(target) as draft:
+        draft.write_text(html.page(title, parts), "utf-8")

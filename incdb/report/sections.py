@@ -42,8 +42,10 @@ def of(subject: Tabular, trends: Result | None, comparison: Result | None) -> li
         raise UsageError("report shows rules, itemsets, trends or a comparison; this is none.")
     if not isinstance(subject, View):
         return [_plain(kind, result), *extras]
-    sections = [_plain(kind, result), _last_refresh(subject)]
-    if kind == "itemsets" and trends is None:
+    runs = [Run(*row) for row in subject.runs().fetchall()]
+    sections = [_plain(kind, result), _last_refresh(subject, runs)]
+    # Until a refresh adds baskets there is no before and after, and every set is `emerging`.
+    if kind == "itemsets" and trends is None and any(run.baskets_added for run in runs[1:]):
         sections += _own_trends(subject)
     return sections + extras
 
@@ -70,8 +72,8 @@ def _section(kind: str, result: Result, heading: str, *notes: str) -> Section:
     return Section(kind, _TITLES[kind], heading, [*cut, *notes], result.read(columns.read))
 
 
-def _last_refresh(view: View) -> Section:
-    *earlier, last = (Run(*row) for row in view.runs().fetchall())
+def _last_refresh(view: View, runs: list[Run]) -> Section:
+    *earlier, last = runs
     changes, when = view.changes(), f"{last.started:%Y-%m-%d %H:%M %Z}"
     if not earlier:
         return _section("changes", changes, f"The view was made at {when}, and not refreshed yet.")
@@ -88,9 +90,6 @@ def _last_refresh(view: View) -> Section:
 
 
 def _own_trends(view: View) -> list[Section]:
-    """Until a refresh adds baskets there is no before and after, and every set is `emerging`."""
-    if not view._record().has_recent:
-        return []
     try:
         trends = view.trends()
     except (UsageError, BudgetError):  # not every view has trends, and nobody asked for them

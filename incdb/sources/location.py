@@ -9,6 +9,7 @@ from typing import Literal
 
 import duckdb
 
+from incdb import paths
 from incdb.errors import MissingError, UsageError
 from incdb.sources import files, syntax
 from incdb.sources.csv_options import CsvOptions
@@ -41,7 +42,7 @@ class Location:
 def locate_files(path: str | os.PathLike[str]) -> Location:
     if "://" in str(path):
         raise UsageError(f"Give remote files as a query: SELECT * FROM '{path}'")
-    given = Path(path).expanduser()
+    given = paths.checked(path, "A source")
     folder = Path.cwd() if given.exists() else Path(glob.escape(str(Path.cwd())))
     address = os.path.normpath(folder / given)
     return Location(files.format_of(address), address, address)
@@ -61,13 +62,15 @@ def locate_text(text: str, warehouse: Engine) -> Location:
         return Location("select", select, "the SELECT")
     if _PATH.search(text) or os.path.exists(text):  # noqa: PTH110
         return locate_files(text)
-    known = alternatives(text, (row[2] for row in tables))
+    known = alternatives(text, (row[2] for row in tables if row[1] != "incdb"))
     raise MissingError(f"The database has no table {text!r}, nor is there such a file.{known}")
 
 
 def _spellings(parts: list[str]) -> set[str]:
     database, schema, table = parts
-    forms = [[table], [schema, table], [database, table], [database, schema, table]]
+    forms = [[schema, table], [database, schema, table]]
+    if schema != "incdb":  # a view's answer must not hide the folder that it is named after
+        forms += [[table], [database, table]]
     return {text.casefold() for form in forms for text in (".".join(form), name(*form))}
 
 

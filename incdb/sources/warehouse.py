@@ -35,15 +35,24 @@ class Warehouse:
     lock_timeout: float = 0
     resources: Resources = field(default_factory=Resources)
     frames: dict[str, object] = field(default_factory=dict)
+    located: set[Location] = field(default_factory=set, init=False)
+    """The sources that were given by name, as a SELECT or as a path."""
     _reader: Engine | None = field(default=None, init=False)
     _told: set[str] = field(default_factory=set, init=False)
+    _heard: list[str] = field(default_factory=list, init=False)
 
     def locate(self, source: object, engine: Engine) -> Location:
-        if isinstance(source, os.PathLike):
-            return locate_files(source)
+        if not isinstance(source, str | os.PathLike):
+            return self._keep_frame(source)
         if isinstance(source, str):
             with self.reader(engine) as reader:
-                return locate_text(source, reader)
+                location = locate_text(source, reader)
+        else:
+            location = locate_files(source)
+        self.located.add(location)
+        return location
+
+    def _keep_frame(self, source: object) -> Location:
         if type(source).__module__.partition(".")[0] not in ("pandas", "polars", "pyarrow"):
             raise UsageError(
                 "A source is a table name, a SELECT, a path, or a pandas, Polars or Arrow table, "
@@ -115,9 +124,20 @@ class Warehouse:
             return stack.enter_context(reader.registered(frame))
         return (Statement if location.kind == "select" else Sql)(location.address)
 
+    @contextmanager
+    def noting(self) -> Iterator[list[str]]:
+        """Give a list that gathers the notes on each source that is read meanwhile."""
+        self._heard = []
+        try:
+            yield self._heard
+        finally:
+            self._heard = []
+
     def _tell(self, notes: list[str]) -> None:
         """A source is opened many times over, so each note is logged only once."""
         for note in notes:
+            if note not in self._heard:
+                self._heard.append(note)
             if note not in self._told:
                 self._told.add(note)
                 log.warning("%s", note)

@@ -1,0 +1,70 @@
+"""Paths that users give, and writing a file there whole or not at all."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from incdb.errors import ResourceError, UsageError
+
+PathLike = str | os.PathLike[str]
+
+
+def checked(given: object, argument: str) -> Path:
+    """A path that the system can look up, whether or not anything is there."""
+    if not isinstance(given, str | os.PathLike) or not os.fspath(given):
+        raise UsageError(f"{argument} takes the path of a file, not {given!r:.80}.")
+    try:
+        path = Path(given).expanduser()
+        str(path).encode()
+        path.exists()
+    except (OSError, RuntimeError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        raise UsageError(f"{argument} cannot use the path {str(given)!r:.200}: {cause}.") from error
+    if "\0" in str(path):
+        raise UsageError(f"{argument} cannot use the path {str(given)!r:.200}: it has a NUL.")
+    return path
+
+
+def real(given: object, argument: str) -> Path:
+    return Path(os.path.realpath(checked(given, argument)))
+
+
+def target(given: object, argument: str) -> Path:
+    """Where a file may be written."""
+    path = real(given, argument)
+    if not path.parent.is_dir():
+        raise UsageError(f"Cannot write {given}: there is no folder {path.parent}.")
+    if (named := checked(given, argument)).exists() and not named.is_file():  # such as a pipe
+        raise UsageError(f"Cannot write {given}: it is not a regular file.")
+    return path
+
+
+def covers(read: Path, path: Path) -> bool:
+    """Whether a file, a folder or a glob takes in `path`."""
+    found = os.path.realpath(read)
+    if Path(found) in (path, *path.parents):
+        return True
+    parts = Path(found).parts
+    if "**" in parts:
+        return fnmatchcase(str(path), found.replace(f"**{os.sep}", "*"))
+    return len(parts) <= len(path.parts) and all(map(fnmatchcase, path.parts, parts))
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """Give a file to write, which takes the place of `path` if the block succeeds."""
+    try:
+        with TemporaryDirectory(prefix=".incdb-", dir=path.parent) as folder:
+            draft = Path(folder, "draft")
+            yield draft
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+    except OSError as error:
+        blame = ResourceError if error.errno in (errno.ENOSPC, errno.EDQUOT) else UsageError
+        raise blame(f"Cannot write {path}: {error.strerror}.") from error
