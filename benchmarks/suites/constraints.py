@@ -47,7 +47,9 @@ class Case:
 
 CASES = (
     *(Case("S.type @> ['soda']", "bool_or(type = 'soda')", 2, soda) for soda in (5, 15, 25)),
-    Case("min(S.price) >= 60", "min(price) >= 60", 4),
+    # Prices run evenly from 1 to 100: the paper's bound leaves 41% of the items, the next two 25%
+    # and 5%.
+    *(Case(f"min(S.price) >= {least}", f"min(price) >= {least}", 4) for least in (60, 76, 96)),
     Case("sum(S.price) <= 50", "sum(price) <= 50"),
     Case("avg(S.price) <= 15", "sum(price) <= 15 * count(*)"),
     Case(

@@ -1,16 +1,18 @@
 """The first mine, against the peers and against itself."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from benchmarks import data
 from benchmarks.bench import Bench
 from benchmarks.job import Job, Measure
+from benchmarks.peers import PEERS
 from benchmarks.report import Row, faster, short, within
 
 SUPPORT = 0.002
 PURE_PYTHON = ("mlxtend", "efficient-apriori")
+COMPILED = tuple(peer for peer in PEERS if peer not in PURE_PYTHON)  # the others stop short of 10M
 
 
 def quest_job(bench: Bench, baskets: int) -> Job:
@@ -22,7 +24,7 @@ def first(bench: Bench) -> Iterator[Row]:
     """First mine of 1M Quest T10.I4 baskets at support 0.002."""
     baskets = bench.baskets(1_000_000)
     job = quest_job(bench, baskets)
-    yield from _against_peers(bench, baskets)
+    yield from _against_peers(bench, baskets, PEERS)
     ours = bench.query(job)
     yield within("against PyFIM", ours, bench.pyfim(job), 2)
     yield within("`materialize` against the query", bench.materialize(job), ours, 2)
@@ -32,7 +34,7 @@ def first_10m(bench: Bench) -> Iterator[Row]:
     """First mine of 10M Quest T10.I4 baskets at support 0.002."""
     baskets = bench.baskets(10_000_000)
     job = quest_job(bench, baskets)
-    yield from _against_peers(bench, baskets)
+    yield from _against_peers(bench, baskets, COMPILED)
     ours = bench.query(job)
     yield within("`materialize` against the query", bench.materialize(job), ours, 2)
     yield growth("ten times the baskets", ours, bench.query(quest_job(bench, baskets // 10)), 10)
@@ -81,9 +83,9 @@ def growth(work: str, larger: Measure, base: Measure, most: float | None = None)
     return replace(row, ratio=f"{row.ratio}, {memory:.2f}× the memory", met=met, agree=None)
 
 
-def _against_peers(bench: Bench, baskets: int) -> Iterator[Row]:
+def _against_peers(bench: Bench, baskets: int, peers: Iterable[str]) -> Iterator[Row]:
     job = quest_job(bench, baskets)
-    ours, (best, *others) = bench.query(job), bench.peers(job)
+    ours, (best, *others) = bench.query(job), bench.peers(job, peers)
     yield within(f"{short(baskets)} baskets, against the fastest peer", ours, best, 1)
     for peer in others:
         yield within("against another peer", ours, peer)

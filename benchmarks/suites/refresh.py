@@ -12,7 +12,7 @@ from benchmarks.bench import Bench
 from benchmarks.data import growing
 from benchmarks.job import Job, Measure, Refresh, Series
 from benchmarks.report import Row, agree, faster, short, within
-from benchmarks.suites.mining import SUPPORT, quest_job
+from benchmarks.suites.mining import COMPILED, SUPPORT, quest_job
 
 IN_A_ROW = 20
 
@@ -29,7 +29,7 @@ def refresh_10m(bench: Bench) -> Iterator[Row]:
     """Refresh of 10M Quest baskets, against the fastest peer mining again."""
     baskets, steps = bench.baskets(10_000_000), bench.steps(IN_A_ROW)
     job = quest_job(bench, baskets)
-    peer = bench.peers(job)[0]
+    peer = bench.peers(job, COMPILED)[0]
     # One view does for three rows: small increments, then the large ones, then no change.
     small = growing(job.files, bench.data.quest(baskets // 1000, baskets, parts=10))
     large = growing(small[-1], bench.data.quest(baskets // 100, baskets + baskets // 100, steps))

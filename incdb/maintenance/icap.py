@@ -25,12 +25,12 @@ def refresh(job: Job) -> None:
     if baskets := job.change.baskets:
         _count_change(job, baskets)
     has_moved = _demote(job)
-    if border_ceiling(job) >= job.ledger.threshold:
+    job.ledger.ceiling = border_ceiling(job)
+    if job.ledger.ceiling >= job.ledger.threshold:
         _promote(job)
-        has_moved = True
+        job.ledger.ceiling, has_moved = border_ceiling(job), True
     if has_moved and sides.are_needed(job.scope, job.family):
         _update_sides(job)
-    job.ledger.ceiling = border_ceiling(job)
 
 
 def _count_change(job: Job, baskets: Baskets) -> None:
@@ -42,9 +42,10 @@ def _count_change(job: Job, baskets: Baskets) -> None:
     counter = Counter(engine, baskets, job.family.expanded_items())
     for sets, check_subsets in candidates.occurring(counter, least=None):
         counted = engine.make("counted", sets)
-        job.add_counts(counted)
-        new = candidates.admissible(counted, check_subsets=check_subsets)
-        engine.insert(job.sets, rows_of(new, columns="*, 'border' AS role"))
+        updated = job.add_counts(counted)
+        if job.change.added and updated < counted.size:
+            new = candidates.admissible(counted, check_subsets=check_subsets)
+            engine.insert(job.sets, rows_of(new, columns="*, 'border' AS role"))
     deeper = engine.make("deeper", rows_of(job.sets, f"depth > 1 OR {SIDE}", "key, items"))
     if deeper.size:
         job.add_counts(counter.count(deeper))

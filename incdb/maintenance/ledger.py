@@ -97,5 +97,7 @@ class Job:
         self.engine.report("reading the history")
         return Baskets(self.current())
 
-    def add_counts(self, counted: Sql) -> None:
-        self.engine.run(sql("maintenance/add_counts", sets=self.sets, counted=counted))
+    def add_counts(self, counted: Sql) -> int:
+        """Give the number of sets whose counts changed."""
+        update = sql("maintenance/add_counts", sets=self.sets, counted=counted)
+        return int(self.engine.value(update))

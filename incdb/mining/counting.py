@@ -46,23 +46,17 @@ class Counter:
     """Counts sets of some items, in a copy of the baskets that holds only those items' ranks."""
 
     def __init__(self, engine: Engine, baskets: Baskets, items: Sql, *, has_all: bool = False):
-        """`has_all` promises that the baskets hold no other items, which saves a filter."""
+        """`has_all` promises that the baskets hold no other items, which saves filtering them."""
         self.engine, self.tally = engine, baskets.tally
         self.ranks = engine.make("ranks", sql("mining/ranks", items=items))
-        self._single_roots, self._first_items, self._root_items = engine.row(
+        self._single_roots, self._first_items, self._root_items, renumbered = engine.row(
             sql("mining/rank_tiers", ranks=self.ranks)
         )
-        ranked = sql(
-            "mining/ranked_baskets",
-            baskets=baskets.rows,
-            ranks=self.ranks,
-            type=rank_type(self.ranks.size),
-            weight=baskets.weight,
-            has_all=has_all,
-        )
-        table = engine.make("baskets", ranked)
+        table = baskets.rows
+        if renumbered or not has_all or not isinstance(table, Table):
+            table = self._rank(baskets, has_all)
         lines, self.work, self.longest = engine.row(sql("mining/pair_work", baskets=table))
-        self._lanes = lanes(engine, table, self.work)
+        self._lanes = lanes(engine, table, self.work, f"items, {baskets.weight} AS weight")
         is_long = self.work > _LONG_BASKET * lines
         self._tails = [tails(lane, is_long=is_long) for lane in self._lanes]
 
@@ -107,6 +101,17 @@ class Counter:
         shortest, longest = self.engine.row(sql("mining/set_sizes", sets=sets))
         with self.project(sets, shortest) as projection:
             return projection.count(sets, longest, placed=projection.place(sets))
+
+    def _rank(self, baskets: Baskets, has_all: bool) -> Table:
+        ranked = sql(
+            "mining/ranked_baskets",
+            baskets=baskets.rows,
+            ranks=self.ranks,
+            type=rank_type(self.ranks.size),
+            weight=baskets.weight,
+            has_all=has_all,
+        )
+        return self.engine.make("baskets", ranked)
 
     def _couples(self) -> Statement:
         return sql(

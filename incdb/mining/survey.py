@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from incdb.mining import space
 from incdb.mining.budget import Budget
+from incdb.mining.counting import rank_type
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.sources import window as windows
@@ -33,19 +34,21 @@ class Survey:
         return self._encode(self.lines, self.scope.dictionary, small, columns, every=True)
 
     def useful_baskets(self, threshold: int) -> Table:
-        """Leave out the items, and then the baskets, that cannot matter to the answer."""
+        """Leave out the items that cannot matter, and the baskets that lack a rare required one."""
         scope, lines = self.scope, self.lines
         useful = sql(
             "mining/useful_items",
             dictionary=scope.dictionary,
             classes=space.classify(scope, ()),
             threshold=threshold,
+            type=rank_type(scope.engine.count(scope.dictionary)),
         )
         items = scope.engine.make("useful", useful, scope.constraint.values)
         if not scope.question.is_rules:  # the sides of a rule are counted in all baskets
             for group in scope.pushdown.s.required[:2]:
                 wanted = sql("mining/group_items", items=items, facts=scope.facts, group=Sql(group))
-                lines = sql("mining/lines_with", lines=lines, all_lines=self.lines, required=wanted)
+                if (scope.engine.value(rows_of(wanted, columns="sum(lines)")) or 0) < self.baskets:
+                    lines = sql("mining/lines_with", lines=lines, every=self.lines, required=wanted)
         return self._encode(lines, items, "true", "items", every=False)
 
     def commonest(self) -> Table:
@@ -79,6 +82,7 @@ def survey(
     with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
         baskets = engine.value(sql("mining/count_baskets", lines=rows))
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
-    dictionary = engine.make("dictionary", sql("mining/dictionary", lines=rows))
+    numbered = sql("mining/dictionary", lines=rows, threshold=question.threshold(baskets))
+    dictionary = engine.make("dictionary", numbered)
     info = dataset.read_info(warehouse, engine, types.item)
     return Survey(rows, Scope(engine, question, dictionary, info, budget), size, baskets, skipped)

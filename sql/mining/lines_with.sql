@@ -1,4 +1,4 @@
 -- Reads lines; gives those of the baskets that hold a required item.
 SELECT *
 FROM {lines}
-WHERE tid IN (SELECT tid FROM {all_lines} SEMI JOIN {required} USING (item))
+WHERE tid IN (SELECT tid FROM {every} SEMI JOIN {required} USING (item))
