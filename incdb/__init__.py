@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from incdb.analysis.overview import Overview
     from incdb.baskets import Baskets
     from incdb.database import Database, connect
-    from incdb.maintenance.planner import Plan
+    from incdb.maintenance.planner import Explanation
     from incdb.maintenance.runs import Run
     from incdb.maintenance.status import Status
     from incdb.query import Query
@@ -33,10 +33,10 @@ __all__ = [
     "ConstraintError",
     "Database",
     "Error",
+    "Explanation",
     "LockedError",
     "MissingError",
     "Overview",
-    "Plan",
     "Query",
     "ResourceError",
     "Result",
@@ -54,7 +54,7 @@ _HOMES = {
     "Baskets": "baskets",
     "Database": "database",
     "connect": "database",
-    "Plan": "maintenance.planner",
+    "Explanation": "maintenance.planner",
     "Run": "maintenance.runs",
     "Status": "maintenance.status",
     "Overview": "analysis.overview",

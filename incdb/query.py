@@ -112,7 +112,7 @@ class Query(Tabular):
             with source.open(warehouse, engine) as lines:
                 record = CopyRecord(0, source, None, lines.types())
                 copy = Copy(engine, record, engine.scratch("pieces"), engine.scratch("dictionary"))
-                moment = sync(copy, lines, None)
+                moment = sync(copy, lines, None)()
                 attributes = self._dataset.read_info(warehouse, engine, record.types.item)
             scope = Scope(engine, self._question, copy.dictionary, attributes, self._budget)
             periods = trends.Trends(scope, copy, moment, self._dataset.max_size, least)

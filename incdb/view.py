@@ -12,7 +12,7 @@ from incdb.maintenance import answers, lifecycle, origin, planner, runs, trends
 from incdb.maintenance import record as records
 from incdb.maintenance.ledger import Ledger
 from incdb.maintenance.parts import family_of
-from incdb.maintenance.planner import Plan
+from incdb.maintenance.planner import Explanation
 from incdb.maintenance.record import ViewRecord
 from incdb.maintenance.runs import Run
 from incdb.mining.answer import make_alphabet, spell
@@ -56,10 +56,10 @@ class View(Tabular):
         frame = None if source is None else session.warehouse.locate(source, session.engine)
         return lifecycle.refresh(session, self.name, strategy, frame=frame)
 
-    def explain(self, strategy: str = "auto") -> Plan:
+    def explain(self, strategy: str = "auto") -> Explanation:
         """What a refresh would do now, and why. Print it."""
         planner.check_strategy(strategy)
-        return lifecycle.explain(self._session, self.name, strategy)
+        return Explanation.of(lifecycle.explain(self._session, self.name, strategy))
 
     def alter(
         self,

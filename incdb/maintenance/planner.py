@@ -73,6 +73,20 @@ class Plan:
         return "\n".join(lines)
 
 
+class Explanation(str):
+    """A plan as text to print, with its `strategy`, `reason` and `estimates` (in seconds)."""
+
+    strategy: str
+    reason: str
+    estimates: dict[str, float]
+
+    @staticmethod
+    def of(plan: Plan) -> "Explanation":
+        text = Explanation(plan)
+        text.strategy, text.reason, text.estimates = plan.strategy, plan.reason, plan.estimates
+        return text
+
+
 def check_strategy(strategy: object, allowed: tuple[str, ...] = STRATEGIES) -> None:
     if strategy not in allowed:
         raise UsageError(f"strategy must be one of {', '.join(allowed)}; not {strategy!r}.")

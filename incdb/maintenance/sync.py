@@ -5,6 +5,9 @@ checks that the lines seen before still add up to the same fingerprint, and find
 plainly new. Where that fails, the fingerprints of pieces tell which ones differ.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import duckdb
 
 from incdb.maintenance.copy import Copy, Moment
@@ -19,28 +22,55 @@ _MARK = Sql("(hash(hash(tid, ts, item)) >> 1)::BIGINT")
 _TALLIES = Sql(f"count(*) AS lines, (sum({_MARK}) & {2**63 - 1})::BIGINT AS print")
 
 
-def sync(copy: Copy, lines: Lines, window: str | None, *, append_only: bool = False) -> Moment:
-    """Update the copy, and give the moment that a view with this `window` should now see."""
-    record = copy.record
+def sync(
+    copy: Copy, lines: Lines, window: str | None, *, append_only: bool = False
+) -> Callable[[], Moment]:
+    """Read what the copy lacks. Call the result once the source is closed, to finish the work.
+
+    It gives the moment that a view with this `window` should now see.
+    """
+    record, step = copy.record, _Sync(copy, lines, append_only)
     if record.version:
-        _Sync(copy, lines, append_only).run(record.horizon)
-        now = copy.now(window)
-        reaches = now.cutoff not in (None, windows.END_OF_TIME)
-        if record.horizon is None or (reaches and (now.cutoff or 0) >= record.horizon):
-            return now
-    # The copy is new, or the window has moved back past lines that it let go.
-    everything = lines.select(lines.types(record.types), lasting=False)
-    horizon = windows.cutoff(lines.rows.reader, everything, window)
-    if record.version and horizon is not None and record.horizon is not None:
-        horizon = min(horizon, record.horizon)
-    _Sync(copy, lines, append_only).run(horizon)
-    return copy.now(window)
+        step.run(record.horizon)
+    if not record.version or not _reaches_back(step, window):
+        everything = lines.select(lines.types(record.types), lasting=False)
+        horizon = windows.cutoff(lines.rows.reader, everything, window)
+        if record.version and horizon is not None and record.horizon is not None:
+            horizon = min(horizon, record.horizon)
+        step.run(horizon)
+
+    def finish() -> Moment:
+        step.finish()
+        return copy.now(window)
+
+    return finish
+
+
+def _reaches_back(step: "_Sync", window: str | None) -> bool:
+    """Whether the copy has all of the window, which may have moved back past lines it let go."""
+    horizon = step.record.horizon
+    if horizon is None:
+        return True
+    step.finish()
+    cutoff = step.copy.now(window).cutoff
+    return cutoff is not None and horizon <= cutoff < windows.END_OF_TIME
 
 
 class _Sync:
     def __init__(self, copy: Copy, lines: Lines, append_only: bool):
         self.copy, self.record, self.engine = copy, copy.record, copy.engine
         self.lines, self.reader, self.append_only = lines, lines.rows.reader, append_only
+        self._pending: list[Callable[[], None]] = []
+
+    def finish(self) -> None:
+        while self._pending:
+            self._pending.pop()()
+
+    def _then(self, store: Callable[[Sql], None], lines: Sql) -> None:
+        """Lines that came from another connection can be stored after that has been let go."""
+        self._pending.append(partial(store, lines))
+        if self.reader is self.engine:
+            self.finish()
 
     def run(self, horizon: Instant | None) -> None:
         record, files = self.record, self.lines.files
@@ -58,11 +88,11 @@ class _Sync:
         if not record.version:
             lines = self._bring(self._select())
             self.copy.create(lines)
-            self._append(lines)
+            self._then(self._append, lines)
         elif is_comparable and files:
             self._follow_files(files)
         elif not (is_comparable and self._follow_appends()):
-            self._reconcile(self._select())
+            self._then(self._reconcile, self._bring(self._select()))
         record.files = files or {}
 
     def _follow_files(self, files: dict[str, str]) -> None:
@@ -70,9 +100,10 @@ class _Sync:
         fresh = self._select([path for path in files if files[path] != known.get(path)])
         if stale := [path for path in known if known[path] != files.get(path)]:
             paths = self.engine.make("paths", sql("maintenance/file_ids"), {"paths": stale})
-            self._reconcile(fresh, Sql(f"file IN (FROM {paths})"))
+            among = Sql(f"file IN (FROM {paths})")
+            self._then(partial(self._reconcile, among=among), self._bring(fresh))
         else:
-            self._append(self._bring(fresh))
+            self._then(self._append, self._bring(fresh))
 
     def _follow_appends(self) -> bool:
         """Add the lines past the last tid or time, if all the others are as they were."""
@@ -90,7 +121,7 @@ class _Sync:
         if size != stored[0] or not (self.append_only or fingerprint == stored[1]):
             return False
         if new:
-            self._append(self._bring(rows_of(self._select(), is_new)))
+            self._then(self._append, self._bring(rows_of(self._select(), is_new)))
         return True
 
     def _is_past(self, tid: str | None, time: Instant | None) -> Sql:
@@ -101,12 +132,11 @@ class _Sync:
             tests.append(Sql(f"{self._own_tid} > {literal(tid)}::{types.tid[0]}"))
         return Sql(f"({' OR '.join(tests) or 'false'})")
 
-    def _reconcile(self, lines: Statement, among: Sql = TRUE) -> None:
+    def _reconcile(self, lines: Sql, among: Sql = TRUE) -> None:
         """Make the pieces, or those `among` them, match `lines`. Equal ones are not touched."""
         engine, table = self.engine, self.copy.pieces
-        brought = self._bring(lines)
         compared = sql(
-            "maintenance/differences", lines=brought, tallies=_TALLIES, pieces=table, among=among
+            "maintenance/differences", lines=lines, tallies=_TALLIES, pieces=table, among=among
         )
         differences = engine.make("differences", compared)
         moves = engine.make("moves", sql("maintenance/moves", differences=differences))
@@ -121,7 +151,7 @@ class _Sync:
             sql("maintenance/retire", pieces=table, differences=differences, version=version)
         )
         if engine.count(differences, "piece IS NULL"):
-            arrived = sql("maintenance/arrived_lines", lines=brought, differences=differences)
+            arrived = sql("maintenance/arrived_lines", lines=lines, differences=differences)
             self._add(engine.make("lines", arrived))
 
     def _append(self, lines: Sql) -> None:

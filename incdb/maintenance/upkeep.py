@@ -47,12 +47,11 @@ class Upkeep:
         self.engine.report("finding the change")
         self.view.as_of = self.now
         with record.source.open(warehouse, self.engine) as lines:
-            self.moment = sync(
-                self.copy, lines, definition.window, append_only=definition.append_only
-            )
+            finish = sync(self.copy, lines, definition.window, append_only=definition.append_only)
             info = definition.item_info
             if info and warehouse.is_at_hand(info.location):
                 self._info = info.read(warehouse, self.engine, record.types.item)
+        self.moment = finish()
 
     def scope(self) -> Scope:
         question = self.view.definition.question
