@@ -43,7 +43,7 @@ SHRUNK = {
     "dropped border": [(planner, "_FREE_BORDER", 5)],
     "late demotion": [(icap, "_SUNKEN_SHARE", 1)],
     "parts": [(encoding, "_BYTES_PER_LINE", MEMORY // 60)],
-    "early closing": [(nfup, "_LEAST_CLOSING_COUNT", 1), (nfup, "CLOSING_SHARE", 0.05)],
+    "early closing": [(nfup, "_LEAST_CLOSING_COUNT", 1), (nfup, "_CLOSING_SHARE", 0.05)],
     "few survivors": [(nfup, "_FREE_SURVIVORS", -20)],
 }
 

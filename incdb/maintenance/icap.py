@@ -6,6 +6,7 @@ the threshold would be a count of 1. Baskets may also be removed. And the one pa
 does not count the border's closure, but takes out the baskets that can hold a new candidate.
 """
 
+import sys
 from functools import cache
 
 from incdb.maintenance.ledger import Job
@@ -74,11 +75,12 @@ def _demote(job: Job) -> bool:
 def _promote(job: Job) -> None:
     """Expand all of the border that reaches the mark, and count the candidates that this makes."""
     engine, family = job.engine, job.family
-    search = Search(job.scope, family, job.ledger.threshold, job.mark, border_limit=2**62)
+    search = Search(job.scope, family, job.ledger.threshold, job.mark, border_limit=sys.maxsize)
     search.weigh(family.border())
     tables = {"items": job.items, "sets": job.sets}
     promoted = engine.make("promoted", sql("maintenance/rising", **tables, mark=search.mark))
-    engine.run(sql("maintenance/promote", **tables, mark=search.mark))
+    engine.run(sql("mining/promote_items", items=job.items, mark=search.mark))
+    engine.run(sql("maintenance/promote", sets=job.sets, mark=search.mark))
 
     @cache
     def counter() -> Counter:

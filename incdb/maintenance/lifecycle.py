@@ -80,7 +80,8 @@ def refresh(
         if frame:
             _hand_frame(upkeep.copy.record, frame)
         if reads_source:
-            upkeep.read_source(origin.warehouse_of(session, state, view, upkeep.copy.record))
+            warehouse = origin.warehouse_of(session, state, view, upkeep.copy.record)
+            upkeep.read_source(warehouse, requested)
             view.failure = None
         upkeep.plan(requested)
         plan, passes = upkeep.run(requested, is_altered=is_altered)
@@ -116,7 +117,7 @@ def explain(session: Session, name: str, requested: str = "auto") -> Plan:
     with session.writing(commit=False) as state:
         view = records.find(state, name)
         upkeep = open_upkeep(session, state, view)
-        upkeep.read_source(origin.warehouse_of(session, state, view, upkeep.copy.record))
+        upkeep.read_source(origin.warehouse_of(session, state, view, upkeep.copy.record), requested)
         return upkeep.plan(requested)
 
 

@@ -15,7 +15,7 @@ from incdb.mining.family import BORDER, Family
 from incdb.mining.search import Search
 from incdb.store.sql import rows_of, sql
 
-CLOSING_SHARE = 0.2
+_CLOSING_SHARE = 0.2
 """The share of all baskets at which the open partition is closed…"""
 _LEAST_CLOSING_COUNT = 10
 """…if it can then be mined at this count or more. Below it, chance makes too many sets."""
@@ -73,7 +73,7 @@ def _mine_open_partition(job: Job) -> None:
         return
     share = size / ledger.baskets
     lower_mark = ceil(job.mark * share)
-    closes = share >= CLOSING_SHARE and _LEAST_CLOSING_COUNT <= lower_mark <= count
+    closes = share >= _CLOSING_SHARE and _LEAST_CLOSING_COUNT <= lower_mark <= count
     count = lower_mark if closes else count
     # While the partition stays open, sets with an item that is infrequent overall can wait.
     _verify(job, _mine(job, count, least_item_count=0 if closes else ledger.threshold))

@@ -79,7 +79,7 @@ class Parts:
 
     def _add_parts(self, keys: list[Key]) -> None:
         """The known keys are written anew first: a wider type may spell a value another way."""
-        view, kind = self.view, Sql(str(self.copy.record.types.segment))
+        view, kind = self.view, segments.spelling(str(self.copy.record.types.segment))
         known = [part.key for part in view.parts]
         known = self.state.engine.value(sql("maintenance/respell", type=kind), {"keys": known})
         for part, key in zip(view.parts, known, strict=True):

@@ -9,7 +9,7 @@ from incdb.maintenance.ledger import Job
 from incdb.maintenance.planner import Figures, Plan
 from incdb.mining import space, top
 from incdb.mining.counting import count_items
-from incdb.mining.family import BORDER
+from incdb.mining.family import BORDER, WAITING
 from incdb.store.sql import sql
 
 
@@ -27,7 +27,7 @@ def prepare(job: Job) -> Figures:
     ledger.threshold = _threshold(job)
     ledger.baskets += change.added - change.removed
     border = engine.count(job.sets, BORDER)
-    rising = f"covers IS NOT NULL AND NOT expanded AND n >= {ledger.threshold}"
+    rising = f"{WAITING} AND n >= {ledger.threshold}"
     return Figures(
         baskets=ledger.baskets,
         added=change.added,

@@ -10,16 +10,13 @@ from functools import partial
 
 import duckdb
 
+from incdb.maintenance import fingerprints
 from incdb.maintenance.copy import Copy, Moment
 from incdb.sources import window as windows
 from incdb.sources.source import Lines
 from incdb.sources.window import Instant
 from incdb.store import encoding
 from incdb.store.sql import TRUE, Sql, Statement, literal, rows_of, sql
-
-_MARK = Sql("(hash(hash(tid, ts, item)) >> 1)::BIGINT")
-"""A fingerprint is the sum of its lines' marks, modulo 2**63. XOR would miss a doubled line."""
-_TALLIES = Sql(f"count(*) AS lines, (sum({_MARK}) & {2**63 - 1})::BIGINT AS print")
 
 
 def sync(
@@ -75,15 +72,15 @@ class _Sync:
     def run(self, horizon: Instant | None) -> None:
         record, files = self.record, self.lines.files
         settings = f"DuckDB {duckdb.__version__}, {self.reader.setting('TimeZone')}, "
-        is_comparable = record.horizon == horizon and record.environment.startswith(settings)
-        if is_comparable and files == record.files:
+        same_horizon = record.horizon == horizon
+        if same_horizon and files == record.files and record.environment.startswith(settings):
             return
         types = self.lines.types(record.types)
         if types != record.types:
             record.types = types
             self._widen()
         environment = settings + repr(self.lines.rows.columns)
-        is_comparable = is_comparable and environment == record.environment
+        is_comparable = same_horizon and environment == record.environment
         record.horizon, record.environment = horizon, environment
         if not record.version:
             lines = self._bring(self._select())
@@ -108,14 +105,20 @@ class _Sync:
     def _follow_appends(self) -> bool:
         """Add the lines past the last tid or time, if all the others are as they were."""
         *stored, last_tid, last_time = self.engine.row(
-            sql("maintenance/copy_digest", pieces=self.copy.live, tid=self._own_tid)
+            sql(
+                "maintenance/copy_digest",
+                pieces=self.copy.live,
+                tid=self._own_tid,
+                mask=fingerprints.MASK,
+            )
         )
         is_new = self._is_past(last_tid, last_time)
         digest = sql(
             "maintenance/source_digest",
             lines=self._select(),
             is_new=is_new,
-            mark=Sql("0") if self.append_only else _MARK,
+            mark=Sql("0") if self.append_only else fingerprints.mark(self.record.types),
+            mask=fingerprints.MASK,
         )
         size, fingerprint, new = self.reader.row(digest)
         if size != stored[0] or not (self.append_only or fingerprint == stored[1]):
@@ -136,7 +139,11 @@ class _Sync:
         """Make the pieces, or those `among` them, match `lines`. Equal ones are not touched."""
         engine, table = self.engine, self.copy.pieces
         compared = sql(
-            "maintenance/differences", lines=lines, tallies=_TALLIES, pieces=table, among=among
+            "maintenance/differences",
+            lines=lines,
+            tallies=fingerprints.tallies(self.record.types),
+            pieces=table,
+            among=among,
         )
         differences = engine.make("differences", compared)
         moves = engine.make("moves", sql("maintenance/moves", differences=differences))
@@ -164,7 +171,7 @@ class _Sync:
         new_items = sql("maintenance/new_words", occurring=occurring, dictionary=copy.dictionary)
         engine.insert(copy.dictionary, new_items)
         size = engine.value(rows_of(occurring, columns="sum(lines)")) or 0
-        tallies = f"{_TALLIES}, {self.record.version} AS added,"
+        tallies = f"{fingerprints.tallies(self.record.types)}, {self.record.version} AS added,"
         for part in encoding.in_parts(engine, lines, size):
             pieces = encoding.grouped(
                 part, copy.dictionary, by="tid, ts, file", tallies=tallies, every=True

@@ -41,13 +41,15 @@ class Upkeep:
         self._info: Sql | None = self._table("info") if view.definition.item_info else None
         self._plans: list[tuple[Job, Plan]] = []
 
-    def read_source(self, warehouse: Warehouse) -> None:
+    def read_source(self, warehouse: Warehouse, requested: str = "auto") -> None:
         """Take all that is needed from the warehouse, so that it is free while we mine."""
         definition, record = self.view.definition, self.copy.record
         self.engine.report("finding the change")
         self.view.as_of = self.now
+        # The promise covers what came after the view's last look, and a shared copy may be older.
+        trusts = definition.append_only and self.view.moment != UNSEEN and requested != "remine"
         with record.source.open(warehouse, self.engine) as lines:
-            finish = sync(self.copy, lines, definition.window, append_only=definition.append_only)
+            finish = sync(self.copy, lines, definition.window, append_only=trusts)
             info = definition.item_info
             if info and warehouse.is_at_hand(info.location):
                 self._info = info.read(warehouse, self.engine, record.types.item)

@@ -127,7 +127,7 @@ class Counter:
 
 
 def rank_type(ranks: int) -> Sql:
-    return Sql("USMALLINT" if ranks < 2**16 - 1 else "UINTEGER")
+    return Sql("USMALLINT" if ranks < 2**16 - 1 else "INTEGER")
 
 
 def tails(baskets: Sql, *, is_long: bool) -> Statement:

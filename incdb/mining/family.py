@@ -10,6 +10,8 @@ from incdb.store.sql import Sql, Statement, rows_of, sql
 EXPANDED = "role = 'expanded'"
 BORDER = "role = 'border'"
 SIDE = "role = 'side'"
+WAITING = "covers IS NOT NULL AND NOT expanded"
+"""The items on the border."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Family:
         return self._union(f"covers IS NOT NULL AND n >= {least}", f"n >= {least}")
 
     def border(self) -> Statement:
-        return self._union("covers IS NOT NULL AND NOT expanded AND n > 0", f"{BORDER} AND n > 0")
+        return self._union(f"{WAITING} AND n > 0", f"{BORDER} AND n > 0")
 
     def expanded_items(self) -> Statement:
         return rows_of(self.items, "expanded")

@@ -31,8 +31,8 @@ class Projection:
         self.engine = engine
         self._partners = engine.make("partners", sql("mining/partners", sets=sets, ranks=ranks))
         masks = sql("mining/masks", partners=self._partners, last_rank=ranks.size + 1)
-        self._merged = engine.make("projected", project(tails, masks, shortest - 1, tally))
-        bits = engine.make("bits", sql("mining/assign_bits", projected=self._merged))
+        merged = engine.make("projected", project(tails, masks, shortest - 1, tally))
+        bits = engine.make("bits", sql("mining/assign_bits", projected=merged))
         self._strips = engine.make(
             "strips",
             sql("mining/strips", bits=bits, partners=self._partners, page_size=_WORDS_PER_PAGE),
@@ -40,19 +40,14 @@ class Projection:
         pages = engine.run(sql("mining/pages", strips=self._strips))
         self._pages = {page: self._words(bits, page, size) for page, size, _ in pages}
         self._roots = max(1, sum(roots for *_, roots in pages))
-        engine.drop(bits)
+        engine.drop(merged, bits)
 
     def __enter__(self) -> "Projection":
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         if kind is None:
-            self.engine.drop(self._partners, self._merged, self._strips, *self._pages.values())
-
-    def longest_repeat(self, times: int) -> int:
-        """The most partners that one cut-down basket, occurring this many `times`, has."""
-        longest = rows_of(self._merged, f"weight >= {times}", "max(len(partners))")
-        return self.engine.value(longest) or 0
+            self.engine.drop(self._partners, self._strips, *self._pages.values())
 
     def place(self, sets: Table) -> Table:
         """Find the words of any sets that the projection was made for."""

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from math import comb
 
-from incdb.mining import sides, space
+from incdb.mining import foresight, sides, space
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Candidates, Level
 from incdb.mining.counting import Baskets, Counter
-from incdb.mining.family import BORDER, Family
+from incdb.mining.family import BORDER, WAITING, Family
 from incdb.mining.projection import Projection
 from incdb.mining.scope import Scope
 from incdb.store.engine import Table
@@ -15,6 +15,8 @@ from incdb.store.sql import Sql, rows_of, sql
 
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
+_WORTH_FORESIGHT = 500_000
+"""Joins in one level."""
 
 
 def search(scope: Scope, baskets: Baskets, counts: Sql, threshold: int) -> Family:
@@ -54,7 +56,7 @@ class Search:
 
     def mine(self, baskets: Baskets) -> None:
         """Fill a family that has no sets yet."""
-        self.promote_items()
+        self._promote_items()
         candidates = Candidates(self.scope, self.family, skips_known=False)
         if candidates.max_size < 2:
             return
@@ -68,10 +70,7 @@ class Search:
         # The fewer partners, the more baskets merge; but listing many candidates twice is dear.
         useful = candidates.joined(level) if level.batches == 1 else level.parents
         with counter.project(useful, shortest=3) as projection:
-            self._foresee_explosion(projection, candidates.max_size)
-            parents, depth = projection.place_parents(level.parents), 2
-            while (level := self._level(candidates, depth, parents, is_placed=True)).joins:
-                parents, depth = self._next_parents(candidates, level, projection), depth + 1
+            self._deepen(candidates, projection, projection.place_parents(level.parents))
 
     def expand(self, counter: Callable[[], Counter], *, from_depth: int) -> None:
         """Add the candidates that promotions have made. `counter` is called only for those."""
@@ -87,11 +86,10 @@ class Search:
                     self._settle(counter().count(batch))
             depth += 1
 
-    def promote_items(self) -> int:
-        waiting = rows_of(self.family.items, "covers IS NOT NULL AND NOT expanded")
+    def _promote_items(self) -> None:
+        waiting = rows_of(self.family.items, WAITING)
         self.weigh(waiting)
-        promote = sql("mining/promote_items", items=self.family.items, mark=self.mark)
-        return int(self.engine.value(promote))
+        self.engine.run(sql("mining/promote_items", items=self.family.items, mark=self.mark))
 
     def weigh(self, counted: Sql) -> None:
         """Charge sets that are about to be expanded to the budget, and to the room for slack."""
@@ -119,32 +117,36 @@ class Search:
         self.budget.admit_candidates(level.joins)
         return level
 
-    def _next_parents(self, candidates: Candidates, level: Level, projection: Projection) -> Table:
+    def _deepen(self, candidates: Candidates, projection: Projection, pairs: Table) -> None:
+        can_foresee = self.scope.pushdown.s.prune is None and len(self.family.space.groups) < 2
+        parents, depth = pairs, 2
+        while (level := self._level(candidates, depth, parents, is_placed=True)).joins:
+            if can_foresee and level.joins > _WORTH_FORESIGHT:
+                foresight.check(projection, pairs, self.threshold, candidates.max_size, self.budget)
+                can_foresee = False
+            parents, depth = self._count_level(candidates, level, projection), depth + 1
+            if level.parents is not pairs:
+                self.engine.drop(level.parents)
+
+    def _count_level(self, candidates: Candidates, level: Level, projection: Projection) -> Table:
         """Count and settle a level's candidates, and give those that may be extended.
 
         Counting a candidate is cheaper than checking all its subsets, so only a border has that.
         """
-        engine, before = self.engine, self._frequent
         longest = level.depth + max(1, len(self.family.space.groups))
-        engine.report(f"counting sets of {longest} items")
-        parents = None
+        self.engine.report(f"counting sets of {longest} items")
+        before, parents = self._frequent, None
         for done, batch in enumerate(candidates.batches(level, check_subsets=self.keeps_border), 1):
-            least = self._least or 0
-            counted = projection.count(batch, longest, least)
+            counted = projection.count(batch, longest, self._least)
             self._settle(counted)
             foreseen = before + (self._frequent - before) * level.batches // done
             self.budget.admit(foreseen * 4 // 5)  # the batches are samples: allow for chance
-            extensible = f"n >= {self.mark} AND len(items) < {candidates.max_size}"
-            expanded = rows_of(counted, extensible, "* EXCLUDE (n, depth)")
-            if level.batches == 1 and self._least == least and longest < candidates.max_size:
-                engine.drop(level.parents)
-                return counted  # all of them are expanded, so there is no need for a copy
+            self.engine.delete(counted, f"n < {self.mark} OR len(items) >= {candidates.max_size}")
             if parents is None:
-                parents = engine.make("parents", expanded)
+                parents = counted
             else:
-                parents.size += engine.insert(parents, expanded)
-            engine.drop(counted)
-        engine.drop(level.parents)
+                parents.size += self.engine.insert(parents, rows_of(counted))
+                self.engine.drop(counted)
         assert parents is not None
         return parents
 
@@ -163,9 +165,3 @@ class Search:
     def _least(self) -> int | None:
         """The lowest count worth keeping; None for any."""
         return None if self.keeps_border else self.mark
-
-    def _foresee_explosion(self, projection: Projection, max_size: int) -> None:
-        """Every subset of a basket that is itself frequent is frequent."""
-        if self.scope.pushdown.s.prune is None and len(self.family.space.groups) < 2:
-            partners = projection.longest_repeat(self.threshold)
-            self.budget.admit(sum(comb(partners, size) for size in range(min(max_size, 64))))

@@ -21,7 +21,12 @@ class Segments:
     def __init__(self, engine: Engine, rows: Sql):
         self._rows = engine.make("segments", sql("mining/by_segment", rows=rows))
         self.type = engine.columns(self._rows)["segment"]
-        sizes = sql("mining/segment_sizes", rows=self._rows, most=MOST_SEGMENTS + 1)
+        sizes = sql(
+            "mining/segment_sizes",
+            rows=self._rows,
+            spelling=spelling(self.type),
+            most=MOST_SEGMENTS + 1,
+        )
         self.sizes: dict[Key, int] = dict(engine.run(sizes))
         admit(len(self.sizes))
 
@@ -38,6 +43,11 @@ def admit(segments: int) -> None:
         raise UsageError(
             f"by takes a column with at most {MOST_SEGMENTS:,} values, such as a store or a region."
         )
+
+
+def spelling(segment_type: str) -> Sql:
+    """The type whose text is a key. A FLOAT's own would mean another value once it is widened."""
+    return Sql("DOUBLE" if segment_type == "FLOAT" else segment_type)
 
 
 def value_of(key: Key, segment_type: str) -> Sql:

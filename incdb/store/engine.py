@@ -22,7 +22,14 @@ Progress = Callable[[str], None]
 ROW_GROUP = 122_880
 """Rows that DuckDB hands to one thread when it scans a table."""
 
-_RESET_SETTINGS = "RESET SESSION preserve_insertion_order; RESET SESSION perfect_ht_threshold"
+_PINNED = {
+    "preserve_insertion_order": "false",
+    "default_order": "'ASC'",
+    "integer_division": "false",
+}
+"""What incdb's statements rely on, whatever the database's owner has set."""
+_SETTINGS = "; ".join(f"SET SESSION {setting} = {value}" for setting, value in _PINNED.items())
+_RESET_SETTINGS = "; ".join(f"RESET SESSION {name}" for name in (*_PINNED, "perfect_ht_threshold"))
 
 
 class Table(Sql):
@@ -161,7 +168,7 @@ class Engine:
                 self.drop(self._discarded.pop())
             is_committed = False
             try:
-                self.run("SET SESSION preserve_insertion_order = false; BEGIN")
+                self.run(f"{_SETTINGS}; BEGIN")
                 yield
                 if commit:
                     self.drop(*self._scratch)

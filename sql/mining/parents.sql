@@ -3,6 +3,7 @@ SELECT
     key,
     items,
     spare,
+    sets.n,
     first.code AS first_code,
     first.covers AS first_covers,
     xor(key, last.code) AS prefix,
@@ -10,6 +11,6 @@ SELECT
     last.code AS last_code,
     last.covers AS last_covers,
     last.position AS last_position
-FROM {sets}
+FROM {sets} AS sets
 JOIN {items} AS first ON first.id = items[1]
 JOIN {items} AS last ON last.id = items[-1]
