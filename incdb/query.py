@@ -30,6 +30,7 @@ class Query(Tabular):
         self._session, self._dataset, self._question = session, dataset, question
         self._budget = Budget(session.budget or DEFAULT_BUDGET)
         self._last: Summary | None = None
+        self._columns: list[str] = []
 
     def result(self) -> Result:
         session, question = self._session, self._question
@@ -41,8 +42,12 @@ class Query(Tabular):
             result = Result(session, rows, summary, question.noun, context=mined, on_sources=said)
         if self._last is None or result.notes != self._last.notes:
             _tell(summary.notes)  # the warehouse has logged its own
-        self._last = result.summary
+        self._last, self._columns = result.summary, result.columns
         return result
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._columns or self.result().columns)
 
     def _summary(self) -> Summary:
         return self._last or self.result().summary

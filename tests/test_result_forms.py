@@ -7,6 +7,8 @@ import pytest
 from helpers import lines, sell
 from papers import ICAP_ADDED
 
+import incdb
+
 ITEMSETS = ["itemset", "count", "support"]
 RULES = ["lhs", "rhs", "count", "support", "confidence", "lift", "lhs_count", "rhs_count"]
 COLUMNS = {
@@ -75,3 +77,12 @@ def test_printing_shows_baskets_threshold_and_notes(con, load):
     assert query.notes
     for part in ["137", "42", *query.notes]:
         assert " ".join(part.split()) in " ".join(str(query).split())
+
+
+def test_asking_for_a_querys_columns_again_does_not_mine_again(con, load):
+    load(["AB", "A"])
+    stages = []
+    with incdb.connect(con, progress=stages.append) as db:
+        query = db.baskets("sales", tid="tid", item="item").itemsets(min_count=1)
+        assert query.columns == query.columns == ["itemset", "count", "support"]
+    assert stages.count("reading baskets") == 1

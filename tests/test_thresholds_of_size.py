@@ -35,6 +35,8 @@ SHRUNK = {
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
     "pages": [(projection, "_WORDS_PER_PAGE", 12)],
     "sorted tails": [(counting, "_LONG_BASKET", 0)],
+    "huge baskets": [(counting, "_HUGE_BASKET", 3)],
+    "foresight": [(search, "_WORTH_FORESIGHT", 0)],
     "hashed pairs": [(counting, "_MOST_DIRECT_GROUPS", 0)],
     "wide ranks": [(counting, "rank_type", lambda ranks: RANK_TYPE(2**16))],
     "gates": [(space, "_SMALL_BORDER", -1)],

@@ -8,6 +8,7 @@ from incdb.store.engine import Engine, Table
 from incdb.store.sql import Sql, Statement, rows_of, sql, union
 
 _MOST_DIRECT_GROUPS = 2**23
+_HUGE_BASKET = 200
 _LONG_BASKET = 16
 """Where the typical line lies in a basket longer than this, sorting the baskets pays."""
 
@@ -57,19 +58,21 @@ class Counter:
             table = self._rank(baskets, has_all)
         lines, self.work, self.longest = engine.row(sql("mining/pair_work", baskets=table))
         self._lanes = lanes(engine, table, self.work, f"items, {baskets.weight} AS weight")
-        is_long = self.work > _LONG_BASKET * lines
-        self._tails = [tails(lane, is_long=is_long) for lane in self._lanes]
+        self._is_long, self._is_weighted = self.work > _LONG_BASKET * lines, baskets.is_weighted
 
     def pairs(self, least: int | None) -> Statement:
         """The pairs that occur and begin with a one-item root, with counts of `least` or more."""
-        roots, ranks = self._single_roots, self.ranks.size
-        cells = 1 << (roots + 1).bit_length() + (ranks + 1).bit_length()
-        is_dense = cells <= min(self.work, _MOST_DIRECT_GROUPS)
-        with self.engine.direct_grouping(cells if is_dense else 0):
-            counted = self.engine.make(
-                "pairs", pair_count(union(self._tails), roots, ranks, self.tally, least)
-            )
-        return self._as_sets(counted, depth=1)
+        if least is None or least < 2 or self.longest <= _HUGE_BASKET or self._is_weighted:
+            return self._as_sets(self._count_pairs(self._lanes, least), depth=1)
+        # A few huge baskets cannot make a pair frequent alone, so theirs are looked up, not listed.
+        engine, baskets, most = self.engine, union(self._lanes), min(64, least // 2)
+        limit = sql("mining/longest_ordinary", baskets=baskets, huge=_HUGE_BASKET, most=most)
+        is_huge = f"len(items) > {engine.value(limit)}"
+        huge = engine.make("huge", rows_of(baskets, is_huge))
+        ordinary = [rows_of(lane, f"NOT {is_huge}") for lane in self._lanes]
+        partial = self._count_pairs(ordinary, least - huge.size)
+        whole = sql("mining/add_huge_baskets", pairs=partial, baskets=huge, least=least)
+        return self._as_sets(engine.make("pairs", whole), depth=1)
 
     def couples(self, least: int | None) -> Statement:
         """The two-item roots that occur."""
@@ -94,13 +97,25 @@ class Counter:
 
     def project(self, sets: Sql, shortest: int) -> Projection:
         """Prepare to count unions, of `shortest` items or more, of `sets` that begin alike."""
-        return Projection(self.engine, self._tails, self.tally, self.ranks, sets, shortest)
+        all_tails = self._tails(self._lanes)
+        return Projection(self.engine, all_tails, self.tally, self.ranks, sets, shortest)
 
     def count(self, sets: Table) -> Table:
         """The same rows, with their counts `n`."""
         shortest, longest = self.engine.row(sql("mining/set_sizes", sets=sets))
         with self.project(sets, shortest) as projection:
             return projection.count(sets, longest, placed=projection.place(sets))
+
+    def _tails(self, baskets: list[Statement]) -> list[Statement]:
+        return [tails(lane, is_long=self._is_long) for lane in baskets]
+
+    def _count_pairs(self, baskets: list[Statement], least: int | None) -> Table:
+        roots, ranks = self._single_roots, self.ranks.size
+        cells = 1 << (roots + 1).bit_length() + (ranks + 1).bit_length()
+        is_dense = cells <= min(self.work, _MOST_DIRECT_GROUPS)
+        pairs = pair_count(union(self._tails(baskets)), roots, ranks, self.tally, least)
+        with self.engine.direct_grouping(cells if is_dense else 0):
+            return self.engine.make("pairs", pairs)
 
     def _rank(self, baskets: Baskets, has_all: bool) -> Table:
         ranked = sql(

@@ -106,7 +106,10 @@ class Search:
     def _discover(self, candidates: Candidates, counter: Counter) -> None:
         """Count the candidates of depths 0 and 1 as they occur, with no candidate table."""
         self.engine.report("counting pairs")
-        self.budget.admit_candidates(comb(counter.longest, 2))
+        in_one_basket = comb(counter.longest, 2)
+        self.budget.admit_candidates(in_one_basket)
+        if not self.family.space.groups and in_one_basket > (self.border_limit or 0):
+            self.border_limit = None
         for sets, check_subsets in candidates.occurring(counter, self._least):
             self._settle(candidates.admissible(sets, check_subsets=check_subsets))
 
