@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from incdb.maintenance.copy import Copy, Moment
 from incdb.mining.counting import Baskets
-from incdb.store.engine import Engine
+from incdb.store.engine import Engine, Table
 from incdb.store.sql import Sql, Statement, rows_of, sql, union
 
 
@@ -26,7 +26,9 @@ class Change:
     def baskets(self) -> Baskets | None:
         if self.rows is None or not (self.added or self.removed):
             return None
-        return Baskets(rows_of(self.rows, "differs"), is_weighted=self.removed > 0)
+        all_differ = isinstance(self.rows, Table) and self.rows.size == self.added + self.removed
+        rows = self.rows if all_differ else rows_of(self.rows, "differs")
+        return Baskets(rows, is_weighted=self.removed > 0)
 
 
 def between(copy: Copy, before: Moment, after: Moment, max_size: int | None) -> Change:

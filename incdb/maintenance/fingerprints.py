@@ -8,16 +8,17 @@ MASK = 2**63 - 1
 _ONE_WORD = {"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "DOUBLE", "DATE", "TIMESTAMP"}
 
 
-def mark(types: Types) -> Sql:
+def mark(types: Types, *, has_time: bool) -> Sql:
     """One line's hash."""
     tid = (*types.tid, *filter(None, [types.segment]))
     shifted = [*_shifted("tid", tid), *_shifted("item", (types.item,))]
-    return Sql(f"(hash(hash({join(['tid', 'ts', 'item', *shifted])})) >> 1)::BIGINT")
+    columns = ["tid", "item", *(["ts"] if has_time else []), *shifted]
+    return Sql(f"(hash(hash({join(columns)})) & {MASK}::UBIGINT)::BIGINT")
 
 
-def tallies(types: Types) -> Sql:
+def tallies(mark: Sql) -> Sql:
     """The `lines` and the `print` of a group of lines."""
-    return Sql(f"count(*) AS lines, (sum({mark(types)}) & {MASK})::BIGINT AS print")
+    return Sql(f"count(*) AS lines, (sum({mark}) & {MASK})::BIGINT AS print")
 
 
 def _shifted(column: str, kinds: tuple[str, ...]) -> list[str]:

@@ -117,7 +117,7 @@ class _Sync:
             "maintenance/source_digest",
             lines=self._select(),
             is_new=is_new,
-            mark=Sql("0") if self.append_only else fingerprints.mark(self.record.types),
+            mark=Sql("0") if self.append_only else self._mark,
             mask=fingerprints.MASK,
         )
         size, fingerprint, new = self.reader.row(digest)
@@ -141,7 +141,7 @@ class _Sync:
         compared = sql(
             "maintenance/differences",
             lines=lines,
-            tallies=fingerprints.tallies(self.record.types),
+            tallies=fingerprints.tallies(self._mark),
             pieces=table,
             among=among,
         )
@@ -171,7 +171,7 @@ class _Sync:
         new_items = sql("maintenance/new_words", occurring=occurring, dictionary=copy.dictionary)
         engine.insert(copy.dictionary, new_items)
         size = engine.value(rows_of(occurring, columns="sum(lines)")) or 0
-        tallies = f"{fingerprints.tallies(self.record.types)}, {self.record.version} AS added,"
+        tallies = f"{fingerprints.tallies(self._mark)}, {self.record.version} AS added,"
         for part in encoding.in_parts(engine, lines, size):
             pieces = encoding.grouped(
                 part, copy.dictionary, by="tid, ts, file", tallies=tallies, every=True
@@ -188,6 +188,10 @@ class _Sync:
             if self.engine.columns(table)[column] != types[column]:
                 cast = f"* REPLACE ({column}::{types[column]} AS {column})"
                 self.engine.create(table, rows_of(table, columns=cast))
+
+    @property
+    def _mark(self) -> Sql:
+        return fingerprints.mark(self.record.types, has_time=self.record.source.time is not None)
 
     @property
     def _own_tid(self) -> Sql:

@@ -1,5 +1,6 @@
 """Counting in baskets. Every count is a sum over baskets, so a removed one is a weight of -1."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from incdb.mining.lanes import lanes
@@ -27,6 +28,10 @@ class Baskets:
     @property
     def tally(self) -> Sql:
         return Sql("sum(weight)::BIGINT" if self.is_weighted else "count(*)")
+
+    def lanes(self, engine: Engine) -> Sequence[Sql]:
+        rows = self.rows
+        return lanes(engine, rows, _LONG_BASKET * rows.size) if isinstance(rows, Table) else [rows]
 
 
 def count_items(engine: Engine, baskets: Baskets) -> Table:
@@ -118,13 +123,16 @@ class Counter:
             return self.engine.make("pairs", pairs)
 
     def _rank(self, baskets: Baskets, has_all: bool) -> Table:
-        ranked = sql(
-            "mining/ranked_baskets",
-            baskets=baskets.rows,
-            ranks=self.ranks,
-            type=rank_type(self.ranks.size),
-            weight=baskets.weight,
-            has_all=has_all,
+        ranked = union(
+            sql(
+                "mining/ranked_baskets",
+                baskets=lane,
+                ranks=self.ranks,
+                type=rank_type(self.ranks.size),
+                weight=baskets.weight,
+                has_all=has_all,
+            )
+            for lane in baskets.lanes(self.engine)
         )
         return self.engine.make("baskets", ranked)
 
