@@ -1,7 +1,8 @@
 """The choice of strategy: a pure function from figures to a plan.
 
 All strategies are exact, so a poor estimate costs time and nothing else. The costs are seconds on
-two cores, fitted to the planner benchmark; only their ratios matter.
+two cores, from profiles on Quest baskets; only their ratios matter. The planner benchmark checks
+the choices.
 """
 
 from dataclasses import dataclass, field, replace
