@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
-from incdb.analysis import reading
 from incdb.errors import UsageError
 from incdb.maintenance.upkeep import Upkeep
 from incdb.mining import answer, measures, notes
@@ -20,6 +19,7 @@ from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
+from incdb.store import encoding
 from incdb.store.engine import Engine, Table
 from incdb.store.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.wording import counted
@@ -59,7 +59,13 @@ def of_source(
 
         def read(within: str) -> Table:
             selected = rows_of(seen.lines, within)
-            return reading.encoded(engine, selected, seen.scope.dictionary, dataset.max_size)
+            return encoding.baskets(
+                engine,
+                selected,
+                seen.scope.dictionary,
+                size=engine.count(selected),
+                max_size=dataset.max_size,
+            )
 
         baskets = _baskets(spans, time_type, read)
     said = (

@@ -6,7 +6,6 @@ from datetime import datetime
 from html import escape
 from math import ceil
 
-from incdb.analysis import reading
 from incdb.errors import BudgetError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
@@ -17,6 +16,7 @@ from incdb.mining.search import search
 from incdb.mining.survey import survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
+from incdb.store import encoding
 from incdb.store.engine import Engine, Table
 from incdb.store.sql import Sql, rows_of, sql
 from incdb.wording import counted
@@ -125,7 +125,7 @@ def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
     parts = ceil(max(sizes.size / _SAMPLE_BASKETS, pairs / _SAMPLE_PAIRS))
     if parts > 1:
         lines = scope.engine.make("sample", rows_of(lines, f"hash(hash(tid)) % {parts} = 0"))
-    return reading.encoded(scope.engine, lines, scope.dictionary, None)
+    return encoding.baskets(scope.engine, lines, scope.dictionary, size=scope.engine.count(lines))
 
 
 def _estimates(scope: Scope, sample: Table, baskets: int) -> Iterator[Estimate]:

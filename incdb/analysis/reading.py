@@ -1,4 +1,4 @@
-"""Baskets and items, read for a look rather than for mining."""
+"""A user's items and tids, as the analysis statements take them."""
 
 from collections.abc import Iterable, Mapping
 from typing import TypeGuard
@@ -6,19 +6,8 @@ from typing import TypeGuard
 from incdb.errors import UsageError
 from incdb.sources.source import Source
 from incdb.sources.types import is_number
-from incdb.store import encoding
 from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, join, name, rows_of, sql
-
-
-def encoded(engine: Engine, lines: Sql, dictionary: Sql, max_size: int | None) -> Table:
-    """The baskets in `lines` as lists of ids, those without items too."""
-    baskets = engine.make("baskets", sql("mining/no_baskets"))
-    small = f"len(items) <= {max_size}" if max_size else "true"
-    for part in encoding.in_parts(engine, lines, engine.count(lines)):
-        lists = encoding.grouped(part, dictionary, by="tid", every=True)
-        baskets.size += engine.insert(baskets, rows_of(lists, small, "items"))
-    return baskets
+from incdb.store.sql import Sql, join, name, sql
 
 
 def given_items(engine: Engine, items: object, item_type: str) -> Table:

@@ -30,8 +30,10 @@ class Survey:
 
     def all_baskets(self, max_size: int | None, columns: str = "items") -> Table:
         """Every basket up to `max_size`, those without items too."""
-        small = f"len(items) <= {max_size}" if max_size else "true"
-        return self._encode(self.lines, self.scope.dictionary, small, columns, every=True)
+        engine, dictionary = self.scope.engine, self.scope.dictionary
+        return encoding.baskets(
+            engine, self.lines, dictionary, size=self.size, max_size=max_size, columns=columns
+        )
 
     def useful_baskets(self, threshold: int) -> Table:
         """Leave out the items that cannot matter, and the baskets that lack a rare required one."""
@@ -49,22 +51,12 @@ class Survey:
                 wanted = sql("mining/group_items", items=items, facts=scope.facts, group=Sql(group))
                 if (scope.engine.value(rows_of(wanted, columns="sum(lines)")) or 0) < self.baskets:
                     lines = sql("mining/lines_with", lines=lines, every=self.lines, required=wanted)
-        return self._encode(lines, items, "true", "items", every=False)
+        return encoding.baskets(scope.engine, lines, items, size=self.size, every=False)
 
     def commonest(self) -> Table:
         """Item counts that include the highest, which `useful_baskets` may have lost."""
         counts = sql("mining/commonest_items", lines=self.lines, dictionary=self.scope.dictionary)
         return self.scope.engine.make("commonest", counts)
-
-    def _encode(self, lines: Sql, items: Sql, where: str, columns: str, *, every: bool) -> Table:
-        engine = self.scope.engine
-        return engine.gather(
-            "baskets",
-            (
-                rows_of(encoding.grouped(part, items, by="tid", every=every), where, columns)
-                for part in encoding.in_parts(engine, lines, self.size)
-            ),
-        )
 
 
 def survey(

@@ -2,11 +2,28 @@
 
 from collections.abc import Iterator
 
-from incdb.store.engine import Engine
+from incdb.store.engine import Engine, Table
 from incdb.store.sql import Sql, Statement, rows_of, sql
 
 _BYTES_PER_LINE = 60
 """What grouping lines into lists holds in memory at its peak."""
+
+
+def baskets(
+    engine: Engine,
+    lines: Sql,
+    dictionary: Sql,
+    *,
+    size: int,
+    every: bool = True,
+    max_size: int | None = None,
+    columns: str = "items",
+) -> Table:
+    """The baskets of up to `max_size` items in `size` lines. See `grouped` for `every`."""
+    small = f"len(items) <= {max_size}" if max_size else "true"
+    parts = in_parts(engine, lines, size)
+    lists = (grouped(part, dictionary, by="tid", every=every) for part in parts)
+    return engine.gather("baskets", (rows_of(part, small, columns) for part in lists))
 
 
 def grouped(lines: Sql, dictionary: Sql, *, by: str, tallies: str = "", every: bool) -> Statement:

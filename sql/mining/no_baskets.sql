@@ -1,2 +1,0 @@
--- Gives the column of encoded baskets, and no rows.
-SELECT []::INTEGER[] AS items LIMIT 0
