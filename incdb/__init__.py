@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from incdb.errors import (
     BudgetError,
+    ClusterError,
     ConstraintError,
     Error,
     LockedError,
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Baskets",
     "BudgetError",
+    "ClusterError",
     "ConstraintError",
     "Database",
     "Error",

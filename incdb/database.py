@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from types import TracebackType
+from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -18,11 +19,18 @@ from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.store.opening import Resources
 from incdb.view import View
 
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from incdb.spark import OnSpark
+
 
 def connect(
     database: PathLike | duckdb.DuckDBPyConnection | None = None,
     *,
     state: PathLike | None = None,
+    spark: "SparkSession | None" = None,
+    storage: PathLike | None = None,
     read_only: bool = False,
     budget: int | None = None,
     lock_timeout: float = 10,
@@ -35,6 +43,7 @@ def connect(
     """Connect to a DuckDB file, an open DuckDB connection, or nothing (for files and frames).
 
     Views are stored in `database`, or in the file `state`, which leaves the warehouse only read.
+    With a `spark` session, baskets are mined in its executors and kept in the folder `storage`.
     `budget` is the most itemsets or rules that a query may have. `lock_timeout` is the seconds to
     wait for a file that another process holds. `threads`, `memory_limit` and `temp_directory` are
     DuckDB's settings. `progress` is called with the name of each stage of long work, and `clock`
@@ -60,8 +69,24 @@ def connect(
     for argument, function in (("progress", progress), ("clock", clock)):
         if function is not None and not callable(function):
             raise UsageError(f"{argument} must be a function, not {function!r}.")
-    options = Options(read_only, whole(budget, "budget"), lock_timeout, resources, progress, clock)
+    most, on_spark = whole(budget, "budget"), _on_spark(spark, storage, resources)
+    options = Options(read_only, most, lock_timeout, resources, progress, clock, on_spark)
     return Database(Session(database, state, options))
+
+
+def _on_spark(spark: object, storage: object, resources: Resources) -> "OnSpark | None":
+    if spark is None and storage is None:
+        return None
+    if spark is None or storage is None:
+        raise UsageError(
+            "spark and storage go together: a Spark session, and a folder that every executor "
+            "reaches."
+        )
+    if type(spark).__module__.partition(".")[0] != "pyspark":
+        raise UsageError(f"spark must be a SparkSession, not {spark!r:.80}.")
+    from incdb.spark import OnSpark  # the only way by which the library comes to import pyspark
+
+    return OnSpark(spark, storage, resources.memory_limit)
 
 
 class Database(Operations):

@@ -37,5 +37,9 @@ class ResourceError(Error):
     """Memory or disk space ran out."""
 
 
+class ClusterError(Error):
+    """A Spark job that failed, or executors that are not set up for incdb."""
+
+
 class VerificationError(Error):
     """A view that differs from its query run afresh."""

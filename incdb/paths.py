@@ -44,6 +44,14 @@ def target(given: object, argument: str) -> Path:
     return path
 
 
+def folder(given: object, argument: str) -> Path:
+    """A folder that is there, or that can be made without its parents."""
+    path = checked(given, argument).absolute()
+    if not (path.is_dir() or (path.parent.is_dir() and not path.exists())):
+        raise UsageError(f"{argument} must be a folder, or a new one's place; {path} is neither.")
+    return path
+
+
 def covers(read: Path, path: Path) -> bool:
     """Whether a file, a folder or a glob takes in `path`."""
     found = os.path.realpath(read)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import RLock
+from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -20,6 +21,9 @@ from incdb.store.opening import Resources, create_file, open_file, patiently
 from incdb.store.sql import name, sql
 from incdb.store.state import State
 
+if TYPE_CHECKING:
+    from incdb.spark import OnSpark
+
 
 @dataclass(frozen=True)
 class Options:
@@ -29,6 +33,7 @@ class Options:
     resources: Resources = field(default_factory=Resources)
     progress: Progress | None = None
     clock: Callable[[], datetime] | None = None
+    spark: "OnSpark | None" = None
 
 
 class Session:
@@ -55,6 +60,7 @@ class Session:
             not is_apart,
             options.lock_timeout,
             options.resources,
+            spark=options.spark.sources if options.spark else None,
         )
         self._path = state_path if is_apart else None if caller else path
         if caller and not is_apart:
@@ -124,9 +130,11 @@ class Session:
 
     def _claim(self, commit: bool) -> ExitStack:
         """Begin the one transaction that may change the views."""
+        self.engine.shards.set_up()
         with ExitStack() as transaction:
             transaction.enter_context(self.engine.transaction(commit=commit))
             self._state.claim()
+            self.engine.shards.claim()
             return transaction.pop_all()
 
     @contextmanager
@@ -154,7 +162,10 @@ class Session:
     def _is_empty(self) -> bool:
         """Another process may have stored a view between our making the file and locking it."""
         with suppress(duckdb.Error):
-            return not self._state.has("incdb_state", "format")
+            state = self._state
+            return not (
+                state.has("incdb_state", "views") and self.engine.count(state.table("views"))
+            )
         return False
 
     def _reopen(self, path: Path, wait: float) -> None:
@@ -182,6 +193,8 @@ class Session:
             self._retired.append(self.engine)
         engine.report = self.options.progress or engine.report
         self._state: State = State(engine, may_write=not self.options.read_only)
+        if spark := self.options.spark:
+            engine.shards = spark.shards(self._state)
         if not (self.warehouse.caller and self.warehouse.holds_state):
             try:
                 self.options.resources.apply(engine)

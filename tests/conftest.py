@@ -1,5 +1,7 @@
+import os
 from pathlib import Path
 
+import clusters
 import duckdb
 import pytest
 from helpers import sell
@@ -58,3 +60,23 @@ def shop_file(tmp_path):
     with duckdb.connect(path) as connection:
         sell(connection, ICAP_BEFORE)
     return path
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    """A real cluster of two executors."""
+    session = clusters.start({"spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("spark"))})
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def sharded(request, monkeypatch, tmp_path):
+    """Arguments of `connect` by which even a few baskets are cut into shards.
+
+    Tasks run in this process, but on a real cluster in slow tests and with INCDB_SPARK=1.
+    """
+    is_real = request.node.get_closest_marker("slow") or os.environ.get("INCDB_SPARK")
+    session = request.getfixturevalue("spark") if is_real else clusters.stand_in(monkeypatch)
+    monkeypatch.setattr("incdb.spark.sizes._FEWEST_LINES", 1)
+    return {"spark": session, "storage": tmp_path / "storage"}

@@ -1,10 +1,12 @@
 """A random view of a random warehouse, checked against brute force whenever it moves."""
 
 from dataclasses import replace
+from random import Random
 
 import brute
 from helpers import changes_of, itemsets_of
 from random_queries import CONFIDENCES, random_question, random_threshold
+from warehouse import SHAPES, Warehouse
 
 SLACKS = [0, 0.1, 0.3, 0.5, 0.5, 0.7]
 STRATEGIES = ["icap"] * 5 + ["nfup"] * 4 + ["auto"]
@@ -115,3 +117,49 @@ class Follower:
             # A change that this view cannot see may or may not count as the last one.
             assert found == self.changes or (not untouched and not found)
         self.changes = found
+
+
+def step(rng, warehouse, followers, log):
+    """Change the warehouse, refresh some views, and yield the strategies that ran."""
+    log.append(warehouse.change())
+    if rng.random() < 0.1:
+        warehouse.close()
+        warehouse.open()
+        for follower in followers:
+            follower.reopen()
+    for follower, chance in zip(followers, [1, 0.3, 0.2], strict=False):
+        if rng.random() < chance:
+            yield follower.refresh()
+            if rng.random() < 0.08:
+                log[-1] += f", then {follower.name} is altered"
+                follower.alter()
+        elif rng.random() < 0.3:
+            follower.check_answer()  # the others' refreshes have left it alone
+    if len(followers) < 3 and rng.random() < 0.12:
+        followers.append(Follower(rng, warehouse, f"view_{len(log)}"))
+        followers[-1].materialize()
+    elif len(followers) > 1 and rng.random() < 0.03:
+        followers.pop(rng.randrange(len(followers))).view.drop()
+
+
+def follow(seed, folder, stores, steps, **connecting):
+    """Take views through random changes, and give the strategies that ran on changed baskets."""
+    rng, log, strategies = Random(seed), [], []
+    store, shape = stores[seed % len(stores)], list(SHAPES)[seed % len(SHAPES)]
+    warehouse = Warehouse(rng, folder, store, shape, **connecting)
+    followers = [Follower(rng, warehouse, "view_0")]
+    try:
+        followers[0].materialize()
+        for _ in range(steps):
+            strategies += filter(None, step(rng, warehouse, followers, log))
+        followers[0].view.refresh()
+        followers[0].view.verify()
+    except Exception as error:
+        error.add_note(f"seed {seed}, step {len(log)}, {store} of {shape}; changes: {log}")
+        error.add_note(f"row_filter {warehouse.row_filter}, max_size {warehouse.max_size}")
+        error.add_note("\n".join(map(str, followers)))
+        error.add_note(f"Repeat it with INCDB_SEED={seed} INCDB_STEPS={steps}")
+        raise
+    finally:
+        warehouse.close()
+    return strategies

@@ -69,7 +69,8 @@ class Row(NamedTuple):
 
 
 class Warehouse:
-    def __init__(self, rng, folder, store, shape):
+    def __init__(self, rng, folder, store, shape, **connecting):
+        self.connecting = connecting
         self.rng, self.folder, self.store, self.columns = rng, folder, store, SHAPES[shape]
         self.row_filter = rng.choice([None, "quantity > 0"])
         self.max_size = rng.choice([None, None, 4])
@@ -88,7 +89,9 @@ class Warehouse:
             self.con = duckdb.connect(self.folder / "shop.duckdb", config={"threads": 1})
             self.db = incdb.connect(self.con)
         else:
-            self.db = incdb.connect(state=self.folder / "state.duckdb", threads=1)
+            self.db = incdb.connect(
+                state=self.folder / "state.duckdb", threads=1, **self.connecting
+            )
 
     def close(self):
         self.db.close()

@@ -8,13 +8,14 @@ from incdb.errors import UsageError
 from incdb.maintenance.upkeep import Upkeep
 from incdb.mining import answer, measures, notes
 from incdb.mining.budget import Budget
-from incdb.mining.counting import Baskets, count_items, count_sets
+from incdb.mining.counting import Baskets, count_items
 from incdb.mining.family import Family
 from incdb.mining.fresh import Summary
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
 from incdb.mining.survey import survey
+from incdb.mining.totals import count_sets
 from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
@@ -63,7 +64,7 @@ def of_source(
                 engine,
                 selected,
                 seen.scope.dictionary,
-                size=engine.count(selected),
+                size=engine.shards.size(selected),
                 max_size=dataset.max_size,
             )
 
@@ -79,19 +80,19 @@ def of_view(upkeep: Upkeep, before: object, after: object) -> tuple[Table, Summa
     """Compare within the baskets that the view held at its last refresh."""
     engine, copy, definition = upkeep.engine, upkeep.copy, upkeep.view.definition
     _check(definition.question, copy.record.source)
-    time_type = copy.record.types.time
+    scope, time_type = upkeep.scope(), copy.record.types.time
     spans = _spans(engine, time_type, before=before, after=after)
 
     def read(within: str) -> Table:
         pieces = rows_of(copy.visible(upkeep.moment), within)
-        return engine.make("baskets", copy.baskets(pieces, definition.max_size))
+        return engine.shards.make("baskets", copy.baskets(pieces, definition.max_size))
 
     said, cutoff = _on_overlap(spans), upkeep.moment.cutoff
     if cutoff is not None and min(start for start, _ in spans.values()) <= cutoff:
         said += (
             f"A period begins before the view's window ({definition.window}), which cuts it short.",
         )
-    return _compare(upkeep.scope(), _baskets(spans, time_type, read), said)
+    return _compare(scope, _baskets(spans, time_type, read), said)
 
 
 def _check(question: Question, source: Source) -> None:

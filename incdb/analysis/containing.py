@@ -14,14 +14,14 @@ def containing(
 ) -> tuple[Table, Summary]:
     with dataset.source.open(warehouse, engine) as opened:
         types = opened.types()
-        lines = opened.rows.bring(opened.select(types, lasting=False))
-        said = tuple(notes.skipped_lines(engine.count(lines, "tid IS NULL")))
+        lines = opened.bring_all(types)
+        said = tuple(notes.skipped_lines(engine.shards.size(lines, "tid IS NULL")))
         lines = rows_of(lines, "tid IS NOT NULL")
         wanted = reading.given_items(engine, items, types.item)
         holders = sql("analysis/holders", lines=lines, wanted=wanted, size=wanted.size)
         whole = sql("analysis/whole_baskets", lines=lines, tids=holders if wanted.size else lines)
         small = f"len(items) <= {dataset.max_size}" if dataset.max_size else "true"
-        found = engine.make("found", rows_of(whole, small))
+        found = engine.make("found", rows_of(engine.shards.gather(rows_of(whole, small))))
         summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, said)
         info = dataset.read_info(warehouse, engine, types.item) if dataset.label else None
     return engine.make("baskets", _shown(found, dataset, info)), summary
@@ -42,5 +42,5 @@ def _shown(baskets: Sql, dataset: Dataset, info: Sql | None) -> Statement:
 
 def _count_baskets(engine: Engine, lines: Sql, max_size: int | None) -> int:
     if max_size is None:
-        return int(engine.value(rows_of(lines, columns="count(DISTINCT tid)")))
-    return engine.count(sql("analysis/basket_sizes", lines=lines), f"size <= {max_size}")
+        return engine.shards.sums(sql("mining/count_baskets", lines=lines))[0]
+    return engine.shards.size(sql("analysis/basket_sizes", lines=lines), f"size <= {max_size}")

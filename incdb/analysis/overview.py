@@ -94,13 +94,16 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
         lines, sizes = seen.lines, sql("analysis/basket_sizes", lines=seen.lines)
         if dataset.max_size:
             sizes = rows_of(sizes, f"size <= {dataset.max_size}")
-        kept = engine.make("sizes", sizes)
+        kept = engine.shards.make("sizes", sizes)
         if kept.size < seen.baskets:
             lines = rows_of(lines, f"tid IN (SELECT tid FROM {kept})")
-        items = engine.value(rows_of(lines, columns="count(DISTINCT item)"))
+        items = engine.count(encoding.occurring_items(engine, lines), "item IS NOT NULL")
         sample = _sample(seen.scope, lines, kept)
-    least, median, mean, most, first, last = engine.row(sql("analysis/size_figures", sizes=kept))
-    said = (*notes.skipped_lines(seen.skipped), *notes.on_huge_baskets(engine, kept))
+    histogram = notes.histogram(engine, kept, "size")
+    spans = engine.shards.gather(rows_of(kept, columns="min(first) AS first, max(last) AS last"))
+    least, median, mean, most = engine.row(sql("analysis/size_figures", histogram=histogram))
+    first, last = engine.row(rows_of(spans, columns="min(first), max(last)"))
+    said = (*notes.skipped_lines(seen.skipped), *notes.on_huge_baskets(engine, histogram))
     estimates = tuple(_estimates(seen.scope, sample, kept.size)) if sample.size else ()
     left_out = seen.baskets - kept.size
     return Overview(
@@ -121,11 +124,12 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
 
 def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
     """All the baskets, or as many as are quick to mine: the same ones each time."""
-    pairs = scope.engine.value(rows_of(sizes, columns="sum(size * (size - 1) // 2)")) or 0
+    shards = scope.engine.shards
+    (pairs,) = shards.sums(rows_of(sizes, columns="sum(size * (size - 1) // 2)"))
     parts = ceil(max(sizes.size / _SAMPLE_BASKETS, pairs / _SAMPLE_PAIRS))
     if parts > 1:
-        lines = scope.engine.make("sample", rows_of(lines, f"hash(hash(tid)) % {parts} = 0"))
-    return encoding.baskets(scope.engine, lines, scope.dictionary, size=scope.engine.count(lines))
+        lines = shards.make("sample", rows_of(lines, f"hash(hash(tid)) % {parts} = 0"))
+    return encoding.baskets(scope.engine, lines, scope.dictionary, size=shards.size(lines))
 
 
 def _estimates(scope: Scope, sample: Table, baskets: int) -> Iterator[Estimate]:

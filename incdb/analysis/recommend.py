@@ -56,7 +56,7 @@ def recommend(
     rows = sql(
         "analysis/suggestion_rows",
         columns=join([*tids, "basket.item", *label, *(f"rule.{name(c)}" for c in columns)]),
-        suggestions=suggestions,
+        suggestions=engine.shards.gather(suggestions),
         rules=ranked,
     )
     found = engine.make("suggestions", rows)
@@ -110,8 +110,8 @@ def _read(
     engine: Engine, warehouse: Warehouse, dataset: Dataset, item_type: str
 ) -> tuple[Table, list[Sql]]:
     with dataset.source.open(warehouse, engine) as opened:
-        lines = opened.rows.bring(opened.select(opened.types(), lasting=False))
+        lines = opened.bring_all(opened.types())
         select = sql(
             "analysis/typed_baskets", lines=lines, type=Sql(item_type), max_size=dataset.max_size
         )
-        return engine.make("baskets", select), [reading.tid_columns(dataset.source)]
+        return engine.shards.make("baskets", select), [reading.tid_columns(dataset.source)]

@@ -1,13 +1,13 @@
 """The options that say which database to open, and how."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from incdb import paths
-from incdb.cli import terminal
+from incdb.cli import spark, terminal
 from incdb.cli.app import Group
 from incdb.cli.options import panel
 from incdb.errors import UsageError
@@ -23,6 +23,8 @@ _option = panel("Database")
 class Connection(Group):
     db: Annotated[Path | None, _option("The DuckDB file with the tables and views.", "FILE")] = None
     state: Annotated[Path | None, _option("Keep the views here; only read --db.", "FILE")] = None
+    spark: Annotated[str | None, _option("Mine on this Spark cluster.", "MASTER")] = None
+    storage: Annotated[str | None, _option("Where Spark keeps the baskets.", "FOLDER")] = None
     budget: Annotated[int | None, _option("The most itemsets or rules to allow.", "N")] = None
     threads: Annotated[int | None, _option("DuckDB's threads.", "N")] = None
     memory_limit: Annotated[str | None, _option("DuckDB's memory, such as 2GB.", "SIZE")] = None
@@ -42,12 +44,17 @@ class Connection(Group):
         needs_state = for_views and not creates
         if self.state and needs_state and not paths.real(self.state, "--state").exists():
             raise UsageError(f"There is no state file at {self.state}. `incdb create` makes one.")
+        if (self.spark is None) != (self.storage is None):
+            raise UsageError("--spark and --storage go together: give both, or neither.")
         from incdb import connect
 
         options = self.given()
-        database = options.pop("db", None)
+        database, master = options.pop("db", None), options.pop("spark", None)
         with (
+            nullcontext() if master is None else spark.session(master) as cluster,
             terminal.progress() as progress,
-            connect(database, read_only=read_only, progress=progress, **options) as db,
+            connect(
+                database, spark=cluster, read_only=read_only, progress=progress, **options
+            ) as db,
         ):
             yield db

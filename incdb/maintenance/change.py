@@ -1,6 +1,7 @@
 """The baskets that came and went between two moments of a copy."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from incdb.maintenance.copy import Copy, Moment
 from incdb.mining.counting import Baskets
@@ -20,7 +21,8 @@ class Change:
 
     @staticmethod
     def of(engine: Engine, rows: Sql) -> "Change":
-        return Change(rows, *engine.row(sql("maintenance/count_change", change=rows)))
+        added, removed = engine.shards.sums(sql("maintenance/count_change", change=rows))
+        return Change(rows, added, removed)
 
     @property
     def baskets(self) -> Baskets | None:
@@ -34,6 +36,12 @@ class Change:
 def between(copy: Copy, before: Moment, after: Moment, max_size: int | None) -> Change:
     if before == after:
         return Change()
+    changed = partial(_changed_baskets, copy.for_tasks(), before, after, max_size)
+    rows = copy.engine.shards.make("change", changed)
+    return Change.of(copy.engine, rows) if rows.size else Change()
+
+
+def _changed_baskets(copy: Copy, before: Moment, after: Moment, max_size: int | None) -> Table:
     engine = copy.engine
     touched = engine.make("touched", _touched(copy, before, after))
     pieces = engine.make("pieces", rows_of(copy.pieces, f"tid IN (FROM {touched})"))
@@ -47,13 +55,12 @@ def between(copy: Copy, before: Moment, after: Moment, max_size: int | None) -> 
     rows = engine.make("change", union(sides))
     engine.drop(touched, pieces)
     change = Change.of(engine, rows)
-    if change.added and change.removed:
-        source = copy.record.source
-        name = Sql("tid" if source.tid else "tid.segment" if source.by else "NULL")
-        net = sql("maintenance/net_change", change=rows, has_tid=bool(source.tid), name=name)
-        rows = engine.make("change", net)
-        change = Change.of(engine, rows)
-    return change if rows.size else Change()
+    if not (change.added and change.removed):
+        return rows
+    source = copy.record.source
+    name = Sql("tid" if source.tid else "tid.segment" if source.by else "NULL")
+    net = sql("maintenance/net_change", change=rows, has_tid=bool(source.tid), name=name)
+    return engine.make("change", net)
 
 
 def _touched(copy: Copy, before: Moment, after: Moment) -> Statement:

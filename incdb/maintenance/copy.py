@@ -5,14 +5,15 @@ knows the version of the copy that added it and the one that removed it, so each
 baskets as they were at its last refresh, even after the source has lost them.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from incdb.errors import UsageError
 from incdb.sources import window as windows
 from incdb.sources.source import Source
 from incdb.sources.types import Types
 from incdb.sources.window import Instant
 from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, rows_of, sql
+from incdb.store.sql import NULL, Sql, Statement, rows_of, sql
 from incdb.store.state import State
 
 
@@ -29,6 +30,21 @@ class CopyRecord:
     files: dict[str, str] = field(default_factory=dict)
     environment: str = ""
     """What else decides how the source is read. When it changes, every line is compared."""
+
+
+def is_sharded(state: State, record: CopyRecord) -> bool:
+    """Whether the copy was made on Spark, which keeps its pieces out of the state."""
+    return record.version > 0 and not state.has("incdb_state", f"pieces_{record.id}")
+
+
+def require_spark_if_sharded(state: State, record: CopyRecord) -> None:
+    if is_sharded(state, record) and not state.engine.shards.holds(
+        state.table("pieces", record.id)
+    ):
+        raise UsageError(
+            "The view was made on Spark, which keeps its baskets. Connect with spark=… and "
+            "storage=… (or --spark and --storage) to change it or to count in them."
+        )
 
 
 @dataclass(frozen=True)
@@ -53,8 +69,12 @@ class Copy:
 
     def create(self, lines: Sql) -> None:
         """Make the empty tables, with the types that `lines` have."""
-        self.engine.create(self.pieces, sql("maintenance/no_pieces", lines=lines))
+        self.engine.shards.clear(self.pieces, sql("maintenance/no_pieces", lines=lines), lines)
         self.engine.create(self.dictionary, sql("maintenance/no_dictionary", lines=lines))
+
+    def for_tasks(self) -> "Copy":
+        """The same without the dictionary and the list of files, which would be sent along."""
+        return replace(self, record=replace(self.record, files={}), dictionary=NULL)
 
     @property
     def live(self) -> Statement:
@@ -76,21 +96,26 @@ class Copy:
 
     def skipped_lines(self, moment: Moment) -> int:
         skipped = rows_of(self.visible(moment), "tid IS NULL", "sum(lines)")
-        return self.engine.value(skipped) or 0
+        return self.engine.shards.sums(skipped)[0]
 
-    def baskets(self, pieces: Sql, max_size: int | None) -> Statement:
+    def baskets(self, pieces: Sql, max_size: int | None) -> Sql:
         """Put `pieces` together as baskets: tid, items, and the time of the `newest` line."""
-        pieces = rows_of(pieces, "tid IS NOT NULL")
-        split = self.engine.make("split", sql("maintenance/split_baskets", pieces=pieces))
-        baskets = rows_of(pieces, columns="tid, items, ts AS newest")
-        if split.size:
-            baskets = sql("maintenance/merge_pieces", pieces=pieces, split=split)
-        return rows_of(baskets, f"len(items) <= {max_size}") if max_size else baskets
+        engine, pieces = self.engine, rows_of(pieces, "tid IS NOT NULL")
+
+        def merged() -> Statement:
+            split = engine.make("split", sql("maintenance/split_baskets", pieces=pieces))
+            baskets = rows_of(pieces, columns="tid, items, ts AS newest")
+            if split.size:
+                baskets = sql("maintenance/merge_pieces", pieces=pieces, split=split)
+            return rows_of(baskets, f"len(items) <= {max_size}") if max_size else baskets
+
+        return engine.shards.derive(merged)
 
     def forget(self, moments: list[Moment]) -> None:
         """Delete the pieces that none of these moments, nor any later one, can see."""
-        self.engine.delete(self.pieces, f"removed <= {min(m.version for m in moments)}")
+        shards = self.engine.shards
+        shards.delete(self.pieces, f"removed <= {min(m.version for m in moments)}")
         cutoffs = [moment.cutoff for moment in moments if moment.cutoff is not None]
         if len(cutoffs) == len(moments) and min(cutoffs) != windows.END_OF_TIME:
             self.record.horizon = min(cutoffs)
-            self.engine.delete(self.pieces, f"ts IS NULL OR NOT {self.within(min(cutoffs))}")
+            shards.delete(self.pieces, f"ts IS NULL OR NOT {self.within(min(cutoffs))}")

@@ -13,9 +13,10 @@ from incdb.maintenance.ledger import Job
 from incdb.maintenance.remine import border_ceiling
 from incdb.mining import sides
 from incdb.mining.candidates import Candidates
-from incdb.mining.counting import Baskets, Counter
+from incdb.mining.counting import Baskets
 from incdb.mining.family import BORDER, EXPANDED, SIDE
 from incdb.mining.search import Search
+from incdb.mining.totals import AnyCounter, counter_of
 from incdb.store.sql import rows_of, sql
 
 _SUNKEN_SHARE = 20
@@ -40,7 +41,7 @@ def _count_change(job: Job, baskets: Baskets) -> None:
     candidates = Candidates(job.scope, job.family, skips_known=True)
     if candidates.max_size < 2:
         return
-    counter = Counter(engine, baskets, job.family.expanded_items())
+    counter = counter_of(engine, baskets, job.family.expanded_items())
     for sets, check_subsets in candidates.occurring(counter, least=None):
         counted = engine.make("counted", sets)
         updated = job.add_counts(counted)
@@ -83,9 +84,10 @@ def _promote(job: Job) -> None:
     engine.run(sql("maintenance/promote", sets=job.sets, mark=search.mark))
 
     @cache
-    def counter() -> Counter:
-        holders = sql("maintenance/holders", baskets=job.history().rows, promoted=promoted)
-        return Counter(engine, Baskets(holders), family.expanded_items())
+    def counter() -> AnyCounter:
+        select = sql("maintenance/holders", baskets=job.history().rows, promoted=promoted)
+        holders = engine.shards.make("holders", select)
+        return counter_of(engine, Baskets(holders), family.expanded_items())
 
     search.expand(counter, from_depth=engine.value(rows_of(promoted, columns="min(depth) + 1")))
 

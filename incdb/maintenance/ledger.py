@@ -15,9 +15,19 @@ from incdb.mining.counting import Baskets
 from incdb.mining.family import Family
 from incdb.mining.scope import Scope
 from incdb.mining.space import Space
-from incdb.sources.window import Instant
+from incdb.sources.window import END_OF_TIME, Instant
 from incdb.store.engine import Engine
-from incdb.store.sql import Sql, sql
+from incdb.store.sql import Sql, rows_of, sql
+
+NEWEST = Sql(f"coalesce(epoch_us(newest), if(newest > 'epoch', {END_OF_TIME}, NULL))")
+"""The time of a basket's newest line as an instant, even if it is infinite."""
+
+
+def extent(engine: Engine, baskets: Sql, newest: Sql = NEWEST) -> tuple[int, Instant | None]:
+    """The number of some baskets, and the time of their newest line."""
+    each = engine.shards.gather(rows_of(baskets, columns=f"count(*) AS n, max({newest}) AS newest"))
+    size, latest = engine.row(rows_of(each, columns="sum(n), max(newest)"))
+    return size, latest
 
 
 @dataclass(frozen=True)
@@ -96,6 +106,9 @@ class Job:
         self.history_passes += 1
         self.engine.report("reading the history")
         return Baskets(self.current())
+
+    def empty_open_partition(self, beside: Sql) -> None:
+        self.engine.shards.clear(self.open_partition, sql("maintenance/no_open_baskets"), beside)
 
     def add_counts(self, counted: Sql) -> int:
         """Give the number of sets whose counts changed."""

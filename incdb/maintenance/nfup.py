@@ -5,15 +5,16 @@ grow one *open* partition. A set that is not tracked can be frequent only if its
 up what the closed partitions' bounds lack, so only such survivors are counted in the history.
 """
 
+from functools import partial
 from math import ceil
 
-from incdb.maintenance.ledger import Job, Partition
+from incdb.maintenance.ledger import NEWEST, Job, Partition, extent
 from incdb.mining import sides
-from incdb.mining.budget import Budget
-from incdb.mining.counting import Baskets, count_items, count_sets
+from incdb.mining.counting import Baskets
 from incdb.mining.family import BORDER, Family
-from incdb.mining.search import Search
-from incdb.store.sql import rows_of, sql
+from incdb.mining.search import search_partition
+from incdb.mining.totals import count_sets
+from incdb.store.sql import Sql, rows_of, sql
 
 _CLOSING_SHARE = 0.2
 """The share of all baskets at which the open partition is closed…"""
@@ -52,15 +53,15 @@ def absorb(job: Job) -> None:
     """Add new baskets to the open partition. A removed one that it lacks was in a closed one."""
     if job.change.rows is None:
         return
-    arrivals = sql("maintenance/arrivals", change=job.change.rows)
-    job.engine.insert(job.open_partition, arrivals)
-    if job.engine.count(job.change.rows, "weight < 0"):
-        netted = sql("maintenance/net_partition", partition=job.open_partition)
-        job.engine.create(job.open_partition, netted)
+    shards, rows, partition = job.engine.shards, job.change.rows, job.open_partition
+    arrivals = sql("maintenance/arrivals", change=rows, newest=NEWEST)
+    shards.extend(partition, partial(job.engine.insert, partition, arrivals))
+    if job.change.removed or shards.size(rows, "weight < 0"):
+        shards.create(partition, sql("maintenance/net_partition", partition=partition))
 
 
 def open_size(job: Job) -> int:
-    return job.engine.value(rows_of(job.open_partition, columns="sum(weight)")) or 0
+    return job.engine.shards.sums(rows_of(job.open_partition, columns="sum(weight)"))[0]
 
 
 def _mine_open_partition(job: Job) -> None:
@@ -79,27 +80,16 @@ def _mine_open_partition(job: Job) -> None:
     _verify(job, _mine(job, count, least_item_count=0 if closes else ledger.threshold))
     ledger.ceiling = closed + count - 1
     if closes:
-        newest = engine.value(rows_of(job.open_partition, columns="max(newest)"))
+        _, newest = extent(engine, job.open_partition, Sql("newest"))
         ledger.partitions.append(Partition(count - 1, newest))
-        engine.create(job.open_partition, sql("maintenance/no_open_baskets"))
+        job.empty_open_partition(beside=job.open_partition)
 
 
 def _mine(job: Job, count: int, least_item_count: int) -> Family:
     """Mine the open partition. If that explodes, a BudgetError sends the refresh to a re-mine."""
-    engine = job.engine
     baskets = Baskets(job.open_partition, is_weighted=True)
-    local = Family.scratch(engine, job.ledger.space)
-    items = sql(
-        "maintenance/partition_items",
-        items=job.items,
-        counts=count_items(engine, baskets),
-        least=least_item_count,
-    )
-    engine.create(local.items, items)
-    engine.create(local.sets, sql("mining/no_sets"))
     most = min(_FREE_SURVIVORS + 3 * job.ledger.sets_mined, job.scope.budget.results)
-    Search(job.scope, local, count, count, budget=Budget(most)).mine(baskets)
-    return local
+    return search_partition(job.scope, job.family, least_item_count, baskets, count, most)
 
 
 def _verify(job: Job, local: Family) -> None:

@@ -51,8 +51,8 @@ class Move:
     def _names(self, place: Location) -> bool:
         if place.is_files:
             return place.address == os.path.abspath(_expanded(self.old))  # noqa: PTH100
-        table = place.address.removeprefix("SELECT * FROM ").replace('"', "").casefold()
-        old = self.old.replace('"', "").casefold()
+        table = place.address.removeprefix("SELECT * FROM ")
+        table, old = (re.sub('["`]', "", text).casefold() for text in (table, self.old))
         return place.address == self.old or f".{table}".endswith(f".{old}")
 
     def _quoted(self, match: re.Match[str]) -> str:

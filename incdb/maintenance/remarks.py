@@ -24,7 +24,7 @@ def _on_huge_baskets(jobs: list[Job], earlier: tuple[str, ...]) -> Iterable[str]
     if not any(job.history_passes for job in jobs) and sum(map(_huge_work, jobs)) < baskets:
         return (note for note in earlier if note.startswith(notes.HUGE_BASKETS))
     engine = jobs[0].engine
-    sizes = (rows_of(job.current(), columns="len(items) AS size") for job in jobs)
+    sizes = (rows_of(notes.histogram(engine, job.current())) for job in jobs)
     return notes.on_huge_baskets(engine, engine.gather("sizes", sizes))
 
 
@@ -32,4 +32,4 @@ def _huge_work(job: Job) -> int:
     if job.change.rows is None:
         return 0
     work = rows_of(job.change.rows, f"len(items) > {notes.HUGE}", "sum(len(items) * len(items))")
-    return job.engine.value(work) or 0
+    return job.engine.shards.sums(work)[0]

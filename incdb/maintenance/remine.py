@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from incdb.errors import BudgetError
-from incdb.maintenance.ledger import Job, Partition
+from incdb.maintenance.ledger import Job, Partition, extent
 from incdb.mining import sides, space, top
 from incdb.mining.counting import Baskets, count_items
 from incdb.mining.family import BORDER, EXPANDED
@@ -16,7 +16,7 @@ def refresh(job: Job, largest_border: Callable[[int], int | None]) -> None:
     engine, scope, ledger = job.engine, job.scope, job.ledger
     job.history_passes = 0
     baskets = job.history()
-    ledger.baskets, ledger.newest = engine.row(sql("maintenance/extent", baskets=baskets.rows))
+    ledger.baskets, ledger.newest = extent(engine, baskets.rows)
     border_limit = largest_border(ledger.baskets)
     counts = count_items(engine, baskets)
     if scope.question.has_threshold:
@@ -31,7 +31,7 @@ def refresh(job: Job, largest_border: Callable[[int], int | None]) -> None:
             raise
         search = _search(job, baskets, counts, ledger.threshold, border_limit)  # without slack
     sides.complete(scope, job.family, baskets)
-    engine.create(job.open_partition, sql("maintenance/no_open_baskets"))
+    job.empty_open_partition(beside=baskets.rows)
     ledger.has_border = search.keeps_border
     ledger.ceiling = border_ceiling(job) if ledger.has_border else search.mark - 1
     ledger.partitions = [] if ledger.has_border else [Partition(ledger.ceiling, ledger.newest)]

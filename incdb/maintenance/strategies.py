@@ -5,7 +5,7 @@ from math import floor
 
 from incdb.errors import BudgetError
 from incdb.maintenance import icap, nfup, planner, remine
-from incdb.maintenance.ledger import Job
+from incdb.maintenance.ledger import Job, extent
 from incdb.maintenance.planner import Figures, Plan
 from incdb.mining import space, top
 from incdb.mining.counting import count_items
@@ -63,7 +63,7 @@ def run(job: Job, plan: Plan, storage: str) -> Plan:
         budget = job.scope.budget.results
         remine.refresh(job, lambda baskets: planner.border_limit(baskets, storage, budget))
     elif job.change.rows is not None:
-        _, newest = job.engine.row(sql("maintenance/extent", baskets=job.change.rows))
+        _, newest = extent(job.engine, job.change.rows)
         times = [time for time in (newest, job.ledger.newest) if time is not None]
         job.ledger.newest = max(times, default=None)
     return plan

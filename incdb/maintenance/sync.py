@@ -10,12 +10,11 @@ from functools import partial
 
 import duckdb
 
-from incdb.maintenance import fingerprints
+from incdb.maintenance import fingerprints, pieces
 from incdb.maintenance.copy import Copy, Moment
 from incdb.sources import window as windows
 from incdb.sources.source import Lines
 from incdb.sources.window import Instant
-from incdb.store import encoding
 from incdb.store.sql import TRUE, Sql, Statement, literal, rows_of, sql
 
 
@@ -104,13 +103,11 @@ class _Sync:
 
     def _follow_appends(self) -> bool:
         """Add the lines past the last tid or time, if all the others are as they were."""
+        digests = self.engine.shards.gather(
+            sql("maintenance/shard_digest", pieces=self.copy.live, tid=self._own_tid)
+        )
         *stored, last_tid, last_time = self.engine.row(
-            sql(
-                "maintenance/copy_digest",
-                pieces=self.copy.live,
-                tid=self._own_tid,
-                mask=fingerprints.MASK,
-            )
+            sql("maintenance/copy_digest", digests=digests, mask=fingerprints.MASK)
         )
         is_new = self._is_past(last_tid, last_time)
         digest = sql(
@@ -118,9 +115,9 @@ class _Sync:
             lines=self._select(),
             is_new=is_new,
             mark=Sql("0") if self.append_only else self._mark,
-            mask=fingerprints.MASK,
         )
-        size, fingerprint, new = self.reader.row(digest)
+        size, fingerprint, new = self.reader.shards.sums(digest)
+        fingerprint &= fingerprints.MASK
         if size != stored[0] or not (self.append_only or fingerprint == stored[1]):
             return False
         if new:
@@ -137,57 +134,31 @@ class _Sync:
 
     def _reconcile(self, lines: Sql, among: Sql = TRUE) -> None:
         """Make the pieces, or those `among` them, match `lines`. Equal ones are not touched."""
-        engine, table = self.engine, self.copy.pieces
-        compared = sql(
-            "maintenance/differences",
-            lines=lines,
-            tallies=fingerprints.tallies(self._mark),
-            pieces=table,
-            among=among,
-        )
-        differences = engine.make("differences", compared)
-        moves = engine.make("moves", sql("maintenance/moves", differences=differences))
-        if moves.size:
-            engine.run(sql("maintenance/move_pieces", pieces=table, moves=moves))
-            engine.run(sql("maintenance/settle_moves", differences=differences, moves=moves))
-        if differences.size == 2 * moves.size:
-            return
-        self.record.version += 1
-        version = self.record.version
-        engine.run(
-            sql("maintenance/retire", pieces=table, differences=differences, version=version)
-        )
-        if engine.count(differences, "piece IS NULL"):
+        shards, table = self.engine.shards, self.copy.pieces
+        version = self.record.version + 1
+        retire = partial(pieces.retire, self.engine, table, among, lines, self._mark, version)
+        differences = rows_of(shards.revise(table, retire), "NOT is_move")
+        found, stored = shards.sums(rows_of(differences, columns="count(*), count(piece)"))
+        if found:
+            self.record.version = version
+        if found > stored:
             arrived = sql("maintenance/arrived_lines", lines=lines, differences=differences)
-            self._add(engine.make("lines", arrived))
+            pieces.add(self.copy, shards.make("lines", arrived), self._mark)
 
     def _append(self, lines: Sql) -> None:
         self.record.version += 1
-        self._add(lines)
-
-    def _add(self, lines: Sql) -> None:
-        engine, copy = self.engine, self.copy
-        occurring = engine.make("occurring", sql("maintenance/occurring_items", lines=lines))
-        new_items = sql("maintenance/new_words", occurring=occurring, dictionary=copy.dictionary)
-        engine.insert(copy.dictionary, new_items)
-        size = engine.value(rows_of(occurring, columns="sum(lines)")) or 0
-        tallies = f"{fingerprints.tallies(self._mark)}, {self.record.version} AS added,"
-        for part in encoding.in_parts(engine, lines, size):
-            pieces = encoding.grouped(
-                part, copy.dictionary, by="tid, ts, file", tallies=tallies, every=True
-            )
-            engine.insert(copy.pieces, pieces)
+        pieces.add(self.copy, lines, self._mark)
 
     def _widen(self) -> None:
-        types = self.reader.columns(self._select())
+        shards, types = self.engine.shards, self.reader.columns(self._select())
         for table, column in [
             (self.copy.pieces, "tid"),
             (self.copy.pieces, "ts"),
             (self.copy.dictionary, "item"),
         ]:
-            if self.engine.columns(table)[column] != types[column]:
+            if shards.columns(table)[column] != types[column]:
                 cast = f"* REPLACE ({column}::{types[column]} AS {column})"
-                self.engine.create(table, rows_of(table, columns=cast))
+                shards.create(table, rows_of(table, columns=cast))
 
     @property
     def _mark(self) -> Sql:
@@ -202,4 +173,4 @@ class _Sync:
         return rows_of(lines, self.copy.within(self.record.horizon))
 
     def _bring(self, lines: Statement) -> Sql:
-        return self.lines.rows.bring(lines)
+        return self.lines.bring(lines, beside=self.copy.pieces)

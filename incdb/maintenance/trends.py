@@ -10,12 +10,13 @@ from incdb.errors import UsageError
 from incdb.maintenance.copy import Copy, Moment
 from incdb.maintenance.record import ViewRecord
 from incdb.mining.answer import make_alphabet, spell
-from incdb.mining.counting import Baskets, count_items, count_sets
+from incdb.mining.counting import Baskets, count_items
 from incdb.mining.family import Family
 from incdb.mining.fresh import Summary
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
+from incdb.mining.totals import count_sets
 from incdb.sources import window as windows
 from incdb.store.engine import Table
 from incdb.store.sql import Sql, literal, rows_of, sql
@@ -81,7 +82,7 @@ class Trends:
         )
         begins = f"greatest(date_trunc({literal(period)}, ts), {first})" if period else first
         is_timed = "ts IS NOT NULL" if period else "true"
-        later = engine.make(
+        later = engine.shards.make(
             "later", rows_of(self.pieces, f"{is_later} AND {is_timed}", f"*, {begins} AS begins")
         )
         baskets = self._go_back(later)
@@ -121,9 +122,10 @@ class Trends:
 
     def _cut(self, later: Table) -> list[tuple[Table, int | None]]:
         periods = []
-        for key, begins in self.engine.run(sql("maintenance/period_starts", pieces=later)):
+        firsts = self.engine.shards.gather(sql("maintenance/first_lines", pieces=later))
+        for key, begins in self.engine.run(sql("maintenance/period_starts", pieces=firsts)):
             pieces = rows_of(later, "true" if key is None else f"epoch_us(begins) = {key}")
-            baskets = self.engine.make("baskets", self.copy.baskets(pieces, self.max_size))
+            baskets = self._baskets(pieces)
             if baskets.size:
                 periods.append((baskets, begins))
         return periods
@@ -133,12 +135,16 @@ class Trends:
             size = recent.earlier_baskets
             self._add_frequent(0, rows_of(recent.earlier_sets, f"n >= {self.threshold(size)}"))
         else:
-            baskets = self.engine.make("baskets", self.copy.baskets(pieces, self.max_size))
+            baskets = self._baskets(pieces)
             size = baskets.size
             self._mine(0, baskets)
-        begins = self.engine.value(rows_of(pieces, columns="epoch_us(min(ts))"))
+        firsts = self.engine.shards.gather(rows_of(pieces, columns="min(ts) AS ts"))
+        begins = self.engine.value(rows_of(firsts, columns="epoch_us(min(ts))"))
         self._add_period(0, size, begins, 0)
         return size
+
+    def _baskets(self, pieces: Sql) -> Table:
+        return self.engine.shards.make("baskets", self.copy.baskets(pieces, self.max_size))
 
     def _mine(self, number: int, baskets: Table) -> Family:
         threshold = self.threshold(baskets.size)

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from incdb.errors import SourceError
 from incdb.maintenance import answers, planner, remarks, strategies
 from incdb.maintenance import change as changes
 from incdb.maintenance.change import Change
-from incdb.maintenance.copy import Copy, CopyRecord, Moment
+from incdb.maintenance.copy import Copy, CopyRecord, Moment, is_sharded, require_spark_if_sharded
 from incdb.maintenance.ledger import Job
 from incdb.maintenance.parts import Parts
 from incdb.maintenance.planner import Plan
@@ -48,7 +49,12 @@ class Upkeep:
         self.view.as_of = self.now
         # The promise covers what came after the view's last look, and a shared copy may be older.
         trusts = definition.append_only and self.view.moment != UNSEEN and requested != "remine"
-        with record.source.open(warehouse, self.engine) as lines:
+        with record.source.open(self._where_made(warehouse), self.engine) as lines:
+            if self.engine.shards.holds(self.copy.pieces) and not lines.rows.is_spread:
+                raise SourceError(
+                    "The view was made on Spark, so its source must be Parquet files, or a Spark "
+                    f"table or DataFrame; {record.source.location.label} is none of those."
+                )
             finish = sync(self.copy, lines, definition.window, append_only=trusts)
             info = definition.item_info
             if info and warehouse.is_at_hand(info.location):
@@ -56,6 +62,7 @@ class Upkeep:
         self.moment = finish()
 
     def scope(self) -> Scope:
+        require_spark_if_sharded(self.state, self.copy.record)
         question = self.view.definition.question
         return Scope(self.engine, question, self.copy.dictionary, self._info, self.budget)
 
@@ -69,16 +76,17 @@ class Upkeep:
 
     def mine_afresh(self, warehouse: Warehouse) -> Sql:
         """The query's answer on the source as it is now, from nothing that the view has stored."""
+        require_spark_if_sharded(self.state, self.copy.record)
         definition, dataset = self.view.definition, self.dataset(warehouse)
         question, window = definition.question, definition.window
         return fresh.mine(self.engine, warehouse, dataset, question, self.budget, window)[0]
 
     def plan(self, requested: str = "auto") -> Plan:
         view, definition = self.view, self.view.definition
-        change = Change()
+        scope, change = self.scope(), Change()
         if view.parts:
             change = changes.between(self.copy, view.moment, self.moment, definition.max_size)
-        jobs = self._parts(self.scope()).jobs(change)
+        jobs = self._parts(scope).jobs(change)
         if change.added and not (definition.question.is_rules or definition.question.by):
             self._remember_earlier(jobs[0])
         self._plans = [
@@ -93,6 +101,8 @@ class Upkeep:
         """Carry out the plan. Gives the plan that was followed, and the history passes it took."""
         view, jobs = self.view, [job for job, _ in self._plans]
         storage = requested if requested in ("icap", "nfup") else view.definition.strategy
+        if storage == "auto" and self.engine.shards.holds(self.copy.pieces):
+            storage = "nfup"  # a border takes a job for each level, and local passes take two
         followed = []
         for job, plan in self._plans:
             job.is_stale = job.is_stale or is_altered
@@ -115,6 +125,13 @@ class Upkeep:
             self.copy.forget([self.moment, *(v.moment for v in sharers if v.id != self.view.id)])
         self.state.save("copies", self.copy.record)
 
+    def _where_made(self, warehouse: Warehouse) -> Warehouse:
+        """A copy stays where it was made: on Spark, or in the state."""
+        record = self.copy.record
+        require_spark_if_sharded(self.state, record)
+        is_here = warehouse.spark and record.version and not is_sharded(self.state, record)
+        return replace(warehouse, spreads=False) if is_here else warehouse
+
     def _parts(self, scope: Scope) -> Parts:
         return Parts(self.state, self.view, scope, self.copy, self.moment)
 
@@ -122,7 +139,7 @@ class Upkeep:
         """Keep what `trends` needs to set the new baskets against the old without reading those."""
         assert job.change.rows
         ledger, added = job.ledger, rows_of(job.change.rows, "differs AND weight > 0", "tid")
-        self.engine.create(self._table("recent"), added)
+        self.engine.shards.create(self._table("recent"), added)
         self.engine.create(self._table("previous"), job.family.tracked(ledger.threshold))
         self.view.has_recent, self.view.earlier = True, Earlier(ledger.baskets, ledger.threshold)
 

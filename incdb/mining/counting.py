@@ -29,6 +29,10 @@ class Baskets:
     def tally(self) -> Sql:
         return Sql("sum(weight)::BIGINT" if self.is_weighted else "count(*)")
 
+    def moments(self, engine: Engine) -> tuple[int, ...]:
+        """The number of baskets, and about how many pairs and triples a pass over them lists."""
+        return engine.shards.sums(sql("mining/basket_moments", baskets=self.rows, tally=self.tally))
+
     def lanes(self, engine: Engine) -> Sequence[Sql]:
         rows = self.rows
         return lanes(engine, rows, _LONG_BASKET * rows.size) if isinstance(rows, Table) else [rows]
@@ -39,13 +43,7 @@ def count_items(engine: Engine, baskets: Baskets) -> Table:
     counts = sql(
         "mining/count_items", baskets=baskets.rows, weight=baskets.weight, tally=baskets.tally
     )
-    return engine.make("item_counts", counts)
-
-
-def count_sets(engine: Engine, baskets: Baskets, items: Sql, sets: Table) -> Table:
-    """Count any `sets` of a family's `items` in one pass, giving the same rows with `n`."""
-    used = rows_of(items, f"id IN (SELECT unnest(items) FROM {sets})")
-    return Counter(engine, baskets, used).count(sets)
+    return engine.held("item_counts", engine.shards.total(counts))
 
 
 class Counter:

@@ -13,7 +13,7 @@ from incdb.mining.survey import Survey, survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, rows_of
+from incdb.store.sql import Sql
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _mine_segments(scope: Scope, baskets: Table) -> tuple[Table, int]:
 
 
 def _on_input(seen: Survey, baskets: Table, narrowed_from: int | None) -> list[str]:
-    scope, sizes = seen.scope, rows_of(baskets, columns="len(items) AS size")
+    scope, sizes = seen.scope, notes.histogram(seen.scope.engine, baskets)
     return [
         *notes.skipped_lines(seen.skipped),
         *notes.on_constraint(scope, scope.dictionary),

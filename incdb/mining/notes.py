@@ -22,8 +22,13 @@ def skipped_lines(lines: int) -> Iterator[str]:
         yield f"Skipped {counted(lines, 'line')} with a NULL tid: they belong to no basket."
 
 
+def histogram(engine: Engine, baskets: Sql, size: str = "len(items)") -> Sql:
+    """The number `n` of baskets of each `size`."""
+    return engine.shards.total(sql("mining/histogram", baskets=baskets, size=Sql(size)))
+
+
 def on_huge_baskets(engine: Engine, sizes: Sql, baskets: int | None = None) -> Iterator[str]:
-    """Say so if a twentieth of the baskets make most of the pairs. `sizes` has each one's `size`.
+    """Say so if a twentieth of the baskets make most of the pairs. `sizes` is their `histogram`.
 
     Give the number of `baskets` if the sizes are of what was left once infrequent items had gone.
     """

@@ -1,6 +1,7 @@
 """A question's constraint, bound to the items at hand."""
 
 from collections.abc import Mapping
+from copy import copy
 
 from incdb import cfq
 from incdb.errors import SourceError
@@ -37,6 +38,12 @@ class Scope:
         self.catalog = self._catalog()
         self.facts = self._facts()
         self.pushdown = cfq.push_down(self.constraint, self._nonnegative())
+
+    def for_search(self) -> "Scope":
+        """The same with the facts alone, which is all that a search in a task needs sent."""
+        bare = copy(self)
+        bare.dictionary, bare.catalog, bare.info = self.facts, self.facts, None
+        return bare
 
     def sets_passing(self, sets: Sql, condition: cfq.Condition | None) -> Sql:
         """The `sets` (key, items, …) of which a condition on `S` is true."""

@@ -1,15 +1,18 @@
 """The level-wise search: CAP, extended to keep its negative border."""
 
 from collections.abc import Callable
+from functools import partial
 from math import comb
 
 from incdb.mining import foresight, sides, space
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Candidates, Level
-from incdb.mining.counting import Baskets, Counter
+from incdb.mining.counting import Baskets, Counter, count_items
 from incdb.mining.family import BORDER, WAITING, Family
+from incdb.mining.local_passes import LocalPasses
 from incdb.mining.projection import Projection
 from incdb.mining.scope import Scope
+from incdb.mining.totals import AnyCounter, ShardedCounter
 from incdb.store.engine import Table
 from incdb.store.sql import Sql, rows_of, sql
 
@@ -26,6 +29,22 @@ def search(scope: Scope, baskets: Baskets, counts: Sql, threshold: int) -> Famil
     Search(scope, family, threshold, mark=threshold).mine(baskets)
     sides.complete(scope, family, baskets)
     return family
+
+
+def search_partition(
+    scope: Scope, family: Family, least_item_count: int, baskets: Baskets, count: int, most: int
+) -> Family:
+    """Find up to `most` sets that reach `count` in a part of a family's baskets.
+
+    Items without `least_item_count` in the family are left out.
+    """
+    engine, local = scope.engine, Family.scratch(scope.engine, family.space)
+    counts = count_items(engine, baskets)
+    items = sql("mining/partition_items", items=family.items, counts=counts, least=least_item_count)
+    engine.create(local.items, items)
+    engine.create(local.sets, sql("mining/no_sets"))
+    Search(scope, local, count, count, budget=Budget(most)).mine(baskets)
+    return local
 
 
 class Search:
@@ -60,6 +79,9 @@ class Search:
         candidates = Candidates(self.scope, self.family, skips_known=False)
         if candidates.max_size < 2:
             return
+        if self.engine.shards.holds(baskets.rows):
+            self._mine_shards(baskets)
+            return
         has_all = not self.engine.count(self.family.items, "n > 0 AND NOT expanded")
         counter = Counter(self.engine, baskets, self.family.expanded_items(), has_all=has_all)
         self.work = counter.work
@@ -72,7 +94,7 @@ class Search:
         with counter.project(useful, shortest=3) as projection:
             self._deepen(candidates, projection, projection.place_parents(level.parents))
 
-    def expand(self, counter: Callable[[], Counter], *, from_depth: int) -> None:
+    def expand(self, counter: Callable[[], AnyCounter], *, from_depth: int) -> None:
         """Add the candidates that promotions have made. `counter` is called only for those."""
         candidates = Candidates(self.scope, self.family, skips_known=True)
         self._frequent = self.engine.count(self.family.tracked(self.threshold))
@@ -85,6 +107,19 @@ class Search:
                 if batch.size:
                     self._settle(counter().count(batch))
             depth += 1
+
+    def _mine_shards(self, baskets: Baskets) -> None:
+        """Mine each shard alone if that is safe, and else count one level at a time in them all."""
+        engine, family = self.engine, self.family
+        size, self.work, _ = baskets.moments(engine)
+        if not self.keeps_border:
+            search_shard = partial(search_partition, self.scope.for_search(), family, self.mark)
+            passes = LocalPasses(engine, baskets, size, self.mark, self.budget)
+            if counted := passes.run(search_shard, family.items):
+                self._settle(counted)
+                return
+        counter = ShardedCounter(engine, baskets, family.expanded_items())
+        self.expand(lambda: counter, from_depth=1)
 
     def _promote_items(self) -> None:
         waiting = rows_of(self.family.items, WAITING)
@@ -103,7 +138,7 @@ class Search:
                 sql("mining/mark_for", sets=counted, most=frequent + room)
             )
 
-    def _discover(self, candidates: Candidates, counter: Counter) -> None:
+    def _discover(self, candidates: Candidates, counter: AnyCounter) -> None:
         """Count the candidates of depths 0 and 1 as they occur, with no candidate table."""
         self.engine.report("counting pairs")
         in_one_basket = comb(counter.longest, 2)

@@ -19,14 +19,11 @@ class Segments:
     """Rows whose `tid` has a segment, sorted so that reading one segment skips the others."""
 
     def __init__(self, engine: Engine, rows: Sql):
-        self._rows = engine.make("segments", sql("mining/by_segment", rows=rows))
-        self.type = engine.columns(self._rows)["segment"]
-        sizes = sql(
-            "mining/segment_sizes",
-            rows=self._rows,
-            spelling=spelling(self.type),
-            most=MOST_SEGMENTS + 1,
-        )
+        shards = engine.shards
+        self._rows = shards.make("segments", sql("mining/by_segment", rows=rows))
+        self.type = shards.columns(self._rows)["segment"]
+        counts = shards.total(sql("mining/count_segments", rows=self._rows, most=MOST_SEGMENTS + 1))
+        sizes = sql("mining/segment_sizes", counts=counts, spelling=spelling(self.type))
         self.sizes: dict[Key, int] = dict(engine.run(sizes))
         admit(len(self.sizes))
 

@@ -46,7 +46,7 @@ def choose(scope: Scope, counts: Sql, baskets: Baskets, *, border: bool) -> Spac
         return Space((), True, premise(scope))
     lines, items = extent(TRUE)
     if len(groups) == 2:
-        pairs, triples = engine.row(sql("mining/basket_moments", baskets=baskets.rows))
+        _, pairs, triples = baskets.moments(engine)
         if triples * extents[groups[1]][0] > max(4 * pairs, _CHEAP_TRIPLES) * lines:
             groups.pop()  # listing a basket's two-item roots would cost more than it saves
     is_small = border and items * prod(extents[group][1] for group in groups) <= _SMALL_BORDER

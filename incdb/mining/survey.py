@@ -55,8 +55,14 @@ class Survey:
 
     def commonest(self) -> Table:
         """Item counts that include the highest, which `useful_baskets` may have lost."""
-        counts = sql("mining/commonest_items", lines=self.lines, dictionary=self.scope.dictionary)
-        return self.scope.engine.make("commonest", counts)
+        engine, dictionary = self.scope.engine, self.scope.dictionary
+
+        def counts(items: Sql) -> Sql:
+            return engine.shards.total(sql("mining/item_baskets", lines=self.lines, items=items))
+
+        most_lines = counts(rows_of(dictionary, columns="arg_max(item, lines) AS item"))
+        least = engine.value(rows_of(most_lines, columns="n")) or 0
+        return engine.held("commonest", counts(rows_of(dictionary, f"lines >= {least}")))
 
 
 def survey(
@@ -68,13 +74,14 @@ def survey(
     window: str | None = None,
 ) -> Survey:
     engine, types = lines.rows.engine, lines.types()
-    rows = lines.rows.bring(lines.select(types, lasting=False))
+    rows = lines.bring_all(types)
     rows = rows_of(rows, windows.after(windows.cutoff(engine, rows, window), types.time))
-    size, skipped = engine.row(sql("mining/count_lines", lines=rows))
+    size, skipped = engine.shards.sums(sql("mining/count_lines", lines=rows))
     with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
-        baskets = engine.value(sql("mining/count_baskets", lines=rows))
+        (baskets,) = engine.shards.sums(sql("mining/count_baskets", lines=rows))
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
-    numbered = sql("mining/dictionary", lines=rows, threshold=question.threshold(baskets))
+    items = encoding.occurring_items(engine, rows)
+    numbered = sql("mining/dictionary", items=items, threshold=question.threshold(baskets))
     dictionary = engine.make("dictionary", numbered)
     info = dataset.read_info(warehouse, engine, types.item)
     return Survey(rows, Scope(engine, question, dictionary, info, budget), size, baskets, skipped)

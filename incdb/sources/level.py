@@ -6,6 +6,7 @@ from incdb.errors import SourceError
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.types import is_nested
 from incdb.sources.warehouse import Warehouse
+from incdb.store import encoding
 from incdb.store.engine import Engine
 from incdb.store.sql import Sql, Statement, name, sql
 from incdb.wording import counted
@@ -41,7 +42,8 @@ class Levels:
         return sql("sources/lift_lines", lines=lines, levels=self.table, level=level)
 
     def notes(self, lines: Statement) -> list[str]:
-        lacking, example = self.reader.row(sql("sources/unleveled", lines=lines, levels=self.table))
+        items = encoding.occurring_items(self.reader, lines)
+        lacking, example = self.reader.row(sql("sources/unleveled", items=items, levels=self.table))
         note = (
             f"Left out {counted(lacking, 'item')} with no {self.column} (NULL, or not in "
             f"item_info), such as {example!r}. Their baskets still count."

@@ -1,8 +1,9 @@
-"""Where rows are: a table, a SELECT, files or a data frame."""
+"""Where rows are: a table, a SELECT, files, a data frame or a table of Spark's."""
 
 import glob
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -24,7 +25,7 @@ _PATH = re.compile(r"[/\\*]|\.(parquet|parq|pq|csv|tsv|dat|txt|gz|zst)$", re.IGN
 
 @dataclass(frozen=True)
 class Location:
-    kind: Literal["table", "select", "parquet", "csv", "frame", "state"]
+    kind: Literal["table", "select", "parquet", "csv", "frame", "spark", "state"]
     address: str
     """A quoted name, a SELECT, an absolute path or glob, or a frame's key in its `Warehouse`.
 
@@ -38,6 +39,11 @@ class Location:
     def is_files(self) -> bool:
         return self.kind in files.SUFFIXES
 
+    def stamps(self) -> files.Stamps | None:
+        if not self.is_files:
+            return None
+        return files.stamps(self.address, "csv" if self.kind == "csv" else "parquet")
+
 
 def locate_files(path: str | os.PathLike[str]) -> Location:
     if "://" in str(path):
@@ -48,8 +54,10 @@ def locate_files(path: str | os.PathLike[str]) -> Location:
     return Location(files.format_of(address), address, address)
 
 
-def locate_text(text: str, warehouse: Engine) -> Location:
-    """Tell what a user's text stands for. A table goes before a file of the same name."""
+def locate_text(
+    text: str, warehouse: Engine, elsewhere: Callable[[str], Location | None] | None = None
+) -> Location:
+    """Tell what a user's text stands for: a table, else a file, else a table `elsewhere`."""
     tables = warehouse.run(sql("sources/tables"))
     for *parts, is_stored, is_current in tables:
         if text.casefold() in _spellings(parts):
@@ -62,6 +70,8 @@ def locate_text(text: str, warehouse: Engine) -> Location:
         return Location("select", select, "the SELECT")
     if _PATH.search(text) or os.path.exists(text):  # noqa: PTH110
         return locate_files(text)
+    if found := elsewhere and elsewhere(text):
+        return found
     known = alternatives(text, (row[2] for row in tables if row[1] != "incdb"))
     raise MissingError(f"The database has no table {text!r}, nor is there such a file.{known}")
 

@@ -1,22 +1,32 @@
 """A location while it is open for reading."""
 
 import glob
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import ClassVar
 
 from incdb.errors import MissingError, SourceError
 from incdb.sources.files import Stamps
 from incdb.sources.location import Location
 from incdb.sources.needs import folded
+from incdb.store import transit
 from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, join, literal, name, rows_of, sql
+from incdb.store.sql import Sql, Statement, join, literal, rows_of, sql
 from incdb.wording import alternatives
 
 FILE = "incdb_file"
 """The column that tells which file a row came from."""
 
-_ARROW_SAFE = ("BOOLEAN", "INTEGER", "BIGINT", "VARCHAR", "BLOB", "DATE", "DOUBLE", "FLOAT")
+
+def parquet(paths: Iterable[str], options: str = "") -> Statement:
+    """The rows of Parquet files, with `FILE`. `options` are SQL, each after a comma."""
+    return sql("sources/parquet", paths=patterns(paths), file=literal(FILE), options=Sql(options))
+
+
+def patterns(paths: Iterable[str]) -> Sql:
+    """DuckDB takes each path for a pattern."""
+    return literal([glob.escape(path) for path in paths])
 
 
 @dataclass
@@ -33,6 +43,9 @@ class Rows:
     """What the user should know about how the rows were read."""
     doubts: list[str] = field(default_factory=list)
     """Why columns of a CSV file that look like numbers or dates are text."""
+
+    is_spread: ClassVar[bool] = False
+    """Whether only Spark's tasks read the rows."""
 
     @cached_property
     def relation(self) -> Sql:
@@ -64,9 +77,13 @@ class Rows:
         """Files are united by column name, which would read a missing column as NULLs."""
         if self.location.kind != "parquet" or len(self.files or ()) < 2 or not paths:
             return
-        lacking = sql("sources/missing_column", paths=literal([glob.escape(p) for p in paths]))
+        lacking = sql("sources/missing_column", paths=patterns(paths))
         for path, column in self.reader.run(lacking, {"columns": list(columns)}):
             raise SourceError(f"There is no column {column!r} in {path}, as in the other files.")
+
+    def of_files(self, paths: list[str]) -> Sql:
+        listed = f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
+        return rows_of(self.relation, listed)
 
     def bring(self, select: Statement) -> Sql:
         """Make the rows of `select` cheap for the engine to scan more than once."""
@@ -77,19 +94,8 @@ class Rows:
         return select
 
     def _transfer(self, select: Statement) -> Sql:
-        """Stream rows between connections. Types that Arrow would bend travel as text."""
+        """Stream rows between connections."""
         types = self.reader.columns(select)
-        sent = join(
-            name(column) if _survives_arrow(kind) else f"{name(column)}::VARCHAR AS {name(column)}"
-            for column, kind in types.items()
-        )
-        received = join(
-            f"{name(column)}::{kind} AS {name(column)}" for column, kind in types.items()
-        )
-        stream = self.reader.connection.sql(rows_of(select, columns=sent)).to_arrow_reader()
+        stream = self.reader.connection.sql(transit.sent(select, types)).to_arrow_reader()
         with self.engine.registered(stream) as arrived:
-            return self.engine.make("lines", rows_of(arrived, columns=received))
-
-
-def _survives_arrow(kind: str) -> bool:
-    return kind.endswith(_ARROW_SAFE) or kind.startswith(("TIMESTAMP", "DECIMAL", "SMALLINT"))
+            return self.engine.make("lines", transit.received(arrived, types))

@@ -17,7 +17,7 @@ from incdb.sources.types import ZONED, Types, element_of, is_nested, plain, wide
 from incdb.sources.warehouse import Warehouse
 from incdb.store.engine import Engine
 from incdb.store.failures import first_lines
-from incdb.store.sql import TRUE, Sql, Statement, join, literal, name, rows_of, sql
+from incdb.store.sql import TRUE, Sql, Statement, join, name, sql
 
 
 @dataclass(frozen=True)
@@ -58,12 +58,23 @@ class Source:
         return (*self.tid, *filter(None, [self.time, self.by]))
 
     @property
+    def shard_key(self) -> Sql:
+        """What decides a line's shard. A row without a tid keeps its shard in another file."""
+        return Sql("tid" if self.tid else "tid.basket.content" if self.by else "tid.content")
+
+    @property
     def _needs(self) -> Needs:
         ids = (*self.tid, *self.item_columns, *filter(None, [self.by]))
         line = (*self.tid[:1], self.item, *self.tid[1:], *filter(None, [self.time]))
         has_footers = bool(self.tid) and self.layout == "long"
         return Needs(
-            ids, self.time, self.row_filter, line if has_footers else (), self.layout != "basket"
+            ids,
+            self.time,
+            self.row_filter,
+            line if has_footers else (),
+            has_header=self.layout != "basket",
+            are_baskets=True,
+            in_columns=self.layout in layout.IN_COLUMNS,
         )
 
 
@@ -104,7 +115,15 @@ class Lines:
 
     def check(self, types: Types) -> None:
         """Fail now if the lines cannot be selected."""
-        self.rows.reader.columns(self._item_lines(types, None, lasting=True))
+        self.rows.reader.columns(self._item_lines(types, None, lasting=not self.rows.is_spread))
+
+    def bring(self, lines: Statement, beside: Sql | None = None) -> Sql:
+        """Make selected lines cheap to scan, each basket's in one shard: that of `beside`'s."""
+        return self.rows.engine.shards.deal(self.rows.bring(lines), self.source.shard_key, beside)
+
+    def bring_all(self, types: Types) -> Sql:
+        """Every line, for one query. Tasks cannot number rows together, so they name them."""
+        return self.bring(self.select(types, lasting=self.rows.is_spread))
 
     def select(
         self, types: Types, paths: list[str] | None = None, *, lasting: bool = True
@@ -153,11 +172,17 @@ class Lines:
             row_filter=self._row_filter(),
         )
         if not source.tid:
-            statement = "sources/name_rows" if lasting else "sources/number_rows"
-            lines = sql(statement, rows=lines, segment=Sql(", segment" if segment else ""))
+            lines = self._identified(lines, Sql(", segment" if segment else ""), lasting=lasting)
         if segment:
             lines = sql("sources/segment_lines", rows=lines)
         return sql("sources/unnest_lists", rows=lines) if is_list else lines
+
+    def _identified(self, rows: Statement, segment: Sql, *, lasting: bool) -> Statement:
+        if not lasting:
+            return sql("sources/number_rows", rows=rows, segment=segment)
+        hashed = sql("sources/hash_rows", rows=rows)
+        twins_together = self.rows.engine.shards.deal(hashed, Sql("content"))
+        return sql("sources/name_rows", rows=twins_together, segment=segment)
 
     def _relation(self, paths: list[str] | None) -> Sql:
         source, rows = self.source, self.rows
@@ -165,10 +190,7 @@ class Lines:
             [rows.column(c, "a column") for c in (*source.item_columns, *source.other_columns)],
             list(rows.files or ()) if paths is None else paths,
         )
-        if paths is None:
-            return rows.relation
-        listed = f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
-        return rows_of(rows.relation, listed)
+        return rows.relation if paths is None else rows.of_files(paths)
 
     def _row_filter(self) -> Sql:
         """A filter that fails may do so because a column of a CSV file is not all numbers."""

@@ -1,26 +1,31 @@
 """The user's data, which incdb only ever reads and holds no longer than it must."""
 
-import glob
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from incdb.errors import SourceError, UsageError
 from incdb.sources import csv, files, footers, frames, lookalikes, readings
 from incdb.sources.location import Location, locate_files, locate_text
 from incdb.sources.needs import Needs, folded
-from incdb.sources.rows import FILE, Rows
+from incdb.sources.rows import Rows, parquet
 from incdb.store.engine import Engine
 from incdb.store.failures import translated
 from incdb.store.opening import Resources, open_file
-from incdb.store.sql import Sql, Statement, literal, sql
+from incdb.store.sql import Sql, Statement
+
+if TYPE_CHECKING:
+    from incdb.spark.sources import SparkSources
 
 log = logging.getLogger("incdb")
+
+_MINED_HERE = "Spark mines Parquet files and its own tables and DataFrames. The driver mines {}."
 
 
 @dataclass
@@ -35,6 +40,9 @@ class Warehouse:
     lock_timeout: float = 0
     resources: Resources = field(default_factory=Resources)
     frames: dict[str, object] = field(default_factory=dict)
+    spark: "SparkSources | None" = None
+    spreads: bool = True
+    """Whether Spark reads the baskets that it can. A view that was made without it stays so."""
     located: set[Location] = field(default_factory=set, init=False)
     """The sources that were given by name, as a SELECT or as a path."""
     _reader: Engine | None = field(default=None, init=False)
@@ -46,21 +54,27 @@ class Warehouse:
             return self._keep_frame(source)
         if isinstance(source, str):
             with self.reader(engine) as reader:
-                location = locate_text(source, reader)
+                location = locate_text(source, reader, self.spark.locate if self.spark else None)
         else:
             location = locate_files(source)
         self.located.add(location)
         return location
 
     def _keep_frame(self, source: object) -> Location:
-        if type(source).__module__.partition(".")[0] not in ("pandas", "polars", "pyarrow"):
+        library = type(source).__module__.partition(".")[0]
+        if library == "pyspark" and not self.spark:
+            raise UsageError("A Spark DataFrame needs a connection with spark=… and storage=….")
+        if library not in ("pandas", "polars", "pyarrow") and not self._is_sparks(source):
             raise UsageError(
-                "A source is a table name, a SELECT, a path, or a pandas, Polars or Arrow table, "
-                f"not {type(source).__name__}."
+                "A source is a table name, a SELECT, a path, or a pandas, Polars, Arrow or Spark "
+                f"data frame, not {type(source).__name__}."
             )
         key = next((key for key, frame in self.frames.items() if frame is source), uuid4().hex)
         self.frames[key] = source.read_all() if hasattr(source, "read_all") else source
         return Location("frame", key, "the data frame")
+
+    def _is_sparks(self, frame: object) -> bool:
+        return self.spark is not None and self.spark.is_frame(frame)
 
     def is_at_hand(self, location: Location) -> bool:
         """A data frame is gone with the connection that it was given to."""
@@ -102,27 +116,41 @@ class Warehouse:
                 "The view was made from a data frame, which this connection does not have. "
                 "Pass it with view.refresh(source=frame), or keep the data in a table or a file."
             )
-        apart = location.kind == "select" or (location.kind == "table" and not self.holds_state)
         with translated(SourceError, f"Cannot read {location.label}"), ExitStack() as stack:
-            reader = stack.enter_context(self.reader(engine)) if apart or joins else engine
-            if location.is_files:
-                listed = files.stamps(
-                    location.address, "csv" if location.kind == "csv" else "parquet"
+            frame = self._frame(location)
+            spark = self.spark if self.spreads and needs.are_baskets else None
+            rows = spark.spread(location, frame, engine, needs) if spark else None
+            if rows is None:
+                apart = location.kind == "select" or (
+                    location.kind == "table" and not self.holds_state
                 )
-                read = partial(_read_csv, needs=needs) if location.kind == "csv" else _read_parquet
-                rows = Rows(location, read, reader, engine, listed)
-            else:
-                relation = self._relation(location, reader, needs, stack)
-                rows = Rows(location, lambda _: relation, reader, engine)
+                reader = stack.enter_context(self.reader(engine)) if apart or joins else engine
+                read = self._reading(location, frame, reader, needs, stack)
+                rows = Rows(location, read, reader, engine, location.stamps())
+                rows.notes += [_MINED_HERE.format(location.label)] if spark else []
             yield rows
             files.require_unchanged(rows.files or {})
         self._tell(rows.notes)
 
-    def _relation(self, location: Location, reader: Engine, needs: Needs, stack: ExitStack) -> Sql:
-        if location.kind == "frame":
-            frame = frames.readable(self.frames[location.address], needs.named)
-            return stack.enter_context(reader.registered(frame))
-        return (Statement if location.kind == "select" else Sql)(location.address)
+    def _frame(self, location: Location) -> object:
+        """The data frame, of any library, that has a location's rows. None if no frame does."""
+        if location.kind != "spark":
+            return self.frames[location.address] if location.kind == "frame" else None
+        if not self.spark:
+            raise UsageError(f"To read {location.label}, connect with spark=… and storage=….")
+        return self.spark.table(location)
+
+    def _reading(
+        self, location: Location, frame: object, reader: Engine, needs: Needs, stack: ExitStack
+    ) -> Callable[[Rows], Sql]:
+        if location.is_files:
+            return partial(_read_csv, needs=needs) if location.kind == "csv" else _read_parquet
+        relation = (Statement if location.kind == "select" else Sql)(location.address)
+        if frame is not None:
+            if self.spark and self.spark.is_frame(frame):
+                frame = self.spark.fetch(location, frame)
+            relation = stack.enter_context(reader.registered(frames.readable(frame, needs.named)))
+        return lambda _: relation
 
     @contextmanager
     def noting(self) -> Iterator[list[str]]:
@@ -144,9 +172,7 @@ class Warehouse:
 
 
 def _read_parquet(rows: Rows) -> Sql:
-    """DuckDB takes each path for a pattern."""
-    paths = [glob.escape(path) for path in rows.files or ()]
-    return sql("sources/parquet", paths=literal(paths), file=literal(FILE))
+    return parquet(rows.files or ())
 
 
 def _read_csv(rows: Rows, needs: Needs) -> Sql:

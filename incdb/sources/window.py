@@ -32,7 +32,8 @@ def interval(engine: Engine, length: object, argument: str) -> str:
 def cutoff(engine: Engine, lines: Sql, window: str | None) -> Instant | None:
     if window is None:
         return None
-    found = engine.value(sql("sources/cutoff", lines=lines), {"window": window})
+    newest = engine.shards.gather(sql("sources/newest_line", lines=lines))
+    found = engine.value(sql("sources/cutoff", newest=newest), {"window": window})
     return END_OF_TIME if found is None else int(found)
 
 

@@ -21,9 +21,19 @@ def baskets(
 ) -> Table:
     """The baskets of up to `max_size` items in `size` lines. See `grouped` for `every`."""
     small = f"len(items) <= {max_size}" if max_size else "true"
-    parts = in_parts(engine, lines, size)
-    lists = (grouped(part, dictionary, by="tid", every=every) for part in parts)
-    return engine.gather("baskets", (rows_of(part, small, columns) for part in lists))
+    size_of_shard = size // engine.shards.count(lines)
+
+    def encode() -> Table:
+        parts = in_parts(engine, lines, size_of_shard)
+        lists = (grouped(part, dictionary, by="tid", every=every) for part in parts)
+        return engine.gather("baskets", (rows_of(part, small, columns) for part in lists))
+
+    return engine.shards.make("baskets", encode)
+
+
+def occurring_items(engine: Engine, lines: Sql) -> Sql:
+    """Each `item` of some lines, NULL too, and its number of lines `n`."""
+    return engine.shards.total(sql("store/occurring_items", lines=lines))
 
 
 def grouped(lines: Sql, dictionary: Sql, *, by: str, tallies: str = "", every: bool) -> Statement:

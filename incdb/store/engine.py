@@ -12,6 +12,7 @@ import duckdb
 
 from incdb.errors import StateError
 from incdb.store.failures import translated
+from incdb.store.shards import Shards
 from incdb.store.sql import Sql, Statement, name, rows_of
 
 log = logging.getLogger("incdb.sql")
@@ -38,13 +39,19 @@ class Table(Sql):
     size: int
 
 
+def is_scratch(table: str) -> bool:
+    return table.startswith(name("temp", "main"))
+
+
 class Engine:
     """A DuckDB connection, as incdb uses it."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, progress: Progress | None = None):
-        self.connection = connection
-        self.report: Progress = progress or (lambda stage: None)
+    def __init__(self, connection: duckdb.DuckDBPyConnection, prefix: str = "incdb"):
+        """The names of scratch tables begin with `prefix`."""
+        self.connection, self._prefix = connection, prefix
+        self.report: Progress = lambda stage: None
         self.lock = RLock()
+        self.shards = Shards(self)
         self._scratch: list[Sql] = []
         self._discarded: list[Sql] = []
         self._serial = count(1)
@@ -76,13 +83,17 @@ class Engine:
 
     def scratch(self, purpose: str) -> Sql:
         """Name a temporary table that lasts until the transaction ends."""
-        table = name("temp", "main", f"incdb_{purpose}_{next(self._serial)}")
+        table = name("temp", "main", f"{self._prefix}_{purpose}_{next(self._serial)}")
         self._scratch.append(table)
         return table
 
     def make(self, purpose: str, select: Statement, values: Values | None = None) -> Table:
         """Hold the rows of `select` in a new scratch table."""
         return self.create(self.scratch(purpose), select, values)
+
+    def held(self, purpose: str, rows: Sql) -> Table:
+        """The same, unless the rows are those of a table that was just made."""
+        return rows if isinstance(rows, Table) else self.make(purpose, rows_of(rows))
 
     def gather(self, purpose: str, selects: Iterable[Statement]) -> Table:
         """Hold the rows of one or more `selects` in a new scratch table, running one at a time."""
@@ -93,7 +104,7 @@ class Engine:
         return table
 
     def create(self, table: Sql, select: Statement, values: Values | None = None) -> Table:
-        kind = "TEMP TABLE" if table.startswith(name("temp", "main")) else "TABLE"
+        kind = "TEMP TABLE" if is_scratch(table) else "TABLE"
         made = Table(table)
         made.size = self.value(f"CREATE OR REPLACE {kind} {table} AS\n{select}", values)
         return made
@@ -138,6 +149,9 @@ class Engine:
         yield
         self.run("RESET SESSION perfect_ht_threshold")
 
+    def pin_settings(self) -> None:
+        self.run(_SETTINGS)
+
     def refuse_open_transaction(self) -> None:
         """A nested BEGIN would destroy the caller's transaction, so look before starting one."""
         try:
@@ -168,13 +182,16 @@ class Engine:
                 self.drop(self._discarded.pop())
             is_committed = False
             try:
-                self.run(f"{_SETTINGS}; BEGIN")
+                self.pin_settings()
+                self.run("BEGIN")
                 yield
                 if commit:
+                    self.shards.prepare_commit()
                     self.drop(*self._scratch)
                     self.run("COMMIT")
                     is_committed = True
             finally:
+                self.shards.release(is_committed=is_committed)
                 self._scratch.clear()
                 if not is_committed:
                     self._roll_back()

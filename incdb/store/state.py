@@ -9,7 +9,7 @@ from incdb.store.engine import Engine
 from incdb.store.sql import Sql, name, rows_of, sql
 
 Record = TypeVar("Record")
-Register = Literal["views", "copies"]
+Register = Literal["views", "copies", "shards"]
 
 
 class State:

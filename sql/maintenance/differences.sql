@@ -8,7 +8,8 @@ SELECT
     coalesce(stored.tid, found.tid) AS tid,
     coalesce(stored.ts, found.ts) AS ts,
     coalesce(stored.file, found.file) AS file,
-    coalesce(stored.print, found.print) AS print
+    coalesce(stored.print, found.print) AS print,
+    false AS is_move
 FROM stored
 FULL JOIN found
     ON stored.print = found.print

@@ -1,4 +1,5 @@
--- Takes the moved pieces out of the differences.
-DELETE FROM {differences} AS differences
-USING {moves} AS moves
+-- Marks the differences that are only moves.
+UPDATE {differences} AS differences
+SET is_move = true
+FROM {moves} AS moves
 WHERE differences.print = moves.print AND differences.tid IS NOT DISTINCT FROM moves.tid

@@ -1,2 +1,2 @@
--- Reads baskets; gives about how many pairs and triples a pass over them lists.
-SELECT coalesce(sum(len(items) ** 2), 0), coalesce(sum(len(items) ** 3), 0) FROM {baskets}
+-- Reads baskets; gives their number, and about how many pairs and triples a pass over them lists.
+SELECT {tally}, sum(len(items) ** 2), sum(len(items) ** 3) FROM {baskets}

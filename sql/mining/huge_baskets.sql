@@ -1,9 +1,7 @@
--- Reads baskets' sizes; gives the lowest round size, if any, above which at most a twentieth of
--- the baskets make most of the pairs, and their shares of the baskets and of the pairs.
+-- Reads a histogram of baskets; gives the lowest round size, if any, above which at most a
+-- twentieth of them make most of the pairs, and their shares of the baskets and of the pairs.
 WITH histogram AS (
-    SELECT size, count(*) AS baskets, count(*) * (size::DOUBLE * (size - 1)) AS pairs
-    FROM {sizes}
-    GROUP BY size
+    SELECT size, n AS baskets, n * (size::DOUBLE * (size - 1)) AS pairs FROM {sizes}
 )
 SELECT
     cut,

@@ -1,5 +1,2 @@
--- Reads rows with a segment; gives each segment, as text, and its number of rows.
-SELECT segment::{spelling}::VARCHAR, count(*)
-FROM {rows}
-GROUP BY segment
-ORDER BY segment LIMIT {most}
+-- Reads counted segments; gives each as text, with its number of rows.
+SELECT segment::{spelling}::VARCHAR, n FROM {counts} ORDER BY segment

@@ -1,2 +1,2 @@
--- Reads lines; gives the newest one's time less a window.
-SELECT epoch_us(max(ts) - $window::INTERVAL) FROM {lines} WHERE tid IS NOT NULL AND isfinite(ts)
+-- Reads the time of each shard's newest line; gives the latest, less a window.
+SELECT epoch_us(max(ts) - $window::INTERVAL) FROM {newest}

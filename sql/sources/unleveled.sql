@@ -1,2 +1,2 @@
--- Reads lines; counts their items that have no level, and gives the first.
-SELECT count(item), min(item) FROM (SELECT DISTINCT item FROM {lines}) ANTI JOIN {levels} USING (item)
+-- Reads items; counts those that have no level, and gives the first.
+SELECT count(item), min(item) FROM {items} ANTI JOIN {levels} USING (item)

@@ -1,0 +1,69 @@
+"""Mining shards as NFUP's partitions: one job of local passes, and one of verification.
+
+A shard mined at a count of m bounds what it did not report by m - 1. The bounds add up to less
+than the mark, so every set that reaches the mark is reported by some shard. One that they all
+report has its count already, and the others are counted again.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from incdb.errors import BudgetError
+from incdb.mining.budget import Budget
+from incdb.mining.counting import Baskets
+from incdb.mining.family import Family
+from incdb.mining.totals import count_sets
+from incdb.store.engine import Engine, Table
+from incdb.store.sql import Sql, rows_of
+
+_LEAST_BOUND = 19
+"""However few baskets a shard has. Below it, chance makes too many sets frequent there."""
+_MOST_SETS_IN_A_SHARD = 250_000
+_FREE_CANDIDATES = 5_000
+_CANDIDATES_PER_COMMON_SET = 3
+
+
+@dataclass(frozen=True)
+class LocalPasses:
+    engine: Engine
+    baskets: Baskets
+    size: int
+    mark: int
+    budget: Budget
+
+    def run(self, search: Callable[[Baskets, int, int], Family], items: Sql) -> Table | None:
+        """Counted sets, among which are all that reach the mark. None if they would be too many.
+
+        `search` takes some baskets, the count to mine them at, and the most sets to find.
+        """
+        engine, shards = self.engine, self.engine.shards.count(self.baskets.rows)
+        least = _LEAST_BOUND if shards > 1 else 0
+        to_share = self.mark - 1 - shards * least
+        if to_share < 0:
+            return None
+        engine.report("mining each shard")
+        try:
+            found = engine.shards.total(
+                lambda: self._pass(search, least, to_share), ("n", "shards")
+            )
+        except BudgetError:
+            return None
+        common = engine.count(found, f"2 * shards > {shards}")
+        if engine.count(found) > _FREE_CANDIDATES + _CANDIDATES_PER_COMMON_SET * common:
+            return None
+        engine.report("verifying the shards' sets")
+        doubtful = engine.make(
+            "sets", rows_of(found, f"shards < {shards}", "* EXCLUDE (n, shards)")
+        )
+        counted = count_sets(engine, self.baskets, items, doubtful)
+        engine.insert(counted, rows_of(found, f"shards = {shards}", "* EXCLUDE (shards)"))
+        return counted
+
+    def _pass(
+        self, search: Callable[[Baskets, int, int], Family], least: int, to_share: int
+    ) -> Sql:
+        """One shard's sets. Its bound is the `least`, and its baskets' part of what is left."""
+        own, _, _ = self.baskets.moments(self.engine)
+        bound = least + to_share * own // max(self.size, 1)
+        family = search(self.baskets, bound + 1, min(_MOST_SETS_IN_A_SHARD, self.budget.results))
+        return rows_of(family.sets, columns="* EXCLUDE (role), 1 AS shards")

@@ -1,0 +1,30 @@
+"""Mining on a Spark cluster. Nothing else in incdb imports pyspark.
+
+Spark schedules tasks and carries their rows. Each task runs incdb's own statements in a DuckDB of
+its own, on one shard of the baskets; counts, borders and the planner stay on the driver.
+"""
+
+from incdb import paths
+from incdb.errors import UsageError
+from incdb.spark.cluster import Cluster
+from incdb.spark.shards import SparkShards
+from incdb.spark.shelf import Shelf
+from incdb.spark.sources import SparkSources
+from incdb.store.state import State
+
+
+class OnSpark:
+    """What `connect` makes of `spark` and `storage`. Each task has the `memory_limit`."""
+
+    def __init__(self, session: object, storage: object, memory_limit: str | None):
+        self._cluster, self._memory_limit = Cluster(session), memory_limit
+        self.sources = SparkSources(self._cluster)
+        if "://" in str(storage):
+            raise UsageError(
+                f"storage must be a folder that the driver and every executor have mounted at one "
+                f"path, not the address {storage}."
+            )
+        self._storage = paths.folder(storage, "storage")
+
+    def shards(self, state: State) -> SparkShards:
+        return SparkShards(Shelf(state, self._storage), self._cluster, self._memory_limit)

@@ -1,0 +1,92 @@
+"""What a task does with its work. The driver's side of each is in `shards.py`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from incdb.spark import parcels
+from incdb.spark.cluster import Letter
+from incdb.spark.parcels import Parcel
+from incdb.spark.relations import File, ShardedTable
+from incdb.spark.task import Setup, Task
+from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
+
+
+@dataclass(frozen=True)
+class Written:
+    columns: dict[str, str]
+    files: list[File]
+
+
+def send(task: Task) -> Iterator[Letter]:
+    yield 0, parcels.pack(task.engine, task.rows())
+
+
+def share(by: Sql, count: int, task: Task) -> Iterator[Letter]:
+    return parcels.address(task.engine, task.rows(), by, count)
+
+
+def share_for_sums(of: tuple[str, ...], count: int, task: Task) -> Iterator[Letter]:
+    """An empty parcel goes too, so that the driver learns the columns if there are no rows."""
+    rows = task.rows()
+    keys = join(name(column) for column in task.engine.columns(rows) if column not in of)
+    yield 0, parcels.pack(task.engine, rows_of(rows, "false"))
+    yield from parcels.address(task.engine, rows, Sql(f"hash({keys})"), count)
+
+
+def summed(rows: Sql, of: tuple[str, ...], where: str) -> Statement:
+    sums = join(f"sum({name(column)})::BIGINT AS {name(column)}" for column in of)
+    return rows_of(sql("spark/summed", rows=rows, sums=sums), where)
+
+
+def receive_sums(
+    setup: Setup, of: tuple[str, ...], where: str, address: int, arrived: list[Parcel]
+) -> Iterator[Letter]:
+    with setup.engine() as engine, parcels.unpacked(engine, arrived) as rows:
+        yield address, parcels.pack(engine, summed(rows, of, where))
+
+
+def receive_shard(setup: Setup, shard: int, arrived: list[Parcel]) -> Iterator[Letter]:
+    with setup.engine() as engine, parcels.unpacked(engine, arrived) as rows:
+        yield shard, setup.write(engine, rows)
+
+
+def write(task: Task) -> Iterator[Letter]:
+    yield task.part, _written(task, task.rows())
+
+
+def extend(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Letter]:
+    """A new file takes in the latest that are no larger, so a shard has few however it grew."""
+    engine, files = task.engine, list(stored.files[task.part])
+    _hold(task, table, stored, [])
+    task.work()
+    rows = engine.count(table)
+    while files and files[-1].rows <= rows:
+        rows += engine.insert(table, rows_of(stored.read([files.pop()], task.setup.storage)))
+    yield task.part, files + task.write(table)
+
+
+def revise(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Letter]:
+    files = stored.files[task.part]
+    _hold(task, table, stored, files)
+    told = _written(task, task.rows())
+    yield task.part, (task.write(table) if told.files else files, told)
+
+
+def delete(stored: ShardedTable, where: str, task: Task) -> Iterator[Letter]:
+    """Only the files that have such rows are written again."""
+    files: list[File] = []
+    for file in stored.files[task.part]:
+        rows = stored.read([file], task.setup.storage)
+        is_touched = task.engine.count(rows, where)
+        files += task.write(rows_of(rows, f"({where}) IS NOT TRUE")) if is_touched else [file]
+    yield task.part, files
+
+
+def _written(task: Task, rows: Sql) -> Written:
+    return Written(task.engine.columns(rows), task.write(rows))
+
+
+def _hold(task: Task, table: Sql, stored: ShardedTable, files: list[File]) -> None:
+    """Put a real table of these files in the place of the view."""
+    task.engine.run(f"DROP VIEW {table}")
+    task.engine.create(table, rows_of(stored.read(files, task.setup.storage)))

@@ -1,0 +1,55 @@
+"""Rows as bytes, to send between the driver and tasks, or from task to task."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pyarrow
+
+from incdb.store import transit
+from incdb.store.engine import Engine
+from incdb.store.sql import Sql, Statement, rows_of, sql
+
+
+@dataclass(frozen=True)
+class Parcel:
+    types: dict[str, str]
+    content: bytes
+    """An Arrow stream."""
+
+
+def pack(engine: Engine, rows: Sql) -> Parcel:
+    types = engine.columns(rows)
+    return _parcel(types, _arrow(engine, transit.sent(rows, types)))
+
+
+def address(engine: Engine, rows: Sql, by: Sql, count: int) -> Iterator[tuple[int, Parcel]]:
+    """Share rows between `count` addresses, `by` a hash. Equal hashes go to one address."""
+    types = engine.columns(rows)
+    addressed = sql("spark/addressed", rows=rows, hash=by, count=count)
+    table = _arrow(engine, transit.sent(addressed, {**types, "incdb_address": "INTEGER"}))
+    table, start = table.sort_by("incdb_address"), 0
+    for run in table["incdb_address"].value_counts().to_pylist():
+        part = table.slice(start, run["counts"]).drop_columns("incdb_address")
+        yield run["values"], _parcel(types, part)
+        start += run["counts"]
+
+
+@contextmanager
+def unpacked(engine: Engine, parcels: Sequence[Parcel]) -> Iterator[Statement]:
+    """Make the rows of some parcels readable as one relation."""
+    tables = (pyarrow.ipc.open_stream(parcel.content).read_all() for parcel in parcels)
+    with engine.registered(pyarrow.concat_tables(tables)) as rows:
+        yield transit.received(rows, parcels[0].types)
+
+
+def _arrow(engine: Engine, rows: Statement) -> pyarrow.Table:
+    return engine.connection.sql(rows_of(rows)).to_arrow_table()
+
+
+def _parcel(types: dict[str, str], table: pyarrow.Table) -> Parcel:
+    sink = pyarrow.BufferOutputStream()
+    options = pyarrow.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with pyarrow.ipc.new_stream(sink, table.schema, options=options) as stream:
+        stream.write_table(table)
+    return Parcel(types, sink.getvalue().to_pybytes())

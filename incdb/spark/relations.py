@@ -1,0 +1,136 @@
+"""Relations that only tasks can read, each task its own part."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from incdb.sources.rows import FILE, parquet, patterns
+from incdb.sources.types import element_of
+from incdb.spark.cluster import Part
+from incdb.spark.packing import Packed
+from incdb.store import transit
+from incdb.store.engine import Engine
+from incdb.store.shards import done
+from incdb.store.sql import NULL, Sql, join, name, rows_of, sql
+
+LINES_PER_LIST = 10
+"""A guess, by which only the sizes of shards and tasks go."""
+
+
+def lines_per_row(columns: Mapping[str, str]) -> int:
+    return LINES_PER_LIST if any(map(element_of, columns.values())) else 1
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    """From the storage folder."""
+    rows: int
+
+
+@dataclass(frozen=True)
+class Cut:
+    """How rows were dealt. Tables with the same cut have a basket in the same shard."""
+
+    id: str
+    shards: int
+    hashed: str
+    """What decides the hash of a key: its type, and DuckDB's version."""
+
+
+@dataclass(frozen=True)
+class ShardedTable:
+    """Each shard is a few Parquet files. No file is ever changed, so a change is a new list."""
+
+    columns: dict[str, str]
+    cut: Cut
+    files: list[list[File]]
+
+    @property
+    def paths(self) -> set[str]:
+        return {file.path for files in self.files for file in files}
+
+    @property
+    def rows(self) -> int:
+        return sum(file.rows for files in self.files for file in files)
+
+    @property
+    def lines(self) -> int:
+        return self.rows * lines_per_row(self.columns)
+
+    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+        return self.read(self.files[part], storage)
+
+    def read(self, files: Sequence[File], storage: Path) -> Sql:
+        if not files:
+            return rows_of(transit.nulls(self.columns), "false")
+        paths = patterns(str(storage / file.path) for file in files)
+        return transit.received(sql("spark/read_shard", paths=paths), self.columns)
+
+
+@dataclass(frozen=True)
+class Derived:
+    """The rows of some work on other relations, which each job does anew."""
+
+    work: Packed
+
+    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+        return done(self.work.unpack(engine))
+
+
+@dataclass(frozen=True)
+class Split:
+    """Whole files, or the `rows` of one from a first up to a last, which is left out."""
+
+    paths: tuple[str, ...]
+    rows: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class ParquetSource:
+    """The user's files. A basket's lines may be in any of the splits."""
+
+    columns: dict[str, str]
+    splits: list[Split]
+    is_hive: bool
+
+    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+        """Some files are read as if with all the others: with their columns, and those types."""
+        split = self.splits[part]
+        options = f", hive_partitioning = {self.is_hive}, hive_types_autocast = false"
+        within = "true"
+        if split.rows:
+            options += ", file_row_number = true"
+            within = "file_row_number >= {} AND file_row_number < {}".format(*split.rows)
+        rows = parquet(split.paths, options)
+        present = {column.lower() for column in engine.columns(rows)}
+        columns = (
+            f"{name(column) if column.lower() in present else NULL}::{kind} AS {name(column)}"
+            for column, kind in self.columns.items()
+        )
+        return rows_of(rows, within, join([*columns, FILE]))
+
+
+@dataclass(frozen=True)
+class EmptySource:
+    """A source without rows. It is one part, as Spark calls no function where it has no rows."""
+
+    columns: dict[str, str]
+
+    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+        return rows_of(transit.nulls(self.columns), "false")
+
+
+@dataclass(frozen=True)
+class FrameSource:
+    """A Spark DataFrame, whose rows Spark itself hands to the tasks."""
+
+    columns: dict[str, str]
+
+    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+        engine.connection.register("incdb_chunk", part.rename_columns(list(self.columns)))
+        return transit.received(name("incdb_chunk"), self.columns)
+
+
+Source = ParquetSource | FrameSource | EmptySource
+Relation = ShardedTable | Derived | Source

@@ -1,0 +1,128 @@
+"""What runs in an executor: a DuckDB that has the driver's tables, and one part of the baskets."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+from pyspark import TaskContext
+
+from incdb.errors import ClusterError
+from incdb.spark import parcels
+from incdb.spark.cluster import Letter, Part
+from incdb.spark.packing import Packed
+from incdb.spark.parcels import Parcel
+from incdb.spark.relations import File, Relation
+from incdb.store import transit
+from incdb.store.engine import Engine, is_scratch
+from incdb.store.opening import Resources
+from incdb.store.shards import done
+from incdb.store.sql import Sql, literal, name, rows_of, sql
+
+SUFFIX = ".shard"
+"""Not .parquet, or a source's folder or glob could take shards in."""
+
+
+def versions() -> str:
+    return f"incdb {version('incdb')} and DuckDB {duckdb.__version__}"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every task of a transaction has from the driver."""
+
+    versions: str
+    database: str
+    time_zone: str
+    memory_limit: str | None
+    storage: Path
+    folder: str
+    """Where new files go, in `storage`."""
+
+    @contextmanager
+    def engine(self) -> Iterator[Engine]:
+        self._check()
+        context = TaskContext.get()
+        threads = max(1, int(context.cpus())) if context else 1
+        with (
+            TemporaryDirectory(prefix="incdb-") as spill,
+            duckdb.connect(config={"threads": threads}) as connection,
+        ):
+            engine = Engine(connection, prefix="incdb_task")
+            Resources(memory_limit=self.memory_limit, temp_directory=spill).apply(engine)
+            engine.run("SET TimeZone = $zone", {"zone": self.time_zone})
+            engine.run(sql("spark/task_schema", database=name(self.database)))
+            engine.pin_settings()
+            yield engine
+
+    def write(self, engine: Engine, rows: Sql) -> list[File]:
+        """Give the one new file of these rows, or no file if there are none.
+
+        Each try of a task has its own, and only the try that Spark accepts gets it listed.
+        """
+        relative = f"{self.folder}/{uuid4().hex}{SUFFIX}"
+        path, sent = self.storage / relative, transit.sent(rows, engine.columns(rows))
+        size = engine.value(sql("spark/write_shard", rows=sent, path=literal(str(path))))
+        if not size:
+            path.unlink()
+            return []
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+        return [File(relative, size)]
+
+    def _check(self) -> None:
+        """Shards and fingerprints go by DuckDB's hash, which may differ between its versions."""
+        if versions() != self.versions:
+            raise ClusterError(
+                f"The driver has {self.versions}, but an executor has {versions()}. "
+                "Install the same on all."
+            )
+        if not (self.storage / self.folder).is_dir():
+            raise ClusterError(
+                f"An executor does not see what the driver put in {self.storage}. storage must be "
+                "a folder that they all share."
+            )
+
+
+@dataclass(frozen=True)
+class Task:
+    engine: Engine
+    setup: Setup
+    part: Part
+    work: Any
+
+    def rows(self) -> Sql:
+        return done(self.work)
+
+    def write(self, rows: Sql) -> list[File]:
+        return self.setup.write(self.engine, rows)
+
+
+Action = Callable[[Task], Iterable[Letter]]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Some work, and all that it refers to."""
+
+    setup: Setup
+    work: Packed
+    tables: dict[Sql, Parcel]
+    relations: Sequence[tuple[Sql, Relation]]
+    """Each comes after those that it reads."""
+
+    def do(self, action: Action, part: Part) -> Iterator[Letter]:
+        with self.setup.engine() as engine:
+            for table, parcel in self.tables.items():
+                with parcels.unpacked(engine, [parcel]) as rows:
+                    engine.create(table, rows)
+            for view, relation in self.relations:
+                own = rows_of(relation.part(engine, part, self.setup.storage))
+                engine.run(f"CREATE {'TEMP ' * is_scratch(view)}VIEW {view} AS {own}")
+            yield from action(Task(engine, self.setup, part, self.work.unpack(engine)))
