@@ -12,7 +12,7 @@ import psutil
 from benchmarks.bench import Bench
 from benchmarks.data import AbsentError, Data
 from benchmarks.report import HEADER, Row, hardware
-from benchmarks.suites import constraints, daily, mining, planner, refresh, scaling, startup
+from benchmarks.suites import constraints, daily, mining, planner, refresh, scaling, spark, startup
 
 Benchmark = Callable[[Bench], Iterator[Row]]
 
@@ -34,6 +34,7 @@ ORDER: tuple[Benchmark, ...] = (
     mining.first_10m,
     mining.memory_10m,
     refresh.refresh_10m,
+    spark.spark,
 )
 BENCHMARKS = {benchmark.__name__.replace("_", "-"): benchmark for benchmark in ORDER}
 

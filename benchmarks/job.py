@@ -1,7 +1,8 @@
 """What a contender is asked, and what comes back."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -69,6 +70,8 @@ class Measure:
     peak: float = math.nan
     answer: pa.Table | None = None
     refreshes: tuple[Refresh, ...] = ()
+    costs: Mapping[str, int] = field(default_factory=dict)  # on Spark: tasks, and bytes
+    parts: tuple["Measure", ...] = ()  # of contenders that had to share a process
     failure: str | None = None
     stopped_at: float = math.nan  # the seconds that it had run, if it ran out of time
 

@@ -42,9 +42,9 @@ class Clock:
         signal.setitimer(signal.ITIMER_REAL, 0)
         self.peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RUSAGE_UNIT
 
-    def measure(self, **results: Any) -> Measure:
+    def measure(self, name: str = "", **results: Any) -> Measure:
         """The last block's figures, with what it made."""
-        return Measure("", self.seconds, self.peak, **results)
+        return Measure(name, self.seconds, self.peak, **results)
 
 
 Contender = Callable[[Any, Clock], Measure]

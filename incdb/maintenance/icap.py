@@ -13,10 +13,10 @@ from incdb.maintenance.ledger import Job
 from incdb.maintenance.remine import border_ceiling
 from incdb.mining import sides
 from incdb.mining.candidates import Candidates
-from incdb.mining.counting import Baskets
+from incdb.mining.counting import Baskets, Counts
 from incdb.mining.family import BORDER, EXPANDED, SIDE
 from incdb.mining.search import Search
-from incdb.mining.totals import AnyCounter, counter_of
+from incdb.mining.totals import counter_of
 from incdb.store.sql import rows_of, sql
 
 _SUNKEN_SHARE = 20
@@ -84,7 +84,7 @@ def _promote(job: Job) -> None:
     engine.run(sql("maintenance/promote", sets=job.sets, mark=search.mark))
 
     @cache
-    def counter() -> AnyCounter:
+    def counter() -> Counts:
         select = sql("maintenance/holders", baskets=job.history().rows, promoted=promoted)
         holders = engine.shards.make("holders", select)
         return counter_of(engine, Baskets(holders), family.expanded_items())

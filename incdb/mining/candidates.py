@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from incdb.mining.counting import Counts
 from incdb.mining.family import EXPANDED, Family
 from incdb.mining.lanes import lanes
 from incdb.mining.scope import Scope
-from incdb.mining.totals import AnyCounter
 from incdb.store.engine import Table
 from incdb.store.sql import Sql, Statement, rows_of, sql, union
 
@@ -39,7 +39,7 @@ class Candidates:
     def max_size(self) -> int:
         return self.scope.pushdown.s.max_size or 2**31
 
-    def occurring(self, counter: AnyCounter, least: int | None) -> Iterator[tuple[Statement, bool]]:
+    def occurring(self, counter: Counts, least: int | None) -> Iterator[tuple[Statement, bool]]:
         """The sets of depths 0 and 1 that occur, counted, and whether their subsets need a check.
 
         Two-item roots are extended only as they stand once the caller has dealt with them.

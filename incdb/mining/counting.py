@@ -1,5 +1,6 @@
 """Counting in baskets. Every count is a sum over baskets, so a removed one is a weight of -1."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -46,27 +47,70 @@ def count_items(engine: Engine, baskets: Baskets) -> Table:
     return engine.held("item_counts", engine.shards.total(counts))
 
 
-class Counter:
-    """Counts sets of some items, in a copy of the baskets that holds only those items' ranks."""
+class Counts(ABC):
+    """Counts sets of some items. They go by their *ranks*: their places in the order of sets."""
+
+    def __init__(self, engine: Engine, items: Sql):
+        self.engine = engine
+        self.ranks = engine.make("ranks", sql("mining/ranks", items=items))
+
+    def pairs(self, least: int | None) -> Statement:
+        """The pairs that occur and begin with a one-item root, with counts of `least` or more."""
+        return sql(
+            "mining/pairs_as_sets", pairs=self.ranked_pairs(least), ranks=self.ranks, depth=1
+        )
+
+    def couples(self, least: int | None) -> Statement:
+        """The two-item roots that occur."""
+        couples = self.ranked_couples(least)
+        return sql("mining/pairs_as_sets", pairs=couples, ranks=self.ranks, depth=0)
+
+    def couple_extensions(self, roots: Sql, least: int | None) -> Statement:
+        """The sets that occur and are one of the two-item `roots` with one more item."""
+        triples = self.ranked_extensions(roots, least)
+        return sql("mining/triples_as_sets", triples=triples, ranks=self.ranks)
+
+    @abstractmethod
+    def longest(self) -> int:
+        """The most of the items that one basket has."""
+
+    @abstractmethod
+    def count(self, sets: Table) -> Table:
+        """The same rows, with their counts `n`."""
+
+    @abstractmethod
+    def ranked_pairs(self, least: int | None) -> Sql: ...
+
+    @abstractmethod
+    def ranked_couples(self, least: int | None) -> Sql: ...
+
+    @abstractmethod
+    def ranked_extensions(self, roots: Sql, least: int | None) -> Sql: ...
+
+
+class Counter(Counts):
+    """Counts in the engine's own baskets, in a copy of them that holds only the ranks."""
 
     def __init__(self, engine: Engine, baskets: Baskets, items: Sql, *, has_all: bool = False):
         """`has_all` promises that the baskets hold no other items, which saves filtering them."""
-        self.engine, self.tally = engine, baskets.tally
-        self.ranks = engine.make("ranks", sql("mining/ranks", items=items))
+        super().__init__(engine, items)
+        self.tally = baskets.tally
         self._single_roots, self._first_items, self._root_items, renumbered = engine.row(
             sql("mining/rank_tiers", ranks=self.ranks)
         )
         table = baskets.rows
         if renumbered or not has_all or not isinstance(table, Table):
             table = self._rank(baskets, has_all)
-        lines, self.work, self.longest = engine.row(sql("mining/pair_work", baskets=table))
+        lines, self.work, self._longest = engine.row(sql("mining/pair_work", baskets=table))
         self._lanes = lanes(engine, table, self.work, f"items, {baskets.weight} AS weight")
         self._is_long, self._is_weighted = self.work > _LONG_BASKET * lines, baskets.is_weighted
 
-    def pairs(self, least: int | None) -> Statement:
-        """The pairs that occur and begin with a one-item root, with counts of `least` or more."""
-        if least is None or least < 2 or self.longest <= _HUGE_BASKET or self._is_weighted:
-            return self._as_sets(self._count_pairs(self._lanes, least), depth=1)
+    def longest(self) -> int:
+        return int(self._longest)
+
+    def ranked_pairs(self, least: int | None) -> Table:
+        if least is None or least < 2 or self._longest <= _HUGE_BASKET or self._is_weighted:
+            return self._count_pairs(self._lanes, least)
         # A few huge baskets cannot make a pair frequent alone, so theirs are looked up, not listed.
         engine, baskets, most = self.engine, union(self._lanes), min(64, least // 2)
         limit = sql("mining/longest_ordinary", baskets=baskets, huge=_HUGE_BASKET, most=most)
@@ -75,17 +119,15 @@ class Counter:
         ordinary = [rows_of(lane, f"NOT {is_huge}") for lane in self._lanes]
         partial = self._count_pairs(ordinary, least - huge.size)
         whole = sql("mining/add_huge_baskets", pairs=partial, baskets=huge, least=least)
-        return self._as_sets(engine.make("pairs", whole), depth=1)
+        return engine.make("pairs", whole)
 
-    def couples(self, least: int | None) -> Statement:
-        """The two-item roots that occur."""
+    def ranked_couples(self, least: int | None) -> Table:
         couples = sql(
             "mining/count_couples", couples=self._couples(), tally=self.tally, least=least
         )
-        return self._as_sets(self.engine.make("couples", couples), depth=0)
+        return self.engine.make("couples", couples)
 
-    def couple_extensions(self, roots: Sql, least: int | None) -> Statement:
-        """The sets that occur and are one of the two-item `roots` with one more item."""
+    def ranked_extensions(self, roots: Sql, least: int | None) -> Table:
         extensions = sql(
             "mining/count_couple_extensions",
             couples=self._couples(),
@@ -95,8 +137,7 @@ class Counter:
             tally=self.tally,
             least=least,
         )
-        counted = self.engine.make("triples", extensions)
-        return sql("mining/triples_as_sets", triples=counted, ranks=self.ranks)
+        return self.engine.make("triples", extensions)
 
     def project(self, sets: Sql, shortest: int) -> Projection:
         """Prepare to count unions, of `shortest` items or more, of `sets` that begin alike."""
@@ -104,7 +145,6 @@ class Counter:
         return Projection(self.engine, all_tails, self.tally, self.ranks, sets, shortest)
 
     def count(self, sets: Table) -> Table:
-        """The same rows, with their counts `n`."""
         shortest, longest = self.engine.row(sql("mining/set_sizes", sets=sets))
         with self.project(sets, shortest) as projection:
             return projection.count(sets, longest, placed=projection.place(sets))
@@ -142,9 +182,6 @@ class Counter:
             first_items=self._first_items,
             root_items=self._root_items,
         )
-
-    def _as_sets(self, pairs: Table, depth: int) -> Statement:
-        return sql("mining/pairs_as_sets", pairs=pairs, ranks=self.ranks, depth=depth)
 
 
 def rank_type(ranks: int) -> Sql:

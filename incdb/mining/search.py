@@ -7,12 +7,12 @@ from math import comb
 from incdb.mining import foresight, sides, space
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Candidates, Level
-from incdb.mining.counting import Baskets, Counter, count_items
+from incdb.mining.counting import Baskets, Counter, Counts, count_items
 from incdb.mining.family import BORDER, WAITING, Family
 from incdb.mining.local_passes import LocalPasses
 from incdb.mining.projection import Projection
 from incdb.mining.scope import Scope
-from incdb.mining.totals import AnyCounter, ShardedCounter
+from incdb.mining.totals import ShardedCounter
 from incdb.store.engine import Table
 from incdb.store.sql import Sql, rows_of, sql
 
@@ -94,7 +94,7 @@ class Search:
         with counter.project(useful, shortest=3) as projection:
             self._deepen(candidates, projection, projection.place_parents(level.parents))
 
-    def expand(self, counter: Callable[[], AnyCounter], *, from_depth: int) -> None:
+    def expand(self, counter: Callable[[], Counts], *, from_depth: int) -> None:
         """Add the candidates that promotions have made. `counter` is called only for those."""
         candidates = Candidates(self.scope, self.family, skips_known=True)
         self._frequent = self.engine.count(self.family.tracked(self.threshold))
@@ -138,10 +138,10 @@ class Search:
                 sql("mining/mark_for", sets=counted, most=frequent + room)
             )
 
-    def _discover(self, candidates: Candidates, counter: AnyCounter) -> None:
+    def _discover(self, candidates: Candidates, counter: Counts) -> None:
         """Count the candidates of depths 0 and 1 as they occur, with no candidate table."""
         self.engine.report("counting pairs")
-        in_one_basket = comb(counter.longest, 2)
+        in_one_basket = comb(counter.longest(), 2)
         self.budget.admit_candidates(in_one_basket)
         if not self.family.space.groups and in_one_basket > (self.border_limit or 0):
             self.border_limit = None

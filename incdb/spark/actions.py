@@ -8,6 +8,7 @@ from incdb.spark.cluster import Letter
 from incdb.spark.parcels import Parcel
 from incdb.spark.relations import File, ShardedTable
 from incdb.spark.task import Setup, Task
+from incdb.store.engine import Engine
 from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
 
 
@@ -18,7 +19,7 @@ class Written:
 
 
 def send(task: Task) -> Iterator[Letter]:
-    yield 0, parcels.pack(task.engine, task.rows())
+    return _to_first(task.engine, task.rows())
 
 
 def share(by: Sql, count: int, task: Task) -> Iterator[Letter]:
@@ -29,7 +30,7 @@ def share_for_sums(of: tuple[str, ...], count: int, task: Task) -> Iterator[Lett
     """An empty parcel goes too, so that the driver learns the columns if there are no rows."""
     rows = task.rows()
     keys = join(name(column) for column in task.engine.columns(rows) if column not in of)
-    yield 0, parcels.pack(task.engine, rows_of(rows, "false"))
+    yield from _to_first(task.engine, rows_of(rows, "false"))
     yield from parcels.address(task.engine, rows, Sql(f"hash({keys})"), count)
 
 
@@ -42,7 +43,7 @@ def receive_sums(
     setup: Setup, of: tuple[str, ...], where: str, address: int, arrived: list[Parcel]
 ) -> Iterator[Letter]:
     with setup.engine() as engine, parcels.unpacked(engine, arrived) as rows:
-        yield address, parcels.pack(engine, summed(rows, of, where))
+        yield from _to_first(engine, summed(rows, of, where))
 
 
 def receive_shard(setup: Setup, shard: int, arrived: list[Parcel]) -> Iterator[Letter]:
@@ -80,6 +81,11 @@ def delete(stored: ShardedTable, where: str, task: Task) -> Iterator[Letter]:
         is_touched = task.engine.count(rows, where)
         files += task.write(rows_of(rows, f"({where}) IS NOT TRUE")) if is_touched else [file]
     yield task.part, files
+
+
+def _to_first(engine: Engine, rows: Sql) -> Iterator[Letter]:
+    """Letters for the driver, or for the first task of a second stage."""
+    return ((0, parcel) for parcel in parcels.pack(engine, rows))
 
 
 def _written(task: Task, rows: Sql) -> Written:

@@ -95,7 +95,7 @@ class Jobs:
         parts = plan.source[1].parts if plan.source else Numbers(plan.parts, tasks(plan.parts))
         return self.cluster.run(parts, partial(job.do, action), then and (tasks(then[0]), then[1]))
 
-    def _sent_along(self, plan: Plan) -> dict[Sql, parcels.Parcel]:
+    def _sent_along(self, plan: Plan) -> dict[Sql, list[parcels.Parcel]]:
         own = self.engine.run(sql("spark/own_tables"), {"database": self.shelf.state.database})
         tables = filter(plan.names, (name(*parts) for parts in own))
         return {table: parcels.pack(self.engine, table) for table in tables}

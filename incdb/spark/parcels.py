@@ -10,6 +10,9 @@ from incdb.store import transit
 from incdb.store.engine import Engine
 from incdb.store.sql import Sql, Statement, rows_of, sql
 
+_MOST_ROWS = 500_000
+"""A parcel is one value to Spark, which holds it whole in an executor's heap."""
+
 
 @dataclass(frozen=True)
 class Parcel:
@@ -18,9 +21,10 @@ class Parcel:
     """An Arrow stream."""
 
 
-def pack(engine: Engine, rows: Sql) -> Parcel:
+def pack(engine: Engine, rows: Sql) -> list[Parcel]:
+    """One parcel or more."""
     types = engine.columns(rows)
-    return _parcel(types, _arrow(engine, transit.sent(rows, types)))
+    return list(_parcels(types, _arrow(engine, transit.sent(rows, types))))
 
 
 def address(engine: Engine, rows: Sql, by: Sql, count: int) -> Iterator[tuple[int, Parcel]]:
@@ -31,7 +35,7 @@ def address(engine: Engine, rows: Sql, by: Sql, count: int) -> Iterator[tuple[in
     table, start = table.sort_by("incdb_address"), 0
     for run in table["incdb_address"].value_counts().to_pylist():
         part = table.slice(start, run["counts"]).drop_columns("incdb_address")
-        yield run["values"], _parcel(types, part)
+        yield from ((run["values"], parcel) for parcel in _parcels(types, part))
         start += run["counts"]
 
 
@@ -47,9 +51,10 @@ def _arrow(engine: Engine, rows: Statement) -> pyarrow.Table:
     return engine.connection.sql(rows_of(rows)).to_arrow_table()
 
 
-def _parcel(types: dict[str, str], table: pyarrow.Table) -> Parcel:
-    sink = pyarrow.BufferOutputStream()
+def _parcels(types: dict[str, str], table: pyarrow.Table) -> Iterator[Parcel]:
     options = pyarrow.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with pyarrow.ipc.new_stream(sink, table.schema, options=options) as stream:
-        stream.write_table(table)
-    return Parcel(types, sink.getvalue().to_pybytes())
+    for start in range(0, table.num_rows or 1, _MOST_ROWS):
+        sink = pyarrow.BufferOutputStream()
+        with pyarrow.ipc.new_stream(sink, table.schema, options=options) as stream:
+            stream.write_table(table.slice(start, _MOST_ROWS))
+        yield Parcel(types, sink.getvalue().to_pybytes())

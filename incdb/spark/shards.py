@@ -21,7 +21,7 @@ from incdb.store.shards import Shards, Work
 from incdb.store.sql import TRUE, Sql, rows_of, sql
 
 _MOST_SUMMED_ON_THE_DRIVER = 8
-"""With more shards than this, tasks add their counts up first."""
+"""With more shards, or a filter that may drop most sums, tasks add the counts up."""
 
 
 class _Elsewhere(Table):
@@ -70,9 +70,9 @@ class SparkShards(Shards):
     def total(self, work: Work, of: tuple[str, ...] = ("n",), where: str = TRUE) -> Sql:
         if not (plan := self._jobs.plan(work)):
             return super().total(work, of, where)
-        if plan.parts <= _MOST_SUMMED_ON_THE_DRIVER:
+        if plan.parts <= _MOST_SUMMED_ON_THE_DRIVER and where == TRUE:
             return self.engine.make("total", actions.summed(self.gather(work), of, where))
-        count = isqrt(plan.parts)
+        count = max(1, isqrt(plan.parts), min(plan.parts, self._jobs.cluster.cores))
         receive = partial(actions.receive_sums, self._jobs.setup(), of, where)
         letters = self._jobs.run(plan, partial(actions.share_for_sums, of, count), (count, receive))
         return self._arrived([parcel for _, parcel in letters])

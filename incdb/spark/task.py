@@ -113,14 +113,14 @@ class Job:
 
     setup: Setup
     work: Packed
-    tables: dict[Sql, Parcel]
+    tables: dict[Sql, list[Parcel]]
     relations: Sequence[tuple[Sql, Relation]]
     """Each comes after those that it reads."""
 
     def do(self, action: Action, part: Part) -> Iterator[Letter]:
         with self.setup.engine() as engine:
-            for table, parcel in self.tables.items():
-                with parcels.unpacked(engine, [parcel]) as rows:
+            for table, packed in self.tables.items():
+                with parcels.unpacked(engine, packed) as rows:
                     engine.create(table, rows)
             for view, relation in self.relations:
                 own = rows_of(relation.part(engine, part, self.setup.storage))
