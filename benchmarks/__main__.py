@@ -34,6 +34,7 @@ ORDER: tuple[Benchmark, ...] = (
     mining.first_10m,
     mining.memory_10m,
     refresh.refresh_10m,
+    spark.spark_small,
     spark.spark,
 )
 BENCHMARKS = {benchmark.__name__.replace("_", "-"): benchmark for benchmark in ORDER}

@@ -4,11 +4,13 @@ import os
 import shutil
 import statistics
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from threading import Timer
 from typing import Any
 
 import psutil
@@ -17,7 +19,7 @@ from benchmarks.job import Job, Measure, Series
 from benchmarks.process import Clock
 
 EXECUTORS, EXECUTOR_MB = 2, 8192
-MLLIB_GROUPS, MLLIB_SHUFFLE_PARTITIONS = 2, 8
+MLLIB_GROUPS, MLLIB_BASKETS_PER_TASK = 2, 60_000  # more groups, and Kryo, were slower
 SOURCE, STORAGE = Path("source"), Path("storage")
 
 
@@ -33,7 +35,7 @@ def contend(series: Series, clock: Clock) -> Measure:
         _cluster() as spark,
         incdb.connect(state="state.duckdb", spark=spark, storage=STORAGE) as db,
     ):
-        small = replace(job, files=series.stages[0][-1:], min_support=0.02)
+        small = replace(job, files=series.stages[0][-1:], min_support=0.03)
         _mllib(spark, small)  # both warm up first
         db.baskets(small.files[0], tid=job.tid, item=job.item).itemsets(small.min_support).arrow()
         query = db.baskets(SOURCE, tid=job.tid, item=job.item).itemsets(job.min_support)
@@ -52,10 +54,26 @@ def contend(series: Series, clock: Clock) -> Measure:
             seconds.append(clock.seconds)
         refreshed = clock.measure("refresh", answer=view.arrow(), costs=costs)
         parts.append(replace(refreshed, seconds=statistics.fmean(seconds)))
-        with clock:
-            answer = _mllib(spark, job)
-        parts.append(clock.measure("MLlib", answer=answer))
+        parts.append(_mllib_in_time(spark, job, query.baskets, clock.limit))
     return Measure("", parts=tuple(parts))
+
+
+def _mllib_in_time(spark: Any, job: Job, baskets: int, limit: float) -> Measure:
+    """It goes last, as its tasks take a while to stop."""
+    spark.conf.set(
+        "spark.sql.shuffle.partitions", max(EXECUTORS, baskets // MLLIB_BASKETS_PER_TASK)
+    )
+    stopper, start = Timer(limit, spark.sparkContext.cancelAllJobs), time.perf_counter()
+    stopper.start()
+    try:
+        answer = _mllib(spark, job)
+    except Exception:
+        if time.perf_counter() - start < limit:
+            raise
+        return Measure("MLlib", failure=f"over {limit:.0f} s", stopped_at=limit)
+    finally:
+        stopper.cancel()
+    return Measure("MLlib", time.perf_counter() - start, answer=answer)
 
 
 def _mllib(spark: Any, job: Job) -> Any:
@@ -77,7 +95,7 @@ def _cluster() -> Iterator[Any]:
     os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     settings = {
         "spark.executor.memory": f"{EXECUTOR_MB}m",
-        "spark.sql.shuffle.partitions": MLLIB_SHUFFLE_PARTITIONS,
+        "spark.sql.shuffle.partitions": EXECUTORS,
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }

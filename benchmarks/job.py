@@ -78,7 +78,8 @@ class Measure:
     def __str__(self) -> str:
         if self.failure:
             return f"{self.name}: {self.failure}"
-        return f"{self.name} {self.seconds:,.3f} s, {self.peak / 1e6:,.0f} MB"
+        peak = "" if math.isnan(self.peak) else f", {self.peak / 1e6:,.0f} MB"
+        return f"{self.name} {self.seconds:,.3f} s{peak}"
 
     @cached_property
     def digest(self) -> tuple[int, int] | None:

@@ -94,3 +94,10 @@ def test_mistakes_on_a_view(con, db, shop):
 def test_a_folder_to_write_to_that_does_not_exist(shop, tmp_path):
     with pytest.raises(incdb.Error, match="nowhere"):
         shop.itemsets(0.2).to_parquet(tmp_path / "nowhere" / "often.parquet")
+
+
+def test_sql_that_is_not_unicode(shop, db):
+    with pytest.raises(incdb.UsageError, match="SELECT is not valid Unicode"):
+        db.baskets("select * from sales where item != 'caf\udce9'", tid="tid", item="item")
+    with pytest.raises(incdb.UsageError, match="row_filter is not valid Unicode"):
+        db.baskets("sales", tid="tid", item="item", row_filter="item != 'caf\udce9'")

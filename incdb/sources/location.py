@@ -85,6 +85,7 @@ def _spellings(parts: list[str]) -> set[str]:
 
 
 def _one_select(text: str, warehouse: Engine) -> str:
+    syntax.require_unicode(text, "The SELECT")
     with translated(UsageError, "The source is not a valid SELECT"):
         statements = warehouse.connection.extract_statements(text)
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:

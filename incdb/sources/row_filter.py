@@ -20,6 +20,7 @@ def checked(text: object, engine: Engine) -> str:
     """The condition, with the files that it names given by their absolute paths."""
     if not isinstance(text, str):
         raise UsageError(f"row_filter is a SQL condition such as 'quantity > 0', not {text!r}.")
+    syntax.require_unicode(text, "row_filter")
     with translated(UsageError, "row_filter must be one SQL condition"):
         duckdb.SQLExpression(text)  # its brackets balance
         duckdb.SQLExpression(condition(text))  # and no clause or statement follows it

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from incdb.errors import UsageError
 from incdb.store.engine import Engine
 from incdb.store.sql import literal, sql
 
@@ -14,6 +15,12 @@ Node = dict[str, Any]
 
 _QUOTED = rb"""[eE]?'(?:[^']|'')*'|\$(\w*)\$.*?\$\1\$|"(?:[^"]|"")*"|[\w.\x80-\xff]+"""
 _READS_FILES = re.compile(r"read_\w+|parquet_\w+|\w+_scan|glob|sniff_csv|st_read", re.IGNORECASE)
+
+
+def require_unicode(text: str, what: str) -> None:
+    """Bytes of another encoding, as a shell may pass them, arrive as lone surrogates."""
+    if found := re.search("[\ud800-\udfff]", text):
+        raise UsageError(f"{what} is not valid Unicode, at character {found.start() + 1}.")
 
 
 def nodes(select: str, engine: Engine) -> Iterator[Node]:
