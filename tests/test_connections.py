@@ -148,3 +148,14 @@ def test_resource_limits_are_applied(tmp_path):
         settings = dict(db.sql(SETTINGS).fetchall())
     assert (settings["threads"], settings["memory_limit"]) == ("1", "512.0 MiB")
     assert settings["temp_directory"].startswith(str(tmp_path))
+
+
+def test_duckdb_s_default_connection_is_not_used(shop_file, tmp_path):
+    duckdb.execute("begin")
+    try:
+        with pytest.raises(duckdb.ConversionException):
+            duckdb.execute("select 'a'::int")
+        with incdb.connect(shop_file, state=tmp_path / "state.duckdb") as db:
+            assert db.baskets("sales", tid="tid", item="item").itemsets(0.2).fetchall()
+    finally:
+        duckdb.execute("rollback")

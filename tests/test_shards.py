@@ -136,6 +136,27 @@ def test_a_task_reads_its_files_as_if_with_all_the_others(sharded, tmp_path):
     both_ways(sharded, tmp_path, ask)
 
 
+def test_files_of_three_types_are_each_cast_once(sharded, tmp_path):
+    (source := tmp_path / "sales").mkdir()
+    for tid, items in enumerate([[65], [65.0], ["65"] * 9]):
+        pq.write_table(pa.table({"tid": [tid] * len(items), "item": items}), source / f"{tid}.pq")
+    both_ways(
+        sharded, tmp_path, lambda db: db.baskets(source, tid="tid", item="item").itemsets(0.1)
+    )
+
+
+def test_the_connection_s_settings_decide_the_row_filter_but_not_the_items(sharded, con, tmp_path):
+    pq.write_table(lines("aA bB Ab B B"), source := tmp_path / "sales.parquet")
+    con.execute("set default_collation = 'nocase'")
+    with incdb.connect(con, **sharded) as db:
+        sales = db.baskets(source, tid="tid", item="item", row_filter="item != 'a'")
+        assert itemsets_of(sales.itemsets(min_count=2)) == {("B",): 3, ("b",): 2}
+        con.execute("create table kept as select 'a' as item")
+        sales = db.baskets(source, tid="tid", item="item", row_filter="item in (from kept)")
+        with pytest.raises(incdb.UsageError, match="cannot use the database's tables"):
+            sales.summary()
+
+
 def test_equal_rows_in_different_tasks_are_different_baskets(sharded, tmp_path):
     flags = pa.table({"milk": [1, 1, 0] * 20, "tea": [1, 1, 1] * 20})
     pq.write_table(flags, source := tmp_path / "flags.parquet", row_group_size=7)

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,9 +15,10 @@ import clusters
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import itemsets_of, lines, rules_of
+from helpers import itemsets_of, lines, rules_of, sets
 
 import incdb
+from incdb.store.interrupts import Stop
 
 pytestmark = pytest.mark.slow
 
@@ -56,8 +58,8 @@ def test_online_retail(shared, sharded, tmp_path):
         incdb.connect(state=tmp_path / "many.duckdb", **sharded) as many,
     ):
         views = [
-            (sets.materialize("sets", window="200 days"), rules.materialize("rules"))
-            for sets, rules in map(ask, (one, many))
+            (often.materialize("often", window="200 days"), rules.materialize("rules"))
+            for often, rules in map(ask, (one, many))
         ]
         assert ask(many)[0].fetchall() == ask(one)[0].fetchall()
         for change in (lambda: shutil.copy(months[-1], source), (source / months[-4].name).unlink):
@@ -107,6 +109,35 @@ def test_a_data_frame_is_followed(sharded, tmp_path):
             ).summary()
     with incdb.connect() as db, pytest.raises(incdb.UsageError, match="spark="):
         db.baskets(frame(FIRST), item="the.items")
+
+
+def test_levels_and_unused_columns_of_a_data_frame(sharded, tmp_path):
+    frame = sharded["spark"].createDataFrame(lines(FIRST)).selectExpr("*", "interval 1 year as odd")
+    kinds = pa.table({"item": list("ABC"), "kind": list("xxy")})
+    with incdb.connect(state=tmp_path / "state.duckdb", **sharded) as db:
+        sales = db.baskets(frame, tid="tid", item="item", item_info=kinds, level="kind")
+        assert itemsets_of(sales.itemsets(0.5)) == sets(x=90, y=90, xy=60)
+        with pytest.raises(incdb.MissingError, match="Did you mean 'item'"):
+            db.baskets(frame, tid="nothing", item="itme")
+        view = db.baskets(lines(FIRST), tid="tid", item="item").itemsets(0.5).materialize("here")
+        with pytest.raises(incdb.UsageError, match="made on the driver"):
+            view.refresh(source=frame)
+
+
+def test_a_job_that_is_interrupted_or_given_up(spark):
+    from incdb.spark.cluster import Cluster, Numbers
+
+    driver = os.getpid()
+
+    def interrupt(part):
+        os.kill(driver, signal.SIGINT)
+        time.sleep(3600)
+
+    with Stop().on(signal.SIGINT), pytest.raises(KeyboardInterrupt):
+        Cluster(spark).run(Numbers(1, 1), interrupt)
+    with pytest.raises(incdb.ClusterError, match=r"exited unexpectedly.*memoryOverhead"):
+        Cluster(spark).run(Numbers(1, 1), lambda part: os._exit(1))
+    assert not spark.sparkContext.statusTracker().getActiveJobsIds()
 
 
 def test_executors_die_after_writing_their_shards(source, sharded, tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import brute
 import pyarrow.parquet as pq
@@ -9,6 +10,7 @@ import pytest
 from helpers import itemsets_of, lines
 
 import incdb
+from incdb.store.engine import Engine
 
 FIRST, LATER = ["AB", "AC", "AB", "C"], ["BC", "BC", "B"]
 
@@ -101,9 +103,32 @@ def test_shards_are_no_part_of_the_source_around_them(source, sharded, tmp_path)
     check_refresh(tmp_path / "state.duckdb", inside)
 
 
-def test_lost_shards_are_named_and_the_view_can_be_made_again(state, source, sharded):
+def test_an_interruption_at_any_statement_loses_no_shard(state, sharded, monkeypatch):
+    """Up to the refresh's first job. The failure is then logged, which cleans up too."""
+    before, run, left = files(sharded), Engine.run, [0]
+
+    def interrupted(engine, statement, values=None):
+        left[0] -= 1
+        if left[0] == 0:
+            raise KeyboardInterrupt
+        return run(engine, statement, values)
+
+    with incdb.connect(state=state, **sharded) as db:
+        view = db.view("often")
+        monkeypatch.setattr(Engine, "run", interrupted)
+        for statements in range(1, 30):
+            left[0] = statements
+            with pytest.raises(KeyboardInterrupt):
+                view.refresh()
+            assert files(sharded) == before
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_lost_shards_are_named_and_the_view_can_be_made_again(harm, state, source, sharded):
     make(state, source, sharded, "second")
-    shutil.rmtree(sharded["storage"])
+    check_refresh(state, sharded)
+    for path in files(sharded):
+        harm(path)
     with pytest.raises(incdb.StateError, match=r"shards are not in .*replace=True"):
         check_refresh(state, sharded)
     make(state, source, sharded, replace=True)
@@ -114,7 +139,7 @@ def test_without_spark_a_view_can_be_read_but_not_changed(state, source, sharded
     with incdb.connect(state=state) as db:
         view = db.view("often")
         assert itemsets_of(view) == brute.itemsets(FIRST, 0.25)
-        calls = view.refresh, view.verify, view.trends, view.drop, lambda: view.alter(min_count=1)
+        calls = view.refresh, view.verify, view.trends, lambda: view.alter(min_count=1)
         for call in calls:
             with pytest.raises(incdb.UsageError, match="made on Spark"):
                 call()
@@ -122,11 +147,20 @@ def test_without_spark_a_view_can_be_read_but_not_changed(state, source, sharded
     check_refresh(state, sharded)
 
 
+def test_a_view_moves_back_from_spark(state, source, sharded):
+    make(state, source, {}, replace=True)
+    check_refresh(state, {})
+    check_refresh(state, sharded)
+    assert not files(sharded)
+
+
 def test_a_view_made_without_spark_stays_in_the_state(source, sharded, tmp_path):
     make(state := tmp_path / "state.duckdb", source, {})
     pq.write_table(lines(LATER, first=10), source / "2.parquet")
     check_refresh(state, sharded)
-    assert not files(sharded)
+    with incdb.connect(state=state, **sharded) as db:
+        db.view("often").verify()
+    assert not sharded["storage"].exists()
     make(state, source, sharded, replace=True)
     assert files(sharded)
     check_refresh(state, sharded)
@@ -175,6 +209,8 @@ def test_an_executor_that_is_set_up_otherwise(field, source, sharded, monkeypatc
     from incdb.spark.jobs import Jobs
 
     setup = Jobs.setup
-    monkeypatch.setattr(Jobs, "setup", lambda jobs: replace(setup(jobs), **{field: "other"}))
+    monkeypatch.setattr(
+        Jobs, "setup", lambda jobs, **given: replace(setup(jobs, **given), **{field: "other"})
+    )
     with incdb.connect(**sharded) as db, pytest.raises(incdb.ClusterError, match="n executor"):
         db.baskets(source, tid="tid", item="item").itemsets(0.25).df()

@@ -21,7 +21,7 @@ def session(master: str) -> Iterator["SparkSession"]:
         raise UsageError("--spark needs PySpark. Install incdb with its extra: incdb[spark].")
     from pyspark.sql import SparkSession
 
-    from incdb.spark.cluster import told
+    from incdb.spark.calls import told
 
     if master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)

@@ -37,13 +37,13 @@ def is_sharded(state: State, record: CopyRecord) -> bool:
     return record.version > 0 and not state.has("incdb_state", f"pieces_{record.id}")
 
 
-def require_spark_if_sharded(state: State, record: CopyRecord) -> None:
-    if is_sharded(state, record) and not state.engine.shards.holds(
-        state.table("pieces", record.id)
-    ):
+def require_at_hand(state: State, record: CopyRecord) -> None:
+    shards, pieces = state.engine.shards, state.table("pieces", record.id)
+    shards.require(pieces)
+    if not shards.holds(pieces) and is_sharded(state, record):
         raise UsageError(
             "The view was made on Spark, which keeps its baskets. Connect with spark=… and "
-            "storage=… (or --spark and --storage) to change it or to count in them."
+            "storage=… (or --spark and --storage), or make it again here with replace=True."
         )
 
 

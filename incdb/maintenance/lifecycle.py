@@ -10,7 +10,7 @@ from pathlib import Path
 from incdb.errors import Error, UsageError
 from incdb.maintenance import origin, parts, publish, runs
 from incdb.maintenance import record as records
-from incdb.maintenance.copy import Copy, CopyRecord, is_sharded, require_spark_if_sharded
+from incdb.maintenance.copy import Copy, CopyRecord, is_sharded
 from incdb.maintenance.planner import Plan
 from incdb.maintenance.record import Definition, Failure, ViewRecord
 from incdb.maintenance.runs import Run
@@ -140,14 +140,10 @@ def _copy_for(session: Session, state: State, source: Source) -> CopyRecord:
     warehouse = str(session.warehouse.path) if session.warehouse.path else None
     for copy in state.load("copies", CopyRecord):
         is_alike = (copy.source, copy.warehouse, copy.types) == (source, warehouse, types)
-        if is_alike and is_sharded(state, copy) == is_spread and not _is_lost(state, copy):
+        is_lost = state.engine.shards.is_lost(state.table("pieces", copy.id))
+        if is_alike and is_sharded(state, copy) == is_spread and not is_lost:
             return copy
     return CopyRecord(state.next_id(), source, warehouse, types)
-
-
-def _is_lost(state: State, copy: CopyRecord) -> bool:
-    """Views whose shards are gone can still be dropped or replaced."""
-    return state.engine.shards.is_lost(state.table("pieces", copy.id))
 
 
 def _hand_frame(copy: CopyRecord, frame: Location) -> None:
@@ -157,9 +153,8 @@ def _hand_frame(copy: CopyRecord, frame: Location) -> None:
 
 
 def _remove_view(state: State, view: ViewRecord) -> None:
-    require_spark_if_sharded(state, *state.load("copies", CopyRecord, view.copy))
     tables = (state.table(table, view.id) for table in records.TABLES)
-    state.engine.shards.drop(state.answer(view.name), *tables)
+    state.drop(state.answer(view.name), *tables)
     for part in view.parts:
         parts.drop(state, part)
     state.engine.delete(state.table("runs"), f"view = {view.id}")
@@ -167,13 +162,13 @@ def _remove_view(state: State, view: ViewRecord) -> None:
 
 
 def _release_copy(state: State, key: int) -> None:
-    """Delete what no remaining view needs of a copy."""
+    """Delete what no remaining view needs of a copy. Shards wait for a refresh to do that."""
     copy = Copy.stored(state, *state.load("copies", CopyRecord, key))
     moments = [view.moment for view in records.all_views(state) if view.copy == key]
     if not moments:
-        state.engine.shards.drop(copy.pieces, copy.dictionary)
+        state.drop(copy.pieces, copy.dictionary)
         state.remove("copies", key)
-    elif not _is_lost(state, copy.record):
+    elif not is_sharded(state, copy.record):
         copy.forget(moments)
         state.save("copies", copy.record)
 

@@ -25,7 +25,7 @@ def family_of(state: State, part: Part) -> Family:
 
 
 def drop(state: State, part: Part) -> None:
-    state.engine.shards.drop(*(state.table(table, part.id) for table in TABLES))
+    state.drop(*(state.table(table, part.id) for table in TABLES))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from incdb.errors import SourceError
 from incdb.maintenance import answers, planner, remarks, strategies
 from incdb.maintenance import change as changes
 from incdb.maintenance.change import Change
-from incdb.maintenance.copy import Copy, CopyRecord, Moment, is_sharded, require_spark_if_sharded
+from incdb.maintenance.copy import Copy, CopyRecord, Moment, is_sharded, require_at_hand
 from incdb.maintenance.ledger import Job
 from incdb.maintenance.parts import Parts
 from incdb.maintenance.planner import Plan
@@ -62,7 +62,7 @@ class Upkeep:
         self.moment = finish()
 
     def scope(self) -> Scope:
-        require_spark_if_sharded(self.state, self.copy.record)
+        require_at_hand(self.state, self.copy.record)
         question = self.view.definition.question
         return Scope(self.engine, question, self.copy.dictionary, self._info, self.budget)
 
@@ -76,7 +76,7 @@ class Upkeep:
 
     def mine_afresh(self, warehouse: Warehouse) -> Sql:
         """The query's answer on the source as it is now, from nothing that the view has stored."""
-        require_spark_if_sharded(self.state, self.copy.record)
+        warehouse = self._where_made(warehouse)
         definition, dataset = self.view.definition, self.dataset(warehouse)
         question, window = definition.question, definition.window
         return fresh.mine(self.engine, warehouse, dataset, question, self.budget, window)[0]
@@ -128,7 +128,7 @@ class Upkeep:
     def _where_made(self, warehouse: Warehouse) -> Warehouse:
         """A copy stays where it was made: on Spark, or in the state."""
         record = self.copy.record
-        require_spark_if_sharded(self.state, record)
+        require_at_hand(self.state, record)
         is_here = warehouse.spark and record.version and not is_sharded(self.state, record)
         return replace(warehouse, spreads=False) if is_here else warehouse
 

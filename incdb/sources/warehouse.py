@@ -148,6 +148,11 @@ class Warehouse:
         relation = (Statement if location.kind == "select" else Sql)(location.address)
         if frame is not None:
             if self.spark and self.spark.is_frame(frame):
+                if needs.are_baskets:
+                    raise UsageError(
+                        "The view was made on the driver, and baskets on Spark do not go there. "
+                        "Make it again from them, with replace=True."
+                    )
                 frame = self.spark.fetch(location, frame)
             relation = stack.enter_context(reader.registered(frames.readable(frame, needs.named)))
         return lambda _: relation

@@ -5,10 +5,8 @@ pickles. Between two stages, Spark's shuffle takes each letter to the task for i
 """
 
 import pickle
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,7 +15,8 @@ import duckdb
 import pyarrow
 from pyspark.sql import DataFrame, SparkSession
 
-from incdb.errors import ClusterError, Error, UsageError
+from incdb.errors import Error, UsageError
+from incdb.spark.calls import awaited, told
 
 Letter = tuple[int, Any]
 Part = Any
@@ -78,25 +77,8 @@ class Cluster:
             if then:
                 sorted_letters = letters.repartitionById(then[0], "address")
                 letters = sorted_letters.mapInArrow(partial(_second_stage, then[1]), _LETTERS)
-            batches = letters.toArrow().to_batches()
+            batches = awaited(self.session, letters.toArrow).to_batches()
         return list(_opened(batches))
-
-
-@contextmanager
-def told(blame: type[Error] = ClusterError, doing: str = "Spark failed") -> Iterator[None]:
-    """Raise what goes wrong in calls to Spark as `blame`, without its pages of Java."""
-    try:
-        yield
-    except Exception as error:
-        text = str(error)
-        in_python = re.findall(r"^\w+Error: .*", text, re.MULTILINE)
-        cause = " ".join(in_python[-1:] or re.split(r"\n\s+at |\n\n", text.strip())[0].split())
-        advice = ""
-        if cause.startswith("ModuleNotFoundError"):
-            advice = " Install incdb on the executors, and name their Python in PYSPARK_PYTHON."
-        elif isinstance(error, AttributeError | ConnectionError):
-            advice = " Has the session been stopped?"
-        raise blame(f"{doing}: {cause[:600].rstrip('.')}.{advice}") from error
 
 
 def _numbers(batches: Batches) -> Iterator[Part]:

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import duckdb
+
+from incdb.errors import UsageError
 from incdb.spark import packing, parcels, sizes
 from incdb.spark.cluster import Chunks, Cluster, Letter, Numbers, Receiver
 from incdb.spark.packing import Packed
@@ -11,6 +14,16 @@ from incdb.spark.relations import Cut, Derived, Relation, ShardedTable, Source
 from incdb.spark.shelf import Shelf
 from incdb.spark.task import Action, Job, Setup, versions
 from incdb.store.sql import Sql, name, sql
+
+_SETTINGS = ["TimeZone", "Calendar"]
+_SOURCE_SETTINGS = [
+    "binary_as_string",
+    "default_collation",
+    "default_null_order",
+    "ieee_floating_point_ops",
+    "old_implicit_casting",
+]
+"""The driver's settings that decide what a file holds, or what a row filter means."""
 
 
 @dataclass(frozen=True)
@@ -79,10 +92,12 @@ class Jobs:
         tables = {table: sharded for table, sharded in self.shelf.tables.items() if table in text}
         return Plan(packed, source, tables, derived) if source or tables else None
 
-    def setup(self) -> Setup:
-        shelf, zone = self.shelf, self.engine.setting("TimeZone")
-        database, folder = shelf.state.database, shelf.folder()
-        return Setup(versions(), database, zone, self._memory_limit, shelf.storage, folder)
+    def setup(self, *, reads_source: bool = False) -> Setup:
+        shelf, names = self.shelf, _SETTINGS + _SOURCE_SETTINGS * reads_source
+        settings = dict(self.engine.run(sql("spark/settings"), {"names": names}))
+        shelf.folder.prepare()
+        database, folder = shelf.state.database, shelf.folder.path.name
+        return Setup(versions(), database, settings, self._memory_limit, shelf.storage, folder)
 
     def run(
         self, plan: Plan, action: Action, then: tuple[int, Receiver] | None = None
@@ -90,10 +105,18 @@ class Jobs:
         """Do `action` in each part, and `then` receive its letters at so many addresses."""
         for table in plan.tables:
             self.shelf.require(table)
-        job = Job(self.setup(), plan.work, self._sent_along(plan), plan.relations)
+        setup = self.setup(reads_source=plan.source is not None)
+        job = Job(setup, plan.work, self._sent_along(plan), plan.relations)
         tasks = partial(sizes.tasks, lines=plan.lines, cores=self.cluster.cores)
         parts = plan.source[1].parts if plan.source else Numbers(plan.parts, tasks(plan.parts))
-        return self.cluster.run(parts, partial(job.do, action), then and (tasks(then[0]), then[1]))
+        second = then and (tasks(then[0]), then[1])
+        try:
+            return self.cluster.run(parts, partial(job.do, action), second)
+        except duckdb.CatalogException as error:
+            raise UsageError(
+                "On Spark, row_filter cannot use the database's tables, types or macros. "
+                f"({str(error).splitlines()[0]})"
+            ) from error
 
     def _sent_along(self, plan: Plan) -> dict[Sql, list[parcels.Parcel]]:
         own = self.engine.run(sql("spark/own_tables"), {"database": self.shelf.state.database})

@@ -1,6 +1,7 @@
 """Relations that only tasks can read, each task its own part."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,12 @@ class File:
     path: str
     """From the storage folder."""
     rows: int
+    bytes: int
+
+    def is_in(self, storage: Path) -> bool:
+        with suppress(OSError):
+            return (storage / self.path).stat().st_size == self.bytes
+        return False
 
 
 @dataclass(frozen=True)
@@ -47,12 +54,12 @@ class ShardedTable:
     files: list[list[File]]
 
     @property
-    def paths(self) -> set[str]:
-        return {file.path for files in self.files for file in files}
+    def all_files(self) -> list[File]:
+        return [file for files in self.files for file in files]
 
     @property
     def rows(self) -> int:
-        return sum(file.rows for files in self.files for file in files)
+        return sum(file.rows for file in self.all_files)
 
     @property
     def lines(self) -> int:

@@ -58,6 +58,9 @@ class SparkShards(Shards):
     def is_lost(self, table: Sql) -> bool:
         return self._shelf.is_lost(table)
 
+    def require(self, table: Sql) -> None:
+        self._shelf.require(table)
+
     def columns(self, table: Sql) -> dict[str, str]:
         sharded = self._shelf.tables.get(table)
         return sharded.columns if sharded else super().columns(table)
@@ -84,7 +87,13 @@ class SparkShards(Shards):
         if not (plan := self._jobs.plan(rows)):
             return rows
         columns = self.engine.columns(rows)
-        cut = self._cut_for(plan.lines, key, columns, self._shelf.tables.get(beside or TRUE))
+        stored = self._shelf.tables.get(beside) if beside else None
+        cut = self._cut_for(plan.lines, columns["tid"], stored)
+        if stored and stored.cut != cut:
+            for other in [
+                t for t, sharded in self._shelf.tables.items() if sharded.cut == stored.cut
+            ]:
+                self._deal_again(other, cut, key, columns["tid"])
         table = self._dealt[rows, key] = self._stand_in("lines", columns)
         by = Sql(f"if({key} IS NULL, hash(item), hash({key}))")
         self._shelf.put(table, ShardedTable(columns, cut, self._shuffle(plan, by, cut)))
@@ -153,7 +162,7 @@ class SparkShards(Shards):
     def release(self, *, is_committed: bool) -> None:
         shelf = self._shelf
         self._begin(self._jobs.anew())
-        shelf.clean(is_committed=is_committed)
+        shelf.folder.clean(is_committed=is_committed)
 
     def _stand_in(self, purpose: str, columns: dict[str, str]) -> Sql:
         """A view by which the driver can check statements, but not run them."""
@@ -183,18 +192,13 @@ class SparkShards(Shards):
         files = dict(self._jobs.run(plan, share, (cut.shards, receive)) if plan.lines else ())
         return [files.get(shard, []) for shard in range(cut.shards)]
 
-    def _cut_for(
-        self, lines: int, key: Sql, columns: dict[str, str], beside: ShardedTable | None
-    ) -> Cut:
-        """That of the table `beside`. One that is outgrown, or hashed otherwise, is dealt again."""
-        shards = sizes.shards(max(lines, beside.lines if beside else 0), self._jobs.cluster.cores)
-        cut = Cut(uuid4().hex, shards, f"{columns['tid']} in DuckDB {duckdb.__version__}")
-        if beside and beside.cut.hashed == cut.hashed and shards < 2 * beside.cut.shards:
-            return beside.cut
-        for table, sharded in list(self._shelf.tables.items()):
-            if beside and sharded.cut == beside.cut:
-                self._deal_again(table, cut, key, columns["tid"])
-        return cut
+    def _cut_for(self, lines: int, tid_type: str, stored: ShardedTable | None) -> Cut:
+        """That of the `stored` table, unless it is outgrown or its keys now hash otherwise."""
+        shards = sizes.shards(max(lines, stored.lines if stored else 0), self._jobs.cluster.cores)
+        hashed = f"{tid_type} in DuckDB {duckdb.__version__}"
+        if stored and stored.cut.hashed == hashed and shards < 2 * stored.cut.shards:
+            return stored.cut
+        return Cut(uuid4().hex, shards, hashed)
 
     def _deal_again(self, table: Sql, cut: Cut, key: Sql, tid_type: str) -> None:
         """Baskets without a tid, as the open partition's are, may lie in any shard."""

@@ -35,11 +35,11 @@ def versions() -> str:
 
 @dataclass(frozen=True)
 class Setup:
-    """What every task of a transaction has from the driver."""
+    """What every task of a stage has from the driver."""
 
     versions: str
     database: str
-    time_zone: str
+    settings: dict[str, str]
     memory_limit: str | None
     storage: Path
     folder: str
@@ -56,7 +56,8 @@ class Setup:
         ):
             engine = Engine(connection, prefix="incdb_task")
             Resources(memory_limit=self.memory_limit, temp_directory=spill).apply(engine)
-            engine.run("SET TimeZone = $zone", {"zone": self.time_zone})
+            for setting, value in self.settings.items():
+                engine.run(f"SET {setting} = $value", {"value": value})
             engine.run(sql("spark/task_schema", database=name(self.database)))
             engine.pin_settings()
             yield engine
@@ -74,7 +75,7 @@ class Setup:
             return []
         with path.open("r+b") as file:
             os.fsync(file.fileno())
-        return [File(relative, size)]
+        return [File(relative, size, path.stat().st_size)]
 
     def _check(self) -> None:
         """Shards and fingerprints go by DuckDB's hash, which may differ between its versions."""

@@ -38,7 +38,11 @@ class Shards:
         return 1
 
     def is_lost(self, table: Sql) -> bool:
+        """Whether any of a stored table's files is missing or damaged."""
         return False
+
+    def require(self, table: Sql) -> None:
+        """Fail if it is."""
 
     def columns(self, table: Sql) -> dict[str, str]:
         return self.engine.columns(table)

@@ -1,5 +1,6 @@
 """The schemas in which views live: `incdb` for their answers, `incdb_state` for the rest."""
 
+from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any, Literal, TypeVar
 
@@ -9,7 +10,7 @@ from incdb.store.engine import Engine
 from incdb.store.sql import Sql, name, rows_of, sql
 
 Record = TypeVar("Record")
-Register = Literal["views", "copies", "shards"]
+Register = Literal["views", "copies"]
 
 
 class State:
@@ -22,6 +23,23 @@ class State:
 
     def table(self, table: str, owner: int | None = None) -> Sql:
         return name(self.database, "incdb_state", table if owner is None else f"{table}_{owner}")
+
+    @property
+    def schema(self) -> str:
+        """What the name of each of those tables begins with."""
+        return f"{name(self.database, 'incdb_state')}."
+
+    def drop(self, *tables: Sql) -> None:
+        """Without Spark, a sharded table leaves its files for the next change that has it."""
+        self.engine.shards.drop(*tables)
+        self.unlist(tables)
+
+    def unlist(self, tables: Iterable[Sql]) -> None:
+        if self.has("incdb_state", "shards"):
+            names = {"names": [table.removeprefix(self.schema) for table in tables]}
+            self.engine.delete(
+                self.table("shards"), "list_contains($names::VARCHAR[], name)", names
+            )
 
     def answer(self, view: str) -> Sql:
         return name(self.database, "incdb", view)

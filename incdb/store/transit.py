@@ -1,16 +1,16 @@
 """Rows on their way through Arrow or Parquet. Types that those would bend travel as text."""
 
+import re
 from collections.abc import Mapping
-from functools import cache
-
-from duckdb.sqltypes import DuckDBPyType
 
 from incdb.store.sql import Sql, Statement, join, name, rows_of
 
-_INTEGERS = {
-    sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")
-}
-_SAFE = {*_INTEGERS, "boolean", "varchar", "blob", "date", "double", "float", "decimal"}
+_SAFE = re.compile(
+    r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|DOUBLE|FLOAT|DECIMAL|BOOLEAN|VARCHAR|BLOB|STRUCT"
+    r"|DATE|TIMESTAMP\w*"
+)
+_TYPE_NAME = re.compile(r'[A-Za-z_]\w*(?![\w "])')
+"""In a struct's type, a field's name is followed by a space or a quote."""
 
 
 def sent(rows: Sql, types: Mapping[str, str]) -> Statement:
@@ -18,7 +18,9 @@ def sent(rows: Sql, types: Mapping[str, str]) -> Statement:
 
 
 def received(rows: Sql, types: Mapping[str, str]) -> Statement:
-    return _cast(rows, types)
+    """Text is compared byte by byte, whatever the receiver's default collation."""
+    binary = 'VARCHAR COLLATE "binary"'
+    return _cast(rows, {c: binary if kind == "VARCHAR" else kind for c, kind in types.items()})
 
 
 def nulls(types: Mapping[str, str]) -> Statement:
@@ -31,12 +33,6 @@ def _cast(rows: Sql, types: Mapping[str, str]) -> Statement:
     return rows_of(rows, columns=casts)
 
 
-@cache
 def _survives(kind: str) -> bool:
-    return _is_safe(DuckDBPyType(kind))
-
-
-def _is_safe(kind: DuckDBPyType) -> bool:
-    if kind.id in ("list", "struct"):
-        return all(isinstance(part, DuckDBPyType) and _is_safe(part) for _, part in kind.children)
-    return kind.id in _SAFE or kind.id.startswith("timestamp")
+    names = _TYPE_NAME.findall(kind.replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ"))
+    return all(map(_SAFE.fullmatch, names))
