@@ -159,3 +159,12 @@ def test_duckdb_s_default_connection_is_not_used(shop_file, tmp_path):
             assert db.baskets("sales", tid="tid", item="item").itemsets(0.2).fetchall()
     finally:
         duckdb.execute("rollback")
+
+
+def test_the_widest_numbers_cross_between_connections(con, tmp_path):
+    items = [0, 2**64 - 1, 2**64, 2**128 - 1]
+    con.execute("create table sales (tid int, item uhugeint)")
+    con.executemany("insert into sales values (1, ?)", [[str(item)] for item in items] + [[None]])
+    with incdb.connect(con, state=tmp_path / "state.duckdb") as db:
+        found = db.baskets("sales", tid="tid", item="item").itemsets(1, where="count(S) = 4")
+        assert found.fetchall() == [(items, 1, 1.0)]

@@ -75,3 +75,10 @@ def test_a_low_count_is_not_shared_between_shards(sharded, counted, tmp_path):
         )
     assert "mining each shard" not in stages
     assert sum(counted) < 5_000
+
+
+def test_a_hopeless_query_is_refused_early(sharded, counted, tmp_path):
+    write(source := tmp_path / "sales.parquet", [list(range(200))] * 200)
+    with incdb.connect(**sharded) as db, pytest.raises(incdb.BudgetError):
+        db.baskets(source, tid="tid", item="items").itemsets(min_count=150).df()
+    assert sum(counted) < 500_000

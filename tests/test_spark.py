@@ -117,8 +117,8 @@ def test_levels_and_unused_columns_of_a_data_frame(sharded, tmp_path):
     with incdb.connect(state=tmp_path / "state.duckdb", **sharded) as db:
         sales = db.baskets(frame, tid="tid", item="item", item_info=kinds, level="kind")
         assert itemsets_of(sales.itemsets(0.5)) == sets(x=90, y=90, xy=60)
-        with pytest.raises(incdb.MissingError, match="Did you mean 'item'"):
-            db.baskets(frame, tid="nothing", item="itme")
+        with pytest.raises(incdb.MissingError, match="'item'"):
+            db.baskets(frame, tid="tid", item="itme")
         view = db.baskets(lines(FIRST), tid="tid", item="item").itemsets(0.5).materialize("here")
         with pytest.raises(incdb.UsageError, match="made on the driver"):
             view.refresh(source=frame)

@@ -22,6 +22,9 @@ _MOST_SETS_IN_A_SHARD = 250_000
 _FREE_CANDIDATES = 5_000
 _CANDIDATES_PER_COMMON_SET = 3
 
+LocalSearch = Callable[[Baskets, int, int], Family]
+"""Takes some baskets, the count to mine them at, and the most sets to find."""
+
 
 @dataclass(frozen=True)
 class LocalPasses:
@@ -31,20 +34,19 @@ class LocalPasses:
     mark: int
     budget: Budget
 
-    def run(self, search: Callable[[Baskets, int, int], Family], items: Sql) -> Table | None:
-        """Counted sets, among which are all that reach the mark. None if they would be too many.
-
-        `search` takes some baskets, the count to mine them at, and the most sets to find.
-        """
+    def run(self, search: LocalSearch, items: Sql) -> Table | None:
+        """Counted sets, among which are all that reach the mark. None if they would be too many."""
         engine, shards = self.engine, self.engine.shards.count(self.baskets.rows)
-        least = _LEAST_BOUND if shards > 1 else 0
+        least, most = 0, self.budget.results
+        if shards > 1:
+            least, most = _LEAST_BOUND, min(_MOST_SETS_IN_A_SHARD, most)
         to_share = self.mark - 1 - shards * least
         if to_share < 0:
             return None
         engine.report("mining each shard")
         try:
             found = engine.shards.total(
-                lambda: self._pass(search, least, to_share), ("n", "shards")
+                lambda: self._pass(search, least, to_share, most), ("n", "shards")
             )
         except BudgetError:
             return None
@@ -59,11 +61,9 @@ class LocalPasses:
         engine.insert(counted, rows_of(found, f"shards = {shards}", "* EXCLUDE (shards)"))
         return counted
 
-    def _pass(
-        self, search: Callable[[Baskets, int, int], Family], least: int, to_share: int
-    ) -> Sql:
+    def _pass(self, search: LocalSearch, least: int, to_share: int, most: int) -> Sql:
         """One shard's sets. Its bound is the `least`, and its baskets' part of what is left."""
         own, _, _ = self.baskets.moments(self.engine)
         bound = least + to_share * own // max(self.size, 1)
-        family = search(self.baskets, bound + 1, min(_MOST_SETS_IN_A_SHARD, self.budget.results))
+        family = search(self.baskets, bound + 1, most)
         return rows_of(family.sets, columns="* EXCLUDE (role), 1 AS shards")

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from math import comb
 
-from incdb.mining import foresight, sides, space
+from incdb.mining import sides, space
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Candidates, Level
 from incdb.mining.counting import Baskets, Counter, Counts, count_items
-from incdb.mining.family import BORDER, WAITING, Family
+from incdb.mining.family import BORDER, EXPANDED, WAITING, Family
+from incdb.mining.foresight import Foresight
 from incdb.mining.local_passes import LocalPasses
 from incdb.mining.projection import Projection
 from incdb.mining.scope import Scope
@@ -18,8 +19,6 @@ from incdb.store.sql import Sql, rows_of, sql
 
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
-_WORTH_FORESIGHT = 500_000
-"""Joins in one level."""
 
 
 def search(scope: Scope, baskets: Baskets, counts: Sql, threshold: int) -> Family:
@@ -94,15 +93,23 @@ class Search:
         with counter.project(useful, shortest=3) as projection:
             self._deepen(candidates, projection, projection.place_parents(level.parents))
 
-    def expand(self, counter: Callable[[], Counts], *, from_depth: int) -> None:
-        """Add the candidates that promotions have made. `counter` is called only for those."""
+    def expand(
+        self, counter: Callable[[], Counts], *, from_depth: int, is_first: bool = False
+    ) -> None:
+        """Add the candidates that promotions have made. `counter` is called only for those.
+
+        In a first search, it counts in all the baskets.
+        """
         candidates = Candidates(self.scope, self.family, skips_known=True)
         self._frequent = self.engine.count(self.family.tracked(self.threshold))
         if from_depth < 2 <= candidates.max_size:
             self._discover(candidates, counter())
-        depth = max(from_depth, 2)
+        depth, foresight = max(from_depth, 2), self._foresight(candidates)
+        pairs = rows_of(self.family.sets, f"{EXPANDED} AND depth = 1")
         while (parents := candidates.parents(depth)).size:
             level = self._level(candidates, depth, parents)
+            if is_first:
+                foresight.in_counts(level.joins, pairs, counter)
             for batch in candidates.batches(level, check_subsets=True):
                 if batch.size:
                     self._settle(counter().count(batch))
@@ -119,7 +126,7 @@ class Search:
                 self._settle(counted)
                 return
         counter = ShardedCounter(engine, baskets, family.expanded_items())
-        self.expand(lambda: counter, from_depth=1)
+        self.expand(lambda: counter, from_depth=1, is_first=True)
 
     def _promote_items(self) -> None:
         waiting = rows_of(self.family.items, WAITING)
@@ -155,13 +162,14 @@ class Search:
         self.budget.admit_candidates(level.joins)
         return level
 
+    def _foresight(self, candidates: Candidates) -> Foresight:
+        can_look = self.scope.pushdown.s.prune is None and len(self.family.space.groups) < 2
+        return Foresight(self.engine, self.threshold, candidates.max_size, self.budget, can_look)
+
     def _deepen(self, candidates: Candidates, projection: Projection, pairs: Table) -> None:
-        can_foresee = self.scope.pushdown.s.prune is None and len(self.family.space.groups) < 2
-        parents, depth = pairs, 2
+        parents, depth, foresight = pairs, 2, self._foresight(candidates)
         while (level := self._level(candidates, depth, parents, is_placed=True)).joins:
-            if can_foresee and level.joins > _WORTH_FORESIGHT:
-                foresight.check(projection, pairs, self.threshold, candidates.max_size, self.budget)
-                can_foresee = False
+            foresight.in_projection(level.joins, pairs, projection)
             parents, depth = self._count_level(candidates, level, projection), depth + 1
             if level.parents is not pairs:
                 self.engine.drop(level.parents)

@@ -205,7 +205,7 @@ class SparkShards(Shards):
         columns, rows, by = self.columns(table), table, Sql("hash(items)")
         if "tid" in columns:
             columns, by = {**columns, "tid": tid_type}, Sql(f"hash({key})")
-            rows = transit.received(table, columns)
+            rows = rows_of(table, columns=f"* REPLACE (tid::{tid_type} AS tid)")
         plan = self._jobs.plan(rows_of(rows))
         assert plan
         self._shelf.put(table, ShardedTable(columns, cut, self._shuffle(plan, by, cut)))
