@@ -66,6 +66,7 @@ def isolate(name: str, contender: Contender, task: object, limit: float, cap: fl
 
 def _work(contender: Contender, task: object, limit: float, folder: str, out: Connection) -> None:
     os.chdir(folder)
+    os.dup2(2, 1)  # what a contender prints must not land in the table
     try:
         out.send(contender(task, Clock(limit)))
     except Exception as error:
