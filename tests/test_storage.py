@@ -135,6 +135,27 @@ def test_lost_shards_are_named_and_the_view_can_be_made_again(harm, state, sourc
     check_refresh(state, sharded)
 
 
+def test_a_reader_whose_shards_a_refresh_removes_is_told_to_try_again(state, source, sharded):
+    def refresh_meanwhile(stage):
+        if stage == "mining period 1":
+            (source / "1.parquet").unlink()
+            with incdb.connect(state=state, **sharded) as other:
+                other.view("often").refresh()
+
+    check_refresh(state, sharded)
+    with (
+        incdb.connect(state=state, progress=refresh_meanwhile, **sharded) as db,
+        pytest.raises(incdb.StateError, match=r"another connection .* Try again"),
+    ):
+        db.view("often").trends()
+
+
+def test_a_storage_that_cannot_be_written(source, sharded):
+    with incdb.connect(**sharded) as db, pytest.raises(incdb.StateError, match="Cannot write in"):
+        sharded["storage"].write_text("")
+        db.baskets(source, tid="tid", item="item").itemsets(0.25).df()
+
+
 def test_without_spark_a_view_can_be_read_but_not_changed(state, source, sharded):
     with incdb.connect(state=state) as db:
         view = db.view("often")

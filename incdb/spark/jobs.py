@@ -117,6 +117,9 @@ class Jobs:
                 "On Spark, row_filter cannot use the database's tables, types or macros. "
                 f"({str(error).splitlines()[0]})"
             ) from error
+        except duckdb.IOException:
+            self.shelf.require_still(plan.tables)
+            raise
 
     def _sent_along(self, plan: Plan) -> dict[Sql, list[parcels.Parcel]]:
         own = self.engine.run(sql("spark/own_tables"), {"database": self.shelf.state.database})

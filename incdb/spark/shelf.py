@@ -43,7 +43,7 @@ class Shelf:
     def is_lost(self, table: Sql) -> bool:
         if table in self._whole or table not in self._listed:
             return False
-        if not all(file.is_in(self.storage) for file in self._listed[table].all_files):
+        if not self._has_files(self._listed[table]):
             return True
         self._whole.add(table)
         return False
@@ -55,6 +55,17 @@ class Shelf:
                 "storage that it was made with or, if they are lost, make it again with "
                 "replace=True."
             )
+
+    def require_still(self, tables: dict[Sql, ShardedTable]) -> None:
+        """The state gives a reader its snapshot, but does not hold back the removal of files."""
+        if not all(map(self._has_files, tables.values())):
+            raise StateError(
+                f"Shards went from {self.storage} while they were in use, as happens when another "
+                "connection refreshes the view meanwhile. Try again."
+            )
+
+    def _has_files(self, table: ShardedTable) -> bool:
+        return all(file.is_in(self.storage) for file in table.all_files)
 
     def set_up(self) -> None:
         """Give the state its id. That commits first, so that even a first mine's orphans go."""
