@@ -80,7 +80,7 @@ def _promote(job: Job) -> None:
     search.weigh(family.border())
     tables = {"items": job.items, "sets": job.sets}
     promoted = engine.make("promoted", sql("maintenance/rising", **tables, mark=search.mark))
-    engine.run(sql("mining/promote_items", items=job.items, mark=search.mark))
+    search.promote_items()
     engine.run(sql("maintenance/promote", sets=job.sets, mark=search.mark))
 
     @cache

@@ -74,7 +74,8 @@ class Search:
 
     def mine(self, baskets: Baskets) -> None:
         """Fill a family that has no sets yet."""
-        self._promote_items()
+        self.weigh(rows_of(self.family.items, WAITING))
+        self.promote_items()
         candidates = Candidates(self.scope, self.family, skips_known=False)
         if candidates.max_size < 2:
             return
@@ -128,9 +129,7 @@ class Search:
         counter = ShardedCounter(engine, baskets, family.expanded_items())
         self.expand(lambda: counter, from_depth=1, is_first=True)
 
-    def _promote_items(self) -> None:
-        waiting = rows_of(self.family.items, WAITING)
-        self.weigh(waiting)
+    def promote_items(self) -> None:
         self.engine.run(sql("mining/promote_items", items=self.family.items, mark=self.mark))
 
     def weigh(self, counted: Sql) -> None:
