@@ -69,3 +69,13 @@ def test_installed_command_finds_the_published_rules(
     baskets = shared / "groceries" / "baskets.parquet", "--tid", "tid", "--item", "item"
     rules = run(programs / "incdb", "rules", *baskets, *question, cwd=tmp_path)
     assert len(list(csv.DictReader(rules.splitlines()))) == 120
+
+
+def test_python_started_in_the_checkout_of_an_installed_incdb(project, wheel, programs):
+    run(programs / "pip", "install", "--no-compile", wheel, cwd=project.parent)
+    code = (
+        "import incdb\n"
+        "sales = incdb.connect().baskets('select [7, 8] as items', item='items')\n"
+        "print(len(sales.itemsets(1).fetchall()))"
+    )
+    assert run(programs / "python", "-c", code, cwd=project) == "3\n"

@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from pathlib import Path
 
 from sqlglot import exp
 from sqlglot.dialects.duckdb import DuckDB
 
 _DUCKDB = DuckDB()
+_INSTALLED = files("incdb") / "sql"
+_FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[2] / "sql"
+"""In a checkout it is beside the package. Python started there uses that, whatever is installed."""
 
 
 class Sql(str):
@@ -60,7 +64,7 @@ def _quoted(identifier: str) -> str:
 
 @cache
 def _template(statement: str) -> str:
-    return files("incdb.sql").joinpath(f"{statement}.sql").read_text("utf-8").strip()
+    return _FOLDER.joinpath(f"{statement}.sql").read_text("utf-8").strip()
 
 
 def _fill(value: Sql | int | None) -> str:
