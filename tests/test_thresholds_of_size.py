@@ -17,7 +17,7 @@ from random_queries import random_basket, random_question
 from warehouse import SHAPES, STORES, Warehouse
 
 from incdb.maintenance import icap, nfup, planner
-from incdb.mining import candidates, counting, lanes, projection, search, space
+from incdb.mining import candidates, counting, foresight, lanes, projection, search, space
 from incdb.store import encoding
 from incdb.store.engine import Engine
 from incdb.store.sql import sql
@@ -36,7 +36,7 @@ SHRUNK = {
     "pages": [(projection, "_WORDS_PER_PAGE", 12)],
     "sorted tails": [(counting, "_LONG_BASKET", 0)],
     "huge baskets": [(counting, "_HUGE_BASKET", 3)],
-    "foresight": [(search, "_WORTH_FORESIGHT", 0)],
+    "foresight": [(foresight, "_WORTH_IT", 0)],
     "hashed pairs": [(counting, "_MOST_DIRECT_GROUPS", 0)],
     "wide ranks": [(counting, "rank_type", lambda ranks: RANK_TYPE(2**16))],
     "gates": [(space, "_SMALL_BORDER", -1)],
