@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import clusters
@@ -10,6 +11,9 @@ from papers import ICAP_BEFORE, ICAP_ITEMS
 import incdb
 
 pytest.register_assert_rewrite("follower")
+
+# A shell starts background jobs with SIGINT ignored, and the tests of Ctrl-C would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
