@@ -10,9 +10,8 @@ import duckdb
 
 from incdb.spark import actions, parcels, sizes
 from incdb.spark.actions import Written
-from incdb.spark.cluster import Cluster, Numbers
+from incdb.spark.cluster import Cluster, Letter, Numbers
 from incdb.spark.jobs import Input, Jobs, Plan
-from incdb.spark.parcels import Parcel
 from incdb.spark.relations import Cut, Derived, EmptySource, File, ShardedTable
 from incdb.spark.shelf import Shelf
 from incdb.store import transit
@@ -68,17 +67,18 @@ class SparkShards(Shards):
     def gather(self, work: Work) -> Sql:
         if not (plan := self._jobs.plan(work)):
             return super().gather(work)
-        return self._arrived([parcel for _, parcel in self._jobs.run(plan, actions.send)])
+        return self._arrived(self._jobs.run(plan, actions.send))
 
     def total(self, work: Work, of: tuple[str, ...] = ("n",), where: str = TRUE) -> Sql:
         if not (plan := self._jobs.plan(work)):
             return super().total(work, of, where)
         if plan.parts <= _MOST_SUMMED_ON_THE_DRIVER and where == TRUE:
-            return self.engine.make("total", actions.summed(self.gather(work), of, where))
+            counts = self._arrived(self._jobs.run(plan, actions.send))
+            return self.engine.make("total", actions.summed(counts, of, where))
         count = max(1, isqrt(plan.parts), min(plan.parts, self._jobs.cluster.cores))
         receive = partial(actions.receive_sums, self._jobs.setup(), of, where)
         letters = self._jobs.run(plan, partial(actions.share_for_sums, of, count), (count, receive))
-        return self._arrived([parcel for _, parcel in letters])
+        return self._arrived(letters)
 
     def deal(self, rows: Sql, key: Sql, beside: Sql | None = None) -> Sql:
         """Lines without a key belong to no basket and may be many, so they go by their item."""
@@ -171,8 +171,8 @@ class SparkShards(Shards):
         self._stand_ins.append(view)
         return view
 
-    def _arrived(self, arrived: list[Parcel]) -> Table:
-        with parcels.unpacked(self.engine, arrived) as rows:
+    def _arrived(self, letters: list[Letter]) -> Table:
+        with parcels.unpacked(self.engine, [parcel for _, parcel in letters]) as rows:
             return self.engine.make("gathered", rows)
 
     def _put(self, table: Sql, cut: Cut, written: dict[int, Written]) -> Table:
