@@ -140,8 +140,11 @@ def _copy_for(session: Session, state: State, source: Source) -> CopyRecord:
     warehouse = str(session.warehouse.path) if session.warehouse.path else None
     for copy in state.load("copies", CopyRecord):
         is_alike = (copy.source, copy.warehouse, copy.types) == (source, warehouse, types)
-        is_lost = state.engine.shards.is_lost(state.table("pieces", copy.id))
-        if is_alike and is_sharded(state, copy) == is_spread and not is_lost:
+        if (
+            is_alike
+            and is_sharded(state, copy) == is_spread
+            and not state.engine.shards.is_lost(state.table("pieces", copy.id))
+        ):
             return copy
     return CopyRecord(state.next_id(), source, warehouse, types)
 
