@@ -21,7 +21,7 @@ def containing(
         holders = sql("analysis/holders", lines=lines, wanted=wanted, size=wanted.size)
         whole = sql("analysis/whole_baskets", lines=lines, tids=holders if wanted.size else lines)
         small = f"len(items) <= {dataset.max_size}" if dataset.max_size else "true"
-        found = engine.make("found", rows_of(engine.shards.gather(rows_of(whole, small))))
+        found = engine.held("found", engine.shards.gather(rows_of(whole, small)))
         summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, said)
         info = dataset.read_info(warehouse, engine, types.item) if dataset.label else None
     return engine.make("baskets", _shown(found, dataset, info)), summary
