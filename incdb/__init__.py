@@ -19,14 +19,14 @@ from incdb.errors import (
 
 if TYPE_CHECKING:
     from incdb.analysis.overview import Overview
-    from incdb.baskets import Baskets
-    from incdb.database import Database, connect
+    from incdb.api.baskets import Baskets
+    from incdb.api.database import Database, connect
+    from incdb.api.query import Query
+    from incdb.api.result import Result
+    from incdb.api.view import View
     from incdb.maintenance.planner import Explanation
-    from incdb.maintenance.runs import Run
-    from incdb.maintenance.status import Status
-    from incdb.query import Query
-    from incdb.result import Result
-    from incdb.view import View
+    from incdb.views.runs import Run
+    from incdb.views.status import Status
 
 __all__ = [
     "Baskets",
@@ -53,16 +53,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Baskets": "baskets",
-    "Database": "database",
-    "connect": "database",
+    "Baskets": "api.baskets",
+    "Database": "api.database",
+    "connect": "api.database",
     "Explanation": "maintenance.planner",
-    "Run": "maintenance.runs",
-    "Status": "maintenance.status",
+    "Run": "views.runs",
+    "Status": "views.status",
     "Overview": "analysis.overview",
-    "Query": "query",
-    "Result": "result",
-    "View": "view",
+    "Query": "api.query",
+    "Result": "api.result",
+    "View": "api.view",
 }
 
 if not TYPE_CHECKING:

@@ -13,7 +13,7 @@ from night import Clock
 from papers import ICAP_BEFORE, ICAP_ITEMS
 
 import incdb
-from incdb.store.migrations import current_format
+from incdb.storage.migrations import current_format
 
 SAVED = Path(__file__).resolve().parent / "saved_states"
 

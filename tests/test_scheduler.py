@@ -11,8 +11,8 @@ from helpers import itemsets_of
 from night import Clock, Shop, held
 
 import incdb
-from incdb.maintenance import lifecycle
-from incdb.scheduler import Scheduler
+from incdb.api.scheduler import Scheduler
+from incdb.views import lifecycle
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ import pytest
 from helpers import itemsets_of, lines, rules_of, sets
 
 import incdb
-from incdb.store.interrupts import Stop
+from incdb.engine.interrupts import Stop
 
 pytestmark = pytest.mark.slow
 

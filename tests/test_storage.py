@@ -10,7 +10,7 @@ import pytest
 from helpers import itemsets_of, lines
 
 import incdb
-from incdb.store.engine import Engine
+from incdb.engine.engine import Engine
 
 FIRST, LATER = ["AB", "AC", "AB", "C"], ["BC", "BC", "B"]
 

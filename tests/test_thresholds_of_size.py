@@ -16,11 +16,11 @@ from random_constraints import ITEMS, info_table, random_info
 from random_queries import random_basket, random_question
 from warehouse import SHAPES, STORES, Warehouse
 
+from incdb.engine.engine import Engine
+from incdb.engine.sql import sql
 from incdb.maintenance import icap, nfup, planner
 from incdb.mining import candidates, counting, foresight, lanes, projection, search, space
-from incdb.store import encoding
-from incdb.store.engine import Engine
-from incdb.store.sql import sql
+from incdb.storage import encoding
 
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
 ROUNDS = int(os.environ.get("INCDB_ROUNDS", "2"))

@@ -9,7 +9,7 @@ from helpers import contents, itemsets_of, sell
 from save_state import SAVED, fill
 
 import incdb
-from incdb.store import migrations
+from incdb.storage import migrations
 
 FORMATS = range(1, migrations.current_format() + 1)
 

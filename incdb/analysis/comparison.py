@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.errors import UsageError
-from incdb.maintenance.upkeep import Upkeep
 from incdb.mining import answer, measures, notes
 from incdb.mining.budget import Budget
 from incdb.mining.counting import Baskets, count_items
@@ -20,9 +21,8 @@ from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
-from incdb.store import encoding
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, Statement, join, rows_of, sql, union
+from incdb.storage import encoding
+from incdb.views.upkeep import Upkeep
 from incdb.wording import counted
 
 HEADING = "in two periods, the surest change first"

@@ -1,12 +1,12 @@
 """The baskets behind an itemset or a rule."""
 
 from incdb.analysis import reading
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.mining import notes
 from incdb.mining.fresh import Summary
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
 
 
 def containing(

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from incdb.maintenance import lifecycle, origin
-from incdb.maintenance.record import ViewRecord
-from incdb.session import Session
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql
-from incdb.store.state import State
+from incdb.storage.session import Session
+from incdb.storage.state import State
+from incdb.views import lifecycle, origin
+from incdb.views.record import ViewRecord
 
 
 @dataclass(frozen=True)

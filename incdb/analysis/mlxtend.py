@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining import measures
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, join, name, rows_of, sql
 
 if TYPE_CHECKING:
     import pandas

@@ -6,6 +6,8 @@ from datetime import datetime
 from html import escape
 from math import ceil
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
@@ -16,9 +18,7 @@ from incdb.mining.search import search
 from incdb.mining.survey import survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
-from incdb.store import encoding
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, rows_of, sql
+from incdb.storage import encoding
 from incdb.wording import counted
 
 SUPPORTS = ("0.9", "0.5", "0.2", "0.1", "0.05", "0.02", "0.01", "0.005", "0.002", "0.001")

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeGuard
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, join, name, sql
 from incdb.errors import UsageError
 from incdb.sources.source import Source
 from incdb.sources.types import is_number
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, join, name, sql
 
 
 def given_items(engine: Engine, items: object, item_type: str) -> Table:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from incdb import cfq
 from incdb.analysis import reading
 from incdb.analysis.context import Context, Sourced, dataset_of
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining import measures, notes
 from incdb.mining.budget import Budget
@@ -14,8 +16,6 @@ from incdb.mining.scope import Scope
 from incdb.sources.dataset import Dataset
 from incdb.sources.types import element_of
 from incdb.sources.warehouse import Warehouse
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, join, name, rows_of, sql
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from incdb.cli.connection import Connection
 from incdb.cli.output import Format, Output
 
 if TYPE_CHECKING:
-    from incdb.maintenance.status import Status
+    from incdb.views.status import Status
 
 PANEL = "Run unattended"
 
@@ -55,7 +55,7 @@ def status(output: Output, connection: Connection) -> None:
 @command(PANEL)
 def run(connection: Connection) -> None:
     """Stay up and refresh views as they fall due, until Ctrl-C or SIGTERM."""
-    from incdb.scheduler import Scheduler
+    from incdb.api.scheduler import Scheduler
 
     state = connection.state or connection.db
     with runs_logged():
@@ -77,7 +77,7 @@ def relocate(
 @contextmanager
 def runs_logged() -> Iterator[None]:
     """Write a line of JSON to standard error for each run."""
-    from incdb.maintenance.runs import lines
+    from incdb.views.runs import lines
 
     handler = logging.StreamHandler(sys.stderr)
     lines.setLevel(logging.INFO)

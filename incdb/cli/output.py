@@ -59,8 +59,8 @@ class Output(Group):
         What it writes is handed over once the database is closed: a slow reader then holds no
         lock, and a failure leaves no half-written file.
         """
+        from incdb.api.inputs import refuse_input
         from incdb.cli.writer import Writer
-        from incdb.inputs import refuse_input
 
         target = self.output and paths.target(self.output, "-o")
         chosen = self._format()

@@ -13,11 +13,11 @@ from rich.text import Text
 from incdb.cli.output import Format
 from incdb.cli.table import table_of
 from incdb.cli.terminal import note, printable
-from incdb.store.failures import translated
-from incdb.store.sql import literal, name
+from incdb.engine.failures import translated
+from incdb.engine.sql import literal, name
 
 if TYPE_CHECKING:
-    from incdb.result import Tabular
+    from incdb.api.result import Tabular
 
 _FORMULA = r"^([=+\-@\t\r])"
 

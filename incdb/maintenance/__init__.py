@@ -1,1 +1,1 @@
-"""Keeping views exact: finding the change, choosing a strategy and running it."""
+"""The strategies that keep tracked itemsets exact, and the planner that picks one."""

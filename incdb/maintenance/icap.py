@@ -9,6 +9,7 @@ does not count the border's closure, but takes out the baskets that can hold a n
 import sys
 from functools import cache
 
+from incdb.engine.sql import rows_of, sql
 from incdb.maintenance.ledger import Job
 from incdb.maintenance.remine import border_ceiling
 from incdb.mining import sides
@@ -17,7 +18,6 @@ from incdb.mining.counting import Baskets, Counts
 from incdb.mining.family import BORDER, EXPANDED, SIDE
 from incdb.mining.search import Search
 from incdb.mining.totals import counter_of
-from incdb.store.sql import rows_of, sql
 
 _SUNKEN_SHARE = 20
 """Demoting scans the whole border, so it waits until one expanded set in this many has sunk."""

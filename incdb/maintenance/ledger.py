@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil
 
-from incdb.maintenance.change import Change
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.mining.counting import Baskets
 from incdb.mining.family import Family
 from incdb.mining.scope import Scope
 from incdb.mining.space import Space
 from incdb.sources.window import END_OF_TIME, Instant
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, rows_of, sql
+from incdb.storage.change import Change
 
 NEWEST = Sql(f"coalesce(epoch_us(newest), if(newest > 'epoch', {END_OF_TIME}, NULL))")
 """The time of a basket's newest line as an instant, even if it is infinite."""

@@ -8,13 +8,13 @@ up what the closed partitions' bounds lack, so only such survivors are counted i
 from functools import partial
 from math import ceil
 
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.maintenance.ledger import NEWEST, Job, Partition, extent
 from incdb.mining import sides
 from incdb.mining.counting import Baskets
 from incdb.mining.family import BORDER, Family
 from incdb.mining.search import search_partition
 from incdb.mining.totals import count_sets
-from incdb.store.sql import Sql, rows_of, sql
 
 _CLOSING_SHARE = 0.2
 """The share of all baskets at which the open partition is closed…"""

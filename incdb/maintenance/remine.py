@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from incdb.engine.sql import Sql, sql
 from incdb.errors import BudgetError
 from incdb.maintenance.ledger import Job, Partition, extent
 from incdb.mining import sides, space, top
 from incdb.mining.counting import Baskets, count_items
 from incdb.mining.family import BORDER, EXPANDED
 from incdb.mining.search import Search
-from incdb.store.sql import Sql, sql
 
 
 def refresh(job: Job, largest_border: Callable[[int], int | None]) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import floor
 
+from incdb.engine.sql import sql
 from incdb.errors import BudgetError
 from incdb.maintenance import icap, nfup, planner, remine
 from incdb.maintenance.ledger import Job, extent
@@ -10,7 +11,6 @@ from incdb.maintenance.planner import Figures, Plan
 from incdb.mining import space, top
 from incdb.mining.counting import count_items
 from incdb.mining.family import BORDER, WAITING
-from incdb.store.sql import sql
 
 
 def prepare(job: Job) -> Figures:

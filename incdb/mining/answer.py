@@ -1,10 +1,10 @@
 """From a family to the rows that users see."""
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.mining import measures, rules, trimming
 from incdb.mining.family import Family
 from incdb.mining.scope import Scope
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
 
 
 def answer(scope: Scope, family: Family, baskets: int, threshold: int) -> Table:

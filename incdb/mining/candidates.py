@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, Statement, rows_of, sql, union
 from incdb.mining.counting import Counts
 from incdb.mining.family import EXPANDED, Family
 from incdb.mining.lanes import lanes
 from incdb.mining.scope import Scope
-from incdb.store.engine import Table
-from incdb.store.sql import Sql, Statement, rows_of, sql, union
 
 _JOINS_PER_BATCH = 2_000_000
 _INHERITED_PLACES = ", a.root, list_append(a.places, b.places[-1]) AS places"

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, rows_of, sql, union
 from incdb.mining.lanes import lanes
 from incdb.mining.projection import Projection
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, Statement, rows_of, sql, union
 
 _MOST_DIRECT_GROUPS = 2**23
 _HUGE_BASKET = 200

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.scope import Scope
 from incdb.mining.space import Space, classify
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, rows_of, sql
 
 EXPANDED = "role = 'expanded'"
 BORDER = "role = 'border'"

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import comb
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.mining.budget import Budget
 from incdb.mining.counting import Counts
 from incdb.mining.projection import Projection
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, rows_of, sql
 
 _WORTH_IT = 500_000
 """Joins in one level."""

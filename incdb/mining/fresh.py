@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql
 from incdb.mining import notes, segments, top
 from incdb.mining.answer import answer
 from incdb.mining.budget import Budget
@@ -12,8 +14,6 @@ from incdb.mining.search import search
 from incdb.mining.survey import Survey, survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ as no OFFSET lies above them. Statements here use `OFFSET 0` as a fence: it stop
 from computing a costly column twice, or from dragging a look-up list through a join.
 """
 
-from incdb.store.engine import ROW_GROUP, Engine, Table
-from incdb.store.sql import Statement, rows_of
+from incdb.engine.engine import ROW_GROUP, Engine, Table
+from incdb.engine.sql import Statement, rows_of
 
 _WORK_PER_LANE = 400_000
 

@@ -8,13 +8,13 @@ report has its count already, and the others are counted again.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, rows_of
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
 from incdb.mining.counting import Baskets
 from incdb.mining.family import Family
 from incdb.mining.totals import count_sets
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, rows_of
 
 _LEAST_BOUND = 19
 """However few baskets a shard has. Below it, chance makes too many sets frequent there."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining.question import one_of
-from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
 
 _EXCESS = "(a * d - b * c)"
 

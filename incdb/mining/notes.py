@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from incdb import cfq
+from incdb.engine.engine import Engine
+from incdb.engine.sql import TRUE, Sql, join, name, rows_of, sql
 from incdb.mining.scope import Scope
-from incdb.store.engine import Engine
-from incdb.store.sql import TRUE, Sql, join, name, rows_of, sql
 from incdb.wording import counted
 
 _MOST_VALUES_CHECKED = 1_000

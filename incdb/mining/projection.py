@@ -10,9 +10,9 @@ A set's count is the sum, over its first item's strips, of the bits that all its
 from collections.abc import Sequence
 from types import TracebackType
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.mining.lanes import lanes
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, Statement, join, rows_of, sql, union
 
 _WORDS_PER_PAGE = 2**22
 """Words lie end to end in lists of about this length, where a look-up needs no join."""

@@ -4,9 +4,9 @@ from fractions import Fraction
 from math import ceil
 
 from incdb import cfq
+from incdb.engine.engine import Table
+from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
 from incdb.mining.scope import Scope
-from incdb.store.engine import Table
-from incdb.store.sql import TRUE, Sql, Statement, rows_of, sql
 
 _FINEST = 10**19
 """Confidences are compared as whole numbers, which must fit 128 bits."""

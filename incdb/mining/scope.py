@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from copy import copy
 
 from incdb import cfq
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError
 from incdb.mining.budget import Budget
 from incdb.mining.question import Question
 from incdb.sources.item_info import attributes
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.wording import alternatives
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from math import comb
 
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.mining import sides, space
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Candidates, Level
@@ -14,8 +16,6 @@ from incdb.mining.local_passes import LocalPasses
 from incdb.mining.projection import Projection
 from incdb.mining.scope import Scope
 from incdb.mining.totals import ShardedCounter
-from incdb.store.engine import Table
-from incdb.store.sql import Sql, rows_of, sql
 
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import NULL, Sql, Statement, literal, name, rows_of, sql
 from incdb.errors import BudgetError, UsageError
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import NULL, Sql, Statement, literal, name, rows_of, sql
 
 MOST_SEGMENTS = 2_000
 

@@ -1,12 +1,12 @@
 """The sides of rules that miss a required item, and so are not counted by the search."""
 
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.counting import Baskets
 from incdb.mining.family import EXPANDED, Family
 from incdb.mining.scope import Scope
 from incdb.mining.space import longest_side
 from incdb.mining.totals import count_sets
-from incdb.store.engine import Table
-from incdb.store.sql import Sql, Statement, rows_of, sql
 
 
 def are_needed(scope: Scope, family: Family) -> bool:

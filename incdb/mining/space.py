@@ -10,9 +10,9 @@ A set's `depth` is the number of items after its root, and `spare` is what those
 from dataclasses import dataclass
 from math import prod
 
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
 from incdb.mining.counting import Baskets
 from incdb.mining.scope import Scope
-from incdb.store.sql import TRUE, Sql, Statement, join, rows_of, sql
 
 _SMALL_BORDER = 100_000
 _CHEAP_TRIPLES = 1_000_000

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.mining import space
 from incdb.mining.budget import Budget
 from incdb.mining.counting import rank_type
@@ -11,9 +13,7 @@ from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Lines
 from incdb.sources.warehouse import Warehouse
-from incdb.store import encoding
-from incdb.store.engine import Table
-from incdb.store.sql import Sql, rows_of, sql
+from incdb.storage import encoding
 
 _MOST_DIRECT_BASKETS = 2**24
 

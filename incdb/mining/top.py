@@ -2,6 +2,7 @@
 
 from copy import copy
 
+from incdb.engine.sql import Sql, rows_of
 from incdb.errors import BudgetError
 from incdb.mining import answer
 from incdb.mining.budget import Budget
@@ -9,7 +10,6 @@ from incdb.mining.counting import Baskets
 from incdb.mining.family import Family
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
-from incdb.store.sql import Sql, rows_of
 
 _FIRST_TRY = 20_000
 _GROWTH = 10

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.counting import Baskets, Counter, Counts
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, Statement, rows_of, sql
 
 
 class ShardedCounter(Counts):

@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining import measures
 from incdb.mining.family import Family
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.store.engine import Table
-from incdb.store.sql import Sql, Statement, rows_of, sql
 
 KINDS = ("all", "closed", "maximal")
 

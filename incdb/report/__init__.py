@@ -1,11 +1,11 @@
 """A result as one HTML file that needs nothing else."""
 
 from incdb import paths
+from incdb.api.result import Result, Tabular
+from incdb.api.view import View
 from incdb.errors import UsageError
 from incdb.paths import PathLike
 from incdb.report import html, sections
-from incdb.result import Result, Tabular
-from incdb.view import View
 
 
 def write(

@@ -6,8 +6,8 @@ from typing import Any
 from duckdb import DuckDBPyRelation, SQLExpression
 from duckdb.sqltypes import DuckDBPyType
 
+from incdb.engine.sql import name, sql
 from incdb.mining.measures import FORMULAS
-from incdb.store.sql import name, sql
 
 MOST_ROWS = 100_000
 _NUMBERS = (*FORMULAS, "count", "lhs_count", "rhs_count")

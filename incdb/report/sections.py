@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from incdb.api.result import Result, Tabular
+from incdb.api.view import View
 from incdb.errors import BudgetError, UsageError
-from incdb.maintenance.runs import Run
 from incdb.report import columns
 from incdb.report.columns import Column
-from incdb.result import Result, Tabular
-from incdb.view import View
+from incdb.views.runs import Run
 from incdb.wording import counted
 
 _TELLING_COLUMNS = {

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from incdb.engine.engine import Engine, Table
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
-from incdb.store.engine import Engine, Table
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from incdb.engine.engine import Engine
 from incdb.errors import UsageError
-from incdb.sources import csv, csv_options
 from incdb.sources import row_filter as filters
-from incdb.sources.csv_options import CsvOptions
 from incdb.sources.dataset import Dataset
 from incdb.sources.item_info import ItemInfo, attributes
 from incdb.sources.layout import IN_COLUMNS, LAYOUTS
 from incdb.sources.location import Location
 from incdb.sources.source import Source
+from incdb.sources.text import csv, csv_options
+from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.warehouse import Warehouse
-from incdb.store.engine import Engine
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.errors import SourceError
 from incdb.sources.location import Location
 from incdb.sources.needs import Needs
 from incdb.sources.types import is_number, plain
 from incdb.sources.warehouse import Warehouse
-from incdb.store.engine import Engine, Table
-from incdb.store.sql import Sql, join, name, rows_of, sql
 
 KEY = "incdb_item"
 """The column, added to the user's, that holds the key as a value of the items' type."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from incdb.engine.sql import Sql, join, literal, name, sql
 from incdb.errors import SourceError
 from incdb.sources.rows import Rows
 from incdb.sources.types import is_nested, is_number
-from incdb.store.sql import Sql, join, literal, name, sql
 
 LAYOUTS = ("long", "basket", "onehot", "wide")
 IN_COLUMNS = ("onehot", "wide")

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, Statement, name, sql
 from incdb.errors import SourceError
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.types import is_nested
 from incdb.sources.warehouse import Warehouse
-from incdb.store import encoding
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, name, sql
+from incdb.storage import encoding
 from incdb.wording import counted
 
 

@@ -11,12 +11,12 @@ from typing import Literal
 import duckdb
 
 from incdb import paths
+from incdb.engine.engine import Engine
+from incdb.engine.failures import translated
+from incdb.engine.sql import name, sql
 from incdb.errors import MissingError, UsageError
 from incdb.sources import files, syntax
-from incdb.sources.csv_options import CsvOptions
-from incdb.store.engine import Engine
-from incdb.store.failures import translated
-from incdb.store.sql import name, sql
+from incdb.sources.text.csv_options import CsvOptions
 from incdb.wording import alternatives
 
 _SELECT = re.compile(r"(\s|\(|--.*\n|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGNORECASE)

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 import duckdb
 
+from incdb.engine.engine import Engine
+from incdb.engine.failures import translated
+from incdb.engine.sql import Sql, sql
 from incdb.errors import UsageError
 from incdb.sources import syntax
-from incdb.store.engine import Engine
-from incdb.store.failures import translated
-from incdb.store.sql import Sql, sql
 
 
 def condition(text: str | None) -> Sql:

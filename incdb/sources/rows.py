@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
+from incdb.engine import transit
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, Statement, join, literal, rows_of, sql
 from incdb.errors import MissingError, SourceError
 from incdb.sources.files import Stamps
 from incdb.sources.location import Location
 from incdb.sources.needs import folded
-from incdb.store import transit
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, join, literal, rows_of, sql
 from incdb.wording import alternatives
 
 FILE = "incdb_file"

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 import duckdb
 
+from incdb.engine.engine import Engine
+from incdb.engine.failures import first_lines
+from incdb.engine.sql import TRUE, Sql, Statement, join, name, sql
 from incdb.errors import SourceError, UsageError
 from incdb.sources import layout, row_filter
 from incdb.sources.item_info import ItemInfo
@@ -15,9 +18,6 @@ from incdb.sources.needs import Needs
 from incdb.sources.rows import FILE, Rows
 from incdb.sources.types import ZONED, Types, element_of, is_nested, plain, wider
 from incdb.sources.warehouse import Warehouse
-from incdb.store.engine import Engine
-from incdb.store.failures import first_lines
-from incdb.store.sql import TRUE, Sql, Statement, join, name, sql
 
 
 @dataclass(frozen=True)

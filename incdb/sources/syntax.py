@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from incdb.engine.engine import Engine
+from incdb.engine.sql import literal, sql
 from incdb.errors import UsageError
-from incdb.store.engine import Engine
-from incdb.store.sql import literal, sql
 
 Node = dict[str, Any]
 

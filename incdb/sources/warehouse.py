@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
+from incdb.engine.engine import Engine
+from incdb.engine.failures import translated
+from incdb.engine.opening import Resources, open_file
+from incdb.engine.sql import Sql, Statement
 from incdb.errors import SourceError, UsageError
-from incdb.sources import csv, files, footers, frames, lookalikes, readings
+from incdb.sources import files, frames
 from incdb.sources.location import Location, locate_files, locate_text
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import Rows, parquet
-from incdb.store.engine import Engine
-from incdb.store.failures import translated
-from incdb.store.opening import Resources, open_file
-from incdb.store.sql import Sql, Statement
+from incdb.sources.text import csv, footers, lookalikes, readings
 
 if TYPE_CHECKING:
     from incdb.spark.sources import SparkSources

@@ -3,10 +3,10 @@
 import re
 from datetime import UTC, date, datetime, timedelta
 
+from incdb.engine.engine import Engine
+from incdb.engine.sql import TRUE, Sql, sql
 from incdb.errors import UsageError
 from incdb.sources.types import ZONED
-from incdb.store.engine import Engine
-from incdb.store.sql import TRUE, Sql, sql
 
 Instant = int
 """Microseconds since 1970."""

@@ -10,7 +10,7 @@ from incdb.spark.cluster import Cluster
 from incdb.spark.shards import SparkShards
 from incdb.spark.shelf import Shelf
 from incdb.spark.sources import SparkSources
-from incdb.store.state import State
+from incdb.storage.state import State
 
 
 class OnSpark:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.spark import parcels
 from incdb.spark.cluster import Letter
 from incdb.spark.parcels import Parcel
 from incdb.spark.relations import File, ShardedTable
 from incdb.spark.task import Setup, Task
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, join, name, rows_of, sql
 
 
 @dataclass(frozen=True)

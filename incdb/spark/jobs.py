@@ -6,6 +6,7 @@ from functools import partial
 
 import duckdb
 
+from incdb.engine.sql import Sql, name, sql
 from incdb.errors import UsageError
 from incdb.spark import packing, parcels, sizes
 from incdb.spark.cluster import Chunks, Cluster, Letter, Numbers, Receiver
@@ -13,7 +14,6 @@ from incdb.spark.packing import Packed
 from incdb.spark.relations import Cut, Derived, Relation, ShardedTable, Source
 from incdb.spark.shelf import Shelf
 from incdb.spark.task import Action, Job, Setup, versions
-from incdb.store.sql import Sql, name, sql
 
 _SETTINGS = ["TimeZone", "Calendar"]
 _SOURCE_SETTINGS = [

@@ -7,8 +7,8 @@ from typing import Any
 
 from pyspark import cloudpickle
 
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql
 
 
 @dataclass(frozen=True)

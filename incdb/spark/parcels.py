@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import pyarrow
 
-from incdb.store import transit
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, Statement, rows_of, sql
+from incdb.engine import transit
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 
 _MOST_ROWS = 500_000
 """A parcel is one value to Spark, which holds it whole in an executor's heap."""

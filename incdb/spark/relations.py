@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from incdb.engine import transit
+from incdb.engine.engine import Engine
+from incdb.engine.shards import done
+from incdb.engine.sql import NULL, Sql, join, name, rows_of, sql
 from incdb.sources.rows import FILE, parquet, patterns
 from incdb.sources.types import element_of
 from incdb.spark.cluster import Part
 from incdb.spark.packing import Packed
-from incdb.store import transit
-from incdb.store.engine import Engine
-from incdb.store.shards import done
-from incdb.store.sql import NULL, Sql, join, name, rows_of, sql
 
 LINES_PER_LIST = 10
 """A guess, by which only the sizes of shards and tasks go."""

@@ -12,6 +12,8 @@ from typing import ClassVar
 import pyarrow
 from pyspark.sql import DataFrame
 
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, sql
 from incdb.errors import SourceError
 from incdb.sources import files
 from incdb.sources.location import Location
@@ -23,8 +25,6 @@ from incdb.spark.cluster import Chunks, Cluster, Numbers
 from incdb.spark.jobs import Input
 from incdb.spark.relations import LINES_PER_LIST, FrameSource, ParquetSource, Split, lines_per_row
 from incdb.spark.shards import SparkShards
-from incdb.store.engine import Engine
-from incdb.store.sql import Sql, sql
 
 
 class _SpreadRows(Rows, ABC):

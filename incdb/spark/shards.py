@@ -1,4 +1,4 @@
-"""The seam of `incdb.store.shards`, on Spark. Work on the driver's tables alone stays there."""
+"""The seam of `incdb.engine.shards`, on Spark. Work on the driver's tables alone stays there."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,16 +8,16 @@ from uuid import uuid4
 
 import duckdb
 
+from incdb.engine import transit
+from incdb.engine.engine import Table
+from incdb.engine.shards import Shards, Work
+from incdb.engine.sql import TRUE, Sql, rows_of, sql
 from incdb.spark import actions, parcels, sizes
 from incdb.spark.actions import Written
 from incdb.spark.cluster import Cluster, Letter, Numbers
 from incdb.spark.jobs import Input, Jobs, Plan
 from incdb.spark.relations import Cut, Derived, EmptySource, File, ShardedTable
 from incdb.spark.shelf import Shelf
-from incdb.store import transit
-from incdb.store.engine import Table
-from incdb.store.shards import Shards, Work
-from incdb.store.sql import TRUE, Sql, rows_of, sql
 
 _MOST_SUMMED_ON_THE_DRIVER = 8
 """With more shards, or a filter that may drop most sums, tasks add the counts up."""

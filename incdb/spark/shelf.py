@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from incdb.engine.engine import is_scratch
+from incdb.engine.sql import Sql, name, rows_of, sql
 from incdb.errors import StateError, UsageError
 from incdb.spark.folders import Folder, ScratchFolder, StateFolder
 from incdb.spark.relations import ShardedTable
-from incdb.store import records
-from incdb.store.engine import is_scratch
-from incdb.store.sql import Sql, name, rows_of, sql
-from incdb.store.state import State
+from incdb.storage import records
+from incdb.storage.state import State
 
 
 class Shelf:

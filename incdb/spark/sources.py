@@ -4,6 +4,7 @@ import pyarrow
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame
 
+from incdb.engine.engine import Engine
 from incdb.errors import MissingError, SourceError
 from incdb.sources.location import Location
 from incdb.sources.needs import Needs
@@ -11,7 +12,6 @@ from incdb.sources.rows import Rows
 from incdb.spark.calls import awaited, told
 from incdb.spark.cluster import Cluster
 from incdb.spark.rows import FrameRows, ParquetRows
-from incdb.store.engine import Engine
 
 
 class SparkSources:

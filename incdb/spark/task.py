@@ -13,17 +13,17 @@ from uuid import uuid4
 import duckdb
 from pyspark import TaskContext
 
+from incdb.engine import transit
+from incdb.engine.engine import Engine, is_scratch
+from incdb.engine.opening import Resources
+from incdb.engine.shards import done
+from incdb.engine.sql import Sql, literal, name, rows_of, sql
 from incdb.errors import ClusterError
 from incdb.spark import parcels
 from incdb.spark.cluster import Letter, Part
 from incdb.spark.packing import Packed
 from incdb.spark.parcels import Parcel
 from incdb.spark.relations import File, Relation
-from incdb.store import transit
-from incdb.store.engine import Engine, is_scratch
-from incdb.store.opening import Resources
-from incdb.store.shards import done
-from incdb.store.sql import Sql, literal, name, rows_of, sql
 
 SUFFIX = ".shard"
 """Not .parquet, or a source's folder or glob could take shards in."""

@@ -1,0 +1,1 @@
+"""What users hold: `Database`, `Baskets`, `Query`, `View` and `Result`."""

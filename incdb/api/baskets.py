@@ -1,0 +1,137 @@
+"""Baskets to ask questions of."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from incdb import cfq
+from incdb.analysis.containing import containing
+from incdb.analysis.context import Sourced
+from incdb.analysis.overview import Overview, overview
+from incdb.api import settings
+from incdb.api.query import Query
+from incdb.api.result import Result
+from incdb.errors import UsageError
+from incdb.mining import scope
+from incdb.mining.measures import FORMULAS, chosen
+from incdb.mining.question import Question, one_of, ratio, share, whole
+from incdb.mining.trimming import KINDS
+from incdb.sources.dataset import Dataset
+from incdb.sources.describe import Described
+from incdb.storage.session import Session
+from incdb.wording import counted
+
+
+class Baskets(Sourced):
+    """Made by `Database.baskets`, which checks the names and types but reads no baskets."""
+
+    def __init__(self, session: Session, described: Described):
+        super().__init__(session, described.dataset)
+        self._described = described
+
+    def summary(self) -> Overview:
+        """The baskets' number, sizes and time span, and the itemsets that some supports give."""
+        warehouse = self._session.warehouse
+        with self._session.reading() as state, warehouse.noting() as said:
+            found = overview(state.engine, warehouse, self._dataset)
+        return replace(found, notes=(*said, *found.notes))
+
+    def containing(self, items: object) -> Result:
+        """The baskets that have all these items: for a rule, give those of both sides."""
+        session = self._session
+        with session.reading() as state, session.warehouse.noting() as said:
+            rows, summary = containing(state.engine, session.warehouse, self._dataset, items)
+            heading = f"with those items, of {counted(summary.baskets, 'basket')}"
+            return Result(session, rows, summary, "basket", heading=heading, on_sources=said)
+
+    def itemsets(
+        self,
+        min_support: float | None = None,
+        *,
+        min_count: int | None = None,
+        where: str | None = None,
+        params: Mapping[str, object] | None = None,
+        kind: str = "all",
+        top: int | None = None,
+        by: str | None = None,
+    ) -> Query:
+        """The itemsets that are in a share (or a number) of the baskets and satisfy `where`.
+
+        `kind` may be "closed" or "maximal". `top` keeps the most frequent, ties included. `by`
+        names a column, each of whose values is mined against its own number of baskets.
+        """
+        kind = one_of(kind, KINDS, "kind")
+        return self._query(min_support, min_count, where, params, top, by, kind=kind)
+
+    def rules(
+        self,
+        min_support: float | None = None,
+        *,
+        min_count: int | None = None,
+        min_confidence: float,
+        where: str | None = None,
+        params: Mapping[str, object] | None = None,
+        min_lift: float | None = None,
+        redundant: bool = True,
+        top: int | None = None,
+        per: str | None = None,
+        rank_by: str | None = None,
+        measures: Iterable[str] | str | None = None,
+        by: str | None = None,
+    ) -> Query:
+        """The rules `lhs => rhs` that reach the thresholds and satisfy `where`.
+
+        `redundant=False` drops a rule if one with less on the left is as confident. `top` keeps
+        the most frequent or, `per` "lhs" or "rhs", those of the highest lift, ties included;
+        `rank_by` names another measure. `measures` adds columns: some names, or "all".
+        """
+        confidence = share(min_confidence, "min_confidence", zero=True)
+        if confidence is None:
+            raise UsageError("Rules need min_confidence, a number from 0 to 1.")
+        if rank_by is None:
+            rank_by = "lift" if per else "count"
+        rank_by = one_of(rank_by, ["count", *FORMULAS], "rank_by")
+        options = {
+            "min_confidence": confidence,
+            "min_lift": ratio(min_lift, "min_lift"),
+            "redundant": settings.flag(redundant, "redundant"),
+            "per": None if per is None else one_of(per, ["lhs", "rhs"], "per"),
+            "rank_by": "count" if rank_by == "support" else rank_by,
+            "measures": chosen(measures),
+        }
+        return self._query(min_support, min_count, where, params, top, by, **options)
+
+    def _query(
+        self,
+        min_support: float | None,
+        min_count: int | None,
+        where: str | None,
+        params: Mapping[str, object] | None,
+        top: int | None,
+        by: str | None,
+        **options: Any,
+    ) -> Query:
+        if params is not None and not isinstance(params, Mapping):
+            raise UsageError(f"params must map names to values, not be a {type(params).__name__}.")
+        if by is not None and not isinstance(by, str):
+            raise UsageError(f"by must be the name of a column, not {by!r}.")
+        dataset = self._dataset if by is None else self._segmented(by)
+        question = Question(
+            share(min_support, "min_support"),
+            whole(min_count, "min_count"),
+            where=where,
+            params=cfq.dump_params(params),
+            top=whole(top, "top"),
+            by=dataset.source.by,
+            label=self._dataset.label,
+            **options,
+        )
+        described = self._described
+        scope.parse(question, described.item_type, described.attributes)  # to fail now, not later
+        return Query(self._session, dataset, question)
+
+    def _segmented(self, by: str) -> Dataset:
+        source, warehouse = replace(self._dataset.source, by=by), self._session.warehouse
+        with self._session.reading() as state, source.open(warehouse, state.engine) as lines:
+            lines.types()
+            return replace(self._dataset, source=replace(source, by=lines.rows.column(by, "by")))

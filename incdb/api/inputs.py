@@ -1,0 +1,59 @@
+"""The files that incdb reads, which its output must never replace or join."""
+
+import glob
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from incdb.errors import UsageError
+from incdb.paths import covers
+from incdb.sources.location import Location
+from incdb.storage.copy import CopyRecord
+from incdb.storage.session import Session
+from incdb.storage.state import State
+from incdb.views.origin import locations, paths_in
+from incdb.views.record import all_views
+
+
+def refuse_input(target: Path, session: Session, sources: Iterable[str] = ()) -> None:
+    """`sources` are about to be read. Those given before, and the views', are known already."""
+    with session.reading() as state:
+        for source in sources:
+            session.warehouse.locate(source, state.engine)
+        used = [*_databases(session, state), *_of_views(state), *_of_sources(session, state)]
+    for address in used:
+        if any(covers(read, target) for read in _with_matches(address)):
+            raise UsageError(
+                f"Writing {target} would change {address}, which incdb uses. Choose another file."
+            )
+
+
+def _databases(session: Session, state: State) -> Iterator[Path]:
+    for path in filter(None, [state.path, session.warehouse.path]):
+        yield from (Path(path), Path(f"{path}.wal"))
+
+
+def _of_views(state: State) -> Iterator[Path]:
+    for view in all_views(state):
+        (copy,) = state.load("copies", CopyRecord, view.copy)
+        yield from map(Path, filter(None, [copy.warehouse, view.definition.publish]))
+        for location in locations(view, copy):
+            yield from (Path(view.directory, path) for path in paths_in(location))
+
+
+def _of_sources(session: Session, state: State) -> Iterator[Path]:
+    """A SELECT may read files through the warehouse's SQL views. Only then is that opened."""
+    warehouse = session.warehouse
+    places = list(warehouse.located)
+    if warehouse.holds_state or any(place.kind == "select" for place in places):
+        with warehouse.reader(state.engine) as reader:
+            selects = reader.run("SELECT sql, view_name FROM duckdb_views() WHERE NOT internal")
+        # DuckDB stores a view's FROM 'a.parquet' in double quotes.
+        places += [Location("select", text.replace('"', "'"), name) for text, name in selects]
+    for place in places:
+        yield from map(Path, paths_in(place))
+
+
+def _with_matches(address: Path) -> list[Path]:
+    """What a glob matches may be a link to somewhere else."""
+    matches = glob.glob(str(address), recursive=True)  # noqa: PTH207, the pattern may be absolute
+    return [address, *map(Path, matches)]

@@ -1,0 +1,130 @@
+"""A question about some baskets. Nothing is mined until its rows are asked for."""
+
+import logging
+from datetime import date, timedelta
+
+from incdb.analysis import comparison, context, trends
+from incdb.api import explain, settings
+from incdb.api.result import Result, Tabular
+from incdb.api.view import View
+from incdb.mining import fresh
+from incdb.mining.budget import DEFAULT_BUDGET, Budget
+from incdb.mining.fresh import Summary
+from incdb.mining.question import Question, whole
+from incdb.mining.scope import Scope
+from incdb.paths import PathLike
+from incdb.sources.dataset import Dataset
+from incdb.storage.copy import Copy, CopyRecord
+from incdb.storage.session import Session
+from incdb.storage.sync import sync
+from incdb.views import lifecycle
+from incdb.views.record import Definition
+
+log = logging.getLogger("incdb")
+
+
+class Query(Tabular):
+    """Each call for rows mines the source as it is then. Keep `result()` to mine only once."""
+
+    def __init__(self, session: Session, dataset: Dataset, question: Question):
+        self._session, self._dataset, self._question = session, dataset, question
+        self._budget = Budget(session.budget or DEFAULT_BUDGET)
+        self._last: Summary | None = None
+        self._columns: list[str] = []
+
+    def result(self) -> Result:
+        session, question = self._session, self._question
+        with session.reading() as state, session.warehouse.noting() as said:
+            rows, summary = fresh.mine(
+                state.engine, session.warehouse, self._dataset, question, self._budget
+            )
+            mined = context.of_query(session, self._dataset)
+            result = Result(session, rows, summary, question.noun, context=mined, on_sources=said)
+        if self._last is None or result.notes != self._last.notes:
+            _tell(summary.notes)  # the warehouse has logged its own
+        self._last, self._columns = result.summary, result.columns
+        return result
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._columns or self.result().columns)
+
+    def _summary(self) -> Summary:
+        return self._last or self.result().summary
+
+    def explain(self) -> str:
+        """Say, without mining, where each constraint is applied and what SQL will run."""
+        with self._session.reading() as state:
+            return explain.query(
+                state.engine, self._session.warehouse, self._dataset, self._question
+            )
+
+    def materialize(
+        self,
+        name: str,
+        *,
+        slack: float = settings.DEFAULT_SLACK,
+        strategy: str = "auto",
+        window: str | timedelta | None = None,
+        schedule: str | None = None,
+        append_only: bool = False,
+        replace: bool = False,
+        keep_changes: int | str | timedelta = settings.DEFAULT_KEEP_CHANGES,
+        publish: PathLike | None = None,
+    ) -> View:
+        """Mine once and store the answer as the table `incdb.<name>`, ready to be refreshed."""
+        session, dataset = self._session, self._dataset
+        settings.check_name(name)
+        replaces = settings.flag(replace, "replace")
+        with session.reading() as state:
+            definition = Definition(
+                self._question,
+                dataset.item_info,
+                dataset.max_size,
+                settings.slack(slack),
+                settings.strategy(strategy),
+                settings.window(state.engine, window, dataset.source),
+                settings.schedule(schedule),
+                settings.flag(append_only, "append_only"),
+                settings.keep_changes(state.engine, keep_changes),
+                self._budget.results,
+                settings.publish(publish),
+            )
+        lifecycle.create(session, name, dataset.source, definition, replaces=replaces)
+        view = View(session, name)
+        _tell(view.notes)
+        return view
+
+    def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
+        """Each row of either period's answer, measured in both. A period lacks its end."""
+        warehouse, question = self._session.warehouse, self._question
+        with self._session.reading() as state, warehouse.noting() as said:
+            rows, summary = comparison.of_source(
+                state.engine, warehouse, self._dataset, question, self._budget, before, after
+            )
+            noun, heading = question.noun, comparison.HEADING
+            return Result(self._session, rows, summary, noun, heading=heading, on_sources=said)
+
+    def trends(
+        self, since: str | date | None = None, period: str | None = None, min_count: int = 2
+    ) -> Result:
+        """Class each itemset as steady, emerging or faded, over the periods from `since` on."""
+        source, warehouse = self._dataset.source, self._session.warehouse
+        trends.check(self._question, source.time is not None, since, period)
+        least = whole(min_count, "min_count") or 1
+        with self._session.reading() as state, warehouse.noting() as said:
+            engine = state.engine
+            with source.open(warehouse, engine) as lines:
+                record = CopyRecord(0, source, None, lines.types())
+                copy = Copy(engine, record, engine.scratch("pieces"), engine.scratch("dictionary"))
+                moment = sync(copy, lines, None)()
+                attributes = self._dataset.read_info(warehouse, engine, record.types.item)
+            scope = Scope(engine, self._question, copy.dictionary, attributes, self._budget)
+            periods = trends.Trends(scope, copy, moment, self._dataset.max_size, least)
+            rows, summary = periods.classify(since, period, None)
+            return Result(self._session, rows, summary, "itemset", on_sources=said)
+
+
+def _tell(notes: tuple[str, ...]) -> None:
+    for note in notes:
+        log.warning("%s", note)

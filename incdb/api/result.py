@@ -1,0 +1,197 @@
+"""Rows, in each form that users take them in."""
+
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import duckdb
+
+from incdb import paths
+from incdb.analysis import display, mlxtend
+from incdb.analysis.context import Context
+from incdb.analysis.recommend import Wish, recommend
+from incdb.api.inputs import refuse_input
+from incdb.engine.failures import translated
+from incdb.engine.sql import Sql, rows_of
+from incdb.errors import UsageError
+from incdb.mining.fresh import Summary
+from incdb.mining.question import whole
+from incdb.paths import PathLike
+from incdb.storage.session import Session
+from incdb.wording import counted
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+Taken = TypeVar("Taken")
+
+
+class Tabular(ABC):
+    """What queries, views and their results have in common."""
+
+    _session: Session
+
+    @abstractmethod
+    def result(self) -> "Result":
+        """The rows as they are now."""
+
+    def _summary(self) -> Summary:
+        return self.result().summary
+
+    @property
+    def baskets(self) -> int:
+        """The number of baskets that the rows were mined from."""
+        return self._summary().baskets
+
+    @property
+    def threshold(self) -> int:
+        """The count that the threshold came to."""
+        return self._summary().threshold
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was skipped or unknown, and why an answer is empty."""
+        return self._summary().notes
+
+    @property
+    def columns(self) -> list[str]:
+        return self.result().read(lambda rows: rows.columns)
+
+    def fetchall(self) -> list[tuple[Any, ...]]:
+        return self.result().read(lambda rows: rows.fetchall())
+
+    def df(self) -> "pandas.DataFrame":
+        return self.result().read(lambda rows: rows.df())
+
+    def pl(self) -> "polars.DataFrame":
+        return cast("polars.DataFrame", self.result().read(lambda rows: rows.pl()))
+
+    def arrow(self) -> "pyarrow.Table":
+        return self.result().read(lambda rows: rows.to_arrow_table())
+
+    def relation(self) -> duckdb.DuckDBPyRelation:
+        """A DuckDB relation, which can be used until the database is closed."""
+        return self.result().relation()
+
+    def to_parquet(self, path: PathLike) -> None:
+        """Write a file, unless it is a database or would be read as part of a source."""
+        target = paths.target(path, "to_parquet")
+        refuse_input(target, self._session)
+        with paths.drafted(target) as draft:
+            self.result().read(lambda rows: rows.write_parquet(str(draft)))
+
+    def to_mlxtend(self) -> "pandas.DataFrame":
+        """The frame that mlxtend's `fpgrowth`, or for rules its `association_rules`, would give."""
+        return self.result().to_mlxtend()
+
+    def recommend(
+        self,
+        items: object,
+        n: int = 5,
+        where: str | None = None,
+        *,
+        params: Mapping[str, object] | None = None,
+        rank_by: str = "confidence",
+    ) -> "Result":
+        """Up to `n` new items for a basket, each with the best rule that satisfies `where`.
+
+        `items` is one basket's items, or many baskets: a `Baskets`, or a frame like the source.
+        """
+        wish = Wish(items, whole(n, "n") or 5, where, params, rank_by)
+        return self.result()._recommend(wish)
+
+    def _preview(self) -> display.Preview:
+        result = self.result()
+        rows = result.read(lambda rows: rows.limit(display.ROWS).fetchall())
+        return display.Preview(result.heading(), result.columns, rows, len(result), result.notes)
+
+    def report(
+        self,
+        path: PathLike,
+        *,
+        trends: "Result | None" = None,
+        comparison: "Result | None" = None,
+    ) -> None:
+        """Write one HTML file that works offline, with `trends` or a `comparison` if given."""
+        from incdb.report import write  # it knows views and queries, which import this module
+
+        write(self, path, trends=trends, comparison=comparison)
+
+    def _repr_html_(self) -> str:
+        return self._preview().html()
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        """A notebook asks for text and for HTML. This way a query is mined once for both."""
+        preview = self._preview()
+        return {"text/plain": preview.text(), "text/html": preview.html()}
+
+    def __repr__(self) -> str:
+        return self._preview().text()
+
+
+class Result(Tabular):
+    """Rows in a table. A scratch table is dropped when nothing refers to its result any more."""
+
+    def __init__(
+        self,
+        session: Session,
+        table: Sql,
+        summary: Summary,
+        noun: str,
+        *,
+        owns: bool = True,
+        context: Context | None = None,
+        heading: str | None = None,
+        on_sources: Sequence[str] = (),
+    ):
+        """Rules need their `context` to recommend. `heading` follows the number of rows.
+
+        The notes `on_sources` go before the summary's own.
+        """
+        engine = session.engine
+        self._session, self._engine, self._table = session, engine, table
+        self._noun, self._context, self._heading = noun, context, heading
+        self.summary = replace(summary, notes=(*on_sources, *summary.notes))
+        self._release = weakref.finalize(self, engine.discard, table) if owns else None
+        if owns:
+            engine.keep(table)
+
+    def result(self) -> "Result":
+        return self
+
+    def read(self, take: Callable[[duckdb.DuckDBPyRelation], Taken]) -> Taken:
+        """Take something from the rows, with DuckDB's failures told as incdb's errors."""
+        with self._engine.lock, translated():
+            return take(self._engine.connection.sql(rows_of(self._table)))
+
+    def relation(self) -> duckdb.DuckDBPyRelation:
+        if self._release:
+            self._release.detach()
+        return self.read(lambda rows: rows)
+
+    def __len__(self) -> int:
+        return self.read(len)
+
+    def heading(self) -> str:
+        baskets, threshold = counted(self.summary.baskets, "basket"), self.summary.threshold
+        usual = f"from {baskets}, at a count of {threshold:,} or more"
+        return f"{counted(len(self), self._noun)} {self._heading or usual}"
+
+    def to_mlxtend(self) -> "pandas.DataFrame":
+        with self._engine.lock, translated():
+            return mlxtend.frame(self._engine, self._table)
+
+    def _recommend(self, wish: Wish) -> "Result":
+        if self._noun != "rule" or self._context is None:
+            raise UsageError(
+                "recommend needs rules: call it on what rules() gives, or on its view."
+            )
+        heading = f"by {counted(len(self), 'rule')}"
+        with self._engine.transaction():
+            rows, notes = recommend(self._engine, self._table, self._context, wish)
+            summary = replace(self.summary, notes=notes)
+            return Result(self._session, rows, summary, "suggestion", heading=heading)

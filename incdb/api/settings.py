@@ -1,0 +1,84 @@
+"""Checks on the arguments of `materialize` and `alter`, which give them in their stored form."""
+
+import os
+from datetime import timedelta
+
+from incdb import paths
+from incdb.engine.engine import Engine
+from incdb.errors import UsageError
+from incdb.maintenance import planner
+from incdb.mining.question import share, whole
+from incdb.sources import window as windows
+from incdb.sources.files import SUFFIXES
+from incdb.sources.source import Source
+from incdb.views import schedule as schedules
+
+DEFAULT_SLACK = 0.2
+DEFAULT_KEEP_CHANGES = 100
+
+_LONGEST_NAME = 200
+
+
+def check_name(name: object) -> None:
+    if not (
+        isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= _LONGEST_NAME
+    ):
+        raise UsageError(
+            f"A view's name is printable text of 1 to {_LONGEST_NAME} characters, not {name!r}."
+        )
+
+
+def flag(value: object, argument: str) -> bool:
+    """Text such as "no" would pass for true."""
+    if value not in (True, False):
+        raise UsageError(f"{argument} must be True or False, not {value!r}.")
+    return bool(value)
+
+
+def slack(value: object) -> str:
+    exact = share(DEFAULT_SLACK if value is None else value, "slack", zero=True)
+    if exact is None or exact == "1":
+        raise UsageError("slack must be below 1: at 1, every itemset would be tracked.")
+    return exact
+
+
+def strategy(value: str) -> str:
+    planner.check_strategy(value, ("auto", "icap", "nfup"))
+    return value
+
+
+def window(engine: Engine, value: object, source: Source) -> str | None:
+    if value is None:
+        return None
+    if source.time is None:
+        raise UsageError("A window needs a time column: pass time=… to baskets().")
+    return windows.interval(engine, value, "window")
+
+
+def schedule(value: object) -> str | None:
+    if value is None:
+        return None
+    text = f"{value.total_seconds():f} seconds" if isinstance(value, timedelta) else value
+    if not isinstance(text, str):
+        raise UsageError(f"schedule must be a cron expression or an interval, not {value!r}.")
+    schedules.parse(text)
+    return text
+
+
+def keep_changes(engine: Engine, value: object) -> int | str:
+    if isinstance(value, int):
+        return whole(value, "keep_changes") or 1
+    return windows.interval(engine, value, "keep_changes")
+
+
+def publish(value: object) -> str | None:
+    """What the file must keep clear of is checked each time that it is written."""
+    if value is None:
+        return None
+    text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
+    if "://" in text or not text.lower().endswith(SUFFIXES["parquet"]):
+        raise UsageError(f"publish must be the path of a local .parquet file, not {value!r}.")
+    path = paths.real(text, "publish")
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent} to publish in. Make it first.")
+    return str(path)

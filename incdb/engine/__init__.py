@@ -1,0 +1,1 @@
+"""Running SQL: statements, scratch tables, transactions and shards."""

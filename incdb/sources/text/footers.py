@@ -1,0 +1,21 @@
+"""Rows of a CSV file that are about the data, such as totals, and would pass for baskets."""
+
+from collections.abc import Sequence
+
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, join, name, rows_of, sql
+
+_MOST_NAMED = 3
+
+
+def leave_out(reader: Engine, table: Sql, line: Sequence[str]) -> list[str]:
+    """Delete the rows that have words for a tid and do not fill the `line`; say which."""
+    tid = name(line[0])
+    is_filled = join((f"{name(column)} IS NOT NULL" for column in line), " AND ")
+    found = sql("sources/footers", rows=table, tid=tid, is_filled=is_filled)
+    footers = reader.make("footers", found)
+    if not footers.size:
+        return []
+    reader.delete(table, f"rowid IN ({rows_of(footers, columns='place')})")
+    words = reader.value(rows_of(footers, columns=f"min(DISTINCT words, {_MOST_NAMED})"))
+    return [f"Left out rows that look like footers, not baskets: {', '.join(map(repr, words))}."]

@@ -1,0 +1,1 @@
+"""The state: its database, and the owners of its tables."""

@@ -1,0 +1,240 @@
+"""One `connect`: the database that holds the state, and the warehouse beside it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import RLock
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from incdb import paths
+from incdb.engine.engine import Engine, Progress, Values
+from incdb.engine.failures import translated
+from incdb.engine.interrupts import promptly, watch
+from incdb.engine.opening import Resources, create_file, open_file, patiently
+from incdb.engine.sql import name, sql
+from incdb.errors import StateError, UsageError
+from incdb.paths import PathLike
+from incdb.sources.warehouse import Warehouse
+from incdb.storage.state import State
+
+if TYPE_CHECKING:
+    from incdb.spark import OnSpark
+
+
+@dataclass(frozen=True)
+class Options:
+    read_only: bool = False
+    budget: int | None = None
+    lock_timeout: float = 0
+    resources: Resources = field(default_factory=Resources)
+    progress: Progress | None = None
+    clock: Callable[[], datetime] | None = None
+    spark: "OnSpark | None" = None
+
+
+class Session:
+    """All mining runs on incdb's own connection, even to a database that the caller has open."""
+
+    def __init__(
+        self,
+        database: PathLike | duckdb.DuckDBPyConnection | None,
+        state: PathLike | None,
+        options: Options,
+    ):
+        self.options, self.budget = options, options.budget
+        self._retired: list[Engine] = []
+        self._lock, self._afterwards = RLock(), ExitStack()
+        caller = Engine(database) if isinstance(database, duckdb.DuckDBPyConnection) else None
+        path = _file_of(caller) if caller else _path(database, "database")
+        if path and not caller and not path.is_file():
+            raise UsageError(f"There is no DuckDB file at {path}.")
+        state_path = _path(state, "state")
+        is_apart = state is not None and (state_path is None or state_path != path)
+        self.warehouse = Warehouse(
+            path if is_apart else None,
+            caller,
+            not is_apart,
+            options.lock_timeout,
+            options.resources,
+            spark=options.spark.sources if options.spark else None,
+        )
+        self._path = state_path if is_apart else None if caller else path
+        if caller and not is_apart:
+            self._use(_cursor(caller))
+        elif self._path and self._path.exists():
+            self._use(self._open(self._path))
+        else:  # the state file is made when a view is, so that a query leaves nothing behind
+            self._use(Engine(duckdb.connect()))
+
+    @property
+    def engine(self) -> Engine:
+        return self._state.engine
+
+    def now(self) -> datetime:
+        return self.options.clock().astimezone(UTC) if self.options.clock else datetime.now(UTC)
+
+    def open_engine(self) -> Engine:
+        """The engine, on the state file if that has come to exist."""
+        if self._awaits_file() and self._path and self._path.exists():
+            self._use(self._open(self._path))
+        return self.engine
+
+    def require_state_file(self) -> None:
+        """To a monitor, a mistyped path must not look like a database with nothing amiss."""
+        if self._path and not self._path.exists():
+            raise UsageError(f"There is no DuckDB file at {self._path}.")
+
+    def search_for_files(self, directory: str) -> None:
+        """Until the transaction ends, let DuckDB find relative paths in `directory`."""
+        setting = "SET SESSION file_search_path = $path"
+        for engine in filter(None, (self.engine, self.warehouse.caller)):
+            self._afterwards.callback(
+                _quietly, engine, setting, {"path": engine.setting("file_search_path")}
+            )
+            engine.run(setting, {"path": directory})
+
+    @contextmanager
+    def reading(self) -> Iterator[State]:
+        with self._turn(), self.open_engine().transaction():
+            yield self._state
+
+    @contextmanager
+    def writing(self, *, commit: bool = True, wait: bool = True) -> Iterator[State]:
+        timeout = self.options.lock_timeout if wait else 0
+        with self._turn(), self._writable(timeout), patiently(lambda: self._claim(commit), timeout):
+            yield self._state
+
+    def close(self) -> None:
+        for engine in (*self._retired, self.engine):
+            engine.connection.close()
+        self.warehouse.frames.clear()
+        self._path = None
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """One call at a time, each leaving the connections fit for the next."""
+        with self._lock, self._afterwards, promptly():
+            self._check_caller()
+            for engine in filter(None, (self.engine, self.warehouse.caller)):
+                watch(engine)
+            try:
+                yield
+            except BaseException:
+                if self._path and not _quietly(self.engine, "SELECT 1"):
+                    self._let_go()  # DuckDB gives a database up when, say, a checkpoint fails
+                raise
+
+    def _claim(self, commit: bool) -> ExitStack:
+        """Begin the one transaction that may change the views."""
+        self.engine.shards.set_up()
+        with ExitStack() as transaction:
+            transaction.enter_context(self.engine.transaction(commit=commit))
+            self._state.claim()
+            self.engine.shards.claim()
+            return transaction.pop_all()
+
+    @contextmanager
+    def _writable(self, wait: float) -> Iterator[None]:
+        """Make the state file, or reopen it for writing. One made for nothing is removed again."""
+        path, is_new = self._path, False
+        if self.options.read_only or (self._state.is_read_only and not path):
+            raise StateError(
+                "The database is read-only, so it cannot hold, change or explain a view. Open it "
+                "for writing, or keep the views in another file with state=…."
+            )
+        if path and (self._awaits_file() or self._state.is_read_only):
+            is_new = not path.exists()
+            if is_new:
+                create_file(path)
+            self._reopen(path, wait)
+        try:
+            yield
+        except BaseException:
+            if path and is_new and self._is_empty():
+                path.unlink()  # while we still hold its lock
+                self._let_go()
+            raise
+
+    def _is_empty(self) -> bool:
+        """Another process may have stored a view between our making the file and locking it."""
+        with suppress(duckdb.Error):
+            state = self._state
+            return not (
+                state.has("incdb_state", "views") and self.engine.count(state.table("views"))
+            )
+        return False
+
+    def _reopen(self, path: Path, wait: float) -> None:
+        if not self._awaits_file():
+            self._let_go()
+        try:
+            self._use(open_file(path, read_only=False, wait=wait, strict=True))
+        except StateError as error:
+            advice = "Views can be kept in another file with state=…."
+            raise type(error)(
+                f"{error} {advice}" if self.warehouse.holds_state else error
+            ) from error
+
+    def _let_go(self) -> None:
+        """Close the state file. The next call opens it as it can."""
+        self.engine.connection.close()
+        self._use(Engine(duckdb.connect()))
+
+    def _open(self, path: Path) -> Engine:
+        return open_file(path, read_only=self.options.read_only, wait=self.options.lock_timeout)
+
+    def _use(self, engine: Engine) -> None:
+        """Results keep the engine that made them, so an earlier one stays open until `close`."""
+        if hasattr(self, "_state"):
+            self._retired.append(self.engine)
+        engine.report = self.options.progress or engine.report
+        self._state: State = State(engine, may_write=not self.options.read_only)
+        if spark := self.options.spark:
+            engine.shards = spark.shards(self._state)
+        if not (self.warehouse.caller and self.warehouse.holds_state):
+            try:
+                self.options.resources.apply(engine)
+            except UsageError:
+                engine.connection.close()
+                raise
+        if caller := self.warehouse.caller:
+            engine.run("SET SESSION TimeZone = $zone", {"zone": caller.setting("TimeZone")})
+
+    def _awaits_file(self) -> bool:
+        return self._path is not None and self._state.path is None
+
+    def _check_caller(self) -> None:
+        if self.warehouse.caller:
+            with translated():
+                self.warehouse.caller.refuse_open_transaction()
+
+
+def _quietly(engine: Engine, statement: str, values: Values | None = None) -> bool:
+    """Tell whether a statement ran, on a connection that a failure may have ruined."""
+    with suppress(duckdb.Error):
+        engine.run(statement, values)
+        return True
+    return False
+
+
+def _path(given: object, argument: str) -> Path | None:
+    is_memory = given is None or (isinstance(given, str) and given == ":memory:")
+    return None if is_memory else paths.real(given, argument)
+
+
+def _file_of(caller: Engine) -> Path | None:
+    with translated():
+        caller.refuse_open_transaction()
+        return _path(caller.row(sql("store/current_database"))[2], "database")
+
+
+def _cursor(caller: Engine) -> Engine:
+    """A second connection to the caller's database, with its own settings and temporary tables."""
+    database, schema, *_ = caller.row(sql("store/current_database"))
+    engine = Engine(caller.connection.cursor())
+    engine.run(f"USE {name(database, schema)}")
+    return engine

@@ -1,1 +1,0 @@
-"""The state tables, and the one place that runs SQL."""

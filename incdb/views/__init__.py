@@ -1,0 +1,1 @@
+"""Views: their catalog, refreshes, changes, schedules and published files."""

@@ -1,0 +1,69 @@
+"""Finding a view's data again, from another connection or another working directory."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from incdb.errors import SourceError
+from incdb.sources.location import Location
+from incdb.sources.warehouse import Warehouse
+from incdb.storage.copy import CopyRecord
+from incdb.storage.session import Session
+from incdb.storage.state import State
+from incdb.views.record import ViewRecord
+
+QUOTED = re.compile(r"'((?:[^']|'')*)'")
+"""Text in a SELECT, which may be a path."""
+
+
+def locations(view: ViewRecord, copy: CopyRecord) -> list[Location]:
+    info = view.definition.item_info
+    return [copy.source.location, *([info.location] if info else [])]
+
+
+def paths_in(location: Location) -> Iterator[str]:
+    """The paths and globs that a location names. Of a SELECT, all that look like one."""
+    if location.is_files:
+        yield location.address
+    elif location.kind == "select":
+        texts = (text.replace("''", "'") for text in QUOTED.findall(location.address))
+        yield from (text for text in texts if re.search(r"[\w*]\.\w|[\w*]/|/[\w*]", text))
+
+
+def warehouse_of(session: Session, state: State, view: ViewRecord, copy: CopyRecord) -> Warehouse:
+    """The warehouse to read, whose own SQL views may name files by relative paths."""
+    warehouse, places = chosen_warehouse(session, state, copy), locations(view, copy)
+    if copy.source.is_stable and all(place.kind not in ("table", "select") for place in places):
+        return warehouse
+    if warehouse.path and not warehouse.path.is_file():
+        raise SourceError(
+            f"There is no DuckDB file at {warehouse.path}. If the warehouse has moved, point the "
+            "views at it with relocate(old, new)."
+        )
+    if not _is_here(view.directory):
+        session.search_for_files(view.directory)
+        resources = replace(warehouse.resources, file_search_path=view.directory)
+        return replace(warehouse, resources=resources)
+    return warehouse
+
+
+def chosen_warehouse(session: Session, state: State, copy: CopyRecord) -> Warehouse:
+    """The one given to `connect`, unless none was, or it is known as that of other views."""
+    given = session.warehouse
+    if copy.warehouse is None or copy.warehouse == str(given.path):
+        return given
+    if given.path and not Path(copy.warehouse).exists():
+        copy.warehouse = str(given.path)
+        return given
+    known = {other.warehouse for other in state.load("copies", CopyRecord)}
+    if (given.path or given.caller) and not given.holds_state and str(given.path) not in known:
+        return given
+    return replace(given, path=Path(copy.warehouse), caller=None, holds_state=False)
+
+
+def _is_here(directory: str) -> bool:
+    try:
+        return Path().samefile(directory)
+    except OSError:
+        return False

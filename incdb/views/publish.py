@@ -1,0 +1,105 @@
+"""A view's answer as a Parquet file, which dashboards can read while the database is held."""
+
+import glob
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pyarrow
+from pyarrow import parquet
+
+from incdb.engine.failures import translated
+from incdb.engine.sql import literal, name, sql
+from incdb.errors import StateError, UsageError
+from incdb.paths import covers
+from incdb.storage.copy import CopyRecord
+from incdb.storage.state import State
+from incdb.views import answers, origin
+from incdb.views import record as records
+from incdb.views.record import ViewRecord
+
+_MARK = "incdb_view"
+"""The key, in a file's metadata, that tells a published answer from the user's own data."""
+
+
+@contextmanager
+def staged(state: State, view: ViewRecord) -> Iterator[None]:
+    """Write the file under a hidden name now, and put it in place if the block succeeds.
+
+    Enter this inside the refresh's transaction and leave it after the commit: a file that cannot
+    be written then undoes the refresh, and no file shows an answer that was never committed.
+    """
+    if view.definition.publish is None:
+        yield
+        return
+    path = Path(view.definition.publish)
+    _check(state, view, path)
+    draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}.tmp")
+    try:
+        with _told(path):
+            _remove_dead_drafts(path)
+            _write(state, view, draft)
+        yield
+        with _told(path):
+            draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _write(state: State, view: ViewRecord, draft: Path) -> None:
+    copy = sql(
+        "maintenance/publish",
+        answer=state.answer(view.name),
+        identity=answers.identity(view),
+        as_of=view.as_of,
+        path=literal(str(draft)),
+        mark=name(_MARK),
+        view=literal(view.name),
+    )
+    state.engine.run(copy)
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
+def _remove_dead_drafts(path: Path) -> None:
+    """We hold the database, so another process's draft is one that it died over."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.*-*.tmp"):
+        if not draft.name.startswith(f".{path.name}.{os.getpid()}-"):
+            draft.unlink()
+
+
+@contextmanager
+def _told(path: Path) -> Iterator[None]:
+    try:
+        with translated(StateError, f"Cannot publish to {path}"):
+            yield
+    except OSError as error:
+        raise StateError(f"Cannot publish to {path}: {error.strerror}.") from error
+
+
+def _check(state: State, view: ViewRecord, path: Path) -> None:
+    copies = {copy.id: copy for copy in state.load("copies", CopyRecord)}
+    if str(path) in (state.path, *(copy.warehouse for copy in copies.values())):
+        raise _refusal(path, "that is the database")
+    for other in records.all_views(state):
+        if other.id != view.id and other.definition.publish == str(path):
+            raise _refusal(path, f"view {other.name!r} is published there")
+        for place in origin.locations(other, copies[other.copy]):
+            if any(covers(Path(other.directory, read), path) for read in origin.paths_in(place)):
+                raise _refusal(path, f"view {other.name!r} would read it as part of {place.label}")
+    if os.path.lexists(path) and not _is_published(path):
+        raise _refusal(path, "there is a file there that incdb did not write")
+
+
+def _is_published(path: Path) -> bool:
+    try:
+        return _MARK.encode() in (parquet.read_metadata(path).metadata or {})
+    except (OSError, pyarrow.ArrowException):
+        return False
+
+
+def _refusal(path: Path, cause: str) -> UsageError:
+    return UsageError(f"Cannot publish to {path}: {cause}. Choose another path for publish.")

@@ -1,0 +1,82 @@
+"""How each view is doing, and when it is next due."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from incdb.engine.sql import sql
+from incdb.sources.window import Instant
+from incdb.storage.state import State
+from incdb.views import record as records
+from incdb.views import schedule as schedules
+from incdb.views.record import ViewRecord
+from incdb.views.schedule import SECOND, datetime_of
+
+Health = Literal["ok", "due", "overdue", "failing"]
+
+_LONGEST_GRACE = 3600 * SECOND
+
+
+@dataclass(frozen=True)
+class Status:
+    view: str
+    health: Health
+    """`due` becomes `overdue` at the next slot, or after an hour if that is sooner."""
+    as_of: datetime
+    """When the answer was last found to be true of the source."""
+    age: timedelta
+    schedule: str | None
+    next_due: datetime | None
+    last_run: datetime
+    last_strategy: str | None
+    last_seconds: float
+    failures: int
+    """How many refreshes have failed since the last that succeeded."""
+    last_error: str | None
+
+    @property
+    def is_healthy(self) -> bool:
+        return self.health in ("ok", "due")
+
+
+def of_all(state: State, now: Instant) -> list[Status]:
+    views = sorted(records.all_views(state), key=lambda view: view.name)
+    return [_status(state, view, now) for view in views]
+
+
+def next_due(view: ViewRecord) -> Instant | None:
+    """The first slot since the source was last read, so that missed slots come to one run."""
+    if view.definition.schedule is None:
+        return None
+    schedule = schedules.parse(view.definition.schedule)
+    if failure := view.failure:
+        return failure.time + schedules.back_off(schedule.first_retry, failure.count)
+    return schedule.after(view.as_of, view.created)
+
+
+def _status(state: State, view: ViewRecord, now: Instant) -> Status:
+    last = sql("maintenance/last_run", runs=state.table("runs"), view=view.id, number=view.last_run)
+    started, strategy, seconds = state.engine.row(last)
+    due, failure = next_due(view), view.failure
+    return Status(
+        view=view.name,
+        health=_health(view, due, now),
+        as_of=datetime_of(view.as_of),
+        age=timedelta(microseconds=now - view.as_of),
+        schedule=view.definition.schedule,
+        next_due=None if due is None else datetime_of(due),
+        last_run=datetime_of(started),
+        last_strategy=strategy,
+        last_seconds=seconds,
+        failures=failure.count if failure else 0,
+        last_error=failure.error if failure else None,
+    )
+
+
+def _health(view: ViewRecord, due: Instant | None, now: Instant) -> Health:
+    if view.failure:
+        return "failing"
+    if view.definition.schedule is None or due is None or now < due:
+        return "ok"
+    following = schedules.parse(view.definition.schedule).after(due, view.created)
+    return "due" if now < min(following, due + _LONGEST_GRACE) else "overdue"
