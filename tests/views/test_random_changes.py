@@ -1,6 +1,6 @@
 """Views follow a warehouse through every kind of change.
 
-A long run:  INCDB_STEPS=10000 INCDB_SEED=1000 pytest tests/test_random_changes.py
+A long run:  INCDB_STEPS=10000 INCDB_SEED=1000 pytest tests/views/test_random_changes.py
 """
 
 import os

@@ -1,6 +1,6 @@
 """Save a few views in today's format, as text, for later releases to be tried on.
 
-Run `python tests/save_state.py` when the format gets a new number. Leave released formats alone.
+Run `python tests/support/save_state.py` when the format gets a new number. Leave released formats alone.
 """
 
 import os
@@ -15,7 +15,7 @@ from papers import ICAP_BEFORE, ICAP_ITEMS
 import incdb
 from incdb.storage.migrations import current_format
 
-SAVED = Path(__file__).resolve().parent / "saved_states"
+SAVED = Path(__file__).resolve().parents[1] / "storage" / "saved_states"
 
 
 def fill(con):

@@ -193,7 +193,8 @@ def test_the_driver_dies_before_its_commit(source, sharded, tmp_path):
     before = shards(storage)
     sell_more(source)
     command = [sys.executable, "-c", DOOMED_DRIVER, state, storage]
-    done = subprocess.run(command, cwd=Path(__file__).parent, start_new_session=True, timeout=300)
+    support = Path(clusters.__file__).parent
+    done = subprocess.run(command, cwd=support, start_new_session=True, timeout=300)
     assert done.returncode == -signal.SIGKILL
     assert (orphans := shards(storage) - before)
     with incdb.connect(state=state, **sharded) as db:

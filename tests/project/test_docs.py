@@ -16,7 +16,7 @@ import typer
 import incdb
 from incdb.cli import app
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 COMMANDS = typer.main.get_command(app).commands

@@ -1,7 +1,7 @@
 """Random queries and views agree with brute force when the baskets are cut into shards.
 
 A long run on a real cluster:
-    INCDB_SPARK=1 INCDB_QUERIES=120 INCDB_STEPS=240 pytest tests/test_random_shards.py
+    INCDB_SPARK=1 INCDB_QUERIES=120 INCDB_STEPS=240 pytest tests/spark/test_random_shards.py
 """
 
 import os

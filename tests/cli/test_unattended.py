@@ -18,7 +18,7 @@ import incdb
 from incdb.cli import app
 
 PROGRAM = Path(sys.executable).with_name("incdb")
-MANUAL = (Path(__file__).resolve().parents[1] / "docs" / "operations.md").read_text("utf-8")
+MANUAL = (Path(__file__).resolve().parents[2] / "docs" / "operations.md").read_text("utf-8")
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """The paths that only large data takes, reached on small data by shrinking their thresholds.
 
-A long run:  INCDB_ROUNDS=100 INCDB_SEED=1000 pytest tests/test_thresholds_of_size.py
+A long run:  INCDB_ROUNDS=100 INCDB_SEED=1000 pytest tests/mining/test_thresholds_of_size.py
 """
 
 import os

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 ARGUMENTS = {"demo.py": ["--receipts", "1000"]}
 SHOWN = {
     "csv_to_report.py": [r"Wrote report.html"],

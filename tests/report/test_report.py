@@ -153,7 +153,7 @@ def test_the_command():
 
 
 def test_the_example_cleans_a_raw_export():
-    example = Path(__file__).resolve().parents[1] / "examples" / "csv_to_report.py"
+    example = Path(__file__).resolve().parents[2] / "examples" / "csv_to_report.py"
     subprocess.run([sys.executable, example], check=True)
     export = Path("export.csv").read_text("utf-8-sig")
     assert export.startswith("Sales, spring 2025\n\nReceipt;Date;")
