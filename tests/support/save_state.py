@@ -1,6 +1,6 @@
 """Save a few views in today's format, as text, for later releases to be tried on.
 
-Run `python tests/support/save_state.py` when the format gets a new number. Leave released formats alone.
+Run this file when the format gets a new number. Leave released formats alone.
 """
 
 import os
