@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +12,8 @@ from tempfile import TemporaryDirectory
 from incdb.errors import ResourceError, UsageError
 
 PathLike = str | os.PathLike[str]
+
+_ACL = "system.posix_acl_access"
 
 
 def checked(given: object, argument: str) -> Path:
@@ -63,6 +65,20 @@ def covers(read: Path, path: Path) -> bool:
     return len(parts) <= len(path.parts) and all(map(fnmatchcase, path.parts, parts))
 
 
+def match_access(path: Path, draft: Path) -> None:
+    """Give `draft` the mode of any file at `path` and, where allowed, its group, owner and ACL."""
+    if not path.exists():
+        return
+    old = path.stat()
+    # Only root may give a file away, and not every system has these calls.
+    for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+        with suppress(OSError, AttributeError):
+            os.chown(draft, owner, group)
+    with suppress(OSError, AttributeError):
+        os.setxattr(draft, _ACL, os.getxattr(path, _ACL))
+    shutil.copymode(path, draft)
+
+
 @contextmanager
 def drafted(path: Path) -> Iterator[Path]:
     """Give a file to write, which takes the place of `path` if the block succeeds."""
@@ -70,8 +86,7 @@ def drafted(path: Path) -> Iterator[Path]:
         with TemporaryDirectory(prefix=".incdb-", dir=path.parent) as folder:
             draft = Path(folder, "draft")
             yield draft
-            if path.exists():
-                shutil.copymode(path, draft)
+            match_access(path, draft)
             draft.replace(path)
     except OSError as error:
         blame = ResourceError if error.errno in (errno.ENOSPC, errno.EDQUOT) else UsageError

@@ -13,7 +13,7 @@ from pyarrow import parquet
 from incdb.engine.failures import translated
 from incdb.engine.sql import literal, name, sql
 from incdb.errors import StateError, UsageError
-from incdb.paths import covers
+from incdb.paths import covers, match_access
 from incdb.storage.copy import CopyRecord
 from incdb.storage.state import State
 from incdb.views import answers, origin
@@ -22,6 +22,9 @@ from incdb.views.record import ViewRecord
 
 _MARK = "incdb_view"
 """The key, in a file's metadata, that tells a published answer from the user's own data."""
+
+_one_at_a_time = threading.RLock()
+"""Held past the commit, so that the file of a later refresh in another thread comes later."""
 
 
 @contextmanager
@@ -37,16 +40,20 @@ def staged(state: State, view: ViewRecord) -> Iterator[None]:
     path = Path(view.definition.publish)
     _check(state, view, path)
     draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}.tmp")
-    try:
-        with _told(path):
-            _remove_dead_drafts(path)
-            _write(state, view, draft)
-        yield
-        with _told(path):
-            draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with _one_at_a_time:
+        try:
+            with _told(path):
+                _remove_dead_drafts(path)
+                if path.exists():
+                    draft.touch(0o600)  # nobody may read it who cannot read the file
+                _write(state, view, draft)
+                match_access(path, draft)
+            yield
+            with _told(path):
+                draft.replace(path)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
 
 def _write(state: State, view: ViewRecord, draft: Path) -> None:

@@ -1,5 +1,7 @@
 """The Parquet file that dashboards read."""
 
+import os
+
 import pyarrow.parquet as pq
 import pytest
 from helpers import changes_of, itemsets_of
@@ -38,6 +40,24 @@ def test_rows_keep_their_ids_and_say_when_they_are_true_of(shop, db, clock):
         clock.pass_(hours=1)
         view.refresh()
     assert len(ids) > len(set(ids)) == len(dict(ids)) == len({rule for _, rule in ids})
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o444])
+def test_the_file_keeps_its_mode_and_owner(mode, shop, db):
+    view = shop.create(db, publish=shop.published)
+    if os.geteuid() == 0:
+        os.chown(shop.published, 1234, 5678)
+    shop.published.chmod(mode)
+    before = shop.published.stat()
+    shop.deliver()
+    view.refresh()
+    after = shop.published.stat()
+    assert published(shop.published) == shop.answer()
+    assert (after.st_mode, after.st_uid, after.st_gid) == (
+        before.st_mode,
+        before.st_uid,
+        before.st_gid,
+    )
 
 
 def test_a_reader_keeps_the_file_that_it_opened(shop, db):
