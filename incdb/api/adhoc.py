@@ -16,18 +16,29 @@ _WAREHOUSE = "incdb_warehouse"
 
 
 def run(session: Session, text: str, params: object) -> duckdb.DuckDBPyRelation:
+    """Gives a relation that any thread may use, or None for a statement without rows."""
+    with session.lock, translated(UsageError, "The SQL failed"):
+        session.require_open()
+        return session.shared(_relation(session, text, params))
+
+
+def _relation(session: Session, text: str, params: object) -> duckdb.DuckDBPyRelation:
     warehouse = session.warehouse
-    with translated(UsageError, "The SQL failed"):
-        if warehouse.holds_state:
-            return (warehouse.caller or session.open_engine()).connection.sql(text, params=params)
-        engine = session.open_engine()
-        if not (warehouse.caller or warehouse.path):
-            return engine.connection.sql(text, params=params)
-        with suppress(duckdb.CatalogException):
-            return engine.connection.sql(text, params=params)
-        if warehouse.caller:
-            return warehouse.caller.connection.sql(text, params=params)
-        return _beside_warehouse(session, engine, text, params)
+    if warehouse.holds_state:
+        return _connection(warehouse.caller or session.open_engine()).sql(text, params=params)
+    connection = _connection(session.open_engine())
+    if not (warehouse.caller or warehouse.path):
+        return connection.sql(text, params=params)
+    with suppress(duckdb.CatalogException):
+        return connection.sql(text, params=params)
+    if warehouse.caller:
+        return _connection(warehouse.caller).sql(text, params=params)
+    return _beside_warehouse(session, Engine(connection), text, params)
+
+
+def _connection(engine: Engine) -> duckdb.DuckDBPyConnection:
+    """SQL from a `progress` function must not join the refresh, which may yet be undone."""
+    return (engine.cursor() if engine.is_in_transaction else engine).connection
 
 
 def _beside_warehouse(
@@ -41,12 +52,11 @@ def _beside_warehouse(
         with told_as_lock(path, wait):
             engine.run(f"ATTACH {literal(str(path))} AS {_WAREHOUSE} (READ_ONLY)")
 
-    with engine.lock:
-        patiently(attach, wait)
-        try:
-            home = name(engine.value("SELECT current_database()"))
-            engine.run("SET search_path = $path", {"path": f"{home}.main,{_WAREHOUSE}.main"})
-            relation = connection.sql(text, params=params)
-            return relation and connection.from_arrow(relation.to_arrow_table())
-        finally:
-            engine.run(f"RESET search_path; DETACH {_WAREHOUSE}")
+    patiently(attach, wait)
+    try:
+        home = name(engine.database().name)
+        engine.run("SET search_path = $path", {"path": f"{home}.main,{_WAREHOUSE}.main"})
+        relation = connection.sql(text, params=params)
+        return relation if relation is None else connection.from_arrow(relation.to_arrow_table())
+    finally:
+        engine.run(f"RESET search_path; DETACH {_WAREHOUSE}")

@@ -171,7 +171,7 @@ class Result(Tabular):
     def relation(self) -> duckdb.DuckDBPyRelation:
         if self._release:
             self._release.detach()
-        return self.read(lambda rows: rows)
+        return self._session.shared(self.read(lambda rows: rows))
 
     def __len__(self) -> int:
         return self.read(len)

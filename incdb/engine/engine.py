@@ -3,14 +3,16 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
 from itertools import count
 from threading import RLock
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
 from incdb.engine.failures import translated
+from incdb.engine.settings import PINNED, Settings, known
 from incdb.engine.shards import Shards
 from incdb.engine.sql import Sql, Statement, name, rows_of
 from incdb.errors import StateError
@@ -23,20 +25,18 @@ Progress = Callable[[str], None]
 ROW_GROUP = 122_880
 """Rows that DuckDB hands to one thread when it scans a table."""
 
-_PINNED = {
-    "preserve_insertion_order": "false",
-    "default_order": "'ASC'",
-    "integer_division": "false",
-}
-"""What incdb's statements rely on, whatever the database's owner has set."""
-_SETTINGS = "; ".join(f"SET SESSION {setting} = {value}" for setting, value in _PINNED.items())
-_RESET_SETTINGS = "; ".join(f"RESET SESSION {name}" for name in (*_PINNED, "perfect_ht_threshold"))
-
 
 class Table(Sql):
     """A table's name, with the number of rows that it was made with."""
 
     size: int
+
+
+class Catalog(NamedTuple):
+    name: str
+    schema: str
+    path: str | None
+    is_read_only: bool
 
 
 def is_scratch(table: str) -> bool:
@@ -52,12 +52,21 @@ class Engine:
         self.report: Progress = lambda stage: None
         self.lock = RLock()
         self.shards = Shards(self)
+        self.user_settings: dict[str, str] = {}
+        """The settings that the user's SQL is read with, in this transaction."""
+        self.is_in_transaction = False
+        self._settings = Settings(self._execute)
+        self._for_each_statement: dict[str, str] = {}
         self._scratch: list[Sql] = []
         self._discarded: list[Sql] = []
         self._serial = count(1)
 
     def run(self, statement: str, values: Values | None = None) -> list[tuple[Any, ...]]:
         """Run a statement with those of `values` that it mentions, and return its rows."""
+        with self._settings.changed(self._for_each_statement):
+            return self._execute(statement, values)
+
+    def _execute(self, statement: str, values: Values | None = None) -> list[tuple[Any, ...]]:
         log.debug("%s", statement)
         mentioned = set(re.findall(r"\$(\w+)", statement)) if values else ()
         bound = {key: value for key, value in (values or {}).items() if key in mentioned}
@@ -80,6 +89,19 @@ class Engine:
 
     def setting(self, setting: str) -> Any:
         return self.value("SELECT current_setting($setting)", {"setting": setting})
+
+    def database(self) -> Catalog:
+        """The database and schema that unqualified names are in."""
+        columns = "database_name, current_schema(), path, readonly"
+        rows = rows_of(Sql("duckdb_databases()"), "database_name = current_database()", columns)
+        return Catalog(*self.row(rows))
+
+    def cursor(self) -> "Engine":
+        """A second connection to this database, with its own transactions and temporary tables."""
+        database, schema, *_ = self.database()
+        engine = Engine(self.connection.cursor())
+        engine.run(f"USE {name(database, schema)}")
+        return engine
 
     def scratch(self, purpose: str) -> Sql:
         """Name a temporary table that lasts until the transaction ends."""
@@ -118,7 +140,7 @@ class Engine:
     def drop(self, *tables: Sql) -> None:
         if tables:
             self.run(";\n".join(f"DROP TABLE IF EXISTS {table}" for table in tables))
-            self._scratch = [table for table in self._scratch if table not in tables]
+            self._scratch[:] = [table for table in self._scratch if table not in tables]
 
     def keep(self, table: Sql) -> None:
         """Let a scratch table outlive its transaction, until it is discarded."""
@@ -145,12 +167,40 @@ class Engine:
 
         DuckDB rounds each key's range, with room for NULL, up to a power of two.
         """
-        self.run(f"SET SESSION perfect_ht_threshold = {max(groups - 1, 0).bit_length()}")
-        yield
-        self.run("RESET SESSION perfect_ht_threshold")
+        bits = max(groups - 1, 0).bit_length()
+        with self._settings.changed({"perfect_ht_threshold": str(bits)}):
+            yield
 
-    def pin_settings(self) -> None:
-        self.run(_SETTINGS)
+    def read_settings(self) -> dict[str, str]:
+        """The connection's settings that decide what SQL means. Not for use in a transaction."""
+        return self._settings.read()
+
+    def adopt_settings(self, settings: Mapping[str, str]) -> None:
+        """Give the connection these settings for good. Not for use in a transaction."""
+        self._settings.read()
+        self._settings.change(settings)
+
+    def use_settings(self, settings: Mapping[str, str]) -> None:
+        """Take these as the user's until the transaction ends.
+
+        incdb's own statements follow them too, as in the time zone, but for those in `PINNED`.
+        """
+        self.user_settings.update(known(settings))
+        self._settings.change({**self.user_settings, **PINNED, "preserve_insertion_order": "false"})
+
+    def as_user(self, *, in_order: bool = False) -> "Engine":
+        """The engine for statements that hold a user's SQL: this one, if the settings agree.
+
+        Otherwise it has the same connection, transaction and scratch tables, and runs each
+        statement with the user's settings. `in_order` makes a LIMIT take the first rows.
+        """
+        order = {"preserve_insertion_order": "true"} if in_order else {}
+        wanted = self._settings.differences(self.user_settings | order)
+        if wanted.items() <= self._for_each_statement.items():
+            return self
+        twin = copy(self)
+        twin._for_each_statement = wanted
+        return twin
 
     def refuse_open_transaction(self) -> None:
         """A nested BEGIN would destroy the caller's transaction, so look before starting one."""
@@ -164,40 +214,55 @@ class Engine:
             )
 
     @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Read one consistent state of the database, leaving the connection as it was."""
-        self.refuse_open_transaction()
-        self.run("BEGIN")
-        try:
-            yield
-        finally:
-            self._roll_back()
+    def snapshot(self, settings: Mapping[str, str]) -> Iterator[None]:
+        """Read one state of the database with these settings, leaving the connection as it was.
+
+        It ends with a commit, since the connection may be one that its owner writes through.
+        """
+        with self._begun():
+            self.user_settings = dict(settings)
+            self._settings.change(settings)
+            try:
+                yield
+            finally:
+                with suppress(duckdb.Error):  # the transaction has failed
+                    self._commit()
 
     @contextmanager
     def transaction(self, *, commit: bool = True) -> Iterator[None]:
         """Do all of the work or none of it. Scratch tables end with it."""
-        with self.lock, translated():
-            self.refuse_open_transaction()
-            while self._discarded:
-                self.drop(self._discarded.pop())
-            is_committed = False
+        with self.lock, translated(), self._begun():
             try:
-                self.pin_settings()
-                self.run("BEGIN")
+                self.use_settings({})
                 yield
                 if commit:
                     self.shards.prepare_commit()
-                    self.drop(*self._scratch)
-                    self.run("COMMIT")
-                    is_committed = True
+                    self._commit()
             finally:
-                self.shards.release(is_committed=is_committed)
-                self._scratch.clear()
-                if not is_committed:
-                    self._roll_back()
-                with suppress(duckdb.Error):  # a fatal error has closed the database
-                    self.run(_RESET_SETTINGS)
+                self.shards.release(is_committed=not self.is_in_transaction)
+
+    @contextmanager
+    def _begun(self) -> Iterator[None]:
+        """Begin a transaction. However the block ends, none is open and the settings are back."""
+        self.refuse_open_transaction()
+        while self._discarded:
+            self.drop(self._discarded.pop())
+        self.user_settings = self.read_settings()
+        with ExitStack() as stack:
+            stack.callback(self._settings.restore)
+            stack.callback(self._roll_back)
+            self.is_in_transaction = True
+            self.run("BEGIN")
+            yield
+
+    def _commit(self) -> None:
+        self.drop(*self._scratch)
+        self.run("COMMIT")
+        self.is_in_transaction = False
 
     def _roll_back(self) -> None:
-        with suppress(duckdb.Error):  # the transaction may have ended already
-            self.run("ROLLBACK")
+        self._scratch.clear()
+        if self.is_in_transaction:
+            self.is_in_transaction = False
+            with suppress(duckdb.Error):  # a failure may have ended it already
+                self.run("ROLLBACK")

@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from threading import Lock
 from typing import TypeVar
 from uuid import uuid4
+from weakref import WeakKeyDictionary
 
 import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
 from incdb.engine.interrupts import watch
-from incdb.engine.sql import sql
 from incdb.errors import LockedError, StateError, UsageError
 
 _POLL_SECONDS = 0.05
@@ -30,13 +31,48 @@ class Resources:
     threads: int | None = None
     memory_limit: str | None = None
     temp_directory: str | None = None
-    file_search_path: str | None = None
 
-    def apply(self, engine: Engine) -> None:
-        for setting, value in asdict(self).items():
-            if value is not None:
-                with translated(UsageError, f"{setting} cannot be {value!r}"):
-                    engine.run(f"SET {setting} = $value", {"value": value})
+    def apply(self, engine: Engine, path: Path | None = None) -> None:
+        """These hold for the whole database. For a file's, `close` puts them back."""
+        wanted = {setting: value for setting, value in asdict(self).items() if value is not None}
+        if wanted and path:
+            with _limited_lock:
+                before = {setting: str(engine.setting(setting)) for setting in wanted}
+                for others in _sharing(path):
+                    before |= others
+                _limited[engine] = path, before
+        for setting, value in wanted.items():
+            with translated(UsageError, f"{setting} cannot be {value!r}"):
+                engine.run(f"SET {setting} = $value", {"value": value})
+
+
+_limited: WeakKeyDictionary[Engine, tuple[Path, dict[str, str]]] = WeakKeyDictionary()
+"""For each open engine that has changed a file's resources: the file, and their values before."""
+_limited_lock = Lock()
+
+
+def close(engine: Engine) -> None:
+    """Close a connection. The caller may have the same file open, and gets its resources back."""
+    with _limited_lock:
+        path, before = _limited.pop(engine, (None, {}))
+        if others := _sharing(path):  # the last one out does it
+            others[0] |= before
+        else:
+            for setting, value in before.items():
+                _put_back(engine, setting, value)
+    engine.connection.close()
+
+
+def _sharing(path: Path | None) -> list[dict[str, str]]:
+    return [before for file, before in _limited.values() if file == path]
+
+
+def _put_back(engine: Engine, setting: str, value: str) -> None:
+    with suppress(duckdb.Error):  # a fatal error, or a temp_directory that has been used
+        engine.run(f"SET {setting} = $value", {"value": value})
+        if setting == "memory_limit" and engine.setting(setting) != value:
+            # DuckDB shows it rounded down to one decimal, and rounds down again when it reads that.
+            engine.run("SET memory_limit = $value", {"value": value.replace(" ", "5 ")})
 
 
 def open_file(path: Path, *, read_only: bool, wait: float, strict: bool = False) -> Engine:
@@ -112,8 +148,9 @@ def _connect(path: Path, read_only: bool, strict: bool) -> duckdb.DuckDBPyConnec
 
 def _checked(path: Path, connection: duckdb.DuckDBPyConnection) -> Engine:
     engine = Engine(connection)
-    _, _, file, _ = engine.row(sql("store/current_database"))
-    if file is None:  # DuckDB opens Parquet and CSV files as views in a database in memory
+    if (
+        engine.database().path is None
+    ):  # DuckDB opens Parquet and CSV files as views in a database in memory
         connection.close()
         raise UsageError(f"{path} is not a DuckDB file. Give it as the source of the baskets.")
     return engine

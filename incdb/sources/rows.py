@@ -87,10 +87,10 @@ class Rows:
 
     def bring(self, select: Statement) -> Sql:
         """Make the rows of `select` cheap for the engine to scan more than once."""
-        if self.reader is not self.engine:
+        if self.reader.connection is not self.engine.connection:
             return self._transfer(select)
-        if self.location.kind in ("select", "csv"):
-            return self.engine.make("lines", select)
+        if self.reader is not self.engine or self.location.kind in ("select", "csv"):
+            return self.reader.make("lines", select)
         return select
 
     def _transfer(self, select: Statement) -> Sql:

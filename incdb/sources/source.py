@@ -37,6 +37,8 @@ class Source:
     """The columns that are items in a one-hot or wide layout. Empty for all the unnamed ones."""
     level: ItemInfo | None = None
     """The item info whose level is mined in place of the items."""
+    settings: dict[str, str] = field(default_factory=dict, hash=False)
+    """DuckDB's settings, such as the time zone, that a view was made with. Empty for a query."""
 
     @contextmanager
     def open(self, warehouse: Warehouse, engine: Engine) -> Iterator["Lines"]:
@@ -208,7 +210,7 @@ class Lines:
         source = self.source
         if source.layout in layout.IN_COLUMNS:
             items = layout.items(source.layout, self.rows, source.columns, source.other_columns)
-            return items, True
+            return _as_type(items, "VARCHAR[]"), True
         is_list = element_of(self._type(source.item, "item")) is not None
         return self._cast(source.item, "item", f"{kind}[]" if is_list else kind), is_list
 
@@ -246,5 +248,7 @@ class Lines:
 
 def _as_type(value: str, kind: str) -> Sql:
     """Text is compared byte by byte, whatever collation its column has."""
+    if kind == "VARCHAR[]":  # DuckDB drops a lambda that only collates
+        return Sql(f"list_transform({value}::{kind}, lambda x: (x || '') COLLATE \"binary\")")
     collation = ' COLLATE "binary"' if kind == "VARCHAR" else ""
     return Sql(f"{value}::{kind}{collation}")

@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
-from incdb.engine.opening import Resources, open_file
+from incdb.engine.opening import Resources, close, open_file
 from incdb.engine.sql import Sql, Statement
 from incdb.errors import SourceError, UsageError
 from incdb.sources import files, frames
@@ -89,11 +89,11 @@ class Warehouse:
     def reader(self, engine: Engine) -> Iterator[Engine]:
         """The connection that sees the warehouse's tables, all as of one moment."""
         if self._reader or not (self.caller or self.path):
-            yield self._reader or engine
+            yield self._reader or engine.as_user(in_order=True)
             return
         with ExitStack() as stack:
             reader = self.caller or self._open_file(stack)
-            stack.enter_context(reader.snapshot())
+            stack.enter_context(reader.snapshot(engine.user_settings))
             self._reader = reader
             try:
                 yield reader
@@ -103,8 +103,8 @@ class Warehouse:
     def _open_file(self, stack: ExitStack) -> Engine:
         assert self.path
         reader = open_file(self.path, read_only=True, wait=self.lock_timeout)
-        stack.enter_context(reader.connection)
-        self.resources.apply(reader)
+        stack.callback(close, reader)
+        self.resources.apply(reader, self.path)
         return reader
 
     @contextmanager
@@ -125,7 +125,8 @@ class Warehouse:
                 apart = location.kind == "select" or (
                     location.kind == "table" and not self.holds_state
                 )
-                reader = stack.enter_context(self.reader(engine)) if apart or joins else engine
+                here = engine.as_user() if needs.row_filter else engine
+                reader = stack.enter_context(self.reader(engine)) if apart or joins else here
                 read = self._reading(location, frame, reader, needs, stack)
                 rows = Rows(location, read, reader, engine, location.stamps())
                 rows.notes += [_MINED_HERE.format(location.label)] if spark else []

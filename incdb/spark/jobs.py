@@ -6,6 +6,7 @@ from functools import partial
 
 import duckdb
 
+from incdb.engine.settings import PINNED
 from incdb.engine.sql import Sql, name, sql
 from incdb.errors import UsageError
 from incdb.spark import packing, parcels, sizes
@@ -15,15 +16,9 @@ from incdb.spark.relations import Cut, Derived, Relation, ShardedTable, Source
 from incdb.spark.shelf import Shelf
 from incdb.spark.task import Action, Job, Setup, versions
 
-_SETTINGS = ["TimeZone", "Calendar"]
-_SOURCE_SETTINGS = [
-    "binary_as_string",
-    "default_collation",
-    "default_null_order",
-    "ieee_floating_point_ops",
-    "old_implicit_casting",
-]
-"""The driver's settings that decide what a file holds, or what a row filter means."""
+_WITH_SOURCE = {"default_order": PINNED["default_order"]}
+_WITHOUT_SOURCE = PINNED | {"binary_as_string": "false"}
+"""Where a job's settings depart from the user's."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +88,8 @@ class Jobs:
         return Plan(packed, source, tables, derived) if source or tables else None
 
     def setup(self, *, reads_source: bool = False) -> Setup:
-        shelf, names = self.shelf, _SETTINGS + _SOURCE_SETTINGS * reads_source
-        settings = dict(self.engine.run(sql("spark/settings"), {"names": names}))
+        shelf = self.shelf
+        settings = self.engine.user_settings | (_WITH_SOURCE if reads_source else _WITHOUT_SOURCE)
         shelf.folder.prepare()
         database, folder = shelf.state.database, shelf.folder.path.name
         return Setup(versions(), database, settings, self._memory_limit, shelf.storage, folder)

@@ -56,10 +56,8 @@ class Setup:
         ):
             engine = Engine(connection, prefix="incdb_task")
             Resources(memory_limit=self.memory_limit, temp_directory=spill).apply(engine)
-            for setting, value in self.settings.items():
-                engine.run(f"SET {setting} = $value", {"value": value})
+            engine.adopt_settings({**self.settings, "preserve_insertion_order": "false"})
             engine.run(sql("spark/task_schema", database=name(self.database)))
-            engine.pin_settings()
             yield engine
 
     def write(self, engine: Engine, rows: Sql) -> list[File]:

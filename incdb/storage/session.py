@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import RLock
@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from incdb import paths
-from incdb.engine.engine import Engine, Progress, Values
+from incdb.engine.engine import Engine, Progress
 from incdb.engine.failures import translated
 from incdb.engine.interrupts import promptly, watch
-from incdb.engine.opening import Resources, create_file, open_file, patiently
-from incdb.engine.sql import name, sql
+from incdb.engine.opening import Resources, close, create_file, open_file, patiently
+from incdb.engine.relations import taking_turns
 from incdb.errors import StateError, UsageError
 from incdb.paths import PathLike
+from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.state import State
 
@@ -37,7 +38,10 @@ class Options:
 
 
 class Session:
-    """All mining runs on incdb's own connection, even to a database that the caller has open."""
+    """All mining runs on incdb's own connection, even to a database that the caller has open.
+
+    Calls from any thread take turns: every use of a connection holds the one `lock`.
+    """
 
     def __init__(
         self,
@@ -47,7 +51,11 @@ class Session:
     ):
         self.options, self.budget = options, options.budget
         self._retired: list[Engine] = []
-        self._lock, self._afterwards = RLock(), ExitStack()
+        self.lock, self._is_closed = RLock(), False
+        self._settings: dict[str, str] = {}
+        """The connection's, or the caller's, as the transaction began."""
+        self._zone = ""
+        """The caller's time zone, as the engine was last given it."""
         caller = Engine(database) if isinstance(database, duckdb.DuckDBPyConnection) else None
         path = _file_of(caller) if caller else _path(database, "database")
         if path and not caller and not path.is_file():
@@ -64,7 +72,7 @@ class Session:
         )
         self._path = state_path if is_apart else None if caller else path
         if caller and not is_apart:
-            self._use(_cursor(caller))
+            self._use(caller.cursor())
         elif self._path and self._path.exists():
             self._use(self._open(self._path))
         else:  # the state file is made when a view is, so that a query leaves nothing behind
@@ -83,24 +91,41 @@ class Session:
             self._use(self._open(self._path))
         return self.engine
 
+    def require_open(self) -> None:
+        if self._is_closed:
+            raise StateError("The database is closed. Connect again.")
+
     def require_state_file(self) -> None:
         """To a monitor, a mistyped path must not look like a database with nothing amiss."""
         if self._path and not self._path.exists():
             raise UsageError(f"There is no DuckDB file at {self._path}.")
 
+    def with_settings(self, source: Source) -> Source:
+        """The source as a new view stores it: with the settings that it is read with now."""
+        return replace(source, settings=self._settings)
+
+    def use_settings(self, source: Source) -> None:
+        """Until the transaction ends, work in the time zone and other settings of a view's source.
+
+        A source that has none stored goes by the connection's.
+        """
+        self.engine.use_settings(self._settings | source.settings)
+
     def search_for_files(self, directory: str) -> None:
         """Until the transaction ends, let DuckDB find relative paths in `directory`."""
-        setting = "SET SESSION file_search_path = $path"
-        for engine in filter(None, (self.engine, self.warehouse.caller)):
-            self._afterwards.callback(
-                _quietly, engine, setting, {"path": engine.setting("file_search_path")}
-            )
-            engine.run(setting, {"path": directory})
+        self.engine.use_settings({"file_search_path": directory})
+
+    def shared(self, relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+        """A relation to hand to the user, which takes turns with all other calls."""
+        lock = self.lock
+        return taking_turns(relation, lambda: lock)
 
     @contextmanager
     def reading(self) -> Iterator[State]:
-        with self._turn(), self.open_engine().transaction():
-            yield self._state
+        with self._turn():
+            self.open_engine()
+            with self._transaction():
+                yield self._state
 
     @contextmanager
     def writing(self, *, commit: bool = True, wait: bool = True) -> Iterator[State]:
@@ -109,30 +134,46 @@ class Session:
             yield self._state
 
     def close(self) -> None:
-        for engine in (*self._retired, self.engine):
-            engine.connection.close()
-        self.warehouse.frames.clear()
-        self._path = None
+        """Wait for the call that is under way, and release everything."""
+        with self.lock:
+            self._is_closed, self._path = True, None
+            for engine in (*self._retired, self.engine):
+                close(engine)
+            self.warehouse.frames.clear()
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """One call at a time, each leaving the connections fit for the next."""
-        with self._lock, self._afterwards, promptly():
+        with self.lock, promptly():
+            self.require_open()
             self._check_caller()
             for engine in filter(None, (self.engine, self.warehouse.caller)):
                 watch(engine)
             try:
                 yield
             except BaseException:
-                if self._path and not _quietly(self.engine, "SELECT 1"):
+                if self._path and not _is_alive(self.engine):
                     self._let_go()  # DuckDB gives a database up when, say, a checkpoint fails
                 raise
+
+    @contextmanager
+    def _transaction(self, *, commit: bool = True) -> Iterator[None]:
+        """A transaction in which the user's SQL means what it does on the caller's connection."""
+        with translated():
+            settings = self.warehouse.caller.read_settings() if self.warehouse.caller else {}
+            if (zone := settings.get("TimeZone")) and zone != self._zone:
+                self.engine.adopt_settings({"TimeZone": zone})  # results are shown in it too
+                self._zone = zone
+        with self.engine.transaction(commit=commit):
+            self.engine.use_settings(settings)
+            self._settings = dict(self.engine.user_settings)
+            yield
 
     def _claim(self, commit: bool) -> ExitStack:
         """Begin the one transaction that may change the views."""
         self.engine.shards.set_up()
         with ExitStack() as transaction:
-            transaction.enter_context(self.engine.transaction(commit=commit))
+            transaction.enter_context(self._transaction(commit=commit))
             self._state.claim()
             self.engine.shards.claim()
             return transaction.pop_all()
@@ -181,7 +222,7 @@ class Session:
 
     def _let_go(self) -> None:
         """Close the state file. The next call opens it as it can."""
-        self.engine.connection.close()
+        close(self.engine)
         self._use(Engine(duckdb.connect()))
 
     def _open(self, path: Path) -> Engine:
@@ -191,18 +232,19 @@ class Session:
         """Results keep the engine that made them, so an earlier one stays open until `close`."""
         if hasattr(self, "_state"):
             self._retired.append(self.engine)
-        engine.report = self.options.progress or engine.report
+        engine.lock, engine.report = self.lock, self.options.progress or engine.report
+        self._zone = ""
         self._state: State = State(engine, may_write=not self.options.read_only)
         if spark := self.options.spark:
             engine.shards = spark.shards(self._state)
+        if self._settings and not self.warehouse.caller:  # the user's SQL may have set them
+            engine.adopt_settings(self._settings)
         if not (self.warehouse.caller and self.warehouse.holds_state):
             try:
-                self.options.resources.apply(engine)
+                self.options.resources.apply(engine, self._path if self._state.path else None)
             except UsageError:
-                engine.connection.close()
+                close(engine)
                 raise
-        if caller := self.warehouse.caller:
-            engine.run("SET SESSION TimeZone = $zone", {"zone": caller.setting("TimeZone")})
 
     def _awaits_file(self) -> bool:
         return self._path is not None and self._state.path is None
@@ -213,11 +255,9 @@ class Session:
                 self.warehouse.caller.refuse_open_transaction()
 
 
-def _quietly(engine: Engine, statement: str, values: Values | None = None) -> bool:
-    """Tell whether a statement ran, on a connection that a failure may have ruined."""
+def _is_alive(engine: Engine) -> bool:
     with suppress(duckdb.Error):
-        engine.run(statement, values)
-        return True
+        return bool(engine.run("SELECT 1"))
     return False
 
 
@@ -229,12 +269,4 @@ def _path(given: object, argument: str) -> Path | None:
 def _file_of(caller: Engine) -> Path | None:
     with translated():
         caller.refuse_open_transaction()
-        return _path(caller.row(sql("store/current_database"))[2], "database")
-
-
-def _cursor(caller: Engine) -> Engine:
-    """A second connection to the caller's database, with its own settings and temporary tables."""
-    database, schema, *_ = caller.row(sql("store/current_database"))
-    engine = Engine(caller.connection.cursor())
-    engine.run(f"USE {name(database, schema)}")
-    return engine
+        return _path(caller.database().path, "database")

@@ -36,7 +36,7 @@ def create(
             raise UsageError(
                 f"The schema incdb has a table {name!r} of yours. Choose another name."
             )
-        copy = _copy_for(session, state, source)
+        copy = _copy_for(session, state, session.with_settings(source))
         if old:
             _remove_view(state, old)
         view = ViewRecord(state.next_id(), name, definition, copy.id, UNSEEN, last_run=1)
@@ -130,6 +130,7 @@ def drop(session: Session, name: str) -> None:
 
 def open_upkeep(session: Session, state: State, view: ViewRecord) -> Upkeep:
     (copy,) = state.load("copies", CopyRecord, view.copy)
+    session.use_settings(copy.source)
     return Upkeep(state, view, copy, session.budget, instant(session.now()))
 
 

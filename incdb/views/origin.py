@@ -33,6 +33,7 @@ def paths_in(location: Location) -> Iterator[str]:
 
 def warehouse_of(session: Session, state: State, view: ViewRecord, copy: CopyRecord) -> Warehouse:
     """The warehouse to read, whose own SQL views may name files by relative paths."""
+    session.use_settings(copy.source)
     warehouse, places = chosen_warehouse(session, state, copy), locations(view, copy)
     if copy.source.is_stable and all(place.kind not in ("table", "select") for place in places):
         return warehouse
@@ -43,8 +44,6 @@ def warehouse_of(session: Session, state: State, view: ViewRecord, copy: CopyRec
         )
     if not _is_here(view.directory):
         session.search_for_files(view.directory)
-        resources = replace(warehouse.resources, file_search_path=view.directory)
-        return replace(warehouse, resources=resources)
     return warehouse
 
 

@@ -1,2 +1,0 @@
--- Reads DuckDB's settings; gives those of some names.
-SELECT name, value FROM duckdb_settings() WHERE list_contains($names, name)
