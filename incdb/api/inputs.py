@@ -6,7 +6,6 @@ from pathlib import Path
 
 from incdb.errors import UsageError
 from incdb.paths import covers
-from incdb.sources.location import Location
 from incdb.storage.copy import CopyRecord
 from incdb.storage.session import Session
 from incdb.storage.state import State
@@ -19,7 +18,8 @@ def refuse_input(target: Path, session: Session, sources: Iterable[str] = ()) ->
     with session.reading() as state:
         for source in sources:
             session.warehouse.locate(source, state.engine)
-        used = [*_databases(session, state), *_of_views(state), *_of_sources(session, state)]
+        used = [*_databases(session, state), *_of_views(state)]
+        used += map(Path, session.warehouse.paths(state.engine))
     for address in used:
         if any(covers(read, target) for read in _with_matches(address)):
             raise UsageError(
@@ -38,19 +38,6 @@ def _of_views(state: State) -> Iterator[Path]:
         yield from map(Path, filter(None, [copy.warehouse, view.definition.publish]))
         for location in locations(view, copy):
             yield from (Path(view.directory, path) for path in paths_in(location))
-
-
-def _of_sources(session: Session, state: State) -> Iterator[Path]:
-    """A SELECT may read files through the warehouse's SQL views. Only then is that opened."""
-    warehouse = session.warehouse
-    places = list(warehouse.located)
-    if warehouse.holds_state or any(place.kind == "select" for place in places):
-        with warehouse.reader(state.engine) as reader:
-            selects = reader.run("SELECT sql, view_name FROM duckdb_views() WHERE NOT internal")
-        # DuckDB stores a view's FROM 'a.parquet' in double quotes.
-        places += [Location("select", text.replace('"', "'"), name) for text, name in selects]
-    for place in places:
-        yield from map(Path, paths_in(place))
 
 
 def _with_matches(address: Path) -> list[Path]:

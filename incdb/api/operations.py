@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from incdb.errors import UsageError
 from incdb.paths import PathLike
+from incdb.sources.location import Move
 from incdb.sources.window import instant
 from incdb.storage.session import Session
 from incdb.views import lifecycle, relocation, status
@@ -43,4 +44,4 @@ class Operations:
             if not (isinstance(place, str | os.PathLike) and os.fspath(place).strip()):
                 raise UsageError(f"relocate takes paths, table names or SELECTs, not {place!r}.")
         self._session.require_state_file()
-        return relocation.relocate(self._session, relocation.Move(os.fspath(old), os.fspath(new)))
+        return relocation.relocate(self._session, Move(os.fspath(old), os.fspath(new)))

@@ -9,7 +9,7 @@ from incdb.errors import UsageError
 from incdb.maintenance import planner
 from incdb.mining.question import share, whole
 from incdb.sources import window as windows
-from incdb.sources.files import SUFFIXES
+from incdb.sources.kinds.parquet import Parquet
 from incdb.sources.source import Source
 from incdb.views import schedule as schedules
 
@@ -76,7 +76,7 @@ def publish(value: object) -> str | None:
     if value is None:
         return None
     text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
-    if "://" in text or not text.lower().endswith(SUFFIXES["parquet"]):
+    if "://" in text or not text.lower().endswith(Parquet.suffixes):
         raise UsageError(f"publish must be the path of a local .parquet file, not {value!r}.")
     path = paths.real(text, "publish")
     if not path.parent.is_dir():

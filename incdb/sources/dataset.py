@@ -1,5 +1,6 @@
 """Baskets and their item info, as the user described them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
@@ -16,5 +17,9 @@ class Dataset:
     label: str | None = None
     """The column of the item info that names an item for people."""
 
-    def read_info(self, warehouse: Warehouse, engine: Engine, item_type: str) -> Table | None:
-        return self.item_info.read(warehouse, engine, item_type) if self.item_info else None
+    def read_info(
+        self, warehouse: Warehouse, engine: Engine, item_type: str, used: Collection[str] = ()
+    ) -> Table | None:
+        """`used` are the attributes that a constraint reads."""
+        used = [*used, self.label] if self.label else used
+        return self.item_info.read(warehouse, engine, item_type, used) if self.item_info else None

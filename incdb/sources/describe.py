@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
+from incdb.sources import kinds
 from incdb.sources import row_filter as filters
 from incdb.sources.dataset import Dataset
 from incdb.sources.item_info import ItemInfo, attributes
@@ -60,8 +61,6 @@ def describe_source(
 ) -> Source:
     location = _with_options(warehouse.locate(given, engine), options, "the source")
     source = _laid_out(location, layout, _names(tid), item, None if time is None else _name(time))
-    if layout in IN_COLUMNS:
-        warehouse.require_distinct_names(location)
     if row_filter is None or (isinstance(row_filter, str) and not row_filter.strip()):
         return source
     condition = filters.checked(row_filter, engine)
@@ -98,7 +97,7 @@ def _laid_out(
     if layout in IN_COLUMNS:
         return Source(location, tid, csv.ITEMS, time, layout=layout, columns=_names(item))
     if layout == "basket":
-        if location.kind != "csv" or tid or item is not None or time is not None:
+        if not kinds.of(location).is_text or tid or item is not None or time is not None:
             raise UsageError(
                 "layout='basket' is for text files with a basket per line and no header, so it "
                 "takes no tid, item or time. For a column of lists, give item alone."
@@ -114,7 +113,7 @@ def _laid_out(
 
 def _with_options(location: Location, given: object, what: str) -> Location:
     options = csv_options.checked(given)
-    if location.kind != "csv" and options != CsvOptions():
+    if not kinds.of(location).is_text and options != CsvOptions():
         raise UsageError(
             f"CSV options were given for {what}, which is not CSV. encoding, delimiter, decimal "
             "and date_format are for the source; item_info_csv holds them for item_info."

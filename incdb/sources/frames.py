@@ -1,19 +1,17 @@
 """Data frames, as DuckDB can read them."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from incdb.errors import SourceError
-from incdb.sources.needs import folded
+from incdb.sources.needs import Needs, folded
 
 _PLAIN = ("bool", "int8", "int16", "int32", "int64", "uint", "float", "str", "datetime")
 
 
-def readable(frame: Any, named: Sequence[str]) -> object:
+def readable(frame: Any, needs: Needs) -> object:
     """The frame itself or, for pandas, a shallow copy with what DuckDB would miss or refuse."""
     if type(frame).__module__.partition(".")[0] != "pandas" or not hasattr(frame, "columns"):
         return frame
-    wanted = set(map(folded, named)) - {folded(str(column)) for column in frame.columns}
+    wanted = set(map(folded, needs.named)) - {folded(str(column)) for column in frame.columns}
     levels = [level for level in frame.index.names if level and folded(str(level)) in wanted]
     frame = frame.reset_index(levels) if levels else frame.copy(deep=False)
     for place, kind in enumerate(frame.dtypes):
@@ -21,22 +19,6 @@ def readable(frame: Any, named: Sequence[str]) -> object:
         if not is_plain and (converted := _converted(frame.iloc[:, place])) is not None:
             frame.isetitem(place, converted)
     return frame
-
-
-def require_distinct_names(frame: Any) -> None:
-    """DuckDB would rename the second of two columns that differ only in case."""
-    if hasattr(type(frame), "collect_schema"):  # Polars
-        names = frame.collect_schema()
-    else:
-        names = getattr(frame, "column_names" if hasattr(type(frame), "schema") else "columns", ())
-    seen: dict[str, str] = {}
-    for column in map(str, names):
-        if column.lower() in seen:
-            raise SourceError(
-                f"The data frame has columns {seen[column.lower()]!r} and {column!r}, which "
-                "DuckDB takes for one name. Rename one."
-            )
-        seen[column.lower()] = column
 
 
 def _converted(column: Any) -> Any:

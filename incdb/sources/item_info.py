@@ -1,9 +1,10 @@
 """The table of items and their attributes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, join, name, rows_of
 from incdb.errors import SourceError
 from incdb.sources.location import Location
 from incdb.sources.needs import Needs
@@ -25,33 +26,37 @@ class ItemInfo:
         with warehouse.open(self.location, engine, Needs((self.key,))) as rows:
             return rows.column(wanted, argument)
 
-    def read(self, warehouse: Warehouse, engine: Engine, item_type: str) -> Table:
-        """Copy the info to a scratch table that has one row per thing that is mined."""
-        if self.level is None:
-            return self.read_items(warehouse, engine, item_type)
-        items, level = self.read_items(warehouse, engine, "VARCHAR"), name(self.level)
-        columns = attributes(engine, items)
-        grouped = sql(
-            "sources/level_info",
-            info=items,
-            level=level,
-            key=Sql(f"info.{level}::{item_type}"),
-            attributes=join(_shared(name(column)) for column in columns),
-        )
-        return engine.make("info", grouped)
+    def read(
+        self, warehouse: Warehouse, engine: Engine, item_type: str, used: Collection[str] = ()
+    ) -> Table:
+        """Copy the info to a scratch table that has one row per thing that is mined.
 
-    def read_items(self, warehouse: Warehouse, engine: Engine, item_type: str) -> Table:
+        If it lies in several files, each must have the attributes that are `used`.
+        """
+        if self.level is None:
+            return self.read_items(warehouse, engine, item_type, used)
+        items, level = self.read_items(warehouse, engine, "VARCHAR", used), name(self.level)
+        columns = attributes(engine, items)
+        values = join([f"info.{level}::{item_type} AS {KEY}", *map(_shared, map(name, columns))])
+        levels = rows_of(Sql(f"{items} AS info"), f"info.{level} IS NOT NULL", values)
+        return engine.make("info", Statement(f"{levels} GROUP BY info.{level}"))
+
+    def read_items(
+        self, warehouse: Warehouse, engine: Engine, item_type: str, used: Collection[str] = ()
+    ) -> Table:
         """Copy the info to a scratch table that has one row per item."""
         ids = (self.key, self.level) if self.level else (self.key,)
         with warehouse.open(self.location, engine, Needs(ids, is_item_info=True)) as rows:
             key = rows.column(self.key, "item_key")
-            if self.level:
-                rows.column(self.level, "level")
+            level = [rows.column(self.level, "level")] if self.level else []
+            rows.require_in_each_file([key, *level, *used])
             as_item = _as_item(name(key), rows.columns[key], item_type)
             columns = [_uncollated(name(c), plain(rows.columns[c])) for c in rows.names]
             keyed = rows_of(rows.relation, columns=join([f"{as_item} AS {KEY}", *columns]))
-            info = engine.make("info", sql("sources/item_info", rows=rows.bring(keyed)))
-        for (item,) in engine.run(sql("sources/repeated_item", info=info)):
+            distinct = rows_of(rows.bring(keyed), f"{KEY} IS NOT NULL", "DISTINCT *")
+            info = engine.make("info", distinct)
+        repeated = f"SELECT {KEY} FROM {info} GROUP BY ALL HAVING count(*) > 1 ORDER BY ALL LIMIT 1"
+        for (item,) in engine.run(repeated):
             raise SourceError(
                 f"Item {item!r} has two different rows in item_info ({self.location.label}). "
                 "Keep one, for example with a SELECT as item_info."
@@ -75,6 +80,7 @@ def _as_item(key: Sql, key_type: str, item_type: str) -> str:
 
 
 def _shared(column: Sql) -> str:
+    """An attribute of a level: the value that all of its items have."""
     value = f"info.{column}"
     is_shared = f"count(DISTINCT {value}) = 1 AND count({value}) = count(*)"
     return f"CASE WHEN {is_shared} THEN any_value({value}) END AS {column}"

@@ -27,6 +27,12 @@ def checked(text: object, engine: Engine) -> str:
     return syntax.anchored(f"SELECT {text}", engine).removeprefix("SELECT ")
 
 
+def columns(text: str | None, engine: Engine) -> list[str]:
+    """The names by which the condition may mean columns of the source."""
+    nodes = syntax.nodes(f"SELECT {condition(text)}", engine) if text else ()
+    return [node["column_names"][0] for node in nodes if node.get("class") == "COLUMN_REF"]
+
+
 def is_stable(text: str, columns: Collection[str], engine: Engine) -> bool:
     """Whether the condition depends on the row alone, and not on the clock or other tables."""
     folded = {column.casefold() for column in columns}

@@ -1,55 +1,52 @@
 """A location while it is open for reading."""
 
-import glob
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Collection
 from functools import cached_property
-from typing import ClassVar
 
 from incdb.engine import transit
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, literal, rows_of, sql
-from incdb.errors import MissingError, SourceError
-from incdb.sources.files import Stamps
+from incdb.engine.sql import Sql, Statement, join, literal, rows_of
+from incdb.errors import MissingError
 from incdb.sources.location import Location
 from incdb.sources.needs import folded
+from incdb.sources.store import Stamps
 from incdb.wording import alternatives
 
 FILE = "incdb_file"
 """The column that tells which file a row came from."""
 
 
-def parquet(paths: Iterable[str], options: str = "") -> Statement:
-    """The rows of Parquet files, with `FILE`. `options` are SQL, each after a comma."""
-    return sql("sources/parquet", paths=patterns(paths), file=literal(FILE), options=Sql(options))
-
-
-def patterns(paths: Iterable[str]) -> Sql:
-    """DuckDB takes each path for a pattern."""
-    return literal([glob.escape(path) for path in paths])
-
-
-@dataclass
-class Rows:
-    location: Location
-    read: Callable[["Rows"], Sql]
-    """Gives `relation`. Files that have not changed are never asked for it."""
-    reader: Engine
-    """The connection that sees `relation`."""
-    engine: Engine
-    """The connection that mines, which may be another."""
+class Rows(ABC):
     files: Stamps | None = None
-    notes: list[str] = field(default_factory=list)
-    """What the user should know about how the rows were read."""
-    doubts: list[str] = field(default_factory=list)
-    """Why columns of a CSV file that look like numbers or dates are text."""
-
-    is_spread: ClassVar[bool] = False
+    """None unless the rows lie in files, and `relation` has the column `FILE`."""
+    is_spread = False
     """Whether only Spark's tasks read the rows."""
+    is_cheap = True
+    """Whether the rows can be scanned again as cheaply as a copy of them."""
 
-    @cached_property
+    def __init__(self, location: Location, reader: Engine, engine: Engine):
+        """`reader` is the connection that sees `relation`, and `engine` the one that mines."""
+        self.location, self.reader, self.engine = location, reader, engine
+        self.notes: list[str] = []
+        """What the user should know about how the rows were read."""
+        self.doubts: list[str] = []
+        """Why columns of a CSV file that look like numbers or dates are text."""
+
+    @property
+    @abstractmethod
     def relation(self) -> Sql:
-        return self.read(self)
+        """All of the rows. Asking for it may read or fetch every file."""
+
+    @property
+    def position(self) -> Sql | None:
+        """A column of `relation` whose number usually grows as rows are appended, if it has one."""
+        return None
+
+    @property
+    def memo(self) -> str:
+        """What this reading has learned, which saves work for a later one that is given it."""
+        return ""
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -73,25 +70,24 @@ class Rows:
             + alternatives(wanted, self.names)
         )
 
-    def require_in_each_file(self, columns: Collection[str], paths: list[str]) -> None:
-        """Files are united by column name, which would read a missing column as NULLs."""
-        if self.location.kind != "parquet" or len(self.files or ()) < 2 or not paths:
-            return
-        lacking = sql("sources/missing_column", paths=patterns(paths))
-        for path, column in self.reader.run(lacking, {"columns": list(columns)}):
-            raise SourceError(f"There is no column {column!r} in {path}, as in the other files.")
+    def require_in_each_file(self, columns: Collection[str]) -> None:  # noqa: B027
+        """Fail if a file lacks one of the columns or of the row filter's. They would be NULL."""
 
     def of_files(self, paths: list[str]) -> Sql:
         listed = f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
         return rows_of(self.relation, listed)
 
+    def sample(self, size: int) -> Sql:
+        """Some first rows, which `reader` can read even if the others are spread."""
+        return Statement(f"{rows_of(self.relation)} LIMIT {size}")
+
     def bring(self, select: Statement) -> Sql:
         """Make the rows of `select` cheap for the engine to scan more than once."""
         if self.reader.connection is not self.engine.connection:
             return self._transfer(select)
-        if self.reader is not self.engine or self.location.kind in ("select", "csv"):
-            return self.reader.make("lines", select)
-        return select
+        if self.is_cheap and self.reader is self.engine:
+            return select
+        return self.reader.make("lines", select)
 
     def _transfer(self, select: Statement) -> Sql:
         """Stream rows between connections."""
@@ -99,3 +95,15 @@ class Rows:
         stream = self.reader.connection.sql(transit.sent(select, types)).to_arrow_reader()
         with self.engine.registered(stream) as arrived:
             return self.engine.make("lines", transit.received(arrived, types))
+
+
+class SqlRows(Rows):
+    """Rows that the reader has by a name or a SELECT."""
+
+    def __init__(self, location: Location, reader: Engine, engine: Engine, relation: Sql):
+        super().__init__(location, reader, engine)
+        self._relation = relation
+
+    @property
+    def relation(self) -> Sql:
+        return self._relation

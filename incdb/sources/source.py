@@ -41,8 +41,10 @@ class Source:
     """DuckDB's settings, such as the time zone, that a view was made with. Empty for a query."""
 
     @contextmanager
-    def open(self, warehouse: Warehouse, engine: Engine) -> Iterator["Lines"]:
-        with warehouse.open(self.location, engine, self._needs, joins=not self.is_stable) as rows:
+    def open(self, warehouse: Warehouse, engine: Engine, memo: str = "") -> Iterator["Lines"]:
+        """`memo` is the `Rows.memo` of an earlier reading, if there is one."""
+        joins = not self.is_stable
+        with warehouse.open(self.location, engine, self._needs, joins=joins, memo=memo) as rows:
             lines = Lines(self, rows)
             if self.level:
                 levels = Levels.read(self.level, warehouse, rows.reader, lines.item_type())
@@ -189,8 +191,7 @@ class Lines:
     def _relation(self, paths: list[str] | None) -> Sql:
         source, rows = self.source, self.rows
         rows.require_in_each_file(
-            [rows.column(c, "a column") for c in (*source.item_columns, *source.other_columns)],
-            list(rows.files or ()) if paths is None else paths,
+            [rows.column(c, "a column") for c in (*source.item_columns, *source.other_columns)]
         )
         return rows.relation if paths is None else rows.of_files(paths)
 

@@ -3,17 +3,19 @@
 import glob
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import literal, sql
+from incdb.engine.sql import literal
 from incdb.errors import UsageError
 
 Node = dict[str, Any]
 
 _QUOTED = rb"""[eE]?'(?:[^']|'')*'|\$(\w*)\$.*?\$\1\$|"(?:[^"]|"")*"|[\w.\x80-\xff]+"""
+_PARSE = "SELECT json_serialize_sql($select::VARCHAR)"
+_TEXT = re.compile(r"'((?:[^']|'')*)'")
 _READS_FILES = re.compile(r"read_\w+|parquet_\w+|\w+_scan|glob|sniff_csv|st_read", re.IGNORECASE)
 
 
@@ -24,7 +26,23 @@ def require_unicode(text: str, what: str) -> None:
 
 
 def nodes(select: str, engine: Engine) -> Iterator[Node]:
-    return _within(json.loads(engine.value(sql("sources/syntax_tree"), {"select": select})))
+    return _within(json.loads(engine.value(_PARSE, {"select": select})))
+
+
+def paths_in(text: str) -> Iterator[str]:
+    """All quoted texts in some SQL that look like a path or a glob."""
+    texts = (quoted.replace("''", "'") for quoted in _TEXT.findall(text))
+    return (text for text in texts if re.search(r"[\w*]\.\w|[\w*]/|/[\w*]", text))
+
+
+def with_paths(text: str, moved: Callable[[str], str]) -> str:
+    """Some SQL, with each path in it `moved`."""
+
+    def requoted(match: re.Match[str]) -> str:
+        path = match[1].replace("''", "'")
+        return match[0] if moved(path) == path else literal(moved(path))
+
+    return _TEXT.sub(requoted, text)
 
 
 def anchored(select: str, engine: Engine) -> str:

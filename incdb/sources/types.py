@@ -40,9 +40,9 @@ def is_number(kind: str) -> bool:
 
 def wider(stored: str, now: str, column: str) -> str:
     """The one of two types that holds every value of the other."""
-    if _holds(stored, now):
+    if holds(stored, now):
         return stored
-    if _holds(now, stored):
+    if holds(now, stored):
         return now
     raise SourceError(
         f"Column {column!r} was {stored} and is now {now}. Change it back, or make the view "
@@ -50,8 +50,9 @@ def wider(stored: str, now: str, column: str) -> str:
     )
 
 
-def _holds(wide: str, narrow: str) -> bool:
-    if wide == narrow or (narrow, wide) in _WIDER:
+def holds(wide: str, narrow: str) -> bool:
+    """Whether every value of one type is also a value of another."""
+    if narrow in (wide, '"NULL"') or (narrow, wide) in _WIDER:
         return True
     outer, inner = _exact_range(wide), _exact_range(narrow)
     if wide == "DOUBLE":

@@ -8,8 +8,9 @@ from pathlib import Path
 from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.shards import done
-from incdb.engine.sql import NULL, Sql, join, name, rows_of, sql
-from incdb.sources.rows import FILE, parquet, patterns
+from incdb.engine.sql import TRUE, Sql, name, rows_of
+from incdb.sources import scan
+from incdb.sources.scan import DataFile, Schema
 from incdb.sources.types import element_of
 from incdb.spark.cluster import Part
 from incdb.spark.packing import Packed
@@ -71,8 +72,8 @@ class ShardedTable:
     def read(self, files: Sequence[File], storage: Path) -> Sql:
         if not files:
             return rows_of(transit.nulls(self.columns), "false")
-        paths = patterns(str(storage / file.path) for file in files)
-        return transit.received(sql("spark/read_shard", paths=paths), self.columns)
+        rows = scan.read(str(storage / file.path) for file in files)
+        return transit.received(rows, self.columns)
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Derived:
 class Split:
     """Whole files, or the `rows` of one from a first up to a last, which is left out."""
 
-    paths: tuple[str, ...]
+    files: tuple[DataFile, ...]
     rows: tuple[int, int] | None = None
 
 
@@ -97,25 +98,15 @@ class Split:
 class ParquetSource:
     """The user's files. A basket's lines may be in any of the splits."""
 
-    columns: dict[str, str]
+    schema: Schema
     splits: list[Split]
-    is_hive: bool
 
     def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
-        """Some files are read as if with all the others: with their columns, and those types."""
-        split = self.splits[part]
-        options = f", hive_partitioning = {self.is_hive}, hive_types_autocast = false"
-        within = "true"
+        split, within = self.splits[part], TRUE
         if split.rows:
-            options += ", file_row_number = true"
-            within = "file_row_number >= {} AND file_row_number < {}".format(*split.rows)
-        rows = parquet(split.paths, options)
-        present = {column.lower() for column in engine.columns(rows)}
-        columns = (
-            f"{name(column) if column.lower() in present else NULL}::{kind} AS {name(column)}"
-            for column, kind in self.columns.items()
-        )
-        return rows_of(rows, within, join([*columns, FILE]))
+            within = Sql("file_row_number >= {} AND file_row_number < {}".format(*split.rows))
+        local = {file.path: file.path for file in split.files}
+        return self.schema.select(split.files, local, within)
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,36 @@
-"""Sources that Spark's tasks read: Parquet files, Spark tables and Spark DataFrames."""
+"""Spark, as `incdb.sources` uses it: its tables and DataFrames, and tasks that read files."""
 
 import pyarrow
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame
 
-from incdb.engine.engine import Engine
 from incdb.errors import MissingError, SourceError
+from incdb.sources.kind import Request
 from incdb.sources.location import Location
-from incdb.sources.needs import Needs
 from incdb.sources.rows import Rows
+from incdb.sources.scan import ScanRows
 from incdb.spark.calls import awaited, told
 from incdb.spark.cluster import Cluster
 from incdb.spark.rows import FrameRows, ParquetRows
 
 
 class SparkSources:
+    """An `incdb.sources.kind.Spark`."""
+
     def __init__(self, cluster: Cluster):
         self._cluster, self._session = cluster, cluster.session
 
     def is_frame(self, source: object) -> bool:
         return isinstance(source, DataFrame)
 
-    def locate(self, text: str) -> Location | None:
-        """A table by its full name, since another session may have another current database."""
+    def full_name(self, table: str) -> str | None:
         with told():
             try:
-                table = self._session.catalog.getTable(text)
+                found = self._session.catalog.getTable(table)
             except AnalysisException:
                 return None
-        parts = filter(None, [table.catalog, *(table.namespace or ()), table.name])
-        return Location("spark", ".".join(map(_quoted, parts)), f"Spark table {text!r}")
+        parts = filter(None, [found.catalog, *(found.namespace or ()), found.name])
+        return ".".join("`{}`".format(part.replace("`", "``")) for part in parts)
 
     def table(self, location: Location) -> DataFrame:
         """Spark remembers a table's files, and would miss those that another program has added."""
@@ -38,21 +39,13 @@ class SparkSources:
             return self._session.table(location.address)
 
     def fetch(self, location: Location, frame: object) -> pyarrow.Table:
-        """Bring all of a frame to the driver, as item info must be."""
         assert isinstance(frame, DataFrame)
         with told(SourceError, f"Cannot read {location.label}"):
             return awaited(self._session, frame.toArrow)
 
-    def spread(
-        self, location: Location, frame: object, engine: Engine, needs: Needs
-    ) -> Rows | None:
-        """Open rows for tasks to read. None if only the driver can."""
-        if isinstance(frame, DataFrame):
-            return FrameRows(location, engine, needs, frame)
-        if location.kind == "parquet":
-            return ParquetRows(location, engine, needs, self._cluster)
-        return None
+    def spread_frame(self, request: Request, frame: object) -> Rows:
+        assert isinstance(frame, DataFrame)
+        return FrameRows(request, frame)
 
-
-def _quoted(identifier: str) -> str:
-    return "`{}`".format(identifier.replace("`", "``"))
+    def spread_files(self, request: Request, rows: ScanRows) -> Rows:
+        return ParquetRows(request, rows, self._cluster)

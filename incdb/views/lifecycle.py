@@ -9,6 +9,7 @@ from pathlib import Path
 
 from incdb.errors import Error, UsageError
 from incdb.maintenance.planner import Plan
+from incdb.sources import kinds
 from incdb.sources.location import Location
 from incdb.sources.source import Source
 from incdb.sources.window import instant
@@ -151,9 +152,7 @@ def _copy_for(session: Session, state: State, source: Source) -> CopyRecord:
 
 
 def _hand_frame(copy: CopyRecord, frame: Location) -> None:
-    if copy.source.location.kind != frame.kind or frame.kind != "frame":
-        raise UsageError("source= gives a data frame to a view that was made from one.")
-    copy.source = replace(copy.source, location=frame)
+    copy.source = replace(copy.source, location=kinds.of(copy.source.location).replaced_by(frame))
 
 
 def _remove_view(state: State, view: ViewRecord) -> None:

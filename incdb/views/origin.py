@@ -1,11 +1,11 @@
 """Finding a view's data again, from another connection or another working directory."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from incdb.errors import SourceError
+from incdb.sources import kinds
 from incdb.sources.location import Location
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.copy import CopyRecord
@@ -13,29 +13,22 @@ from incdb.storage.session import Session
 from incdb.storage.state import State
 from incdb.views.record import ViewRecord
 
-QUOTED = re.compile(r"'((?:[^']|'')*)'")
-"""Text in a SELECT, which may be a path."""
-
 
 def locations(view: ViewRecord, copy: CopyRecord) -> list[Location]:
     info = view.definition.item_info
     return [copy.source.location, *([info.location] if info else [])]
 
 
-def paths_in(location: Location) -> Iterator[str]:
-    """The paths and globs that a location names. Of a SELECT, all that look like one."""
-    if location.is_files:
-        yield location.address
-    elif location.kind == "select":
-        texts = (text.replace("''", "'") for text in QUOTED.findall(location.address))
-        yield from (text for text in texts if re.search(r"[\w*]\.\w|[\w*]/|/[\w*]", text))
+def paths_in(location: Location) -> Iterable[str]:
+    """The paths and globs that a location names."""
+    return kinds.of(location).paths()
 
 
 def warehouse_of(session: Session, state: State, view: ViewRecord, copy: CopyRecord) -> Warehouse:
     """The warehouse to read, whose own SQL views may name files by relative paths."""
     session.use_settings(copy.source)
     warehouse, places = chosen_warehouse(session, state, copy), locations(view, copy)
-    if copy.source.is_stable and all(place.kind not in ("table", "select") for place in places):
+    if copy.source.is_stable and not any(kinds.of(place).is_in_warehouse for place in places):
         return warehouse
     if warehouse.path and not warehouse.path.is_file():
         raise SourceError(

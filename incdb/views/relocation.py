@@ -1,15 +1,11 @@
 """Pointing views at data that has moved. The next refresh compares it, and mines only a change."""
 
-import glob
-import os
-import re
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import literal
 from incdb.errors import UsageError
-from incdb.sources.location import Location
+from incdb.sources import kinds, syntax
+from incdb.sources.location import Location, Move
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.copy import CopyRecord
 from incdb.storage.session import Session
@@ -18,46 +14,6 @@ from incdb.views import origin
 from incdb.views import record as records
 from incdb.views.record import ViewRecord
 from incdb.wording import alternatives
-
-
-@dataclass(frozen=True)
-class Move:
-    """`old` and `new` are paths, table names or SELECTs, as the user typed them."""
-
-    old: str
-    new: str
-
-    def path(self, path: str) -> str:
-        """A path or a glob, moved if it is at or under `old`."""
-        old, new = _expanded(self.old), _expanded(self.new).resolve()
-        for folder in (os.path.abspath(old), os.path.realpath(old)):  # noqa: PTH100
-            if Path(path).is_relative_to(folder):
-                return str(new / Path(path).relative_to(folder))
-            if Path(path).is_relative_to(glob.escape(folder)):
-                return str(glob.escape(str(new)) / Path(path).relative_to(glob.escape(folder)))
-        return path
-
-    def location(self, place: Location, warehouse: Warehouse, engine: Engine) -> Location:
-        if self._names(place):
-            return replace(warehouse.locate(self.new, engine), csv=place.csv)
-        if place.is_files and (moved := self.path(place.address)) != place.address:
-            return replace(place, address=moved, label=moved)
-        return replace(place, address=self.sql(place.address)) if place.kind == "select" else place
-
-    def sql(self, text: str) -> str:
-        """SQL with the paths in it moved."""
-        return origin.QUOTED.sub(self._quoted, text)
-
-    def _names(self, place: Location) -> bool:
-        if place.is_files:
-            return place.address == os.path.abspath(_expanded(self.old))  # noqa: PTH100
-        table = place.address.removeprefix("SELECT * FROM ")
-        table, old = (re.sub('["`]', "", text).casefold() for text in (table, self.old))
-        return place.address == self.old or f".{table}".endswith(f".{old}")
-
-    def _quoted(self, match: re.Match[str]) -> str:
-        text = match[1].replace("''", "'")
-        return match[0] if self.path(text) == text else literal(self.path(text))
 
 
 def relocate(session: Session, move: Move) -> list[str]:
@@ -85,12 +41,12 @@ def _relocate(
     level = source.level
     copy.source = replace(
         source,
-        level=level and replace(level, location=move.location(level.location, warehouse, engine)),
-        location=move.location(source.location, warehouse, engine),
-        row_filter=source.row_filter and move.sql(source.row_filter),
+        level=level and replace(level, location=_moved(move, level.location, warehouse, engine)),
+        location=_moved(move, source.location, warehouse, engine),
+        row_filter=source.row_filter and syntax.with_paths(source.row_filter, move.path),
     )
     if info:
-        info = replace(info, location=move.location(info.location, warehouse, engine))
+        info = replace(info, location=_moved(move, info.location, warehouse, engine))
         view.definition = replace(definition, item_info=info)
     if (view, copy) == (was, copy_was):
         return False
@@ -110,5 +66,8 @@ def _try_reading(warehouse: Warehouse, engine: Engine, view: ViewRecord, copy: C
         info.read(warehouse, engine, copy.types.item)
 
 
-def _expanded(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111, which fails on an unknown user
+def _moved(move: Move, place: Location, warehouse: Warehouse, engine: Engine) -> Location:
+    kind = kinds.of(place)
+    if kind.is_called(move.old):
+        return replace(warehouse.locate(move.new, engine), csv=place.csv)
+    return kind.moved(move)

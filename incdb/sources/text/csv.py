@@ -13,7 +13,7 @@ import duckdb
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
-from incdb.sources import files
+from incdb.sources.listing import Partition
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
 from incdb.sources.text import header
@@ -32,7 +32,7 @@ class Parsed:
     delimiters: set[str]
 
 
-def load(reader: Engine, paths: list[str], options: CsvOptions, needs: Needs) -> Parsed:
+def load(reader: Engine, paths: dict[str, Partition], options: CsvOptions, needs: Needs) -> Parsed:
     """Unite the files by column name, without blank rows and the spaces around cells."""
     with TemporaryDirectory(prefix="incdb-") as folder:
         copies = {path: Path(folder) / f"{number}.csv" for number, path in enumerate(paths)}
@@ -40,7 +40,7 @@ def load(reader: Engine, paths: list[str], options: CsvOptions, needs: Needs) ->
         for path, copy in copies.items():
             decode(path, options.encoding, copy, needs)
             if needs.has_header:
-                parts.append(_table(path, copy, options.delimiter, needs))
+                parts.append(_table(path, paths[path], copy, options.delimiter, needs))
             else:
                 parts.append(_baskets(reader, path, copy, options.delimiter, needs))
         united = Statement(join((f"({part.rows})" for part in parts), " UNION ALL BY NAME "))
@@ -48,8 +48,9 @@ def load(reader: Engine, paths: list[str], options: CsvOptions, needs: Needs) ->
             return Parsed(reader.make("csv", united), {d for p in parts for d in p.delimiters})
 
 
-def _table(path: str, copy: Path, delimiter: str | None, needs: Needs) -> Parsed:
-    partitions = files.partitions(path)
+def _table(
+    path: str, partitions: Partition, copy: Path, delimiter: str | None, needs: Needs
+) -> Parsed:
     named = [c for c in needs.named if folded(c) not in map(folded, partitions)]
     found = header.find(path, _head(copy), named, delimiter, needs)
     _blank_out(copy, found.end)

@@ -1,0 +1,102 @@
+"""Files on this machine's disks."""
+
+import glob
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from incdb import paths
+from incdb.errors import SourceError
+from incdb.sources.store import Stamps, Store
+
+_SECOND = 1_000_000_000
+_FINE_TICK = _SECOND // 50
+_COARSE_TICK = 2 * _SECOND
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """A user's path or glob, as one that holds in any working directory."""
+    given = paths.checked(path, "A source")
+    parts = (Path.cwd() / given).parts
+    fixed = len(parts) - len(given.parts)
+    if ".." in parts:  # after a link, it leads to the parent of the link's target
+        fixed = len(parts) - parts[::-1].index("..")
+    folder = os.path.realpath(Path(*parts[:fixed])) if fixed else ""
+    return str(Path(folder if given.exists() else glob.escape(folder), *parts[fixed:]))
+
+
+class Disk(Store):
+    separator = os.sep
+
+    def split(self, address: str) -> tuple[str, list[str]]:
+        root, parts = Path(), list(Path(address).parts)
+        while parts:
+            unescaped = re.sub(r"\[([*?[])\]", r"\1", parts[0])
+            if os.path.lexists(root / parts[0]) or not glob.has_magic(parts[0]):
+                root /= parts.pop(0)
+            elif glob.escape(unescaped) == parts[0]:
+                root, parts = root / unescaped, parts[1:]
+            else:
+                break
+        return str(root), parts
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(path)  # noqa: PTH113, which is False where Path's raises
+
+    def entries(self, folder: str) -> dict[str, bool] | None:
+        with _told(f"list {folder}"), suppress(FileNotFoundError, NotADirectoryError):
+            return {entry.name: entry.is_dir() for entry in os.scandir(folder)}
+        return None
+
+    def above(self, path: str) -> Iterable[str]:
+        folders = (*Path(path).parents, *Path(os.path.realpath(path)).parents)
+        return dict.fromkeys(map(str, folders))
+
+    def has(self, folder: str, pattern: str) -> bool:
+        return any(glob.iglob(pattern, root_dir=folder))  # noqa: PTH207, which raises no error
+
+    def stamps(self, paths: Iterable[str]) -> Stamps:
+        """The change time gives away a rewrite that keeps the size and the modified time."""
+        stamps, newest = {}, 0
+        for path in paths:
+            try:
+                status = os.stat(path)  # noqa: PTH116, for speed
+            except OSError as error:
+                raise SourceError(f"Cannot read {path}: {error.strerror}.") from error
+            changed = status.st_ctime_ns
+            stamps[path] = f"{status.st_size}:{status.st_mtime_ns}:{changed}:{status.st_ino}"
+            newest = max(newest, changed)
+        _outwait_tick(newest)
+        return stamps
+
+    def start(self, path: str, size: int) -> bytes:
+        with _told(f"read {path}"), Path(path).open("rb") as file:
+            return file.read(size)
+
+    def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
+        cleanup.enter_context(self._unchanged(files))
+        return {path: path for path in files}
+
+    @contextmanager
+    def _unchanged(self, files: Stamps) -> Iterator[None]:
+        yield
+        for path, stamp in self.stamps(files).items():
+            if stamp != files[path]:
+                raise SourceError(f"{path} changed while it was being read. Try again.")
+
+
+def _outwait_tick(newest: int) -> None:
+    """A file rewritten within one tick of the file system's clock would keep its stamp."""
+    tick = _FINE_TICK if newest % _SECOND else _COARSE_TICK
+    time.sleep(min(max(newest + tick - time.time_ns(), 0), tick) / _SECOND)
+
+
+@contextmanager
+def _told(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SourceError(f"Cannot {doing}: {error.strerror}.") from error

@@ -1,0 +1,25 @@
+"""The kinds of source. A new one is a module here, and a line in `KINDS`."""
+
+from incdb.errors import StateError
+from incdb.sources.kind import Kind
+from incdb.sources.kinds import frame, parquet, select, spark, state, table, text
+from incdb.sources.location import Location
+
+KINDS: list[type[Kind]] = [
+    frame.Frame,
+    table.Table,
+    table.SqlView,
+    select.Select,
+    parquet.Parquet,
+    text.Text,
+    spark.SparkTable,
+    state.StateTable,
+]
+"""A source is of the first kind that locates it."""
+
+
+def of(location: Location) -> Kind:
+    for kind in KINDS:
+        if kind.name == location.kind:
+            return kind(location)
+    raise StateError(f"Reading {location.label} needs a later version of incdb.")

@@ -1,0 +1,78 @@
+"""A pandas, Polars, Arrow or Spark data frame. The address is its key in the connection."""
+
+from typing import Any
+from uuid import uuid4
+
+from incdb.errors import SourceError, UsageError
+from incdb.sources import frames
+from incdb.sources.kind import Given, Kind, Request
+from incdb.sources.location import Location
+from incdb.sources.rows import Rows, SqlRows
+
+
+class Frame(Kind):
+    name = "frame"
+
+    @classmethod
+    def locate(cls, given: Given) -> Location | None:
+        source = given.source
+        library = type(source).__module__.partition(".")[0]
+        if library == "pyspark" and not given.spark:
+            raise UsageError("A Spark DataFrame needs a connection with spark=… and storage=….")
+        is_sparks = given.spark and given.spark.is_frame(source)
+        if library not in ("pandas", "polars", "pyarrow") and not is_sparks:
+            return None
+        key = next((key for key, frame in given.frames.items() if frame is source), uuid4().hex)
+        given.frames[key] = source.read_all() if hasattr(source, "read_all") else source
+        return Location(cls.name, key, "the data frame")
+
+    def open(self, request: Request) -> Rows:
+        if not self.is_at_hand(request.frames):
+            raise SourceError(
+                "The view was made from a data frame, which this connection does not have. "
+                "Pass it with view.refresh(source=frame), or keep the data in a table or a file."
+            )
+        return open_frame(request, request.frames[self.location.address])
+
+    def is_at_hand(self, frames: dict[str, object]) -> bool:
+        return self.location.address in frames
+
+    def as_source(self) -> None:
+        """No text stands for a data frame."""
+
+    def replaced_by(self, other: Location) -> Location:
+        return other if other.kind == self.name else super().replaced_by(other)
+
+
+def open_frame(request: Request, frame: object) -> Rows:
+    if request.needs.in_columns:
+        _require_distinct_names(frame)
+    if (spark := request.spark) and spark.is_frame(frame):
+        if request.spreads:
+            return spark.spread_frame(request, frame)
+        if request.needs.are_baskets:
+            raise UsageError(
+                "The view was made on the driver, and baskets on Spark do not go there. "
+                "Make it again from them, with replace=True."
+            )
+        frame = spark.fetch(request.location, frame)
+    registered = request.reader.registered(frames.readable(frame, request.needs))
+    relation = request.cleanup.enter_context(registered)
+    return SqlRows(request.location, request.reader, request.engine, relation)
+
+
+def _require_distinct_names(frame: Any) -> None:
+    """DuckDB would rename the second of two columns that differ only in case."""
+    if hasattr(type(frame), "collect_schema"):  # Polars
+        names = frame.collect_schema()
+    else:
+        is_arrow = hasattr(type(frame), "column_names")
+        names = getattr(frame, "column_names" if is_arrow else "columns", ())
+    seen: dict[str, str] = {}
+    for column in map(str, names):
+        if column.lower() in seen:
+            raise SourceError(
+                f"The data frame has columns {seen[column.lower()]!r} and {column!r}, which "
+                "DuckDB takes for one name. Rename one."
+            )
+        seen[column.lower()] = column

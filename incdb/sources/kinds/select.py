@@ -1,0 +1,61 @@
+"""A SELECT on the warehouse. The address is its text, with absolute paths."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import duckdb
+
+from incdb.engine.engine import Engine
+from incdb.engine.failures import translated
+from incdb.engine.sql import Statement
+from incdb.errors import UsageError
+from incdb.sources import syntax
+from incdb.sources.kind import Given, Kind, Request
+from incdb.sources.kinds.table import ends_in
+from incdb.sources.location import Location, Move
+from incdb.sources.rows import Rows, SqlRows
+
+_SELECT = re.compile(r"(\s|\(|--.*\n|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGNORECASE)
+
+
+class Select(Kind):
+    name = "select"
+    is_in_warehouse = True
+
+    @classmethod
+    def locate(cls, given: Given) -> Location | None:
+        text = given.source
+        if not (isinstance(text, str) and _SELECT.match(text)) or os.path.exists(text):  # noqa: PTH110, a long text is no error
+            return None
+        catalog = given.catalog()
+        return Location(cls.name, syntax.anchored(_checked(text, catalog), catalog), "the SELECT")
+
+    def open(self, request: Request) -> Rows:
+        select = Statement(self.location.address)
+        rows = SqlRows(self.location, request.reader, request.engine, select)
+        rows.is_cheap = False
+        return rows
+
+    def paths(self) -> Iterable[str]:
+        return syntax.paths_in(self.location.address)
+
+    def is_called(self, text: str) -> bool:
+        select = self.location.address
+        return select == text or ends_in(select.removeprefix("SELECT * FROM "), text)
+
+    def moved(self, move: Move) -> Location:
+        return replace(self.location, address=syntax.with_paths(self.location.address, move.path))
+
+
+def _checked(text: str, catalog: Engine) -> str:
+    """The text, which must be one SELECT, without a semicolon after it."""
+    syntax.require_unicode(text, "The SELECT")
+    with translated(UsageError, "The source is not a valid SELECT"):
+        statements = catalog.connection.extract_statements(text)
+    if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+        raise UsageError("A source must be one SELECT, and nothing else.")
+    encoded = text.encode()
+    ends = [at for at, _ in duckdb.tokenize(text) if encoded[at : at + 1] == b";"]
+    return encoded[: ends[0]].decode() if ends else text

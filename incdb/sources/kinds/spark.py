@@ -1,0 +1,27 @@
+"""A table or view of Spark's. The address is its full name, as a session has a current database."""
+
+from incdb.errors import UsageError
+from incdb.sources.kind import Given, Kind, Request
+from incdb.sources.kinds.frame import open_frame
+from incdb.sources.kinds.table import ends_in
+from incdb.sources.location import Location
+from incdb.sources.rows import Rows
+
+
+class SparkTable(Kind):
+    name = "spark"
+
+    @classmethod
+    def locate(cls, given: Given) -> Location | None:
+        if not (given.spark and isinstance(given.source, str)) or given.files:
+            return None
+        table = given.spark.full_name(given.source)
+        return Location(cls.name, table, f"Spark table {given.source!r}") if table else None
+
+    def open(self, request: Request) -> Rows:
+        if not request.spark:
+            raise UsageError(f"To read {self.location.label}, connect with spark=… and storage=….")
+        return open_frame(request, request.spark.table(self.location))
+
+    def is_called(self, text: str) -> bool:
+        return ends_in(self.location.address, text)

@@ -1,0 +1,183 @@
+"""Parquet files as one relation. They are united by column name, and no value changes on the way.
+
+A file's rows depend only on the file and on the united columns, so any of the files can be read
+without the others: by a refresh, or by one of Spark's tasks.
+"""
+
+import glob
+import re
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from incdb.engine import transit
+from incdb.engine.engine import Engine
+from incdb.engine.failures import translated
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, union
+from incdb.errors import SourceError
+from incdb.sources import row_filter
+from incdb.sources.listing import Partition
+from incdb.sources.rows import FILE, Rows
+from incdb.sources.types import ZONED, holds
+
+Columns = dict[str, str]
+"""Each column's type, by name."""
+
+_UNCLEAR_AS = {"VARCHAR": r"FLOAT|DOUBLE|DECIMAL.*|TIME.*", ZONED: r"DATE|TIMESTAMP(_\w+)?"}
+"""Types whose values could be any of several in another type: 7.0 is "7" as well as "7.0"."""
+
+
+@dataclass(frozen=True)
+class DataFile:
+    path: str
+    columns: Columns
+    """Those that it stores, and those of its partition."""
+    partition: Partition
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The united columns of some files."""
+
+    columns: Columns
+    widest: dict[str, str]
+    """For each column whose type differs between the files, one that has the united type."""
+
+    @staticmethod
+    def of(files: Iterable[DataFile], engine: Engine) -> "Schema":
+        spellings, types = dict[str, str](), defaultdict[str, dict[str, str]](dict)
+        for file in files:
+            for column, kind in file.columns.items():
+                types[spellings.setdefault(column.lower(), column)].setdefault(kind, file.path)
+        columns = {column: _common(list(kinds), engine) for column, kinds in types.items()}
+        mixed = {column: kinds for column, kinds in types.items() if len(kinds) > 1}
+        return Schema(columns, {c: k.get(columns[c], "the others") for c, k in mixed.items()})
+
+    def require(
+        self, file: DataFile, columns: Collection[str], condition: str | None, engine: Engine
+    ) -> None:
+        """Fail if a file lacks one of the columns, or a column or field that a condition reads."""
+        own = {column.lower(): kind for column, kind in file.columns.items()}
+        lacking = {column.lower() for column in self.columns} - own.keys()
+        structs = {c: own[c.lower()] for c in self.widest if "STRUCT(" in own.get(c.lower(), "")}
+        if not (lacking or structs):
+            return
+        for column in (*columns, *row_filter.columns(condition, engine)):
+            if column.lower() in lacking:
+                raise SourceError(
+                    f"There is no column {column!r} in {file.path}, as in the other files."
+                )
+        if condition and structs:
+            row = transit.nulls(self.columns | structs)
+            with translated(SourceError, f"row_filter cannot read {file.path}"):
+                engine.columns(rows_of(row, row_filter.condition(condition)))
+
+    def select(
+        self, files: Sequence[DataFile], local: Mapping[str, str], within: Sql = TRUE
+    ) -> Statement:
+        """The rows of files that lie at these `local` paths, with `FILE`.
+
+        `within` is a condition on DuckDB's own columns, such as `file_row_number`.
+        """
+        united = {column.lower(): kind for column, kind in self.columns.items()}
+        groups = defaultdict(list)
+        for file in files:
+            odd = [(c, kind) for c, kind in file.columns.items() if united.get(c.lower()) != kind]
+            hides_index = "file_index" in map(str.lower, file.columns)
+            groups[*odd, *file.partition, hides_index and file.path].append(file)
+        if not groups:
+            return rows_of(transit.nulls({**self.columns, FILE: "VARCHAR"}), "false")
+        return union(self._select_alike(alike, local, within) for alike in groups.values())
+
+    def _select_alike(
+        self, files: list[DataFile], local: Mapping[str, str], within: Sql
+    ) -> Statement:
+        """Files that have the same partition columns, and no column with two types."""
+        found = {c.lower(): (c, kind) for file in files for c, kind in file.columns.items()}
+        path, values = _by_file([file.path for file in files]), []
+        for column, united in self.columns.items():
+            own, kind = found.get(column.lower(), (None, united))
+            value = NULL if own is None else name(own)
+            if own in files[0].partition:
+                value = Sql(f"{_by_file([file.partition[own] for file in files])}::{kind}")
+            values.append(f"{self._widened(value, column, kind, path)} AS {name(column)}")
+        differ = any(file.columns != files[0].columns or file.partition for file in files[1:])
+        rows = read((local[file.path] for file in files), by_name=differ)
+        return rows_of(rows, within, join([*values, f"{path} AS {FILE}"]))
+
+    def _widened(self, value: Sql, column: str, kind: str, path: Sql) -> str:
+        """A value in the united type, or an error if that is not the same value."""
+        united = self.columns[column]
+        if holds(united, kind) or column not in self.widest:
+            return f"{value}::{united}"
+        cast = f"TRY_CAST({value} AS {united})"
+        is_same = f"TRY_CAST({cast} AS {kind}) IS NOT DISTINCT FROM {value}"
+        if re.fullmatch(_UNCLEAR_AS.get(united.rstrip("[]"), ""), kind.rstrip("[]")):
+            is_same = f"{value} IS NULL"
+        told = [
+            literal(f"Column {column!r} is {kind} in "),
+            path,
+            literal(f" and {united} in {self.widest[column]}, and the value "),
+            f"{value}::VARCHAR",
+            literal(" has no exact counterpart there. Write the files with one type."),
+        ]
+        return f"CASE WHEN {is_same} THEN {cast} ELSE error(concat({join(told)})) END"
+
+
+class ScanRows(Rows):
+    """Rows that lie in Parquet files."""
+
+    @property
+    @abstractmethod
+    def schema(self) -> Schema: ...
+
+    @abstractmethod
+    def data_file(self, path: str) -> DataFile: ...
+
+    @abstractmethod
+    def local(self, paths: Iterable[str]) -> dict[str, str]:
+        """Where on this disk each of these files can be read while the rows are open."""
+
+    @abstractmethod
+    def footers(self, paths: Iterable[str]) -> dict[str, str]:
+        """The same, for their footers alone."""
+
+    @cached_property
+    def relation(self) -> Sql:
+        return self.of_files(list(self.files or ()))
+
+    @cached_property
+    def columns(self) -> Columns:
+        return dict(self.schema.columns)
+
+    def of_files(self, paths: list[str]) -> Sql:
+        return self.schema.select(list(map(self.data_file, paths)), self.local(paths))
+
+
+def read(paths: Iterable[str], *, by_name: bool = False) -> Sql:
+    """Files as DuckDB reads them, whatever their folders are called."""
+    return Sql(
+        f"read_parquet({patterns(paths)}, hive_partitioning = false, union_by_name = {by_name})"
+    )
+
+
+def patterns(paths: Iterable[str]) -> Sql:
+    """DuckDB takes each path for a pattern."""
+    return literal([glob.escape(path) for path in paths])
+
+
+def _common(kinds: list[str], engine: Engine) -> str:
+    """The type that DuckDB unites some types in, but for a FLOAT, which holds too few integers."""
+    if len(kinds) == 1:
+        return kinds[0]
+    common = engine.columns(union(transit.nulls({"value": kind}) for kind in sorted(kinds)))
+    is_all_float = all(kind.startswith(("FLOAT", '"NULL"')) for kind in kinds)
+    return common["value"] if is_all_float else re.sub("^FLOAT", "DOUBLE", common["value"])
+
+
+def _by_file(values: Sequence[str | None]) -> Sql:
+    """A constant for each file of a scan. DuckDB skips the files that a filter on it rules out."""
+    texts = ["NULL::VARCHAR" if value is None else literal(value) for value in values]
+    return Sql(texts[0] if len(set(texts)) == 1 else f"[{join(texts)}][file_index::BIGINT + 1]")

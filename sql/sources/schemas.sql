@@ -1,0 +1,9 @@
+-- Reads Parquet footers; gives each file a hash of its schema, which files that are alike share.
+SELECT
+    file_name,
+    md5(list(
+        (name, type, type_length, repetition_type, num_children, converted_type, scale, precision, logical_type)
+        ORDER BY column_id
+    )::VARCHAR)
+FROM parquet_schema({paths})
+GROUP BY file_name
