@@ -1,39 +1,129 @@
-"""Data frames, as DuckDB can read them."""
+"""pandas frames as Arrow tables. DuckDB would judge a column of objects by a sample of it."""
 
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from itertools import accumulate, chain
+from numbers import Integral, Real
 from typing import Any
+from uuid import UUID
 
+import numpy
+import pyarrow
+
+from incdb.errors import SourceError
 from incdb.sources.needs import Needs, folded
 
-_PLAIN = ("bool", "int8", "int16", "int32", "int64", "uint", "float", "str", "datetime")
+_LISTS = (list, tuple, set, frozenset, numpy.ndarray)
+_EXACT_IN_DOUBLE = 2**53
+_MOST_DIGITS = 38
 
 
 def readable(frame: Any, needs: Needs) -> object:
-    """The frame itself or, for pandas, a shallow copy with what DuckDB would miss or refuse."""
+    """Any other frame as it is. Of a pandas frame, only the columns that are read have values."""
     if type(frame).__module__.partition(".")[0] != "pandas" or not hasattr(frame, "columns"):
         return frame
-    wanted = set(map(folded, needs.named)) - {folded(str(column)) for column in frame.columns}
-    levels = [level for level in frame.index.names if level and folded(str(level)) in wanted]
-    frame = frame.reset_index(levels) if levels else frame.copy(deep=False)
-    for place, kind in enumerate(frame.dtypes):
-        is_plain = str(kind).startswith(_PLAIN)
-        if not is_plain and (converted := _converted(frame.iloc[:, place])) is not None:
-            frame.isetitem(place, converted)
-    return frame
+    columns = [(str(name), frame.iloc[:, place]) for place, name in enumerate(frame.columns)]
+    wanted = set(map(folded, needs.named)) - {folded(name) for name, _ in columns}
+    for place, level in enumerate(frame.index.names):
+        if level and folded(str(level)) in wanted:
+            columns.append((str(level), frame.index.get_level_values(place)))
+    arrays: dict[str, pyarrow.Array] = {}
+    for name, column in columns:
+        if needs.is_item_info or needs.is_read(name):
+            arrays.setdefault(name, _array(name, column))
+        else:
+            arrays.setdefault(name, pyarrow.nulls(len(frame), pyarrow.string()))
+    return pyarrow.table(arrays)
 
 
-def _converted(column: Any) -> Any:
-    """DuckDB knows few of pandas' own types, and judges a column of objects by a sample."""
+def _array(name: str, column: Any) -> pyarrow.Array:
     import pandas  # slow to load, and already loaded by whoever has a frame
 
-    if isinstance(column.dtype, pandas.SparseDtype):
-        return column.sparse.to_dense()
-    if isinstance(column.dtype, pandas.PeriodDtype):
-        return column.dt.to_timestamp()
-    holds = pandas.api.types.infer_dtype(getattr(column.dtype, "categories", column))
-    if holds in ("interval", "mixed-integer"):
-        return column.astype(object).map(str, na_action="ignore")
-    if holds == "mixed-integer-float":
-        return column.astype(float)
-    if holds == "mixed" and isinstance(column.iloc[0], set | frozenset):
-        return column.map(list, na_action="ignore")
-    return None
+    kind = column.dtype
+    if isinstance(kind, pandas.CategoricalDtype):
+        codes = column.array.codes
+        return _array(name, kind.categories).take(pyarrow.array(codes, mask=codes < 0))
+    if isinstance(kind, pandas.SparseDtype):
+        return _array(name, pandas.Series(column.array.to_dense()))
+    if isinstance(kind, pandas.PeriodDtype):
+        return pyarrow.array(column.array.to_timestamp())
+    if kind == numpy.float16:
+        return _array(name, column.astype("float32"))
+    is_objects = kind.kind in "Oc" and not hasattr(column.array, "__arrow_array__")
+    if is_objects or isinstance(kind, pandas.IntervalDtype):
+        return from_objects(name, column.tolist())
+    return pyarrow.array(column)
+
+
+def from_objects(name: str, values: Sequence[Any]) -> pyarrow.Array:
+    """Python values in one type that holds them all. Values of unlike kinds become text."""
+    kinds = set(map(type, values))
+    if kinds <= {str, type(None)}:
+        return pyarrow.array(values, pyarrow.string())
+    if not kinds <= {int, *_LISTS}:
+        values = [None if _is_missing(value) else value for value in values]
+        kinds = set(map(type, values)) - {type(None)}
+    if any(issubclass(kind, _LISTS) for kind in kinds):
+        return _lists(name, values)
+    for family, convert in _FAMILIES:
+        if kinds and all(issubclass(kind, family) for kind in kinds):
+            try:
+                return convert(values)
+            except (ValueError, TypeError, OverflowError) as error:
+                raise SourceError(f"Column {name!r} has no one type: {error}.") from error
+    return pyarrow.array([None if value is None else str(value) for value in values], "string")
+
+
+def _is_missing(value: object) -> bool:
+    """None, NaN, NaT or NA."""
+    is_nan = isinstance(value, float | numpy.floating | Decimal | datetime) and value != value
+    return value is None or bool(is_nan) or type(value).__name__ == "NAType"
+
+
+def _lists(name: str, values: Sequence[Any]) -> pyarrow.Array:
+    """A single value among lists is a list of one."""
+    lists = [v if isinstance(v, _LISTS) else () if v is None else (v,) for v in values]
+    return pyarrow.LargeListArray.from_arrays(
+        list(accumulate(map(len, lists), initial=0)),
+        from_objects(name, list(chain.from_iterable(lists))),
+        mask=pyarrow.array([value is None for value in values]),
+    )
+
+
+def _numbers(values: Sequence[Any]) -> pyarrow.Array:
+    """BIGINT or DOUBLE where that changes no value, and otherwise DECIMAL."""
+    kinds = set(map(type, values)) - {type(None)}
+    whole = {kind for kind in kinds if issubclass(kind, Integral)}
+    largest = max((abs(int(value)) for value in values if type(value) in whole), default=0)
+    if kinds == whole and largest < 2**63:
+        return pyarrow.array([None if v is None else int(v) for v in values], pyarrow.int64())
+    if Decimal not in kinds and largest <= _EXACT_IN_DOUBLE:
+        return pyarrow.array([None if v is None else float(v) for v in values], pyarrow.float64())
+    exact = [None if v is None else Decimal(int(v) if type(v) in whole else str(v)) for v in values]
+    found = pyarrow.array(exact)
+    if found.type.precision > _MOST_DIGITS:
+        raise ValueError(f"its numbers need more than {_MOST_DIGITS} digits")
+    return found
+
+
+def _times(values: Sequence[Any]) -> pyarrow.Array:
+    """Arrow would cut the times after a first date, and take a time without a zone for UTC."""
+    if any(isinstance(value, datetime) for value in values):
+        values = [datetime.combine(v, time()) if type(v) is date else v for v in values]
+        if len({value.tzinfo is None for value in values if value is not None}) > 1:
+            raise ValueError("some times have a time zone and some have none")
+    return pyarrow.array(values)
+
+
+def _uuids(values: Sequence[Any]) -> pyarrow.Array:
+    return pyarrow.array([value and value.bytes for value in values], pyarrow.uuid())
+
+
+_FAMILIES: list[tuple[Any, Any]] = [
+    ((bool, numpy.bool_), pyarrow.array),
+    ((Real, Decimal, numpy.bool_), _numbers),
+    (date, _times),
+    (UUID, _uuids),
+    *((kind, pyarrow.array) for kind in (bytes, dict, time, timedelta, numpy.datetime64)),
+]

@@ -9,7 +9,7 @@ from incdb.sources.listing import Listing
 _MARKS = {
     "_delta_log": ("a Delta table", "Give {folder} itself as the source."),
     ".hoodie": ("a Hudi table", "Give it as a Spark table or DataFrame."),
-    "metadata/*.metadata.json": (
+    "metadata/*.metadata.json*": (
         "an Iceberg table",
         "Give the PyIceberg table, or 'iceberg://CATALOG/NAMESPACE.TABLE'.",
     ),

@@ -42,8 +42,8 @@ class Schema:
     """The united columns of some files."""
 
     columns: Columns
-    widest: dict[str, str]
-    """For each column whose type differs between the files, one that has the united type."""
+    mixed: dict[str, dict[str, str]]
+    """For each column whose type differs between the files, a file that has each type."""
 
     @staticmethod
     def of(files: Iterable[DataFile], engine: Engine) -> "Schema":
@@ -53,7 +53,7 @@ class Schema:
                 types[spellings.setdefault(column.lower(), column)].setdefault(kind, file.path)
         columns = {column: _common(list(kinds), engine) for column, kinds in types.items()}
         mixed = {column: kinds for column, kinds in types.items() if len(kinds) > 1}
-        return Schema(columns, {c: k.get(columns[c], "the others") for c, k in mixed.items()})
+        return Schema(columns, mixed)
 
     def require(
         self, file: DataFile, columns: Collection[str], condition: str | None, engine: Engine
@@ -61,7 +61,7 @@ class Schema:
         """Fail if a file lacks one of the columns, or a column or field that a condition reads."""
         own = {column.lower(): kind for column, kind in file.columns.items()}
         lacking = {column.lower() for column in self.columns} - own.keys()
-        structs = {c: own[c.lower()] for c in self.widest if "STRUCT(" in own.get(c.lower(), "")}
+        structs = {c: own[c.lower()] for c in self.mixed if "STRUCT(" in own.get(c.lower(), "")}
         if not (lacking or structs):
             return
         for column in (*columns, *row_filter.columns(condition, engine)):
@@ -69,8 +69,10 @@ class Schema:
                 raise SourceError(
                     f"There is no column {column!r} in {file.path}, as in the other files."
                 )
-        if condition and structs:
-            row = transit.nulls(self.columns | structs)
+        if condition:
+            kept = {c: kind for c, kind in self.columns.items() if c.lower() in own}
+            row = transit.nulls(kept | structs)
+            engine.columns(rows_of(transit.nulls(self.columns), row_filter.condition(condition)))
             with translated(SourceError, f"row_filter cannot read {file.path}"):
                 engine.columns(rows_of(row, row_filter.condition(condition)))
 
@@ -110,16 +112,18 @@ class Schema:
     def _widened(self, value: Sql, column: str, kind: str, path: Sql) -> str:
         """A value in the united type, or an error if that is not the same value."""
         united = self.columns[column]
-        if holds(united, kind) or column not in self.widest:
+        if holds(united, kind) or column not in self.mixed:
             return f"{value}::{united}"
         cast = f"TRY_CAST({value} AS {united})"
         is_same = f"TRY_CAST({cast} AS {kind}) IS NOT DISTINCT FROM {value}"
         if re.fullmatch(_UNCLEAR_AS.get(united.rstrip("[]"), ""), kind.rstrip("[]")):
             is_same = f"{value} IS NULL"
+        others = self.mixed[column].keys() - {kind}
+        other = united if united in others else min(others)
         told = [
             literal(f"Column {column!r} is {kind} in "),
             path,
-            literal(f" and {united} in {self.widest[column]}, and the value "),
+            literal(f" and {other} in {self.mixed[column][other]}, and the value "),
             f"{value}::VARCHAR",
             literal(" has no exact counterpart there. Write the files with one type."),
         ]

@@ -117,7 +117,7 @@ class ParquetRows(_SpreadRows):
         files = ((self._rows.data_file(path), count) for path, count in counts.items())
         splits = list(_splits(files, size, can_part=can_part))
         parts = Numbers(len(splits), sizes.tasks(len(splits), lines, cores))
-        return Input(ParquetSource(Schema(needed, schema.widest), splits), parts, lines)
+        return Input(ParquetSource(Schema(needed, schema.mixed), splits), parts, lines)
 
 
 def _splits(rows: Iterable[tuple[DataFile, int]], size: int, *, can_part: bool) -> Iterator[Split]:

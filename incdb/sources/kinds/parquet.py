@@ -151,6 +151,9 @@ def _key(path: str, stamp: str) -> str:
 
 
 def _without_suffix(listing: Listing) -> list[str]:
+    """The files whose content has to tell, among them one that the user has named alone."""
+    if listing.paths == [listing.root] and not listing.root.lower().endswith(Parquet.suffixes):
+        return listing.paths
     return [path for path in listing.paths if "." not in listing.name(path)]
 
 
