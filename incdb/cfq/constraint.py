@@ -7,8 +7,8 @@ from sqlglot import exp
 
 from incdb.cfq import tree
 from incdb.cfq.compile import Compiler, Condition
-from incdb.cfq.dialect import place, read
 from incdb.cfq.facts import Facts
+from incdb.cfq.grammar import place, read
 from incdb.cfq.implied import carried_over, implied, summed_attribute
 from incdb.cfq.parser import Checker, joined
 from incdb.cfq.places import Mistake

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from incdb.cfq import tree
 from incdb.cfq.attributes import Grid
-from incdb.cfq.dialect import is_placed, place
+from incdb.cfq.grammar import is_placed, place
 from incdb.cfq.places import Mistake
 from incdb.cfq.terms import Constant, Scope, Term, label, typed, value_for
 from incdb.cfq.tree import Aggregate, Node, Ref, Side
@@ -18,7 +18,6 @@ MAX_AVERAGE_DECIMALS = 20
 
 _OPERATORS: dict[type, str] = {
     **{exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="},
-    **{exp.ArrayContainsAll: "@>", exp.ArrayContainedBy: "<@", exp.ArrayOverlaps: "&&"},
 }
 _SET_OPERATORS = ("@>", "<@", "&&")
 
@@ -62,15 +61,15 @@ class Checker:
                 return self._quantified(node)
             case exp.In():
                 return self._membership(node, negated)
-            case exp.Between() if not node.args.get("symmetric"):
+            case exp.Between():
                 return self._between(node, negated)
             case exp.Like() | exp.ILike() | exp.Escape():
                 return self._like(node)
             case exp.Is():
                 return self._is_null(node, negated)
-            case exp.Binary() if type(node) in _OPERATORS:
+            case exp.Binary() if op := _OPERATORS.get(type(node)) or node.args.get("operator"):
                 left, right = self._scope.term(node.this), self._scope.term(node.expression)
-                return self._comparison(left, _OPERATORS[type(node)], right, node)
+                return self._comparison(left, op, right, node)
             case exp.Column() if (ref := self._ref(node)).attribute.type == "BOOLEAN":
                 return self._each(ref, tree.compared(ref.attribute, "=", True), node)
         raise Mistake("A condition is expected here, such as count(S) <= 3.", place(node))
@@ -127,8 +126,7 @@ class Checker:
         if not isinstance(node.expression, exp.Null):
             raise Mistake("Only `null` or `not null` may follow `is`. Use =.", place(node))
         ref = self._ref(node.this)
-        known = negated or bool(node.args.get("negate"))
-        return self._each(ref, tree.Known(ref.attribute, negated=not known), node)
+        return self._each(ref, tree.Known(ref.attribute, negated=not negated), node)
 
     def _comparison(self, left: Term, op: str, right: Term, node: exp.Expr) -> Node:
         if isinstance(left, Constant):

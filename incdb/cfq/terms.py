@@ -8,7 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from incdb.cfq.attributes import Attribute, convert
-from incdb.cfq.dialect import place
+from incdb.cfq.grammar import place
 from incdb.cfq.params import plain
 from incdb.cfq.places import Mistake, suggest
 from incdb.cfq.tree import Aggregate, Ref, Side
@@ -107,7 +107,7 @@ class Scope:
         return frozenset(values)
 
     def _ref(self, node: exp.Column) -> Ref:
-        if len(node.parts) > 2 or not isinstance(node.this, exp.Identifier):
+        if node.db:
             raise Mistake('Write an attribute as S.price or S."unit price".', place(node))
         side = self._side(node)
         return Ref(side, self._attribute(node) if node.table else self._item)
@@ -242,7 +242,7 @@ def _literal(node: exp.Expr) -> object:
                 raise Mistake("This is not a number.", place(node)) from None
         case exp.Neg() if isinstance(number := _literal(node.this), Decimal):
             return number.copy_negate()
-        case exp.Add() | exp.Sub() | exp.Neg():
+        case exp.Add() | exp.Neg():
             raise Mistake("A constraint has no arithmetic. Do it in item_info.", place(node))
     raise Mistake("A value, an attribute or an aggregate is expected here.", place(node))
 

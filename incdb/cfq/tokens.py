@@ -157,7 +157,7 @@ def _check_tokens(tokens: list[Token]) -> None:
 
 
 def _problem(token: Token, following: T | None) -> str | None:
-    """What sqlglot would let pass, or would report less clearly."""
+    """What the grammar would report less clearly."""
     kind, word = token.token_type, token.text.lower()
     if kind in (T.STAR, T.SLASH):
         return f"A constraint cannot hold {word}: it has no arithmetic, and count(S) counts items."
