@@ -12,7 +12,17 @@ import psutil
 from benchmarks.bench import Bench
 from benchmarks.data import AbsentError, Data
 from benchmarks.report import HEADER, Row, hardware
-from benchmarks.suites import constraints, daily, mining, planner, refresh, scaling, spark, startup
+from benchmarks.suites import (
+    constraints,
+    daily,
+    mining,
+    page,
+    planner,
+    refresh,
+    scaling,
+    spark,
+    startup,
+)
 
 Benchmark = Callable[[Bench], Iterator[Row]]
 
@@ -31,6 +41,7 @@ ORDER: tuple[Benchmark, ...] = (
     daily.replay,
     daily.state,
     planner.planner,
+    page.page,
     mining.first_10m,
     mining.memory_10m,
     refresh.refresh_10m,

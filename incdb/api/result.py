@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
-from incdb import paths
+from incdb import paths, report
 from incdb.analysis import display, mlxtend
 from incdb.analysis.context import Context
 from incdb.analysis.recommend import Wish, recommend
@@ -19,6 +19,7 @@ from incdb.errors import UsageError
 from incdb.mining.fresh import Summary
 from incdb.mining.question import whole
 from incdb.paths import PathLike
+from incdb.report import History
 from incdb.storage.session import Session
 from incdb.wording import counted
 
@@ -113,13 +114,21 @@ class Tabular(ABC):
         self,
         path: PathLike,
         *,
-        trends: "Result | None" = None,
-        comparison: "Result | None" = None,
+        title: str | None = None,
+        trends: "Tabular | None" = None,
+        comparison: "Tabular | None" = None,
     ) -> None:
-        """Write one HTML file that works offline, with `trends` or a `comparison` if given."""
-        from incdb.report import write  # it knows views and queries, which import this module
+        """Write one HTML file that works offline, with a further section for each answer given."""
+        given = {"trends": trends, "comparison": comparison}
+        extras = {
+            kind: answer.result() if isinstance(answer, Tabular) else answer
+            for kind, answer in given.items()
+            if answer is not None
+        }
+        report.write(path, title, self.result(), self._history(), extras)
 
-        write(self, path, trends=trends, comparison=comparison)
+    def _history(self) -> History | None:
+        return None
 
     def _repr_html_(self) -> str:
         return self._preview().html()

@@ -1,6 +1,7 @@
 """A query whose answer is stored, and kept exact by refreshing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
@@ -9,7 +10,7 @@ from incdb.analysis import comparison, context, trends
 from incdb.api import settings
 from incdb.api.result import Result, Tabular
 from incdb.engine.sql import Sql, Statement, rows_of, sql
-from incdb.errors import UsageError, VerificationError
+from incdb.errors import BudgetError, UsageError, VerificationError
 from incdb.maintenance import planner
 from incdb.maintenance.ledger import Ledger
 from incdb.maintenance.planner import Explanation
@@ -18,6 +19,7 @@ from incdb.mining.family import Family
 from incdb.mining.fresh import Summary
 from incdb.mining.question import share, whole
 from incdb.paths import PathLike
+from incdb.report import History
 from incdb.sources import window as windows
 from incdb.sources.types import ZONED
 from incdb.storage.session import Session
@@ -171,6 +173,14 @@ class View(Tabular):
     def drop(self) -> None:
         """Remove the view, and whatever only it used."""
         lifecycle.drop(self._session, self.name)
+
+    def _history(self) -> History:
+        log, own = [Run(*row) for row in self.runs().fetchall()], None
+        # Until a refresh adds baskets there is no before and after, and every set is `emerging`.
+        if any(run.baskets_added for run in log[1:]):
+            with suppress(UsageError, BudgetError):  # not every view has trends
+                own = self.trends()
+        return History(self.name, log, self.changes(), own)
 
     def _record(self) -> ViewRecord:
         with self._session.reading() as state:

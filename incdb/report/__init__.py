@@ -1,25 +1,30 @@
-"""A result as one HTML file that needs nothing else."""
+"""Answers as one HTML file that needs nothing else."""
+
+from collections.abc import Mapping
 
 from incdb import paths
-from incdb.api.result import Result, Tabular
-from incdb.api.view import View
 from incdb.errors import UsageError
 from incdb.paths import PathLike
 from incdb.report import html, sections
+from incdb.report.sections import Answer, History
+
+__all__ = ["Answer", "History", "write"]
 
 
 def write(
-    subject: Tabular,
     path: PathLike,
-    *,
-    trends: Result | None = None,
-    comparison: Result | None = None,
+    title: str | None,
+    subject: Answer,
+    history: History | None,
+    extras: Mapping[str, Answer],
 ) -> None:
-    """Report on a query, a view or a result, and on what `trends()` and `compare()` gave."""
+    """Write a page on `subject`, on its view's `history`, and on `extras`, keyed by their kind."""
     target = paths.target(path, "report")
     if target.suffix.lower() not in (".html", ".htm"):  # so that a slip cannot replace any data
         raise UsageError(f"Cannot write {target}: a report's name must end in .html.")
-    parts = sections.of(subject, trends, comparison)
-    title = subject.name if isinstance(subject, View) else "Market baskets"
+    if not isinstance(title, str | None):
+        raise UsageError(f"title must be text, not {title!r:.80}.")
+    title = title or (history.name if history else "Market baskets")
+    page = html.page(title, sections.of(subject, history, extras))
     with paths.drafted(target) as draft:
-        draft.write_text(html.page(title, parts), "utf-8")
+        draft.write_text(page, "utf-8")

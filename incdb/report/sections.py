@@ -1,98 +1,152 @@
-"""What a report says: a section for the answer, the last refresh, trends and a comparison."""
+"""What a report says: a section for each answer, and one for a view's last refresh."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol, TypeVar, runtime_checkable
 
-from incdb.api.result import Result, Tabular
-from incdb.api.view import View
-from incdb.errors import BudgetError, UsageError
+from duckdb import DuckDBPyRelation
+
+from incdb.errors import UsageError
 from incdb.report import columns
-from incdb.report.columns import Column
+from incdb.report.columns import Table
+from incdb.report.kinds import KINDS, Kind
 from incdb.views.runs import Run
 from incdb.wording import counted
 
-_TELLING_COLUMNS = {
-    "comparison": {"found_in", "count_before", "count_after"},
-    "trends": {"trend", "start", "since"},
-    "rules": {"lhs", "rhs", "count", "support", "confidence", "lift"},
-    "itemsets": {"itemset", "count"},
-}
-_TITLES = {
-    "rules": "Rules",
-    "itemsets": "Itemsets",
-    "changes": "Last refresh",
-    "trends": "Trends",
-    "comparison": "Comparison",
-}
+Taken = TypeVar("Taken")
+
+
+@runtime_checkable
+class Answer(Protocol):
+    """Rows, and the words that go with them."""
+
+    @property
+    def columns(self) -> list[str]: ...
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+    def heading(self) -> str: ...
+    def read(self, take: Callable[[DuckDBPyRelation], Taken]) -> Taken: ...
+
+
+@dataclass(frozen=True)
+class History:
+    """What a view adds to its answer."""
+
+    name: str
+    runs: Sequence[Run]
+    changes: Answer
+    trends: Answer | None
+    """Its baskets last added, against those before."""
 
 
 @dataclass(frozen=True)
 class Section:
     kind: str
     title: str
+    noun: str
     heading: str
     notes: list[str]
-    columns: list[Column]
+    table: Table
+    help: str
+    sort_by: str | None
+    asked: dict[str, str] = field(default_factory=dict)
+    segments: list[tuple[str, int, int]] = field(default_factory=list)
+    empty: str = "There are no rows."
 
 
-def of(subject: Tabular, trends: Result | None, comparison: Result | None) -> list[Section]:
-    extras = [*_given("trends", trends, "trends"), *_given("comparison", comparison, "compare")]
-    result = subject.result()
-    kind = _kind(result)
+def of(subject: Answer, history: History | None, extras: Mapping[str, Answer]) -> list[Section]:
+    kind = next((kind for kind in KINDS if _fits(subject, kind)), None)
     if kind is None:
-        raise UsageError("report shows rules, itemsets, trends or a comparison; this is none.")
-    if not isinstance(subject, View):
-        return [_plain(kind, result), *extras]
-    runs = [Run(*row) for row in subject.runs().fetchall()]
-    sections = [_plain(kind, result), _last_refresh(subject, runs)]
-    # Until a refresh adds baskets there is no before and after, and every set is `emerging`.
-    if kind == "itemsets" and trends is None and any(run.baskets_added for run in runs[1:]):
-        sections += _own_trends(subject)
-    return sections + extras
+        raise UsageError(
+            "report shows rules, itemsets, related items, substitutes, trends or a comparison; "
+            "this is none."
+        )
+    for wanted, answer in extras.items():
+        if not isinstance(answer, Answer) or not _fits(answer, wanted):
+            raise UsageError(f"{wanted} must be what {KINDS[wanted].call}() gives.")
+    sections = [_section(kind, subject)]
+    if history:
+        sections.append(_last_refresh(kind, subject.read(len), history))
+        if history.trends is not None and "trends" not in extras:
+            sections.append(_section("trends", history.trends))
+    return sections + [_section(kind, answer) for kind, answer in extras.items()]
 
 
-def _kind(result: Result) -> str | None:
-    names = set(result.columns)
-    return next((kind for kind, telling in _TELLING_COLUMNS.items() if telling <= names), None)
+def _fits(answer: Answer, kind: str) -> bool:
+    return KINDS[kind].telling <= set(answer.columns)
 
 
-def _given(kind: str, result: Result | None, method: str) -> list[Section]:
-    if result is None:
-        return []
-    if not isinstance(result, Result) or _kind(result) != kind:
-        raise UsageError(f"{kind} must be what {method}() gives.")
-    return [_plain(kind, result)]
+def _section(kind: str, answer: Answer) -> Section:
+    about, names = KINDS[kind], answer.columns
+    if "found_in" in names and "itemset" in names:
+        main = (column.replace("confidence", "support") for column in about.main)
+        about = replace(about, main=tuple(main))
+    table = answer.read(lambda rows: _table(rows, about))
+    noun = "pair" if kind in ("related", "substitutes") else "rule" if "lhs" in names else "itemset"
+    notes = [*table.notes, *answer.notes]
+    heading = f"{answer.heading()}."
+    return Section(kind, about.title, noun, heading, notes, table, about.help, about.sort_by)
 
 
-def _plain(kind: str, result: Result) -> Section:
-    return _section(kind, result, f"{result.heading()}.", *result.notes)
+def _table(rows: DuckDBPyRelation, kind: Kind) -> Table:
+    return columns.read(_compared(rows) if "found_in" in kind.telling else rows, kind)
 
 
-def _section(kind: str, result: Result, heading: str, *notes: str) -> Section:
-    cut = columns.left_out(len(result), result.columns)
-    return Section(kind, _TITLES[kind], heading, [*cut, *notes], result.read(columns.read))
+def _compared(rows: DuckDBPyRelation) -> DuckDBPyRelation:
+    """Add the size of each change, and put last the rows whose items were not always on sale.
 
-
-def _last_refresh(view: View, runs: list[Run]) -> Section:
-    *earlier, last = runs
-    changes, when = view.changes(), f"{last.started:%Y-%m-%d %H:%M %Z}"
-    if not earlier:
-        return _section("changes", changes, f"The view was made at {when}, and not refreshed yet.")
-    if last.error is not None:
-        stale = f"The answer may be out of date. The refresh failed with: {last.error}"
-        return _section("changes", changes, f"The refresh at {when} failed.", stale)
-    heading = (
-        f"The refresh at {when} added {counted(last.baskets_added, 'basket')} and removed "
-        f"{last.baskets_removed:,}, in {last.seconds:.2f} s."
+    An item was not sold in a period if it is a whole side of some row, and that side never occurs.
+    """
+    if "lhs" in rows.columns:
+        measure, items = "confidence", "lhs || rhs"
+        absent = "if(confidence_{0} IS NULL, lhs, if(lift_{0} IS NULL, rhs, NULL))"
+    else:
+        measure, items, absent = "support", "itemset", "if(count_{0} = 0, itemset, NULL)"
+    unsold = f"list(DISTINCT ({absent})[1]) FILTER (len({absent}) = 1) AS unsold_{{0}}"
+    on_sale = (
+        f"CASE WHEN list_has_any({items}, unsold_before) THEN 'only after' "
+        f"WHEN list_has_any({items}, unsold_after) THEN 'only before' ELSE 'both' END"
     )
-    if last.strategy == "none" and len(changes):
-        heading += " The rows below are from an earlier one."
-    return _section("changes", changes, heading)
+    return (
+        rows.project("*, row_number() OVER () AS unsorted")
+        .cross(rows.aggregate(f"{unsold.format('before')}, {unsold.format('after')}"))
+        .project(f"*, {measure}_after - {measure}_before AS difference, {on_sale} AS on_sale")
+        .order("on_sale != 'both', unsorted")
+        .project("* EXCLUDE (unsorted, unsold_before, unsold_after)")
+    )
 
 
-def _own_trends(view: View) -> list[Section]:
-    try:
-        trends = view.trends()
-    except (UsageError, BudgetError):  # not every view has trends, and nobody asked for them
-        return []
-    heading = f"{counted(len(trends), 'itemset')}: the baskets last added, against those before."
-    return [_section("trends", trends, heading, *trends.notes)]
+def _last_refresh(kind: str, rows: int, history: History) -> Section:
+    """The last run, even a failed one, and the rows of the last that found a change."""
+    *earlier, last = history.runs
+    section = _section(kind, history.changes)
+    when, notes = f"{last.started:%Y-%m-%d %H:%M %Z}", list(section.table.notes)
+    if not earlier:
+        heading = f"The view was made at {when}, and not refreshed yet."
+    elif last.error is not None:
+        heading = f"The refresh at {when} failed."
+        notes.append(f"The answer may be out of date. The refresh failed with: {last.error}")
+    else:
+        heading = (
+            f"The refresh at {when} added {counted(last.baskets_added, 'basket')} and removed "
+            f"{last.baskets_removed:,}, in {last.seconds:.2f} s."
+        )
+    moved = dict(history.changes.read(lambda rows: rows.aggregate("change, count(*)").fetchall()))
+    if moved:
+        added, removed = moved.get("added", 0), moved.get("removed", 0)
+        if last.error is not None or last.strategy == "none":
+            heading += " The rows below are from an earlier one."
+        heading += (
+            f" {counted(added, section.noun)} entered and {removed:,} left: "
+            f"there were {rows - added + removed:,}, and now there are {rows:,}."
+        )
+    return replace(
+        section,
+        kind="changes",
+        title="Last refresh",
+        heading=heading,
+        notes=notes,
+        help="A removed row has the figures that it last had in the answer. Today's are not known.",
+        sort_by=None,
+        empty=f"No {section.noun} entered or left the answer.",
+    )

@@ -14,7 +14,9 @@ from typer.testing import CliRunner
 
 import incdb
 from incdb.cli import app
+from incdb.mining.measures import FORMULAS
 from incdb.report import columns
+from incdb.report.kinds import KINDS
 
 JANUARY, FEBRUARY = ("2024-01-01", "2024-02-01"), ("2024-02-01", "2024-03-01")
 LATER = datetime(2024, 2, 5)
@@ -27,7 +29,7 @@ def folder(tmp_path, monkeypatch):
 
 def sections(path="report.html"):
     data = re.search(r'<script id="data"[^>]*>(.*?)</script>', Path(path).read_text("utf-8"))
-    found = {section["kind"]: section for section in json.loads(data[1])}
+    found = {section["kind"]: section for section in json.loads(data[1])["sections"]}
     for section in found.values():
         section |= {column["name"]: column["values"] for column in section["columns"]}
     return found
@@ -38,14 +40,14 @@ def test_rules_keep_their_figures(load):
     [rules] = sections().values()
     assert rules["heading"] == "2 rules from 4 baskets, at a count of 2 or more."
     figures = zip(rules["lhs"], rules["confidence"], rules["conviction"], strict=True)
-    assert sorted(figures) == [(["A"], "1", "Infinity"), (["B"], "0.6666666667", "1.5")]
+    assert sorted(figures) == [(["A"], "1", "Infinity"), (["B"], "0.666666666667", "1.5")]
 
 
 def test_numbers_that_json_lacks_and_long_ids(con):
     rows = con.sql("""
         select [9007199254740993] as itemset, unnest(['nan', 'inf', '-inf', null]::double[]) as lift
     """)
-    itemsets, lifts = columns.read(rows)
+    itemsets, lifts = columns.read(rows, KINDS["itemsets"]).columns
     assert itemsets.values[0] == ["9007199254740993"]
     assert lifts.values == [None, "Infinity", "-Infinity", None]
 
@@ -56,6 +58,33 @@ def test_the_most_frequent_rows_are_kept(load, monkeypatch):
     itemsets = sections()["itemsets"]
     assert itemsets["itemset"] == [["C"], ["B"]]
     assert "leaves out the other 2" in itemsets["notes"][0]
+
+
+def test_every_column_is_explained(con, load):
+    sell(con, "AB AB C", LATER)
+    rules = load("AB AB C").rules(0.4, min_confidence=0, measures="all")
+    rules.report("report.html", comparison=rules.compare(JANUARY, FEBRUARY))
+    shown = [column for section in sections().values() for column in section["columns"]]
+    assert {column["name"] for column in shown} > set(FORMULAS)
+    assert [column["name"] for column in shown if column["style"] == "segment"] == []
+
+
+@pytest.mark.parametrize("kind", ["rules", "itemsets"])
+def test_a_comparison_puts_changes_in_the_range_last(con, load, kind):
+    sell(con, "AN " * 8 + "BC " * 3 + "B", LATER)
+    sales = load("AG " * 6 + "BC B B C")
+    query = sales.itemsets(0.2) if kind == "itemsets" else sales.rules(0.2, min_confidence=0.5)
+    compared = query.compare(JANUARY, FEBRUARY)
+    assert "N" in str(compared.fetchall()[0][:2]) or "G" in str(compared.fetchall()[0][:2])
+    compared.report("report.html")
+    rows = sections()["comparison"]
+    items = rows.get("itemset") or [a + b for a, b in zip(rows["lhs"], rows["rhs"], strict=True)]
+    assert rows["on_sale"] == [
+        "only after" if "N" in row else "only before" if "G" in row else "both" for row in items
+    ]
+    assert rows["on_sale"] == sorted(rows["on_sale"], key=lambda when: when != "both")
+    wanted = 3 / 12 - 1 / 10 if kind == "itemsets" else 3 / 4 - 1 / 3
+    assert float(rows["difference"][items.index(["B", "C"])]) == pytest.approx(wanted)
 
 
 def test_a_view_tells_of_its_refreshes(con, load):
@@ -69,6 +98,7 @@ def test_a_view_tells_of_its_refreshes(con, load):
     view.report("report.html")
     _, changes, trends = sections().values()
     assert "added 4 baskets and removed 0" in changes["heading"]
+    assert "1 itemset entered and 3 left: there were 3, and now there are 1." in changes["heading"]
     assert changes["change"] == ["added", "removed", "removed", "removed"]
     assert (trends["itemset"][0], trends["trend"][0]) == (["C"], "emerging")
 
@@ -102,6 +132,8 @@ def test_trends_and_comparisons_go_along_or_alone(con, load):
         assert list(sections()) == [kind]
     with pytest.raises(incdb.UsageError, match=r"what trends\(\) gives"):
         itemsets.report("report.html", trends=comparison)
+    with pytest.raises(incdb.UsageError, match=r"what compare\(\) gives"):
+        itemsets.report("report.html", comparison=comparison.df())
     with pytest.raises(incdb.UsageError, match="report shows rules"):
         itemsets.materialize("sets").runs().report("report.html")
 

@@ -9,27 +9,27 @@ function graph(rows, found, plot) {
   const { names, dots, links } = network(rows, shown);
   arrange([...names, ...dots], links, width, height);
   const hidden = (size) => ({ visible: false, range: [-size / 2, size / 2] });
+  const traces = [linkTrace(rows, links), dotTrace(rows, shown, dots), nameTrace(names)];
+  drawPlot(plot, traces, { xaxis: hidden(width), yaxis: hidden(height), margin: { l: 0, r: 0, t: 0, b: 0 } });
   const which = `${whole(shown.length)} of ${counted(found.length, rows.noun)}, from the table's top`;
   return {
     title: rows.isRules ? "Graph of the top rules" : "Items that go together",
     caption: rows.isRules
       ? `${which}, one for each set of items. Size is support.`
       : `${which}, of two or more items. Size is support.`,
-    traces: [linkTrace(rows, links), dotTrace(rows, shown, dots), nameTrace(names)],
-    layout: { xaxis: hidden(width), yaxis: hidden(height), margin: { l: 0, r: 0, t: 0, b: 0 } },
   };
 }
 
 /** As many as have `room` for their names. Rules over the same items would repeat their lines. */
 function topRows(rows, found, room) {
-  const bySet = new Map(), codes = new Set();
+  const bySet = new Map(), named = new Set();
   for (const row of found) {
-    const items = rows.sides.flatMap((side) => rows.items(side, row));
-    const key = JSON.stringify(items.map(({ code }) => code).sort());
+    const items = rows.sides.flatMap((side) => rows.get(side, row));
+    const key = items.sort().join();
     if (items.length < 2 || bySet.has(key)) continue;
-    for (const { code, name } of items) {
-      if (!codes.has(code)) room -= 4 + Math.min(name.length, 2 * LINE);
-      codes.add(code);
+    for (const product of items) {
+      if (!named.has(product)) room -= 4 + Math.min(rows.products.names[product].length, 2 * LINE);
+      named.add(product);
     }
     if (bySet.size === MOST_DOTS || (bySet.size && room < 0)) break;
     bySet.set(key, row);
@@ -42,9 +42,9 @@ function network(rows, shown) {
   const dots = shown.map((row) => {
     const dot = { width: 20, height: 20 };
     for (const side of rows.sides) {
-      for (const { code, name } of rows.items(side, row)) {
-        if (!names.has(code)) names.set(code, label(name));
-        links.push(side === "rhs" ? [dot, names.get(code)] : [names.get(code), dot]);
+      for (const product of rows.get(side, row)) {
+        if (!names.has(product)) names.set(product, label(rows.products.names[product]));
+        links.push(side === "rhs" ? [dot, names.get(product)] : [names.get(product), dot]);
       }
     }
     return dot;

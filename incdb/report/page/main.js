@@ -1,58 +1,67 @@
-// Builds the page: for each section its words, its charts and its table.
+// Builds the page, and draws it again whenever the address changes.
 
-const KINDS = {
-  rules: {
-    charts: [scatter, graph],
-    sortBy: "lift",
-    help: `Support is the share of baskets with all of a rule's items. Confidence is the share of
-      those with the left side that also have the right. Lift is how many times more often that is
-      than by chance. A rule implies no order of purchase, and no cause.`,
-  },
-  itemsets: {
-    charts: [counts, graph],
-    sortBy: "count",
-    help: "Count is the number of baskets with all of a set's items, and support is their share.",
-  },
-  changes: {
-    charts: [],
-    help: "These rows entered or left the answer at the last refresh that found a change.",
-    empty: "No row entered or left the answer.",
-  },
-  trends: {
-    charts: [trends],
-    help: `A steady set has been frequent throughout. An emerging one has been since the period
-      numbered start. A faded one was last frequent in that period.`,
-  },
-  comparison: {
-    charts: [beforeAndAfter],
-    help: `"Found in" says in which period a row reached the thresholds. The lower the p value, the
-      surer the change. It is not corrected for the number of rows.`,
-  },
-};
+const data = JSON.parse(document.querySelector("#data").textContent);
+const products = new Products(data.products);
+const productPage = document.querySelector("#product"), reportTitle = document.title;
 
-function addSection({ kind, title, heading, notes, columns }, number) {
-  const section = document.querySelector("#section").content.firstElementChild.cloneNode(true);
-  const find = (selector) => section.querySelector(selector);
-  const link = Object.assign(element("a", "", title), { href: `#section-${number}` });
-  Object.assign(section, { id: `section-${number}`, className: kind });
-  find("h2").textContent = title;
-  find(".heading").textContent = heading;
-  find(".notes").append(...notes.map((note) => element("li", "", note)));
-  document.querySelector("nav").append(link);
-  document.querySelector("main").append(section);
+const sections = data.sections.map((section, at) => {
+  const isRepeated = data.sections.findIndex(({ kind }) => kind === section.kind) < at;
+  return new Section(section, isRepeated ? `${section.kind}${at}` : section.kind, products);
+});
+const links = sections.map(({ data }) => link("#", "", data.title));
 
-  const rows = new Rows(columns), { help, empty = "There are no rows." } = KINDS[kind];
-  find(".help").textContent = rows.all.length ? help : empty;
-  find("input").hidden = find(".card").hidden = !rows.all.length;
-  find("input").placeholder = rows.isRules ? "Search: tea, or by side: tea => milk" : "Search items";
-  if (rows.all.length) showRows(section, rows, KINDS[kind]);
+/** What all sections were asked is said once, at the top, and the rest in each section. */
+function showQuestions() {
+  const all = sections.map(({ data }) => data.asked).filter((asked) => Object.keys(asked).length);
+  const isCommon = ([term, text]) => sections.length > 1 && !["Thresholds", "Constraint"].includes(term) && all.every((asked) => asked[term] === text);
+  const lines = (facts) => facts.map(([term, text]) => element("div", "", element("dt", "", term), element("dd", "", text)));
+  document.querySelector("#common").append(...lines(Object.entries(all[0] ?? {}).filter(isCommon)));
+  for (const section of sections) section.find(".asked").append(...lines(Object.entries(section.data.asked).filter((fact) => !isCommon(fact))));
 }
 
-function showRows(section, rows, { charts, sortBy }) {
-  const figures = charts.map((chart) => addFigure(section.querySelector(".figures"), rows, chart));
-  const table = new Table(section, rows, (found) => figures.forEach((draw) => draw(found)));
-  if (sortBy) table.sort(rows.columns.find(({ name }) => name === sortBy));
-  else table.update();
+function draw() {
+  const code = address.get("item"), product = code === null ? null : (products.numbers.get(code) ?? -1);
+  const name = products.names[product] ?? code;
+  productPage.hidden = code === null;
+  productPage.querySelector("a").href = address.of(null);
+  productPage.querySelector("h2").replaceChildren(name ?? "", ...(name === code ? [] : [element("small", "", code)]));
+  productPage.querySelector("p").textContent = product === -1 ? "No row of this report has a product with this code." : "";
+  document.title = code === null ? reportTitle : `${name} · ${reportTitle}`;
+  sections.forEach((section, at) => {
+    section.draw(product);
+    links[at].href = address.with({ at: section.id });
+  });
 }
 
-JSON.parse(document.querySelector("#data").textContent).forEach(addSection);
+/** After a move through the history, the focus goes to the link that led away, or to a heading. */
+function focusAfterMove() {
+  const left = document.querySelectorAll("a[href]")[history.state?.link];
+  const section = sections.find(({ id }) => id === address.get("at"));
+  if (left?.checkVisibility()) return left.focus();
+  const heading = section?.find("h2") ?? (productPage.hidden ? document.querySelector("h1") : productPage.querySelector("h2"));
+  heading.focus({ preventScroll: true });
+  (section?.node ?? document.body).scrollIntoView();
+}
+
+function follow() {
+  address.read();
+  draw();
+  focusAfterMove();
+}
+
+document.querySelector("nav").append(...links);
+document.querySelector("main").append(...sections.map(({ node }) => node));
+showQuestions();
+address.read();
+draw();
+if (address.get("at")) focusAfterMove();
+
+addEventListener("hashchange", follow);
+addEventListener("load", () => sections.forEach((section) => section.drawCharts()));
+addEventListener("click", ({ target }) => {
+  const clicked = target.closest("a[href^='#']");
+  if (!clicked) return;
+  const isHere = clicked.hash === location.hash; // which is no move, so nothing else would happen
+  history.replaceState(isHere ? null : { link: [...document.querySelectorAll("a[href]")].indexOf(clicked) }, "");
+  if (isHere) focusAfterMove();
+});

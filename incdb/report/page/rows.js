@@ -1,80 +1,97 @@
 // A section's rows: naming, searching and sorting them. A row is its index in the columns.
 
-const SIDES = ["lhs", "rhs", "itemset"];
-const collator = new Intl.Collator("en", { numeric: true });
+const NO_SEGMENT = "(none)";
 
 class Rows {
-  constructor(columns) {
-    this.values = new Map(columns.map((column) => [column.name, parsed(column)]));
-    const labels = SIDES.filter((side) => this.has(side)).map((side) => `${side}_labels`);
-    this.columns = columns.filter(({ name }) => !labels.includes(name));
-    this.texts = this.columns.filter(({ kind }) => kind === "text").map(({ name }) => name);
+  constructor(columns, noun, products) {
+    Object.assign(this, { columns, noun, products });
+    this.values = new Map(columns.map((column) => [column.name, parsed(column, products)]));
     this.all = [...columns[0].values.keys()];
-    this.sides = this.has("lhs") && this.has("rhs") ? ["lhs", "rhs"] : ["itemset"];
+    const named = (style) => columns.filter((column) => column.style === style).map(({ name }) => name);
+    this.sides = named("items");
     this.isRules = this.sides.length === 2;
-    this.noun = this.isRules ? "rule" : "itemset";
+    this.classes = named("class");
+    this.by = named("segment");
+    this.segments = this.all.map((row) => this.by.map((name) => this.get(name, row) ?? NO_SEGMENT).join(" / "));
+    this.tags = [this.segments, ...this.classes.map((name) => this.values.get(name))].map(dictionary);
   }
 
-  has(column) {
-    return this.values.has(column);
+  column(name) {
+    return this.columns.find((column) => column.name === name);
   }
 
   get(column, row) {
     return this.values.get(column)?.[row] ?? null;
   }
 
-  /** Each item of a side as its code, and its name: the label, or else the code. */
-  items(side, row) {
-    const labels = this.get(`${side}_labels`, row);
-    return (this.get(side, row) ?? []).map((code, at) => ({ code, name: labels?.[at] ?? code }));
+  figure(column, row) {
+    return figure(this.column(column).style, this.get(column, row));
   }
 
   names(side, row) {
-    return this.items(side, row).map(({ name }) => name).join(", ");
+    return this.get(side, row).map((product) => this.products.names[product]).join(", ");
   }
 
   title(row) {
     return this.sides.map((side) => this.names(side, row)).join(" ⇒ ");
   }
 
-  /** Those of `order` that hold every word. Around `=>`, words must be on that side of a rule. */
-  search(order, query) {
-    const parts = query.toLowerCase().split(/=>|⇒/).map((part) => part.match(/\S+/g) ?? []);
-    const anywhere = parts.flat();
-    if (!anywhere.length) return order;
-    this.index ??= this.all.map((row) => this.searchable(row));
-    if (this.isRules && parts.length === 2) {
-      const fits = (texts) => parts.every((words, at) => words.every((w) => texts[at].includes(w)));
-      return order.filter((row) => fits(this.index[row]));
-    }
-    const fits = (texts) => anywhere.every((word) => texts.some((text) => text.includes(word)));
-    return order.filter((row) => fits(this.index[row]));
+  /** The words of a search, each with the sides on which it may be. Around `=>` that is one. */
+  words(search) {
+    const parts = folded(search).split(/=>|->|⇒|→/);
+    const isSided = this.isRules && parts.length === 2;
+    return parts.flatMap((part, at) => (part.match(/\S+/g) ?? []).map((word) => ({ word, sides: isSided ? [this.sides[at]] : this.sides })));
   }
 
-  searchable(row) {
-    const labels = (side) => this.get(`${side}_labels`, row) ?? [];
-    const sides = this.sides.map((side) => [...this.get(side, row), ...labels(side)]);
-    const others = this.texts.map((column) => this.get(column, row));
-    return [...sides, others].map((texts) => texts.join(" ").toLowerCase());
+  /** For the segment and each class, which of its values have a word that starts so. */
+  tagged(word) {
+    return this.tags.map(({ texts }) => texts.map((text) => text.includes(` ${word}`)));
+  }
+
+  /** Those of `order` in which each word is in an item, or starts a word of a segment or class. */
+  search(order, words) {
+    for (const { word, sides } of words) {
+      const holds = this.products.holding(word), lists = sides.map((side) => this.values.get(side));
+      const tags = this.tagged(word).map((fits, at) => [fits, this.tags[at].numbers]).filter(([fits]) => fits.includes(true));
+      const isHeld = (product) => holds[product];
+      order = order.filter((row) => lists.some((list) => list[row].some(isHeld)) || tags.some(([fits, numbers]) => fits[numbers[row]]));
+    }
+    return order;
   }
 
   /** Missing values come last either way, and ties keep the result's order. */
-  sorted(column, isDescending) {
-    const keys = column.kind === "number" ? this.values.get(column.name) : this.ranks(column);
-    const sign = isDescending ? -1 : 1;
-    const known = this.all.filter((row) => keys[row] !== null);
-    known.sort((a, b) => sign * ((keys[a] > keys[b]) - (keys[a] < keys[b])));
-    return known.concat(this.all.filter((row) => keys[row] === null));
-  }
-
-  ranks({ name, kind }) {
-    const texts = kind === "items" ? this.all.map((row) => this.names(name, row)) : this.values.get(name);
-    const distinct = [...new Set(texts)].filter((text) => text !== null).sort(collator.compare);
-    const ranks = new Map(distinct.map((text, rank) => [text, rank]));
-    return texts.map((text) => ranks.get(text) ?? null);
+  sorted({ name, style }, isDescending) {
+    const values = this.values.get(name), sign = isDescending ? -1 : 1;
+    if (style === "items") return this.all.slice().sort((a, b) => sign * compareLists(values[a], values[b]));
+    const keys = Float64Array.from(style in FIGURES ? values : ranks(values));
+    const known = this.all.filter((row) => values[row] !== null);
+    known.sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : 0));
+    return known.concat(this.all.filter((row) => values[row] === null));
   }
 }
 
-function parsed({ kind, values }) {
-  return kind === "number" ? values.map((text) => (text === null ? null : Number(text))) : values;
+function parsed({ style, values }, products) {
+  if (style === "items") return values.map((codes) => codes.map((code) => products.numbers.get(code)));
+  return style in FIGURES ? values.map((text) => (text === null ? null : Number(text))) : values;
+}
+
+/** A column of few values: each row's number among them, and their words as a search sees them. */
+function dictionary(values) {
+  const distinct = new Map([...new Set(values)].map((value, number) => [value, number]));
+  const texts = [...distinct.keys()].map((value) => folded(` ${value} ${String(value).replace(/[^\p{L}\p{N}]/gu, " ")}`));
+  return { texts, numbers: values.map((value) => distinct.get(value)) };
+}
+
+function alphabetical(texts) {
+  return [...new Set(texts)].sort(new Intl.Collator("en", { numeric: true }).compare);
+}
+
+function ranks(texts) {
+  const places = new Map(alphabetical(texts).map((text, place) => [text, place]));
+  return texts.map((text) => places.get(text));
+}
+
+function compareLists(a, b) {
+  for (let at = 0; at < a.length && at < b.length; at++) if (a[at] !== b[at]) return a[at] - b[at];
+  return a.length - b.length;
 }

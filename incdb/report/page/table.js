@@ -1,78 +1,87 @@
-// The searchable, sortable table. Only one page of it is ever in the document.
+// A section's table. Only one page of it is ever in the document.
 
 const PAGE = 15;
-const HEADERS = new Map([["lhs", "baskets with (lhs)"], ["rhs", "also have (rhs)"]]);
-const BADGES = new Map([
-  ["change", ["added", "removed"]],
-  ["trend", ["steady", "emerging", "faded"]],
-  ["found_in", ["before", "after", "both"]],
-]);
+const FIRST = ["items", "segment", "class"];
 
 class Table {
-  /** `onChange` is given the rows that match the search, in the table's order. */
-  constructor(section, rows, onChange) {
-    Object.assign(this, { rows, onChange, order: rows.all, sortedBy: null, isDescending: false });
-    this.find = (selector) => section.querySelector(selector);
-    this.headers = rows.columns.map((column) => this.header(column));
+  /** `choose` is given a change to the section's part of the address. */
+  constructor(card, rows, sortBy, choose) {
+    Object.assign(this, { rows, sortBy, find: (selector) => card.querySelector(selector) });
+    this.columns = arranged(rows.columns);
+    this.headers = this.columns.map((column) => this.header(column, choose));
     this.find("thead tr").append(...this.headers);
-    this.find(".previous").onclick = () => this.show(this.first - PAGE);
-    this.find(".next").onclick = () => this.show(this.first + PAGE);
-    this.find("input").oninput = () => {
-      clearTimeout(this.typing);
-      this.typing = setTimeout(() => this.update(), 150);
+    for (const [name, step] of [[".previous", -1], [".next", 1]]) {
+      const button = this.find(name);
+      button.onclick = () => {
+        if (button.ariaDisabled === "true") return;
+        choose({ page: this.page + step });
+        if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
+      };
+    }
+    const more = this.find(".more");
+    more.onclick = () => (more.ariaExpanded = card.classList.toggle("expanded"));
+  }
+
+  /** The best come first: high numbers, but low ranks and p-values. A second click turns that round. */
+  header(column, choose) {
+    const button = element("button", "", column.header);
+    const isHighBest = column.style in FIGURES && !["p", "rank"].includes(column.style);
+    button.onclick = () => {
+      const isDescending = column === this.sortedBy ? !this.isDescending : isHighBest;
+      choose({ sort: `${isDescending ? "down" : "up"}.${column.name}`, page: null });
     };
+    return Object.assign(element("th", cellClass(column), button, element("small", "", column.meaning)), { scope: "col" });
   }
 
-  header(column) {
-    const button = element("button", "", HEADERS.get(column.name) ?? column.name.replaceAll("_", " "));
-    button.onclick = () => this.sort(column);
-    return element("th", column.kind, button);
+  /** All rows, in the order that `sort` names, such as `down.lift`. */
+  sorted(sort) {
+    const [, way, name] = /^(up|down)\.(.*)$/s.exec(sort) ?? [null, "down", this.sortBy];
+    const column = this.rows.column(name), isDescending = way === "down";
+    if (!this.order || column !== this.sortedBy || isDescending !== this.isDescending) {
+      Object.assign(this, { sortedBy: column, isDescending, order: column ? this.rows.sorted(column, isDescending) : this.rows.all });
+      this.headers.forEach((header, at) => (header.ariaSort = this.columns[at] !== column ? null : isDescending ? "descending" : "ascending"));
+    }
+    return this.order;
   }
 
-  /** The best come first: high numbers, but low p-values. A second click turns that round. */
-  sort(column) {
-    const isHighBest = column.kind === "number" && !column.name.startsWith("p_");
-    this.isDescending = column === this.sortedBy ? !this.isDescending : isHighBest;
-    this.sortedBy = column;
-    this.order = this.rows.sorted(column, this.isDescending);
-    for (const header of this.headers) header.removeAttribute("aria-sort");
-    const header = this.headers[this.rows.columns.indexOf(column)];
-    header.setAttribute("aria-sort", this.isDescending ? "descending" : "ascending");
-    this.update();
-  }
-
-  update() {
-    this.found = this.rows.search(this.order, this.find("input").value);
-    this.show(0);
-    this.onChange(this.found);
-  }
-
-  show(first) {
-    const page = this.found.slice(first, first + PAGE);
-    const line = (row) => element("tr", "", ...this.rows.columns.map((c) => this.cell(c, row)));
-    this.first = first;
-    this.find("tbody").replaceChildren(...page.map(line));
-    this.find(".previous").disabled = first === 0;
-    this.find(".next").disabled = first + PAGE >= this.found.length;
-    this.find(".pager span").textContent = this.status(first + 1, first + page.length);
-  }
-
-  status(from, to) {
+  show(found, page) {
+    const pages = Math.max(1, Math.ceil(found.length / PAGE));
+    this.page = Math.min(Math.max(1, parseInt(page) || 1), pages);
+    const first = (this.page - 1) * PAGE, shown = found.slice(first, first + PAGE);
+    this.find("tbody").replaceChildren(...shown.map((row) => this.line(row)));
+    // A button that is really disabled would drop the keyboard's focus.
+    this.find(".previous").ariaDisabled = this.page === 1;
+    this.find(".next").ariaDisabled = this.page === pages;
     const all = counted(this.rows.all.length, this.rows.noun);
-    if (!this.found.length) return `No match among ${all}`;
-    const matching = this.found.length < this.rows.all.length ? `${whole(this.found.length)} found among ` : "";
-    return `${whole(from)}–${whole(to)} of ${matching}${all}`;
+    const among = found.length < this.rows.all.length ? `${whole(found.length)} found among ` : "";
+    const range = `${whole(first + 1)}–${whole(first + shown.length)}`;
+    this.find(".pager span").textContent = found.length ? `${range} of ${among}${all}` : `No match among ${all}`;
   }
 
-  cell({ name, kind }, row) {
-    const value = this.rows.get(name, row);
-    if (kind === "number") return element("td", kind, figure(name, value));
-    if (kind === "items") return element("td", name === "rhs" ? name : kind, ...this.rows.items(name, row).map(chip));
-    const isBadge = BADGES.get(name)?.includes(value);
-    return element("td", kind, isBadge ? element("span", `badge ${value}`, value) : (value ?? "–"));
+  line(row) {
+    const isOld = this.rows.classes.includes("change") && this.rows.get("change", row) === "removed";
+    return element("tr", isOld ? "old" : "", ...this.columns.map((column) => this.cell(column, row, isOld)));
+  }
+
+  cell(column, row, isOld) {
+    const { name, style, header } = column, value = this.rows.get(name, row);
+    const cell = element("td", cellClass(column));
+    cell.dataset.header = header;
+    if (style === "items") cell.append(...value.map((product) => this.rows.products.chip(product)));
+    else if (style === "class") cell.append(Object.assign(element("span", "badge", value), { title: column.meaning }));
+    else cell.append(isOld && style in FIGURES ? "was " : "", figure(style, value));
+    if (style === "class") cell.dataset.value = value;
+    if (name === this.rows.sides[1]) cell.classList.add("right");
+    return cell;
   }
 }
 
-function chip({ code, name }) {
-  return element("span", "item", name, ...(name === code ? [] : [element("small", "", code)]));
+/** What tells rows apart comes first, then the main figures, then the others. */
+function arranged(columns) {
+  const place = ({ style, main }) => (FIRST.includes(style) ? FIRST.indexOf(style) : FIRST.length + (main ?? columns.length));
+  return columns.slice().sort((a, b) => place(a) - place(b));
+}
+
+function cellClass({ style, main }) {
+  return FIRST.includes(style) ? style : `figure${main === null ? " minor" : ""}`;
 }

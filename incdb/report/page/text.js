@@ -1,13 +1,26 @@
 // Values as people read them. Data enters the page only as text nodes, or through `chartText`.
 
-const SHARE = /^(support|confidence)(_before|_after)?$|^(antecedent|consequent) support$/;
-const COUNT = /^(lhs_|rhs_)?count(_before|_after)?$/;
+const MISSING = "–";
+const FIGURES = {
+  count: (value) => whole(value),
+  rank: (value) => whole(value),
+  amount: (value) => value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 1000 ? 1 : 0 }),
+  signed: (value) => signed(value, whole(Math.abs(value))),
+  share: (value) => `${decimal(100 * value, value < 0.1 ? 2 : 1)}%`,
+  points: (value) => signed(value, decimal(Math.abs(100 * value), 1)),
+  ratio: (value) => (Math.abs(value) >= 1000 ? whole(value) : decimal(value, 2)),
+  p: (value) => (value < 0.001 ? "< 0.001" : value.toFixed(3)),
+};
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
-  made.className = className;
+  if (className) made.className = className;
   made.append(...children);
   return made;
+}
+
+function link(href, className, ...children) {
+  return Object.assign(element("a", className, ...children), { href });
 }
 
 /** Plotly reads some HTML in every text that it draws. */
@@ -17,24 +30,37 @@ function chartText(text, longest = 90) {
   return cut.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
+/** Text as a search sees it: without case or accents. */
+function folded(text) {
+  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+}
+
 function whole(number) {
-  return number.toLocaleString("en");
+  return Math.round(number).toLocaleString("en");
 }
 
 function counted(number, noun) {
   return `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-function figure(column, value) {
-  if (value === null) return "–";
-  if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
-  if (COUNT.test(column) || Math.abs(value) >= 1000) return whole(Math.round(value));
-  if (SHARE.test(column)) return `${decimal(100 * value, value < 0.1 ? 2 : 1)}%`;
-  return decimal(value, 2);
+function firstOf(shown, total, noun) {
+  if (shown === total) return `${total > 1 ? "All " : ""}${counted(total, noun)}`;
+  return `The table's first ${whole(shown)} of ${counted(total, noun)}`;
 }
 
+function figure(style, value) {
+  if (value === null) return MISSING;
+  if (style === "time") return value.replace(/ 00:00:00$/, "").replace(/( \d\d:\d\d):00$/, "$1");
+  if (!(style in FIGURES)) return value;
+  return Number.isFinite(value) ? FIGURES[style](value) : value > 0 ? "∞" : "−∞";
+}
+
+function signed(value, size) {
+  return Number(size) === 0 ? size : `${value < 0 ? "−" : "+"}${size}`;
+}
+
+/** A small value keeps two digits. */
 function decimal(value, places) {
-  const size = Math.abs(value);
-  if (size === 0 || size >= 0.1) return value.toFixed(places);
-  return size < 0.0001 ? value.toExponential(1) : value.toPrecision(2);
+  const isSmall = value !== 0 && Math.abs(value) < 0.1;
+  return isSmall ? value.toLocaleString("en", { minimumSignificantDigits: 2, maximumSignificantDigits: 2 }) : value.toFixed(places);
 }

@@ -1,0 +1,81 @@
+"""How quickly a full report answers its reader."""
+
+import shutil
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+
+import incdb
+from benchmarks.bench import Bench
+from benchmarks.data import AbsentError
+from benchmarks.report import Row
+
+MOST_SECONDS = 0.3
+RULES = 100_000
+
+# Baskets of four of 2,000 labelled products. Each gives 50 rules, with counts that differ.
+SALES = """
+SELECT basket * 10 + copy AS tid, hash(basket, place) % 2000 AS item
+FROM range({baskets}) AS b(basket), range(4) AS p(place), range(5) AS c(copy)
+WHERE copy <= basket % 5
+"""
+PRODUCTS = """
+SELECT range::UBIGINT AS item,
+    concat_ws(' ', ['red', 'green', 'pink'][range % 3 + 1], md5(range::TEXT)[:12], 'mug') AS name
+FROM range(2000)
+"""
+SEARCH = "box.value = '{}'; box.dispatchEvent(new Event('input'))"
+SORT = "headers.find(button => button.textContent === '{}').click()"
+STEPS = {
+    "search for a word in every row": SEARCH.format("mug"),
+    "search by side": SEARCH.format("red mug => green"),
+    "clear the search": SEARCH.format(""),
+    "sort by a figure": SORT.format("confidence"),
+    "sort by names": SORT.format("baskets with"),
+}
+# From the reader's action to the frame that shows its result.
+TIMED = """async () => {{
+    const box = document.querySelector("[type=search]");
+    const headers = [...document.querySelectorAll("th button")];
+    const start = performance.now();
+    {step};
+    await new Promise(painted => requestAnimationFrame(() => setTimeout(painted)));
+    return (performance.now() - start) / 1000;
+}}"""
+
+
+def page(bench: Bench) -> Iterator[Row]:
+    """Search and sort in a report of 100,000 rules, in Chromium, until the table is painted."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        raise AbsentError("there is no chromium on the PATH")
+    seconds: dict[str, list[float]] = {work: [] for work in STEPS}
+    with TemporaryDirectory() as folder, sync_playwright() as driver:
+        path = Path(folder, "report.html")
+        rules = _write(path, max(100, round(RULES * bench.scale / 45)))
+        browser = driver.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        for _ in range(bench.repeats):
+            tab = browser.new_page(offline=True)
+            tab.goto(path.as_uri())
+            for work, step in STEPS.items():
+                tab.wait_for_timeout(1500)  # as a reader would, which lets the charts follow
+                seconds[work].append(tab.evaluate(TIMED.format(step=step)))
+            tab.close()
+    for work, tries in seconds.items():
+        median = statistics.median(tries)
+        target, met = f"< {MOST_SECONDS} s", median < MOST_SECONDS
+        yield Row(f"{work}, {rules:,} rules", f"{median:.3f} s", target=target, met=met)
+
+
+def _write(path: Path, baskets: int) -> int:
+    """Write the report, and give the number of its rows."""
+    with incdb.connect() as db:
+        sales = db.baskets(
+            SALES.format(baskets=baskets), tid="tid", item="item", item_info=PRODUCTS, label="name"
+        )
+        rules = sales.rules(min_count=1, min_confidence=0).result()
+        rules.report(path)
+        return min(len(rules), RULES)

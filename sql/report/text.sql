@@ -1,2 +1,0 @@
--- Reads a segment, a class or a time; gives it as text.
-{column}::VARCHAR
