@@ -19,6 +19,9 @@ def report(
         Path, typer.Option("--output", "-o", help="The .html file to write.", metavar="FILE")
     ],
     connection: Connection,
+    title: Annotated[
+        str | None, typer.Option(help="The page's title.", metavar="TEXT", show_default="NAME")
+    ] = None,
     since: Annotated[
         str | None, typer.Option(help="Add trends from this date or time on.", metavar="TIME")
     ] = None,
@@ -42,4 +45,4 @@ def report(
         view = db.view(name)
         trends = view.trends(since, period) if since or period else None
         comparison = view.compare(before, after) if before and after else None
-        view.report(output, trends=trends, comparison=comparison)
+        view.report(output, title=title, trends=trends, comparison=comparison)

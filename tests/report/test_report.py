@@ -178,10 +178,11 @@ def test_the_command():
         db.baskets("sales", tid="tid", item="item", time="ts").itemsets(0.3).materialize("sets")
     command = ["report", "sets", "--db", "shop.duckdb", "-o", "report.html", "--before", *JANUARY]
     assert "needs both" in CliRunner().invoke(app, command).output
-    more = ["--after", *FEBRUARY, "--since", "2024-02-01", "--period", "week"]
+    more = ["--after", *FEBRUARY, "--since", "2024-02-01", "--period", "week", "--title", "<Q1>"]
     done = CliRunner().invoke(app, command + more)
     assert done.exit_code == 0, done.output
     assert list(sections()) == ["itemsets", "changes", "trends", "comparison"]
+    assert ">&lt;Q1&gt;</h1>" in Path("report.html").read_text("utf-8")
 
 
 def test_the_example_cleans_a_raw_export():

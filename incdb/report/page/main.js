@@ -54,10 +54,12 @@ document.querySelector("main").append(...sections.map(({ node }) => node));
 showQuestions();
 address.read();
 draw();
-if (address.get("at")) focusAfterMove();
 
 addEventListener("hashchange", follow);
-addEventListener("load", () => sections.forEach((section) => section.drawCharts()));
+addEventListener("load", () => {
+  sections.forEach((section) => section.drawCharts());
+  if (address.get("at")) focusAfterMove();
+});
 addEventListener("click", ({ target }) => {
   const clicked = target.closest("a[href^='#']");
   if (!clicked) return;

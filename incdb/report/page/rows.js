@@ -62,7 +62,10 @@ class Rows {
   /** Missing values come last either way, and ties keep the result's order. */
   sorted({ name, style }, isDescending) {
     const values = this.values.get(name), sign = isDescending ? -1 : 1;
-    if (style === "items") return this.all.slice().sort((a, b) => sign * compareLists(values[a], values[b]));
+    if (style === "items") {
+      const firsts = Int32Array.from(values, (items) => items[0]); // these settle most comparisons, and quickly
+      return this.all.slice().sort((a, b) => sign * (firsts[a] - firsts[b] || compareLists(values[a], values[b])));
+    }
     const keys = Float64Array.from(style in FIGURES ? values : ranks(values));
     const known = this.all.filter((row) => values[row] !== null);
     known.sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : 0));
