@@ -132,6 +132,9 @@ class Baskets(Sourced):
 
     def _segmented(self, by: str) -> Dataset:
         source, warehouse = replace(self._dataset.source, by=by), self._session.warehouse
-        with self._session.reading() as state, source.open(warehouse, state.engine) as lines:
+        with (
+            self._session.reading() as state,
+            source.open(warehouse, state.engine, settles=True) as lines,
+        ):
             lines.types()
             return replace(self._dataset, source=replace(source, by=lines.rows.column(by, "by")))

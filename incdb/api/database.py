@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from types import TracebackType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import duckdb
 
@@ -98,9 +98,9 @@ class Database(Operations):
         self,
         source: object,
         *,
-        tid: str | Sequence[str] | None = None,
+        tid: str | Sequence[str] | Literal[False] | None = None,
         item: str | Sequence[str] | None = None,
-        time: str | None = None,
+        time: str | Sequence[str] | None = None,
         item_info: object = None,
         item_key: str | None = None,
         row_filter: str | None = None,
@@ -113,14 +113,20 @@ class Database(Operations):
         decimal: str | None = None,
         date_format: str | None = None,
         item_info_csv: Mapping[str, str] | None = None,
+        separator: str | Literal[False] | None = None,
+        header: bool | None = None,
+        fill_down: str | Sequence[str] | None = None,
+        sheet: str | None = None,
     ) -> Baskets:
-        """Describe baskets in a table, a SELECT, Parquet or CSV files, or a data frame.
+        """Describe baskets in a table, a SELECT, files, a data frame or a list of lists.
 
-        `layout` is "long" (a row per item, or a column of lists), "basket" (a text file with a
-        basket per line), "onehot" (a column per item) or "wide" (items are `column=value`).
-        `level` is a column of `item_info` to mine in place of the items, and `label` one that names
-        them. `encoding`, `delimiter`, `decimal` and `date_format` settle what a CSV source leaves
-        open; `item_info_csv` is a dict of the same options for `item_info`.
+        `layout` is "long" (a row per item, or a column of lists), "basket" (a row's cells are its
+        items), "onehot" (a column per item) or "wide" (items are `column=value`). `level` is a
+        column of `item_info` to mine in place of the items, and `label` one that names them.
+        `separator` joins several items in a cell, `header` says whether the first row names the
+        columns, and `fill_down` lists columns that only a basket's first line fills in.
+        `encoding`, `delimiter`, `decimal`, `date_format` and `sheet` settle what a CSV file or a
+        workbook leaves open; `item_info_csv` is a dict of the same options for `item_info`.
         """
         largest, warehouse = whole(max_size, "max_size"), self._session.warehouse
         with self._session.reading() as state:
@@ -134,11 +140,15 @@ class Database(Operations):
                 time=time,
                 row_filter=row_filter,
                 layout=layout,
+                separator=separator,
+                header=header,
+                fill_down=fill_down,
                 options={
                     "encoding": encoding,
                     "delimiter": delimiter,
                     "decimal": decimal,
                     "date_format": date_format,
+                    "sheet": sheet,
                 },
             )
             info = describe_info(

@@ -25,9 +25,7 @@ def share(text: str) -> float:
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The view's name.")]
 Source = Annotated[
     str,
-    typer.Argument(
-        metavar="SOURCE", help="A table, a SELECT, or a Parquet or CSV file, folder or glob."
-    ),
+    typer.Argument(metavar="SOURCE", help="A table, a SELECT, or a file, folder or glob."),
 ]
 NameOrSource = Annotated[
     str, typer.Argument(metavar="NAME|SOURCE", help="A view or, with --item or --layout, a source.")

@@ -14,6 +14,11 @@ CALLS = {
     "relocate(old, new)": "`incdb relocate OLD NEW`",
     "baskets.summary()": "`incdb summary`",
     "what rules() gives, or on its view": "a view made with --min-confidence",
+    "header=True": "--header",
+    "header=False": "--no-header",
+    "tid=False": "--no-tid",
+    "separator=False": "--no-separator",
+    "fill_down=[]": "--no-fill-down",
     "Give item,": "Give --item,",
     "Give tid,": "Give --tid,",
     "item_info_csv holds them for item_info": "for --item-info, put item-info- in their names",
@@ -27,7 +32,10 @@ _ARGUMENT = re.compile(
     re.VERBOSE,
 )
 """Beside a quote, a dot or a slash, such a word is the user's own."""
-_SETTING = re.compile(r"(?<= )(encoding|delimiter|decimal|date_format|layout)=('[^']*')")
+_SETTING = re.compile(
+    r"(?<= )(encoding|delimiter|decimal|date_format|layout|separator|sheet|tid|item)=('[^']*')"
+)
+_FILL_DOWN = re.compile(r"""(?<= )fill_down=\[((?:'[^']*'|"[^"]*"|, )+)\]""")
 _INFO_SETTING = re.compile(r"item_info_csv=\{'(\w+)': ('[^']*')\}")
 
 
@@ -37,6 +45,9 @@ def as_options(message: str) -> str:
     for call, command in CALLS.items():
         text = text.replace(call, command)
     text = _INFO_SETTING.sub(lambda found: f"{_option(f'item_info_{found[1]}')} {found[2]}", text)
+    text = _FILL_DOWN.sub(
+        lambda found: re.sub(r"(^|,) ?(?=['\"].)", " --fill-down ", found[1])[1:], text
+    )
     text = _SETTING.sub(lambda found: f"{_option(found[1])} {found[2]}", text)
     return _ARGUMENT.sub(lambda found: _option(found[0]), text) + newline + quoted
 

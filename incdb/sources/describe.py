@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
-from incdb.sources import kinds
+from incdb.sources import kinds, lists
 from incdb.sources import row_filter as filters
 from incdb.sources.dataset import Dataset
 from incdb.sources.item_info import ItemInfo, attributes
-from incdb.sources.layout import IN_COLUMNS, LAYOUTS
+from incdb.sources.kinds.text import Workbook
+from incdb.sources.layout import ITEMS, LAYOUTS
 from incdb.sources.location import Location
 from incdb.sources.source import Source
-from incdb.sources.text import csv, csv_options
-from incdb.sources.text.csv_options import CsvOptions
+from incdb.sources.text import csv_options
 from incdb.sources.warehouse import Warehouse
 
 
@@ -37,10 +37,10 @@ def describe(
         _refuse_without_info(label=label)
     elif info.level:
         source = replace(source, level=info)
-    with source.open(warehouse, engine) as lines:
+    with source.open(warehouse, engine, settles=True) as lines:
         types = lines.types()
         lines.check(types)
-    dataset = Dataset(source, info, max_size)
+    dataset = Dataset(lines.source, info, max_size)
     columns = attributes(engine, dataset.read_info(warehouse, engine, types.item))
     if info and label is not None:
         dataset = replace(dataset, label=info.column(warehouse, engine, _name(label), "label"))
@@ -57,16 +57,24 @@ def describe_source(
     time: object,
     row_filter: object,
     layout: str,
+    separator: object,
+    header: object,
+    fill_down: object,
     options: Mapping[str, object],
 ) -> Source:
     location = _with_options(warehouse.locate(given, engine), options, "the source")
-    source = _laid_out(location, layout, _names(tid), item, None if time is None else _name(time))
+    if lists.is_one(given):
+        lists.check(given, tid=tid, item=item, time=time, layout=layout)
+        layout, item = "long", ITEMS
+    source = _laid_out(location, layout, _names(None if tid is False else tid), item)
+    source = replace(_timed(source, _names(time)), has_only_items=tid is False)
+    source = _with_reading(source, separator, header, fill_down)
     if row_filter is None or (isinstance(row_filter, str) and not row_filter.strip()):
         return source
     condition = filters.checked(row_filter, engine)
-    with source.open(warehouse, engine) as lines:
-        is_stable = filters.is_stable(condition, lines.rows.columns, engine)
-    return replace(source, row_filter=condition, is_stable=is_stable)
+    source = replace(source, row_filter=condition)
+    with source.open(warehouse, engine, settles=True) as lines:
+        return replace(source, is_stable=filters.is_stable(condition, lines.rows.columns, engine))
 
 
 def describe_info(
@@ -89,36 +97,55 @@ def describe_info(
     return replace(info, level=info.column(warehouse, engine, _name(level), "level"))
 
 
-def _laid_out(
-    location: Location, layout: str, tid: tuple[str, ...], item: object, time: str | None
-) -> Source:
+def _laid_out(location: Location, layout: str, tid: tuple[str, ...], item: object) -> Source:
     if layout not in LAYOUTS:
         raise UsageError(f"layout is one of {', '.join(map(repr, LAYOUTS))}, not {layout!r}.")
-    if layout in IN_COLUMNS:
-        return Source(location, tid, csv.ITEMS, time, layout=layout, columns=_names(item))
-    if layout == "basket":
-        if not kinds.of(location).is_text or tid or item is not None or time is not None:
-            raise UsageError(
-                "layout='basket' is for text files with a basket per line and no header, so it "
-                "takes no tid, item or time. For a column of lists, give item alone."
-            )
-        return Source(location, (), csv.ITEMS, layout=layout)
+    if layout != "long":
+        return Source(location, tid, ITEMS, layout=layout, columns=_names(item))
     if item is None or isinstance(item, list | tuple):
         raise UsageError(
             "Give item, the one column that holds the items, or else a layout: 'basket' (a basket "
             "per line), 'onehot' (a column per item) or 'wide' (items are column=value)."
         )
-    return Source(location, tid, _name(item), time)
+    return Source(location, tid, _name(item))
+
+
+def _timed(source: Source, time: tuple[str, ...]) -> Source:
+    if len(time) > 2:
+        raise UsageError("time is one column, or two: a date and a time of day.")
+    date, of_day, *_ = *time, None, None
+    return replace(source, time=date, time_of_day=of_day)
+
+
+def _with_reading(source: Source, separator: object, header: object, fill_down: object) -> Source:
+    if not (header is None or isinstance(header, bool)):
+        raise UsageError(f"header is True or False, not {header!r}.")
+    if isinstance(separator, str) and separator:
+        if source.layout not in ("long", "basket"):
+            raise UsageError(
+                f"separator is for cells that name items, unlike {source.layout} ones."
+            )
+        source = replace(source, separator=separator)
+    elif separator is False:
+        source = replace(source, dialect="literal")
+    elif separator is not None:
+        raise UsageError(f"separator is text such as ',', or False; not {separator!r}.")
+    filled = None if fill_down is None else _names(fill_down)
+    if filled and not source.tid:
+        raise UsageError("Give tid, so that fill_down knows which lines are one basket.")
+    return replace(source, header=header, fill_down=filled)
 
 
 def _with_options(location: Location, given: object, what: str) -> Location:
-    options = csv_options.checked(given)
-    if not kinds.of(location).is_text and options != CsvOptions():
+    options, is_text = csv_options.checked(given), kinds.of(location).is_text
+    if options.sheet and location.kind != Workbook.name:
+        raise UsageError(f"sheet was given for {what}, which is not an .xlsx file.")
+    if options.given() and not is_text:
         raise UsageError(
             f"CSV options were given for {what}, which is not CSV. encoding, delimiter, decimal "
             "and date_format are for the source; item_info_csv holds them for item_info."
         )
-    return replace(location, csv=options)
+    return replace(location, csv=replace(options, reads_amounts=is_text))
 
 
 def _refuse_without_info(**arguments: object) -> None:

@@ -19,7 +19,9 @@ from incdb.sources.store import Store
 Partition = dict[str, str | None]
 """The columns that Hive-style folders, such as `store=7`, give a file."""
 
-_PATH = re.compile(r"[/\\*]|\.(parquet|parq|pq|csv|tsv|dat|txt|gz|zst|xlsx|jsonl?)$", re.IGNORECASE)
+_PATH = re.compile(
+    r"[/\\*]|\.(parquet|parq|pq|csv|tsv|dat|txt|gz|zst|xlsx?|jsonl?)$", re.IGNORECASE
+)
 _NO_VALUE = ("", "NULL", "__HIVE_DEFAULT_PARTITION__")
 
 
@@ -71,7 +73,8 @@ class Listing:
             return MissingError(f"There are no Parquet or CSV files in the folder {self.address}.")
         if self.paths:
             return SourceError(
-                f"{self.address} is named neither like Parquet (.parquet) nor like CSV (.csv)."
+                f"{self.address} is named neither like Parquet (.parquet) nor like CSV (.csv), "
+                "a workbook (.xlsx) or JSON lines (.jsonl)."
             )
         return MissingError(f"There is no file or folder at {self.address}.")
 

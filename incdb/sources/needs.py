@@ -1,12 +1,27 @@
-"""What a reader is after, which decides how a CSV file is read."""
+"""What a reader is after, which decides how a text file or a spreadsheet is read."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from incdb.sources.doubts import Doubts
 
 
 def folded(column: str) -> str:
     """Columns are found whatever their case and the spaces around them."""
     return column.strip().casefold()
+
+
+@dataclass(frozen=True)
+class Slots:
+    """How to read a file in which each line is a basket, and its cells are the items."""
+
+    others: tuple[str, ...] = ()
+    """The columns that are not items."""
+    are_known: bool = False
+    """Whether the user has said which columns are items."""
+    separator: str | None = None
+    """What joins items within a cell, and so is not between the cells."""
+    is_spmf: bool = False
 
 
 @dataclass(frozen=True)
@@ -17,39 +32,54 @@ class Needs:
     row_filter: str | None = None
     line: tuple[str, ...] = ()
     """The tid, item and other columns that a line of a basket fills and a footer does not."""
-    has_header: bool = True
     is_item_info: bool = False
     are_baskets: bool = False
     """If so, Spark reads the rows where it can. Item info always comes to the driver."""
     in_columns: bool = False
     """Whether a row's items are in columns of their own, which `ids` need not name."""
+    time_of_day: str | None = None
+    also: tuple[str, ...] = ()
+    """Other columns that must be there."""
+    header: bool | None = None
+    """Whether a row names the columns, if the user has said."""
+    are_literal: bool = False
+    """Whether the user has said that cells are to be taken as they stand."""
+    only_sheet: str | None = None
+    """The sheet to keep to, if a workbook has come to have several."""
+    slots: Slots | None = None
+    doubts: Doubts = field(default_factory=Doubts, compare=False)
 
     @property
     def named(self) -> tuple[str, ...]:
-        return (*self.ids, self.time) if self.time else self.ids
+        return (*self.ids, *filter(None, [self.time, self.time_of_day]), *self.also)
 
     def is_time(self, column: str) -> bool:
         return self.time is not None and folded(column) == folded(self.time)
 
+    def is_time_of_day(self, column: str) -> bool:
+        return self.time_of_day is not None and folded(column) == folded(self.time_of_day)
+
     def is_typed(self, column: str) -> bool:
         """Whether anything may use the column's values as numbers or dates."""
-        if folded(column) in map(folded, self.ids) and not self.is_time(column):
-            return False
-        return self.is_item_info or self._is_filtered(column) or self.is_time(column)
+        if self.is_time(column) or self.is_time_of_day(column):
+            return True
+        is_id = folded(column) in map(folded, self.ids)
+        return not is_id and (self.is_item_info or self.is_filtered(column))
 
     def is_read(self, column: str) -> bool:
         """Whether anything may use the column at all."""
-        filters_unnamed = self._is_filtered("columns") or not column.isidentifier()
+        filters_unnamed = self.is_filtered("columns") or not column.isidentifier()
         return (
             self.in_columns
-            or folded(column) in map(folded, self.named)
-            or self._is_filtered(column)
+            or any(f"{folded(named)}.".startswith(f"{folded(column)}.") for named in self.named)
+            or self.is_filtered(column)
             or bool(self.row_filter and filters_unnamed)
         )
 
-    def _is_filtered(self, column: str) -> bool:
+    def is_filtered(self, column: str) -> bool:
+        """Whether `row_filter` may name the column."""
         word = rf"(?<!\w){re.escape(folded(column))}(?!\w)"
-        return re.search(word, (self.row_filter or "").casefold()) is not None
+        return re.search(word, (self.row_filter or "").casefold().replace('""', '"')) is not None
 
     def option(self, option: str, value: str) -> str:
         """An option as the user would write it for this file."""

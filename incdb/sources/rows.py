@@ -77,6 +77,11 @@ class Rows(ABC):
         listed = f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
         return rows_of(self.relation, listed)
 
+    @property
+    def is_sampled_cheaply(self) -> bool:
+        """A SELECT may have to do all of its work to give its first rows."""
+        return self.is_cheap or self.files is not None
+
     def sample(self, size: int) -> Sql:
         """Some first rows, which `reader` can read even if the others are spread."""
         return Statement(f"{rows_of(self.relation)} LIMIT {size}")

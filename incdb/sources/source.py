@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import blake2b
 
 import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines
-from incdb.engine.sql import TRUE, Sql, Statement, join, name, sql
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError, UsageError
-from incdb.sources import layout, row_filter
+from incdb.sources import cells, fill_down, layout, row_filter, shape, times
+from incdb.sources.doubts import Doubts
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.level import Levels
 from incdb.sources.location import Location
-from incdb.sources.needs import Needs
+from incdb.sources.needs import Needs, Slots
 from incdb.sources.rows import FILE, Rows
-from incdb.sources.types import ZONED, Types, element_of, is_nested, plain, wider
+from incdb.sources.types import Types, element_of, is_nested, plain, wider
 from incdb.sources.warehouse import Warehouse
 
 
@@ -34,51 +37,80 @@ class Source:
     """The column whose values are mined apart. A line's tid is then (basket, segment)."""
     layout: str = "long"
     columns: tuple[str, ...] = ()
-    """The columns that are items in a one-hot or wide layout. Empty for all the unnamed ones."""
+    """The columns that are items in any layout but `long`. Empty for all the unnamed ones."""
     level: ItemInfo | None = None
     """The item info whose level is mined in place of the items."""
     settings: dict[str, str] = field(default_factory=dict, hash=False)
     """DuckDB's settings, such as the time zone, that a view was made with. Empty for a query."""
+    header: bool | None = None
+    """Whether a row of a text file names the columns. None leaves that to the layout."""
+    separator: str | None = None
+    """What joins several items in one cell."""
+    dialect: str | None = None
+    """How items are written: as `lists` in text, in `spmf`'s format, or `literal` for certain."""
+    has_only_items: bool = False
+    """Whether the user has said that no column holds ids."""
+    fill_down: tuple[str, ...] | None = None
+    """The columns whose one value in a basket holds for all its lines, if the user has said."""
+    time_of_day: str | None = None
+    time_type: str | None = None
+    """The type that `time` spells, if it is a column of text in a table or a frame."""
+    only_sheet: str | None = None
+    """The one sheet of a workbook that held data when the source was described."""
 
     @contextmanager
-    def open(self, warehouse: Warehouse, engine: Engine, memo: str = "") -> Iterator["Lines"]:
-        """`memo` is the `Rows.memo` of an earlier reading, if there is one."""
-        joins = not self.is_stable
-        with warehouse.open(self.location, engine, self._needs, joins=joins, memo=memo) as rows:
-            lines = Lines(self, rows)
+    def open(
+        self, warehouse: Warehouse, engine: Engine, memo: str = "", *, settles: bool = False
+    ) -> Iterator["Lines"]:
+        """`memo` is the `Rows.memo` of an earlier reading, if there is one.
+
+        If this reading `settles` the doubts about the rows, the lines' source has the outcome.
+        """
+        doubts, joins = Doubts(is_settling=settles), not self.is_stable
+        needs = self._needs(doubts)
+        with warehouse.open(self.location, engine, needs, joins=joins, memo=memo) as rows:
+            doubts.notes = rows.notes
+            if settles:
+                shape.check(self, rows, doubts)
+            lines = Lines(replace(self, **doubts.settled) if settles else self, rows, doubts)
             if self.level:
                 levels = Levels.read(self.level, warehouse, rows.reader, lines.item_type())
                 # A copy compares all its lines again, append-only or not, when the columns change.
                 rows.columns[f"incdb_level_{levels.digest}"] = levels.kind
-                lines = Lines(self, rows, levels)
+                lines = replace(lines, levels=levels)
             yield lines
 
     @property
     def item_columns(self) -> tuple[str, ...]:
-        return self.columns if self.layout in layout.IN_COLUMNS else (self.item,)
+        return (self.item,) if self.layout == "long" else self.columns
 
     @property
     def other_columns(self) -> tuple[str, ...]:
-        return (*self.tid, *filter(None, [self.time, self.by]))
+        return (*self.tid, *filter(None, [self.time, self.time_of_day, self.by]))
 
     @property
     def shard_key(self) -> Sql:
         """What decides a line's shard. A row without a tid keeps its shard in another file."""
         return Sql("tid" if self.tid else "tid.basket.content" if self.by else "tid.content")
 
-    @property
-    def _needs(self) -> Needs:
-        ids = (*self.tid, *self.item_columns, *filter(None, [self.by]))
+    def _needs(self, doubts: Doubts) -> Needs:
         line = (*self.tid[:1], self.item, *self.tid[1:], *filter(None, [self.time]))
-        has_footers = bool(self.tid) and self.layout == "long"
+        are_known = bool(self.columns) or self.has_only_items
+        slots = Slots(self.other_columns, are_known, self.separator, self.dialect == "spmf")
         return Needs(
-            ids,
+            (*self.tid, *self.item_columns, *filter(None, [self.by])),
             self.time,
             self.row_filter,
-            line if has_footers else (),
-            has_header=self.layout != "basket",
+            line if self.tid and self.layout == "long" else (),
             are_baskets=True,
-            in_columns=self.layout in layout.IN_COLUMNS,
+            in_columns=self.layout != "long",
+            time_of_day=self.time_of_day,
+            also=self.fill_down or (),
+            header=self.header,
+            are_literal=self.dialect == "literal",
+            only_sheet=self.only_sheet,
+            slots=slots if self.layout == "basket" else None,
+            doubts=doubts,
         )
 
 
@@ -88,6 +120,7 @@ class Lines:
 
     source: Source
     rows: Rows
+    doubts: Doubts
     levels: Levels | None = None
     _noted: set[tuple[str, ...] | None] = field(default_factory=set)
 
@@ -95,6 +128,9 @@ class Lines:
     def files(self) -> dict[str, str] | None:
         """The files' stamps, if they tell the whole story of what changed."""
         stamps = self.rows.files if self.source.is_stable else None
+        if stamps and self.source.fill_down:  # a basket's first line may be in another file
+            digest = blake2b(ascii(sorted(stamps.items())).encode(), digest_size=8).hexdigest()
+            stamps = {path: f"{stamp}:{digest}" for path, stamp in stamps.items()}
         if stamps and self.levels:
             return {path: f"{stamp}:{self.levels.digest}" for path, stamp in stamps.items()}
         return stamps
@@ -105,7 +141,7 @@ class Lines:
         now = Types(
             tuple(plain(self._type(column, "tid")) for column in source.tid),
             self.levels.kind if self.levels else self.item_type(),
-            self._time_type(),
+            self._time[1],
             self._segment_type(),
         )
         if stored is None:
@@ -136,6 +172,8 @@ class Lines:
 
         Rows that are baskets need a `lasting` id only if they are to be recognised again.
         """
+        if not (self.doubts.are_raised or self.rows.is_spread) and self.rows.is_sampled_cheaply:
+            shape.check(self.source, self.rows, self.doubts)
         lines = self._item_lines(types, paths, lasting=lasting)
         if not self.levels:
             return lines
@@ -146,29 +184,28 @@ class Lines:
 
     def item_type(self) -> str:
         """The type of the items as the source has them, whatever the level."""
-        if self.source.layout in layout.IN_COLUMNS:
-            return "VARCHAR"
-        column = self.source.item
-        kind = self._type(column, "item")
+        column, (_, kind) = self.source.item, self._items
         element = element_of(kind)
         if is_nested(element or kind):
-            raise SourceError(f"Column {column!r} is {kind}; items must be single values.")
+            advice = f" Name a field, as in item='{column}.sku'." * ("STRUCT" in kind)
+            raise SourceError(f"Column {column!r} is {kind}; items must be single values.{advice}")
         if element is None and not self.source.tid:
             raise UsageError(
                 f"Give tid, the column that identifies a basket: {column!r} is {kind}, not a list."
+                + " If each cell is a basket, give separator=','." * (kind == "VARCHAR")
             )
         return plain(element or kind)
 
     def _item_lines(self, types: Types, paths: list[str] | None, *, lasting: bool) -> Statement:
         source = self.source
         item, is_list = self._item(self.item_type() if self.levels else types.item)
-        segment = (
-            f", {self._cast(source.by, 'by', types.segment)} AS segment" if types.segment else ""
-        )
+        segment = ""
+        if source.by and types.segment:
+            segment = f", {self._cast(source.by, 'by', types.segment)} AS segment"
         lines = sql(
             "sources/lines",
             tid=self._tid(types),
-            time=self._cast(source.time, "time", types.time),
+            time=_as_type(self._time[0], types.time),
             item=item,
             file=Sql(f"md5_number_lower({FILE})" if self.files else "0::UBIGINT"),
             segment=Sql(segment),
@@ -183,17 +220,18 @@ class Lines:
 
     def _identified(self, rows: Statement, segment: Sql, *, lasting: bool) -> Statement:
         if not lasting:
-            return sql("sources/number_rows", rows=rows, segment=segment)
+            return rows_of(rows, columns=f"row_number() OVER () AS tid, ts, item, file{segment}")
         hashed = sql("sources/hash_rows", rows=rows)
         twins_together = self.rows.engine.shards.deal(hashed, Sql("content"))
         return sql("sources/name_rows", rows=twins_together, segment=segment)
 
     def _relation(self, paths: list[str] | None) -> Sql:
         source, rows = self.source, self.rows
-        rows.require_in_each_file(
-            [rows.column(c, "a column") for c in (*source.item_columns, *source.other_columns)]
-        )
-        return rows.relation if paths is None else rows.of_files(paths)
+        items = [layout.root(rows, column) for column in source.item_columns]
+        named = (*source.other_columns, *(source.fill_down or ()))
+        rows.require_in_each_file([*items, *(rows.column(c, "a column") for c in named)])
+        relation = rows.relation if paths is None else rows.of_files(paths)
+        return fill_down.filled(rows, relation, source.tid, source.fill_down or ())
 
     def _row_filter(self) -> Sql:
         """A filter that fails may do so because a column of a CSV file is not all numbers."""
@@ -206,14 +244,29 @@ class Lines:
                 raise SourceError(told) from error
         return condition
 
+    @cached_property
+    def _items(self) -> tuple[Sql, str]:
+        """SQL for a row's item or list of items, and its type."""
+        source = self.source
+        value, kind = shape.cells_of(source, self.rows)
+        if source.dialect == "lists":
+            return cells.parsed(cells.texts(value, kind), source.separator or ","), "VARCHAR[]"
+        if source.separator:
+            return cells.split(cells.texts(value, kind), source.separator), "VARCHAR[]"
+        return value, kind
+
+    @cached_property
+    def _time(self) -> tuple[Sql, str]:
+        source = self.source
+        if source.time is None:
+            return NULL, "TIMESTAMP"
+        return times.of(self.rows, source.time, source.time_of_day, source.time_type)
+
     def _item(self, kind: str) -> tuple[Sql, bool]:
         """A row's item or items, and whether they are a list."""
-        source = self.source
-        if source.layout in layout.IN_COLUMNS:
-            items = layout.items(source.layout, self.rows, source.columns, source.other_columns)
-            return _as_type(items, "VARCHAR[]"), True
-        is_list = element_of(self._type(source.item, "item")) is not None
-        return self._cast(source.item, "item", f"{kind}[]" if is_list else kind), is_list
+        value, own = self._items
+        is_list = element_of(own) is not None
+        return _as_type(value, f"{kind}[]" if is_list else kind), is_list
 
     def _tid(self, types: Types) -> Sql:
         parts = [self._cast(c, "tid", t) for c, t in zip(self.source.tid, types.tid, strict=True)]
@@ -223,8 +276,8 @@ class Lines:
         fields = join(f"part{number} := {part}" for number, part in enumerate(parts))
         return Sql(f"CASE WHEN {known} THEN struct_pack({fields}) END")
 
-    def _cast(self, column: str | None, argument: str, kind: str) -> Sql:
-        return _as_type(name(self.rows.column(column, argument)) if column else "NULL", kind)
+    def _cast(self, column: str, argument: str, kind: str) -> Sql:
+        return _as_type(name(self.rows.column(column, argument)), kind)
 
     def _type(self, column: str, argument: str) -> str:
         return self.rows.columns[self.rows.column(column, argument)]
@@ -236,15 +289,6 @@ class Lines:
         if is_nested(kind):
             raise SourceError(f"Column {self.source.by!r} is {kind}; by takes single values.")
         return plain(kind)
-
-    def _time_type(self) -> str:
-        kind = self._type(self.source.time, "time") if self.source.time else "TIMESTAMP"
-        if kind != "DATE" and not kind.startswith("TIMESTAMP"):
-            raise SourceError(
-                f"Column {self.source.time!r} (given as time) is {kind}, not a date or a "
-                "timestamp. Convert it in a SELECT, and give that as the source."
-            )
-        return ZONED if kind.endswith("TIME ZONE") else "TIMESTAMP"
 
 
 def _as_type(value: str, kind: str) -> Sql:

@@ -159,6 +159,6 @@ def _not_found(given: Given) -> Error:
     if isinstance(given.source, str):
         return table.missing(given.source, given.catalog())
     return UsageError(
-        "A source is a table name, a SELECT, a path, or a pandas, Polars, Arrow or Spark "
-        f"data frame, not {type(given.source).__name__}."
+        "A source is a table name, a SELECT, a path, a list of baskets, or a pandas, Polars, Arrow "
+        f"or Spark data frame, not {type(given.source).__name__}."
     )

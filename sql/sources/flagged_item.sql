@@ -4,6 +4,7 @@ CASE coalesce(TRY_CAST({column} AS DOUBLE), TRY_CAST({column}::VARCHAR AS BOOLEA
     WHEN 0 THEN NULL
     ELSE CASE WHEN {column} IS NOT NULL THEN error(
         'column ''' || {item} || ''' holds ''' || {column} || ''', not true or false, or 0 or 1. '
-        || 'Correct it, give it as tid, or list the columns that are items in item=[…].'
+        || 'If it holds quantities, turn them into flags, as frame > 0 does. Otherwise correct it, '
+        || 'give it as tid, or list the columns that are items in item=[…].'
     ) END
 END

@@ -1,10 +1,10 @@
 -- Reads CSV rows; gives the unfilled ones whose tid is a total, or is words in a file of codes.
 WITH marked AS (
-    SELECT rowid AS place, incdb_file AS file, {tid} AS words, {is_filled} AS is_filled
+    SELECT incdb_file AS file, {tid} AS words, {is_filled} AS is_filled
     FROM {rows}
     WHERE NOT regexp_full_match({tid}, '\S*\d\S*')
 )
-SELECT place, words
+SELECT file, words
 FROM marked
 WHERE NOT is_filled
     AND (

@@ -12,6 +12,8 @@ KINDS: list[type[Kind]] = [
     select.Select,
     parquet.Parquet,
     text.Text,
+    text.Workbook,
+    text.JsonLines,
     spark.SparkTable,
     state.StateTable,
 ]

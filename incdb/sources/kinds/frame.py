@@ -1,10 +1,10 @@
-"""A pandas, Polars, Arrow or Spark data frame. The address is its key in the connection."""
+"""A pandas, Polars, Arrow or Spark data frame, or a list. The address is its key in `frames`."""
 
 from typing import Any
 from uuid import uuid4
 
 from incdb.errors import SourceError, UsageError
-from incdb.sources import frames
+from incdb.sources import frames, lists
 from incdb.sources.kind import Given, Kind, Request
 from incdb.sources.location import Location
 from incdb.sources.rows import Rows, SqlRows
@@ -20,11 +20,13 @@ class Frame(Kind):
         if library == "pyspark" and not given.spark:
             raise UsageError("A Spark DataFrame needs a connection with spark=… and storage=….")
         is_sparks = given.spark and given.spark.is_frame(source)
-        if library not in ("pandas", "polars", "pyarrow") and not is_sparks:
+        if library not in ("pandas", "polars", "pyarrow") and not (
+            is_sparks or lists.is_one(source)
+        ):
             return None
         key = next((key for key, frame in given.frames.items() if frame is source), uuid4().hex)
         given.frames[key] = source.read_all() if hasattr(source, "read_all") else source
-        return Location(cls.name, key, "the data frame")
+        return Location(cls.name, key, "the list" if lists.is_one(source) else "the data frame")
 
     def open(self, request: Request) -> Rows:
         if not self.is_at_hand(request.frames):
@@ -45,6 +47,8 @@ class Frame(Kind):
 
 
 def open_frame(request: Request, frame: object) -> Rows:
+    if lists.is_one(frame):
+        frame = lists.as_table(frame)
     if request.needs.in_columns:
         _require_distinct_names(frame)
     if (spark := request.spark) and spark.is_frame(frame):

@@ -1,4 +1,4 @@
-"""What a user can say about a CSV file that the file leaves open."""
+"""What a user can say about a CSV file or a spreadsheet that the file leaves open."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -13,12 +13,19 @@ class CsvOptions:
     delimiter: str | None = None
     decimal: str | None = None
     date_format: str | None = None
+    sheet: str | None = None
+    reads_amounts: bool = False
+    """Whether `$2.50` is a number, and `9:15 -0500` a time. To a view of 0.1.0 they are text."""
+
+    def given(self) -> dict[str, str]:
+        """The options that the user set."""
+        return {option: value for option, value in vars(self).items() if isinstance(value, str)}
 
 
 def checked(given: object) -> CsvOptions:
     if not isinstance(given, Mapping):
         raise UsageError(f"item_info_csv is a dict such as {{'decimal': ','}}, not {given!r}.")
-    known = [field.name for field in fields(CsvOptions)]
+    known = [field.name for field in fields(CsvOptions) if field.default is None]
     for option, value in given.items():
         if option not in known:
             hint = alternatives(str(option), known)

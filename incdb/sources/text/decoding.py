@@ -3,23 +3,27 @@
 import codecs
 import io
 from functools import partial
-from pathlib import Path
 
 import pyarrow
 import webencodings
 
 from incdb.errors import SourceError, UsageError
 from incdb.sources.needs import Needs
+from incdb.sources.text.csv import TextFile
 
 _CHUNK = 1 << 20
 
 
-def decode(path: str, encoding: str | None, copy: Path, needs: Needs) -> None:
-    """Write the file's text to `copy`. A byte-order mark goes before `encoding`."""
+def decode(text: TextFile, encoding: str | None, needs: Needs) -> None:
+    """Write the file's text to its copy. A byte-order mark goes before `encoding`."""
+    path, copy = text.path, text.copy
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     codec = _codec(encoding or "utf-8")
     try:
-        with pyarrow.input_stream(path) as raw, copy.open("w", encoding="utf-8", newline="") as out:
+        with (
+            pyarrow.input_stream(text.local) as raw,
+            copy.open("w", encoding="utf-8", newline="") as out,
+        ):
             texts, _ = webencodings.iter_decode(
                 iter(partial(raw.read, _CHUNK), b""), codec, errors="strict"
             )

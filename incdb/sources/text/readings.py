@@ -1,25 +1,26 @@
 """Columns of text as numbers and dates. A reading must fit every value, and be the only one."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
 from incdb.sources.needs import Needs
-from incdb.sources.text.csv import Parsed
 from incdb.sources.text.csv_options import CsvOptions
 
 _MISSING = literal(["NA", "N/A", "#N/A", "NAN", "NULL"])
-_CLOCKS = [
-    f"{gap}{clock}"
-    for gap in (" ", ", ", "T")
-    for clock in ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
-]
+_TIMES = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%I:%M:%S%p"]
+_CLOCKS = [f"{gap}{clock}" for gap in (" ", ", ", "T") for clock in _TIMES]
 _DAY_FIRST = ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y"]
 _MONTH_FIRST = ["%m/%d/%Y", "%m-%d-%Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"]
 _ISO = r"\d{4}[-/]\d\d?[-/]\d\d?"
-_ZONE = r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)"
+_OFFSET = r"[-+]\d\d(:?\d\d)?"
+_ZONE = rf":\d\d(\.\d+)? ?(Z|UTC|{_OFFSET})"
+_IS_NEW_TIME = rf"regexp_matches(value, '(?i)\d([AP]M| {_OFFSET})$')"
+"""Spellings that stay text in a view of 0.1.0."""
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?"
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,25 @@ class Reading:
     """SQL on `value`, which gives NULL where it fails."""
     option: tuple[str, str] | None = None
     """What chooses it over another."""
+    digits: str | None = None
+    """Of a number, SQL on `value` that spells it as DuckDB does."""
 
     @property
     def sql(self) -> str:
         return (
             f"CASE WHEN regexp_full_match(value, {literal(self.shape)}) THEN {self.conversion} END"
         )
+
+    def of(self, text: str) -> Sql:
+        """SQL that converts the SQL `text`."""
+        return Sql(f"list_transform([{text}], lambda value: {self.sql})[1]")
+
+
+TIME_OF_DAY = Reading(r"\d\d?:.*", f"try_strptime(value, {literal(_TIMES)})::TIME")
+LOCAL_TIME = Reading(rf"{_ISO}([ T][\d:.]+)?", "TRY_CAST(value AS TIMESTAMP)")
+ZONED_TIME = Reading(
+    f"{_ISO}.*{_ZONE}", rf"TRY_CAST(regexp_replace(value, ' ({_OFFSET})$', '\1') AS TIMESTAMPTZ)"
+)
 
 
 @dataclass
@@ -45,20 +59,32 @@ class Typed:
     """Why a column that looks like numbers or dates stays text."""
 
 
-def typed(reader: Engine, parsed: Parsed, label: str, options: CsvOptions, needs: Needs) -> Typed:
-    table, has_commas = parsed.rows, parsed.delimiters == {","}
+def typed(
+    reader: Engine, table: Sql, label: str, options: CsvOptions, needs: Needs, *, has_commas: bool
+) -> Typed:
+    """Convert the text columns of `table` whose values `needs` may use as numbers or dates."""
     result, converted = Typed(table), []
-    for column in filter(needs.is_typed, reader.columns(table)):
-        distinct = sql("sources/distinct_values", rows=table, column=name(column), missing=_MISSING)
-        values = reader.make("values", distinct)
+    for column, kind in reader.columns(table).items():
+        if kind != "VARCHAR" or not needs.is_typed(column):
+            continue
+        is_time = needs.is_time(column) or needs.is_time_of_day(column)
+        text: Sql = name(column)
+        if options.reads_amounts and not is_time:
+            text = _without_currency(reader, table, column, needs)
+        is_present = f"NOT list_contains({_MISSING}, upper({text}))"
+        values = reader.make("values", rows_of(table, is_present, f"DISTINCT {text} AS value"))
         subject = f"Column {column!r} in {label}"
-        readings = list(_dates(options.date_format))
-        if not needs.is_time(column):
-            readings = [*_plain(options.decimal, has_commas), *readings]
+        readings = [TIME_OF_DAY] if needs.is_time_of_day(column) else [*_dates(options.date_format)]
+        if not (is_time or options.reads_amounts) and reader.count(values, _IS_NEW_TIME):
+            readings = (
+                list(_formatted(".*", [options.date_format], None)) if options.date_format else []
+            )
+        if not is_time:
+            readings = [*_plain(options, has_commas), *readings]
         if reading := _choose(reader, values, readings, subject, needs):
-            value = sql("sources/read_value", column=name(column), reading=Sql(reading.sql))
-            converted.append(f"({value}) AS {name(column)}")
-        elif needs.is_time(column):
+            reading = _exact(reader, values, reading) if options.reads_amounts else reading
+            converted.append(f"{reading.of(text)} AS {name(column)}")
+        elif is_time:
             raise SourceError(_doubt(reader, values, readings, subject, needs))
         elif reader.value(sql("sources/looks_typed", values=values, has_codes=needs.is_item_info)):
             result.doubts.append(_doubt(reader, values, readings, subject, needs))
@@ -66,6 +92,36 @@ def typed(reader: Engine, parsed: Parsed, label: str, options: CsvOptions, needs
     if converted:
         result.relation = rows_of(table, columns=f"* REPLACE ({join(converted)})")
     return result
+
+
+def _without_currency(reader: Engine, table: Sql, column: str, needs: Needs) -> Sql:
+    """SQL for the column's text, less the sign if it has amounts of one currency: ($4) is -4."""
+    text = name(column)
+    sign = f"regexp_extract({text}, {literal(_CURRENCY)})"
+    distinct = rows_of(table, columns=f"DISTINCT {text}")
+    signs = reader.run(rows_of(distinct, f"{sign} != ''", f"DISTINCT {sign}"))
+    if len(signs) != 1 or _filters_as_text(column, signs[0][0], needs):
+        return text
+    spaced = literal(rf"\pZ*({_CURRENCY})\pZ*")
+    bare = f"regexp_replace({text}, {spaced}, '')"
+    return Sql(rf"regexp_replace({bare}, '^\((.*)\)$', '-\1')")
+
+
+def _filters_as_text(column: str, sign: str, needs: Needs) -> bool:
+    """Whether `row_filter` deals with the sign itself, as `price != '$0'` or `price[2:]` does."""
+    cut = rf"""(substr\w*|replace|trim|right)\(\s*"?{re.escape(column)}|{re.escape(column)}"?\["""
+    quoted = "".join(re.findall(r"'[^']*'", needs.row_filter or ""))
+    return sign in quoted or re.search(cut, needs.row_filter or "", re.IGNORECASE) is not None
+
+
+def _exact(reader: Engine, values: Sql, reading: Reading) -> Reading:
+    """Numbers are DECIMALs if a DOUBLE would not give all the digits of one of them back."""
+    if not reading.digits:
+        return reading
+    lossy = sql("sources/lossy_numbers", values=values, digits=Sql(reading.digits))
+    if (scale := reader.value(lossy)) is None:
+        return reading
+    return replace(reading, conversion=f"({reading.digits})::DECIMAL(38, {scale})")
 
 
 def _choose(
@@ -99,13 +155,16 @@ def _first(values: Sql, where: str) -> Statement:
     return Statement(f"{rows_of(values, where)} ORDER BY value LIMIT 1")
 
 
-def _plain(decimal: str | None, has_commas: bool) -> Iterator[Reading]:
+def _plain(options: CsvOptions, has_commas: bool) -> Iterator[Reading]:
     """Where commas separate the cells, 1.250 is not a thousand unless the user says so."""
+    decimal = options.decimal
     yield Reading(r"[-+]?(0|[1-9]\d*)", "TRY_CAST(value AS BIGINT)")
     if decimal != ",":
         yield _number(".", ",")
     if decimal != ".":
         yield _number(",", "" if has_commas and decimal is None else ".")
+    if has_commas and decimal is None and options.reads_amounts:
+        yield replace(_number(",", "."), option=None)  # only if nothing else fits, as for 1.250,00
     yield Reading("(?i)true|false", "TRY_CAST(value AS BOOLEAN)")
     yield Reading(r"\d\d?:\d\d(:\d\d)?", "TRY_CAST(value AS TIME)")
 
@@ -114,8 +173,8 @@ def _dates(given: str | None) -> Iterator[Reading]:
     if given:
         yield from _formatted(".*", [given], None)
     yield Reading(_ISO, "TRY_CAST(value AS DATE)")
-    yield Reading(rf"{_ISO}([ T][\d:.]+)?", "TRY_CAST(value AS TIMESTAMP)")
-    yield Reading(f"{_ISO}.*{_ZONE}", "TRY_CAST(value AS TIMESTAMPTZ)")
+    yield from (LOCAL_TIME, ZONED_TIME)
+    yield from _formatted(f"{_ISO}.*", ["%Y-%m-%d", "%Y/%m/%d"], None)
     if not given:
         for formats in (_DAY_FIRST, _MONTH_FIRST):
             yield from _formatted(
@@ -129,7 +188,7 @@ def _number(mark: str, thousands: str) -> Reading:
     whole = rf"(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}({gaps}\d{{3}})+)"
     plain = f"translate(regexp_replace(value, {literal(gaps)}, '', 'g'), '{mark}−', '.-')"
     shape = rf"[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
-    return Reading(shape, f"TRY_CAST({plain} AS DOUBLE)", ("decimal", mark))
+    return Reading(shape, f"TRY_CAST({plain} AS DOUBLE)", ("decimal", mark), plain)
 
 
 def _formatted(shape: str, formats: list[str], option: tuple[str, str] | None) -> Iterator[Reading]:
@@ -139,3 +198,5 @@ def _formatted(shape: str, formats: list[str], option: tuple[str, str] | None) -
     yield Reading(shape, f"try_strptime(value, {literal(formats)})::DATE", option)
     timed = [f"{day}{clock}" for day in formats for clock in ("", *_CLOCKS)]
     yield Reading(shape, f"try_strptime(value, {literal(timed)})", option)
+    zoned = [f"{day}{clock}{gap}%z" for day in formats for clock in _CLOCKS for gap in (" ", "")]
+    yield Reading(shape, f"try_strptime(value, {literal(zoned)})", option)

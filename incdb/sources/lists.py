@@ -1,0 +1,53 @@
+"""A Python list of baskets, each a list, a tuple or a set."""
+
+from collections.abc import Sequence
+from typing import Any, TypeGuard
+
+import pyarrow
+
+from incdb.errors import SourceError, UsageError
+from incdb.sources.layout import ITEMS
+
+_ROWS_CHECKED = 1_000
+
+
+def is_one(source: object) -> TypeGuard[Sequence[Any]]:
+    return isinstance(source, list | tuple)
+
+
+def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, layout: str) -> None:
+    """Refuse arguments that name columns, and rows such as `(1, "milk")` that seem to have some."""
+    if tid or time or item not in (None, ITEMS) or layout not in ("long", "basket"):
+        raise UsageError(
+            "A list holds baskets, and has no columns for tid, item, time or a layout. For rows "
+            "with columns, give a data frame."
+        )
+    rows = [row for row in baskets[:_ROWS_CHECKED] if isinstance(row, list | tuple) and row[1:]]
+    are_tagged = [isinstance(row[0], int) and isinstance(row[1], str) for row in rows]
+    if tid is None and len(rows) > 1 and all(are_tagged):
+        raise SourceError(
+            f"Each row of the list seems to begin with an id, as {rows[0]!r:.80} does. If so, give "
+            "a data frame and its tid. To take every value as an item, give tid=False."
+        )
+
+
+def as_table(baskets: Sequence[Any]) -> pyarrow.Table:
+    """One column of lists. None and NaN are no items, and items of mixed types become text."""
+    for kind in set(map(type, baskets)):
+        if not (issubclass(kind, list | tuple | set | frozenset) or kind.__name__ == "ndarray"):
+            odd = next(basket for basket in baskets if type(basket) is kind)
+            raise SourceError(f"Each basket is a list, a tuple or a set, not {odd!r:.80}.")
+    lists = list(map(list, baskets))
+    try:
+        column = pyarrow.array(lists, from_pandas=True)
+    except (pyarrow.ArrowException, OverflowError):
+        column = pyarrow.array([list(map(_text, basket)) for basket in lists])
+    if not lists or pyarrow.types.is_null(column.type.value_type):
+        column = pyarrow.array(lists, pyarrow.list_(pyarrow.string()), from_pandas=True)
+    return pyarrow.table({ITEMS: column})
+
+
+def _text(item: object) -> str | None:
+    import pandas  # slow to load
+
+    return None if pandas.isna(item) is True else str(item)

@@ -1,0 +1,126 @@
+"""Rows whose cells are all taken for items, though some may be a header, ids or sizes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from incdb.sources.doubts import Doubts
+
+Row = Sequence[str | None]
+
+_NAME = re.compile(
+    r"(item|product|article|artikel|produ[ik]t|sku|transaction|basket|order|invoice|receipt|t?id)"
+    r"(s|\(s\))?([ _-]?(id|no\.?|number|name|list))?",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(r"(\D*)(\d+)(\D*)")
+_FLAGS = {"0", "1", "0.0", "1.0", "true", "false"}
+ROWS = 1_000
+"""The number of rows that the checks are given."""
+_TITLE_ROWS = 5
+_MANY = 10
+"""From this number of rows on, a column's values do not all differ by chance."""
+
+
+def header_among(rows: Sequence[Row]) -> int | None:
+    """The place of a first row, perhaps below a title, that names columns and not items."""
+    filled = [[cell for cell in row if cell] for row in rows]
+    widest = max(map(len, filled), default=0)
+    for place, cells in enumerate(filled[:_TITLE_ROWS]):
+        is_worded = any(_NAME.fullmatch(cell.rstrip("0123456789_ ")) for cell in cells)
+        below = [row for row in filled[place + 1 :] if not (is_worded and row == cells)]
+        times = Counter(cell for row in below for cell in set(row))
+        if not below or any(cell in times for cell in cells):
+            if len(cells) > 1:
+                return None
+            continue
+        is_common = [any(times[cell] > 1 for cell in row) for row in below]
+        stands_out = len(below) > 2 and sum(is_common) > 0.8 * len(below)
+        is_numbered = _are_numbered(cells) and (is_worded or len(cells) == widest)
+        if is_numbered or any(map(_NAME.fullmatch, cells)):
+            return place
+        if len(cells) == widest > 1 and stands_out:
+            return place
+        if len(cells) > 2:  # too full for a title
+            return None
+    return None
+
+
+def check_names(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts) -> None:
+    """Doubt a frame that was loaded with its first basket for a header, or the other way round."""
+    cells = {cell for row in rows for cell in row if cell and not cell.isdecimal()}
+    if 2 * len(cells.intersection(names)) >= len([n for n in names if "Unnamed" not in n]) > 0:
+        doubts.ask(
+            f"The column names of {label} look like a basket's items. If they are, load it again "
+            "without a header. If they only name the columns, give header=True."
+        )
+    elif rows and _are_numbered([cell for cell in rows[0] if cell]) and header_among(rows) == 0:
+        doubts.ask(
+            f"The first row of {label} looks like a header. If it is one, load it again with a "
+            "header. If these are items, give header=False."
+        )
+
+
+def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts) -> None:
+    """Doubt the columns, called `names`, whose cells in `rows` do not look like items."""
+    cells = {cell.lower() for row in rows for cell in row if cell}
+    if cells and cells <= _FLAGS and any(len(set(row)) < len(row) for row in rows[:_MANY]):
+        doubts.ask(
+            f"The cells of {label} are flags, but layout='basket' is for text files and tables "
+            "whose cells name items. Give layout='onehot', or tid=False if these are the items."
+        )
+        return
+    places = {0, 1, min(map(len, rows), default=0) - 1} & set(range(len(names)))
+    for place in sorted(places) if len(rows) > 2 else ():
+        values = [row[place] for row in rows if place < len(row)]
+        column = [value for value in values if value]
+        others = [[cell for at, cell in enumerate(row) if cell and at != place] for row in rows]
+        if len(column) < len(rows) or not any(others):
+            continue
+        if column == [str(len(row)) for row in others] and len(set(column)) > 1:
+            what, way_out = "the baskets' sizes", ""
+        elif _are_ids(column, {cell for row in others for cell in row}):
+            what, way_out = "ids or dates", f"give tid={names[place]!r} if they are ids, or "
+        else:
+            continue
+        doubts.ask(
+            f"Column {names[place]!r} of {label} seems to hold {what}, such as {column[0]!r}. To "
+            f"leave it out, {way_out}list the columns that are items in item=[…]. To take every "
+            "cell as an item, give tid=False."
+        )
+
+
+def _are_numbered(cells: Sequence[str]) -> bool:
+    """Whether the cells end as `Item 1, Item 2` does, or as pandas' `0, 1`."""
+    parts = [match.groups() for match in map(_NUMBERED.fullmatch, cells) if match]
+    stems, numbers = {(a, b) for a, _, b in parts}, [int(number) for _, number, _ in parts]
+    first = (0,) if stems == {("", "")} else (0, 1)
+    return len(stems) == 1 and len(parts) > 1 and numbers[0] in first and _counts_up(numbers)
+
+
+def _are_ids(column: Sequence[str], others: set[str]) -> bool:
+    distinct, is_apart = set(column), others.isdisjoint(column)
+    if len(column) >= _MANY and all(map(str.isdecimal, column)) and _counts_up(map(int, column)):
+        return True
+    if not is_apart or len(distinct) < 2:
+        return False
+    if all(map(_has_digit, distinct)) and 2 * sum(map(_has_digit, others)) <= len(others):
+        return True
+    if len(distinct) < len(column):
+        return False
+    shapes = set(map(_shape, column))
+    is_code = len(shapes) == 1 and shapes.isdisjoint(map(_shape, others))
+    return is_code or (len(column) >= _MANY and len(others) < len(column))
+
+
+def _counts_up(numbers: Iterable[int]) -> bool:
+    return all(after == before + 1 for before, after in pairwise(numbers))
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
