@@ -15,7 +15,7 @@ from incdb.errors import StateError
 PINNED = {
     "default_collation": "",
     "default_null_order": "NULLS_LAST",
-    "default_order": "ASCENDING",
+    "default_order": "ASC",
     "disable_timestamptz_casts": "false",
     "ieee_floating_point_ops": "true",
     "integer_division": "false",
@@ -104,7 +104,8 @@ class Settings:
 
     def _values(self, names: Iterable[str]) -> dict[str, str]:
         values = join(f"current_setting('{name}')::VARCHAR" for name in names)
-        return dict(zip(names, self._run(f"SELECT {values}")[0], strict=True))
+        found = ["ASC" if v == "ASCENDING" else v for v in self._run(f"SELECT {values}")[0]]
+        return dict(zip(names, found, strict=True))  # an order has two spellings
 
     def _exists(self, name: str) -> bool:
         with suppress(duckdb.CatalogException):
