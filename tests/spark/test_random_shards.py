@@ -13,6 +13,7 @@ from follower import follow
 from helpers import lines
 from random_constraints import info_table, random_info
 from random_queries import random_basket, random_question
+from stores import Hive, Parquet
 
 import incdb
 
@@ -38,7 +39,7 @@ def check_query(seed, folder, sharded, monkeypatch):
 
 def check_views(seed, folder, sharded, monkeypatch, steps):
     monkeypatch.setattr("incdb.mining.local_passes._LEAST_BOUND", 19 if seed % 3 == 1 else 0)
-    stores = ["parquet", "hive", "parquet"]
+    stores = [Parquet, Hive, Parquet]
     assert follow(seed, folder, stores, steps, **sharded)
 
 

@@ -4,6 +4,7 @@ Item info is {item: {attribute: value}}. None stands for SQL's NULL and for "unk
 """
 
 import operator
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from fnmatch import fnmatchcase
@@ -87,14 +88,15 @@ def random_attributes(rng, nulls=0.08, negative=True):
     return {name: value(name) for name in VALUES}
 
 
-def random_info(rng):
+def random_info(rng, items=ITEMS):
     """Item info with ties and, more often than not, NULLs, missing items and negative values."""
     nulls, negative = rng.choice([0, 0.08, 0.15]), rng.random() < 0.6
-    return {i: random_attributes(rng, nulls, negative) for i in ITEMS if rng.random() >= nulls}
+    return {i: random_attributes(rng, nulls, negative) for i in items if rng.random() >= nulls}
 
 
-def info_table(info):
-    return pa.Table.from_pylist([{"item": i, **row} for i, row in info.items()], INFO_SCHEMA)
+def info_table(info, item_type=INFO_SCHEMA.types[0]):
+    schema = INFO_SCHEMA.set(0, pa.field("item", item_type))
+    return pa.Table.from_pylist([{"item": i, **row} for i, row in info.items()], schema)
 
 
 class Constraint(NamedTuple):
@@ -107,10 +109,10 @@ class Constraint(NamedTuple):
         return lambda *sides: self.predicate(info, *sides)
 
 
-def draw(rng, *, rules, wanted=lambda constraint: True):
+def draw(rng, *, rules, wanted=lambda constraint: True, items=ITEMS):
     """A constraint for rules or for itemsets; nine times in ten, one that is `wanted`."""
     for _ in range(30 if rng.random() < 0.9 else 1):
-        constraint = Grammar(rng, rules).constraint()
+        constraint = Grammar(rng, rules, items).constraint()
         if wanted(constraint):
             break
     return constraint
@@ -119,8 +121,8 @@ def draw(rng, *, rules, wanted=lambda constraint: True):
 class Grammar:
     """Each form gives its text and its truth as a function of `get(variable, attribute)`."""
 
-    def __init__(self, rng, rules):
-        self.rng, self.rules, self.params = rng, rules, {}
+    def __init__(self, rng, rules, items=ITEMS):
+        self.rng, self.rules, self.items, self.params = rng, rules, items, {}
         self.spelling = PAPER | rng.choice(PAPER_SIDES) if rng.random() < 0.25 else {}
 
     def constraint(self):
@@ -152,13 +154,14 @@ class Grammar:
     def value(self, name):
         if name == "type" and self.rng.random() < 0.05:
             return "Soda"  # no item has it
-        return self.rng.choice(VALUES[name] if name else ITEMS[:7])
+        return self.rng.choice(VALUES[name] if name else self.items[:7])
 
     def values(self, name, most):
         return list(dict.fromkeys(self.value(name) for _ in range(self.rng.randint(1, most))))
 
     def literal(self, value):
-        if self.rng.random() < 0.2:
+        values = value if isinstance(value, list) else [value]
+        if self.rng.random() < 0.2 or not all(map(is_easily_written, values)):
             name = f"p{len(self.params)}"
             self.params[name] = value
             return f"${name}"
@@ -313,6 +316,12 @@ class Grammar:
             return None if None in left | right else bool(SET_COMPARISONS[sign](left, right))
 
         return f"{self.column(one, name)} {self.spell(sign)} {self.column(other, name)}", truth
+
+
+def is_easily_written(value):
+    if isinstance(value, str):
+        return bool(re.fullmatch("S?[a-z%_]+", value))
+    return isinstance(value, int | float | Decimal)
 
 
 def items_of(get, var):

@@ -29,8 +29,8 @@ class Question:
     confidence: float | None
     constraint: Constraint | None = None
 
-    def ask(self, baskets):
-        arguments = dict(self.threshold)
+    def ask(self, baskets, **more):
+        arguments = self.threshold | more
         if self.constraint:
             arguments |= {"where": self.constraint.text, "params": self.constraint.params}
         if self.confidence:
@@ -60,7 +60,7 @@ class Question:
         return f"{self.threshold}, confidence {self.confidence}, where {where}"
 
 
-def random_question(rng, baskets, info, *, rules, constrained=True):
+def random_question(rng, baskets, info, *, rules, constrained=True, items=ITEMS):
     """A question whose constraint, as a rule, keeps some of the rows but not all."""
     plain = Question(random_threshold(rng), rng.choice(CONFIDENCES) if rules else None)
     if not constrained:
@@ -70,4 +70,4 @@ def random_question(rng, baskets, info, *, rules, constrained=True):
     def selective(constraint):
         return 0 < len(replace(plain, constraint=constraint).answer(baskets, info)) < rows
 
-    return replace(plain, constraint=draw(rng, rules=rules, wanted=selective))
+    return replace(plain, constraint=draw(rng, rules=rules, wanted=selective, items=items))

@@ -1,38 +1,19 @@
-"""A warehouse that changes at random, held both as Python rows and as tables or Parquet files."""
+"""A warehouse that changes at random, and the baskets that incdb should find in it."""
 
 from collections import defaultdict
 from datetime import datetime, timedelta
 from itertools import count
 from typing import NamedTuple
 
-import duckdb
 import pyarrow as pa
-import pyarrow.parquet as pq
 from helpers import START
 from random_constraints import ITEMS, info_table, random_attributes, random_info
 from random_queries import random_basket
+from stores import STORES
+from traits import FILTERS, SETTINGS, SHAPES, VALUES, Traits
 
-import incdb
+__all__ = ["SHAPES", "STORES", "Warehouse"]
 
-STORES = ["table", "parquet", "hive"]
-SHAPES = {
-    "lines": {"tid": "tid", "item": "item"},
-    "composite tid": {"tid": ["till", "receipt"], "item": "item"},
-    "lists": {"tid": "tid", "item": "items"},
-    "lists without tid": {"item": "items"},
-}
-SCHEMA = pa.schema(
-    {
-        "tid": pa.int64(),
-        "till": pa.string(),
-        "receipt": pa.int32(),
-        "item": pa.string(),
-        "items": pa.list_(pa.string()),
-        "ts": pa.timestamp("us"),
-        "quantity": pa.int32(),
-        "file": pa.int32(),
-    }
-)
 TICK = timedelta(hours=12)  # so coarse that lines often lie on a window's edge
 CHANGES = {
     "append": 12,
@@ -43,6 +24,7 @@ CHANGES = {
     "repeat_line": 1,
     "move_line_in_time": 1,
     "swap_items": 1,
+    "move_to_segment": 1,
     "back_date": 2,
     "odd_lines": 1,
     "new_item": 1,
@@ -57,26 +39,34 @@ CHANGES = {
 
 
 class Row(NamedTuple):
+    """A line, with numbers in place of the values of its tid and segment."""
+
     tid: int | None
     items: tuple  # one item, unless the source has a list column
     ts: datetime | None
     quantity: int
     file: int
+    segment: int | None
 
-    def record(self):
-        key = {} if self.tid is None else {"till": f"t{self.tid % 3}", "receipt": self.tid // 3}
-        return {**self._asdict(), **key, "item": self.items[0] if self.items else None}
+
+class Basket(set):
+    """A basket's items. `lines` has its rows, as the store gave them."""
+
+    def __init__(self):
+        self.lines = []
 
 
 class Warehouse:
-    def __init__(self, rng, folder, store, shape, **connecting):
-        self.connecting = connecting
-        self.rng, self.folder, self.store, self.columns = rng, folder, store, SHAPES[shape]
-        self.row_filter = rng.choice([None, "quantity > 0"])
-        self.max_size = rng.choice([None, None, 4])
-        self.info, self.items = random_info(rng), list(ITEMS[:7])
+    def __init__(self, rng, folder, store, shape, traits=None, **connecting):
+        """`store` is a class from stores.py, and `connecting` goes to `incdb.connect`."""
+        self.rng, self.connecting, self.columns = rng, connecting, SHAPES[shape]
+        self.traits = traits = store.fit(traits or Traits.plain(rng))
+        self.store = store(rng, folder, traits)
+        self.catalog = [VALUES[traits.items].value(n) for n in range(len(ITEMS))]
+        self.info, self.items = random_info(rng, self.catalog), self.catalog[:7]
         self.tids, self.files, self.now = count(1), count(1), START + 4 * TICK
         self.rows, self.written, self.written_info = [], {}, None
+        self.settings = {name: values[0] for name, values in SETTINGS.items()}
         for _ in range(12):
             self.append()
         self.open()
@@ -85,78 +75,83 @@ class Warehouse:
     # What incdb sees
 
     def open(self):
-        if self.store == "table":
-            self.con = duckdb.connect(self.folder / "shop.duckdb", config={"threads": 1})
-            self.db = incdb.connect(self.con)
-        else:
-            self.db = incdb.connect(
-                state=self.folder / "state.duckdb", threads=1, **self.connecting
-            )
+        self.db = self.store.connect(**self.connecting)
+        self.configure()
+
+    def configure(self):
+        """Views that exist must go on as they were made."""
+        if self.traits.varies_settings:
+            self.settings = {name: self.rng.choice(values) for name, values in SETTINGS.items()}
+        self.store.configure("; ".join(f"set {k} = {v!r}" for k, v in self.settings.items()))
 
     def close(self):
-        self.db.close()
-        if self.store == "table":
-            self.con.close()
+        self.store.close()
 
-    def source(self):
-        in_files = self.store != "table"
+    def source(self, **columns):
         return self.db.baskets(
-            str(self.folder / "sales") if in_files else "sales",
-            item_info=str(self.folder / "products.parquet") if in_files else "products",
+            self.store.source,
+            item_info=self.store.item_info,
             item_key="item",
             time="ts",
-            row_filter=self.row_filter,
-            max_size=self.max_size,
-            **self.columns,
+            row_filter=self.traits.row_filter,
+            max_size=self.traits.max_size,
+            **self.columns | columns,
         )
 
     def write(self):
-        """Write the files, or the parts of the table, whose rows have changed."""
-        files = defaultdict(list, {} if self.rows else {0: []})
+        """Write the parts whose rows have changed, and read the source back."""
+        files, schema = defaultdict(list, {} if self.rows else {0: []}), self.traits.schema()
         for row in self.rows:
             files[row.file].append(row)
         for file in sorted(files.keys() | self.written.keys()):
             if files.get(file) != self.written.get(file):
-                rows = pa.Table.from_pylist([row.record() for row in files.get(file, [])], SCHEMA)
-                if self.store == "table":
-                    self.replace_rows("sales", f"file = {file}", rows)
-                elif file in files:
-                    pq.write_table(rows, self.path(file))
-                else:
-                    self.path(file).unlink()
+                rows = pa.Table.from_pylist(list(map(self.record, files.get(file, []))), schema)
+                self.store.write(file, rows if file in files else None)
         if self.info != self.written_info:
-            if self.store == "table":
-                self.replace_rows("products", "true", info_table(self.info))
-            else:
-                pq.write_table(info_table(self.info), self.folder / "products.parquet")
-        self.written, self.written_info = files, self.info
+            self.store.write_info(info_table(self.info, schema.field("item").type))
+        self.written, self.written_info, self.lines = files, self.info, self.store.scan()
 
-    def replace_rows(self, table, condition, rows):
-        self.con.register("incoming", rows)
-        self.con.execute(f"create table if not exists {table} as from incoming limit 0")
-        self.con.execute(f"delete from {table} where {condition}")
-        self.con.execute(f"insert into {table} from incoming")
-        self.con.unregister("incoming")
+    def record(self, row):
+        def value(kind, number):
+            found = None if number is None else VALUES[kind].value(number)
+            return -found if kind == "double" and found == 0 and row.file % 2 else found
 
-    def path(self, file):
-        folder = self.folder / "sales" / (f"region={file % 3}" if self.store == "hive" else "")
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder / f"part-{file}.parquet"
+        tids, number = self.traits.tids, row.tid and row.tid - 1
+        return {
+            "tid": value(tids, number),
+            "till": row.tid and f"t{number % 3}",
+            "receipt": value(tids, number and number // 3),
+            "item": row.items[0] if row.items else None,
+            "items": row.items,
+            "ts": row.ts,
+            "store": value(self.traits.segments or "counted", row.segment),
+            "customer": row.tid and (row.tid * 7 % 11 or None),
+            "quantity": row.quantity,
+            "status": {-1: "void", 1: "Sold"}.get(row.quantity, "sold"),
+            "part": row.file,
+        }
 
     # What it should make of it
 
-    def baskets(self, days=None):
-        """{tid: items}, within a window of so many days."""
-        rows = [row for row in self.rows if row.quantity > 0 or not self.row_filter]
+    def baskets(self, days=None, by=None, settings=None):
+        """{(segment, tid): Basket}, within a window of so many days."""
+        keep, most = FILTERS[self.traits.row_filter], self.traits.max_size
+        lines = [line for line in self.lines if keep(line, settings or self.settings)]
         if days:
-            edge = max((row.ts for row in rows if row.ts), default=START) - timedelta(days)
-            rows = [row for row in rows if row.ts and row.ts > edge]
-        found = defaultdict(set)
-        for number, row in enumerate(rows):
-            tid = row.tid if "tid" in self.columns else number
-            if tid is not None:
-                found[tid] |= set(row.items) - {None}
-        return {tid: s for tid, s in found.items() if len(s) <= (self.max_size or len(s))}
+            lines = [line for line in lines if line["ts"]]
+            newest = max((line["ts"] for line in lines), default=None)
+            lines = [line for line in lines if line["ts"] > newest - timedelta(days)]
+        found, names = defaultdict(Basket), self.columns.get("tid", [])
+        for number, line in enumerate(lines):
+            tid = [line[name] for name in ([names] if isinstance(names, str) else names)]
+            if None not in tid:
+                basket = found[line[by] if by else None, tuple(tid) or number]
+                basket.lines.append(line)
+                basket.update(line["items"] if self.columns["item"] == "items" else [line["item"]])
+                basket.discard(None)
+        return {
+            key: basket for key, basket in found.items() if len(basket) <= (most or len(basket))
+        }
 
     # Changes
 
@@ -172,10 +167,14 @@ class Warehouse:
         for _ in range(size):
             tid, items = next(self.tids), tuple(random_basket(self.rng, self.items))
             parts = [items] if self.columns["item"] == "items" else [(i,) for i in items] or [()]
-            self.rows += [Row(tid, part, ts, self.quantity(), file) for part in parts]
+            segment = self.some_segment()
+            self.rows += [Row(tid, part, ts, self.quantity(), file, segment) for part in parts]
 
     def quantity(self):
-        return -1 if self.rng.random() < 0.08 else 1
+        return self.rng.choices([-1, 1, 2], [1, 2, 9])[0]
+
+    def some_segment(self):
+        return self.rng.choices([0, 1, None], [3, 2, 1])[0]
 
     def some_row(self):
         return self.rng.choice([row for row in self.rows if row.tid])
@@ -213,14 +212,14 @@ class Warehouse:
     def correct_line(self):
         row = self.some_row()
         if self.rng.random() < 0.3:
-            self.edit(row, quantity=-row.quantity)
+            self.edit(row, quantity=-1 if row.quantity > 0 else 2)
         else:
             self.edit(row, items=self.some_item() + row.items[1:])
 
     def late_line(self):
         row = self.some_row()
         ts = self.rng.choice([row.ts, self.now])
-        self.rows.append(Row(row.tid, self.some_item(), ts, 1, self.some_file()))
+        self.rows.append(Row(row.tid, self.some_item(), ts, 2, self.some_file(), row.segment))
 
     def repeat_line(self):
         self.rows.append(self.some_row()._replace(file=self.some_file()))
@@ -235,17 +234,21 @@ class Warehouse:
             self.edit(one, items=other.items)
             self.edit(other, items=one.items)
 
+    def move_to_segment(self):
+        """The basket may then lie in two."""
+        self.edit(self.some_row(), segment=self.rng.choice([0, 1, 2, None]))
+
     def odd_lines(self):
         """Lines without a tid, without a time and without an item."""
         file = self.some_file()
         self.rows += [
-            Row(None, self.some_item(), START, 1, file),
-            Row(self.some_row().tid, self.some_item(), None, 1, file),
-            Row(next(self.tids), (None,), self.now, 1, file),
+            Row(None, self.some_item(), START, 2, file, 0),
+            Row(self.some_row().tid, self.some_item(), None, 2, file, 0),
+            Row(next(self.tids), (None,), self.now, 2, file, 0),
         ]
 
     def new_item(self):
-        self.items = [*ITEMS[len(self.items) :][:1], *self.items]
+        self.items = [*self.catalog[len(self.items) :][:1], *self.items]
         self.append()
 
     def drift(self):

@@ -1,35 +1,21 @@
-"""Views follow a warehouse through every kind of change.
+"""Views follow a warehouse through every kind of change. follower.py says how to run it longer."""
 
-A long run:  INCDB_STEPS=10000 INCDB_SEED=1000 pytest tests/views/test_random_changes.py
-"""
-
-import os
 from collections import Counter
-from math import ceil
 
 import pytest
-from follower import follow
-from warehouse import STORES
-
-STEPS_PER_SEED = 20
-FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
-STEPS = int(os.environ.get("INCDB_STEPS", "240"))
+from follower import follow, seeds
+from stores import EVERY_STORE, STORES
 
 
-@pytest.fixture(scope="module")
-def strategies():
-    """How often each strategy ran on changed baskets."""
-    return Counter()
+@seeds(steps=96, each=12)
+def test_views_agree_with_brute_force(seed, steps, tmp_path):
+    follow(seed, tmp_path, EVERY_STORE, steps)
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + ceil(STEPS / STEPS_PER_SEED)))
-def test_views_agree_with_brute_force(seed, tmp_path, strategies):
-    strategies.update(follow(seed, tmp_path, STORES, STEPS_PER_SEED))
-
-
-def test_most_refreshes_were_incremental(strategies):
-    if strategies.total() < 100:
-        pytest.skip("too few refreshes ran to tell")
-    print(dict(strategies))
+@pytest.mark.slow
+def test_most_refreshes_are_incremental(tmp_path_factory):
+    strategies = Counter()
+    for seed in range(100, 112):
+        strategies.update(follow(seed, tmp_path_factory.mktemp("shop"), STORES, 20))
     assert strategies["icap"] + strategies["nfup"] > strategies.total() / 2, strategies
     assert min(strategies["icap"], strategies["nfup"]) > strategies.total() / 20, strategies
