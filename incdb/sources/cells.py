@@ -7,10 +7,10 @@ from collections.abc import Collection
 from incdb.engine.sql import Sql, literal, sql
 from incdb.sources.types import element_of
 
-_SEPARATORS = ",;|\t\n"
-_ALSO_IN_NAMES = "/+&:- "
-_LIST = re.compile(r"\[.*\]|\{.*\}|(frozenset)?\(.*\)", re.DOTALL)
-_QUOTED_LIST = re.compile(r"""[\[{]\s*['"]""")
+_SEPARATORS = (*",;|\t\n",)
+_ALSO_IN_NAMES = (*"/+&:-", " and ", " ")
+_LIST = re.compile(r"\[.*\]|\{.*\}|(frozenset|c)?\(.*\)", re.DOTALL)
+_QUOTED_LIST = re.compile(r"""(\[|\{|c\()\s*['"]""")
 
 
 def tidy(cell: str) -> Sql:

@@ -1,18 +1,20 @@
 """A Python list of baskets, each a list, a tuple or a set."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, TypeGuard
 
 import pyarrow
 
 from incdb.errors import SourceError, UsageError
+from incdb.sources import slots
 from incdb.sources.layout import ITEMS
-
-_ROWS_CHECKED = 1_000
 
 
 def is_one(source: object) -> TypeGuard[Sequence[Any]]:
-    return isinstance(source, list | tuple)
+    """A NumPy array or a pandas Series of baskets counts too."""
+    kind = type(source).__module__.partition(".")[0], type(source).__name__
+    return isinstance(source, list | tuple) or kind in (("numpy", "ndarray"), ("pandas", "Series"))
 
 
 def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, layout: str) -> None:
@@ -22,7 +24,12 @@ def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, la
             "A list holds baskets, and has no columns for tid, item, time or a layout. For rows "
             "with columns, give a data frame."
         )
-    rows = [row for row in baskets[:_ROWS_CHECKED] if isinstance(row, list | tuple) and row[1:]]
+    rows = [list(row) for row in islice(baskets, slots.ROWS) if is_one(row) and len(row) > 1]
+    if tid is None and slots.are_flags([list(map(str, row)) for row in rows]):
+        raise SourceError(
+            "The list holds flags, not items. Give a data frame with a column for each item, and "
+            "layout='onehot'. If these are the items, give tid=False."
+        )
     are_tagged = [isinstance(row[0], int) and isinstance(row[1], str) for row in rows]
     if tid is None and len(rows) > 1 and all(are_tagged):
         raise SourceError(

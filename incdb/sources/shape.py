@@ -90,6 +90,12 @@ class _Head:
             self.rows.notes += advice.on_spaces(texts)
         if source.dialect == "literal":
             return
+        if not source.padding and element_of(kind) and slots.PADDINGS.intersection(texts):
+            first = self.reader.run(
+                f"{rows_of(lines, 'len(cells) > 0', 'cells')} LIMIT {slots.ROWS}"
+            )
+            if word := slots.padding([row for (row,) in first]):
+                self.doubts.settle(f"Short rows of {self.label} end with {word!r}.", padding=word)
         is_cut = source.layout == "basket" and any(map(cells.is_cut_list, texts))
         shown = lists if is_cut else texts
         are_parts = are_alone or is_cut or bool(source.separator)

@@ -15,6 +15,7 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"(\D*)(\d+)(\D*)")
+PADDINGS = {"NA", "N/A", "NaN", "nan", "None", "NULL", "null"}
 _FLAGS = {"0", "1", "0.0", "1.0", "true", "false"}
 ROWS = 1_000
 """The number of rows that the checks are given."""
@@ -33,7 +34,7 @@ def header_among(rows: Sequence[Row]) -> int | None:
         times = Counter(cell for row in below for cell in set(row))
         if not below or any(cell in times for cell in cells):
             if len(cells) > 1:
-                return None
+                break
             continue
         is_common = [any(times[cell] > 1 for cell in row) for row in below]
         stands_out = len(below) > 2 and sum(is_common) > 0.8 * len(below)
@@ -43,7 +44,18 @@ def header_among(rows: Sequence[Row]) -> int | None:
         if len(cells) == widest > 1 and stands_out:
             return place
         if len(cells) > 2:  # too full for a title
-            return None
+            break
+    return 0 if _stands_alone(filled) else None
+
+
+def padding(rows: Sequence[Row]) -> str | None:
+    """A word such as NA that fills up short rows, as R and pandas write them."""
+    if len(set(map(len, rows))) != 1:
+        return None
+    for word in PADDINGS.intersection(row[-1] for row in rows):
+        is_at_ends = all(set(row[row.index(word) :]) == {word} for row in rows if word in row)
+        if is_at_ends and {row[-1] for row in rows} & {cell for row in rows for cell in row[:-1]}:
+            return word
     return None
 
 
@@ -64,8 +76,7 @@ def check_names(label: str, names: Sequence[str], rows: Sequence[Row], doubts: D
 
 def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts) -> None:
     """Doubt the columns, called `names`, whose cells in `rows` do not look like items."""
-    cells = {cell.lower() for row in rows for cell in row if cell}
-    if cells and cells <= _FLAGS and any(len(set(row)) < len(row) for row in rows[:_MANY]):
+    if are_flags(rows):
         doubts.ask(
             f"The cells of {label} are flags, but layout='basket' is for text files and tables "
             "whose cells name items. Give layout='onehot', or tid=False if these are the items."
@@ -89,6 +100,25 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts)
             f"leave it out, {way_out}list the columns that are items in item=[…]. To take every "
             "cell as an item, give tid=False."
         )
+        return
+    lasts = [row[-1] for row in rows if len(row) > 1 and row[-1]]
+    if len(lasts) == len(rows) > 2 and _are_ids(lasts, {c for row in rows for c in row[:-1] if c}):
+        doubts.ask(
+            f"The rows of {label} seem to end with an id, such as {lasts[0]!r}. Move the ids to "
+            "the first column. To take every cell as an item, give tid=False."
+        )
+
+
+def are_flags(rows: Sequence[Row]) -> bool:
+    cells = {cell.lower() for row in rows for cell in row if cell}
+    return bool(cells) and cells <= _FLAGS and any(len(set(row)) < len(row) for row in rows)
+
+
+def _stands_alone(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row alone shares no cell with another, and none is a single cell below."""
+    times = Counter(cell for row in rows for cell in set(row))
+    shares = [any(times[cell] > 1 for cell in row) for row in rows]
+    return len(rows) > 3 and not shares[0] and all(shares[1:]) and min(map(len, rows[1:])) > 1
 
 
 def _are_numbered(cells: Sequence[str]) -> bool:

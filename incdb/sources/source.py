@@ -10,7 +10,7 @@ import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError, UsageError
 from incdb.sources import cells, fill_down, layout, row_filter, shape, times
 from incdb.sources.doubts import Doubts
@@ -48,6 +48,8 @@ class Source:
     """What joins several items in one cell."""
     dialect: str | None = None
     """How items are written: as `lists` in text, in `spmf`'s format, or `literal` for certain."""
+    padding: str | None = None
+    """A word that fills up short rows, and is no item."""
     has_only_items: bool = False
     """Whether the user has said that no column holds ids."""
     fill_down: tuple[str, ...] | None = None
@@ -249,6 +251,8 @@ class Lines:
         """SQL for a row's item or list of items, and its type."""
         source = self.source
         value, kind = shape.cells_of(source, self.rows)
+        if source.padding:
+            value = Sql(f"[cell FOR cell IN {value} IF cell != {literal(source.padding)}]")
         if source.dialect == "lists":
             return cells.parsed(cells.texts(value, kind), source.separator or ","), "VARCHAR[]"
         if source.separator:

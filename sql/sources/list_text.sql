@@ -5,7 +5,7 @@ list_transform([trim({text})], lambda cell: CASE
     ELSE coalesce(
         TRY_CAST(
             regexp_replace(
-                regexp_replace(cell, '(?s)^frozenset\(\{{(.*)\}}\)$|^[({{](.*)[)}}]$', '[\1\2]'),
+                regexp_replace(cell, '(?s)^frozenset\(\{{(.*)\}}\)$|^c?[({{](.*)[)}}]$', '[\1\2]'),
                 '([^,\s\[][''"])\s+([''"])', '\1,\2', 'g'  -- NumPy has no commas
             ) AS VARCHAR[]
         ),

@@ -111,6 +111,11 @@ DOUBTFUL = {
         BASKET,
         {"header": True},
     ),
+    "header over cells": (
+        rows(lambda _, basket: f'"{",".join(basket)}"', "Einkauf"),
+        {**BASKET, "separator": ","},
+        {"header": True},
+    ),
     "sizes": (
         rows(lambda _, basket: f"{len(basket)},{padded(basket)}", ",".join(["Item(s)", *SLOTS])),
         {**BASKET, "header": True},
@@ -178,6 +183,7 @@ def test_each_doubt_can_be_denied(db, save):
     [
         str,
         json.dumps,
+        lambda basket: f"c({json.dumps(basket)[1:-1]})",
         lambda basket: str(tuple(basket)),
         lambda basket: str(frozenset(basket)),
         lambda basket: str(basket).replace(",", ""),
@@ -229,6 +235,16 @@ def test_a_header_is_not_taken_for_a_line(db, save):
     path = save("bill,code\n" + "".join(f"{tid},{item}\n" for tid, item in LINES))
     with pytest.raises(incdb.SourceError, match="header=False"):
         db.baskets(path, tid="column0", item="column1")
+
+
+@pytest.mark.parametrize("word", ["NA", "nan"])
+def test_a_word_that_pads_short_rows_is_no_item(word, db, save):
+    frame = slotted(BASKETS).fillna(word)
+    path = save(frame.to_csv(index=False, header=False))
+    assert every(db.baskets(path, **BASKET)) == every(db.baskets(frame.to_numpy())) == ANSWER
+    assert every(db.baskets(path, **BASKET, separator=False))[word,] == 2
+    regions = [["tea", word], ["jam", "EU"], ["tea", "EU"]]
+    assert every(db.baskets(regions)) == answer(regions)
 
 
 def test_slots_in_a_frame(db):
@@ -342,7 +358,12 @@ def test_what_a_python_list_may_hold(db):
     assert itemsets_of(view) == ANSWER
     joined = [[",".join(basket)] for basket in BASKETS]
     assert every(db.baskets(joined, separator=",")) == ANSWER
-    for source, told in [(joined, "separator=','"), (["a,b"], "not 'a,b'"), (LINES, "tid=False")]:
+    for source, told in [
+        (joined, "separator=','"),
+        (["a,b"], "not 'a,b'"),
+        (LINES, "tid=False"),
+        ([[0, 1, 1]], "onehot"),
+    ]:
         with pytest.raises(incdb.SourceError, match=told):
             db.baskets(source)
 

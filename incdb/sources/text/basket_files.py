@@ -64,7 +64,9 @@ def _header(text: TextFile, delimiter: str, needs: Needs) -> list[str]:
     if needs.header is False:
         return []
     rows = list(header.rows(text.head(slots.ROWS), delimiter))
-    place = slots.header_among([row.cells for row in rows])
+    within = (needs.slots and needs.slots.separator) or "\n"
+    parts = [[part.strip() for cell in row.cells for part in cell.split(within)] for row in rows]
+    place = slots.header_among(parts)
     if needs.header and rows:
         found = next((row for row in rows if not row.lacks(text.named(needs))), None)
         if found is None or not text.named(needs):
