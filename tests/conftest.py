@@ -2,6 +2,7 @@ import os
 import signal
 from pathlib import Path
 
+import buckets
 import clusters
 import duckdb
 import pytest
@@ -64,6 +65,18 @@ def shop_file(tmp_path):
     with duckdb.connect(path) as connection:
         sell(connection, ICAP_BEFORE)
     return path
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    with buckets.Server() as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(s3_server, monkeypatch):
+    """An empty bucket on a server of our own, to which AWS's variables lead."""
+    return buckets.Bucket(s3_server, monkeypatch)
 
 
 @pytest.fixture(scope="session")

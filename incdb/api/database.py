@@ -16,6 +16,7 @@ from incdb.engine.opening import Resources
 from incdb.errors import UsageError
 from incdb.mining.question import whole
 from incdb.paths import PathLike
+from incdb.sources.access import Access
 from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.storage.session import Options, Session
 from incdb.views import record as records
@@ -32,6 +33,7 @@ def connect(
     state: PathLike | None = None,
     spark: "SparkSession | None" = None,
     storage: PathLike | None = None,
+    storage_options: Mapping[str, object] | None = None,
     read_only: bool = False,
     budget: int | None = None,
     lock_timeout: float = 10,
@@ -45,6 +47,7 @@ def connect(
 
     Views are stored in `database`, or in the file `state`, which leaves the warehouse only read.
     With a `spark` session, baskets are mined in its executors and kept in the folder `storage`.
+    `storage_options` are for object storage, as its fsspec file system takes them.
     `budget` is the most itemsets or rules that a query may have. `lock_timeout` is the seconds to
     wait for a file that another process holds. `threads`, `memory_limit` and `temp_directory` are
     DuckDB's settings. `progress` is called with the name of each stage of long work, and `clock`
@@ -70,12 +73,15 @@ def connect(
     for argument, function in (("progress", progress), ("clock", clock)):
         if function is not None and not callable(function):
             raise UsageError(f"{argument} must be a function, not {function!r}.")
-    most, on_spark = whole(budget, "budget"), _on_spark(spark, storage, resources)
-    options = Options(read_only, most, lock_timeout, resources, progress, clock, on_spark)
+    access = Access(storage_options, spill)
+    most, on_spark = whole(budget, "budget"), _on_spark(spark, storage, resources, access)
+    options = Options(read_only, most, lock_timeout, resources, progress, clock, on_spark, access)
     return Database(Session(database, state, options))
 
 
-def _on_spark(spark: object, storage: object, resources: Resources) -> "OnSpark | None":
+def _on_spark(
+    spark: object, storage: object, resources: Resources, access: Access
+) -> "OnSpark | None":
     if spark is None and storage is None:
         return None
     if spark is None or storage is None:
@@ -87,7 +93,7 @@ def _on_spark(spark: object, storage: object, resources: Resources) -> "OnSpark 
         raise UsageError(f"spark must be a SparkSession, not {spark!r:.80}.")
     from incdb.spark import OnSpark  # the only way by which the library comes to import pyspark
 
-    return OnSpark(spark, storage, resources.memory_limit)
+    return OnSpark(spark, storage, resources.memory_limit, access)
 
 
 class Database(Operations):

@@ -1,7 +1,8 @@
 """The options that say which database to open, and how."""
 
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,6 +26,9 @@ class Connection(Group):
     state: Annotated[Path | None, _option("Keep the views here; only read --db.", "FILE")] = None
     spark: Annotated[str | None, _option("Mine on this Spark cluster.", "MASTER")] = None
     storage: Annotated[str | None, _option("Where Spark keeps the baskets.", "FOLDER")] = None
+    storage_option: Annotated[
+        list[str] | None, _option("One option for object storage.", "NAME=VALUE")
+    ] = None
     budget: Annotated[int | None, _option("The most itemsets or rules to allow.", "N")] = None
     threads: Annotated[int | None, _option("DuckDB's threads.", "N")] = None
     memory_limit: Annotated[str | None, _option("DuckDB's memory, such as 2GB.", "SIZE")] = None
@@ -50,6 +54,7 @@ class Connection(Group):
 
         options = self.given()
         database, master = options.pop("db", None), options.pop("spark", None)
+        options["storage_options"] = dict(map(_named, options.pop("storage_option", None) or ()))
         with (
             nullcontext() if master is None else spark.session(master) as cluster,
             terminal.progress() as progress,
@@ -58,3 +63,14 @@ class Connection(Group):
             ) as db,
         ):
             yield db
+
+
+def _named(option: str) -> tuple[str, object]:
+    """Only true, false and objects are JSON, since a key or a password may look like a number."""
+    name, equals, value = option.partition("=")
+    if not (name and equals):
+        raise UsageError("--storage-option takes NAME=VALUE, such as profile=prod.")
+    with suppress(ValueError):
+        if isinstance(parsed := json.loads(value), bool | dict):
+            return name, parsed
+    return name, value

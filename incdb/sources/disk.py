@@ -7,9 +7,11 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from incdb import paths
 from incdb.errors import SourceError
+from incdb.sources import store
 from incdb.sources.store import Stamps, Store
 
 _SECOND = 1_000_000_000
@@ -30,6 +32,9 @@ def absolute(path: str | os.PathLike[str]) -> str:
 
 class Disk(Store):
     separator = os.sep
+
+    def __init__(self) -> None:
+        self.columns = {}
 
     def split(self, address: str) -> tuple[str, list[str]]:
         root, parts = Path(), list(Path(address).parts)
@@ -65,7 +70,7 @@ class Disk(Store):
             try:
                 status = os.stat(path)  # noqa: PTH116, for speed
             except OSError as error:
-                raise SourceError(f"Cannot read {path}: {error.strerror}.") from error
+                raise SourceError(f"Cannot read {path}: {error.strerror or error}.") from error
             changed = status.st_ctime_ns
             stamps[path] = f"{status.st_size}:{status.st_mtime_ns}:{changed}:{status.st_ino}"
             newest = max(newest, changed)
@@ -73,19 +78,24 @@ class Disk(Store):
         return stamps
 
     def start(self, path: str, size: int) -> bytes:
-        with _told(f"read {path}"), Path(path).open("rb") as file:
+        with self.open(path) as file:
             return file.read(size)
 
+    @contextmanager
+    def open(self, path: str) -> Iterator[IO[bytes]]:
+        with _told(f"read {path}"), Path(path).open("rb") as file:
+            yield file
+
     def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
-        cleanup.enter_context(self._unchanged(files))
+        cleanup.enter_context(self.unchanged(files))
         return {path: path for path in files}
 
     @contextmanager
-    def _unchanged(self, files: Stamps) -> Iterator[None]:
+    def unchanged(self, files: Stamps) -> Iterator[None]:
         yield
         for path, stamp in self.stamps(files).items():
             if stamp != files[path]:
-                raise SourceError(f"{path} changed while it was being read. Try again.")
+                raise store.changed(path)
 
 
 def _outwait_tick(newest: int) -> None:
@@ -99,4 +109,4 @@ def _told(doing: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SourceError(f"Cannot {doing}: {error.strerror}.") from error
+        raise SourceError(f"Cannot {doing}: {error.strerror or error}.") from error

@@ -24,7 +24,8 @@ class PathKind(Kind):
         return [self.location.address]
 
     def is_called(self, text: str) -> bool:
-        return self.location.address == os.path.abspath(os.path.expanduser(text))  # noqa: PTH100, PTH111
+        path = os.path.abspath(os.path.expanduser(text))  # noqa: PTH100, PTH111
+        return self.location.address in (path, text.rstrip("/"))
 
     def moved(self, move: Move) -> Location:
         address = move.path(self.location.address)
@@ -53,7 +54,7 @@ class FileRows(Rows):
     def __init__(self, request: Request, kind: FileKind):
         super().__init__(request.location, request.reader, request.engine)
         self.needs, self._cleanup = request.needs, request.cleanup
-        self.listing = listing = Listing(request.location.address)
+        self.listing = listing = Listing(request.location.address, request.access)
         self.files = self._chosen(kind.suffixes)
         if not self.files:
             raise listing.nothing_to_read()

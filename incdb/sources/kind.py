@@ -10,6 +10,7 @@ from typing import ClassVar, Protocol
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.sources import listing
+from incdb.sources.access import Access
 from incdb.sources.location import Location, Move
 from incdb.sources.needs import Needs
 from incdb.sources.rows import Rows
@@ -47,13 +48,14 @@ class Given:
     home: str | None
     """The warehouse's own database, if that may not be the one that was opened first."""
     frames: dict[str, object]
+    access: Access
     spark: Spark | None
 
     @cached_property
     def files(self) -> listing.Listing | None:
         """The files that it stands for. None if it is not a path."""
         address = listing.address_of(self.source)
-        return None if address is None else listing.Listing(address)
+        return None if address is None else listing.Listing(address, self.access)
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,16 @@ class Request:
     """Closes when the reading ends."""
     home: str | None
     frames: dict[str, object]
+    access: Access
     spark: Spark | None
     spreads: bool
     """Whether Spark's tasks are to read the rows, if they can."""
     memo: str
     """The `Rows.memo` of an earlier reading, or nothing."""
+
+    def spread(self, rows: ScanRows) -> Rows:
+        """The same rows, for Spark's tasks to read if they are to."""
+        return self.spark.spread_files(self, rows) if self.spark and self.spreads else rows
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ from collections.abc import Collection
 from incdb.errors import SourceError
 from incdb.sources.listing import Listing
 
+DELTA_LOG = "_delta_log"
+
 _MARKS = {
-    "_delta_log": ("a Delta table", "Give {folder} itself as the source."),
+    DELTA_LOG: ("a Delta table", "Give {folder} itself as the source."),
     ".hoodie": ("a Hudi table", "Give it as a Spark table or DataFrame."),
     "metadata/*.metadata.json*": (
         "an Iceberg table",

@@ -8,13 +8,15 @@ import fnmatch
 import os
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from itertools import takewhile
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
 
-from incdb.errors import MissingError, SourceError, UsageError
-from incdb.sources import disk
-from incdb.sources.store import Store
+from incdb.errors import MissingError, SourceError
+from incdb.sources import access, disk
+from incdb.sources.access import Access
+from incdb.sources.stores import store_of
 
 Partition = dict[str, str | None]
 """The columns that Hive-style folders, such as `store=7`, give a file."""
@@ -31,29 +33,33 @@ def address_of(source: object) -> str | None:
         return None
     if isinstance(source, str) and not (_PATH.search(source) or os.path.exists(source)):  # noqa: PTH110, a long text is no error
         return None
-    if "://" in str(source):
-        raise UsageError(f"Give remote files as a query: SELECT * FROM '{source}'")
-    return disk.absolute(source)
+    if isinstance(source, str) and source.startswith("file://"):
+        source = url2pathname(urlsplit(source).path)
+    return (
+        access.checked(str(source), "A source") if "://" in str(source) else disk.absolute(source)
+    )
 
 
 class Listing:
-    """The `paths` of the files at an address, in order."""
+    """The files at an address, which is a `root` and the parts of any glob `pattern` below it."""
 
-    def __init__(self, address: str):
-        self.address = address
-        self.store: Store = disk.Disk()
+    def __init__(self, address: str, access: Access):
+        self.address, self.store = address, store_of(address, access)
+        self.root, self.pattern = self.store.split(address)
         self.folders: dict[str, dict[str, bool] | None] = {}
-        """The entries of each folder that was looked into."""
+        """The entries of each folder that `paths` has looked into."""
         self.hidden: list[str] = []
-        """The files that were left out for their names."""
-        self.root, pattern = self.store.split(address)
+        """The files that `paths` has left out for their names."""
         self._found: set[str] = set()
         self._partition = cache(self._partition_of)
-        if not pattern and self.store.is_file(self.root):
+
+    @cached_property
+    def paths(self) -> list[str]:
+        if not self.pattern and self.store.is_file(self.root):
             self._found.add(self.root)
         else:
-            self._match(self.root, pattern)
-        self.paths = sorted(self._found)
+            self._match(self.root, self.pattern)
+        return sorted(self._found)
 
     def name(self, path: str) -> str:
         return path.rpartition(self.store.separator)[2]
@@ -91,7 +97,7 @@ class Listing:
             self._match(folder, rest)
             rest = pattern
         for name in fnmatch.filter(entries, part):
-            is_hidden = name[0] in "._" and name[0] != part[0]
+            is_hidden = name.startswith((".", "_")) and name[0] != part[:1]
             if entries[name]:
                 if not is_hidden or (name[0] == "_" and "=" in name):
                     self._match(prefix + name, rest)

@@ -8,9 +8,10 @@ import glob
 import re
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import blake2b
 
 from incdb.engine import transit
 from incdb.engine.engine import Engine
@@ -20,11 +21,15 @@ from incdb.errors import SourceError
 from incdb.sources import row_filter
 from incdb.sources.listing import Partition
 from incdb.sources.rows import FILE, Rows
+from incdb.sources.store import Stamps, size_of
 from incdb.sources.types import ZONED, holds
 
 Columns = dict[str, str]
 """Each column's type, by name."""
+Fetch = Callable[[Engine], dict[str, str]]
+"""Gives the places where a Spark task's engine can read some files."""
 
+_SAMPLED_BYTES, _SAMPLED_FILES = 1_000_000, 100
 _UNCLEAR_AS = {"VARCHAR": r"FLOAT|DOUBLE|DECIMAL.*|TIME.*", ZONED: r"DATE|TIMESTAMP(_\w+)?"}
 """Types whose values could be any of several in another type: 7.0 is "7" as well as "7.0"."""
 
@@ -133,6 +138,10 @@ class Schema:
 class ScanRows(Rows):
     """Rows that lie in Parquet files."""
 
+    files: Stamps
+    can_part = False
+    """Whether a task can cheaply read just some rows of a file."""
+
     @property
     @abstractmethod
     def schema(self) -> Schema: ...
@@ -144,13 +153,30 @@ class ScanRows(Rows):
     def local(self, paths: Iterable[str]) -> dict[str, str]:
         """Where on this disk each of these files can be read while the rows are open."""
 
+    @property
     @abstractmethod
-    def footers(self, paths: Iterable[str]) -> dict[str, str]:
-        """The same, for their footers alone."""
+    def new_files(self) -> list[str]:
+        """Those that the reading that left the memo has not seen."""
+
+    @abstractmethod
+    def row_counts(self, paths: list[str]) -> dict[str, int]:
+        """Exact if the files `can_part`."""
+
+    @abstractmethod
+    def fetch(self, paths: list[str]) -> Fetch: ...
+
+    def sample(self, size: int) -> Sql:
+        """It is of new files, since an earlier reading has seen the others."""
+        paths, held = list[str](), 0
+        for path in self.new_files:
+            if held < _SAMPLED_BYTES and len(paths) < _SAMPLED_FILES:
+                paths.append(path)
+                held += size_of(self.files[path])
+        return Statement(f"{rows_of(self.of_files(paths))} LIMIT {size}")
 
     @cached_property
     def relation(self) -> Sql:
-        return self.of_files(list(self.files or ()))
+        return self.of_files(list(self.files))
 
     @cached_property
     def columns(self) -> Columns:
@@ -158,6 +184,10 @@ class ScanRows(Rows):
 
     def of_files(self, paths: list[str]) -> Sql:
         return self.schema.select(list(map(self.data_file, paths)), self.local(paths))
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogateescape"), digest_size=8).hexdigest()
 
 
 def read(paths: Iterable[str], *, by_name: bool = False) -> Sql:

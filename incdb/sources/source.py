@@ -157,7 +157,8 @@ class Lines:
 
     def check(self, types: Types) -> None:
         """Fail now if the lines cannot be selected."""
-        self.rows.reader.columns(self._item_lines(types, None, lasting=not self.rows.is_spread))
+        no_files = None if self.rows.files is None else list[str]()
+        self.rows.reader.columns(self._item_lines(types, no_files, lasting=not self.rows.is_spread))
 
     def bring(self, lines: Statement, beside: Sql | None = None) -> Sql:
         """Make selected lines cheap to scan, each basket's in one shard: that of `beside`'s."""

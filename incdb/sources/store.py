@@ -2,16 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
+from typing import IO, Any
+
+from incdb.engine.engine import Engine
+from incdb.errors import SourceError
 
 Stamps = dict[str, str]
 """By each file's path, a text that changes whenever its content does. It starts with `size:`."""
+
+
+def size_of(stamp: str) -> int:
+    return int(stamp.partition(":")[0])
+
+
+def changed(path: str) -> SourceError:
+    return SourceError(f"{path} changed while it was being read. Try again.")
 
 
 class Store(ABC):
     """An instance serves one reading. A failure is a `SourceError`, and never an empty result."""
 
     separator = "/"
+    columns: dict[str, Any]
+    """Where what footers said may be kept for later readings, by keys of paths and stamps."""
 
     @abstractmethod
     def split(self, address: str) -> tuple[str, list[str]]:
@@ -38,6 +52,16 @@ class Store(ABC):
     @abstractmethod
     def start(self, path: str, size: int) -> bytes:
         """A file's first bytes."""
+
+    @abstractmethod
+    def open(self, path: str) -> AbstractContextManager[IO[bytes]]: ...
+
+    @abstractmethod
+    def unchanged(self, files: Stamps) -> AbstractContextManager[None]:
+        """Fail after the block if a file no longer has its stamp."""
+
+    def attach(self, engine: Engine) -> None:  # noqa: B027
+        """Let a DuckDB that is incdb's alone, as a Spark task's is, use the files in place."""
 
     @abstractmethod
     def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:

@@ -12,6 +12,7 @@ from incdb.engine.failures import translated
 from incdb.engine.opening import Resources, close, open_file
 from incdb.errors import Error, SourceError, UsageError
 from incdb.sources import kinds, syntax
+from incdb.sources.access import Access
 from incdb.sources.kind import Given, Request, Spark
 from incdb.sources.kinds import table
 from incdb.sources.location import Location
@@ -40,6 +41,7 @@ class Warehouse:
     """Whether Spark reads the baskets that it can. A view that was made without it stays so."""
     home: str | None = None
     """The database that the caller was using when it connected."""
+    access: Access = field(default_factory=Access)
     _located: set[Location] = field(default_factory=set, init=False)
     _reader: Engine | None = field(default=None, init=False)
     _told: set[str] = field(default_factory=set, init=False)
@@ -55,7 +57,7 @@ class Warehouse:
         """Tell what a user's name, SELECT, path or object stands for."""
         with ExitStack() as stack:
             catalog = cache(lambda: stack.enter_context(self.reader(engine)))
-            given = Given(source, catalog, self.home, self.frames, self.spark)
+            given = Given(source, catalog, self.home, self.frames, self.access, self.spark)
             for kind in kinds.KINDS:
                 if location := kind.locate(given):
                     self._located.add(location)
@@ -124,6 +126,7 @@ class Warehouse:
                 cleanup=stack,
                 home=self.home,
                 frames=self.frames,
+                access=self.access,
                 spark=self.spark,
                 spreads=spreads,
                 memo=memo,

@@ -4,27 +4,22 @@ Spark schedules tasks and carries their rows. Each task runs incdb's own stateme
 its own, on one shard of the baskets; counts, borders and the planner stay on the driver.
 """
 
-from incdb import paths
-from incdb.errors import UsageError
+from incdb.sources.access import Access
 from incdb.spark.cluster import Cluster
 from incdb.spark.shards import SparkShards
 from incdb.spark.shelf import Shelf
 from incdb.spark.sources import SparkSources
+from incdb.spark.storage import storage_at
 from incdb.storage.state import State
 
 
 class OnSpark:
     """What `connect` makes of `spark` and `storage`. Each task has the `memory_limit`."""
 
-    def __init__(self, session: object, storage: object, memory_limit: str | None):
+    def __init__(self, session: object, storage: object, memory_limit: str | None, access: Access):
         self._cluster, self._memory_limit = Cluster(session), memory_limit
         self.sources = SparkSources(self._cluster)
-        if "://" in str(storage):
-            raise UsageError(
-                f"storage must be a folder that the driver and every executor have mounted at one "
-                f"path, not the address {storage}."
-            )
-        self._storage = paths.folder(storage, "storage")
+        self._storage = storage_at(storage, access)
 
     def shards(self, state: State) -> SparkShards:
         return SparkShards(Shelf(state, self._storage), self._cluster, self._memory_limit)

@@ -5,7 +5,6 @@ state's own folder and not on its list is an orphan: of a retried task, a failed
 driver. Each transaction that changes the state, of which there is one at a time, removes those.
 """
 
-import shutil
 import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -14,7 +13,8 @@ from os import fsencode
 from pathlib import Path
 from uuid import uuid4
 
-from incdb.errors import StateError
+from incdb.errors import Error
+from incdb.spark.storage import Storage
 from incdb.spark.task import SUFFIX
 
 _SCRATCH = "_incdb-scratch-"
@@ -23,21 +23,18 @@ _ABANDONED_SECONDS = 24 * 3600
 
 
 class Folder(ABC):
-    def __init__(self, path: Path):
-        self.path = path
+    def __init__(self, storage: Storage, name: str):
+        self.storage, self.name = storage, name
         self._is_used = False
 
     def prepare(self) -> None:
         """Make it ready for a job."""
-        try:
-            if not self._is_used:
-                self.path.parent.mkdir(exist_ok=True)
-                _remove_abandoned(self.path.parent)
-            self.path.mkdir(exist_ok=True)
-            self.path.touch()
-        except OSError as error:
-            raise StateError(f"Cannot write in {self.path.parent}: {error.strerror}.") from error
-        self._is_used = True
+        self.storage.touch(self.name)
+        if not self._is_used:
+            self._is_used = True
+            for folder, used in self.storage.last_used(_SCRATCH).items():
+                if used < time.time() - _ABANDONED_SECONDS:
+                    self.storage.remove_folder(folder)
 
     @abstractmethod
     def clean(self, *, is_committed: bool) -> None: ...
@@ -46,21 +43,22 @@ class Folder(ABC):
 class ScratchFolder(Folder):
     """A query's, which goes when the query ends."""
 
-    def __init__(self, storage: Path):
-        super().__init__(storage / f"{_SCRATCH}{uuid4().hex}")
+    def __init__(self, storage: Storage):
+        super().__init__(storage, f"{_SCRATCH}{uuid4().hex}")
 
     def clean(self, *, is_committed: bool) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+        if self._is_used:
+            self.storage.remove_folder(self.name)
 
 
 class StateFolder(Folder):
     """It goes by the state's id and its path, so that a copy never cleans the original's."""
 
-    def __init__(self, storage: Path, key: str, state: str, listed: set[str]):
+    def __init__(self, storage: Storage, key: str, state: str, listed: set[str]):
         place = sha256(fsencode(Path(state).resolve())).hexdigest()[:8]
-        super().__init__(storage / f"_incdb-{key}-{place}")
+        super().__init__(storage, f"_incdb-{key}-{place}")
         self._listed = listed
-        self._orphans: set[Path] | None = None
+        self._orphans: set[str] | None = None
 
     def will_list(self, paths: set[str]) -> None:
         """Find the orphans before the commit, after which another transaction may add files."""
@@ -68,26 +66,12 @@ class StateFolder(Folder):
 
     def clean(self, *, is_committed: bool) -> None:
         """A commit that failed may have taken effect all the same, so it removes nothing."""
-        if self._orphans is None:
-            self._remove(self._all_but(self._listed))
-        elif is_committed:
-            self._remove(self._orphans)
+        if self._orphans is None or is_committed:
+            orphans = self._all_but(self._listed) if self._orphans is None else self._orphans
+            self.storage.remove(orphans)
+            self.storage.remove_folder(self.name, if_empty=True)
 
-    def _all_but(self, paths: set[str]) -> set[Path]:
-        with suppress(OSError):
-            return set(self.path.glob(f"*{SUFFIX}")) - {self.path.parent / path for path in paths}
+    def _all_but(self, paths: set[str]) -> set[str]:
+        with suppress(Error):
+            return {file for file in self.storage.sizes(self.name) if file.endswith(SUFFIX)} - paths
         return set()
-
-    def _remove(self, files: set[Path]) -> None:
-        for file in files:
-            with suppress(OSError):
-                file.unlink()
-        with suppress(OSError):  # unless it is empty
-            self.path.rmdir()
-
-
-def _remove_abandoned(storage: Path) -> None:
-    for folder in storage.glob(f"{_SCRATCH}*"):
-        with suppress(OSError):
-            if folder.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
-                shutil.rmtree(folder)

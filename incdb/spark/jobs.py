@@ -91,7 +91,7 @@ class Jobs:
         shelf = self.shelf
         settings = self.engine.user_settings | (_WITH_SOURCE if reads_source else _WITHOUT_SOURCE)
         shelf.folder.prepare()
-        database, folder = shelf.state.database, shelf.folder.path.name
+        database, folder = shelf.state.database, shelf.folder.name
         return Setup(versions(), database, settings, self._memory_limit, shelf.storage, folder)
 
     def run(
@@ -112,9 +112,10 @@ class Jobs:
                 "On Spark, row_filter cannot use the database's tables, types or macros. "
                 f"({str(error).splitlines()[0]})"
             ) from error
-        except duckdb.IOException:
-            self.shelf.require_still(plan.tables)
-            raise
+        except duckdb.Error as error:
+            if isinstance(error, duckdb.IOException):
+                self.shelf.require_still(plan.tables)
+            raise type(error)(self.shelf.storage.access.hidden(str(error))) from None
 
     def _sent_along(self, plan: Plan) -> dict[Sql, list[parcels.Parcel]]:
         own = self.engine.run(sql("spark/own_tables"), {"database": self.shelf.state.database})

@@ -1,9 +1,7 @@
 """Relations that only tasks can read, each task its own part."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from incdb.engine import transit
 from incdb.engine.engine import Engine
@@ -14,6 +12,7 @@ from incdb.sources.scan import DataFile, Schema
 from incdb.sources.types import element_of
 from incdb.spark.cluster import Part
 from incdb.spark.packing import Packed
+from incdb.spark.storage import Storage
 
 LINES_PER_LIST = 10
 """A guess, by which only the sizes of shards and tasks go."""
@@ -29,11 +28,6 @@ class File:
     """From the storage folder."""
     rows: int
     bytes: int
-
-    def is_in(self, storage: Path) -> bool:
-        with suppress(OSError):
-            return (storage / self.path).stat().st_size == self.bytes
-        return False
 
 
 @dataclass(frozen=True)
@@ -66,13 +60,13 @@ class ShardedTable:
     def lines(self) -> int:
         return self.rows * lines_per_row(self.columns)
 
-    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
         return self.read(self.files[part], storage)
 
-    def read(self, files: Sequence[File], storage: Path) -> Sql:
+    def read(self, files: Sequence[File], storage: Storage) -> Sql:
         if not files:
             return rows_of(transit.nulls(self.columns), "false")
-        rows = scan.read(str(storage / file.path) for file in files)
+        rows = scan.read(f"{storage.address}/{file.path}" for file in files)
         return transit.received(rows, self.columns)
 
 
@@ -82,7 +76,7 @@ class Derived:
 
     work: Packed
 
-    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
         return done(self.work.unpack(engine))
 
 
@@ -91,7 +85,8 @@ class Split:
     """Whole files, or the `rows` of one from a first up to a last, which is left out."""
 
     files: tuple[DataFile, ...]
-    rows: tuple[int, int] | None = None
+    fetch: scan.Fetch
+    rows: tuple[int, int] | None
 
 
 @dataclass(frozen=True)
@@ -101,12 +96,11 @@ class ParquetSource:
     schema: Schema
     splits: list[Split]
 
-    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
         split, within = self.splits[part], TRUE
         if split.rows:
             within = Sql("file_row_number >= {} AND file_row_number < {}".format(*split.rows))
-        local = {file.path: file.path for file in split.files}
-        return self.schema.select(split.files, local, within)
+        return self.schema.select(split.files, split.fetch(engine), within)
 
 
 @dataclass(frozen=True)
@@ -115,7 +109,7 @@ class EmptySource:
 
     columns: dict[str, str]
 
-    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
         return rows_of(transit.nulls(self.columns), "false")
 
 
@@ -125,7 +119,7 @@ class FrameSource:
 
     columns: dict[str, str]
 
-    def part(self, engine: Engine, part: Part, storage: Path) -> Sql:
+    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
         engine.connection.register("incdb_chunk", part.rename_columns(list(self.columns)))
         return transit.received(name("incdb_chunk"), self.columns)
 

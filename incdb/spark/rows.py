@@ -1,19 +1,18 @@
 """A source while it is open for tasks to read. The driver learns only its columns and its size."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
 from math import ceil
 
 import pyarrow
-from pyarrow import parquet
 from pyspark.sql import DataFrame
 
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import SourceError
 from incdb.sources.kind import Request
 from incdb.sources.rows import FILE, Rows
-from incdb.sources.scan import DataFile, ScanRows, Schema
+from incdb.sources.scan import ScanRows, Schema
 from incdb.spark import sizes
 from incdb.spark.calls import awaited, told
 from incdb.spark.cluster import Chunks, Cluster, Numbers
@@ -106,33 +105,33 @@ class ParquetRows(_SpreadRows):
     def _input(self, paths: list[str]) -> Input:
         schema, cores = self._rows.schema, self._cluster.cores
         needed = {c: kind for c, kind in schema.columns.items() if self._needs.is_read(c)}
-        counts = {
-            path: parquet.read_metadata(footer).num_rows
-            for path, footer in self._rows.footers(paths).items()
-        }
+        counts = self._rows.row_counts(paths)
         rows = sum(counts.values())
         lines = rows * self._lines_per_row(needed)
         size = ceil(rows / sizes.splits(lines, cores))
-        can_part = "file_row_number" not in map(str.lower, schema.columns)
-        files = ((self._rows.data_file(path), count) for path, count in counts.items())
-        splits = list(_splits(files, size, can_part=can_part))
+        can_part = self._rows.can_part and "file_row_number" not in map(str.lower, schema.columns)
+        splits = [
+            Split(tuple(map(self._rows.data_file, some)), self._rows.fetch(some), within)
+            for some, within in _splits(counts, size, can_part=can_part)
+        ]
         parts = Numbers(len(splits), sizes.tasks(len(splits), lines, cores))
         return Input(ParquetSource(Schema(needed, schema.mixed), splits), parts, lines)
 
 
-def _splits(rows: Iterable[tuple[DataFile, int]], size: int, *, can_part: bool) -> Iterator[Split]:
+def _splits(
+    counts: dict[str, int], size: int, *, can_part: bool
+) -> Iterator[tuple[list[str], tuple[int, int] | None]]:
     """Put small files together and part large ones, into splits of up to `size` rows."""
-    together, held = list[DataFile](), 0
-    for file, count in rows:
+    together, held = list[str](), 0
+    for path, count in counts.items():
         if count > size and can_part:
-            parts = ceil(count / size)
-            step = ceil(count / parts)
-            yield from (Split((file,), (first, first + step)) for first in range(0, count, step))
+            step = ceil(count / ceil(count / size))
+            yield from (([path], (first, first + step)) for first in range(0, count, step))
             continue
         if together and held + count > size:
-            yield Split(tuple(together))
+            yield together, None
             together, held = [], 0
-        together.append(file)
+        together.append(path)
         held += count
     if together:
-        yield Split(tuple(together))
+        yield together, None

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 
 from incdb.engine.engine import is_scratch
 from incdb.engine.sql import Sql, name, rows_of, sql
 from incdb.errors import StateError, UsageError
 from incdb.spark.folders import Folder, ScratchFolder, StateFolder
 from incdb.spark.relations import ShardedTable
+from incdb.spark.storage import Storage
 from incdb.storage import records
 from incdb.storage.state import State
 
 
 class Shelf:
-    def __init__(self, state: State, storage: Path):
+    def __init__(self, state: State, storage: Storage):
         self.state, self.storage = state, storage
         self.folder: Folder = ScratchFolder(storage)
         self._whole: set[Sql] = set()
@@ -51,8 +51,8 @@ class Shelf:
     def require(self, table: Sql) -> None:
         if self.is_lost(table):
             raise StateError(
-                f"Some of the view's shards are not in {self.storage}, or not whole. Give the "
-                "storage that it was made with or, if they are lost, make it again with "
+                f"Some of the view's shards are not in {self.storage.address}, or not whole. "
+                "Give the storage that it was made with or, if they are lost, make it again with "
                 "replace=True."
             )
 
@@ -60,12 +60,15 @@ class Shelf:
         """The state gives a reader its snapshot, but does not hold back the removal of files."""
         if not all(map(self._has_files, tables.values())):
             raise StateError(
-                f"Shards went from {self.storage} while they were in use, as happens when another "
-                "connection refreshes the view meanwhile. Try again."
+                f"Shards went from {self.storage.address} while they were in use, as happens when "
+                "another connection refreshes the view meanwhile. Try again."
             )
 
     def _has_files(self, table: ShardedTable) -> bool:
-        return all(file.is_in(self.storage) for file in table.all_files)
+        sizes: dict[str, int] = {}
+        for folder in {file.path.partition("/")[0] for file in table.all_files}:
+            sizes |= self.storage.sizes(folder)
+        return all(sizes.get(file.path) == file.bytes for file in table.all_files)
 
     def set_up(self) -> None:
         """Give the state its id. That commits first, so that even a first mine's orphans go."""

@@ -1,11 +1,9 @@
 """What runs in an executor: a DuckDB that has the driver's tables, and one part of the baskets."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
@@ -24,6 +22,7 @@ from incdb.spark.cluster import Letter, Part
 from incdb.spark.packing import Packed
 from incdb.spark.parcels import Parcel
 from incdb.spark.relations import File, Relation
+from incdb.spark.storage import Storage
 
 SUFFIX = ".shard"
 """Not .parquet, or a source's folder or glob could take shards in."""
@@ -41,7 +40,7 @@ class Setup:
     database: str
     settings: dict[str, str]
     memory_limit: str | None
-    storage: Path
+    storage: Storage
     folder: str
     """Where new files go, in `storage`."""
 
@@ -58,6 +57,7 @@ class Setup:
             Resources(memory_limit=self.memory_limit, temp_directory=spill).apply(engine)
             engine.adopt_settings({**self.settings, "preserve_insertion_order": "false"})
             engine.run(sql("spark/task_schema", database=name(self.database)))
+            self.storage.attach(engine)
             yield engine
 
     def write(self, engine: Engine, rows: Sql) -> list[File]:
@@ -66,14 +66,12 @@ class Setup:
         Each try of a task has its own, and only the try that Spark accepts gets it listed.
         """
         relative = f"{self.folder}/{uuid4().hex}{SUFFIX}"
-        path, sent = self.storage / relative, transit.sent(rows, engine.columns(rows))
-        size = engine.value(sql("spark/write_shard", rows=sent, path=literal(str(path))))
+        path, sent = f"{self.storage.address}/{relative}", transit.sent(rows, engine.columns(rows))
+        size = engine.value(sql("spark/write_shard", rows=sent, path=literal(path)))
         if not size:
-            path.unlink()
+            self.storage.remove([relative])
             return []
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
-        return [File(relative, size, path.stat().st_size)]
+        return [File(relative, size, self.storage.finish(relative))]
 
     def _check(self) -> None:
         """Shards and fingerprints go by DuckDB's hash, which may differ between its versions."""
@@ -82,10 +80,10 @@ class Setup:
                 f"The driver has {self.versions}, but an executor has {versions()}. "
                 "Install the same on all."
             )
-        if not (self.storage / self.folder).is_dir():
+        if not self.storage.has(self.folder):
             raise ClusterError(
-                f"An executor does not see what the driver put in {self.storage}. storage must be "
-                "a folder that they all share."
+                f"An executor does not see what the driver put in {self.storage.address}. "
+                "storage must be a place that they all share."
             )
 
 

@@ -18,6 +18,7 @@ from incdb.engine.opening import Resources, close, create_file, open_file, patie
 from incdb.engine.relations import taking_turns
 from incdb.errors import StateError, UsageError
 from incdb.paths import PathLike
+from incdb.sources.access import Access
 from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.state import State
@@ -35,6 +36,7 @@ class Options:
     progress: Progress | None = None
     clock: Callable[[], datetime] | None = None
     spark: "OnSpark | None" = None
+    access: Access = field(default_factory=Access)
 
 
 class Session:
@@ -69,6 +71,7 @@ class Session:
             options.lock_timeout,
             options.resources,
             spark=options.spark.sources if options.spark else None,
+            access=options.access,
         )
         self._path = state_path if is_apart else None if caller else path
         if caller and not is_apart:

@@ -213,7 +213,7 @@ def test_a_first_view_that_fails_leaves_nothing(source, sharded, tmp_path):
         ({"storage": None}, "go together"),
         ({"spark": None}, "go together"),
         ({"spark": "local[2]"}, "SparkSession"),
-        ({"storage": "s3://bucket/shards"}, "mounted"),
+        ({"storage": "https://host.invalid/shards"}, "s3://bucket"),
         ({"storage": "no/such/place"}, "must be a folder"),
         ({"storage": __file__}, "must be a folder"),
     ],

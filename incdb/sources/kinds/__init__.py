@@ -2,14 +2,16 @@
 
 from incdb.errors import StateError
 from incdb.sources.kind import Kind
-from incdb.sources.kinds import frame, parquet, select, spark, state, table, text
+from incdb.sources.kinds import delta, frame, iceberg, parquet, select, spark, state, table, text
 from incdb.sources.location import Location
 
 KINDS: list[type[Kind]] = [
     frame.Frame,
+    iceberg.Iceberg,
     table.Table,
     table.SqlView,
     select.Select,
+    delta.Delta,
     parquet.Parquet,
     text.Text,
     text.Workbook,

@@ -4,22 +4,25 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cached_property
-from hashlib import blake2b
+from functools import cached_property, partial
 
 import duckdb
+from pyarrow.parquet import read_metadata
 
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.engine import Engine
+from incdb.engine.sql import sql
 from incdb.sources import lakes, scan
+from incdb.sources.access import Access
 from incdb.sources.files import FileKind, FileRows
 from incdb.sources.kind import Request
+from incdb.sources.kinds import delta
 from incdb.sources.listing import Listing
 from incdb.sources.rows import Rows
 from incdb.sources.scan import Columns, DataFile, ScanRows, Schema
 from incdb.sources.store import Stamps
+from incdb.sources.stores import store_of
 
 _MAGIC = b"PAR1"
-_SAMPLED_BYTES = 1_000_000
 _PARTITION_TYPES = {
     "BIGINT": r"0|-?[1-9]\d{0,17}|-?[1-8]\d{18}",
     "DATE": r"\d{4}-\d\d?-\d\d?",
@@ -39,15 +42,18 @@ class Parquet(FileKind):
         return super().is_in(listing) or any(_is_parquet(listing, path) for path in unnamed)
 
     def open(self, request: Request) -> Rows:
+        if delta.is_table(Listing(self.location.address, request.access)):  # it has become one
+            return delta.Delta(self.location).open(request)
         rows = _ParquetRows(request, self)
         lakes.refuse_table_files(rows.listing, rows.files)
-        if request.spark and request.spreads:
-            return request.spark.spread_files(request, rows)
-        return rows
+        return request.spread(rows)
 
 
 class _ParquetRows(FileRows, ScanRows):
+    can_part = True
+
     def __init__(self, request: Request, kind: Parquet):
+        self._access, self._fetched = request.access, Stamps()
         self._known: dict[str, Columns | None] = {
             key: columns for columns, keys in json.loads(request.memo or "[]") for key in keys
         }
@@ -72,7 +78,8 @@ class _ParquetRows(FileRows, ScanRows):
     @cached_property
     def _stored(self) -> dict[str, Columns]:
         """The columns that each file stores. Files that are alike share one dict."""
-        local = self.footers(path for path in self._new if path in self.files)
+        kept, keys = self.listing.store.columns, self._keys
+        local = self._footers(path for path in self.new_files if keys[path] not in kept)
         alike = {}
         if len(local) > 1:
             alike = dict(
@@ -82,7 +89,8 @@ class _ParquetRows(FileRows, ScanRows):
         for path, copy in local.items():
             if (like := alike.get(copy, path)) not in described:
                 described[like] = self.reader.columns(scan.read([copy]))
-            self._known[self._keys[path]] = described[like]
+            kept[keys[path]] = described[like]
+        self._known |= {keys[path]: kept[keys[path]] for path in self.new_files}
         return {path: self._known[self._keys[path]] or {} for path in self.files}
 
     @cached_property
@@ -127,27 +135,35 @@ class _ParquetRows(FileRows, ScanRows):
             columns |= {column: self._partition_types[column] for column in partition}
         return DataFile(path, columns, partition)
 
-    def footers(self, paths: Iterable[str]) -> dict[str, str]:
+    def _footers(self, paths: Iterable[str]) -> dict[str, str]:
         return self.listing.store.footers({path: self.files[path] for path in paths}, self._cleanup)
 
     def require_in_each_file(self, columns: Collection[str]) -> None:
         for file in self._examples:
             self.schema.require(file, columns, self.needs.row_filter, self.reader)
 
-    def sample(self, size: int) -> Sql:
-        """It is of new files, since an earlier reading has seen the others."""
-        paths, held = [], 0
-        for path in self._new:
-            if path in self.files and held < _SAMPLED_BYTES:
-                paths.append(path)
-                held += int(self.files[path].partition(":")[0])
-        return Statement(f"{rows_of(self.of_files(paths))} LIMIT {size}")
+    @property
+    def new_files(self) -> list[str]:
+        return [path for path in self._new if path in self.files]
+
+    def row_counts(self, paths: list[str]) -> dict[str, int]:
+        return {path: read_metadata(tail).num_rows for path, tail in self._footers(paths).items()}
+
+    def fetch(self, paths: list[str]) -> scan.Fetch:
+        if not self._fetched:
+            self._cleanup.enter_context(self.listing.store.unchanged(self._fetched))
+        self._fetched |= {path: self.files[path] for path in paths}
+        return partial(_in_place, paths, self._access)
+
+
+def _in_place(paths: list[str], access: Access, engine: Engine) -> dict[str, str]:
+    store_of(paths[0], access).attach(engine)
+    return {path: path for path in paths}
 
 
 def _key(path: str, stamp: str) -> str:
     """Another DuckDB may read the same file with other types."""
-    text = f"{duckdb.__version__}:{stamp}:{path}"
-    return blake2b(text.encode(errors="surrogateescape"), digest_size=8).hexdigest()
+    return scan.digest(f"{duckdb.__version__}:{stamp}:{path}")
 
 
 def _without_suffix(listing: Listing) -> list[str]:

@@ -1,0 +1,163 @@
+"""How one connection reaches object storage. Its credentials are here, and nowhere else."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from incdb.errors import Error, MissingError, ResourceError, SourceError, UsageError
+
+S3 = ("s3", "s3a")
+
+_ADDRESS = re.compile(r"([a-z][a-z0-9]+)://")
+_SECRET = re.compile("key|secret|token|password|credential|connection_string", re.IGNORECASE)
+_LOOKS_SECRET = re.compile(
+    r"(?<=://)[^/@\s]*:[^/@\s]*(?=@)|\bA[KS]IA[A-Z0-9]{16}\b|(?:(?<=Signature=)|(?<=sig=))[^&\s]+"
+)
+_VARIABLES = {
+    "key": ("AWS_ACCESS_KEY_ID",),
+    "secret": ("AWS_SECRET_ACCESS_KEY",),
+    "token": ("AWS_SESSION_TOKEN",),
+    "endpoint_url": ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"),
+    "region_name": ("AWS_REGION", "AWS_DEFAULT_REGION"),
+}
+"""AWS's variables, by s3fs's option. Their names are options too, as in deltalake and Polars."""
+
+
+def is_remote(address: object) -> bool:
+    return isinstance(address, str) and _ADDRESS.match(address) is not None
+
+
+def checked(address: str, argument: str) -> str:
+    """An address in object storage, as it may be stored."""
+    protocol, _, rest = address.partition("://")
+    bucket = rest.partition("/")[0]
+    if protocol in ("http", "https") or not is_remote(address):
+        raise UsageError(
+            f"{argument} cannot list files at such an address. Give object storage as in "
+            "s3://bucket/folder, and other remote files as a query: SELECT * FROM 'https://…'"
+        )
+    if re.match(r"[^/@]*:[^@]*@", rest):
+        raise UsageError(f"{argument} must not hold credentials. Give them in storage_options.")
+    if not bucket or re.search(r"[*?\[]", bucket):
+        raise UsageError(f"{argument} must name one bucket, as in {protocol}://bucket/folder.")
+    return address.rstrip("/")
+
+
+def library(module: str, extra: str, purpose: str) -> Any:
+    """A module that only one of incdb's extras installs."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise SourceError(f"{purpose} needs {error.name}: pip install 'incdb[{extra}]'") from None
+
+
+class Access:
+    def __init__(
+        self,
+        options: object = None,
+        temp_directory: str | None = None,
+        variables: Mapping[str, str] = os.environ,
+    ):
+        """`options` are those of the fsspec file system, and copies go to `temp_directory`."""
+        if not isinstance(options, Mapping | None):
+            raise UsageError(f"storage_options must be a dict, not a {type(options).__name__}.")
+        self.options: dict[str, Any] = {str(k): value for k, value in (options or {}).items()}
+        self._temp_directory, self._variables = temp_directory, variables
+        self._filesystems: dict[str, Any] = {}
+        self._secrets = set(_secrets_in(self.options))
+        self.columns: dict[str, Any] = {}
+        """What the footers of objects said, by a key of each one's path and ETag."""
+
+    def __reduce__(self) -> tuple[type["Access"], tuple[object, ...]]:
+        """A Spark task gets the driver's AWS variables too, as Spark's own readers do."""
+        names = self._variables.keys() & chain.from_iterable(_VARIABLES.values())
+        return Access, (self.options, None, {name: self._variables[name] for name in names})
+
+    def filesystem(self, protocol: str) -> Any:
+        if protocol not in self._filesystems:
+            options = self.options
+            if protocol in S3:
+                library("s3fs", "s3", "Object storage")
+                options = self._for_s3fs()
+            fsspec = library("fsspec", "s3", "Object storage")
+            with self.told(f"use {protocol}://"):
+                is_own = self._variables is os.environ  # the tasks of a worker share one
+                self._filesystems[protocol] = fsspec.filesystem(
+                    protocol,
+                    **{**options, "use_listings_cache": False, "skip_instance_cache": is_own},
+                )
+        return self._filesystems[protocol]
+
+    def s3(self) -> dict[str, Any]:
+        """What the options or else AWS's variables say, by the names of s3fs's options."""
+        given = {**self.options.get("client_kwargs", {}), **self.options}
+        given = {option.lower(): value for option, value in given.items()}
+        found = {}
+        has_identity = given.keys() & {"key", "aws_access_key_id", "profile"} or given.get("anon")
+        for option, variables in _VARIABLES.items():
+            values = [given.get(name.lower()) for name in (option, *variables)]
+            if not (has_identity and _SECRET.search(option)):
+                values += map(self._variables.get, variables)
+            if value := next(filter(None, values), None):
+                found[option] = value
+        return found | {option: given[option] for option in ("anon", "profile") if option in given}
+
+    def _for_s3fs(self) -> dict[str, Any]:
+        found = self.s3()
+        options = _without_s3(self.options, found)
+        client = _without_s3(options.get("client_kwargs", {}), found)
+        client["region_name"] = found.pop("region_name", None)
+        return options | found | {"client_kwargs": client}
+
+    def hide(self, properties: Mapping[str, object]) -> None:
+        """Keep the secrets among these out of messages too."""
+        self._secrets.update(_secrets_in(properties))
+
+    def hidden(self, text: str) -> str:
+        """A message without the secrets that we know, or that can be told by their form."""
+        for secret in sorted(self._secrets.union(_secrets_in(self.s3())), key=len, reverse=True):
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "…", text)
+        return _LOOKS_SECRET.sub("…", text)
+
+    @contextmanager
+    def told(self, doing: str, blame: type[Error] = SourceError) -> Iterator[None]:
+        """Raise a library's failure as incdb's, without secrets and so without its traceback."""
+        try:
+            yield
+        except Error:
+            raise
+        except Exception as error:
+            cause = self.hidden(" ".join(str(error).split())) or type(error).__name__
+            if "No space left" in cause:
+                blame = ResourceError
+            elif blame is SourceError and isinstance(error, FileNotFoundError):
+                blame = MissingError
+            raise blame(f"Cannot {doing}: {cause[:600].rstrip('.')}.") from None
+
+    def scratch(self, cleanup: ExitStack) -> Path:
+        """A folder for copies, which only this user can read and which goes at the cleanup."""
+        parent = self._temp_directory
+        parent = parent if parent and Path(parent).is_dir() else None
+        return Path(cleanup.enter_context(TemporaryDirectory(prefix="incdb-", dir=parent)))
+
+
+def _without_s3(options: Mapping[str, Any], found: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        option: value
+        for option, value in options.items()
+        if option not in found and not option.lower().startswith("aws_")
+    }
+
+
+def _secrets_in(options: Mapping[str, object]) -> Iterator[str]:
+    for option, value in options.items():
+        if isinstance(value, Mapping):
+            yield from _secrets_in(value)
+        elif isinstance(value, str) and value and _SECRET.search(str(option)):
+            yield value

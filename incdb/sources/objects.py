@@ -1,0 +1,188 @@
+"""Files in object storage, through fsspec. Their stamps are their ETags."""
+
+import fnmatch
+import glob
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Any
+from uuid import uuid4
+
+import duckdb
+
+from incdb.engine.engine import Engine
+from incdb.sources.access import S3, Access
+from incdb.sources.store import Stamps, Store, changed, size_of
+
+_REQUESTS_AT_ONCE = 16
+_TAIL = 2**18
+"""Bytes that hold most Parquet footers. An object no larger is fetched whole."""
+
+
+class Objects(Store):
+    def __init__(self, address: str, access: Access):
+        self._protocol, self._access = address.partition("://")[0], access
+        self._fs = access.filesystem(self._protocol)
+        self.columns = access.columns
+        self._stamps: Stamps = {}
+        self._folders: dict[str, dict[str, bool]] = defaultdict(dict)
+        self._listed: list[str] = []
+        self._copies: dict[str, str] = {}
+
+    def split(self, address: str) -> tuple[str, list[str]]:
+        bucket, *parts = address.partition("://")[2].split("/")
+        root = f"{self._protocol}://{bucket}"
+        while parts and (not glob.has_magic(parts[0]) or parts[0] in (self.entries(root) or ())):
+            root += f"/{parts.pop(0)}"
+        return root, parts
+
+    def is_file(self, path: str) -> bool:
+        return self.entries(path) is None and path in self._stamps
+
+    def entries(self, folder: str) -> dict[str, bool] | None:
+        if not self._is_listed(folder):
+            self._list(folder)
+        return self._folders.get(folder)
+
+    def _is_listed(self, path: str) -> bool:
+        return any(f"{path}/".startswith(f"{root}/") for root in self._listed)
+
+    def _list(self, root: str) -> None:
+        """One flat listing of all that is under `root`, which fails if any of its pages does."""
+        strict = {} if self._protocol in S3 else {"on_error": "raise"}  # s3fs always is
+        with self._access.told(f"list {root}"):
+            found = self._fs.find(root, detail=True, **strict)
+        start = len(self._fs._strip_protocol(root))
+        for key, info in found.items():
+            if info["type"] == "file" and not key.endswith("/"):
+                path, is_folder = root + key[start:], False
+                self._stamps[path] = _stamp(info)
+                while len(path) > len(root):
+                    path, _, name = path.rpartition("/")
+                    self._folders[path][name] = self._folders[path].get(name) or is_folder
+                    is_folder = True
+        self._listed.append(root)
+
+    def above(self, path: str) -> Iterable[str]:
+        parts = path.split("/")
+        return ["/".join(parts[:end]) for end in range(3, len(parts))]
+
+    def has(self, folder: str, pattern: str) -> bool:
+        first, _, rest = pattern.partition("/")
+        inner = f"{folder}/{first}"
+        if self._is_listed(inner):
+            return bool(fnmatch.filter(self.entries(inner) or (), rest or "*"))
+        with self._access.told(f"list {inner}"), suppress(PermissionError, FileNotFoundError):
+            return self._fs.isdir(inner) and (
+                not rest or bool(fnmatch.filter(self._fs.ls(inner, detail=False), f"*/{rest}"))
+            )
+        return False
+
+    def stamps(self, paths: Iterable[str]) -> Stamps:
+        return {path: self._stamps[path] for path in paths}
+
+    def start(self, path: str, size: int) -> bytes:
+        if not size_of(self._stamps[path]):
+            return b""
+        with self._access.told(f"read {path}"):
+            return bytes(self._fs.cat_file(path, start=0, end=size))
+
+    @contextmanager
+    def open(self, path: str) -> Iterator[IO[bytes]]:
+        with self._access.told(f"read {path}"), self._fs.open(path, cache_type="none") as file:
+            yield file
+
+    def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
+        def fetch(path: str, copy: Path) -> None:
+            self._fs.get_file(path, str(copy))
+            if _stamp(self._fs.info(path)) != files[path]:
+                raise changed(path)
+
+        self._copies |= self._fetch([p for p in files if p not in self._copies], fetch, cleanup)
+        return {path: self._copies[path] for path in files}
+
+    def footers(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
+        """A Parquet file ends with its footer, the footer's length in 4 bytes, and 4 more."""
+
+        def fetch(path: str, copy: Path) -> None:
+            size = size_of(files[path])
+            tail = self._fs.cat_file(path, start=size - _TAIL, end=size)
+            if _TAIL < (needed := int.from_bytes(tail[-8:-4], "little") + 12) <= size:
+                tail = self._fs.cat_file(path, start=size - needed, end=size)
+            copy.write_bytes(tail)
+
+        large = [path for path in files if size_of(files[path]) > _TAIL]
+        tails = self._fetch(large, fetch, cleanup)
+        return tails | self.local({p: files[p] for p in files if p not in tails}, cleanup)
+
+    def _fetch(
+        self, paths: list[str], fetch: Callable[[str, Path], None], cleanup: ExitStack
+    ) -> dict[str, str]:
+        """Each copy ends as its object's name does. The first failure stops the rest."""
+
+        def fetch_one(number: int, path: str) -> tuple[str, str]:
+            suffix = "".join(Path(path).suffixes[-2:])
+            with self._access.told(f"read {path}"):
+                fetch(path, copy := folder / f"{number}{suffix}")
+            return path, str(copy)
+
+        if not paths:
+            return {}
+        folder = self._access.scratch(cleanup)
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            copies = dict(pool.map(fetch_one, range(len(paths)), paths))
+        cleanup.enter_context(_named_as_objects(copies))
+        return copies
+
+    @contextmanager
+    def unchanged(self, files: Stamps) -> Iterator[None]:
+        yield
+        again = Objects(self._protocol, self._access)
+        for root in self._listed:
+            again._list(root)
+        for path, stamp in files.items():
+            if again._stamps.get(path) != stamp:
+                raise changed(path)
+
+    def attach(self, engine: Engine) -> None:
+        if not engine.connection.filesystem_is_registered(self._protocol):
+            engine.connection.register_filesystem(self._fs)
+
+    def s3_session(self) -> dict[str, str]:
+        """The endpoint and credentials that s3fs has found, be it in a profile or a role."""
+        from fsspec.asyn import sync
+
+        fs, found = self._fs, {}
+        with self._access.told("find the credentials for S3"):
+            client = fs.s3.meta
+            if not client.endpoint_url.endswith(".amazonaws.com"):
+                found["endpoint_url"] = client.endpoint_url
+            if client.region_name != "aws-global":
+                found["region_name"] = client.region_name
+            if not (fs.key or fs.anon) and (held := sync(fs.loop, fs.session.get_credentials)):
+                now = sync(fs.loop, held.get_frozen_credentials)
+                found |= {"key": now.access_key, "secret": now.secret_key, "token": now.token}
+        self._access.hide(found)
+        return found
+
+
+@contextmanager
+def _named_as_objects(copies: dict[str, str]) -> Iterator[None]:
+    """DuckDB's errors name the copy that it could not read."""
+    try:
+        yield
+    except duckdb.Error as error:
+        for path, copy in copies.items():
+            if copy in str(error):
+                raise type(error)(str(error).replace(copy, path)) from None
+        raise
+
+
+def _stamp(info: dict[str, Any]) -> str:
+    """A store without ETags has at least a time."""
+    marks = filter(None, map(info.get, ("ETag", "etag", "mtime", "LastModified", "created")))
+    mark = next(marks, None) or uuid4()
+    return f"{info['size']}:{mark.timestamp() if isinstance(mark, datetime) else mark}"
