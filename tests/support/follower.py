@@ -212,7 +212,9 @@ class Walk:
 
     def add_view(self):
         kind, rng = self.rng.choice(self.kinds), Random(self.rng.random())
-        self.followers.append(kind(rng, self.warehouse, f"view_{len(self.log)}"))
+        self.followers.append(
+            kind(rng, self.warehouse, f"view_{len(self.log)}_{len(self.followers)}")
+        )
         self.followers[-1].materialize()
 
     def step(self):
@@ -235,7 +237,7 @@ class Walk:
             followers.pop(rng.randrange(len(followers))).view.drop()
 
     def visit(self, follower):
-        if follower.rng.random() < [1, 0.3, 0.2][self.followers.index(follower)]:
+        if follower.rng.random() < (1 if follower is self.followers[0] else 0.25):
             self.strategies += filter(None, [follower.refresh()])
             if follower.rng.random() < 0.08:
                 self.log[-1] += f", then {follower.name} is altered"
@@ -257,11 +259,30 @@ class Walk:
         if self.notes:
             assert len(self.warehouse.db.sql("from notes")) == self.notes
 
-    def finish(self):
-        if self.notes:
-            self.reopen()
-        self.followers[0].refresh()
-        self.followers[0].view.verify()
+    def go(self, steps):
+        """Take so many steps and close. Gives the strategies that ran on changed baskets."""
+        warehouse = self.warehouse
+        try:
+            if not self.followers:
+                self.add_view()
+            for _ in range(steps):
+                self.step()
+            if self.notes:
+                self.reopen()
+            self.followers[0].refresh()
+            self.followers[0].view.verify()
+        except Exception as error:
+            zeros, traits = {"around zero", "double", "date", "colliding text"}, warehouse.traits
+            if isinstance(error, AssertionError) and (
+                {traits.tids, traits.items} & zeros or traits.segments == "double"
+            ):
+                pytest.xfail("fingerprints miss hash(0) and colliding text, and -0.0 is not 0.0")
+            error.add_note(f"{type(warehouse.store).__name__}, {warehouse.columns}: {self.log}")
+            error.add_note("\n".join(map(str, [warehouse.traits, *self.followers])))
+            raise
+        finally:
+            warehouse.close()
+        return self.strategies
 
 
 def seeds(steps, each=20):
@@ -272,29 +293,14 @@ def seeds(steps, each=20):
     return pytest.mark.parametrize(("seed", "steps"), runs)
 
 
-def follow(seed, folder, stores, steps, *, kinds=(Follower,), traits=None, **connecting):
-    """Take views through random changes, and give the strategies that ran on changed baskets.
-
-    The seed picks one of `stores`, and draws the `traits` that are not given in that dict.
-    """
+def begin(seed, folder, stores, *, kinds=(Follower,), traits=None, **connecting):
+    """The seed picks one of `stores`, and draws the `traits` that are not given in that dict."""
     rng, store = Random(seed), stores[seed % len(stores)]
     shape, drawn = rng.choice(store.shapes), replace(Traits.draw(rng), **traits or {})
-    walk = Walk(rng, Warehouse(rng, folder, store, shape, drawn, **connecting), kinds)
-    try:
-        walk.add_view()
-        for _ in range(steps):
-            walk.step()
-        walk.finish()
-    except Exception as error:
-        zeros, traits = {"around zero", "double", "date", "colliding text"}, walk.warehouse.traits
-        if isinstance(error, AssertionError) and (
-            {traits.tids, traits.items} & zeros or traits.segments == "double"
-        ):
-            pytest.xfail("fingerprints miss hash(0) and colliding text, and segments split -0.0")
-        error.add_note(f"Step {len(walk.log)}, {store.__name__} of {shape}; changes: {walk.log}")
-        error.add_note("\n".join(map(str, [walk.warehouse.traits, *walk.followers])))
-        error.add_note(f"Repeat it with INCDB_SEED={seed} INCDB_STEPS=1")
-        raise
-    finally:
-        walk.warehouse.close()
-    return walk.strategies
+    print(f"Repeat it with INCDB_SEED={seed} INCDB_STEPS=1")
+    return Walk(rng, Warehouse(rng, folder, store, shape, drawn, **connecting), kinds)
+
+
+def follow(seed, folder, stores, steps, **options):
+    """Take views through random changes, and give the strategies that ran on changed baskets."""
+    return begin(seed, folder, stores, **options).go(steps)

@@ -1,0 +1,132 @@
+"""Views that release 0.1.0 stored open whole and refresh exactly, also those that it let drift.
+
+That release is installed from the repository's history, which needs a package index.
+"""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import first_release
+import pyarrow.parquet as pq
+import pytest
+from first_release import DRIFTS, VIEWS, connect, first_steps, load_day, shown
+from night import Clock
+
+pytestmark = pytest.mark.slow
+
+ROOT, COMMIT = Path(__file__).resolve().parents[2], "a7d0f9a"
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """Runs first_release.py with that release, and gives what it pickled."""
+    folder = tmp_path_factory.mktemp("released")
+    archive = ["git", "archive", f"--output={folder}/incdb.tar.gz", "--prefix=incdb/", COMMIT]
+    if subprocess.run(archive, cwd=ROOT).returncode:
+        pytest.skip(f"the repository's history, with {COMMIT}, is not here")
+    install = "-m", "pip", "install", "--quiet", "--no-deps", "--target", "site", "incdb.tar.gz"
+    subprocess.run([sys.executable, *install], cwd=folder, check=True)
+
+    def run(task, place, *more):
+        place.mkdir(exist_ok=True)
+        command = [sys.executable, first_release.__file__, task, place, *more]
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": str(folder / "site")}, check=True)
+        return task == "walk" or pickle.loads((place / "shown.pickle").read_bytes())
+
+    return run
+
+
+def expected(folder, cases):
+    with duckdb.connect(folder / "shop.duckdb", read_only=True) as con:
+        return {name: case.expected(con) for name, case in cases.items()}
+
+
+def published(folder):
+    return {name: pq.read_table(folder / f"{name}.parquet").to_pylist() for name in SCHEDULED}
+
+
+SCHEDULED = [name for name, case in VIEWS.items() if "schedule" in case.view]
+
+
+@pytest.mark.parametrize("place", ["beside", "apart"])
+def test_views_open_whole_and_carry_on(place, released, tmp_path):
+    folder, clock = tmp_path / place, Clock("2025-01-05 00:00Z")
+    before, files = released("views", folder), published(folder)
+    assert before.keys() == VIEWS.keys()
+    assert before["parquet"]["status"]["health"] == "failing"
+    stored = [path.read_bytes() for path in sorted(folder.glob("*.duckdb"))]
+    for read_only in (True, False, True):
+        with connect(folder, clock=clock, read_only=read_only) as db:
+            for name, now in shown(db).items():
+                assert now == before[name], name
+        if stored:
+            assert [path.read_bytes() for path in sorted(folder.glob("*.duckdb"))] == stored
+            stored = None
+    assert published(folder) == files
+
+    for day in (None, 4, 5):
+        if day:
+            load_day(folder, day)
+        clock.pass_(days=1)
+        right = expected(folder, VIEWS)
+        with connect(folder, clock=clock) as db:
+            assert {name: run.error for name, run in db.refresh_due().items()} == dict.fromkeys(
+                SCHEDULED
+            )
+            for name, case in VIEWS.items():
+                view = db.view(name)
+                if name not in SCHEDULED:
+                    view.refresh()
+                assert case.found(view) == right[name], name
+                if day == 5:
+                    view.verify()
+                    assert set(before[name]["runs"][1]) < set(map(repr, view.runs().fetchall()))
+            for name, rows in published(folder).items():
+                answer = db.view(name).arrow()
+                assert sorted(str([row[c] for c in answer.column_names]) for row in rows) == sorted(
+                    str(list(row.values())) for row in answer.to_pylist()
+                )
+                if not day:
+                    assert {row["row_id"] for row in rows} == {row["row_id"] for row in files[name]}
+
+
+@pytest.fixture(scope="module")
+def drifted(released, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drifted")
+    return folder, released("drifts", folder)
+
+
+UNMENDED = ["zero", "colliding", "signed_zero", "collated", "far_future"]
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.xfail] * (name in UNMENDED)) for name in DRIFTS]
+)
+def test_a_plain_refresh_mends_a_view_that_had_drifted(name, drifted):
+    (folder, before), (case, _) = drifted, DRIFTS[name]
+    right = expected(folder, {name: case})[name]
+    with connect(folder) as db:
+        view = db.view(name)
+        assert case.found(view) == before[name] != right
+        view.refresh()
+        assert case.found(view) == right
+        view.verify()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_views_carry_on(seed, released, tmp_path):
+    """Both releases take the same first steps, and this one goes on from the other's files."""
+    (folder := tmp_path / "shop").mkdir()
+    walk = first_steps(seed, folder)
+    shutil.rmtree(folder)
+    released("walk", folder, str(seed))
+    walk.reopen()
+    for follower in walk.followers:
+        follower.check_answer()
+        follower.rows = None  # the first refresh may have work to do though nothing has changed
+    walk.go(8)
