@@ -28,9 +28,10 @@ class Format(StrEnum):
     CSV = "csv"
     JSON = "json"
     PARQUET = "parquet"
+    XLSX = "xlsx"
 
 
-_SUFFIXES = {".csv": Format.CSV, ".json": Format.JSON, ".parquet": Format.PARQUET}
+_SUFFIXES = {f".{each}": each for each in Format if each is not Format.TABLE}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,11 +45,14 @@ class Output(Group):
         typer.Option(
             "--output",
             "-o",
-            help="Write to this .csv, .json or .parquet file.",
+            help="Write to this .csv, .json, .parquet or .xlsx file.",
             metavar="FILE",
             rich_help_panel="Output",
         ),
     ] = None
+    flat: Annotated[
+        bool, typer.Option("--flat", help="Write each list as one text.", rich_help_panel="Output")
+    ] = False
 
     @contextmanager
     def open(
@@ -71,16 +75,18 @@ class Output(Group):
             if target:
                 with names_checked():
                     refuse_input(target, db._session, filter(None, sources))
-            yield db, Writer(draft, chosen, is_coloured=not target and sys.stdout.isatty())
+            yield db, Writer(draft, chosen, not target and sys.stdout.isatty(), self.flat)
 
     def _format(self) -> Format:
         if self.output is None:
-            if self.format is Format.PARQUET and sys.stdout.isatty():
-                raise UsageError("Parquet cannot be shown on a terminal. Give a file with -o.")
+            if self.format in (Format.PARQUET, Format.XLSX) and sys.stdout.isatty():
+                raise UsageError(f"A terminal cannot show {self.format}. Give a file with -o.")
             return self.format or (Format.TABLE if sys.stdout.isatty() else Format.CSV)
         if chosen := self.format or _SUFFIXES.get(self.output.suffix.lower()):
             return chosen
-        raise UsageError(f"Name {self.output} like .csv, .json or .parquet, or give --format.")
+        raise UsageError(
+            f"Name {self.output} like .csv, .json, .parquet or .xlsx, or give --format."
+        )
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Rows to a file, in each format. DuckDB writes all but the table, which is short."""
+"""Rows to a file, in each format."""
 
 import json
 from dataclasses import dataclass
@@ -13,13 +13,12 @@ from rich.text import Text
 from incdb.cli.output import Format
 from incdb.cli.table import table_of
 from incdb.cli.terminal import note, printable
+from incdb.engine import export
 from incdb.engine.failures import translated
 from incdb.engine.sql import literal, name
 
 if TYPE_CHECKING:
     from incdb.api.result import Tabular
-
-_FORMULA = r"^([=+\-@\t\r])"
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Writer:
     path: Path
     format: Format
     is_coloured: bool
+    is_flat: bool = False
 
     def result(self, tabular: "Tabular") -> None:
         result = tabular.result()
@@ -35,13 +35,16 @@ class Writer:
 
     def rows(self, rows: DuckDBPyRelation, heading: str | None = None) -> None:
         with translated(doing="Cannot write the output"):
+            rows = export.flat(rows) if self.is_flat else rows
             match self.format:
                 case Format.TABLE:
                     self._render(table_of(rows, heading))
                 case Format.CSV:
-                    self._copy(rows, list(map(_for_csv, rows.columns, rows.types)), "HEADER")
+                    export.write_csv(rows, self.path)
+                case Format.XLSX:
+                    export.write_xlsx(rows, self.path)
                 case Format.JSON:
-                    self._copy(rows, list(map(_for_json, rows.columns, rows.types)), "ARRAY")
+                    self._write_json(rows)
                 case Format.PARQUET:
                     rows.write_parquet(str(self.path))
 
@@ -58,19 +61,11 @@ class Writer:
         with self.path.open("w", encoding="utf-8") as file:
             Console(file=file, force_terminal=self.is_coloured).print(content, soft_wrap=soft_wrap)
 
-    def _copy(self, rows: DuckDBPyRelation, cells: list[str], option: str) -> None:
+    def _write_json(self, rows: DuckDBPyRelation) -> None:
+        cells = map(_for_json, rows.columns, rows.types)
         named = (f"{cell} AS {name(c)}" for cell, c in zip(cells, rows.columns, strict=True))
-        copy = f"COPY output TO {literal(str(self.path))} (FORMAT {self.format}, {option} true)"
+        copy = f"COPY output TO {literal(str(self.path))} (FORMAT json, ARRAY true)"
         rows.project(", ".join(named)).query("output", copy)
-
-
-def _for_csv(column: str, kind: DuckDBPyType) -> str:
-    """Lists are JSON arrays. A leading quote keeps a spreadsheet from running text."""
-    if kind.id == "list":
-        return f"to_json({name(column)})"
-    if kind.id in ("varchar", "enum"):
-        return rf"regexp_replace({name(column)}::VARCHAR, {literal(_FORMULA)}, '''\1')"
-    return name(column)
 
 
 def _for_json(column: str, kind: DuckDBPyType) -> str:

@@ -14,6 +14,7 @@ from incdb.sources.layout import ITEMS, LAYOUTS
 from incdb.sources.location import Location
 from incdb.sources.source import Source
 from incdb.sources.text import csv_options
+from incdb.sources.types import Types
 from incdb.sources.warehouse import Warehouse
 
 
@@ -37,10 +38,8 @@ def describe(
         _refuse_without_info(label=label)
     elif info.level:
         source = replace(source, level=info)
-    with source.open(warehouse, engine, settles=True) as lines:
-        types = lines.types()
-        lines.check(types)
-    dataset = Dataset(lines.source, info, max_size)
+    source, types = _settled(warehouse, engine, source)
+    dataset = Dataset(source, info, max_size)
     columns = attributes(engine, dataset.read_info(warehouse, engine, types.item))
     if info and label is not None:
         dataset = replace(dataset, label=info.column(warehouse, engine, _name(label), "label"))
@@ -71,10 +70,7 @@ def describe_source(
     source = _with_reading(source, separator, header, fill_down)
     if row_filter is None or (isinstance(row_filter, str) and not row_filter.strip()):
         return source
-    condition = filters.checked(row_filter, engine)
-    source = replace(source, row_filter=condition)
-    with source.open(warehouse, engine, settles=True) as lines:
-        return replace(source, is_stable=filters.is_stable(condition, lines.rows.columns, engine))
+    return replace(source, row_filter=filters.checked(row_filter, engine))
 
 
 def describe_info(
@@ -95,6 +91,16 @@ def describe_info(
     if level is None:
         return info
     return replace(info, level=info.column(warehouse, engine, _name(level), "level"))
+
+
+def _settled(warehouse: Warehouse, engine: Engine, source: Source) -> tuple[Source, Types]:
+    """The source with all that its rows decide. A filter that is not stable may read tables."""
+    with source.open(warehouse, engine, settles=True) as lines:
+        condition = source.row_filter if source.is_stable else None
+        if not condition or filters.is_stable(condition, lines.rows.columns, engine):
+            lines.check(types := lines.types())
+            return lines.source, types
+    return _settled(warehouse, engine, replace(source, is_stable=False))
 
 
 def _laid_out(location: Location, layout: str, tid: tuple[str, ...], item: object) -> Source:

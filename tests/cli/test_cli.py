@@ -310,7 +310,7 @@ def test_one_failed_refresh_does_not_stop_the_others():
         (f"itemsets {SALES} --min-support 7 -o products.csv", 2, "--min-support"),
         ("refresh --state typo.duckdb", 2, "typo.duckdb"),
         ("show '[/bold]' --db shop.duckdb", 2, "'[/bold]'"),
-        ("show v --db shop.duckdb -o out.xlsx", 2, "--format"),
+        ("show v --db shop.duckdb -o out.ods", 2, "--format"),
         ("show v --db shop.duckdb -o no/out.csv", 2, "no folder"),
         ("show v --db shop.duckdb -o lines --format csv", 2, "regular file"),
         ("trends v --db shop.duckdb --min-support 0.1", 2, "--item"),

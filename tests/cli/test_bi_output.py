@@ -1,0 +1,70 @@
+"""Output for BI tools and spreadsheets: lists as text, and users' text never as anything else."""
+
+import csv
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+import openpyxl
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import incdb
+from incdb.cli import app
+from incdb.engine import export
+
+TEXTS = ["=1+1", "@SUM(A1)", "-2", "007", "http://a.b", "<r><t>x</t></r>", '{=A1}"', "#N/A"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"items": [["gin", "tonic"]] * 2 + [[text] for text in TEXTS]}).to_parquet("s.pq")
+
+
+def mine(*options):
+    arguments = ["itemsets", "s.pq", "--item", "items", "--min-count", "1", *options]
+    done = CliRunner().invoke(app, arguments)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def sheet_of(path):
+    return list(openpyxl.load_workbook(path).active.iter_rows())
+
+
+def test_flat_csv():
+    found = {row["itemset"]: row["count"] for row in csv.DictReader(mine("--flat").splitlines())}
+    guarded = ["'" * (text[0] in "=@-") + text for text in TEXTS]
+    assert found == {"gin": "2", "tonic": "2", "gin, tonic": "2", **dict.fromkeys(guarded, "1")}
+
+
+def test_text_is_text_in_a_workbook():
+    mine("-o", "out.xlsx")
+    header, *rows = sheet_of("out.xlsx")
+    assert [cell.value for cell in header] == ["itemset", "count", "support"]
+    found = {row[0].value: row[1].value for row in rows}
+    assert found == {"gin": 2, "tonic": 2, "gin, tonic": 2, **dict.fromkeys(TEXTS, 1)}
+    assert {(row[0].data_type, row[0].hyperlink) for row in rows} == {("s", None)}
+
+
+def test_values_that_excel_would_change_are_text(con):
+    rows = con.sql("""
+        select 202401010000000001, 'inf'::double, 1.50, true, null, date '2025-03-01',
+            timestamp '2025-03-01 09:15:00', date '1850-01-01', [1, null, 3] as "=list"
+    """)
+    export.write_xlsx(rows, Path("out.xlsx"))
+    assert [cell.value for cell in sheet_of("out.xlsx")[1]] == [
+        *("202401010000000001", "inf", Decimal("1.5"), True, None, datetime(2025, 3, 1)),
+        *(datetime(2025, 3, 1, 9, 15), str(date(1850, 1, 1)), "1, , 3"),
+    ]
+    export.write_csv(rows, Path("out.csv"))
+    assert export.header_of(Path("out.csv"), ".csv")[-1] == "'=list"
+
+
+@pytest.mark.parametrize("select", ["from range(1048576)", "select repeat('x', 32768)"])
+def test_what_a_sheet_cannot_hold_is_refused(select):
+    with pytest.raises(incdb.UsageError, match=r"Write \.csv"):
+        export.write_xlsx(duckdb.sql(select), Path("out.xlsx"))
