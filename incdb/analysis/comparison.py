@@ -7,22 +7,20 @@ from datetime import date
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.errors import UsageError
-from incdb.mining import answer, measures, notes
+from incdb.mining import answer, fresh, measures, notes
 from incdb.mining.budget import Budget
-from incdb.mining.counting import Baskets, count_items
-from incdb.mining.family import Family
+from incdb.mining.frequent import Frequent
 from incdb.mining.fresh import Summary
+from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.mining.search import search
-from incdb.mining.survey import survey
-from incdb.mining.totals import count_sets
+from incdb.mining.sharded import count_with_items
+from incdb.mining.survey import sizes_of, survey
 from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
-from incdb.storage import encoding
-from incdb.views.upkeep import Upkeep
+from incdb.views.stored import StoredView
 from incdb.wording import counted
 
 HEADING = "in two periods, the surest change first"
@@ -35,8 +33,7 @@ Span = tuple[windows.Instant, windows.Instant]
 class Period:
     name: str
     baskets: Table
-    threshold: int
-    family: Family
+    frequent: Frequent
     rows: Table
     """The answer: each row's key, lhs_key and rhs_key. An itemset is its own two sides."""
     sets: Table
@@ -60,34 +57,27 @@ def of_source(
 
         def read(within: str) -> Table:
             selected = rows_of(seen.lines, within)
-            return encoding.baskets(
-                engine,
-                selected,
-                seen.scope.dictionary,
-                size=engine.shards.size(selected),
-                max_size=dataset.max_size,
+            return seen.scope.dictionary.baskets(
+                selected, engine.shards.size(selected), dataset.max_size
             )
 
         baskets = _baskets(spans, time_type, read)
-    said = (
-        *notes.skipped_lines(seen.skipped),
-        *notes.on_constraint(seen.scope, seen.scope.dictionary),
-    )
+    said = notes.texts([*seen.notes, *notes.on_constraint(seen.scope, seen.scope.dictionary.items)])
     return _compare(seen.scope, baskets, (*said, *_on_overlap(spans)))
 
 
-def of_view(upkeep: Upkeep, before: object, after: object) -> tuple[Table, Summary]:
+def of_view(view: StoredView, before: object, after: object) -> tuple[Table, Summary]:
     """Compare within the baskets that the view held at its last refresh."""
-    engine, copy, definition = upkeep.engine, upkeep.copy, upkeep.view.definition
-    _check(definition.question, copy.record.source)
-    scope, time_type = upkeep.scope(), copy.record.types.time
+    engine, store, definition = view.engine, view.store, view.record.definition
+    _check(definition.question, store.record.source)
+    scope, time_type = view.scope(), store.record.types.time
     spans = _spans(engine, time_type, before=before, after=after)
 
     def read(within: str) -> Table:
-        pieces = rows_of(copy.visible(upkeep.moment), within)
-        return engine.shards.make("baskets", copy.baskets(pieces, definition.max_size))
+        fragments = rows_of(store.at(view.record.snapshot), within)
+        return engine.shards.make("baskets", store.baskets(fragments, definition.max_size))
 
-    said, cutoff = _on_overlap(spans), upkeep.moment.cutoff
+    said, cutoff = _on_overlap(spans), view.record.snapshot.span.cutoff
     if cutoff is not None and min(start for start, _ in spans.values()) <= cutoff:
         said += (
             f"A period begins before the view's window ({definition.window}), which cuts it short.",
@@ -140,75 +130,71 @@ def _baskets(spans: dict[str, Span], time_type: str, read: Callable[[str], Table
 
 
 def _compare(scope: Scope, baskets: list[Table], said: tuple[str, ...]) -> tuple[Table, Summary]:
-    engine = scope.engine
+    engine, is_rules = scope.engine, scope.question.is_rules
     before, after = _mine(scope, "before", baskets[0]), _mine(scope, "after", baskets[1])
-    alphabet = answer.make_alphabet(engine, scope.dictionary)
-    counts = sql(
-        "analysis/counts_in_both",
-        sets=union([_counts(engine, before, after), _counts(engine, after, before)]),
+    decoder = scope.decoder(union([before.frequent.items, after.frequent.items]))
+    counts = union([_counts(engine, before, after), _counts(engine, after, before)])
+    sets = engine.make(
+        "sets", decoder.with_ordinals(rows_of(counts, columns="DISTINCT ON (key) *"))
     )
-    sets = engine.make("sets", answer.spell(counts, alphabet))
-    is_rules = scope.question.is_rules
     cells = sql(
-        "analysis/period_cells",
+        "analysis/comparison:cells",
         before=before.rows,
         after=after.rows,
         sets=sets,
         trials_before=Sql("l.n_before") if is_rules else before.baskets.size,
         trials_after=Sql("l.n_after") if is_rules else after.baskets.size,
     )
-    letters = (
-        {"lhs": "lhs_letters", "rhs": "rhs_letters"} if is_rules else {"itemset": "lhs_letters"}
+    sides = (
+        {"lhs": "lhs_ordinals", "rhs": "rhs_ordinals"} if is_rules else {"itemset": "lhs_ordinals"}
     )
     rows = sql(
-        "analysis/compared_rules" if is_rules else "analysis/compared_itemsets",
-        rows=measures.with_two_sided_p(engine.make("cells", cells)),
-        alphabet=alphabet,
+        f"analysis/comparison:{scope.question.noun}s",
+        rows=measures.with_p(engine.make("cells", cells), "two_sided"),
+        sides=join(f"{decoder.items(ordinals)} AS {side}" for side, ordinals in sides.items()),
         before=before.baskets.size,
         after=after.baskets.size,
-        more=join(answer.label_columns(scope, **letters)),
+        more=join(decoder.label_columns(**sides)),
     )
     summary = Summary(
         before.baskets.size + after.baskets.size,
-        min(before.threshold, after.threshold),
+        min(period.frequent.threshold.low for period in (before, after)),
         (_on_period(before), _on_period(after), *said),
     )
     return engine.make("comparison", rows), summary
 
 
 def _mine(scope: Scope, name: str, baskets: Table) -> Period:
-    engine, threshold = scope.engine, scope.question.threshold(baskets.size)
+    engine = scope.engine
     engine.report(f"mining the period {name}")
-    family = search(scope, Baskets(baskets), count_items(engine, Baskets(baskets)), threshold)
-    known = engine.make("known", family.known(threshold))
-    if scope.question.is_rules:
-        rules = answer.kept_rules(scope, family, known, baskets.size, threshold)
-        kept = rows_of(rules, columns="key, lhs_key, rhs_key")
-    else:
-        itemsets = answer.kept_sets(scope, family, threshold)
-        kept = rows_of(itemsets, columns="key, key AS lhs_key, key AS rhs_key")
+    frequent = fresh.find(scope, Baskets.of(baskets), sizes_of(scope, baskets))
+    keys = (
+        "key, lhs_key, rhs_key"
+        if scope.question.is_rules
+        else "key, key AS lhs_key, key AS rhs_key"
+    )
+    kept = rows_of(answer.kept_rows(scope, frequent), columns=keys)
     rows = engine.make("rows", kept, scope.constraint.values)
-    sets = engine.make("sets", sql("analysis/sets_of_rows", rows=rows, known=known))
-    return Period(name, baskets, threshold, family, rows, sets)
+    is_used = f"key IN (SELECT unnest([key, lhs_key, rhs_key]) FROM {rows})"
+    return Period(
+        name, baskets, frequent, rows, engine.make("sets", rows_of(frequent.known, is_used))
+    )
 
 
 def _counts(engine: Engine, own: Period, other: Period) -> Statement:
     """The sets of one period's answer, counted in the other period too."""
-    longer = engine.make("sets", rows_of(own.sets, "len(items) > 1", "key, items"))
-    counted = rows_of(own.sets, "false")
-    if longer.size:
-        counted = rows_of(count_sets(engine, Baskets(other.baskets), own.family.items, longer))
-    return sql(
-        "analysis/with_other_count",
-        sets=own.sets,
-        others=sql("mining/items_and_sets", items=other.family.items, sets=counted),
-        n_before=Sql("own.n" if own.name == "before" else "other.n"),
-        n_after=Sql("other.n" if own.name == "before" else "own.n"),
+    counted = count_with_items(
+        Baskets.of(other.baskets), own.frequent.items, own.sets, other.frequent.itemsets
+    )
+    both = f"own.n AS n_{own.name}, coalesce(other.n, 0) AS n_{other.name}"
+    joined = Sql(f"{own.sets} AS own LEFT JOIN ({counted}) AS other USING (key)")
+    return rows_of(
+        rows_of(joined, columns=f"key, own.items, {both}"), columns="key, items, n_before, n_after"
     )
 
 
 def _on_period(period: Period) -> str:
     return (
         f"{period.name.capitalize()}: {counted(period.baskets.size, 'basket')}, "
-        f"and a threshold of {period.threshold:,}."
+        f"and a threshold of {period.frequent.threshold.low:,}."
     )

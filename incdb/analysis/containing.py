@@ -7,6 +7,7 @@ from incdb.mining import notes
 from incdb.mining.fresh import Summary
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
+from incdb.storage.baskets import LeftOut
 
 
 def containing(
@@ -15,11 +16,13 @@ def containing(
     with dataset.source.open(warehouse, engine) as opened:
         types = opened.types()
         lines = opened.bring_all(types)
-        said = tuple(notes.skipped_lines(engine.shards.size(lines, "tid IS NULL")))
+        said = notes.texts(notes.on_left_out(LeftOut(engine.shards.size(lines, "tid IS NULL"))))
         lines = rows_of(lines, "tid IS NOT NULL")
         wanted = reading.given_items(engine, items, types.item)
-        holders = sql("analysis/holders", lines=lines, wanted=wanted, size=wanted.size)
-        whole = sql("analysis/whole_baskets", lines=lines, tids=holders if wanted.size else lines)
+        holders = sql("analysis/containing:holders", lines=lines, wanted=wanted, size=wanted.size)
+        whole = sql(
+            "analysis/containing:baskets", lines=lines, tids=holders if wanted.size else lines
+        )
         small = f"len(items) <= {dataset.max_size}" if dataset.max_size else "true"
         found = engine.held("found", engine.shards.gather(rows_of(whole, small)))
         summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, said)
@@ -35,12 +38,18 @@ def _shown(baskets: Sql, dataset: Dataset, info: Sql | None) -> Statement:
         "items",
     ]
     if dataset.label:
-        baskets = sql("analysis/label_items", baskets=baskets, info=info, label=name(dataset.label))
+        baskets = sql(
+            "analysis/containing:labels", baskets=baskets, info=info, label=name(dataset.label)
+        )
         columns.append("items_labels")
-    return sql("analysis/basket_rows", columns=join(columns), baskets=baskets)
+    return Statement(
+        f"SELECT {join(columns)} FROM ({rows_of(baskets)}) AS basket ORDER BY basket.tid ASC"
+    )
 
 
 def _count_baskets(engine: Engine, lines: Sql, max_size: int | None) -> int:
     if max_size is None:
-        return engine.shards.sums(sql("mining/count_baskets", lines=lines))[0]
-    return engine.shards.size(sql("analysis/basket_sizes", lines=lines), f"size <= {max_size}")
+        return engine.shards.size(rows_of(lines, columns="DISTINCT tid"))
+    return engine.shards.size(
+        sql("analysis/overview:basket_sizes", lines=lines), f"size <= {max_size}"
+    )

@@ -9,9 +9,7 @@ from incdb.engine.sql import Sql
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
 from incdb.storage.session import Session
-from incdb.storage.state import State
-from incdb.views import lifecycle, origin
-from incdb.views.record import ViewRecord
+from incdb.views.stored import StoredView
 
 
 @dataclass(frozen=True)
@@ -38,12 +36,11 @@ def of_query(session: Session, dataset: Dataset) -> Context:
     return Context(session, dataset.source, partial(dataset.read_info, session.warehouse))
 
 
-def of_view(session: Session, state: State, view: ViewRecord) -> Context:
+def of_view(view: StoredView) -> Context:
     """The warehouse is not looked for until the item info is needed."""
-    upkeep = lifecycle.open_upkeep(session, state, view)
 
     def read_info(engine: Engine, item_type: str) -> Sql | None:
-        warehouse = origin.warehouse_of(session, state, view, upkeep.copy.record)
-        return upkeep.dataset(warehouse).read_info(warehouse, engine, item_type)
+        warehouse = view.warehouse()
+        return view.dataset(warehouse).read_info(warehouse, engine, item_type)
 
-    return Context(session, upkeep.copy.record.source, read_info)
+    return Context(view.session, view.store.record.source, read_info)

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from incdb.analysis.reading import COUNTS
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.engine.sql import Sql, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.mining import measures
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 def frame(engine: Engine, rows: Sql) -> "pandas.DataFrame":
     columns = engine.columns(rows).keys()
     if columns >= {"lhs_count", "rhs_count"}:
-        counts = sql("analysis/rule_counts", rules=rows)
+        counts = rows_of(rows, columns=f"lhs, rhs, {COUNTS}")
         measured = measures.add(counts, measures.MLXTEND, Sql("baskets"), tested=0)
         shown = join(["lhs AS antecedents", "rhs AS consequents", *map(name, measures.MLXTEND)])
         return _with_frozensets(engine, rows_of(measured, columns=shown))

@@ -11,14 +11,14 @@ from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
-from incdb.mining.counting import Baskets, count_items
+from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
 from incdb.mining.survey import survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
-from incdb.storage import encoding
+from incdb.storage.per_segment import PerSegment
 from incdb.wording import counted
 
 SUPPORTS = ("0.9", "0.5", "0.2", "0.1", "0.05", "0.02", "0.01", "0.005", "0.002", "0.001")
@@ -91,19 +91,21 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
     engine.report("reading baskets")
     with dataset.source.open(warehouse, engine) as opened:
         seen = survey(opened, warehouse, dataset, Question("1"), Budget(_MOST_ITEMSETS))
-        lines, sizes = seen.lines, sql("analysis/basket_sizes", lines=seen.lines)
+        lines, sizes = seen.lines, sql("analysis/overview:basket_sizes", lines=seen.lines)
         if dataset.max_size:
             sizes = rows_of(sizes, f"size <= {dataset.max_size}")
         kept = engine.shards.make("sizes", sizes)
         if kept.size < seen.baskets:
             lines = rows_of(lines, f"tid IN (SELECT tid FROM {kept})")
-        items = engine.count(encoding.occurring_items(engine, lines), "item IS NOT NULL")
+        items = engine.count(seen.scope.dictionary.occurring(lines), "item IS NOT NULL")
         sample = _sample(seen.scope, lines, kept)
     histogram = notes.histogram(engine, kept, "size")
     spans = engine.shards.gather(rows_of(kept, columns="min(first) AS first, max(last) AS last"))
-    least, median, mean, most = engine.row(sql("analysis/size_figures", histogram=histogram))
+    least, median, mean, most = engine.row(
+        sql("analysis/overview:size_figures", histogram=histogram)
+    )
     first, last = engine.row(rows_of(spans, columns="min(first), max(last)"))
-    said = (*notes.skipped_lines(seen.skipped), *notes.on_huge_baskets(engine, histogram))
+    said = notes.texts([*seen.notes, *notes.on_huge_baskets(engine, histogram)])
     estimates = tuple(_estimates(seen.scope, sample, kept.size)) if sample.size else ()
     left_out = seen.baskets - kept.size
     return Overview(
@@ -129,12 +131,12 @@ def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
     parts = ceil(max(sizes.size / _SAMPLE_BASKETS, pairs / _SAMPLE_PAIRS))
     if parts > 1:
         lines = shards.make("sample", rows_of(lines, f"hash(hash(tid)) % {parts} = 0"))
-    return encoding.baskets(scope.engine, lines, scope.dictionary, size=shards.size(lines))
+    return scope.dictionary.baskets(lines, shards.size(lines))
 
 
 def _estimates(scope: Scope, sample: Table, baskets: int) -> Iterator[Estimate]:
     """Mine at ever lower supports, until one gives plenty or the sample is too small."""
-    counts, is_exact = count_items(scope.engine, Baskets(sample)), sample.size == baskets
+    counts, is_exact = Baskets.of(sample).count_items(scope.engine), sample.size == baskets
     for support in SUPPORTS:
         question = Question(support)
         threshold = question.threshold(sample.size)
@@ -151,7 +153,13 @@ def _count_itemsets(scope: Scope, sample: Table, counts: Table, threshold: int) 
     if items < 2:
         return items
     try:
-        family = search(scope, Baskets(sample), counts, threshold)
+        found = search(
+            scope,
+            Baskets.of(sample),
+            counts,
+            PerSegment.single(sample.size),
+            PerSegment.single(threshold),
+        )
     except BudgetError:
         return None
-    return scope.engine.count(family.tracked(threshold))
+    return scope.engine.count(found.sets)

@@ -9,6 +9,9 @@ from incdb.errors import UsageError
 from incdb.sources.source import Source
 from incdb.sources.types import is_number
 
+COUNTS = "count AS n, lhs_count AS lhs_n, rhs_count AS rhs_n, round(count / support) AS baskets"
+"""What measures are made from, out of rules as users see them."""
+
 
 def given_items(engine: Engine, items: object, item_type: str) -> Table:
     """A user's items, each once, as `item` of the source's type: NULL if it cannot be one."""
@@ -16,7 +19,7 @@ def given_items(engine: Engine, items: object, item_type: str) -> Table:
     if isinstance(items, Mapping) or any(value is None or _is_many(value) for value in values):
         raise UsageError(f"items must be a list of items, such as ['milk'], not {items!r:.80}.")
     rounds = is_number(item_type) and item_type != "FLOAT"
-    select = sql("analysis/given_items", type=Sql(item_type), rounds=rounds)
+    select = sql("analysis/recommend:given_items", type=Sql(item_type), rounds=rounds)
     return engine.make("given", select, {"texts": list(map(_as_text, values))})
 
 

@@ -16,6 +16,7 @@ from incdb.mining.scope import Scope
 from incdb.sources.dataset import Dataset
 from incdb.sources.types import element_of
 from incdb.sources.warehouse import Warehouse
+from incdb.storage.dictionary import Dictionary
 
 
 @dataclass(frozen=True)
@@ -42,19 +43,24 @@ def recommend(
     rank_by = one_of(
         wish.rank_by, [c for c in columns if c in ("count", *measures.FORMULAS)], "rank_by"
     )
+    if rank_by in measures.P_VALUES:  # the strongest rules differ only in its logarithm
+        counts = rows_of(rules, columns=f"*, {reading.COUNTS}")
+        cells = sql("mining/fisher:cells", rules=counts, baskets=Sql("baskets"), tested=0)
+        kept = join([*map(name, columns), "p", "log_p"])
+        rules = rows_of(measures.with_p(cells, "one_sided"), columns=kept)
     ranked: Sql = engine.make(
-        "ranked", sql("analysis/rank_rules", rules=rules, order=measures.best_first(rank_by))
+        "ranked", sql("analysis/recommend:rank", rules=rules, order=measures.best_first(rank_by))
     )
     said: tuple[str, ...] = ()
     if wish.where is not None:
         ranked, said = _passing(engine, ranked, context, wish, item_type)
     baskets, tids = _baskets(engine, context, wish.items, item_type)
-    suggestions = sql("analysis/suggestions", rules=ranked, baskets=baskets, n=wish.n)
+    suggestions = sql("analysis/recommend:suggestions", rules=ranked, baskets=baskets, n=wish.n)
     label = (
         ["rhs_labels[list_position(rhs, basket.item)] AS label"] if "rhs_labels" in columns else []
     )
     rows = sql(
-        "analysis/suggestion_rows",
+        "analysis/recommend:rows",
         columns=join([*tids, "basket.item", *label, *(f"rule.{name(c)}" for c in columns)]),
         suggestions=engine.shards.gather(suggestions),
         rules=ranked,
@@ -70,11 +76,13 @@ def _passing(
 ) -> tuple[Table, tuple[str, ...]]:
     """The rules that satisfy `where`, judged by the item info as it is now."""
     question = Question("1", None, "0", wish.where, cfq.dump_params(wish.params))
-    dictionary = engine.make("dictionary", sql("analysis/rule_items", rules=rules))
-    scope = Scope(engine, question, dictionary, context.read_info(engine, item_type), Budget())
-    keyed = sql("analysis/keyed_rules", rules=rules)
+    dictionary = engine.make("dictionary", sql("analysis/recommend:dictionary", rules=rules))
+    scope = Scope(
+        question, Dictionary(engine, dictionary), context.read_info(engine, item_type), Budget()
+    )
+    keyed = sql("analysis/recommend:keys", rules=rules)
     if condition := scope.constraint.condition:
-        sets = sql("analysis/rule_sets", rules=keyed, dictionary=dictionary)
+        sets = sql("analysis/recommend:sets", rules=keyed, dictionary=dictionary)
         keyed = scope.passing(keyed, condition, engine.make("sets", sets))
     return engine.make("rules", keyed, scope.constraint.values), tuple(
         notes.on_unknown(scope, scope.catalog)
@@ -112,6 +120,9 @@ def _read(
     with dataset.source.open(warehouse, engine) as opened:
         lines = opened.bring_all(opened.types())
         select = sql(
-            "analysis/typed_baskets", lines=lines, type=Sql(item_type), max_size=dataset.max_size
+            "analysis/recommend:baskets",
+            lines=lines,
+            type=Sql(item_type),
+            max_size=dataset.max_size,
         )
         return engine.shards.make("baskets", select), [reading.tid_columns(dataset.source)]

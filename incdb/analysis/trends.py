@@ -1,183 +1,235 @@
-"""NFUP's three classes of itemsets: steady (α), emerging (β) and faded (γ).
+"""NFUP itself (Chang, Li and Lee), which classes itemsets by when they were frequent.
 
-The last period is mined first. Its frequent sets are then counted back through the earlier ones,
-each of which is also mined for the sets that have faded since.
+The paper's partitions P1 to Pn are our periods, and its original database is period 0. Its α, β
+and γ sets are steady, emerging and faded. As in its Figure 3:
+
+1. Pn is mined first, and its frequent sets are the first β sets (`_go_back`).
+2. Going back from Pn-1 to P1, those are counted in each partition, and stay β for as long as they
+   are frequent from there to Pn (`_count_last_sets`, and `stretches` in the SQL).
+3. Each partition is mined too, and a set that is frequent only there is γ (`_mine`).
+4. A set that holds back to P1 and was frequent in the original database is α. On a view that
+   database is not read again (`_period_zero`).
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, literal, rows_of, sql
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import NULL, Sql, Statement, join, literal, rows_of, sql
 from incdb.errors import UsageError
-from incdb.mining.answer import make_alphabet, spell
-from incdb.mining.counting import Baskets, count_items
-from incdb.mining.family import Family
+from incdb.mining.budget import Budget
+from incdb.mining.frequent import Frequent
 from incdb.mining.fresh import Summary
+from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
-from incdb.mining.totals import count_sets
+from incdb.mining.sharded import count_with_items
 from incdb.sources import window as windows
-from incdb.storage.copy import Copy, Moment
-from incdb.storage.state import State
-from incdb.views.record import ViewRecord
+from incdb.sources.dataset import Dataset
+from incdb.sources.warehouse import Warehouse
+from incdb.sources.window import Instant
+from incdb.storage.baskets import BasketStore, Snapshot, StoreRecord
+from incdb.storage.per_segment import PerSegment
+from incdb.storage.sync import sync
+from incdb.views import recent as recents
+from incdb.views.recent import Recent
+from incdb.views.stored import StoredView
+from incdb.wording import counted
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 
+_NO_SETS = Statement(
+    "SELECT 0 AS period, 0::UHUGEINT AS key, []::INTEGER[] AS items, 0::BIGINT AS n LIMIT 0"
+)
+
 
 @dataclass(frozen=True)
-class Recent:
-    """Stands in for `since` on a view: the baskets last added, and perhaps what came before."""
+class Wish:
+    """The arguments of `trends`."""
 
-    tids: Sql
-    earlier_sets: Sql | None = None
-    earlier_baskets: int = 0
-
-
-def recent_of(state: State, view: ViewRecord) -> Recent | None:
-    if not view.has_recent:
-        return None
-    tids, earlier = state.table("recent", view.id), view.earlier
-    if earlier is None or view.definition.question.threshold(earlier.baskets) < earlier.threshold:
-        return Recent(tids)  # the view has been altered since, so period 0 must be mined
-    return Recent(tids, state.table("previous", view.id), earlier.baskets)
+    since: object
+    period: str | None
+    min_count: int
 
 
-def check(question: Question, has_time: bool, since: object, period: object) -> None:
+class Period(NamedTuple):
+    fragments: str
+    """The condition that its fragments meet."""
+    baskets: Table
+    begins: Instant | None
+
+
+def of_source(
+    engine: Engine,
+    warehouse: Warehouse,
+    dataset: Dataset,
+    question: Question,
+    budget: Budget,
+    wish: Wish,
+) -> tuple[Table, Summary]:
+    source = dataset.source
+    _check(question, source.time is not None, wish)
+    with source.open(warehouse, engine) as lines:
+        store = BasketStore.scratch(engine, StoreRecord(0, source, None, lines.types()))
+        snapshot = sync(store, lines, None, now=0)()
+        info = dataset.read_info(warehouse, engine, store.record.types.item, question.attributes)
+    scope = Scope(question, store.dictionary, info, budget)
+    return _Trends(scope, store, snapshot, dataset.max_size, wish).classify(None)
+
+
+def of_view(view: StoredView, wish: Wish) -> tuple[Table, Summary]:
+    definition = view.record.definition
+    _check(definition.question, view.store.record.source.time is not None, wish)
+    trends = _Trends(view.scope(), view.store, view.record.snapshot, definition.max_size, wish)
+    return trends.classify(recents.recall(view) if wish.since is None else None)
+
+
+def _check(question: Question, has_time: bool, wish: Wish) -> None:
     if question.is_rules or question.min_support is None:
         raise UsageError("trends is for itemsets with a min_support, which each period must reach.")
     if question.kind != "all" or question.top or question.by:
         raise UsageError("trends classes every frequent itemset: leave out kind, top and by.")
-    if period is not None and period not in PERIODS:
-        raise UsageError(f"period must be one of {', '.join(PERIODS)}; not {period!r}.")
-    if not has_time and (since is not None or period is not None):
+    if wish.period is not None and wish.period not in PERIODS:
+        raise UsageError(f"period must be one of {', '.join(PERIODS)}; not {wish.period!r}.")
+    if not has_time and (wish.since is not None or wish.period is not None):
         raise UsageError("since and period need a time column: pass time=… to baskets().")
 
 
-class Trends:
+class _Trends:
     def __init__(
-        self, scope: Scope, copy: Copy, moment: Moment, max_size: int | None, min_count: int
+        self, scope: Scope, store: BasketStore, snapshot: Snapshot, max_size: int | None, wish: Wish
     ):
-        self.scope, self.engine, self.copy = scope, scope.engine, copy
-        self.pieces = rows_of(copy.visible(moment), "tid IS NOT NULL")
-        self.max_size, self.min_count = max_size, min_count
-        self._frequent = self.engine.make("frequent", sql("maintenance/no_period_counts"))
-        self._counts = self.engine.make("counts", sql("maintenance/no_period_counts"))
-        self._periods = self.engine.make("periods", sql("maintenance/no_periods"))
+        self.scope, self.engine, self.store = scope, scope.engine, store
+        self.fragments, self.max_size, self.wish = store.at(snapshot), max_size, wish
+        self._frequent = self.engine.make("frequent", _NO_SETS)
+        self._counts = self.engine.make("counts", _NO_SETS)
+        self._periods: list[str] = []
+        self._notes: list[str] = []
 
-    def classify(
-        self, since: object, period: str | None, recent: Recent | None
-    ) -> tuple[Table, Summary]:
+    def classify(self, recent: Recent | None) -> tuple[Table, Summary]:
         """Classify the sets. The summary is of all periods together."""
-        engine, time_type = self.engine, self.copy.record.types.time
-        first = Sql(f"NULL::{time_type}")
-        if since is not None:
-            first = windows.moment(windows.parse(engine, since, time_type, "since"), time_type)
-        is_later = (
-            f"ts >= {first}"
-            if since is not None
-            else f"tid IN (FROM {recent.tids})"
-            if recent
-            else "true"
+        engine, time_type, period = self.engine, self.store.record.types.time, self.wish.period
+        first, is_later = (
+            Sql(f"NULL::{time_type}"),
+            f"tid IN (FROM {recent.tids})" if recent else "true",
         )
+        if self.wish.since is not None:
+            first = windows.moment(
+                windows.parse(engine, self.wish.since, time_type, "since"), time_type
+            )
+            is_later = f"ts >= {first}"
         begins = f"greatest(date_trunc({literal(period)}, ts), {first})" if period else first
         is_timed = "ts IS NOT NULL" if period else "true"
-        later = engine.shards.make(
-            "later", rows_of(self.pieces, f"{is_later} AND {is_timed}", f"*, {begins} AS begins")
+        later = rows_of(self.fragments, f"{is_later} AND {is_timed}", f"*, {begins} AS begins")
+        baskets = self._go_back(self._cut(engine.shards.make("later", later)))
+        baskets += self._period_zero(rows_of(self.fragments, f"NOT ({is_later})"), recent)
+        decoder = self.scope.decoder(rows_of(self._frequent, columns="unnest(items) AS id"))
+        periods = Statement(
+            f"FROM (VALUES {join(self._periods)}) AS _(period, baskets, begins, stretch_threshold)"
         )
-        baskets = self._go_back(later)
-        baskets += self._period_zero(rows_of(self.pieces, f"NOT ({is_later})"), recent)
-        alphabet = make_alphabet(engine, self.scope.dictionary)
         classes = sql(
-            "maintenance/trend_classes",
-            frequent=self._frequent,
-            counts=self._counts,
-            periods=self._periods,
+            "analysis/trends:classes", frequent=self._frequent, counts=self._counts, periods=periods
         )
         rows = sql(
-            "maintenance/trend_rows",
-            sets=spell(classes, alphabet),
-            alphabet=alphabet,
+            "analysis/trends:rows",
+            sets=decoder.with_ordinals(classes),
+            items=decoder.items(),
             since=windows.moment(Sql("begins"), time_type),
+            more=join(decoder.label_columns(itemset="ordinals")),
         )
-        return engine.make("trends", rows), Summary(baskets, self.threshold(baskets))
+        return engine.make("trends", rows), Summary(
+            baskets, self._threshold(baskets), tuple(self._notes)
+        )
 
-    def threshold(self, baskets: int) -> int:
-        return max(self.scope.question.threshold(baskets), self.min_count)
+    def _threshold(self, baskets: int) -> int:
+        return max(self.scope.question.threshold(baskets), self.wish.min_count)
 
-    def _go_back(self, later: Table) -> int:
-        """Mine periods n down to 1, and give the number of their baskets."""
-        periods = self._cut(later)
+    def _cut(self, later: Table) -> list[Period]:
+        """Periods 1 to n. A stub of a last one would make every set seem to fade."""
+        engine, periods, is_whole = self.engine, list[Period](), True
+        times = rows_of(later, columns="begins, min(ts) AS first, max(ts) AS last")
+        each = engine.shards.gather(Statement(f"{times} GROUP BY begins"))
+        found = sql(
+            "analysis/trends:periods", times=each, period=literal(self.wish.period or "day")
+        )
+        for key, begins, reaches_end in engine.run(found):
+            test = "true" if key is None else f"epoch_us(begins) = {key}"
+            if (baskets := self._baskets(rows_of(later, test))).size:
+                periods.append(Period(test, baskets, begins))
+                is_whole = reaches_end
         if not periods:
             raise UsageError("There are no baskets after period 0. Give an earlier since.")
-        stretch, last = 0, None
-        for number, (baskets, begins) in reversed(list(enumerate(periods, start=1))):
-            self.engine.report(f"mining period {number}")
-            stretch += baskets.size
-            self._add_period(number, baskets.size, begins, self.threshold(stretch))
-            family = self._mine(number, baskets)
-            last = last or family
-            self._count_last_sets(number, len(periods), baskets, last, family)
-        return stretch
-
-    def _cut(self, later: Table) -> list[tuple[Table, int | None]]:
-        periods = []
-        firsts = self.engine.shards.gather(sql("maintenance/first_lines", pieces=later))
-        for key, begins in self.engine.run(sql("maintenance/period_starts", pieces=firsts)):
-            pieces = rows_of(later, "true" if key is None else f"epoch_us(begins) = {key}")
-            baskets = self._baskets(pieces)
-            if baskets.size:
-                periods.append((baskets, begins))
+        if (
+            len(periods) > 1
+            and not is_whole
+            and 4 * periods[-1].baskets.size < periods[-2].baskets.size
+        ):
+            stub, before = periods.pop(), periods.pop()
+            both = f"{before.fragments} OR {stub.fragments}"
+            periods.append(Period(both, self._baskets(rows_of(later, both)), before.begins))
+            self._notes.append(
+                f"The data ends early in the last {self.wish.period}, which has only "
+                f"{counted(stub.baskets.size, 'basket')}. It is joined to the period before it."
+            )
         return periods
 
-    def _period_zero(self, pieces: Sql, recent: Recent | None) -> int:
+    def _go_back(self, periods: list[Period]) -> int:
+        """Mine periods n down to 1, and give the number of their baskets."""
+        stretch, last = 0, None
+        for number, (_, baskets, begins) in reversed(list(enumerate(periods, start=1))):
+            self.engine.report(f"mining period {number}")
+            stretch += baskets.size
+            self._add_period(number, baskets.size, begins, self._threshold(stretch))
+            frequent = self._mine(number, baskets)
+            last = last or frequent
+            self._count_last_sets(number, len(periods), baskets, last, frequent)
+        return stretch
+
+    def _period_zero(self, fragments: Sql, recent: Recent | None) -> int:
         if recent and recent.earlier_sets:
             size = recent.earlier_baskets
-            self._add_frequent(0, rows_of(recent.earlier_sets, f"n >= {self.threshold(size)}"))
+            self._add_frequent(0, rows_of(recent.earlier_sets, f"n >= {self._threshold(size)}"))
         else:
-            baskets = self._baskets(pieces)
+            baskets = self._baskets(fragments)
             size = baskets.size
             self._mine(0, baskets)
-        firsts = self.engine.shards.gather(rows_of(pieces, columns="min(ts) AS ts"))
-        begins = self.engine.value(rows_of(firsts, columns="epoch_us(min(ts))"))
-        self._add_period(0, size, begins, 0)
+        firsts = self.engine.shards.gather(rows_of(fragments, columns="min(ts) AS ts"))
+        self._add_period(
+            0, size, self.engine.value(rows_of(firsts, columns="epoch_us(min(ts))")), 0
+        )
         return size
 
-    def _baskets(self, pieces: Sql) -> Table:
-        return self.engine.shards.make("baskets", self.copy.baskets(pieces, self.max_size))
+    def _baskets(self, fragments: Sql) -> Table:
+        return self.engine.shards.make("baskets", self.store.baskets(fragments, self.max_size))
 
-    def _mine(self, number: int, baskets: Table) -> Family:
-        threshold = self.threshold(baskets.size)
-        counts = count_items(self.engine, Baskets(baskets))
-        family = search(self.scope, Baskets(baskets), counts, threshold)
-        self._add_frequent(number, family.tracked(threshold))
-        return family
+    def _mine(self, number: int, table: Table) -> Frequent:
+        baskets = Baskets.of(table)
+        sizes, threshold = (
+            PerSegment.single(table.size),
+            PerSegment.single(self._threshold(table.size)),
+        )
+        frequent = search(self.scope, baskets, baskets.count_items(self.engine), sizes, threshold)
+        self._add_frequent(number, frequent.sets)
+        return frequent
 
     def _count_last_sets(
-        self, number: int, final: int, baskets: Table, last: Family, own: Family
+        self, number: int, final: int, baskets: Table, last: Frequent, own: Frequent
     ) -> None:
         """Count the final period's frequent sets in this one."""
-        engine = self.engine
-        sets = rows_of(self._frequent, f"period = {final} AND len(items) > 1", "key, items")
-        counted = count_sets(engine, Baskets(baskets), last.items, engine.make("sets", sets))
-        both = sql("mining/items_and_sets", items=own.items, sets=counted)
-        engine.insert(self._counts, rows_of(both, "n > 0", f"key, n, {number} AS period"))
+        sets = rows_of(self._frequent, f"period = {final}")
+        counts = count_with_items(Baskets.of(baskets), last.items, sets, own.itemsets)
+        self.engine.insert(self._counts, rows_of(counts, "n > 0", f"key, n, {number} AS period"))
 
     def _add_frequent(self, number: int, sets: Sql) -> None:
         constraint = self.scope.constraint
         passing = self.scope.sets_passing(sets, constraint.condition)
-        rows = rows_of(passing, columns=f"*, {number} AS period")
+        rows = rows_of(passing, columns=f"key, items, n, {number} AS period")
         self._frequent.size += self.engine.insert(self._frequent, rows, constraint.values)
         self.scope.budget.admit(self._frequent.size)
 
     def _add_period(
-        self, number: int, baskets: int, begins: int | None, stretch_threshold: int
+        self, number: int, baskets: int, begins: Instant | None, stretch_threshold: int
     ) -> None:
-        row = sql(
-            "maintenance/period_row",
-            period=number,
-            baskets=baskets,
-            begins=begins,
-            stretch_threshold=stretch_threshold,
-        )
-        self.engine.insert(self._periods, row)
+        time = NULL if begins is None else begins
+        self._periods.append(f"({number}, {baskets}, {time}::BIGINT, {stretch_threshold})")

@@ -68,7 +68,7 @@ class Baskets(Sourced):
         min_support: float | None = None,
         *,
         min_count: int | None = None,
-        min_confidence: float,
+        min_confidence: float | None = None,
         where: str | None = None,
         params: Mapping[str, object] | None = None,
         min_lift: float | None = None,
@@ -84,10 +84,15 @@ class Baskets(Sourced):
         `redundant=False` drops a rule if one with less on the left is as confident. `top` keeps
         the most frequent or, `per` "lhs" or "rhs", those of the highest lift, ties included;
         `rank_by` names another measure. `measures` adds columns: some names, or "all".
+        `min_confidence` may be left out where `min_lift` or `rank_by` is given.
         """
-        confidence = share(min_confidence, "min_confidence", zero=True)
-        if confidence is None:
-            raise UsageError("Rules need min_confidence, a number from 0 to 1.")
+        if min_confidence is None and min_lift is None and rank_by is None:
+            raise UsageError(
+                "Rules need min_confidence (a number from 0 to 1), min_lift or rank_by."
+            )
+        confidence = share(
+            0 if min_confidence is None else min_confidence, "min_confidence", zero=True
+        )
         if rank_by is None:
             rank_by = "lift" if per else "count"
         rank_by = one_of(rank_by, ["count", *FORMULAS], "rank_by")
@@ -127,8 +132,10 @@ class Baskets(Sourced):
             **options,
         )
         described = self._described
-        scope.parse(question, described.item_type, described.attributes)  # to fail now, not later
-        return Query(self._session, dataset, question)
+        constraint = scope.parse(question, described.item_type, described.attributes)
+        return Query(
+            self._session, dataset, replace(question, attributes=tuple(constraint.attributes))
+        )
 
     def _segmented(self, by: str) -> Dataset:
         source, warehouse = replace(self._dataset.source, by=by), self._session.warehouse

@@ -19,7 +19,7 @@ from incdb.paths import PathLike
 from incdb.sources.access import Access
 from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.storage.session import Options, Session
-from incdb.views import record as records
+from incdb.views import catalog
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -175,7 +175,7 @@ class Database(Operations):
     def views(self) -> list[str]:
         """The views' names, sorted."""
         with self._session.reading() as state:
-            return sorted(view.name for view in records.all_views(state))
+            return sorted(view.name for view in catalog.all_views(state))
 
     def sql(self, text: str, params: object = None) -> duckdb.DuckDBPyRelation:
         """Run your own SQL, as DuckDB's `sql` does. It sees the warehouse and the views."""

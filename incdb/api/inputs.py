@@ -6,11 +6,11 @@ from pathlib import Path
 
 from incdb.errors import UsageError
 from incdb.paths import covers
-from incdb.storage.copy import CopyRecord
+from incdb.storage.baskets import store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State
+from incdb.views.catalog import all_views
 from incdb.views.origin import locations, paths_in
-from incdb.views.record import all_views
 
 
 def refuse_input(target: Path, session: Session, sources: Iterable[str] = ()) -> None:
@@ -34,9 +34,9 @@ def _databases(session: Session, state: State) -> Iterator[Path]:
 
 def _of_views(state: State) -> Iterator[Path]:
     for view in all_views(state):
-        (copy,) = state.load("copies", CopyRecord, view.copy)
-        yield from map(Path, filter(None, [copy.warehouse, view.definition.publish]))
-        for location in locations(view, copy):
+        store = store_records(state).get(view.store)
+        yield from map(Path, filter(None, [store.warehouse, view.definition.publish]))
+        for location in locations(view, store):
             yield from (Path(view.directory, path) for path in paths_in(location))
 
 

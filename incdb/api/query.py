@@ -4,21 +4,19 @@ import logging
 from datetime import date, timedelta
 
 from incdb.analysis import comparison, context, trends
-from incdb.api import explain, settings
+from incdb.analysis.explain import explain
+from incdb.api import settings
 from incdb.api.result import Result, Tabular
 from incdb.api.view import View
 from incdb.mining import fresh
 from incdb.mining.budget import DEFAULT_BUDGET, Budget
 from incdb.mining.fresh import Summary
 from incdb.mining.question import Question, whole
-from incdb.mining.scope import Scope
 from incdb.paths import PathLike
 from incdb.sources.dataset import Dataset
-from incdb.storage.copy import Copy, CopyRecord
 from incdb.storage.session import Session
-from incdb.storage.sync import sync
 from incdb.views import lifecycle
-from incdb.views.record import Definition
+from incdb.views.catalog import Definition
 
 log = logging.getLogger("incdb")
 
@@ -53,11 +51,9 @@ class Query(Tabular):
         return self._last or self.result().summary
 
     def explain(self) -> str:
-        """Say, without mining, where each constraint is applied and what SQL will run."""
+        """Say where each constraint is applied, and show the SQL that runs on a small sample."""
         with self._session.reading() as state:
-            return explain.query(
-                state.engine, self._session.warehouse, self._dataset, self._question
-            )
+            return explain(state.engine, self._session.warehouse, self._dataset, self._question)
 
     def materialize(
         self,
@@ -92,7 +88,7 @@ class Query(Tabular):
             )
         lifecycle.create(session, name, dataset.source, definition, replaces=replaces)
         view = View(session, name)
-        _tell(view.notes)
+        _tell(view._logged_notes())
         return view
 
     def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
@@ -109,19 +105,14 @@ class Query(Tabular):
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
     ) -> Result:
         """Class each itemset as steady, emerging or faded, over the periods from `since` on."""
-        source, warehouse = self._dataset.source, self._session.warehouse
-        trends.check(self._question, source.time is not None, since, period)
-        least = whole(min_count, "min_count") or 1
+        warehouse, wish = (
+            self._session.warehouse,
+            trends.Wish(since, period, whole(min_count, "min_count") or 1),
+        )
         with self._session.reading() as state, warehouse.noting() as said:
-            engine = state.engine
-            with source.open(warehouse, engine) as lines:
-                record = CopyRecord(0, source, None, lines.types())
-                copy = Copy(engine, record, engine.scratch("pieces"), engine.scratch("dictionary"))
-                moment = sync(copy, lines, None)()
-                attributes = self._dataset.read_info(warehouse, engine, record.types.item)
-            scope = Scope(engine, self._question, copy.dictionary, attributes, self._budget)
-            periods = trends.Trends(scope, copy, moment, self._dataset.max_size, least)
-            rows, summary = periods.classify(since, period, None)
+            rows, summary = trends.of_source(
+                state.engine, warehouse, self._dataset, self._question, self._budget, wish
+            )
             return Result(self._session, rows, summary, "itemset", on_sources=said)
 
 

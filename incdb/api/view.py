@@ -1,21 +1,19 @@
 """A query whose answer is stored, and kept exact by refreshing."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
-from incdb.analysis import comparison, context, trends
+from incdb.analysis import comparison, context, tracked, trends
 from incdb.api import settings
 from incdb.api.result import Result, Tabular
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Statement
 from incdb.errors import BudgetError, UsageError, VerificationError
 from incdb.maintenance import planner
-from incdb.maintenance.ledger import Ledger
 from incdb.maintenance.planner import Explanation
-from incdb.mining.answer import make_alphabet, spell
-from incdb.mining.family import Family
+from incdb.mining import notes
 from incdb.mining.fresh import Summary
 from incdb.mining.question import share, whole
 from incdb.paths import PathLike
@@ -23,12 +21,10 @@ from incdb.report import History
 from incdb.sources import window as windows
 from incdb.sources.types import ZONED
 from incdb.storage.session import Session
-from incdb.storage.state import State
-from incdb.views import answers, lifecycle, origin, runs
-from incdb.views import record as records
-from incdb.views.parts import family_of
-from incdb.views.record import ViewRecord
+from incdb.views import catalog, lifecycle, runs
+from incdb.views.catalog import ViewRecord
 from incdb.views.runs import Run
+from incdb.views.stored import StoredView
 from incdb.wording import counted
 
 _KEEP: Any = object()
@@ -41,16 +37,22 @@ class View(Tabular):
         self.name = self._record().name
 
     def result(self) -> Result:
-        with self._session.reading() as state:
-            view = records.find(state, self.name)
-            rows, noun = state.answer(view.name), view.definition.question.noun
-            mined = context.of_view(self._session, state, view)
-            return Result(self._session, rows, _summary(view), noun, owns=False, context=mined)
+        with self._open() as view:
+            noun, mined = view.record.definition.question.noun, context.of_view(view)
+            return Result(
+                self._session,
+                view.answer.rows(),
+                _summary(view.record),
+                noun,
+                owns=False,
+                context=mined,
+            )
 
     @property
     def ceiling(self) -> int:
         """No itemset that the query could return and that is not `tracked()` has a higher count."""
-        return self._record().only_part("ceiling").ledger.ceiling
+        with self._open() as view:
+            return view.single_segment("ceiling").ceiling
 
     def refresh(self, strategy: str = "auto", *, source: object = None) -> Run:
         """Follow whatever happened to the source. A view on a data frame takes it as `source`."""
@@ -77,9 +79,8 @@ class View(Tabular):
         publish: PathLike | None = _KEEP,
     ) -> Run:
         """Change settings, reusing what is stored. Only a new window makes it read the source."""
-        with self._session.reading() as state:
-            view = records.find(state, self.name)
-            source = lifecycle.open_upkeep(self._session, state, view).copy.record.source
+        with self._open() as stored:
+            state, view, source = stored.state, stored.record, stored.store.record.source
             question, new = view.definition.question, dict[str, Any]()
             if min_support is not None or min_count is not None:
                 support, count = share(min_support, "min_support"), whole(min_count, "min_count")
@@ -104,65 +105,44 @@ class View(Tabular):
 
     def changes(self, since: str | date | None = None) -> Result:
         """Rows added and removed by the last refresh that found a change, or net `since`."""
-
-        def select(state: State, view: ViewRecord) -> Statement:
-            if since is None:
-                return answers.last_changes(state, view)
-            return answers.net_changes(
-                state, view, windows.parse(state.engine, since, ZONED, "since")
-            )
-
-        return self._read("change", select)
+        if since is None:
+            return self._read("change", lambda view: view.answer.last_changes())
+        return self._read(
+            "change",
+            lambda view: view.answer.net_changes(windows.parse(view.engine, since, ZONED, "since")),
+        )
 
     def runs(self) -> Result:
         """The log of refreshes, failed ones too, the oldest first."""
-        return self._read("run", runs.of)
+        return self._read("run", lambda view: runs.of(view.state, view.record))
 
     def border(self) -> Result:
         """The stored constrained negative border, less the sets that never occur."""
-        return self._counts(
-            "border", lambda family, ledger: rows_of(family.border(), str(ledger.has_border))
-        )
+        return self._read("itemset", tracked.border)
 
     def tracked(self) -> Result:
         """Every itemset whose count the view keeps, frequent or not."""
-        return self._counts("tracked", lambda family, _: family.tracked(least=1))
+        return self._read("itemset", tracked.itemsets)
 
     def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
         """Like `Query.compare`, in the baskets that the view held at its last refresh."""
-        with self._session.reading() as state:
-            view = records.find(state, self.name)
-            upkeep = lifecycle.open_upkeep(self._session, state, view)
-            rows, summary = comparison.of_view(upkeep, before, after)
-            noun = view.definition.question.noun
+        with self._open() as view:
+            rows, summary = comparison.of_view(view, before, after)
+            noun = view.record.definition.question.noun
             return Result(self._session, rows, summary, noun, heading=comparison.HEADING)
 
     def trends(
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
     ) -> Result:
         """Class itemsets as steady, emerging or faded: from `since`, or in the latest baskets."""
-        least = whole(min_count, "min_count") or 1
-        with self._session.reading() as state:
-            view = records.find(state, self.name)
-            upkeep, definition = lifecycle.open_upkeep(self._session, state, view), view.definition
-            trends.check(
-                definition.question, upkeep.copy.record.source.time is not None, since, period
-            )
-            periods = trends.Trends(
-                upkeep.scope(), upkeep.copy, view.moment, definition.max_size, least
-            )
-            recent = trends.recent_of(state, view) if since is None else None
-            return Result(self._session, *periods.classify(since, period, recent), "itemset")
+        wish = trends.Wish(since, period, whole(min_count, "min_count") or 1)
+        with self._open() as view:
+            return Result(self._session, *trends.of_view(view, wish), "itemset")
 
     def verify(self) -> None:
         """Mine the source afresh, and raise if the view differs."""
-        with self._session.reading() as state:
-            view = records.find(state, self.name)
-            upkeep = lifecycle.open_upkeep(self._session, state, view)
-            warehouse = origin.warehouse_of(self._session, state, view, upkeep.copy.record)
-            rows = upkeep.mine_afresh(warehouse)
-            stored = state.answer(view.name)
-            missing, extra = state.engine.row(sql("maintenance/verify", fresh=rows, stored=stored))
+        with self._open() as view:
+            missing, extra = view.answer.differences(view.mine_afresh())
         if missing or extra:
             raise VerificationError(
                 f"View {self.name!r} differs from its query run afresh: it lacks "
@@ -184,23 +164,22 @@ class View(Tabular):
 
     def _record(self) -> ViewRecord:
         with self._session.reading() as state:
-            return records.find(state, self.name)
+            return catalog.find(catalog.all_views(state), self.name)
 
-    def _read(self, noun: str, select: Callable[[State, ViewRecord], Statement]) -> Result:
+    def _logged_notes(self) -> tuple[str, ...]:
+        """The warehouse logs those on the source itself."""
+        return notes.texts(note for note in self._record().notes if note.topic != "source")
+
+    @contextmanager
+    def _open(self) -> Iterator[StoredView]:
         with self._session.reading() as state:
-            view = records.find(state, self.name)
-            rows = state.engine.make(noun, select(state, view))
-            return Result(self._session, rows, _summary(view), noun)
+            yield StoredView.open(self._session, state, self.name)
 
-    def _counts(self, call: str, sets: Callable[[Family, Ledger], Sql]) -> Result:
-        def select(state: State, view: ViewRecord) -> Statement:
-            alphabet = make_alphabet(state.engine, state.table("dictionary", view.copy))
-            part = view.only_part(call)
-            spelled = spell(sets(family_of(state, part), part.ledger), alphabet)
-            return sql("maintenance/count_rows", sets=spelled, alphabet=alphabet)
-
-        return self._read("itemset", select)
+    def _read(self, noun: str, select: Callable[[StoredView], Statement]) -> Result:
+        with self._open() as view:
+            rows = view.engine.make(noun, select(view))
+            return Result(self._session, rows, _summary(view.record), noun)
 
 
 def _summary(view: ViewRecord) -> Summary:
-    return Summary(view.baskets, view.threshold, view.notes)
+    return Summary(view.baskets, view.threshold, notes.texts(view.notes))

@@ -79,7 +79,6 @@ class RuleQuestion(_Question):
 
     def of(self, baskets: "Baskets") -> "Query":
         given = self.given()
-        given.setdefault("min_confidence", None)  # for the library to refuse
         given["redundant"] = not given.pop("no_redundant", False)
         if self.measures:
             names = [name.strip() for name in ",".join(self.measures).split(",")]
@@ -90,10 +89,10 @@ class RuleQuestion(_Question):
 
 @dataclass(frozen=True, kw_only=True)
 class AnyQuestion(RuleQuestion, ItemsetQuestion):
-    """For rules if a confidence is given, and else for itemsets."""
+    """For rules if a confidence, a lift or a ranking is given, and else for itemsets."""
 
     def of(self, baskets: "Baskets") -> "Query":
-        if self.min_confidence is None:
+        if self.min_confidence is None and self.min_lift is None and self.rank_by is None:
             self._keep_to(ItemsetQuestion, "is for rules, so give --min-confidence too")
             return ItemsetQuestion.of(self, baskets)
         self._keep_to(RuleQuestion, "is for itemsets, so leave out --min-confidence")

@@ -55,6 +55,8 @@ class Engine:
         self.user_settings: dict[str, str] = {}
         """The settings that the user's SQL is read with, in this transaction."""
         self.is_in_transaction = False
+        self.trace: list[str] | None = None
+        """If it is a list, it gets each statement that runs."""
         self._settings = Settings(self._execute)
         self._for_each_statement: dict[str, str] = {}
         self._scratch: list[Sql] = []
@@ -68,6 +70,8 @@ class Engine:
 
     def _execute(self, statement: str, values: Values | None = None) -> list[tuple[Any, ...]]:
         log.debug("%s", statement)
+        if self.trace is not None:
+            self.trace.append(statement)
         mentioned = set(re.findall(r"\$(\w+)", statement)) if values else ()
         bound = {key: value for key, value in (values or {}).items() if key in mentioned}
         return self.connection.execute(statement, bound or None).fetchall()
@@ -229,15 +233,14 @@ class Engine:
                     self._commit()
 
     @contextmanager
-    def transaction(self, *, commit: bool = True) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         """Do all of the work or none of it. Scratch tables end with it."""
         with self.lock, translated(), self._begun():
             try:
                 self.use_settings({})
                 yield
-                if commit:
-                    self.shards.prepare_commit()
-                    self._commit()
+                self.shards.prepare_commit()
+                self._commit()
             finally:
                 self.shards.release(is_committed=not self.is_in_transaction)
 

@@ -1,5 +1,6 @@
 """SQL text: the statements in `sql/`, and the safe ways to fill their slots."""
 
+import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -27,7 +28,10 @@ NULL = Sql("NULL")
 
 
 def sql(statement: str, /, **slots: Sql | int | None) -> Statement:
-    """Fill the `{slots}` of `sql/<statement>.sql`. Plain text is refused: quote it first."""
+    """Fill the `{slots}` of a statement in `sql/`. Plain text is refused: quote it first.
+
+    "mining/pairs:count" is the part of `sql/mining/pairs.sql` under the line `-- name: count`.
+    """
     return Statement(_template(statement).format_map({k: _fill(v) for k, v in slots.items()}))
 
 
@@ -64,7 +68,10 @@ def _quoted(identifier: str) -> str:
 
 @cache
 def _template(statement: str) -> str:
-    return _FOLDER.joinpath(f"{statement}.sql").read_text("utf-8").strip()
+    file, _, part = statement.partition(":")
+    text = _FOLDER.joinpath(f"{file}.sql").read_text("utf-8")
+    first, *named = re.split(r"^-- name: (\w+)$", text, flags=re.MULTILINE)
+    return (named[named.index(part) + 1] if part else first).strip()
 
 
 def _fill(value: Sql | int | None) -> str:

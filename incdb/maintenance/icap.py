@@ -1,100 +1,148 @@
 """ICAP (Ayad, El-Makky and Taha): upkeep through the constrained negative border.
 
-An untracked set can become frequent only if a subset of it on the border does (their Theorem 2).
-This differs from the paper's Figure 3 in three ways. The increment is never mined: at its size
-the threshold would be a count of 1. Baskets may also be removed. And the one pass over the history
-does not count the border's closure, but takes out the baskets that can hold a new candidate.
+The steps are those of the paper's Figure 3, in which DB is the history and db the increment.
+Ours differs in five ways:
+
+- Step 1 is left out. At the size of an increment the threshold would be a count of 1, and all
+  that the step adds is pruning.
+- Baskets may be removed as well, with a weight of -1.
+- Sets are expanded from the tracking threshold, which is below the support threshold, so the
+  border seldom has to grow.
+- Steps 18 to 25 do not list the border's whole closure, which can be huge. The one pass over DB
+  takes out the baskets that can hold a new candidate, and the search goes on in those.
+- Most of the border lies far below the threshold. While no increment can have lifted it there,
+  only the sets near the threshold are counted, and Figure 3 runs later on the increments together.
 """
 
 import sys
+from fractions import Fraction
 from functools import cache
 
-from incdb.engine.sql import rows_of, sql
-from incdb.maintenance.ledger import Job
-from incdb.maintenance.remine import border_ceiling
+from incdb.engine.sql import Sql, rows_of
+from incdb.maintenance.tracked import Tracked
+from incdb.maintenance.upkeep import History
 from incdb.mining import sides
 from incdb.mining.candidates import Candidates
-from incdb.mining.counting import Baskets, Counts
-from incdb.mining.family import BORDER, EXPANDED, SIDE
+from incdb.mining.kernel import Baskets, Kernel
+from incdb.mining.scope import Scope
 from incdb.mining.search import Search
-from incdb.mining.totals import counter_of
+from incdb.mining.sharded import count_sets, kernel_for
+from incdb.storage.increment import Increment
+from incdb.storage.itemsets import ItemsetTable
+from incdb.storage.thresholds import ThresholdTable
 
+_NEAR = Fraction(3, 5)
+"""A set on the border is near if it has this share of the tracking threshold."""
 _SUNKEN_SHARE = 20
 """Demoting scans the whole border, so it waits until one expanded set in this many has sunk."""
 
 
-def refresh(job: Job) -> None:
-    if baskets := job.change.baskets:
-        _count_change(job, baskets)
-    has_moved = _demote(job)
-    job.ledger.ceiling = border_ceiling(job)
-    if job.ledger.ceiling >= job.ledger.threshold:
-        _promote(job)
-        job.ledger.ceiling, has_moved = border_ceiling(job), True
-    if has_moved and sides.are_needed(job.scope, job.family):
-        _update_sides(job)
+def refresh(
+    tracked: Tracked, thresholds: ThresholdTable, increment: Increment, history: History
+) -> None:
+    db = Baskets(increment.differing, increment.changed, is_weighted=increment.removed > 0)
+    if tracked.slack and thresholds.outlook.far_border_can_wait and db.size:
+        _count_near_sets(tracked, thresholds, db)
+        if thresholds.outlook.ceiling < thresholds.outlook.threshold:
+            return
+    elif thresholds.outlook.open_baskets and db.size:
+        tracked.open.add(db.rows)
+    segments = thresholds.unsettled()
+    if thresholds.outlook.open_baskets:
+        db = open_baskets(tracked)
+    _figure_3(tracked, thresholds, segments, db, history)
+    if thresholds.outlook.open_baskets:
+        tracked.open.clear()
+    split_border(tracked, thresholds, segments)
 
 
-def _count_change(job: Job, baskets: Baskets) -> None:
-    """Update every tracked count, and put the candidates that first occur now on the border."""
-    engine = job.engine
-    candidates = Candidates(job.scope, job.family, skips_known=True)
-    if candidates.max_size < 2:
+def _figure_3(
+    tracked: Tracked, thresholds: ThresholdTable, segments: Sql, db: Baskets, history: History
+) -> None:
+    scope, itemsets = tracked.scope, tracked.with_border.within(segments)
+    count_increment(scope, itemsets, db)  # steps 2 to 13: update the sets and their border
+    has_moved = _demote_losers(tracked, thresholds, itemsets)  # steps 14 to 16: the new border
+    thresholds.set_ceilings(itemsets.ceilings(), segments)
+    outlook = thresholds.outlook
+    if (
+        outlook.ceiling >= outlook.threshold
+    ):  # step 17. By Theorem 2, only then can a set be missing
+        _expand_border(tracked, thresholds, itemsets, history)  # steps 18 to 26
+        thresholds.set_ceilings(itemsets.ceilings(), segments)
+        has_moved = True
+    if has_moved and (needed := sides.needed(scope, itemsets)):
+        itemsets.keep_sides(needed)
+        sides.complete(scope, itemsets, lambda: history.baskets(outlook.baskets, segments))
+
+
+def count_increment(scope: Scope, itemsets: ItemsetTable, db: Baskets) -> None:
+    """Update every set's count, and put the candidates that first occur now on the border."""
+    engine, candidates = scope.engine, Candidates(scope, itemsets, skips_known=True)
+    if candidates.max_size < 2 or not db.size:
         return
-    counter = counter_of(engine, baskets, job.family.expanded_items())
-    for sets, check_subsets in candidates.occurring(counter, least=None):
+    kernel = kernel_for(engine, db, itemsets.expanded_items())
+    for sets, check_subsets in candidates.occurring(kernel, least=None):
         counted = engine.make("counted", sets)
-        updated = job.add_counts(counted)
-        if job.change.added and updated < counted.size:
-            new = candidates.admissible(counted, check_subsets=check_subsets)
-            engine.insert(job.sets, rows_of(new, columns="*, 'border' AS role"))
-    deeper = engine.make("deeper", rows_of(job.sets, f"depth > 1 OR {SIDE}", "key, items"))
+        if itemsets.add_counts(counted) < counted.size:
+            itemsets.add(candidates.admissible(counted, check_subsets=check_subsets), None)
+    deeper = engine.make("deeper", itemsets.longer(listed_only=True))
     if deeper.size:
-        job.add_counts(counter.count(deeper))
-    if job.change.removed:
-        engine.delete(job.sets, f"n = 0 AND depth < 2 AND {BORDER}")
+        itemsets.add_counts(kernel.count(deeper))
+    if db.is_weighted:
+        itemsets.drop_border(absent_only=True)
 
 
-def _demote(job: Job) -> bool:
-    """Move sets that have sunk well below the mark to the border, and forget their supersets."""
-    engine, threshold = job.engine, job.ledger.threshold
-    floor = max(1, job.mark - (threshold - job.mark) // 2)
-    family = {"items": job.items, "sets": job.sets}
-    sunken = engine.make(
-        "sunken",
-        sql("maintenance/sunken", **family, floor=floor, is_gated=job.ledger.space.is_gated),
+def _demote_losers(tracked: Tracked, thresholds: ThresholdTable, itemsets: ItemsetTable) -> bool:
+    """Move sets that have sunk well below tracking to the border, and forget their supersets."""
+    sunken = itemsets.sunken(
+        thresholds.threshold.scaled(max(1 - tracked.slack * 3 / 2, Fraction(0)))
     )
-    can_wait = job.mark < threshold
-    if not sunken.size or (
-        can_wait and sunken.size * _SUNKEN_SHARE < engine.count(job.sets, EXPANDED)
-    ):
+    can_wait = tracked.tracking(thresholds).high < thresholds.threshold.high
+    if not sunken.size or (can_wait and sunken.size * _SUNKEN_SHARE < tracked.record.sets):
         return False
-    engine.run(sql("maintenance/demote", **family, sunken=sunken))
+    itemsets.demote(sunken)
     return True
 
 
-def _promote(job: Job) -> None:
-    """Expand all of the border that reaches the mark, and count the candidates that this makes."""
-    engine, family = job.engine, job.family
-    search = Search(job.scope, family, job.ledger.threshold, job.mark, border_limit=sys.maxsize)
-    search.weigh(family.border())
-    tables = {"items": job.items, "sets": job.sets}
-    promoted = engine.make("promoted", sql("maintenance/rising", **tables, mark=search.mark))
-    search.promote_items()
-    engine.run(sql("maintenance/promote", sets=job.sets, mark=search.mark))
+def _expand_border(
+    tracked: Tracked, thresholds: ThresholdTable, itemsets: ItemsetTable, history: History
+) -> None:
+    """Expand all of the border that reaches tracking, and count the candidates that this makes."""
+    engine, size = tracked.scope.engine, thresholds.outlook.baskets
+    search = Search(
+        tracked.scope, itemsets, thresholds.threshold, tracked.tracking(thresholds), sys.maxsize
+    )
+    search.weigh(itemsets.border())
+    winners = itemsets.promote(search.tracking)
 
     @cache
-    def counter() -> Counts:
-        select = sql("maintenance/holders", baskets=job.history().rows, promoted=promoted)
-        holders = engine.shards.make("holders", select)
-        return counter_of(engine, Baskets(holders), family.expanded_items())
+    def kernel() -> Kernel:
+        """Steps 22 to 25. Every new candidate holds a winner, and so its first item."""
+        return kernel_for(
+            engine, history.baskets(size).holding(engine, winners), itemsets.expanded_items()
+        )
 
-    search.expand(counter, from_depth=engine.value(rows_of(promoted, columns="min(depth) + 1")))
+    search.expand(kernel, depth=engine.value(rows_of(winners, columns="min(depth) + 1")))
 
 
-def _update_sides(job: Job) -> None:
-    needed = job.engine.make("sides", sides.of(job.scope, job.family))
-    job.engine.delete(job.sets, f"{SIDE} AND key NOT IN (SELECT key FROM {needed})")
-    missing = sides.missing(job.scope, job.family, needed)
-    if missing.size:
-        sides.add(job.scope, job.family, missing, job.history())
+def _count_near_sets(tracked: Tracked, thresholds: ThresholdTable, db: Baskets) -> None:
+    """Count the increment in all but the far border, which gets to see it later."""
+    engine, itemsets = tracked.scope.engine, tracked.itemsets.within(thresholds.changed())
+    sets = engine.make("sets", itemsets.longer())
+    itemsets.add_counts(count_sets(engine, db, itemsets.item_rows(), sets))
+    tracked.open.add(db.rows)
+    thresholds.put_off_far_border(itemsets.ceilings())
+
+
+def open_baskets(tracked: Tracked) -> Baskets:
+    """The baskets that the far border has not been counted in."""
+    rows = tracked.open.rows()
+    return Baskets(rows, tracked.scope.engine.shards.size(rows), is_weighted=True)
+
+
+def split_border(tracked: Tracked, thresholds: ThresholdTable, segments: Sql) -> None:
+    """The whole border of some segments is current. Take out what each refresh must count."""
+    whole, near = tracked.with_border.within(segments), tracked.tracking(thresholds).scaled(_NEAR)
+    whole.copy_near(tracked.itemsets, near)
+    thresholds.set_far_ceilings(whole.ceilings(below=near), segments)
+    tracked.record.sets, tracked.record.border = whole.sizes()

@@ -1,20 +1,31 @@
-"""NFUP (Chang, Li and Lee): upkeep by mining partitions, with no border.
+"""Upkeep by NFUP's partitions (Chang, Li and Lee), with no border.
 
-A partition mined at a count of m bounds every set that it did not report by m - 1. New baskets
-grow one *open* partition. A set that is not tracked can be frequent only if its count there makes
-up what the closed partitions' bounds lack, so only such survivors are counted in the history.
+NFUP's own algorithm, its Figure 3, asks which sets are frequent *since* some partition, and so
+never reads the original database again. That is what `trends` answers, in `analysis/trends.py`. A
+view must know what is frequent in *all* the baskets, so it takes from NFUP the partitions and their
+lemma: a set that is frequent overall is frequent in some partition. The rest differs:
+
+- A partition mined at a count of m bounds every set that it did not report by m - 1. The bounds
+  of the closed partitions add up to less than the threshold.
+- New baskets grow one *open* partition, where the paper makes each increment a partition. That
+  is mined only at the count which the closed ones' bounds lack, and closes once it is large.
+- The sets that it reports and that are not tracked are counted in the history. The paper would
+  class them as emerging instead.
 """
 
-from functools import partial
-from math import ceil
-
-from incdb.engine.sql import Sql, rows_of, sql
-from incdb.maintenance.ledger import NEWEST, Job, Partition, extent
+from incdb.engine.sql import Sql, rows_of
+from incdb.errors import BudgetError
+from incdb.maintenance.tracked import Tracked
+from incdb.maintenance.upkeep import History
 from incdb.mining import sides
-from incdb.mining.counting import Baskets
-from incdb.mining.family import BORDER, Family
+from incdb.mining.budget import TooMuchWorkError
+from incdb.mining.kernel import Baskets
 from incdb.mining.search import search_partition
-from incdb.mining.totals import count_sets
+from incdb.mining.sharded import count_sets
+from incdb.storage.increment import Increment
+from incdb.storage.itemsets import ItemsetTable
+from incdb.storage.per_segment import PerSegment
+from incdb.storage.thresholds import ThresholdTable
 
 _CLOSING_SHARE = 0.2
 """The share of all baskets at which the open partition is closed…"""
@@ -23,82 +34,79 @@ _LEAST_CLOSING_COUNT = 10
 _FREE_SURVIVORS = 100_000
 
 
-def closed_partitions(job: Job) -> list[Partition]:
-    """The closed partitions that are left: one that leaves the window takes its bound along."""
-    ledger, cutoff = job.ledger, job.cutoff
-    partitions = (
-        [Partition(ledger.ceiling, ledger.newest)] if ledger.has_border else ledger.partitions
-    )
-    if cutoff is None:
-        return partitions
-    return [p for p in partitions if p.newest is not None and p.newest > cutoff]
-
-
-def refresh(job: Job) -> None:
+def refresh(
+    tracked: Tracked, thresholds: ThresholdTable, increment: Increment, history: History
+) -> None:
     """The planner has seen to it that the closed partitions' bounds are below the threshold."""
-    engine, ledger = job.engine, job.ledger
-    ledger.partitions = closed_partitions(job)
-    if ledger.has_border:
-        engine.delete(job.sets, BORDER)
-        ledger.has_border = False
-    if baskets := job.change.baskets:
-        tracked = engine.make("tracked", rows_of(job.sets, columns="key, items"))
-        job.add_counts(count_sets(engine, baskets, job.items, tracked))
-    absorb(job)
-    if job.change.added or ledger.ceiling >= ledger.threshold:
-        _mine_open_partition(job)
-
-
-def absorb(job: Job) -> None:
-    """Add new baskets to the open partition. A removed one that it lacks was in a closed one."""
-    if job.change.rows is None:
+    engine = tracked.scope.engine
+    if increment.changed:  # as for the paper's α sets: add the new partition's counts
+        itemsets = tracked.itemsets.within(thresholds.changed())
+        baskets = Baskets(increment.differing, increment.changed, increment.removed > 0)
+        sets = engine.make("sets", itemsets.longer())
+        itemsets.add_counts(count_sets(engine, baskets, itemsets.item_rows(), sets))
+    absorb(tracked, increment)
+    thresholds.bound_by_partitions(tracked.open.sizes())
+    if thresholds.outlook.ceiling < thresholds.outlook.threshold:
         return
-    shards, rows, partition = job.engine.shards, job.change.rows, job.open_partition
-    arrivals = sql("maintenance/arrivals", change=rows, newest=NEWEST)
-    shards.extend(partition, partial(job.engine.insert, partition, arrivals))
-    if job.change.removed or shards.size(rows, "weight < 0"):
-        shards.create(partition, sql("maintenance/net_partition", partition=partition))
+    due = thresholds.to_mine(tracked.tracking(thresholds), _CLOSING_SHARE, _LEAST_CLOSING_COUNT)
+    segments = Sql(f"segment IN (SELECT segment FROM {due})")
+    local = _mine_open_partition(tracked, thresholds, due, segments)  # as for its β sets
+    _verify(tracked, thresholds, local, history, segments)
+    thresholds.bound_by_mining(due)
+    if engine.count(due, "closes"):
+        tracked.closed.close(due, tracked.open.newest())
+        tracked.open.remove(Sql(f"segment IN (SELECT segment FROM {due} WHERE closes)"))
 
 
-def open_size(job: Job) -> int:
-    return job.engine.shards.sums(rows_of(job.open_partition, columns="sum(weight)"))[0]
+def absorb(tracked: Tracked, increment: Increment) -> None:
+    """Put the increment in the open partition."""
+    if increment.size:
+        tracked.open.add(increment.rows)
+    if increment.size > increment.added:
+        tracked.open.net()
 
 
-def _mine_open_partition(job: Job) -> None:
-    engine, ledger = job.engine, job.ledger
-    closed = sum(partition.bound for partition in ledger.partitions)
-    size = open_size(job)
-    count = ledger.threshold - closed
-    if size < count:
-        ledger.ceiling = closed + size
-        return
-    share = size / ledger.baskets
-    lower_mark = ceil(job.mark * share)
-    closes = share >= _CLOSING_SHARE and _LEAST_CLOSING_COUNT <= lower_mark <= count
-    count = lower_mark if closes else count
-    # While the partition stays open, sets with an item that is infrequent overall can wait.
-    _verify(job, _mine(job, count, least_item_count=0 if closes else ledger.threshold))
-    ledger.ceiling = closed + count - 1
-    if closes:
-        _, newest = extent(engine, job.open_partition, Sql("newest"))
-        ledger.partitions.append(Partition(count - 1, newest))
-        job.empty_open_partition(beside=job.open_partition)
+def give_up_border(tracked: Tracked) -> None:
+    tracked.scope.engine.drop(tracked.with_border.sets)
+    tracked.itemsets.drop_border()
+    tracked.open.clear()
+    tracked.record.border = None
 
 
-def _mine(job: Job, count: int, least_item_count: int) -> Family:
-    """Mine the open partition. If that explodes, a BudgetError sends the refresh to a re-mine."""
-    baskets = Baskets(job.open_partition, is_weighted=True)
-    most = min(_FREE_SURVIVORS + 3 * job.ledger.sets_mined, job.scope.budget.results)
-    return search_partition(job.scope, job.family, least_item_count, baskets, count, most)
+def _mine_open_partition(
+    tracked: Tracked, thresholds: ThresholdTable, due: Sql, segments: Sql
+) -> ItemsetTable:
+    scope = tracked.scope
+    baskets = Baskets(
+        tracked.open.rows(segments), thresholds.outlook.open_baskets, is_weighted=True
+    )
+    count, least = (PerSegment.read(scope.engine, due, n) for n in ("n", "least_item_count"))
+    most = min(_FREE_SURVIVORS + 3 * tracked.record.sets_mined, scope.budget.results)
+    try:
+        return search_partition(scope, tracked.itemsets, least, baskets, count, most)
+    except BudgetError as error:
+        raise TooMuchWorkError(error) from error
 
 
-def _verify(job: Job, local: Family) -> None:
+def _verify(
+    tracked: Tracked,
+    thresholds: ThresholdTable,
+    local: ItemsetTable,
+    history: History,
+    segments: Sql,
+) -> None:
     """Count the untracked survivors, and their rules' sides, in one pass over all the baskets."""
-    engine, scope = job.engine, job.scope
-    found = rows_of(local.sets, columns="* EXCLUDE (n)")
-    if sides.are_needed(scope, local):
-        found = sql("maintenance/both", first=found, second=sides.of(scope, local))
-    survivors = engine.make("survivors", sql("mining/unknown_sets", sets=found, known=job.sets))
+    scope, engine, itemsets = tracked.scope, tracked.scope.engine, tracked.itemsets
+    found = rows_of(local.expanded(), columns="* EXCLUDE (n)")
+    if needed := sides.needed(scope, local):
+        found = rows_of(Sql(f"(({found}) UNION ALL BY NAME ({needed}))"))
+    survivors = engine.make("survivors", itemsets.unknown(found))
     if survivors.size:
-        engine.insert(job.sets, rows_of(count_sets(engine, job.history(), job.items, survivors)))
-        scope.budget.admit(engine.count(job.family.tracked(job.ledger.threshold)))
+        baskets = history.baskets(thresholds.outlook.baskets, segments)
+        counted = count_sets(engine, baskets, itemsets.item_rows(), survivors)
+        itemsets.add(rows_of(counted, "depth IS NOT NULL"), PerSegment.single(0))
+        if needed:
+            itemsets.add_sides(rows_of(counted, "depth IS NULL"))
+        tracked.record.sets += survivors.size
+        if tracked.record.sets > scope.budget.results // 2:
+            scope.budget.admit(engine.count(itemsets.reaching(thresholds.threshold)))

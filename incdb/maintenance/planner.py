@@ -5,9 +5,8 @@ two cores, from profiles on Quest baskets; only their ratios matter. The planner
 the choices.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from math import sqrt
-from typing import Any
 
 from incdb.errors import UsageError
 from incdb.wording import counted
@@ -35,6 +34,7 @@ class Figures:
     removed: int = 0
     pairs_per_basket: float = 0
     threshold: int = 1
+    """With `by`, this and the bounds below are of the segment that has the least room."""
     ceiling: int = 0
     """Before the change."""
     sets: int = 0
@@ -46,6 +46,7 @@ class Figures:
     open_baskets: int = 0
     rising_items: int = 0
     """Items on the border that have reached the threshold."""
+    far_border_can_wait: bool = False
     obstacle: str | None = None
     """Why the tracked counts are of no use any more."""
 
@@ -101,28 +102,6 @@ def plan(figures: Figures, requested: str = "auto", preferred: str = "auto") -> 
     }
     strategy, reason = _choose(figures, requested, preferred, estimates, unavailable)
     return Plan(strategy, reason, figures, estimates, unavailable)
-
-
-def overall(plans: list[Plan]) -> Plan:
-    """The segments' plans as one: their dearest strategy, with the sums of their figures."""
-    dearest = max(plans, key=lambda plan: ("none", "icap", "nfup", "remine").index(plan.strategy))
-    if len(plans) == 1:
-        return dearest
-    totals: dict[str, Any] = {
-        figure: sum(getattr(plan.figures, figure) for plan in plans)
-        for figure in ("baskets", "added", "removed")
-    }
-    estimates = {
-        name: sum(plan.estimates.get(name, plan.estimates["remine"]) for plan in plans)
-        for name in dearest.estimates
-    }
-    alike = sum(plan.strategy == dearest.strategy for plan in plans)
-    return replace(
-        dearest,
-        reason=f"{dearest.reason}, in {alike} of {len(plans)} segments",
-        figures=replace(dearest.figures, **totals),
-        estimates=estimates,
-    )
 
 
 def border_limit(baskets: int, strategy: str, budget: int) -> int | None:

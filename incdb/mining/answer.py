@@ -1,92 +1,104 @@
-"""From a family to the rows that users see."""
+"""From frequent sets to the rows that users see."""
 
-from incdb.engine.engine import Engine, Table
+from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
+from incdb.errors import UsageError
 from incdb.mining import measures, rules, trimming
-from incdb.mining.family import Family
+from incdb.mining.frequent import Frequent
 from incdb.mining.scope import Scope
+from incdb.storage.dictionary import Decoder
+from incdb.storage.per_segment import PerSegment
+
+BY = "incdb_by"
+"""The column of a segment's value, until `named` gives it the user's name for it."""
 
 
-def answer(scope: Scope, family: Family, baskets: int, threshold: int) -> Table:
+def answer(scope: Scope, frequent: Frequent) -> Table:
     """The question's rows, in their order."""
-    engine = scope.engine
-    alphabet = make_alphabet(engine, scope.dictionary)
+    decoder = scope.decoder(frequent.items)
     if scope.question.is_rules:
-        rows = _rule_rows(scope, family, alphabet, baskets, threshold)
+        rows = _rule_rows(scope, frequent, decoder)
     else:
         rows = sql(
-            "mining/itemset_rows",
-            sets=spell(kept_sets(scope, family, threshold), alphabet),
-            alphabet=alphabet,
-            baskets=baskets,
-            more=join(label_columns(scope, itemset="letters")),
+            "mining/answer:itemsets",
+            sets=decoder.with_ordinals(kept_sets(scope, frequent)),
+            items=decoder.items(),
+            baskets=frequent.sizes.of(),
+            more=join([*decoder.label_columns(itemset="ordinals"), *by_column(scope)]),
+            segment=by_order(scope),
         )
-    return engine.make("answer", rows, scope.constraint.values)
+    return named(scope, scope.engine.make("answer", rows, scope.constraint.values))
 
 
-def _rule_rows(
-    scope: Scope, family: Family, alphabet: Sql, baskets: int, threshold: int
-) -> Statement:
-    """Rules share their sides, so each side is spelled once."""
-    engine = scope.engine
-    known = engine.make("known", family.known(threshold))
-    kept = kept_rules(scope, family, known, baskets, threshold)
-    found = kept if isinstance(kept, Table) else engine.make("rules", rows_of(kept))
-    used = known if found.size > known.size else sql("mining/used_sides", sets=known, rules=found)
-    labels = label_columns(scope, side="letters")
-    sides = sql(
-        "mining/side_rows", sets=spell(used, alphabet), alphabet=alphabet, more=join(labels)
-    )
-    both = ["l.side_labels AS lhs_labels", "r.side_labels AS rhs_labels"] if labels else []
-    return sql(
-        "mining/rule_rows",
-        rules=found,
-        sides=engine.make("sides", sides),
-        baskets=baskets,
-        more=join([*both, *map(name, scope.question.measures)]),
-    )
+def kept_rows(scope: Scope, frequent: Frequent) -> Sql:
+    """The rows of the answer, still as keys and counts. It needs the constraint's values."""
+    return (kept_rules if scope.question.is_rules else kept_sets)(scope, frequent)
 
 
-def kept_sets(scope: Scope, family: Family, threshold: int) -> Sql:
-    """The itemsets of the answer, as (key, items, n). It needs the constraint's values bound."""
+def kept_sets(scope: Scope, frequent: Frequent) -> Sql:
     question = scope.question
-    sets = scope.sets_passing(family.tracked(threshold), scope.constraint.condition)
+    sets = scope.sets_passing(frequent.sets, scope.constraint.condition)
     if question.kind != "all":
-        sets = trimming.of_kind(scope, family, sets, threshold)
+        sets = trimming.of_kind(scope, frequent, sets)
     return trimming.best(sets, question) if question.top else sets
 
 
-def kept_rules(scope: Scope, family: Family, known: Table, baskets: int, threshold: int) -> Sql:
-    """The rules of the answer, as `rules.generate` gives them, with the measures asked for."""
-    question = scope.question
-    tested = rules.generate(scope, family.tracked(threshold), known)
+def kept_rules(scope: Scope, frequent: Frequent) -> Sql:
+    """Rules as `rules.generate` gives them, with the measures asked for."""
+    question, sizes = scope.question, frequent.sizes
+    tested = rules.generate(scope, frequent)
     kept: Sql = tested
     if question.min_lift:
-        kept = trimming.with_lift(kept, question.min_lift, baskets)
+        kept = rows_of(kept, trimming.has_lift(question.min_lift, sizes))
     if not question.redundant:
-        kept = trimming.without_redundant(scope, family, kept, known)
+        kept = trimming.without_redundant(scope, frequent, kept)
     if needed := {*question.measures, question.rank_by} - {"count"}:
-        kept = measures.add(kept, sorted(needed), baskets, tested.size)
+        each = Statement(f"SELECT segment, count(*) AS n FROM {tested} GROUP BY segment")
+        kept = measures.add(
+            kept, sorted(needed), sizes.of(), PerSegment.read(scope.engine, each).of()
+        )
     return trimming.best(kept, question) if question.top else kept
 
 
-def make_alphabet(engine: Engine, dictionary: Sql) -> Table:
-    """The items in the order of their values, so that sets can be sorted as numbers."""
-    return engine.make("alphabet", sql("mining/alphabet", dictionary=dictionary))
+def by_column(scope: Scope, segment: str = "segment") -> list[str]:
+    """With `by`, the column to select last."""
+    return [f"{scope.dictionary.value_of(segment)} AS {BY}"] if scope.question.by else []
 
 
-def spell(sets: Sql, alphabet: Sql) -> Statement:
-    """Give each set `letters`: its items' places in the alphabet, in order."""
-    return sql("mining/spell", sets=sets, alphabet=alphabet)
+def by_order(scope: Scope) -> Sql:
+    """With `by`, what an ORDER BY begins with."""
+    return Sql(f"{BY} ASC NULLS LAST," if scope.question.by else "")
 
 
-def label_columns(scope: Scope, **letters: str) -> list[str]:
-    """If the question has a label, a column `<name>_labels` for each named list of letters."""
-    if scope.label is None:
-        return []
-    select = sql("mining/labels", label=scope.label, dictionary=scope.dictionary, info=scope.info)
-    labels = scope.engine.make("labels", select)
-    return [
-        f"list_select((FROM {labels}), {spelled}) AS {column}_labels"
-        for column, spelled in letters.items()
-    ]
+def named(scope: Scope, rows: Table) -> Table:
+    """Give the column from `by_column` its name."""
+    if column := scope.question.by:
+        if column.lower() in scope.engine.columns(rows):
+            raise UsageError(
+                f"The answer has a column {column!r} of its own. Rename by's in a SELECT."
+            )
+        scope.engine.run(f"ALTER TABLE {rows} RENAME COLUMN {BY} TO {name(column)}")
+    return rows
+
+
+def _rule_rows(scope: Scope, frequent: Frequent, decoder: Decoder) -> Statement:
+    """Rules share their sides, so each side is decoded once."""
+    engine, known = scope.engine, frequent.known
+    found = engine.held("rules", kept_rules(scope, frequent))
+    is_used = f"key IN (SELECT unnest([lhs_key, rhs_key]) FROM {found})"
+    labels = decoder.label_columns(side="ordinals")
+    sides = sql(
+        "mining/answer:sides",
+        sets=decoder.with_ordinals(known if found.size > known.size else rows_of(known, is_used)),
+        items=decoder.items(),
+        more=join(labels),
+    )
+    both = ["l.side_labels AS lhs_labels", "r.side_labels AS rhs_labels"] if labels else []
+    return sql(
+        "mining/answer:rules",
+        rules=found,
+        sides=engine.make("sides", sides),
+        baskets=frequent.sizes.of("rule.segment"),
+        more=join([*both, *map(name, scope.question.measures), *by_column(scope, "rule.segment")]),
+        segment=by_order(scope),
+    )

@@ -1,20 +1,21 @@
 """Mining shards as NFUP's partitions: one job of local passes, and one of verification.
 
 A shard mined at a count of m bounds what it did not report by m - 1. The bounds add up to less
-than the mark, so every set that reaches the mark is reported by some shard. One that they all
-report has its count already, and the others are counted again.
+than the tracking threshold, so every set that reaches it is reported by some shard. One that they
+all report has its count already, and the others are counted again.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
-from incdb.mining.counting import Baskets
-from incdb.mining.family import Family
-from incdb.mining.totals import count_sets
+from incdb.mining.kernel import Baskets
+from incdb.mining.sharded import count_sets
+from incdb.storage.itemsets import ItemsetTable
+from incdb.storage.per_segment import PerSegment
 
 _LEAST_BOUND = 19
 """However few baskets a shard has. Below it, chance makes too many sets frequent there."""
@@ -22,7 +23,7 @@ _MOST_SETS_IN_A_SHARD = 250_000
 _FREE_CANDIDATES = 5_000
 _CANDIDATES_PER_COMMON_SET = 3
 
-LocalSearch = Callable[[Baskets, int, int], Family]
+LocalSearch = Callable[[Baskets, PerSegment, int], ItemsetTable]
 """Takes some baskets, the count to mine them at, and the most sets to find."""
 
 
@@ -31,16 +32,16 @@ class LocalPasses:
     engine: Engine
     baskets: Baskets
     size: int
-    mark: int
+    tracking: int
     budget: Budget
 
     def run(self, search: LocalSearch, items: Sql) -> Table | None:
-        """Counted sets, among which are all that reach the mark. None if they would be too many."""
+        """Counted sets, with all that are to be tracked. None if they would be too many."""
         engine, shards = self.engine, self.engine.shards.count(self.baskets.rows)
         least, most = 0, self.budget.results
         if shards > 1:
             least, most = _LEAST_BOUND, min(_MOST_SETS_IN_A_SHARD, most)
-        to_share = self.mark - 1 - shards * least
+        to_share = self.tracking - 1 - shards * least
         if to_share < 0:
             return None
         engine.report("mining each shard")
@@ -65,5 +66,5 @@ class LocalPasses:
         """One shard's sets. Its bound is the `least`, and its baskets' part of what is left."""
         own, _, _ = self.baskets.moments(self.engine)
         bound = least + to_share * own // max(self.size, 1)
-        family = search(self.baskets, bound + 1, most)
-        return rows_of(family.sets, columns="* EXCLUDE (role), 1 AS shards")
+        found = search(replace(self.baskets, size=own), PerSegment.single(bound + 1), most)
+        return rows_of(found.expanded(), columns="*, 1 AS shards")

@@ -1,6 +1,7 @@
 """Measures of a rule, from its counts. Those that mlxtend has keep its names and edge cases."""
 
 from collections.abc import Collection, Iterable
+from typing import Literal
 
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
@@ -8,7 +9,7 @@ from incdb.mining.question import one_of
 
 _EXCESS = "(a * d - b * c)"
 
-# Over the columns of `cells.sql`. One division of whole numbers, where possible, keeps ties exact.
+# Over the cells of `fisher.sql`. One division of whole numbers, where possible, keeps ties exact.
 FORMULAS = {
     "antecedent support": "(a + b) / total",
     "consequent support": "(a + c) / total",
@@ -47,28 +48,22 @@ def chosen(measures: object) -> tuple[str, ...]:
 
 
 def best_first(measure: str) -> Sql:
-    return Sql(f"{name(measure)} {'ASC' if measure in P_VALUES else 'DESC'} NULLS LAST")
+    """An order for rows that have the measure. A p-value that has fallen to 0 goes by `log_p`."""
+    if measure in P_VALUES:
+        return Sql(f"{name(measure)} ASC NULLS LAST, if(p < 1e-290, log_p, 0) ASC")
+    return Sql(f"{name(measure)} DESC NULLS LAST")
 
 
-def add(rules: Sql, measures: Collection[str], baskets: Sql | int, tested: int) -> Statement:
+def add(rules: Sql, measures: Collection[str], baskets: Sql | int, tested: Sql | int) -> Statement:
     """Give `rules` (n, lhs_n, rhs_n, …) a column for each measure."""
-    cells = sql("mining/cells", rules=rules, baskets=baskets, tested=tested)
+    cells = sql("mining/fisher:cells", rules=rules, baskets=baskets, tested=tested)
     if any(measure in P_VALUES for measure in measures):
-        cells = _with_one_sided_p(cells)
+        cells = with_p(cells, "one_sided")
     columns = (f"{FORMULAS[measure]} AS {name(measure)}" for measure in measures)
     return rows_of(cells, columns=join(["*", *columns]))
 
 
-def with_two_sided_p(cells: Sql) -> Statement:
-    """Give 2×2 tables (a, b, c, d, …) the `p` of Fisher's exact test for any difference."""
-    tails = _tails(sql("mining/fisher_two_sided", cells=cells))
-    return sql("mining/fisher_p", cells=cells, tails=tails)
-
-
-def _with_one_sided_p(cells: Sql) -> Statement:
-    tails = _tails(sql("mining/fisher_one_sided", cells=cells))
-    return sql("mining/fisher_p", cells=cells, tails=tails)
-
-
-def _tails(starts: Sql) -> Statement:
-    return sql("mining/fisher_tails", starts=starts)
+def with_p(cells: Sql, test: Literal["one_sided", "two_sided"]) -> Statement:
+    """Give 2×2 tables (a, b, c, d, …) the `p` and `log_p` of Fisher's exact test."""
+    tails = sql("mining/fisher:tails", starts=sql(f"mining/fisher:{test}", cells=cells))
+    return sql("mining/fisher:p", cells=cells, tails=tails)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from math import ceil, isfinite
+from math import ceil, isfinite, nextafter
 from numbers import Integral, Real
 from typing import Any
 
 from incdb.errors import UsageError
+from incdb.storage.per_segment import PerSegment
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Question:
     by: str | None = None
     label: str | None = None
     """The column of the item info whose values are shown beside the items."""
+    attributes: tuple[str, ...] = field(default=(), compare=False)
+    """The columns of the item info that `where` reads."""
 
     def __post_init__(self) -> None:
         is_twice = self.min_support is not None and self.min_count is not None and not self.by
@@ -62,9 +65,30 @@ class Question:
     def noun(self) -> str:
         return "rule" if self.is_rules else "itemset"
 
+    @property
+    def identity(self) -> list[str]:
+        """The columns that tell one row of the answer from another."""
+        columns = ["lhs", "rhs"] if self.is_rules else ["itemset"]
+        return [self.by, *columns] if self.by else columns
+
     def threshold(self, baskets: int) -> int:
         """The least count that is frequent among this many baskets."""
-        return max(self.min_count or 1, ceil(Fraction(self.min_support or 0) * baskets))
+        return max(self.min_count or 1, ceil(least_meant(self.min_support) * baskets))
+
+    def thresholds(self, baskets: PerSegment) -> PerSegment:
+        return baskets.scaled(least_meant(self.min_support), self.min_count or 1)
+
+
+def least_meant(threshold: str | None) -> Fraction:
+    """The least number that passes a threshold. It is 0 where there is none.
+
+    A float stands for every number that rounds to it. So 1/11 passes `1 / 11`, which is a little
+    more, and so does any row pass its own reported support, confidence or lift.
+    """
+    exact = Fraction(threshold or 0)
+    if not 0 < exact < 2**53 or Fraction(repr(near := float(exact))) != exact:
+        return exact
+    return (Fraction(near) + Fraction(nextafter(near, 0))) / 2
 
 
 def share(value: object, argument: str, *, zero: bool = False) -> str | None:

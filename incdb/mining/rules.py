@@ -1,46 +1,45 @@
 """Rules from frequent itemsets, made by moving one more item at a time to one side."""
 
-from fractions import Fraction
-from math import ceil
-
 from incdb import cfq
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.mining.frequent import Frequent
+from incdb.mining.question import least_meant
 from incdb.mining.scope import Scope
-
-_FINEST = 10**19
-"""Confidences are compared as whole numbers, which must fit 128 bits."""
+from incdb.storage.per_segment import round_up
 
 
-def generate(scope: Scope, frequent: Sql, known: Table) -> Table:
+def generate(scope: Scope, frequent: Frequent) -> Table:
     """The rules that reach the confidence and pass the constraint.
 
-    `known` has the counts of the `frequent` sets' subsets. A rule is its three keys and counts.
+    A rule is its segment, and the keys, counts and sizes of its set and its two sides.
     """
-    engine, pushdown = scope.engine, scope.pushdown
+    engine, pushdown, known = scope.engine, scope.pushdown, frequent.known
+    confident = _confident(scope, frequent.sizes.high)
     engine.report("making rules")
     grows_rhs = _openness(pushdown.rhs) <= _openness(pushdown.lhs)
     bounds = pushdown.rhs if grows_rhs else pushdown.lhs
-    movable = sql("mining/movable_items", facts=scope.facts, keep=Sql(bounds.keep or TRUE))
-    splits = engine.make("splits", sql("mining/unsplit", sets=frequent, least=pushdown.s.min_size))
-    rules = engine.make("rules", rows_of(_confident_rules(scope, splits, known, True), "false"))
+    is_kept = f"id IN ({rows_of(scope.facts, bounds.keep, 'id')})" if bounds.keep else TRUE
+    movable = rows_of(frequent.items, is_kept, "id, code")
+    unsplit = "*, 0::UHUGEINT AS side, 0::BIGINT AS moved"
+    is_long = f"len(items) >= {max(2, pushdown.s.min_size)}"
+    splits = engine.make("splits", rows_of(frequent.sets, is_long, unsplit))
+    rules = engine.make("rules", rows_of(_as_rules(splits, known, True, confident), "false"))
     for size in range(1, (bounds.max_size or 2**31) + 1):
-        moves = engine.value(sql("mining/count_moves", splits=splits, size=size))
+        moves = engine.value(rows_of(splits, f"len(items) > {size}", "sum(len(items) - moved)"))
         if not moves:
             break
         scope.budget.admit_candidates(moves * 4, "rules")
-        grown = sql("mining/grow_side", splits=splits, movable=movable, size=size)
+        grown = sql("mining/rules:grow", splits=splits, movable=movable, size=size)
         if bounds.prune:
             passing = scope.sets_passing(known, bounds.prune)
-            grown = sql("mining/prune_side", splits=grown, known=known, passing=passing)
+            grown = sql("mining/rules:prune_side", splits=grown, known=known, passing=passing)
         if grows_rhs and size != bounds.max_size:
-            grown = sql(
-                "mining/prune_confidence", splits=grown, known=known, test=_confident(scope)
-            )
+            grown = sql("mining/rules:prune_confidence", splits=grown, known=known, test=confident)
         previous, splits = splits, engine.make("splits", grown, scope.constraint.values)
         engine.drop(previous)
         if size >= bounds.min_size:
-            found = _confident_rules(scope, splits, known, grows_rhs)
+            found = _as_rules(splits, known, grows_rhs, confident)
             if condition := scope.constraint.condition:
                 found = scope.passing(found, condition, known)
             rules.size += engine.insert(rules, found, scope.constraint.values)
@@ -53,21 +52,20 @@ def _openness(bounds: cfq.Bounds) -> tuple[int, bool]:
     return bounds.max_size or 2**31, bounds.keep is None
 
 
-def _confident_rules(scope: Scope, splits: Table, known: Table, grows_rhs: bool) -> Statement:
+def _as_rules(splits: Table, known: Table, grows_rhs: bool, confident: Sql) -> Statement:
     grown, rest = Sql("side"), Sql("xor(key, side)")
     return sql(
-        "mining/rules",
+        "mining/rules:confident",
         splits=splits,
         known=known,
         lhs=rest if grows_rhs else grown,
         rhs=grown if grows_rhs else rest,
-        test=_confident(scope),
+        test=confident,
     )
 
 
-def _confident(scope: Scope) -> Sql:
-    least = Fraction(scope.question.min_confidence or 0)
-    if least.denominator > _FINEST:
-        least = Fraction(ceil(least * _FINEST), _FINEST)
-    number = "BIGINT" if least.denominator < 2**20 else "HUGEINT"
+def _confident(scope: Scope, baskets: int) -> Sql:
+    """A test in whole numbers. No confidence has a denominator above the number of baskets."""
+    least = round_up(least_meant(scope.question.min_confidence), max(baskets, 1))
+    number = "BIGINT" if baskets < 2**31 else "HUGEINT"
     return Sql(f"split.n::{number} * {least.denominator} >= lhs.n::{number} * {least.numerator}")

@@ -1,15 +1,17 @@
 """A question's constraint, bound to the items at hand."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from copy import copy
 
 from incdb import cfq
-from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
-from incdb.errors import SourceError
+from incdb.engine.sql import NULL, Sql, Statement, join, name, rows_of, sql
+from incdb.errors import BudgetError, SourceError
 from incdb.mining.budget import Budget
 from incdb.mining.question import Question
-from incdb.sources.item_info import attributes
+from incdb.sources.item_info import KEY, attributes
+from incdb.storage.dictionary import Decoder, Dictionary
+from incdb.storage.per_segment import PerSegment
 from incdb.wording import alternatives
 
 
@@ -23,15 +25,16 @@ def parse(question: Question, item_type: str, columns: Mapping[str, str]) -> cfq
 class Scope:
     """Holds `catalog` (each item and its attributes) and `facts` (what the constraint asks of it).
 
-    `dictionary` has an `id` for each `item`, from 1 up and without gaps.
+    Both have an `id` and a `segment`, as the dictionary does.
     """
 
     def __init__(
-        self, engine: Engine, question: Question, dictionary: Sql, info: Sql | None, budget: Budget
+        self, question: Question, dictionary: Dictionary, info: Sql | None, budget: Budget
     ):
+        engine = dictionary.engine
         self.engine, self.question, self.budget = engine, question, budget
         self.dictionary, self.info = dictionary, info
-        item_type = engine.columns(dictionary)["item"]
+        item_type = engine.columns(dictionary.items)["item"]
         columns = attributes(engine, info)
         self.constraint = parse(question, item_type, columns)
         self.label = _label(question.label, columns)
@@ -42,8 +45,42 @@ class Scope:
     def for_search(self) -> "Scope":
         """The same with the facts alone, which is all that a search in a task needs sent."""
         bare = copy(self)
-        bare.dictionary, bare.catalog, bare.info = self.facts, self.facts, None
+        bare.dictionary, bare.catalog, bare.info = Dictionary(self.engine, self.facts), NULL, None
         return bare
+
+    def asking(self, question: Question, budget: Budget) -> "Scope":
+        """The same for a question that has the same constraint."""
+        other = copy(self)
+        other.question, other.budget = question, budget
+        return other
+
+    def decoder(self, used: Sql) -> Decoder:
+        """A decoder for sets of the `used` items (id)."""
+        items = rows_of(self.dictionary.items, f"id IN ({rows_of(used, columns='id')})")
+        if self.label:
+            label = f"{KEY} AS item, {self.label}::VARCHAR AS label"
+            labels = rows_of(self.info or NULL, columns=label)
+            items = rows_of(Sql(f"({items}) LEFT JOIN ({labels}) USING (item)"))
+        else:
+            items = rows_of(items, columns="*, NULL::VARCHAR AS label")
+        return Decoder(self.engine, items, has_labels=self.label is not None)
+
+    @contextmanager
+    def blaming_a_segment(self, sizes: PerSegment) -> Iterator[None]:
+        """A share of a handful of baskets is a count of 1, at which everything is frequent."""
+        try:
+            yield
+        except BudgetError as error:
+            if self.question.by is None:
+                raise
+            smallest = self.dictionary.value_of(
+                f"({rows_of(sizes.rows, 'n > 0', 'arg_min(segment, n)')})"
+            )
+            value = self.engine.value(f"SELECT {smallest}::VARCHAR")
+            raise type(error)(
+                f"{error} The smallest segment is {self.question.by} {value!r}. With by, you can "
+                "give min_count as well as min_support, as a floor for small segments."
+            ) from error
 
     def sets_passing(self, sets: Sql, condition: cfq.Condition | None) -> Sql:
         """The `sets` (key, items, …) of which a condition on `S` is true."""
@@ -61,11 +98,13 @@ class Scope:
             f"JOIN ({self._aggregates(sets, side, aggregates)}\n) USING ({_key(side)})"
             for side, aggregates in condition.aggregates.items()
         )
-        return sql("mining/passing", rows=rows, joins=join(joins, "\n"), test=Sql(condition.test))
+        return sql(
+            "mining/scope:passing", rows=rows, joins=join(joins, "\n"), test=Sql(condition.test)
+        )
 
     def _aggregates(self, sets: Sql, side: cfq.Side, aggregates: Mapping[str, str]) -> Statement:
         return sql(
-            "mining/aggregates",
+            "mining/scope:aggregates",
             key=_key(side),
             aggregates=_named(aggregates),
             sets=sets,
@@ -74,17 +113,20 @@ class Scope:
 
     def _catalog(self) -> Sql:
         if not self.constraint.attributes:
-            return self.dictionary
+            return self.dictionary.items
         columns = {cfq.attribute_column(a): f"info.{name(a)}" for a in self.constraint.attributes}
         select = sql(
-            "mining/catalog", attributes=_named(columns), dictionary=self.dictionary, info=self.info
+            "mining/scope:catalog",
+            attributes=_named(columns),
+            dictionary=self.dictionary.items,
+            info=self.info,
         )
         return self.engine.make("catalog", select)
 
     def _facts(self) -> Sql:
         if not self.constraint.facts:
-            return self.dictionary
-        select = rows_of(self.catalog, columns=f"id, {_named(self.constraint.facts)}")
+            return self.dictionary.items
+        select = rows_of(self.catalog, columns=f"id, segment, {_named(self.constraint.facts)}")
         return self.engine.make("facts", select, self.constraint.values)
 
     def _nonnegative(self) -> list[str]:

@@ -1,71 +1,88 @@
-"""The level-wise search: CAP, extended to keep its negative border."""
+"""The level-wise search: CAP, extended to keep its negative border.
+
+First mines, ICAP's closure, NFUP's partitions and Spark's shards all run this one loop.
+"""
 
 from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from math import comb
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, rows_of, sql
+from incdb.engine.sql import Sql, rows_of
 from incdb.mining import sides, space
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Candidates, Level
-from incdb.mining.counting import Baskets, Counter, Counts, count_items
-from incdb.mining.family import BORDER, EXPANDED, WAITING, Family
-from incdb.mining.foresight import Foresight
+from incdb.mining.frequent import Frequent
+from incdb.mining.kernel import Baskets, Kernel
 from incdb.mining.local_passes import LocalPasses
-from incdb.mining.projection import Projection
+from incdb.mining.lookahead import look_ahead
 from incdb.mining.scope import Scope
-from incdb.mining.totals import ShardedCounter
+from incdb.mining.sharded import kernel_for
+from incdb.storage.itemsets import ItemsetTable
+from incdb.storage.per_segment import PerSegment
 
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
+_LARGE_LEVEL = 500_000
+"""Joins that are worth a look ahead."""
 
 
-def search(scope: Scope, baskets: Baskets, counts: Sql, threshold: int) -> Family:
-    """Find the frequent sets and the sides of their rules, in scratch tables and with no border."""
-    family = Family.scratch(scope.engine, space.choose(scope, counts, baskets, border=False))
-    family.start(scope, counts)
-    Search(scope, family, threshold, mark=threshold).mine(baskets)
-    sides.complete(scope, family, baskets)
-    return family
+def search(
+    scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
+) -> Frequent:
+    """Find the frequent sets and the sides of their rules, in scratch tables and with no border.
+
+    `counts` are those of the items (id, n), and `sizes` the numbers of baskets.
+    """
+    itemsets = ItemsetTable.scratch(
+        scope.engine, space.choose(scope, counts, baskets, border=False)
+    )
+    itemsets.create(space.classes(scope, itemsets.space.groups), counts)
+    Search(scope, itemsets, threshold, threshold).mine(baskets)
+    sides.complete(scope, itemsets, baskets)
+    return Frequent(itemsets, sizes, threshold)
 
 
 def search_partition(
-    scope: Scope, family: Family, least_item_count: int, baskets: Baskets, count: int, most: int
-) -> Family:
-    """Find up to `most` sets that reach `count` in a part of a family's baskets.
+    scope: Scope,
+    whole: ItemsetTable,
+    least_item_count: PerSegment,
+    baskets: Baskets,
+    count: PerSegment,
+    most: int,
+) -> ItemsetTable:
+    """Find up to `most` sets that reach `count` in a part of the baskets.
 
-    Items without `least_item_count` in the family are left out.
+    Items that do not reach `least_item_count` in the `whole` are left out.
     """
-    engine, local = scope.engine, Family.scratch(scope.engine, family.space)
-    counts = count_items(engine, baskets)
-    items = sql("mining/partition_items", items=family.items, counts=counts, least=least_item_count)
-    engine.create(local.items, items)
-    engine.create(local.sets, sql("mining/no_sets"))
+    local = whole.for_partition(baskets.count_items(scope.engine), least_item_count)
     Search(scope, local, count, count, budget=Budget(most)).mine(baskets)
     return local
 
 
 class Search:
-    """Expands every candidate that reaches `mark`, which is at most `threshold`.
+    """Expands every candidate that reaches the `tracking` threshold, which is at most `threshold`.
 
-    The room between the two is slack. Where that holds too many sets, `mark` rises. The other
+    The room between the two is slack. Where that holds too many sets, `tracking` rises. The other
     candidates are kept as the border, until there are more than `border_limit` of them.
     """
 
     def __init__(
         self,
         scope: Scope,
-        family: Family,
-        threshold: int,
-        mark: int,
+        itemsets: ItemsetTable,
+        threshold: PerSegment,
+        tracking: PerSegment,
         border_limit: int | None = None,
         budget: Budget | None = None,
     ):
-        self.scope, self.engine, self.family = scope, scope.engine, family
-        self.threshold, self.mark = threshold, mark
+        self.scope, self.engine, self.itemsets = scope, scope.engine, itemsets
+        self.threshold, self.tracking = threshold, tracking
         self.border_limit, self.budget = border_limit, budget or scope.budget
         self.work = 0
+        """About how many pairs a pass over the baskets lists."""
         self._frequent = self._border = 0
 
     @property
@@ -73,140 +90,133 @@ class Search:
         return self.border_limit is not None
 
     def mine(self, baskets: Baskets) -> None:
-        """Fill a family that has no sets yet."""
-        self.weigh(rows_of(self.family.items, WAITING))
-        self.promote_items()
-        candidates = Candidates(self.scope, self.family, skips_known=False)
-        if candidates.max_size < 2:
+        """Fill a table that has no sets yet."""
+        engine, itemsets = self.engine, self.itemsets
+        self.weigh(itemsets.border_items())
+        itemsets.promote_items(self.tracking)
+        candidates = Candidates(self.scope, itemsets, skips_known=False)
+        if candidates.max_size < 2 or self._mine_each_shard(baskets):
             return
-        if self.engine.shards.holds(baskets.rows):
-            self._mine_shards(baskets)
-            return
-        has_all = not self.engine.count(self.family.items, "n > 0 AND NOT expanded")
-        counter = Counter(self.engine, baskets, self.family.expanded_items(), has_all=has_all)
-        self.work = counter.work
-        self._discover(candidates, counter)
-        level = self._level(candidates, 2, candidates.parents(2))
-        if not level.joins:
-            return
-        # The fewer partners, the more baskets merge; but listing many candidates twice is dear.
-        useful = candidates.joined(level) if level.batches == 1 else level.parents
-        with counter.project(useful, shortest=3) as projection:
-            self._deepen(candidates, projection, projection.place_parents(level.parents))
+        has_all = not itemsets.has_unexpanded_items()
+        kernel = kernel_for(engine, baskets, itemsets.expanded_items(), has_all=has_all)
+        self.work = kernel.work()
+        self._run(candidates, lambda: kernel, depth=1)
 
-    def expand(
-        self, counter: Callable[[], Counts], *, from_depth: int, is_first: bool = False
-    ) -> None:
-        """Add the candidates that promotions have made. `counter` is called only for those.
+    def expand(self, kernel: Callable[[], Kernel], depth: int) -> None:
+        """Add the candidates that promotions have made, from a `depth` on.
 
-        In a first search, it counts in all the baskets.
+        `kernel` is called only if there are any.
         """
-        candidates = Candidates(self.scope, self.family, skips_known=True)
-        self._frequent = self.engine.count(self.family.tracked(self.threshold))
-        if from_depth < 2 <= candidates.max_size:
-            self._discover(candidates, counter())
-        depth, foresight = max(from_depth, 2), self._foresight(candidates)
-        pairs = rows_of(self.family.sets, f"{EXPANDED} AND depth = 1")
-        while (parents := candidates.parents(depth)).size:
-            level = self._level(candidates, depth, parents)
-            if is_first:
-                foresight.in_counts(level.joins, pairs, counter)
-            for batch in candidates.batches(level, check_subsets=True):
-                if batch.size:
-                    self._settle(counter().count(batch))
-            depth += 1
-
-    def _mine_shards(self, baskets: Baskets) -> None:
-        """Mine each shard alone if that is safe, and else count one level at a time in them all."""
-        engine, family = self.engine, self.family
-        size, self.work, _ = baskets.moments(engine)
-        if not self.keeps_border:
-            search_shard = partial(search_partition, self.scope.for_search(), family, self.mark)
-            passes = LocalPasses(engine, baskets, size, self.mark, self.budget)
-            if counted := passes.run(search_shard, family.items):
-                self._settle(counted)
-                return
-        counter = ShardedCounter(engine, baskets, family.expanded_items())
-        self.expand(lambda: counter, from_depth=1, is_first=True)
-
-    def promote_items(self) -> None:
-        self.engine.run(sql("mining/promote_items", items=self.family.items, mark=self.mark))
+        self._frequent = self.engine.count(self.itemsets.reaching(self.threshold))
+        self._run(Candidates(self.scope, self.itemsets, skips_known=True), kernel, depth)
 
     def weigh(self, counted: Sql) -> None:
         """Charge sets that are about to be expanded to the budget, and to the room for slack."""
-        census = sql("mining/census", sets=counted, threshold=self.threshold, mark=self.mark)
-        frequent, slack = self.engine.row(census)
+        threshold = self.threshold.of()
+        tracked = rows_of(counted, f"n >= {self.tracking.of()}", f"n, {threshold} AS threshold")
+        census = "count(*) FILTER (n >= threshold), count(*) FILTER (n < threshold)"
+        frequent, slack = self.engine.row(rows_of(tracked, columns=census))
         self._frequent += frequent
         self.budget.admit(self._frequent)
         room = _FREE_SLACK + _SLACK_PER_FREQUENT * frequent
         if slack > room:
-            self.mark = self.engine.value(
-                sql("mining/mark_for", sets=counted, most=frequent + room)
-            )
+            first_out = f"{tracked} ORDER BY n / threshold DESC LIMIT 1 OFFSET {frequent + room}"
+            n, own_threshold = self.engine.row(first_out)
+            self.tracking = self.threshold.scaled(Fraction(n + 1, own_threshold))
 
-    def _discover(self, candidates: Candidates, counter: Counts) -> None:
+    def _run(self, candidates: Candidates, kernel: Callable[[], Kernel], depth: int) -> None:
+        """The level loop. In a first mine, each level's parents are what the one before kept."""
+        if depth < 2 <= candidates.max_size:
+            self._discover(candidates, kernel())
+        is_first, before = not candidates.skips_known, self._frequent
+        can_look = self.scope.pushdown.s.prune is None and len(self.itemsets.space.groups) < 2
+        depth, is_placed = max(depth, 2), False
+        parents: Table | None = candidates.parents(depth)
+        while parents and parents.size:
+            level = candidates.level(depth, parents, is_placed=is_placed)
+            self.budget.admit_candidates(level.joins)
+            if is_first and level.joins and not is_placed:
+                level = self._focus(candidates, level, kernel())
+            has_grown = is_first or 10 * (self._frequent - before) > _LARGE_LEVEL
+            if can_look and has_grown and level.joins > _LARGE_LEVEL:
+                look_ahead(kernel(), level, self.threshold, candidates.max_size, self.budget)
+                can_look = False
+            kept = self._count(candidates, level, kernel)
+            self.engine.drop(level.parents)
+            depth, is_placed = depth + 1, level.is_placed
+            parents = kept if is_first else candidates.parents(depth)
+
+    def _discover(self, candidates: Candidates, kernel: Kernel) -> None:
         """Count the candidates of depths 0 and 1 as they occur, with no candidate table."""
         self.engine.report("counting pairs")
-        in_one_basket = comb(counter.longest(), 2)
+        in_one_basket = comb(kernel.longest(), 2)
         self.budget.admit_candidates(in_one_basket)
-        if not self.family.space.groups and in_one_basket > (self.border_limit or 0):
+        if not self.itemsets.space.groups and in_one_basket > (self.border_limit or 0):
             self.border_limit = None
-        for sets, check_subsets in candidates.occurring(counter, self._least):
-            self._settle(candidates.admissible(sets, check_subsets=check_subsets))
+        least = None if self.keeps_border else self.tracking.low
+        for sets, check_subsets in candidates.occurring(kernel, least):
+            enough = rows_of(sets, f"n >= {self._least}") if self._least else sets
+            self._settle(candidates.admissible(enough, check_subsets=check_subsets))
 
-    def _level(
-        self, candidates: Candidates, depth: int, parents: Table, *, is_placed: bool = False
-    ) -> Level:
-        level = candidates.level(depth, parents, is_placed=is_placed)
-        self.budget.admit_candidates(level.joins)
-        return level
+    def _focus(self, candidates: Candidates, level: Level, kernel: Kernel) -> Level:
+        """The fewer partners, the more baskets merge; but listing many candidates twice is dear."""
+        unions = candidates.joined(level) if level.batches == 1 else level.parents
+        placed = kernel.focus(level.parents, unions, level.joins, level.depth + 1)
+        return replace(level, parents=placed, is_placed=True) if placed else level
 
-    def _foresight(self, candidates: Candidates) -> Foresight:
-        can_look = self.scope.pushdown.s.prune is None and len(self.family.space.groups) < 2
-        return Foresight(self.engine, self.threshold, candidates.max_size, self.budget, can_look)
-
-    def _deepen(self, candidates: Candidates, projection: Projection, pairs: Table) -> None:
-        parents, depth, foresight = pairs, 2, self._foresight(candidates)
-        while (level := self._level(candidates, depth, parents, is_placed=True)).joins:
-            foresight.in_projection(level.joins, pairs, projection)
-            parents, depth = self._count_level(candidates, level, projection), depth + 1
-            if level.parents is not pairs:
-                self.engine.drop(level.parents)
-
-    def _count_level(self, candidates: Candidates, level: Level, projection: Projection) -> Table:
+    def _count(
+        self, candidates: Candidates, level: Level, kernel: Callable[[], Kernel]
+    ) -> Table | None:
         """Count and settle a level's candidates, and give those that may be extended.
 
         Counting a candidate is cheaper than checking all its subsets, so only a border has that.
         """
-        longest = level.depth + max(1, len(self.family.space.groups))
-        self.engine.report(f"counting sets of {longest} items")
-        before, parents = self._frequent, None
+        self.engine.report(f"counting sets of {level.size} items")
+        before, kept = self._frequent, None
         for done, batch in enumerate(candidates.batches(level, check_subsets=self.keeps_border), 1):
-            counted = projection.count(batch, longest, self._least)
+            if not batch.size:
+                continue
+            counted = kernel().count_unions(batch, level.size, self._least)
             self._settle(counted)
             foreseen = before + (self._frequent - before) * level.batches // done
             self.budget.admit(foreseen * 4 // 5)  # the batches are samples: allow for chance
-            self.engine.delete(counted, f"n < {self.mark} OR len(items) >= {candidates.max_size}")
-            if parents is None:
-                parents = counted
+            is_final = f"n < {self.tracking.of()} OR len(items) >= {candidates.max_size}"
+            counted.size -= self.engine.delete(counted, is_final)
+            if kept is None:
+                kept = counted
             else:
-                parents.size += self.engine.insert(parents, rows_of(counted))
+                kept.size += self.engine.insert(kept, rows_of(counted))
                 self.engine.drop(counted)
-        assert parents is not None
-        return parents
+        return kept
 
     def _settle(self, counted: Table) -> None:
-        """Put counted candidates in the family, expanded or on the border."""
+        """Put counted candidates in the table, expanded or on the border."""
         self.weigh(counted)
         if self.border_limit is not None:
-            self._border += self.engine.count(counted, f"n < {self.mark}")
+            self._border += self.engine.count(counted, f"n < {self.tracking.of()}")
             if self._border > self.border_limit:
                 self.border_limit = None
-                self.engine.delete(self.family.sets, BORDER)
-        settled = sql("mining/settle", sets=counted, mark=self.mark, least=self._least or 0)
-        self.engine.insert(self.family.sets, settled)
+                self.itemsets.drop_border()
+        self.itemsets.add(counted, self.tracking, with_border=self.keeps_border)
+
+    def _mine_each_shard(self, baskets: Baskets) -> bool:
+        """Mine shards as NFUP's partitions if that is safe. If not, the level loop counts them."""
+        if (
+            self.keeps_border
+            or self.scope.question.by
+            or not self.engine.shards.holds(baskets.rows)
+        ):
+            return False
+        size, self.work, _ = baskets.moments(self.engine)
+        search_shard = partial(
+            search_partition, self.scope.for_search(), self.itemsets, self.tracking
+        )
+        passes = LocalPasses(self.engine, baskets, size, self.tracking.low, self.budget)
+        if counted := passes.run(search_shard, self.itemsets.item_rows()):
+            self._settle(counted)
+        return counted is not None
 
     @property
-    def _least(self) -> int | None:
+    def _least(self) -> Sql | None:
         """The lowest count worth keeping; None for any."""
-        return None if self.keeps_border else self.mark
+        return None if self.keeps_border else self.tracking.of()

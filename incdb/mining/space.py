@@ -7,28 +7,15 @@ within each, so every set begins with its *root*: the one or two items that sati
 A set's `depth` is the number of items after its root, and `spare` is what those cover.
 """
 
-from dataclasses import dataclass
 from math import prod
 
-from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
-from incdb.mining.counting import Baskets
+from incdb.engine.sql import TRUE, Sql, rows_of
+from incdb.mining.kernel import Baskets
 from incdb.mining.scope import Scope
+from incdb.storage.itemsets import Space
 
 _SMALL_BORDER = 100_000
 _CHEAP_TRIPLES = 1_000_000
-
-
-@dataclass(frozen=True)
-class Space:
-    groups: tuple[str, ...]
-    """Conditions on an item's facts."""
-    is_gated: bool
-    """Whether an infrequent item stands on the border for all its supersets.
-
-    If not, the border is exactly the ICAP paper's, on which every set hits the groups.
-    """
-    premise: str
-    """The push-down that the space came from."""
 
 
 def choose(scope: Scope, counts: Sql, baskets: Baskets, *, border: bool) -> Space:
@@ -36,9 +23,8 @@ def choose(scope: Scope, counts: Sql, baskets: Baskets, *, border: bool) -> Spac
     engine = scope.engine
 
     def extent(group: str) -> tuple[int, int]:
-        extent = sql("mining/group_extent", facts=scope.facts, counts=counts, group=Sql(group))
-        lines, items = engine.row(extent)
-        return lines, items
+        members = f"id IN ({rows_of(scope.facts, group, 'id')})"
+        return engine.row(rows_of(counts, members, "coalesce(sum(n), 0), count(*)"))
 
     extents = {group: extent(group) for group in scope.pushdown.s.required}
     groups = sorted(extents, key=extents.__getitem__)[:2]
@@ -58,24 +44,18 @@ def premise(scope: Scope) -> str:
     return repr((pushdown.s, pushdown.impossible, [_reach(scope, side) for side in ("lhs", "rhs")]))
 
 
-def classify(scope: Scope, groups: tuple[str, ...]) -> Statement:
-    """Each item's `covers`, NULL if it is out, and digests of the facts about it."""
+def classes(scope: Scope, groups: tuple[str, ...]) -> Sql:
+    """Each item's id, segment and `covers`, which is NULL if it is out."""
     bounds = scope.pushdown.s
     keep = "false" if scope.pushdown.impossible else bounds.keep or TRUE
     if bounds.prune:
         singles = rows_of(scope.facts, columns="id AS key, [id] AS items")
         passing = rows_of(scope.sets_passing(singles, bounds.prune), columns="key")
         keep = f"({keep}) AND id IN ({passing})"
-    first, second = (*groups, TRUE, TRUE)[:2]
-    return sql(
-        "mining/classify",
-        facts=scope.facts,
-        keep=Sql(keep),
-        first=Sql(first),
-        second=Sql(second if len(groups) == 2 else first),
-        pruned_by=join(["0", *bounds.prune_facts]),
-        judged_by=join(["0", *scope.constraint.facts]),
-    )
+    first, second = (groups * 2)[:2] if groups else (TRUE, TRUE)
+    covers = f"CASE WHEN {keep} THEN ({first})::INTEGER + 2 * ({second})::INTEGER END::UTINYINT"
+    rows = rows_of(scope.facts, columns=f"id, segment, {covers} AS covers")
+    return scope.engine.make("classes", rows, scope.constraint.values) if bounds.prune else rows
 
 
 def longest_side(scope: Scope, groups: tuple[str, ...]) -> int:

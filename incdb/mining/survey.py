@@ -1,21 +1,27 @@
 """Reading a source for one query: a first look at its lines, then its baskets as lists."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, rows_of, sql
-from incdb.mining import space
+from incdb.engine.sql import Sql, Statement, rows_of
+from incdb.mining import notes, space
 from incdb.mining.budget import Budget
-from incdb.mining.counting import rank_type
+from incdb.mining.local_kernel import rank_type
+from incdb.mining.notes import Note
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Lines
 from incdb.sources.warehouse import Warehouse
-from incdb.storage import encoding
+from incdb.sources.window import Instant, span
+from incdb.storage.baskets import LeftOut
+from incdb.storage.dictionary import Dictionary
+from incdb.storage.per_segment import PerSegment
 
 _MOST_DIRECT_BASKETS = 2**24
+
+Window = tuple[str, Instant]
+"""A length of time, and the time by the clock."""
 
 
 @dataclass(frozen=True)
@@ -25,44 +31,35 @@ class Survey:
     lines: Sql
     scope: Scope
     size: int
+    """The number of lines."""
     baskets: int
+    sizes: PerSegment
     skipped: int
+    notes: list[Note]
 
-    def all_baskets(self, max_size: int | None, columns: str = "items") -> Table:
+    def all_baskets(self, max_size: int | None) -> Table:
         """Every basket up to `max_size`, those without items too."""
-        engine, dictionary = self.scope.engine, self.scope.dictionary
-        return encoding.baskets(
-            engine, self.lines, dictionary, size=self.size, max_size=max_size, columns=columns
-        )
+        return self.scope.dictionary.baskets(self.lines, self.size, max_size)
 
-    def useful_baskets(self, threshold: int) -> Table:
+    def useful_baskets(self, threshold: PerSegment) -> Table:
         """Leave out the items that cannot matter, and the baskets that lack a rare required one."""
-        scope, lines = self.scope, self.lines
-        useful = sql(
-            "mining/useful_items",
-            dictionary=scope.dictionary,
-            classes=space.classify(scope, ()),
-            threshold=threshold,
-            type=rank_type(scope.engine.count(scope.dictionary)),
-        )
-        items = scope.engine.make("useful", useful, scope.constraint.values)
+        scope, engine, lines = self.scope, self.scope.engine, self.lines
+        dictionary = scope.dictionary
+        is_useful = f"lines >= {threshold.of()}"
+        if scope.constraint.condition:
+            kept = rows_of(space.classes(scope, ()), "covers IS NOT NULL", "id")
+            is_useful += f" AND id IN ({kept})"
+        columns = f"* REPLACE (id::{rank_type(engine.count(dictionary.items))} AS id)"
+        items = engine.make("useful", rows_of(dictionary.items, is_useful, columns))
         if not scope.question.is_rules:  # the sides of a rule are counted in all baskets
             for group in scope.pushdown.s.required[:2]:
-                wanted = sql("mining/group_items", items=items, facts=scope.facts, group=Sql(group))
-                if (scope.engine.value(rows_of(wanted, columns="sum(lines)")) or 0) < self.baskets:
-                    lines = sql("mining/lines_with", lines=lines, every=self.lines, required=wanted)
-        return encoding.baskets(scope.engine, lines, items, size=self.size, every=False)
-
-    def commonest(self) -> Table:
-        """Item counts that include the highest, which `useful_baskets` may have lost."""
-        engine, dictionary = self.scope.engine, self.scope.dictionary
-
-        def counts(items: Sql) -> Sql:
-            return engine.shards.total(sql("mining/item_baskets", lines=self.lines, items=items))
-
-        most_lines = counts(rows_of(dictionary, columns="arg_max(item, lines) AS item"))
-        least = engine.value(rows_of(most_lines, columns="n")) or 0
-        return engine.held("commonest", counts(rows_of(dictionary, f"lines >= {least}")))
+                wanted = rows_of(items, f"id IN ({rows_of(scope.facts, group, 'id')})")
+                if (engine.value(rows_of(wanted, columns="sum(lines)")) or 0) < self.baskets:
+                    holders = rows_of(
+                        self.lines, f"item IN ({rows_of(wanted, columns='item')})", "tid"
+                    )
+                    lines = rows_of(lines, f"tid IN ({holders})")
+        return replace(dictionary, items=items).baskets(lines, self.size, every=False)
 
 
 def survey(
@@ -71,17 +68,38 @@ def survey(
     dataset: Dataset,
     question: Question,
     budget: Budget,
-    window: str | None = None,
+    window: Window | None = None,
 ) -> Survey:
     engine, types = lines.rows.engine, lines.types()
     rows = lines.bring_all(types)
-    rows = rows_of(rows, windows.after(windows.cutoff(engine, rows, window), types.time))
-    size, skipped = engine.shards.sums(sql("mining/count_lines", lines=rows))
-    with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
-        (baskets,) = engine.shards.sums(sql("mining/count_baskets", lines=rows))
+    if window:
+        rows = rows_of(rows, span(engine, rows, *window, types.time).holds(types.time))
+    size, skipped = engine.shards.sums(rows_of(rows, columns="count(*), count(*) - count(tid)"))
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
-    items = encoding.occurring_items(engine, rows)
-    numbered = sql("mining/dictionary", items=items, threshold=question.threshold(baskets))
-    dictionary = engine.make("dictionary", numbered)
-    info = dataset.read_info(warehouse, engine, types.item)
-    return Survey(rows, Scope(engine, question, dictionary, info, budget), size, baskets, skipped)
+    with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
+        baskets = engine.shards.size(Statement(f"{rows_of(rows, columns='tid')} GROUP BY tid"))
+    dictionary = Dictionary(engine, engine.scratch("dictionary"))
+    sizes, said = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped))]
+    if dataset.source.by:
+        dictionary = replace(dictionary, segments=engine.scratch("segments"))
+        each = Statement(f"{rows_of(rows, columns='tid, by_value')} GROUP BY ALL")
+        grouped = Statement(f"{rows_of(each, columns='by_value, count(*) AS n')} GROUP BY by_value")
+        counts = engine.held("sizes", engine.shards.total(grouped))
+        dictionary.create_segments(counts)
+        dictionary.add_segments(counts)
+        sizes = PerSegment.read(engine, engine.make("sizes", dictionary.with_segments(counts)))
+        tids, baskets = baskets, engine.value(rows_of(counts, columns="sum(n)")) or 0
+        said += notes.on_split_baskets(engine, each, dataset.source.by) if baskets > tids else []
+    dictionary.fill(dictionary.occurring(rows), question.thresholds(sizes).of())
+    info = dataset.read_info(warehouse, engine, types.item, question.attributes)
+    scope = Scope(question, dictionary, info, budget)
+    return Survey(rows, scope, size, baskets, sizes, skipped, said)
+
+
+def sizes_of(scope: Scope, baskets: Table) -> PerSegment:
+    """The number of `baskets` in each segment."""
+    engine = scope.engine
+    if not scope.dictionary.segments:
+        return PerSegment.single(baskets.size)
+    counts = Statement(f"SELECT segment, count(*) AS n FROM {baskets} GROUP BY segment")
+    return PerSegment.read(engine, engine.held("sizes", engine.shards.total(counts)))

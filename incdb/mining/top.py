@@ -1,60 +1,70 @@
-"""Finding the threshold at which an answer has its `top` most frequent rows."""
+"""Finding the thresholds at which an answer has its `top` most frequent rows."""
 
-from copy import copy
+from dataclasses import replace
+from fractions import Fraction
 
-from incdb.engine.sql import Sql, rows_of
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining import answer
 from incdb.mining.budget import Budget
-from incdb.mining.counting import Baskets
-from incdb.mining.family import Family
+from incdb.mining.frequent import Frequent
+from incdb.mining.kernel import Baskets
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
+from incdb.storage.per_segment import PerSegment
 
 _FIRST_TRY = 20_000
 _GROWTH = 10
 
 
-def descend(scope: Scope, baskets: Baskets, counts: Sql, size: int) -> tuple[Family, int]:
-    """Mine at ever lower thresholds until there are enough rows; give the family and `cut`.
+def descend(scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment) -> Frequent:
+    """Mine at ever lower thresholds until there are enough rows. The last row's count is kept.
 
     On dense data a small step down can multiply the sets, so each try has a small budget, and
-    one that exceeds it halves the step.
+    one that exceeds it halves the step. Segments go down in step with the commonest item of each,
+    and one that has its rows stays where it is.
     """
     engine = scope.engine
-    too_high = (engine.value(rows_of(counts, columns="max(n)")) or 1) + 1
-    step, found = too_high // 2, scope.question.top or 0
+    items = Sql(f"{counts} JOIN {scope.dictionary.items} USING (id)")
+    commonest = rows_of(items, columns="segment, max(n) AS n")
+    with_all = (
+        f"({sizes.rows}) AS sizes LEFT JOIN ({commonest} GROUP BY segment) AS own USING (segment)"
+    )
+    start = engine.make(
+        "highest", rows_of(Sql(with_all), columns="segment, coalesce(own.n, 1) AS n")
+    )
+    highest, settled = PerSegment.read(engine, start), rows_of(start, "false")
+    too_high = max(highest.high, 1) + 1
+    step, found = too_high // 2, (scope.question.top or 0) * max(start.size, 1)
     while True:
-        threshold = max(1, too_high - step)
-        trial = copy(scope)
-        if step > 1:
-            trial.budget = Budget(min(_FIRST_TRY + _GROWTH * found, scope.budget.results))
+        level = max(1, too_high - step)
+        tried = highest.scaled(Fraction(level, max(highest.high, 1))).rows
+        either = Sql(f"({tried}) AS tried LEFT JOIN ({settled}) AS settled USING (segment)")
+        threshold = PerSegment.read(engine, either, "coalesce(settled.n, tried.n)")
+        most = scope.budget.results if step == 1 else _FIRST_TRY + _GROWTH * found
+        trial = scope.asking(scope.question, Budget(min(most, scope.budget.results)))
         try:
-            family = search(trial, baskets, counts, threshold)
-            if last := cut(trial, family, size, threshold):
-                return family, last
+            frequent = search(trial, baskets, counts, sizes, threshold)
+            cuts = cut(trial, frequent)
         except BudgetError:
             if step == 1:
                 raise
             step //= 2
             continue
-        before, found = found, max(found, engine.count(family.sets))
-        too_high = threshold
-        step = max(1, min(2 * step if found < 2 * before else step, threshold // 2))
+        if not engine.count(cuts, "n IS NULL"):
+            return replace(frequent, threshold=PerSegment.read(engine, cuts))
+        before, found = found, max(found, frequent.itemsets.sizes()[0])
+        too_high, settled = level, rows_of(cuts)
+        step = max(1, min(2 * step if found < 2 * before else step, level // 2))
 
 
-def cut(scope: Scope, family: Family, size: int, threshold: int) -> int | None:
-    """The count of the last of the top rows, or None if too few reach `threshold`.
-
-    Where there are fewer rows than that in all, it is 1.
-    """
-    engine = scope.engine
-    if scope.question.is_rules:
-        known = engine.make("known", family.known(threshold))
-        rows = answer.kept_rules(scope, family, known, size, threshold)
-    else:
-        rows = answer.kept_sets(scope, family, threshold)
-    found, last = engine.row(rows_of(rows, columns="count(*), min(n)"), scope.constraint.values)
-    if found >= (scope.question.top or 0):
-        return int(last)
-    return 1 if threshold == 1 else None
+def cut(scope: Scope, frequent: Frequent) -> Table:
+    """Each segment's count `n` of the last of its top rows: NULL if too few are `frequent`."""
+    cuts = sql(
+        "mining/answer:top_cuts",
+        rows=answer.kept_rows(scope, frequent),
+        thresholds=rows_of(frequent.threshold.rows, frequent.itemsets.among),
+        top=scope.question.top,
+    )
+    return scope.engine.make("cuts", cuts, scope.constraint.values)

@@ -45,7 +45,7 @@ class Levels:
     def lift(self, lines: Statement, level: Sql) -> Statement:
         """The lines with each item's `level` in its place, or NULL if it has none."""
         joined = Sql(f"({lines}) AS lines LEFT JOIN {self.table} USING (item)")
-        return rows_of(joined, columns=f"tid, ts, {level} AS item, file")
+        return rows_of(joined, columns=f"lines.* REPLACE ({level} AS item)")
 
     def notes(self, lines: Statement) -> list[str]:
         counts = Statement(f"SELECT item, count(*) AS n FROM ({lines}) GROUP BY item")

@@ -34,7 +34,7 @@ class Source:
     is_stable: bool = True
     """Whether an unchanged file is sure to give the same lines: see `row_filter.is_stable`."""
     by: str | None = None
-    """The column whose values are mined apart. A line's tid is then (basket, segment)."""
+    """The column whose values are mined apart."""
     layout: str = "long"
     columns: tuple[str, ...] = ()
     """The columns that are items in any layout but `long`. Empty for all the unnamed ones."""
@@ -77,7 +77,7 @@ class Source:
             lines = Lines(replace(self, **doubts.settled) if settles else self, rows, doubts)
             if self.level:
                 levels = Levels.read(self.level, warehouse, rows.reader, lines.item_type())
-                # A copy compares all its lines again, append-only or not, when the columns change.
+                # A store compares all its lines again, append-only or not, when the columns change.
                 rows.columns[f"incdb_level_{levels.digest}"] = levels.kind
                 lines = replace(lines, levels=levels)
             yield lines
@@ -93,7 +93,7 @@ class Source:
     @property
     def shard_key(self) -> Sql:
         """What decides a line's shard. A row without a tid keeps its shard in another file."""
-        return Sql("tid" if self.tid else "tid.basket.content" if self.by else "tid.content")
+        return Sql("tid" if self.tid else "tid.content")
 
     def _needs(self, doubts: Doubts) -> Needs:
         line = (*self.tid[:1], self.item, *self.tid[1:], *filter(None, [self.time]))
@@ -137,6 +137,12 @@ class Lines:
             return {path: f"{stamp}:{self.levels.digest}" for path, stamp in stamps.items()}
         return stamps
 
+    @property
+    def position(self) -> Sql | None:
+        """A column that usually grows as rows are appended, if each row can be read alone."""
+        source = self.source
+        return self.rows.position if source.tid and not (source.fill_down or self.levels) else None
+
     def types(self, stored: Types | None = None) -> Types:
         """The columns' types now, widened to hold what was `stored` before."""
         source = self.source
@@ -169,15 +175,22 @@ class Lines:
         return self.bring(self.select(types, lasting=self.rows.is_spread))
 
     def select(
-        self, types: Types, paths: list[str] | None = None, *, lasting: bool = True
+        self,
+        types: Types,
+        paths: list[str] | None = None,
+        *,
+        where: Sql = TRUE,
+        lasting: bool = True,
     ) -> Statement:
-        """The lines as (tid, ts, item, file), from all files or those in `paths`.
+        """The lines as (tid, ts, item, file) and, with `by`, by_value.
+
+        They are those of all files or of some `paths`, and of the rows `where` a `position` is so.
 
         Rows that are baskets need a `lasting` id only if they are to be recognised again.
         """
         if not (self.doubts.are_raised or self.rows.is_spread) and self.rows.is_sampled_cheaply:
             shape.check(self.source, self.rows, self.doubts)
-        lines = self._item_lines(types, paths, lasting=lasting)
+        lines = self._item_lines(types, paths, where, lasting=lasting)
         if not self.levels:
             return lines
         if (selection := None if paths is None else tuple(paths)) not in self._noted:
@@ -199,34 +212,34 @@ class Lines:
             )
         return plain(element or kind)
 
-    def _item_lines(self, types: Types, paths: list[str] | None, *, lasting: bool) -> Statement:
-        source = self.source
+    def _item_lines(
+        self, types: Types, paths: list[str] | None, where: Sql = TRUE, *, lasting: bool
+    ) -> Statement:
+        source, more = self.source, ""
         item, is_list = self._item(self.item_type() if self.levels else types.item)
-        segment = ""
         if source.by and types.segment:
-            segment = f", {self._cast(source.by, 'by', types.segment)} AS segment"
+            more = f", {self._cast(source.by, 'by', types.segment)} AS by_value"
         lines = sql(
-            "sources/lines",
+            "sources/lines:select",
             tid=self._tid(types),
             time=_as_type(self._time[0], types.time),
             item=item,
             file=Sql(f"md5_number_lower({FILE})" if self.files else "0::UBIGINT"),
-            segment=Sql(segment),
-            rows=self._relation(paths),
+            more=Sql(more),
+            rows=self._relation(paths) if where == TRUE else rows_of(self._relation(paths), where),
             row_filter=self._row_filter(),
         )
         if not source.tid:
-            lines = self._identified(lines, Sql(", segment" if segment else ""), lasting=lasting)
-        if segment:
-            lines = sql("sources/segment_lines", rows=lines)
-        return sql("sources/unnest_lists", rows=lines) if is_list else lines
+            lines = self._identified(lines, lasting=lasting)
+        return sql("sources/lines:unnest", rows=lines) if is_list else lines
 
-    def _identified(self, rows: Statement, segment: Sql, *, lasting: bool) -> Statement:
+    def _identified(self, rows: Statement, *, lasting: bool) -> Statement:
         if not lasting:
-            return rows_of(rows, columns=f"row_number() OVER () AS tid, ts, item, file{segment}")
-        hashed = sql("sources/hash_rows", rows=rows)
-        twins_together = self.rows.engine.shards.deal(hashed, Sql("content"))
-        return sql("sources/name_rows", rows=twins_together, segment=segment)
+            return rows_of(rows, columns="* REPLACE (row_number() OVER () AS tid)")
+        by_value = Sql(", by_value" if self.source.by else "")
+        digested = sql("sources/lines:digest", rows=rows, by_value=by_value)
+        twins_together = self.rows.engine.shards.deal(digested, Sql("content"))
+        return sql("sources/lines:identify", rows=twins_together)
 
     def _relation(self, paths: list[str] | None) -> Sql:
         source, rows = self.source, self.rows

@@ -1,10 +1,11 @@
 """Sliding windows. A window's *cutoff* is the latest time that it leaves out."""
 
 import re
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import TRUE, Sql, sql
+from incdb.engine.sql import TRUE, Sql, rows_of
 from incdb.errors import UsageError
 from incdb.sources.types import ZONED
 
@@ -14,6 +15,7 @@ Instant = int
 END_OF_TIME: Instant = 2**63 - 1
 """The cutoff of a window over no lines."""
 
+_DAY = 86_400_000_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -21,7 +23,8 @@ def interval(engine: Engine, length: object, argument: str) -> str:
     """Check a length of time, and give it as text that DuckDB reads."""
     text = f"{length // timedelta(microseconds=1)} us" if isinstance(length, timedelta) else length
     has_unit = isinstance(text, str) and re.search(r"[A-Za-z]", text)
-    if not (has_unit and engine.value(sql("sources/is_interval"), {"text": text})):
+    is_usable = "TRY_CAST($text AS INTERVAL) BETWEEN INTERVAL '1 us' AND INTERVAL '1000 years'"
+    if not (has_unit and engine.value(f"SELECT {is_usable}", {"text": text})):
         raise UsageError(
             f"{argument} must be a length of time such as '90 days', up to 1,000 years, "
             f"not {length!r}."
@@ -29,19 +32,37 @@ def interval(engine: Engine, length: object, argument: str) -> str:
     return str(text)
 
 
-def cutoff(engine: Engine, lines: Sql, window: str | None) -> Instant | None:
+@dataclass(frozen=True)
+class Span:
+    """The times after `cutoff`, up to and with `end`. None is no limit."""
+
+    cutoff: Instant | None = None
+    end: Instant | None = None
+
+    def holds(self, time_type: str) -> Sql:
+        """The condition that a line's `ts` is in the span."""
+        if self.cutoff == END_OF_TIME:
+            return Sql("false")
+        limits = {">": self.cutoff, "<=": self.end}
+        tests = [
+            f"ts {sign} {moment(at, time_type)}" for sign, at in limits.items() if at is not None
+        ]
+        return Sql(f"({' AND '.join(tests) or TRUE})")
+
+
+def span(engine: Engine, lines: Sql, window: str | None, now: Instant, time_type: str) -> Span:
+    """What a window holds of some lines: it ends with the newest one.
+
+    A line more than a day ahead of the clock is not yet due, unless all are.
+    """
     if window is None:
-        return None
-    newest = engine.shards.gather(sql("sources/newest_line", lines=lines))
-    found = engine.value(sql("sources/cutoff", newest=newest), {"window": window})
-    return END_OF_TIME if found is None else int(found)
-
-
-def after(instant: Instant | None, time_type: str) -> Sql:
-    """The condition that a line's `ts` is later than a cutoff."""
-    if instant is None:
-        return TRUE
-    return Sql("false" if instant == END_OF_TIME else f"ts > {moment(instant, time_type)}")
+        return Span()
+    is_due = f"ts <= {moment(now + _DAY, time_type)}"
+    times = f"max(ts) FILTER ({is_due}) AS due, max(ts) AS newest"
+    each = engine.shards.gather(rows_of(lines, "tid IS NOT NULL AND isfinite(ts)", times))
+    limits = "epoch_us(coalesce(max(due), max(newest)) - $window::INTERVAL), epoch_us(max(due))"
+    cutoff, end = engine.row(rows_of(each, columns=limits), {"window": window})
+    return Span(END_OF_TIME if cutoff is None else cutoff, end)
 
 
 def moment(instant: Instant | Sql, time_type: str) -> Sql:
@@ -56,7 +77,7 @@ def parse(engine: Engine, value: object, time_type: str, argument: str) -> Insta
     """A user's time. One without a zone is in the connection's."""
     found = None
     if isinstance(value, str | date):
-        found = engine.value(sql("sources/parse_time", type=Sql(time_type)), {"value": value})
+        found = engine.value(f"SELECT epoch_us(TRY_CAST($value AS {time_type}))", {"value": value})
     if found is None:
         raise UsageError(
             f"{argument} must be a date or a time such as '2024-03-01', not {value!r}."

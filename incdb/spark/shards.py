@@ -9,7 +9,7 @@ from uuid import uuid4
 import duckdb
 
 from incdb.engine import transit
-from incdb.engine.engine import Table
+from incdb.engine.engine import Table, is_scratch
 from incdb.engine.shards import Shards, Work
 from incdb.engine.sql import TRUE, Sql, rows_of, sql
 from incdb.spark import actions, parcels, sizes
@@ -90,9 +90,8 @@ class SparkShards(Shards):
         stored = self._shelf.tables.get(beside) if beside else None
         cut = self._cut_for(plan.lines, columns["tid"], stored)
         if stored and stored.cut != cut:
-            for other in [
-                t for t, sharded in self._shelf.tables.items() if sharded.cut == stored.cut
-            ]:
+            alike = [t for t, sharded in self._shelf.tables.items() if sharded.cut == stored.cut]
+            for other in filter(is_scratch, alike) if is_scratch(beside or "") else alike:
                 self._deal_again(other, cut, key, columns["tid"])
         table = self._dealt[rows, key] = self._stand_in("lines", columns)
         by = Sql(f"if({key} IS NULL, hash(item), hash({key}))")

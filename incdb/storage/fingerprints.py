@@ -1,33 +1,54 @@
-"""Fingerprints of lines: the sum of a hash of each, modulo 2**63. XOR would miss a doubled line."""
+"""Fingerprints of lines: the sum of a hash of each, modulo 2**63. XOR would miss a doubled line.
 
-from incdb.engine.sql import Sql, join
+DuckDB's `hash` cannot be trusted with a line: that of 0 is 0, columns can cancel, and like strings
+collide. It is used here only to mix one 64-bit word, where it is a bijection. A line's words are
+mixed in one after another, starting from a salt that each store draws at random. A value that
+does not fit one or two words goes through SHA-1 first, which DuckDB computes only once for each
+value of a compressed column.
+"""
+
+import re
+
+from incdb.engine.sql import Sql
 from incdb.sources.types import Types
 
 MASK = 2**63 - 1
 
-_ONE_WORD = {"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "DOUBLE", "DATE", "TIMESTAMP"}
+_ONE_WORD = re.compile(
+    r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|BOOLEAN|FLOAT|DOUBLE|DATE|TIMESTAMP.*"
+    r"|DECIMAL\((\d|1[0-8]),\d+\)"
+)
+_TWO_WORDS = {"UUID": "UHUGEINT", "UHUGEINT": "UHUGEINT", "HUGEINT": "HUGEINT"}
 
 
-def mark(types: Types, *, has_time: bool) -> Sql:
-    """One line's hash."""
-    tid = (*types.tid, *filter(None, [types.segment]))
-    shifted = [*_shifted("tid", tid), *_shifted("item", (types.item,))]
-    columns = ["tid", "item", *(["ts"] if has_time else []), *shifted]
-    return Sql(f"(hash(hash({join(columns)})) & {MASK}::UBIGINT)::BIGINT")
+def of_line(types: Types, salt: int, *, has_time: bool) -> Sql:
+    """The hash of a line that has these types."""
+    columns = {"item": types.item}
+    if len(types.tid) == 1:
+        columns["tid"] = types.tid[0]
+    elif types.tid:
+        columns |= {f"tid.part{number}": kind for number, kind in enumerate(types.tid)}
+    else:
+        columns |= {"tid.file": "UBIGINT", "tid.content": "UBIGINT", "tid.copy": "BIGINT"}
+    if has_time:
+        columns["ts"] = types.time
+    if types.segment:
+        columns["by_value"] = types.segment
+    mixed = seed = f"{salt}::UBIGINT"
+    for column, kind in columns.items():
+        for word in _words(column, kind):
+            mixed = f"hash(xor({mixed}, if({column} IS NULL, {seed}, hash({word}))))"
+    return Sql(f"({mixed} & {MASK}::UBIGINT)::BIGINT")
 
 
-def tallies(mark: Sql) -> Sql:
-    """The `lines` and the `print` of a group of lines."""
-    return Sql(f"count(*) AS lines, (sum({mark}) & {MASK})::BIGINT AS print")
+def measures(line_hash: Sql) -> Sql:
+    """The columns `lines` and `fingerprint` of a group of lines."""
+    return Sql(f"count(*) AS lines, (sum({line_hash}) & {MASK})::BIGINT AS fingerprint")
 
 
-def _shifted(column: str, kinds: tuple[str, ...]) -> list[str]:
-    """DuckDB's hash lets the last bytes of two 8-byte words cancel, so longer values count twice.
-
-    'SKU-0008-SIZE-02' hashes like 'SKU-0003-SIZE-09', but not when both are shifted by four.
-    """
-    if _ONE_WORD.issuperset(kinds):
-        return []
-    if kinds == ("VARCHAR",):
-        return [f"CASE WHEN strlen({column}) > 8 THEN '....' || {column} END"]
-    return [f"'....' || {column}::VARCHAR"]
+def _words(column: str, kind: str) -> list[str]:
+    if _ONE_WORD.fullmatch(kind):
+        return [column]
+    if wide := _TWO_WORDS.get(kind):  # the hash of both halves tells one of them, given the other
+        return [column, f"({column}::{wide} & {2**64 - 1}::{wide})::UBIGINT"]
+    return [f"sha1({column}::VARCHAR)"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import duckdb
 
@@ -16,15 +16,23 @@ from incdb.engine.failures import translated
 from incdb.engine.interrupts import promptly, watch
 from incdb.engine.opening import Resources, close, create_file, open_file, patiently
 from incdb.engine.relations import taking_turns
+from incdb.engine.shards import Shards
 from incdb.errors import StateError, UsageError
 from incdb.paths import PathLike
 from incdb.sources.access import Access
+from incdb.sources.kind import Spark
 from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.state import State
 
-if TYPE_CHECKING:
-    from incdb.spark import OnSpark
+
+class Cluster(Protocol):
+    """What a session needs of Spark. `incdb.spark` provides it."""
+
+    @property
+    def sources(self) -> Spark: ...
+
+    def shards(self, state: State) -> Shards: ...
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class Options:
     resources: Resources = field(default_factory=Resources)
     progress: Progress | None = None
     clock: Callable[[], datetime] | None = None
-    spark: "OnSpark | None" = None
+    spark: Cluster | None = None
     access: Access = field(default_factory=Access)
 
 
@@ -131,9 +139,9 @@ class Session:
                 yield self._state
 
     @contextmanager
-    def writing(self, *, commit: bool = True, wait: bool = True) -> Iterator[State]:
+    def writing(self, *, wait: bool = True) -> Iterator[State]:
         timeout = self.options.lock_timeout if wait else 0
-        with self._turn(), self._writable(timeout), patiently(lambda: self._claim(commit), timeout):
+        with self._turn(), self._writable(timeout), patiently(self._claim, timeout):
             yield self._state
 
     def close(self) -> None:
@@ -160,23 +168,23 @@ class Session:
                 raise
 
     @contextmanager
-    def _transaction(self, *, commit: bool = True) -> Iterator[None]:
+    def _transaction(self) -> Iterator[None]:
         """A transaction in which the user's SQL means what it does on the caller's connection."""
         with translated():
             settings = self.warehouse.caller.read_settings() if self.warehouse.caller else {}
             if (zone := settings.get("TimeZone")) and zone != self._zone:
                 self.engine.adopt_settings({"TimeZone": zone})  # results are shown in it too
                 self._zone = zone
-        with self.engine.transaction(commit=commit):
+        with self.engine.transaction():
             self.engine.use_settings(settings)
             self._settings = dict(self.engine.user_settings)
             yield
 
-    def _claim(self, commit: bool) -> ExitStack:
+    def _claim(self) -> ExitStack:
         """Begin the one transaction that may change the views."""
         self.engine.shards.set_up()
         with ExitStack() as transaction:
-            transaction.enter_context(self._transaction(commit=commit))
+            transaction.enter_context(self._transaction())
             self._state.claim()
             self.engine.shards.claim()
             return transaction.pop_all()
@@ -187,7 +195,7 @@ class Session:
         path, is_new = self._path, False
         if self.options.read_only or (self._state.is_read_only and not path):
             raise StateError(
-                "The database is read-only, so it cannot hold, change or explain a view. Open it "
+                "The database is read-only, so it cannot hold or change a view. Open it "
                 "for writing, or keep the views in another file with state=…."
             )
         if path and (self._awaits_file() or self._state.is_read_only):

@@ -2,37 +2,57 @@
 
 from collections.abc import Iterable
 from importlib.metadata import version
-from typing import Any, Literal, TypeVar
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, name, rows_of, sql
 from incdb.errors import StateError
-from incdb.storage import migrations, records
-
-Record = TypeVar("Record")
-Register = Literal["views", "copies"]
+from incdb.storage import migrations
 
 
 class State:
-    """Names are qualified in full, since a file called incdb.duckdb makes `incdb.x` ambiguous."""
+    """Owns the table `format`, and names all the others.
+
+    Names are qualified in full, since a file called incdb.duckdb makes `incdb.x` ambiguous.
+    """
 
     def __init__(self, engine: Engine, *, may_write: bool = True):
         self.engine = engine
-        self.database, _, self.path, self.is_read_only = engine.row(sql("store/current_database"))
+        self.database, _, self.path, self.is_read_only = engine.database()
         self._may_write = may_write and not self.is_read_only
+        self._upgraded: dict[str, Sql] = {}
+        """SQL views that show an older format as the current one, where it cannot be written."""
 
     def table(self, table: str, owner: int | None = None) -> Sql:
-        return name(self.database, "incdb_state", table if owner is None else f"{table}_{owner}")
+        """The name of a shared table, or of one that belongs to the view or store `owner`."""
+        table = table if owner is None else f"{table}_{owner}"
+        return self._upgraded.get(table) or name(self.database, "incdb_state", table)
 
     @property
     def schema(self) -> str:
         """What the name of each of those tables begins with."""
         return f"{name(self.database, 'incdb_state')}."
 
-    def drop(self, *tables: Sql) -> None:
-        """Without Spark, a sharded table leaves its files for the next change that has it."""
-        self.engine.shards.drop(*tables)
-        self.unlist(tables)
+    def answer(self, view: str) -> Sql:
+        return name(self.database, "incdb", view)
+
+    def tables(self, schema: str = "incdb_state") -> list[str]:
+        names = {"database": self.database, "schema": schema}
+        return [table for (table,) in self.engine.run(sql("storage/state:tables"), names)]
+
+    def has(self, schema: str, table: str) -> bool:
+        is_upgraded = schema == "incdb_state" and table in self._upgraded
+        return is_upgraded or table.lower() in map(str.lower, self.tables(schema))
+
+    def drop_all_of(self, owner: int) -> None:
+        """Drop a view's or a store's tables. Without Spark, their shards' files go later."""
+        tables = self.tables()
+        names = [self.table(table) for table in tables]
+        if "shards" in tables:
+            listed = self.engine.run(rows_of(self.table("shards"), columns="name"))
+            names += [Sql(self.schema + table) for (table,) in listed]
+        owned = [table for table in names if table.endswith(f'_{owner}"')]
+        self.engine.shards.drop(*owned)
+        self.unlist(owned)
 
     def unlist(self, tables: Iterable[Sql]) -> None:
         if self.has("incdb_state", "shards"):
@@ -41,15 +61,9 @@ class State:
                 self.table("shards"), "list_contains($names::VARCHAR[], name)", names
             )
 
-    def answer(self, view: str) -> Sql:
-        return name(self.database, "incdb", view)
-
-    def has(self, schema: str, table: str) -> bool:
-        names = {"database": self.database, "schema": schema, "table": table}
-        return bool(self.engine.value(sql("store/has_table"), names))
-
     def exists(self) -> bool:
         """Whether there is any state. An older format is upgraded, and a newer one is an error."""
+        self._upgraded = {}
         if not self.has("incdb_state", "format"):
             return False
         found, release = self.engine.row(rows_of(self.table("format"), columns="format, release"))
@@ -60,41 +74,42 @@ class State:
     def claim(self) -> None:
         """Make the state if there is none, and keep other writers out of this transaction."""
         if not self.exists():
-            self.engine.run(sql("store/create_state", database=name(self.database)))
-            self.engine.insert(self.table("format"), sql("store/format_row"), _this_release())
-        self.engine.run(sql("store/claim", format=self.table("format")))
+            self.engine.run(sql("storage/state:create", database=name(self.database)))
+            row = Statement("SELECT $format AS format, $release AS release")
+            self.engine.insert(self.table("format"), row, _this_release())
+        self._update("writes = writes + 1")  # every writer does, so a second conflicts at once
 
     def next_id(self) -> int:
-        """A number that no view or copy has ever had."""
-        return int(self.engine.value(sql("store/next_id", format=self.table("format"))))
+        """A number that no view or store has ever had."""
+        return self._update("last_id = last_id + 1 RETURNING last_id")
 
-    def load(self, register: Register, kind: type[Record], key: int | None = None) -> list[Record]:
-        rows = rows_of(self.table(register), "true" if key is None else f"id = {key}", "id, record")
-        return [records.load(kind, text) for _, text in sorted(self.engine.run(rows))]
-
-    def save(self, register: Register, record: Any) -> None:
-        row = {"id": record.id, "record": records.dump(record)}
-        if not self.engine.value(sql("store/update_record", register=self.table(register)), row):
-            self.engine.insert(self.table(register), sql("store/record_row"), row)
-
-    def remove(self, register: Register, key: int) -> None:
-        self.engine.delete(self.table(register), f"id = {key}")
+    def _update(self, assignments: str, values: dict[str, object] | None = None) -> int:
+        return int(self.engine.value(f"UPDATE {self.table('format')} SET {assignments}", values))
 
     def _upgrade(self, found: int, release: str) -> None:
         current = migrations.current_format()
-        versions = (
-            f"The views are stored in format {found}, by incdb {release}. This is incdb "
-            f"{version('incdb')}, which uses format {current}."
-        )
         if found > current:
-            raise StateError(f"{versions} Upgrade incdb.")
-        if not self._may_write:
             raise StateError(
-                f"{versions} Refresh a view, or open them for writing, to upgrade them."
+                f"The views are stored in format {found}, by incdb {release}. This is incdb "
+                f"{version('incdb')}, which uses format {current}. Upgrade incdb."
             )
         for step in migrations.STEPS[found - 1 :]:
-            step(self)
-        self.engine.run(sql("store/set_format", format=self.table("format")), _this_release())
+            tables = {table: self.table(table) for table in [*self.tables(), *self._upgraded]}
+            for table, select in step(self.engine, tables).items():
+                self._replace(table, select)
+        if self._may_write:
+            self._update("format = $format, release = $release", _this_release())
+
+    def _replace(self, table: str, select: Statement | None) -> None:
+        if not self._may_write:
+            if select:
+                view = name("temp", "main", f"incdb_upgraded_{len(self._upgraded)}_{table}")
+                self.engine.run(f"CREATE OR REPLACE TEMP VIEW {view} AS {select}")
+                self._upgraded[table] = view
+        elif select:
+            self.engine.create(self.table(table), select)
+        else:
+            self.engine.drop(self.table(table))
 
 
 def _this_release() -> dict[str, object]:

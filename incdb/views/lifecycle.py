@@ -7,20 +7,20 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from incdb.errors import Error, UsageError
+from incdb.errors import Error, SourceError, UsageError
 from incdb.maintenance.planner import Plan
 from incdb.sources import kinds
 from incdb.sources.location import Location
 from incdb.sources.source import Source
 from incdb.sources.window import instant
-from incdb.storage.copy import Copy, CopyRecord, is_sharded
+from incdb.storage.baskets import BasketStore, StoreRecord, is_sharded, store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State
-from incdb.views import origin, parts, publish, runs
-from incdb.views import record as records
-from incdb.views.record import Definition, Failure, ViewRecord
+from incdb.views import catalog, publish, runs
+from incdb.views.catalog import Definition, Failure, ViewRecord
+from incdb.views.refresh import Refresh
 from incdb.views.runs import Run
-from incdb.views.upkeep import UNSEEN, Upkeep
+from incdb.views.stored import StoredView
 
 
 def create(
@@ -28,7 +28,7 @@ def create(
 ) -> None:
     started, clock = session.now(), time.perf_counter()
     with ExitStack() as after_commit, session.writing() as state:
-        old = records.named(records.all_views(state), name)
+        old = catalog.named(catalog.all_views(state), name)
         if old and not replaces:
             raise UsageError(
                 f"There is already a view {old.name!r}. Pass replace=True to replace it."
@@ -37,21 +37,20 @@ def create(
             raise UsageError(
                 f"The schema incdb has a table {name!r} of yours. Choose another name."
             )
-        copy = _copy_for(session, state, session.with_settings(source))
+        store = _store_for(session, state, session.with_settings(source))
         if old:
             _remove_view(state, old)
-        view = ViewRecord(state.next_id(), name, definition, copy.id, UNSEEN, last_run=1)
+        view = ViewRecord(state.next_id(), name, definition, store.id, last_run=1)
         view.directory = str(Path.cwd())
-        upkeep = Upkeep(state, view, copy, session.budget, instant(session.now()))
-        upkeep.read_source(session.warehouse)
-        upkeep.plan()
-        upkeep.run()
-        upkeep.finish(records.all_views(state))
+        stored = StoredView(session, state, view, BasketStore.stored(state, store))
+        first = Refresh(stored, instant(session.now()))
+        first.read_source()
+        first.run(first.plan(), catalog.all_views(state))
         seconds = time.perf_counter() - clock
         run = Run(started, "remine", view.baskets, 0, 1, seconds, "the view is new")
         runs.log(state, view, run)
         if old:
-            _release_copy(state, old.copy)
+            _release_store(state, old.store)
         after_commit.enter_context(publish.staged(state, view))
     runs.announce(name, run)
 
@@ -63,6 +62,7 @@ def refresh(
     *,
     altered: Definition | None = None,
     frame: Location | None = None,
+    is_scheduled: bool = False,
 ) -> Run:
     """Follow the source or, if `altered` keeps the window, the stored baskets."""
     started, clock = session.now(), time.perf_counter()
@@ -71,31 +71,31 @@ def refresh(
         ExitStack() as after_commit,
         session.writing() as state,
     ):
-        views = records.all_views(state)
-        view = records.find(state, name)
-        reads_source = altered is None or altered.window != view.definition.window
-        is_altered = altered is not None and altered.question != view.definition.question
-        view.definition = altered or view.definition
-        view.last_run += 1
-        upkeep = open_upkeep(session, state, view)
+        views = catalog.view_records(state).all()
+        view = catalog.find(views, name)
+        stored, definition, had_baskets = (
+            StoredView.open(session, state, view),
+            view.definition,
+            view.baskets,
+        )
+        view.definition, view.last_run = altered or definition, view.last_run + 1
         if frame:
-            _hand_frame(upkeep.copy.record, frame)
-        if reads_source:
-            warehouse = origin.warehouse_of(session, state, view, upkeep.copy.record)
-            upkeep.read_source(warehouse, requested)
+            _hand_frame(stored.store.record, frame)
+        step = Refresh(stored, instant(session.now()), requested)
+        if altered is None or altered.window != definition.window or not view.snapshot.version:
+            step.read_source()
             view.failure = None
-        upkeep.plan(requested)
-        plan, passes = upkeep.run(requested, is_altered=is_altered)
-        upkeep.finish(views)
+        plan = step.plan(is_altered=view.definition.question != definition.question)
+        plan, passes = step.run(plan, views)
+        if is_scheduled and had_baskets and not view.baskets:
+            raise SourceError(
+                f"There are no baskets in {stored.store.record.source.location.label} any more, as "
+                "if it were being loaded again, so the view keeps its answer. If it is meant to be "
+                "empty, refresh the view by name: a plain refresh accepts that."
+            )
         change, seconds = plan.figures, time.perf_counter() - clock
         run = Run(
-            started,
-            plan.strategy,
-            change.added,
-            change.removed,
-            passes,
-            seconds,
-            plan.reason,
+            started, plan.strategy, change.added, change.removed, passes, seconds, plan.reason
         )
         runs.log(state, view, run)
         after_commit.enter_context(publish.staged(state, view))
@@ -105,75 +105,70 @@ def refresh(
 
 
 def attempt(session: Session, name: str) -> Run:
-    """Refresh a view, and give any failure as its run."""
+    """Refresh a view that is due, and give any failure as its run."""
     started, clock = session.now(), time.perf_counter()
     try:
-        return refresh(session, name)
+        return refresh(session, name, is_scheduled=True)
     except Exception as error:
         return _failed(started, clock, error)
 
 
 def explain(session: Session, name: str, requested: str = "auto") -> Plan:
-    """Go as far as a refresh's plan, then undo it all."""
-    with session.writing(commit=False) as state:
-        view = records.find(state, name)
-        upkeep = open_upkeep(session, state, view)
-        upkeep.read_source(origin.warehouse_of(session, state, view, upkeep.copy.record), requested)
-        return upkeep.plan(requested)
+    """Go as far as a refresh's plan, on a scratch copy of the stored baskets."""
+    with session.reading() as state:
+        view = StoredView.open(session, state, name)
+        view.require_at_hand()
+        step = Refresh(replace(view, store=view.store.copied()), instant(session.now()), requested)
+        step.read_source()
+        return step.plan()
 
 
 def drop(session: Session, name: str) -> None:
     with session.writing() as state:
-        view = records.find(state, name)
+        view = catalog.find(catalog.all_views(state), name)
         _remove_view(state, view)
-        _release_copy(state, view.copy)
+        _release_store(state, view.store)
 
 
-def open_upkeep(session: Session, state: State, view: ViewRecord) -> Upkeep:
-    (copy,) = state.load("copies", CopyRecord, view.copy)
-    session.use_settings(copy.source)
-    return Upkeep(state, view, copy, session.budget, instant(session.now()))
-
-
-def _copy_for(session: Session, state: State, source: Source) -> CopyRecord:
-    """The copy that other views have of this source, or else a new one."""
+def _store_for(session: Session, state: State, source: Source) -> StoreRecord:
+    """The store that other views have of this source, or else a new one."""
     with source.open(session.warehouse, state.engine) as lines:
         types, is_spread = lines.types(), lines.rows.is_spread
     warehouse = str(session.warehouse.path) if session.warehouse.path else None
-    for copy in state.load("copies", CopyRecord):
-        is_alike = (copy.source, copy.warehouse, copy.types) == (source, warehouse, types)
+    for store in store_records(state).all():
+        is_alike = (store.source, store.warehouse, store.types) == (source, warehouse, types)
         if (
             is_alike
-            and is_sharded(state, copy) == is_spread
-            and not state.engine.shards.is_lost(state.table("pieces", copy.id))
+            and is_sharded(state, store) == is_spread
+            and not state.engine.shards.is_lost(state.table("baskets", store.id))
         ):
-            return copy
-    return CopyRecord(state.next_id(), source, warehouse, types)
+            return store
+    return StoreRecord(state.next_id(), source, warehouse, types)
 
 
-def _hand_frame(copy: CopyRecord, frame: Location) -> None:
-    copy.source = replace(copy.source, location=kinds.of(copy.source.location).replaced_by(frame))
+def _hand_frame(store: StoreRecord, frame: Location) -> None:
+    store.source = replace(
+        store.source, location=kinds.of(store.source.location).replaced_by(frame)
+    )
 
 
 def _remove_view(state: State, view: ViewRecord) -> None:
-    tables = (state.table(table, view.id) for table in records.TABLES)
-    state.drop(state.answer(view.name), *tables)
-    for part in view.parts:
-        parts.drop(state, part)
-    state.engine.delete(state.table("runs"), f"view = {view.id}")
-    state.remove("views", view.id)
+    state.engine.drop(state.answer(view.name))
+    state.drop_all_of(view.id)
+    runs.forget(state, view, view.last_run)
+    catalog.view_records(state).remove(view.id)
 
 
-def _release_copy(state: State, key: int) -> None:
-    """Delete what no remaining view needs of a copy. Shards wait for a refresh to do that."""
-    copy = Copy.stored(state, *state.load("copies", CopyRecord, key))
-    moments = [view.moment for view in records.all_views(state) if view.copy == key]
-    if not moments:
-        state.drop(copy.pieces, copy.dictionary)
-        state.remove("copies", key)
-    elif not is_sharded(state, copy.record):
-        copy.forget(moments)
-        state.save("copies", copy.record)
+def _release_store(state: State, key: int) -> None:
+    """Delete what no remaining view needs of a store. Shards wait for a refresh to do that."""
+    records = store_records(state)
+    snapshots = [view.snapshot for view in catalog.all_views(state) if view.store == key]
+    if not snapshots:
+        state.drop_all_of(key)
+        records.remove(key)
+    elif (record := records.get(key)).version and not is_sharded(state, record):
+        BasketStore.stored(state, record).forget(snapshots)
+        records.save(record)
 
 
 @contextmanager
@@ -188,7 +183,7 @@ def _failure_logged(
         runs.announce(name, failed)
         # What stopped the refresh may stop the log too; the first error is the one to tell.
         with suppress(Error), session.writing(wait=False) as state:
-            view = records.find(state, name)
+            view = catalog.find(catalog.all_views(state), name)
             view.last_run += 1
             if is_setback and isinstance(error, Exception):
                 count = view.failure.count + 1 if view.failure else 1

@@ -11,14 +11,14 @@ import pyarrow
 from pyarrow import parquet
 
 from incdb.engine.failures import translated
-from incdb.engine.sql import literal, name, sql
+from incdb.engine.sql import join, literal, name, sql
 from incdb.errors import StateError, UsageError
 from incdb.paths import covers, match_access
-from incdb.storage.copy import CopyRecord
+from incdb.storage.baskets import store_records
 from incdb.storage.state import State
-from incdb.views import answers, origin
-from incdb.views import record as records
-from incdb.views.record import ViewRecord
+from incdb.views import catalog, origin
+from incdb.views.answer import AnswerTable
+from incdb.views.catalog import ViewRecord
 
 _MARK = "incdb_view"
 """The key, in a file's metadata, that tells a published answer from the user's own data."""
@@ -57,16 +57,16 @@ def staged(state: State, view: ViewRecord) -> Iterator[None]:
 
 
 def _write(state: State, view: ViewRecord, draft: Path) -> None:
-    copy = sql(
-        "maintenance/publish",
-        answer=state.answer(view.name),
-        identity=answers.identity(view),
+    statement = sql(
+        "views/publish",
+        answer=AnswerTable(state, view).rows(),
+        identity=join(map(name, view.definition.question.identity)),
         as_of=view.as_of,
         path=literal(str(draft)),
         mark=name(_MARK),
         view=literal(view.name),
     )
-    state.engine.run(copy)
+    state.engine.run(statement)
     with draft.open("r+b") as file:
         os.fsync(file.fileno())
 
@@ -88,13 +88,13 @@ def _told(path: Path) -> Iterator[None]:
 
 
 def _check(state: State, view: ViewRecord, path: Path) -> None:
-    copies = {copy.id: copy for copy in state.load("copies", CopyRecord)}
-    if str(path) in (state.path, *(copy.warehouse for copy in copies.values())):
+    stores = {store.id: store for store in store_records(state).all()}
+    if str(path) in (state.path, *(store.warehouse for store in stores.values())):
         raise _refusal(path, "that is the database")
-    for other in records.all_views(state):
+    for other in catalog.all_views(state):
         if other.id != view.id and other.definition.publish == str(path):
             raise _refusal(path, f"view {other.name!r} is published there")
-        for place in origin.locations(other, copies[other.copy]):
+        for place in origin.locations(other, stores[other.store]):
             if any(covers(Path(other.directory, read), path) for read in origin.paths_in(place)):
                 raise _refusal(path, f"view {other.name!r} would read it as part of {place.label}")
     if os.path.lexists(path) and not _is_published(path):

@@ -7,39 +7,38 @@ from incdb.errors import UsageError
 from incdb.sources import kinds, syntax
 from incdb.sources.location import Location, Move
 from incdb.sources.warehouse import Warehouse
-from incdb.storage.copy import CopyRecord
+from incdb.storage.baskets import StoreRecord, store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State
-from incdb.views import origin
-from incdb.views import record as records
-from incdb.views.record import ViewRecord
+from incdb.views import catalog, origin
+from incdb.views.catalog import ViewRecord
 from incdb.wording import alternatives
 
 
 def relocate(session: Session, move: Move) -> list[str]:
     with session.writing() as state:
-        views = records.all_views(state)
-        before = {copy.id: copy for copy in state.load("copies", CopyRecord)}
-        moved = [v.name for v in views if _relocate(session, state, v, before[v.copy], move)]
+        views = catalog.all_views(state)
+        before = {store.id: store for store in store_records(state).all()}
+        moved = [v.name for v in views if _relocate(session, state, v, before[v.store], move)]
         if not moved:
-            known = [p.label for view in views for p in origin.locations(view, before[view.copy])]
-            known += [copy.warehouse for copy in before.values() if copy.warehouse]
+            known = [p.label for view in views for p in origin.locations(view, before[view.store])]
+            known += [store.warehouse for store in before.values() if store.warehouse]
             raise UsageError(f"No view reads {move.old!r}.{alternatives(move.old, known)}")
     return sorted(moved)
 
 
 def _relocate(
-    session: Session, state: State, was: ViewRecord, copy_was: CopyRecord, move: Move
+    session: Session, state: State, was: ViewRecord, store_was: StoreRecord, move: Move
 ) -> bool:
     """Move whatever the view reads or writes, and tell whether there was any such thing."""
     publish = was.definition.publish and move.path(was.definition.publish)
     definition = replace(was.definition, publish=publish)
     view = replace(was, definition=definition, directory=move.path(was.directory))
-    copy = replace(copy_was, warehouse=copy_was.warehouse and move.path(copy_was.warehouse))
-    warehouse, engine = origin.chosen_warehouse(session, state, copy), state.engine
-    source, info = copy.source, definition.item_info
+    store = replace(store_was, warehouse=store_was.warehouse and move.path(store_was.warehouse))
+    warehouse, engine = origin.chosen_warehouse(session, state, store), state.engine
+    source, info = store.source, definition.item_info
     level = source.level
-    copy.source = replace(
+    store.source = replace(
         source,
         level=level and replace(level, location=_moved(move, level.location, warehouse, engine)),
         location=_moved(move, source.location, warehouse, engine),
@@ -48,22 +47,24 @@ def _relocate(
     if info:
         info = replace(info, location=_moved(move, info.location, warehouse, engine))
         view.definition = replace(definition, item_info=info)
-    if (view, copy) == (was, copy_was):
+    if (view, store) == (was, store_was):
         return False
-    _try_reading(origin.warehouse_of(session, state, view, copy), engine, view, copy)
-    if copy != copy_was:
-        copy.environment = ""  # no stamp or fingerprint can be trusted: compare every line
-        state.save("copies", copy)
-    state.save("views", view)
+    _try_reading(origin.warehouse_of(session, state, view, store), engine, view, store)
+    if store != store_was:
+        store.environment = ""  # no stamp or fingerprint can be trusted: compare every line
+        store_records(state).save(store)
+    catalog.view_records(state).save(view)
     return True
 
 
-def _try_reading(warehouse: Warehouse, engine: Engine, view: ViewRecord, copy: CopyRecord) -> None:
-    if warehouse.is_at_hand(copy.source.location):
-        with copy.source.open(warehouse, engine) as lines:
-            lines.types(copy.types)
+def _try_reading(
+    warehouse: Warehouse, engine: Engine, view: ViewRecord, store: StoreRecord
+) -> None:
+    if warehouse.is_at_hand(store.source.location):
+        with store.source.open(warehouse, engine) as lines:
+            lines.types(store.types)
     if (info := view.definition.item_info) and warehouse.is_at_hand(info.location):
-        info.read(warehouse, engine, copy.types.item)
+        info.read(warehouse, engine, store.types.item)
 
 
 def _moved(move: Move, place: Location, warehouse: Warehouse, engine: Engine) -> Location:

@@ -1,13 +1,14 @@
-"""The log of a view's refreshes."""
+"""The log of refreshes. This module owns the table `runs`."""
 
 import json
 import logging
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from incdb.engine.sql import Statement, sql
+from incdb.engine.sql import Statement, join, rows_of
+from incdb.sources.window import Instant
 from incdb.storage.state import State
-from incdb.views.record import ViewRecord
+from incdb.views.catalog import ViewRecord, view_records
 from incdb.wording import counted
 
 KEPT = 1_000
@@ -45,12 +46,17 @@ class Run:
 
 def log(state: State, view: ViewRecord, run: Run) -> None:
     """Add a run as the view's `last_run`, and save the view."""
-    table = state.table("runs")
     row = {"view": view.id, "number": view.last_run, **asdict(run)}
-    state.engine.insert(table, sql("maintenance/run_row"), row)
+    values = join(f"${column} AS {column}" for column in row)
+    state.engine.insert(state.table("runs"), Statement(f"SELECT {values}"), row)
     if view.last_run > KEPT:
-        state.engine.delete(table, f"view = {view.id} AND number <= {view.last_run - KEPT}")
-    state.save("views", view)
+        forget(state, view, view.last_run - KEPT)
+    view_records(state).save(view)
+
+
+def forget(state: State, view: ViewRecord, last: int) -> None:
+    """Delete a view's runs up to the one with this number."""
+    state.engine.delete(state.table("runs"), f"view = {view.id} AND number <= {last}")
 
 
 def announce(name: str, run: Run) -> None:
@@ -60,4 +66,14 @@ def announce(name: str, run: Run) -> None:
 
 
 def of(state: State, view: ViewRecord) -> Statement:
-    return sql("maintenance/runs", runs=state.table("runs"), view=view.id)
+    """A view's runs, the oldest first."""
+    own = rows_of(state.table("runs"), f"view = {view.id}", "* EXCLUDE (view, number)")
+    return Statement(f"{own} ORDER BY number")
+
+
+def last(state: State, view: ViewRecord) -> tuple[Instant, str | None, float]:
+    """When a view's last run started, its strategy, and its seconds."""
+    is_last = f"view = {view.id} AND number = {view.last_run}"
+    return state.engine.row(
+        rows_of(state.table("runs"), is_last, "epoch_us(started), strategy, seconds")
+    )

@@ -10,7 +10,6 @@ import duckdb
 from cronsim import CronSim, CronSimError
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import sql
 from incdb.errors import UsageError
 from incdb.sources.window import Instant, instant
 
@@ -19,6 +18,10 @@ FIRST_RETRY = 60 * SECOND
 LONGEST_RETRY = 3600 * SECOND
 
 _CRON = re.compile(r"(?:CRON_TZ=(\S+) )?(@\w+|\S+(?: \S+){4})(?: (\S+))?")
+_LENGTH = (
+    "SELECT epoch(length), year(length) != 0 OR month(length) != 0 "
+    "FROM (SELECT TRY_CAST($text AS INTERVAL) AS length)"
+)
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -74,7 +77,7 @@ def _interval(text: str) -> Every | None:
     if "*" in text or not re.search(r"[A-Za-z]", text):
         return None
     with duckdb.connect() as connection:
-        length, has_months = Engine(connection).row(sql("maintenance/interval"), {"text": text})
+        length, has_months = Engine(connection).row(_LENGTH, {"text": text})
     if length is None:
         return None
     if has_months:

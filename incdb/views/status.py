@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from incdb.engine.sql import sql
 from incdb.sources.window import Instant
 from incdb.storage.state import State
-from incdb.views import record as records
+from incdb.views import catalog, runs
 from incdb.views import schedule as schedules
-from incdb.views.record import ViewRecord
+from incdb.views.catalog import ViewRecord
 from incdb.views.schedule import SECOND, datetime_of
 
 Health = Literal["ok", "due", "overdue", "failing"]
@@ -40,7 +39,7 @@ class Status:
 
 
 def of_all(state: State, now: Instant) -> list[Status]:
-    views = sorted(records.all_views(state), key=lambda view: view.name)
+    views = sorted(catalog.all_views(state), key=lambda view: view.name)
     return [_status(state, view, now) for view in views]
 
 
@@ -55,8 +54,7 @@ def next_due(view: ViewRecord) -> Instant | None:
 
 
 def _status(state: State, view: ViewRecord, now: Instant) -> Status:
-    last = sql("maintenance/last_run", runs=state.table("runs"), view=view.id, number=view.last_run)
-    started, strategy, seconds = state.engine.row(last)
+    started, strategy, seconds = runs.last(state, view)
     due, failure = next_due(view), view.failure
     return Status(
         view=view.name,

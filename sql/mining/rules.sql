@@ -1,6 +1,33 @@
+-- Rules from frequent sets. A split is a set with some of its items moved to the growing side.
+
+-- name: grow
+-- Reads splits; gives each with one more item, later than the last moved, on the growing side.
+SELECT key, segment, items, n, xor(side, code) AS side, next AS moved
+FROM (
+    SELECT *, unnest(items[moved + 1:]) AS id, unnest(range(moved + 1, len(items) + 1)) AS next
+    FROM {splits}
+    WHERE len(items) > {size}
+)
+JOIN {movable} USING (id)
+
+-- name: prune_side
+-- Reads splits; drops those whose growing side is known to fail an anti-monotone constraint.
+SELECT split.*
+FROM {splits} AS split
+ANTI JOIN (SELECT key FROM {known} EXCEPT SELECT key FROM {passing}) AS failed ON failed.key = side
+
+-- name: prune_confidence
+-- Reads splits; drops those known to lack confidence, which only falls as the right side grows.
+SELECT split.*
+FROM {splits} AS split
+LEFT JOIN {known} AS lhs ON lhs.key = xor(split.key, side)
+WHERE coalesce({test}, true)
+
+-- name: confident
 -- Reads splits and the counts of their sides; gives the confident ones as rules.
 SELECT
     split.key,
+    split.segment,
     lhs_key,
     rhs_key,
     split.n,
@@ -9,7 +36,7 @@ SELECT
     lhs.size + rhs.size AS s_size,
     lhs.size AS lhs_size,
     rhs.size AS rhs_size
-FROM (SELECT key, n, {lhs} AS lhs_key, {rhs} AS rhs_key FROM {splits}) AS split
+FROM (SELECT key, segment, n, {lhs} AS lhs_key, {rhs} AS rhs_key FROM {splits}) AS split
 JOIN (SELECT key, n, len(items) AS size FROM {known}) AS lhs ON lhs.key = lhs_key
 JOIN (SELECT key, n, len(items) AS size FROM {known}) AS rhs ON rhs.key = rhs_key
 WHERE {test}

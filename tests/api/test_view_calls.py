@@ -121,7 +121,7 @@ def test_verify_notices_a_difference(con, view):
 
 
 def stored_baskets(con):
-    return [name for name in contents(con)[1] if '"incdb_state"."pieces_' in name]
+    return [name for name in contents(con)[1] if '"incdb_state"."baskets_' in name]
 
 
 def test_views_share_stored_baskets_until_the_last_is_dropped(con, db, shop):

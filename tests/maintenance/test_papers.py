@@ -87,7 +87,7 @@ def test_nfup_table_5_from_a_view_without_reading_period_0(strategy, con, load):
 
     [(stored,)] = con.execute(
         "select table_name from duckdb_tables()"
-        " where schema_name = 'incdb_state' and regexp_full_match(table_name, 'pieces_[0-9]+')"
+        " where schema_name = 'incdb_state' and regexp_full_match(table_name, 'baskets_[0-9]+')"
     ).fetchall()
     wipe = f"update incdb_state.{stored} set items = [] where ts < '2024-02-01'"
     assert con.execute(wipe).fetchall() == [(5,)]

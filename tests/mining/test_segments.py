@@ -84,7 +84,7 @@ def test_a_view_follows_segments_that_come_change_and_go(rules, strategy, con, s
         assert view.fetchall() == ask(shops, rules).fetchall()
     view.drop()
     tables = con.execute("SELECT table_name FROM duckdb_tables() WHERE schema_name != 'main'")
-    assert {name for (name,) in tables.fetchall()} == {"format", "views", "copies", "runs"}
+    assert {name for (name,) in tables.fetchall()} == {"format", "views", "stores", "runs"}
 
 
 def test_a_row_that_is_a_basket_can_move_between_segments(con, db):
@@ -106,8 +106,8 @@ def test_a_tiny_segment_is_named_and_can_be_given_a_floor(con, shops):
 
 
 def test_too_many_segments_are_refused(con, shops):
-    con.execute("INSERT INTO sales SELECT 1, range::VARCHAR, 'milk' FROM range(2001)")
-    with pytest.raises(incdb.UsageError, match="2,000"):
+    con.execute("INSERT INTO sales SELECT 1, range::VARCHAR, 'milk' FROM range(100_001)")
+    with pytest.raises(incdb.UsageError, match="100,000"):
         shops.itemsets(0.5, by="store").fetchall()
 
 

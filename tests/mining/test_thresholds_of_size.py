@@ -16,35 +16,38 @@ from random_constraints import ITEMS, info_table, random_info
 from random_queries import random_basket, random_question
 from warehouse import SHAPES, STORES, Warehouse
 
+from incdb.engine import slicing
 from incdb.engine.engine import Engine
-from incdb.engine.sql import sql
 from incdb.maintenance import icap, nfup, planner
-from incdb.mining import candidates, counting, foresight, lanes, projection, search, space
-from incdb.storage import encoding
+from incdb.mining import candidates, conditional, local_kernel, search, space
+from incdb.storage import dictionary
 
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
 ROUNDS = int(os.environ.get("INCDB_ROUNDS", "2"))
 STEPS = 6
-RANK_TYPE = counting.rank_type
+RANK_TYPE = local_kernel.rank_type
 
 with duckdb.connect() as connection:
-    (MEMORY,) = connection.execute(sql("store/memory_limit")).fetchone()
+    (MEMORY,) = connection.execute(dictionary.USABLE_MEMORY).fetchone()
 
 SHRUNK = {
-    "lanes": [(lanes, "_WORK_PER_LANE", 1)],
+    "slices": [(slicing, "_WORK_PER_SLICE", 1)],
+    "no plain bitmaps": [(local_kernel, "_MOST_BITMAP_BASKETS", -1)],
+    "late focus": [(local_kernel, "_BITMAP_WORK", 200_000)],
+    "short masks": [(conditional, "_MASK_BITS", 4)],
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
-    "pages": [(projection, "_WORDS_PER_PAGE", 12)],
-    "sorted tails": [(counting, "_LONG_BASKET", 0)],
-    "huge baskets": [(counting, "_HUGE_BASKET", 3)],
-    "foresight": [(foresight, "_WORTH_IT", 0)],
-    "hashed pairs": [(counting, "_MOST_DIRECT_GROUPS", 0)],
-    "wide ranks": [(counting, "rank_type", lambda ranks: RANK_TYPE(2**16))],
+    "pages": [(conditional, "_WORDS_PER_PAGE", 12)],
+    "sorted tails": [(local_kernel, "_LONG_BASKET", 0)],
+    "huge baskets": [(local_kernel, "_HUGE_BASKET", 3)],
+    "look-ahead": [(search, "_LARGE_LEVEL", 0)],
+    "hashed pairs": [(local_kernel, "_MOST_DIRECT_GROUPS", 0)],
+    "wide ranks": [(local_kernel, "rank_type", lambda ranks: RANK_TYPE(2**16))],
     "gates": [(space, "_SMALL_BORDER", -1)],
-    "dear couples": [(space, "_CHEAP_TRIPLES", 0)],
-    "rising mark": [(search, "_FREE_SLACK", 1), (search, "_SLACK_PER_FREQUENT", 0)],
+    "dear roots": [(space, "_CHEAP_TRIPLES", 0)],
+    "rising tracking": [(search, "_FREE_SLACK", 1), (search, "_SLACK_PER_FREQUENT", 0)],
     "dropped border": [(planner, "_FREE_BORDER", 5)],
     "late demotion": [(icap, "_SUNKEN_SHARE", 1)],
-    "parts": [(encoding, "_BYTES_PER_LINE", MEMORY // 60)],
+    "parts": [(dictionary, "_BYTES_PER_LINE", MEMORY // 60)],
     "early closing": [(nfup, "_LEAST_CLOSING_COUNT", 1), (nfup, "_CLOSING_SHARE", 0.05)],
     "few survivors": [(nfup, "_FREE_SURVIVORS", -20)],
 }
@@ -73,7 +76,7 @@ def seeds(per_round):
 
 @pytest.fixture
 def shrink(monkeypatch):
-    """Shrinks the named thresholds. There are lanes for two threads, however many really run."""
+    """Shrinks the named thresholds. There are slices for two threads, however many really run."""
     setting = Engine.setting
     monkeypatch.setattr(
         Engine, "setting", lambda self, name: 2 if name == "threads" else setting(self, name)

@@ -11,7 +11,9 @@ def lines_by(baskets, column, *, lasting=True):
     with session.reading() as state, source.open(session.warehouse, state.engine) as lines:
         types = lines.types()
         select = lines.select(types, lasting=lasting)
-        return types.segment, state.engine.run(f"SELECT tid, item FROM ({select}) ORDER BY item")
+        return types.segment, state.engine.run(
+            f"SELECT tid, by_value, item FROM ({select}) ORDER BY item"
+        )
 
 
 def test_a_null_segment_is_a_segment_but_a_null_tid_is_no_basket(db):
@@ -19,7 +21,7 @@ def test_a_null_segment_is_a_segment_but_a_null_tid_is_no_basket(db):
         from (values (1, 'A', 'n'), (1, 'B', null), (null, 'C', 'n')) v (t, i, shop)"""
     assert lines_by(db.baskets(rows, tid="t", item="i"), "shop") == (
         "VARCHAR",
-        [({"basket": 1, "segment": "n"}, "A"), ({"basket": 1, "segment": None}, "B"), (None, "C")],
+        [(1, "n", "A"), (1, None, "B"), (None, "n", "C")],
     )
 
 
@@ -27,6 +29,6 @@ def test_a_null_segment_is_a_segment_but_a_null_tid_is_no_basket(db):
 def test_rows_that_are_baskets_have_segments(lasting, db, tmp_path):
     (path := tmp_path / "wide.csv").write_text("shop,size\n007,S\n7,S\n7,S\n")
     kind, lines = lines_by(db.baskets(path, layout="wide"), "shop", lasting=lasting)
-    assert (kind, {item for _, item in lines}) == ("VARCHAR", {"size=S"})
-    assert sorted(tid["segment"] for tid, _ in lines) == ["007", "7", "7"]
-    assert len({str(tid) for tid, _ in lines}) == 3
+    assert (kind, {item for *_, item in lines}) == ("VARCHAR", {"size=S"})
+    assert sorted(shop for _, shop, _ in lines) == ["007", "7", "7"]
+    assert len({str(tid) for tid, *_ in lines}) == 3

@@ -19,12 +19,14 @@ SHARDS, ORDINARY = 4, 3_000
 @pytest.fixture
 def counted(sharded, monkeypatch):
     """The numbers of sets that were sent out to be counted in all shards."""
-    from incdb.mining.totals import ShardedCounter
+    from incdb.mining.sharded import ShardedKernel
 
-    sizes, count = [], ShardedCounter.count
+    sizes, count = [], ShardedKernel.count
     monkeypatch.setattr("incdb.spark.cluster.Cluster.cores", SHARDS)
     monkeypatch.setattr(
-        ShardedCounter, "count", lambda self, sets: sizes.append(sets.size) or count(self, sets)
+        ShardedKernel,
+        "count",
+        lambda self, sets, *least: sizes.append(sets.size) or count(self, sets, *least),
     )
     return sizes
 

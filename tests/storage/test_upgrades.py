@@ -9,6 +9,7 @@ from helpers import contents, itemsets_of, sell
 from save_state import SAVED, fill
 
 import incdb
+from incdb.engine.sql import Sql, rows_of
 from incdb.storage import migrations
 
 FORMATS = range(1, migrations.current_format() + 1)
@@ -67,17 +68,19 @@ def test_a_newer_format_is_refused(saved):
 
 
 def rename_runs(old, new):
-    return lambda state: state.engine.run(f"alter table {state.table(old)} rename to {new}")
+    def step(engine, tables):
+        return {new: rows_of(tables.get(old, Sql(old))), old: None}
+
+    return step
 
 
 def test_the_missing_steps_run_once_and_in_order(saved, monkeypatch):
     steps = [rename_runs("runs", "log"), rename_runs("log", "runs")]
     monkeypatch.setattr(migrations, "STEPS", migrations.STEPS + steps)
-    with (
-        incdb.connect(saved, read_only=True) as db,
-        pytest.raises(incdb.StateError, match="upgrade"),
-    ):
-        db.views()
+    with incdb.connect(saved, read_only=True) as db:
+        assert len(db.view("often").runs()) == 2
+    with duckdb.connect(saved) as con:
+        assert con.sql("select format from incdb_state.format").fetchall() == [(FORMATS[-1],)]
     check_views(saved)
     with duckdb.connect(saved) as con:
         stored = con.sql("select format, release from incdb_state.format").fetchall()

@@ -1,0 +1,211 @@
+"""The upkeep of itemsets and rules: gathering the planner's figures, and running its strategy."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of
+from incdb.errors import BudgetError
+from incdb.maintenance import icap, nfup, planner, remine
+from incdb.maintenance.planner import Figures, Plan
+from incdb.maintenance.tracked import Tracked
+from incdb.maintenance.upkeep import Change, History, Outcome, Upkeep
+from incdb.mining import notes, space, top
+from incdb.mining.answer import answer
+from incdb.mining.budget import TooMuchWorkError
+from incdb.mining.diagnosis import why_empty
+from incdb.mining.frequent import Frequent
+from incdb.mining.kernel import Baskets
+from incdb.mining.notes import Note
+from incdb.mining.question import least_meant
+from incdb.mining.scope import Scope
+from incdb.sources.window import Instant
+from incdb.storage.dictionary import require_few_segments
+from incdb.storage.increment import Increment
+from incdb.storage.partitions import ClosedPartitions
+from incdb.storage.per_segment import scaled
+from incdb.storage.thresholds import ThresholdTable
+
+
+class ItemsetUpkeep(Upkeep):
+    _thresholds: ThresholdTable
+
+    def __init__(self, tracked: Tracked, preferred: str, baskets: int, cutoff: Instant | None):
+        """The view has so many `baskets` now, and will have a window that begins at `cutoff`."""
+        self.tracked, self.scope, self.engine = tracked, tracked.scope, tracked.scope.engine
+        self._preferred, self._baskets, self._cutoff = preferred, baskets, cutoff
+        self._is_whole = False
+        """Whether the rows of all segments must be made again."""
+
+    def plan(self, change: Change, requested: str) -> Plan:
+        self._is_whole = change.is_restated
+        return planner.plan(self._figures(change), requested, self._preferred)
+
+    def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
+        tracked = self.tracked
+        if plan.strategy != "remine":
+            plan = self._follow(plan, change.increment, history)
+        if plan.strategy == "remine":
+            kept = requested if requested in ("icap", "nfup") else self._preferred
+            if kept == "auto" and self.engine.shards.holds(history.store.fragments):
+                kept = "nfup"  # a border takes a job for each level, and local passes take two
+            limit = partial(planner.border_limit, strategy=kept, budget=self.scope.budget.results)
+            self._thresholds = remine.refresh(tracked, history, limit)
+        thresholds, outlook = self._thresholds, self._thresholds.outlook
+        require_few_segments(outlook.segments)
+        thresholds.save(tracked.table("thresholds"))
+        tracked.record.ceiling = outlook.ceiling
+        frequent = Frequent(tracked.itemsets, thresholds.sizes, thresholds.threshold)
+        said = partial(self._notes, frequent, history, outlook.baskets)
+        outcome = Outcome(plan, outlook.baskets, outlook.lowest_threshold, notes=said)
+        is_whole = self._is_whole or plan.strategy == "remine"
+        if not (is_whole or outlook.changed_segments):
+            return outcome
+        self.engine.report("writing the answer")
+        segments = TRUE if is_whole else thresholds.changed()
+        rows = answer(self.scope, replace(frequent, itemsets=tracked.itemsets.within(segments)))
+        return replace(outcome, rows=rows, segments=segments)
+
+    def _figures(self, change: Change) -> Figures:
+        tracked, record, increment = self.tracked, self.tracked.record, change.increment
+        baskets = self._baskets + increment.added - increment.removed
+        if not record.space.premise:
+            return Figures(
+                baskets,
+                increment.added,
+                increment.removed,
+                obstacle="there is nothing to build on yet",
+            )
+        self._thresholds = ThresholdTable.after(
+            tracked.table("thresholds"),
+            increment,
+            self._closed_partitions(),
+            self._threshold(max(baskets, self._baskets)),
+            has_segments=bool(self.scope.question.by),
+        )
+        outlook, rising = self._thresholds.outlook, 0
+        if record.border is not None and increment.added:
+            counts = rows_of(increment.item_counts, columns="id, n AS change")
+            items = Sql(f"({tracked.itemsets.border_items()}) JOIN ({counts}) USING (id)")
+            rising = self.engine.count(items, f"n + change >= {self._thresholds.threshold.of()}")
+        return Figures(
+            baskets=baskets,
+            added=increment.added,
+            removed=increment.removed,
+            pairs_per_basket=record.pairs_per_basket,
+            threshold=outlook.threshold,
+            ceiling=outlook.ceiling,
+            sets=record.sets,
+            sets_mined=record.sets_mined,
+            border=record.border,
+            closed_bound=outlook.threshold - outlook.room,
+            open_baskets=outlook.open_baskets if record.border is None else 0,
+            rising_items=rising,
+            far_border_can_wait=bool(tracked.slack) and outlook.far_border_can_wait,
+            obstacle=self._obstacle(change.earlier_scope),
+        )
+
+    def _closed_partitions(self) -> Statement:
+        """Under ICAP, all the baskets so far would be one."""
+        tracked = self.tracked
+        partitions = tracked.closed.table
+        if tracked.record.border is not None:
+            partitions = ThresholdTable.stored_as_partitions(tracked.table("thresholds"))
+        return ClosedPartitions.left(partitions, self._cutoff)
+
+    def _threshold(self, most: int) -> Sql:
+        """The threshold after the change. For `top` it is a guess that should leave enough rows."""
+        question = self.scope.question
+        if question.has_threshold:
+            return scaled(
+                "baskets", least_meant(question.min_support), question.min_count or 1, most
+            )
+        share = f"{float(1 - self.tracked.slack / 2)} * old_threshold / nullif(old_baskets, 0)"
+        guess = f"greatest(1, floor(coalesce({share}, 1) * baskets))"
+        return Sql(f"if(is_changed OR old_threshold IS NULL, {guess}, old_threshold)")
+
+    def _obstacle(self, earlier: Scope | None) -> str | None:
+        """Whether the item info has undone what the tracked sets were built on."""
+        scope, itemsets = self.scope, self.tracked.itemsets
+        if space.premise(scope) != itemsets.space.premise:
+            return "the item info changed what can be pushed down"
+        if earlier is None or not scope.constraint.facts:
+            return None
+
+        def differ(facts: Iterable[str]) -> str:
+            tests = (f"old.{fact} IS DISTINCT FROM new.{fact}" for fact in facts)
+            return join(["false", *tests], " OR ")
+
+        classes = rows_of(space.classes(scope, itemsets.space.groups), columns="id, covers AS now")
+        compared = Sql(
+            f"({rows_of(earlier.facts)}) AS old JOIN ({rows_of(scope.facts)}) AS new USING (id) "
+            f"JOIN ({itemsets.item_rows()}) USING (id) JOIN ({classes}) USING (id)"
+        )
+        pruned_otherwise = f"covers IS NOT NULL AND ({differ(scope.pushdown.s.prune_facts)})"
+        is_moved = f"covers IS DISTINCT FROM now OR {pruned_otherwise}"
+        tests = f"bool_or({is_moved}), bool_or({differ(scope.constraint.facts)})"
+        has_moved, has_changed = self.engine.row(rows_of(compared, columns=tests))
+        self._is_whole = self._is_whole or bool(has_changed)
+        return "the item info moved items across a constraint" if has_moved else None
+
+    def _follow(self, plan: Plan, increment: Increment, history: History) -> Plan:
+        """Run a strategy that builds on the tracked sets. Gives a re-mine's plan if it fails."""
+        tracked, thresholds, question = self.tracked, self._thresholds, self.scope.question
+        tracked.itemsets.add_items(space.classes(self.scope, tracked.record.space.groups))
+        if increment.changed:
+            tracked.itemsets.add_item_counts(increment.item_counts)
+        try:
+            with self.scope.blaming_a_segment(thresholds.sizes):
+                self._run_strategy(plan.strategy, increment, history)
+        except BudgetError as error:
+            if question.has_threshold and not isinstance(error, TooMuchWorkError):
+                raise  # the answer itself is too large
+            return replace(
+                plan,
+                strategy="remine",
+                reason=f"{plan.strategy} would have had to count too many sets",
+            )
+        if not question.has_threshold and not self._settle_top():
+            return replace(
+                plan, strategy="remine", reason="the tracked sets make too few rows for top"
+            )
+        return plan
+
+    def _run_strategy(self, strategy: str, increment: Increment, history: History) -> None:
+        tracked, thresholds = self.tracked, self._thresholds
+        if strategy == "icap":
+            icap.refresh(tracked, thresholds, increment, history)
+        elif strategy == "nfup":
+            if tracked.record.border is not None or self._cutoff is not None or increment.removed:
+                tracked.closed.replace(self._closed_partitions(), thresholds.occupied())
+            if tracked.record.border is not None:
+                nfup.give_up_border(tracked)
+            nfup.refresh(tracked, thresholds, increment, history)
+        elif tracked.record.border is None and increment.size:  # baskets have new times
+            nfup.absorb(tracked, increment)
+            thresholds.bound_by_partitions(tracked.open.sizes())
+
+    def _settle_top(self) -> bool:
+        """Give a view of the `top` rows its thresholds, if the tracked sets make that many."""
+        thresholds = self._thresholds
+        segments = TRUE if self._is_whole else thresholds.changed()
+        itemsets = self.tracked.itemsets.within(segments)
+        cuts = top.cut(self.scope, Frequent(itemsets, thresholds.sizes, thresholds.above_ceiling()))
+        if self.engine.count(cuts, "n IS NULL"):
+            return False
+        thresholds.set_thresholds(cuts, segments)
+        return True
+
+    def _notes(
+        self, frequent: Frequent, history: History, baskets: int, is_empty: bool
+    ) -> list[Note]:
+        scope = self.scope
+        said = notes.on_constraint(scope, rows_of(frequent.itemsets.item_rows(), "n > 0"))
+        if is_empty:
+            said += why_empty(
+                scope,
+                frequent,
+                baskets,
+                lambda: (scope, Baskets(history.rows, baskets), frequent.sizes),
+            )
+        return said

@@ -1,0 +1,70 @@
+"""What a view of itemsets or rules keeps between refreshes.
+
+The invariant: tracked sets have exact counts, and no untracked set that the query could return
+has a count above its segment's *ceiling*. While the ceiling is below the threshold, the answer is
+a filter on the tracked sets.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from incdb.engine.sql import Sql
+from incdb.mining.scope import Scope
+from incdb.storage.itemsets import ItemsetTable, Space
+from incdb.storage.partitions import ClosedPartitions, OpenPartition
+from incdb.storage.per_segment import PerSegment
+from incdb.storage.thresholds import ThresholdTable
+
+
+@dataclass
+class TrackingRecord:
+    """Kept in the view's record, so that planning need not count."""
+
+    space: Space
+    ceiling: int = 0
+    """That of the segment in which it is nearest to the threshold."""
+    sets: int = 0
+    """Tracked, and not on the border."""
+    border: int | None = None
+    """None if no border is stored."""
+    sets_mined: int = 0
+    pairs_per_basket: float = 0
+    """This and `sets_mined` are as the last mine found them."""
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """The owners of one view's tables."""
+
+    scope: Scope
+    record: TrackingRecord
+    table: Callable[[str], Sql]
+    """Gives the full name of one of the view's tables."""
+    slack: Fraction
+
+    @property
+    def itemsets(self) -> ItemsetTable:
+        """The sets whose counts are always current: all but those far down on the border."""
+        return ItemsetTable(
+            self.scope.engine, self.table("items"), self.table("sets"), self.record.space
+        )
+
+    @property
+    def with_border(self) -> ItemsetTable:
+        """Under ICAP, the same with the whole border. Its sets' counts lack the open partition."""
+        return ItemsetTable(
+            self.scope.engine, self.table("items"), self.table("border"), self.record.space
+        )
+
+    @property
+    def open(self) -> OpenPartition:
+        return OpenPartition(self.scope.engine, self.table("open"), bool(self.scope.question.by))
+
+    @property
+    def closed(self) -> ClosedPartitions:
+        return ClosedPartitions(self.scope.engine, self.table("partitions"))
+
+    def tracking(self, thresholds: ThresholdTable) -> PerSegment:
+        """The tracking threshold: the count down to which sets are expanded."""
+        return thresholds.threshold.scaled(1 - self.slack)

@@ -1,0 +1,123 @@
+"""Why an answer is empty: the condition that emptied it, and a value that gives rows."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from decimal import ROUND_FLOOR, Context
+from fractions import Fraction
+
+from incdb.engine.sql import TRUE, rows_of
+from incdb.errors import BudgetError
+from incdb.mining import answer, rules, trimming
+from incdb.mining.budget import Budget
+from incdb.mining.frequent import Frequent
+from incdb.mining.kernel import Baskets
+from incdb.mining.notes import Note
+from incdb.mining.scope import Scope
+from incdb.mining.search import search
+from incdb.storage.per_segment import PerSegment
+from incdb.wording import counted
+
+_BUDGET = Budget(200_000)
+_MOST_BASKETS_MINED_AGAIN = 200_000
+
+Everything = Callable[[], tuple[Scope, Baskets, PerSegment]]
+"""Gives all of the baskets with all of their items, a scope for those, and their numbers."""
+
+
+def why_empty(scope: Scope, frequent: Frequent, baskets: int, everything: Everything) -> list[Note]:
+    if not baskets:
+        texts = ["There are no baskets."]
+    elif scope.pushdown.impossible:
+        texts = []  # the notes on the constraint say so
+    else:
+        texts = [*_missing_items(scope)][:1] or [*_weak_rules(scope, frequent)]
+        texts = texts or [_high_threshold(scope, frequent, baskets, everything)]
+    return [Note("empty answer", text) for text in texts]
+
+
+def _missing_items(scope: Scope) -> Iterator[str]:
+    """The constraint's item filters and required groups that no item meets."""
+    pushdown = scope.pushdown
+    sides = {"": pushdown.s, " on the left": pushdown.lhs, " on the right": pushdown.rhs}
+    for place, bounds in sides.items():
+        if bounds.keep and not scope.engine.count(scope.facts, bounds.keep):
+            yield f"No item in the baskets meets what the constraint asks of every item{place}."
+        for group in bounds.required:
+            if not scope.engine.count(scope.facts, f"({bounds.keep or TRUE}) AND ({group})"):
+                yield f"The constraint requires an item{place} of a kind that no basket has."
+
+
+def _weak_rules(scope: Scope, frequent: Frequent) -> Iterator[str]:
+    """Make the frequent sets' rules with ever less confidence, until there are some."""
+    question, sizes = scope.question, frequent.sizes
+    if not question.is_rules:
+        return
+    asked = Fraction(question.min_confidence or 0)
+    lift = f"n::DOUBLE * {sizes.of()} / (lhs_n::DOUBLE * rhs_n)"
+    for confidence in dict.fromkeys(
+        [asked] * bool(question.min_lift) + [asked * 3 / 4, asked / 4, Fraction(0)]
+    ):
+        relaxed = scope.asking(replace(question, min_confidence=str(confidence)), scope.budget)
+        try:
+            found = rules.generate(relaxed, frequent)
+        except BudgetError:
+            return
+        if not found.size:
+            continue
+        has_lift = trimming.has_lift(question.min_lift, sizes) if question.min_lift else TRUE
+        best = scope.engine.value(rows_of(found, has_lift, "max(n / lhs_n)"))
+        if best is not None:
+            yield _try_lower("confidence", asked, best)
+            return
+        highest, own = scope.engine.row(
+            rows_of(found, columns=f"max({lift}), arg_max(n / lhs_n, {lift})")
+        )
+        also = "" if confidence == asked else f" with min_confidence={_rounded_down(own)}"
+        yield _try_lower("lift", Fraction(question.min_lift or 0), highest, also)
+        return
+
+
+def _try_lower(measure: str, asked: Fraction, highest: float, also: str = "") -> str:
+    return (
+        f"No rule that meets the other conditions has a {measure} of {float(asked):g} or more. "
+        f"The highest is {highest:.4g}, so min_{measure}={_rounded_down(highest)}{also} gives rows."
+    )
+
+
+def _high_threshold(scope: Scope, frequent: Frequent, baskets: int, everything: Everything) -> str:
+    question, threshold = scope.question, frequent.threshold.low
+    kind = question.noun + (" that satisfies where" if question.where else "")
+    told = f"No {kind} reaches a count of {threshold:,}."
+    has_frequent = bool(scope.engine.count(frequent.items))
+    if has_frequent and (threshold == 1 or baskets > _MOST_BASKETS_MINED_AGAIN):
+        return (
+            f"No basket holds a{'n' * (not question.is_rules)} {kind}."
+            if threshold == 1
+            else f"{told} Try a lower threshold."
+        )
+    scope, whole, sizes = everything()
+    counts = whole.count_items(scope.engine)
+    highest = scope.engine.value(rows_of(counts, columns="max(n)")) or 0
+    if highest < threshold:
+        told = (
+            f"Nothing reaches a count of {threshold:,}. The highest support there is "
+            f"{highest / baskets:.4g} ({highest:,} of {counted(baskets, 'basket')})."
+        )
+        if not (question.is_rules or question.where) or baskets > _MOST_BASKETS_MINED_AGAIN:
+            return told
+    trial, lower = scope.asking(question, _BUDGET), min(threshold, highest + 1)
+    with suppress(BudgetError):
+        while lower > 1:
+            lower = max(1, lower // 3)
+            found = search(trial, whole, counts, sizes, sizes.scaled(Fraction(0), lower))
+            most = rows_of(answer.kept_rows(trial, found), columns="max(n)")
+            if count := scope.engine.value(most, scope.constraint.values):
+                advice = f"so min_count={count} gives rows"
+                return f"{told} The most frequent {kind} has {count:,}, {advice}."
+        return f"{told} No lower threshold gives rows either."
+    return f"{told} Try a lower threshold."
+
+
+def _rounded_down(number: float) -> str:
+    return format(Context(3, ROUND_FLOOR).create_decimal(repr(number)).normalize(), "f")

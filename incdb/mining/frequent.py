@@ -1,0 +1,32 @@
+"""What a search has found, which is all that an answer is made from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from incdb.engine.engine import Table
+from incdb.engine.sql import Statement
+from incdb.storage.itemsets import ItemsetTable
+from incdb.storage.per_segment import PerSegment
+
+
+@dataclass(frozen=True)
+class Frequent:
+    itemsets: ItemsetTable
+    """It has every set that reaches the threshold, and the sides of their rules."""
+    sizes: PerSegment
+    """The number of baskets."""
+    threshold: PerSegment
+
+    @property
+    def sets(self) -> Statement:
+        """The frequent sets of the space: key, segment, items and n."""
+        return self.itemsets.reaching(self.threshold)
+
+    @cached_property
+    def known(self) -> Table:
+        """The same with those outside the space, and so with the sides of all rules."""
+        return self.itemsets.engine.make("known", self.itemsets.known(self.threshold))
+
+    @property
+    def items(self) -> Statement:
+        return self.itemsets.item_rows(self.threshold)

@@ -1,0 +1,120 @@
+"""The counting seam. Every count that a search or a refresh needs is asked of a `Kernel`.
+
+What it adds up is a measure of each basket, its `weight`: 1 for a plain count, -1 for a basket
+that was removed, 3 for three equal ones, or any other whole number, such as its value in cents.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.storage.dictionary import lookup
+
+
+@dataclass(frozen=True)
+class Baskets:
+    rows: Sql
+    """A list of distinct item ids, `items`, for each basket."""
+    size: int
+    """There are no more rows than this."""
+    is_weighted: bool = False
+    """Whether the rows have a `weight`."""
+
+    @staticmethod
+    def of(table: Table) -> "Baskets":
+        return Baskets(table, table.size)
+
+    @property
+    def weight(self) -> Sql:
+        return Sql("weight" if self.is_weighted else "1")
+
+    @property
+    def total(self) -> Sql:
+        """The aggregate that adds up the weights."""
+        return Sql("sum(weight)::BIGINT" if self.is_weighted else "count(*)")
+
+    def moments(self, engine: Engine) -> tuple[int, ...]:
+        """The number of baskets, and about how many pairs and triples a pass over them lists."""
+        sums = f"{self.total}, sum(len(items) ** 2), sum(len(items) ** 3)"
+        return engine.shards.sums(rows_of(self.rows, columns=sums))
+
+    def count_items(self, engine: Engine) -> Table:
+        """Each occurring item's `id` and count `n`."""
+        counts = sql("mining/counts:items", baskets=self.rows, weight=self.weight, total=self.total)
+        return engine.held("item_counts", engine.shards.total(counts))
+
+    def holding(self, engine: Engine, items: Sql) -> "Baskets":
+        """The baskets that hold at least one of some `items` (id)."""
+        is_wanted = lookup(rows_of(items, columns="DISTINCT id, true AS value"))
+        holders = sql("mining/counts:holders", baskets=self.rows, is_wanted=is_wanted)
+        return Baskets.of(engine.shards.make("holders", holders))
+
+
+class Kernel(ABC):
+    """Counts sets of some items in some baskets.
+
+    `least` leaves out the sets with a lower count. Without it, all that occur are given.
+    """
+
+    def __init__(self, engine: Engine, baskets: Baskets, items: Sql):
+        """`items` has the id, segment, code, covers and position of each."""
+        self.engine, self.baskets, self.items = engine, baskets, items
+
+    @cached_property
+    def ranks(self) -> Table:
+        return self.engine.make("ranks", sql("mining/pairs:ranks", items=self.items))
+
+    def pairs(self, least: int | None) -> Statement:
+        """The pairs that occur and begin with a one-item root, as sets with their counts."""
+        pairs = self.ranked_pairs(least)
+        return sql("mining/pairs:pairs_as_sets", pairs=pairs, ranks=self.ranks, depth=1)
+
+    def roots(self, least: int | None) -> Statement:
+        """The same for the two-item roots."""
+        roots = self.ranked_roots(least)
+        return sql("mining/pairs:pairs_as_sets", pairs=roots, ranks=self.ranks, depth=0)
+
+    def root_extensions(self, roots: Sql, least: int | None) -> Statement:
+        """The same for the sets that are one of the two-item `roots` with one more item."""
+        triples = self.ranked_root_extensions(roots, least)
+        return sql("mining/pairs:triples_as_sets", triples=triples, ranks=self.ranks)
+
+    @abstractmethod
+    def count(self, sets: Table, least: Sql | None = None) -> Table:
+        """The rows of `sets` (items, …), with their counts `n`. All of them, without `least`."""
+
+    def focus(self, parents: Table, unions: Sql, joins: int, size: int) -> Table | None:
+        """Prepare, if it pays, to count the `unions` of `parents` and all that grow from them.
+
+        Gives the parents with `root`, `places` and `last_place`, which their unions must inherit.
+        """
+        return None
+
+    def count_unions(self, sets: Table, size: int, least: Sql | None) -> Table:
+        """`count`, for sets of at most `size` items that come from the parents given to `focus`."""
+        return self.count(sets, least)
+
+    @abstractmethod
+    def longest(self) -> int:
+        """The most of the items that one basket has."""
+
+    @abstractmethod
+    def work(self) -> int:
+        """About how many pairs a pass over the baskets lists."""
+
+    @abstractmethod
+    def ranked_pairs(self, least: int | None) -> Sql: ...
+
+    @abstractmethod
+    def ranked_roots(self, least: int | None) -> Sql: ...
+
+    @abstractmethod
+    def ranked_root_extensions(self, roots: Sql, least: int | None) -> Sql: ...
+
+
+def with_counts(engine: Engine, sets: Table, counts: Sql, least: Sql | None) -> Table:
+    """Give `sets` the sums of some `counts` (set_row, n)."""
+    counted = sql("mining/counts:with_counts", sets=sets, counts=counts, least=least)
+    return engine.make("counted", counted)

@@ -1,0 +1,302 @@
+"""The stored baskets of a source, which all the views on that source share.
+
+They are kept as *fragments*: the lines of one basket that have one time and lie in one file. A
+fragment knows the version of the store that added it and the one that removed it, so each view can
+see the baskets as they were at its last refresh, even after the source has lost them.
+"""
+
+import secrets
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql, union
+from incdb.errors import UsageError
+from incdb.sources import window as windows
+from incdb.sources.source import Source
+from incdb.sources.types import Types
+from incdb.sources.window import Instant, Span
+from incdb.storage import fingerprints
+from incdb.storage.dictionary import Dictionary
+from incdb.storage.records import RecordTable
+from incdb.storage.state import State
+
+
+@dataclass
+class StoreRecord:
+    id: int
+    source: Source
+    warehouse: str | None
+    """The DuckDB file that the source is in, if that is not the state's."""
+    types: Types
+    version: int = 0
+    horizon: Instant | None = None
+    """Lines up to this time are in no view's window, and are not kept."""
+    files: dict[str, str] = field(default_factory=dict)
+    memo: str = ""
+    """What the last reading learned of the files."""
+    position: int | None = None
+    """The last of a table's rows that were read."""
+    environment: str = ""
+    """What else decides how the source is read. When it changes, every line is compared."""
+    salt: int = field(default_factory=partial(secrets.randbits, 63))
+
+
+def store_records(state: State) -> RecordTable[StoreRecord]:
+    return RecordTable(state.engine, state.table("stores"), StoreRecord)
+
+
+def is_sharded(state: State, record: StoreRecord) -> bool:
+    """Whether the store was made on Spark, which keeps its baskets out of the state."""
+    return record.version > 0 and not state.has("incdb_state", f"baskets_{record.id}")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What a view sees of a store. The default is nothing."""
+
+    version: int = 0
+    span: Span = field(default_factory=Span)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """The lines that are in no basket of a snapshot, although no window has passed them."""
+
+    without_tid: int = 0
+    without_time: int = 0
+    baskets_without_time: int = 0
+    ahead: int = 0
+
+
+@dataclass(frozen=True)
+class BasketStore:
+    """Owns the table of fragments, whose columns are in `sql/storage/baskets.sql`."""
+
+    engine: Engine
+    record: StoreRecord
+    fragments: Sql
+    dictionary: Dictionary
+
+    @staticmethod
+    def stored(state: State, record: StoreRecord) -> "BasketStore":
+        tables = (state.table(table, record.id) for table in _TABLES)
+        return BasketStore._of(state.engine, record, *tables)
+
+    @staticmethod
+    def scratch(engine: Engine, record: StoreRecord) -> "BasketStore":
+        return BasketStore._of(engine, record, *map(engine.scratch, _TABLES))
+
+    @staticmethod
+    def _of(
+        engine: Engine, record: StoreRecord, fragments: Sql, items: Sql, segments: Sql
+    ) -> "BasketStore":
+        dictionary = Dictionary(engine, items, segments if record.source.by else None)
+        return BasketStore(engine, record, fragments, dictionary)
+
+    def copied(self) -> "BasketStore":
+        """A copy in scratch tables, which can be brought up to date without changing the state."""
+        engine, twin = self.engine, BasketStore.scratch(self.engine, replace(self.record))
+        if self.record.version:
+            engine.shards.create(twin.fragments, rows_of(self.fragments))
+            engine.create(twin.dictionary.items, rows_of(self.dictionary.items))
+            if twin.dictionary.segments and self.dictionary.segments:
+                engine.create(twin.dictionary.segments, rows_of(self.dictionary.segments))
+        return twin
+
+    def require_at_hand(self, state: State) -> None:
+        shards = self.engine.shards
+        shards.require(self.fragments)
+        if not shards.holds(self.fragments) and is_sharded(state, self.record):
+            raise UsageError(
+                "The view was made on Spark, which keeps its baskets. Connect with spark=… and "
+                "storage=… (or --spark and --storage), or make it again here with replace=True."
+            )
+
+    def for_tasks(self) -> "BasketStore":
+        """The same without the items and the list of files, which Spark would send along."""
+        dictionary = replace(self.dictionary, items=NULL)
+        return replace(self, record=replace(self.record, files={}), dictionary=dictionary)
+
+    # Reading
+
+    def now(self, window: str | None, time: Instant) -> Snapshot:
+        """What a view with this `window` sees of the present version, at a time by the clock."""
+        live, time_type = rows_of(self.fragments, "removed IS NULL"), self.record.types.time
+        return Snapshot(
+            self.record.version, windows.span(self.engine, live, window, time, time_type)
+        )
+
+    def at(self, snapshot: Snapshot, among: Sql | None = None) -> Statement:
+        """The fragments that a snapshot sees, of all or `among` some."""
+        within = snapshot.span.holds(self.record.types.time)
+        return rows_of(self._of_version(snapshot.version, among), f"tid IS NOT NULL AND {within}")
+
+    def baskets(self, fragments: Sql, max_size: int | None) -> Sql:
+        """Put `fragments` together as baskets: tid, segment, items, and their last time `ts`."""
+        engine, dictionary = self.engine, self.for_tasks().dictionary
+
+        def merged() -> Statement:
+            tids = rows_of(fragments, columns="tid")
+            split = engine.make("split", Statement(f"{tids} GROUP BY tid HAVING count(*) > 1"))
+            rows = fragments
+            if split.size:
+                slots = {"fragments": fragments, "split": split, "basket": dictionary.basket}
+                rows = sql("storage/baskets:merge", **slots)
+            small = f"len(items) <= {max_size}" if max_size else TRUE
+            return rows_of(dictionary.with_segments(rows), small, "tid, segment, items, ts")
+
+        return engine.shards.derive(merged)
+
+    def touched(self, before: Snapshot, after: Snapshot) -> tuple[Sql, bool]:
+        """All fragments of the baskets that may differ, and whether `before` sees any of them.
+
+        Each test has a branch of its own, as DuckDB skips row groups for each but not for their OR.
+        """
+        tests = [f"added > {before.version}", f"removed > {before.version}"]
+        if before.span != after.span:
+            was, now = (snapshot.span.holds(self.record.types.time) for snapshot in (before, after))
+            tests += [f"{was} AND ({now}) IS NOT TRUE", f"{now} AND ({was}) IS NOT TRUE"]
+        is_touched = f"tid IN ({union(rows_of(self.fragments, test, 'tid') for test in tests)})"
+        oldest = self.engine.value(rows_of(self.fragments, is_touched, "min(added)"))
+        if oldest is None or oldest > before.version:
+            return rows_of(self.fragments, f"added > {before.version}"), False
+        rows = rows_of(self.fragments, f"added >= {oldest} AND {is_touched}")
+        return self.engine.make("fragments", rows), True
+
+    def left_out(self, snapshot: Snapshot) -> LeftOut:
+        span, time_type = snapshot.span, self.record.types.time
+        counts = sql(
+            "storage/baskets:left_out",
+            fragments=self._of_version(snapshot.version),
+            within=span.holds(time_type),
+            is_ahead=Sql("false") if span.end is None else Span(span.end).holds(time_type),
+        )
+        found = LeftOut(*self.engine.shards.sums(counts))
+        return LeftOut(found.without_tid) if span.cutoff is None else found
+
+    def digest(self) -> tuple[int, int, str | None, Instant | None]:
+        """The present version's number of lines, their fingerprint, and the last tid and time."""
+        columns = (
+            "sum(lines) AS lines, sum(fingerprint) AS fingerprint, max(tid) AS tid, max(ts) AS ts"
+        )
+        sums = self.engine.shards.gather(rows_of(self.fragments, "removed IS NULL", columns))
+        return self.engine.row(sql("storage/baskets:digest", sums=sums, mask=fingerprints.MASK))
+
+    @property
+    def line_hash(self) -> Sql:
+        record = self.record
+        return fingerprints.of_line(record.types, record.salt, has_time=bool(record.source.time))
+
+    def _of_version(self, version: int, among: Sql | None = None) -> Statement:
+        is_there = f"added <= {version} AND (removed IS NULL OR removed > {version})"
+        return rows_of(among or self.fragments, is_there)
+
+    # Writing
+
+    def create(self, lines: Sql) -> None:
+        """Make the empty tables, with the types that `lines` have."""
+        self.engine.shards.clear(self.fragments, self._schema(lines), lines)
+        self.dictionary.create(lines)
+
+    def conform(self, lines: Sql) -> None:
+        """Give the tables the columns and types that these lines need."""
+        shards, wanted = self.engine.shards, self.engine.columns(self._schema(lines))
+        if (found := shards.columns(self.fragments)) != wanted:
+            casts = (f"{name(c) if c in found else 0}::{kind} AS {c}" for c, kind in wanted.items())
+            shards.create(self.fragments, rows_of(self.fragments, columns=join(casts)))
+        self.dictionary.widen(self.engine.columns(lines))
+
+    def append(self, lines: Sql) -> None:
+        """Make a new version that has these lines too."""
+        self.record.version += 1
+        self._add(lines)
+
+    def reconcile(self, lines: Sql, files: Sql | None = None, *, by_content: bool = False) -> None:
+        """Make a version in which the fragments, or those of some `files`, are those of `lines`.
+
+        Equal fragments are not touched. They are told by their fingerprints, or `by_content`.
+        """
+        shards, version = self.engine.shards, self.record.version + 1
+        among = Sql(f"file IN (FROM {files})") if files else TRUE
+        if by_content:
+            encoded = partial(self._encoded, lines, self._learn(lines))
+            found: Sql = shards.make("found", lambda: self.engine.gather("found", encoded()))
+        else:
+            columns = f"{join(self._key)}, {fingerprints.measures(self.line_hash)}"
+            found = Statement(f"{rows_of(lines, columns=columns)} GROUP BY {join(self._key)}")
+        retire = partial(self.for_tasks()._retire, found, among, version, by_content)
+        differences = rows_of(shards.revise(self.fragments, retire), "NOT is_move")
+        differing, lost = shards.sums(rows_of(differences, columns="count(*), count(fragment)"))
+        if differing:
+            self.record.version = version
+        if differing > lost:
+            slots = {"lines": lines, "differences": differences, "same": _same(self._key)}
+            self._add(shards.make("lines", sql("storage/baskets:arrived", **slots)))
+
+    def forget(self, snapshots: list[Snapshot]) -> None:
+        """Delete the fragments that none of these snapshots, nor any later one, can see."""
+        shards = self.engine.shards
+        shards.delete(self.fragments, f"removed <= {min(seen.version for seen in snapshots)}")
+        cutoffs = [seen.span.cutoff for seen in snapshots if seen.span.cutoff is not None]
+        if len(cutoffs) == len(snapshots) and min(cutoffs) != windows.END_OF_TIME:
+            self.record.horizon = min(cutoffs)
+            shards.delete(self.fragments, f"NOT {Span(min(cutoffs)).holds(self.record.types.time)}")
+
+    @property
+    def _key(self) -> list[str]:
+        return [*self.dictionary.basket.split(", "), "ts", "file"]
+
+    def _schema(self, lines: Sql) -> Statement:
+        return sql("storage/baskets:schema", lines=lines, basket=self.dictionary.basket)
+
+    def _learn(self, lines: Sql) -> int:
+        """Add the lines' items to the dictionary. Gives about how many lines a shard has."""
+        occurring = self.dictionary.occurring(lines)
+        self.dictionary.add_items(occurring)
+        size: int = self.engine.value(rows_of(occurring, columns="sum(n)")) or 0
+        return size // self.engine.shards.count(lines)
+
+    def _encoded(self, lines: Sql, size: int) -> list[Statement]:
+        measures = f"{fingerprints.measures(self.line_hash)}, {self.record.version} AS added"
+        return list(self.dictionary.encode(lines, size, join(self._key), measures))
+
+    def _add(self, lines: Sql) -> None:
+        store, size = replace(self, record=replace(self.record, files={})), self._learn(lines)
+
+        def insert() -> None:
+            for part in store._encoded(lines, size):
+                store.engine.insert(store.fragments, part)
+
+        self.engine.shards.extend(self.fragments, insert)
+
+    def _retire(self, found: Sql, among: Sql, version: int, by_content: bool) -> Table:
+        """Mark the fragments that were not `found`, follow moved ones, and give what differs."""
+        engine, same = self.engine, _same(["fingerprint", *self._key])
+        content = " AND list_sort(stored.items) = list_sort(found.items)" if by_content else ""
+        by_value = "coalesce(stored.by_value, found.by_value) AS by_value,"
+        compared = sql(
+            "storage/baskets:differences",
+            fragments=self.fragments,
+            among=among,
+            found=found,
+            same=Sql(same + content),
+            by_value=Sql(by_value if self.dictionary.segments else ""),
+        )
+        differences = engine.make("differences", compared)
+        if differences.size and not by_content:
+            moves = engine.make("moves", sql("storage/baskets:moves", differences=differences))
+            if moves.size:
+                tables = {"fragments": self.fragments, "differences": differences, "moves": moves}
+                engine.run(sql("storage/baskets:follow_moves", **tables))
+        if differences.size:
+            lost = rows_of(differences, "NOT is_move", "fragment")
+            engine.run(f"UPDATE {self.fragments} SET removed = {version} WHERE rowid IN ({lost})")
+        return differences
+
+
+_TABLES = ("baskets", "dictionary", "segments")
+
+
+def _same(columns: list[str]) -> Sql:
+    return join((f"stored.{c} IS NOT DISTINCT FROM found.{c}" for c in columns), " AND ")

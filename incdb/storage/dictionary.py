@@ -1,0 +1,165 @@
+"""Items as ids: encoding lines as lists of distinct ids, and decoding sets for users."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.errors import UsageError
+
+MOST_SEGMENTS = 100_000
+
+_BYTES_PER_LINE = 60
+"""What grouping lines into lists holds in memory at its peak."""
+USABLE_MEMORY = (
+    "SELECT greatest(parse_formatted_bytes(current_setting('memory_limit')) // 10 * 9, 1)"
+)
+"""DuckDB's limit in bytes, less a tenth for its rounding."""
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    """Owns two tables. Lines have a `tid`, an `item` and, with `by`, a `by_value`."""
+
+    engine: Engine
+    items: Sql
+    """id (from 1, without gaps), segment and item."""
+    segments: Sql | None = None
+    """segment (from 1) and by_value. None without `by`."""
+
+    @property
+    def basket(self) -> Sql:
+        """The columns that identify a basket."""
+        return Sql("tid, by_value" if self.segments else "tid")
+
+    def create(self, lines: Sql) -> None:
+        """Make the empty tables, with the types that `lines` have."""
+        self.engine.create(self.items, rows_of(lines, "false", "0 AS id, 0 AS segment, item"))
+        self.create_segments(lines)
+
+    def create_segments(self, rows: Sql) -> None:
+        if self.segments:
+            self.engine.create(self.segments, rows_of(rows, "false", "0 AS segment, by_value"))
+
+    def widen(self, types: dict[str, str]) -> None:
+        """Give the items and the segments the `types` that lines now have."""
+        for table, column in ((self.items, "item"), (self.segments, "by_value")):
+            if table and self.engine.columns(table)[column] != types[column]:
+                cast = f"* REPLACE ({column}::{types[column]} AS {column})"
+                self.engine.create(table, rows_of(table, columns=cast))
+
+    def occurring(self, lines: Sql) -> Table:
+        """Each `item` (NULL too) in each segment of some lines, and its number of lines `n`."""
+        key = "by_value, item" if self.segments else "item"
+        counts = Statement(f"{rows_of(lines, columns=f'{key}, count(*) AS n')} GROUP BY {key}")
+        return self.engine.held("occurring", self.engine.shards.total(counts))
+
+    def add_segments(self, rows: Sql) -> None:
+        """Number the values of `by` in `rows` that are new."""
+        if self.segments:
+            new = sql("storage/dictionary:new_segments", rows=rows, segments=self.segments)
+            require_few_segments(self.engine.insert(self.segments, new))
+
+    def add_items(self, occurring: Table) -> None:
+        self.add_segments(occurring)
+        found = self.with_segments(occurring)
+        new = sql("storage/dictionary:new_items", occurring=found, items=self.items)
+        self.engine.insert(self.items, new)
+
+    def fill(self, occurring: Table, threshold: Sql) -> None:
+        """Number the items for one query, with their `lines`. The segments are known already."""
+        found = self.with_segments(occurring)
+        numbered = sql("storage/dictionary:for_one_query", occurring=found, threshold=threshold)
+        self.engine.create(self.items, numbered)
+
+    def with_segments(self, rows: Sql) -> Statement:
+        """Give `rows` their `segment`, by their `by_value` if they have one."""
+        if self.segments:
+            return sql("storage/dictionary:with_segments", rows=rows, segments=self.segments)
+        return rows_of(rows, columns="*, 0 AS segment")
+
+    def value_of(self, segment: str) -> Sql:
+        """A segment's value of `by`, as SQL."""
+        values = f"{self.segments} AS known (known_segment, known_value)"
+        return Sql(f"(SELECT known_value FROM {values} WHERE known_segment = {segment})")
+
+    def encode(
+        self, lines: Sql, size: int, groups: Sql, measures: str = "", *, every: bool = True
+    ) -> Iterator[Statement]:
+        """Group `size` lines by some columns, with their `items` and any other `measures`.
+
+        Lists cannot spill, so the rows come in parts that fit in memory. Groups that have no known
+        item are left out, unless `every` one is wanted.
+        """
+        ids, same_segment = rows_of(self.items, columns="id, item AS known_item"), TRUE
+        if self.segments:
+            value = f"{self.value_of('segment')} AS known_by"
+            ids = rows_of(self.items, columns=f"id, item AS known_item, {value}")
+            same_segment = Sql("by_value IS NOT DISTINCT FROM known_by")
+        parts = 1 + size * _BYTES_PER_LINE // self.engine.value(USABLE_MEMORY)
+        for part in range(parts):
+            yield sql(
+                "storage/dictionary:encode",
+                lines=rows_of(lines, f"hash(tid) // 1024 % {parts} = {part}")
+                if parts > 1
+                else lines,
+                ids=ids,
+                same_segment=same_segment,
+                join=Sql("LEFT JOIN" if every else "JOIN"),
+                groups=groups,
+                measures=Sql(measures and f"{measures},"),
+            )
+
+    def baskets(
+        self, lines: Sql, size: int, max_size: int | None = None, *, every: bool = True
+    ) -> Table:
+        """The baskets (segment, items) of up to `max_size` items in `size` lines."""
+        engine, small = self.engine, f"len(items) <= {max_size}" if max_size else TRUE
+        size_of_shard = size // engine.shards.count(lines)
+
+        def encoded() -> Table:
+            parts = map(
+                self.with_segments, self.encode(lines, size_of_shard, self.basket, every=every)
+            )
+            return engine.gather("baskets", (rows_of(p, small, "segment, items") for p in parts))
+
+        return engine.shards.make("baskets", encoded)
+
+
+class Decoder:
+    """Turns sets of ids into sorted lists of items, and of their labels.
+
+    Items get *ordinals* in the order of their values, so that sets are sorted as numbers.
+    """
+
+    def __init__(self, engine: Engine, items: Sql, *, has_labels: bool):
+        """`items` has the id, item and label of each item that is in a set."""
+        by_id = lookup(Statement("SELECT id, ordinal AS value FROM ordered"))
+        lists = sql("storage/dictionary:decoder", items=items, lookup=by_id)
+        self._lists, self._has_labels = engine.make("decoder", lists), has_labels
+
+    def with_ordinals(self, sets: Sql) -> Statement:
+        return sql("storage/dictionary:ordinals", sets=sets, decoder=self._lists)
+
+    def items(self, ordinals: str = "ordinals") -> Sql:
+        return Sql(f"list_select((SELECT items FROM {self._lists}), {ordinals})")
+
+    def label_columns(self, **ordinals: str) -> list[str]:
+        """If there are labels, a column `<name>_labels` for each named list of ordinals."""
+        return [
+            f"list_select((SELECT labels FROM {self._lists}), {listed}) AS {column}_labels"
+            for column, listed in ordinals.items()
+            if self._has_labels
+        ]
+
+
+def lookup(rows: Sql) -> Statement:
+    """One list in which each `value` of `rows` lies at its `id`, for `list_select`."""
+    return sql("storage/dictionary:lookup", rows=rows)
+
+
+def require_few_segments(segments: int) -> None:
+    if segments > MOST_SEGMENTS:
+        raise UsageError(
+            f"by takes a column with at most {MOST_SEGMENTS:,} values, such as a store or a region."
+        )

@@ -1,0 +1,171 @@
+"""A view's small table of segments, each with its baskets, its threshold and its ceiling."""
+
+from dataclasses import dataclass
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.storage.increment import Increment
+from incdb.storage.per_segment import PerSegment
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The table in a few numbers."""
+
+    baskets: int
+    segments: int
+    changed_segments: int
+    lowest_threshold: int
+    threshold: int
+    """This and the `ceiling` are of the segment in which they are closest."""
+    ceiling: int
+    room: int
+    """The least by which a threshold exceeds the bounds of the closed partitions."""
+    open_baskets: int
+    far_border_can_wait: bool
+    """Whether it stays under the threshold through this increment and another like it."""
+    size_range: list[int]
+    threshold_range: list[int]
+
+
+class ThresholdTable:
+    """Owns the table whose columns are in `sql/storage/thresholds.sql`.
+
+    All work is done on a scratch copy, which `save` stores.
+    """
+
+    def __init__(self, engine: Engine, select: Statement, *, has_segments: bool):
+        self.engine, self._has_segments = engine, has_segments
+        self._rows = engine.make("thresholds", select)
+        self._outlook: Outlook | None = None
+
+    @staticmethod
+    def first(
+        engine: Engine, sizes: Sql, threshold: PerSegment, *, has_segments: bool
+    ) -> "ThresholdTable":
+        """For a new mine. `sizes` has each segment's `baskets` and their `newest` time."""
+        select = sql("storage/thresholds:first", sizes=sizes, threshold=threshold.of())
+        return ThresholdTable(engine, select, has_segments=has_segments)
+
+    @staticmethod
+    def after(
+        stored: Sql, increment: Increment, closed: Sql, threshold: Sql, *, has_segments: bool
+    ) -> "ThresholdTable":
+        """The `stored` table with the increment's baskets, and with the ceilings as they were.
+
+        `threshold` is SQL over `baskets`, `is_changed`, `old_baskets` and `old_threshold`.
+        """
+        select = sql(
+            "storage/thresholds:after",
+            stored=stored,
+            totals=increment.totals,
+            items=increment.item_counts,
+            closed=closed,
+            threshold=threshold,
+        )
+        return ThresholdTable(increment.engine, select, has_segments=has_segments)
+
+    @staticmethod
+    def stored_as_partitions(stored: Sql) -> Statement:
+        """Each segment as one closed partition, which its ceiling bounds."""
+        return rows_of(stored, columns="segment, ceiling AS bound, newest")
+
+    @staticmethod
+    def has_open_baskets(engine: Engine, stored: Sql) -> bool:
+        return bool(engine.count(stored, "open_baskets > 0"))
+
+    def as_partitions(self) -> Statement:
+        return self.stored_as_partitions(self._rows)
+
+    def save(self, stored: Sql) -> None:
+        self.engine.create(
+            stored, rows_of(self._rows, columns="* EXCLUDE (gain, closed, is_changed)")
+        )
+
+    @property
+    def outlook(self) -> Outlook:
+        summary = sql("storage/thresholds:summary", rows=self._rows)
+        self._outlook = self._outlook or Outlook(*self.engine.row(summary))
+        return self._outlook
+
+    @property
+    def sizes(self) -> PerSegment:
+        return PerSegment(self._numbers("baskets"), *self.outlook.size_range)
+
+    @property
+    def threshold(self) -> PerSegment:
+        return PerSegment(self._numbers("threshold"), *self.outlook.threshold_range)
+
+    def above_ceiling(self) -> PerSegment:
+        """The lowest counts from which all sets are tracked."""
+        return PerSegment.read(self.engine, self._rows, "ceiling + 1")
+
+    def changed(self) -> Sql:
+        """The condition that a row's segment has other baskets or another threshold than before."""
+        return self._segments("is_changed")
+
+    def unsettled(self) -> Sql:
+        """The condition that a row's segment has changed, or has baskets in the open partition."""
+        return self._segments("is_changed OR open_baskets > 0 OR ceiling >= threshold")
+
+    def occupied(self) -> Sql:
+        return Sql(f"segment IN (SELECT segment FROM {self._rows} WHERE baskets > 0)")
+
+    def to_mine(
+        self, tracking: PerSegment, closing_share: float, least_closing_count: int
+    ) -> Table:
+        select = sql(
+            "storage/thresholds:to_mine",
+            rows=self._rows,
+            tracking=tracking.of(),
+            closing_share=Sql(closing_share),
+            least_closing_count=least_closing_count,
+        )
+        return self.engine.make("to_mine", select)
+
+    # Each of these takes numbers (segment, n), and a condition on the segments to change.
+
+    def set_thresholds(self, numbers: Sql, among: Sql) -> None:
+        self._set("threshold", "n", numbers, among)
+
+    def set_ceilings(self, numbers: Sql, among: Sql = TRUE) -> None:
+        self._set("ceiling", "n", numbers, among)
+
+    def set_far_ceilings(self, numbers: Sql, among: Sql = TRUE) -> None:
+        """The far border has just been counted, so no baskets are open."""
+        self._set("far_ceiling", "n, open_baskets = 0", numbers, among)
+
+    def put_off_far_border(self, near_ceilings: Sql) -> None:
+        """The increment has been counted in the near border alone."""
+        value = "greatest(n, far_ceiling + gain), far_ceiling = far_ceiling + gain"
+        open_baskets = "open_baskets = open_baskets + is_changed::INTEGER"
+        self._set("ceiling", f"{value}, {open_baskets}", near_ceilings, self.changed())
+
+    def bound_by_partitions(self, open_sizes: Sql) -> None:
+        """An untracked set is in no more than all open baskets, and has risen by at most `gain`."""
+        self._set(
+            "ceiling", "least(ceiling + gain, closed + n), open_baskets = n", open_sizes, TRUE
+        )
+
+    def bound_by_mining(self, mined: Table) -> None:
+        """The open partitions of the segments from `to_mine` have been mined, and some closed."""
+        closes = f"own.segment IN (SELECT segment FROM {mined} WHERE closes)"
+        value = f"closed + n - 1, open_baskets = if({closes}, 0, open_baskets)"
+        self._set("ceiling", value, mined, Sql(f"segment IN (SELECT segment FROM {mined})"))
+
+    def _numbers(self, column: str) -> Statement:
+        return rows_of(self._rows, columns=f"segment, {column} AS n")
+
+    def _segments(self, test: str) -> Sql:
+        """The segments are noted now, so that the condition outlasts changes to the table."""
+        if not self._has_segments:
+            return TRUE
+        segments = self.engine.make("segments", rows_of(self._rows, test, "segment"))
+        return Sql(f"segment IN (FROM {segments})")
+
+    def _set(self, column: str, value: str, numbers: Sql, among: Sql) -> None:
+        slots = {"rows": self._rows, "numbers": numbers, "among": among}
+        self.engine.run(
+            sql("storage/thresholds:set", **slots, column=Sql(column), value=Sql(value))
+        )
+        self._outlook = None

@@ -1,0 +1,116 @@
+"""A view's answer table, and the log of the rows that entered and left it."""
+
+from dataclasses import dataclass
+
+from incdb.engine.engine import Table
+from incdb.engine.sql import TRUE, Sql, Statement, join, name, rows_of, sql
+from incdb.errors import UsageError
+from incdb.sources.window import Instant
+from incdb.storage.state import State
+from incdb.views.catalog import ViewRecord
+
+
+@dataclass(frozen=True)
+class AnswerTable:
+    """Owns `incdb.<name>` and the log, which has `run`, `found` and `change` before its columns."""
+
+    state: State
+    view: ViewRecord
+
+    @property
+    def table(self) -> Sql:
+        return self.state.answer(self.view.name)
+
+    def rows(self) -> Statement:
+        """The rows in their order. A segment that is written anew lies at the table's end."""
+        by = self.view.definition.question.by
+        order = f"{name(by)} ASC NULLS LAST, rowid" if by else "rowid"
+        return Statement(f"SELECT * FROM {self.table} ORDER BY {order}")
+
+    def replace(self, rows: Table, now: Instant, values: Sql | None = None) -> None:
+        """Make `rows` the answer, or that of some `values` (by_value), and log how they differ."""
+        engine, view, table = self.state.engine, self.view, self.table
+        in_order, is_replaced = Statement(f"SELECT * FROM {rows} ORDER BY rowid"), TRUE
+        if values:
+            column = f"{table}.{name(view.definition.question.by or '')}"
+            is_replaced = Sql(
+                f"EXISTS ({rows_of(values, f'by_value IS NOT DISTINCT FROM {column}')})"
+            )
+        old = rows_of(table, is_replaced) if view.last_change else rows_of(rows, "false")
+        slots = {"old": old, "new": rows, "same_row": self._same_row}
+        changes = sql("views/changes:compare", **slots, run=view.last_run, at=now)
+        found = 0
+        if not view.last_change:
+            engine.create(self._log, rows_of(changes, "false"))
+            view.created = now
+        elif (columns := engine.columns(rows)) == engine.columns(table):
+            found = engine.insert(self._log, changes)
+        else:  # a type has widened
+            engine.create(self._log, Statement(f"FROM {self._log} UNION ALL BY NAME ({changes})"))
+            casts = join(f"{name(c)}::{kind} AS {name(c)}" for c, kind in columns.items())
+            engine.create(table, Statement(f"SELECT {casts} FROM {table} ORDER BY rowid"))
+        if values:
+            engine.delete(table, is_replaced)
+            engine.insert(table, in_order)
+        else:
+            engine.create(table, in_order)
+        if found or not view.is_outdated:
+            view.last_change = view.last_run
+        self._trim(now)
+
+    def last_changes(self) -> Statement:
+        last = rows_of(self._log, f"run = {self.view.last_change}", "* EXCLUDE (run, found)")
+        return self._ordered(last)
+
+    def net_changes(self, since: Instant) -> Statement:
+        """A row that came and went again, or went and came back, is not a change."""
+        view = self.view
+        if since < view.created:
+            return self._ordered(rows_of(self.table, columns="'added' AS change, *"))
+        if view.changes_from is not None and since < view.changes_from:
+            raise UsageError(
+                "The view's history of changes does not reach back that far. It keeps "
+                f"{view.definition.keep_changes!r}; raise that with view.alter(keep_changes=…)."
+            )
+        slots = {"log": self._log, "answer": self.table, "identity": self._identity}
+        return self._ordered(
+            sql("views/changes:net", **slots, same_row=self._same_row, since=since)
+        )
+
+    def differences(self, fresh: Sql) -> tuple[int, int]:
+        """How many of some `fresh` rows the answer lacks, and how many others it has."""
+        pairs = ((fresh, self.table), (self.table, fresh))
+        counts = (f"(SELECT count(*) FROM (FROM {a} EXCEPT ALL FROM {b}))" for a, b in pairs)
+        return self.state.engine.row(f"SELECT {join(counts)}")
+
+    @property
+    def _log(self) -> Sql:
+        return self.state.table("changes", self.view.id)
+
+    @property
+    def _identity(self) -> Sql:
+        return join(map(name, self.view.definition.question.identity))
+
+    @property
+    def _same_row(self) -> Sql:
+        """Whether `old` and `new` are one row. A segment may be NULL."""
+        columns = map(name, self.view.definition.question.identity)
+        return join((f"old.{c} IS NOT DISTINCT FROM new.{c}" for c in columns), " AND ")
+
+    def _ordered(self, changes: Statement) -> Statement:
+        return Statement(f"{rows_of(changes)} ORDER BY change, count DESC, {self._identity}")
+
+    def _trim(self, now: Instant) -> None:
+        """Let go of the changes beyond `keep_changes`, but never of the last."""
+        engine, view, keep = self.state.engine, self.view, self.view.definition.keep_changes
+        if isinstance(keep, str):
+            is_old = f"found < epoch_us(make_timestamp({now}::BIGINT) - $keep::INTERVAL)"
+            too_old = engine.value(rows_of(self._log, is_old, "max(found)"), {"keep": keep})
+        elif view.last_run > keep:
+            times = f"SELECT max(found) FROM {self._log} GROUP BY run ORDER BY run DESC"
+            too_old = engine.value(f"{times} LIMIT 1 OFFSET {keep}")
+        else:
+            return
+        if too_old is not None:
+            engine.delete(self._log, f"found <= {too_old} AND run != {view.last_change}")
+            view.changes_from = too_old

@@ -1,0 +1,97 @@
+"""The catalog of views: what is stored about each, beside its tables."""
+
+from dataclasses import dataclass, field
+
+from incdb.errors import UsageError
+from incdb.maintenance.tracked import TrackingRecord
+from incdb.mining.notes import Note
+from incdb.mining.question import Question
+from incdb.sources.item_info import ItemInfo
+from incdb.sources.window import Instant
+from incdb.storage.baskets import Snapshot
+from incdb.storage.records import RecordTable
+from incdb.storage.state import State
+from incdb.wording import alternatives
+
+
+@dataclass(frozen=True)
+class Definition:
+    question: Question
+    item_info: ItemInfo | None
+    max_size: int | None
+    slack: str
+    strategy: str
+    window: str | None
+    schedule: str | None
+    append_only: bool
+    keep_changes: int | str
+    """A number of refreshes, or a length of time."""
+    budget: int
+    publish: str | None
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The view just before baskets were last added. Its frequent sets are in `previous`."""
+
+    baskets: int
+    threshold: int
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The last of `count` refreshes that have failed in a row."""
+
+    time: Instant
+    count: int
+    error: str
+
+
+@dataclass
+class ViewRecord:
+    id: int
+    name: str
+    definition: Definition
+    store: int
+    snapshot: Snapshot = field(default_factory=Snapshot)
+    baskets: int = 0
+    threshold: int = 1
+    """With `by`, the lowest of the segments'."""
+    tracking: TrackingRecord | None = None
+    notes: tuple[Note, ...] = ()
+    created: Instant = 0
+    as_of: Instant = 0
+    """When the answer was last found to be true of the source."""
+    last_run: int = 0
+    last_change: int = 0
+    """The last run that found a change."""
+    changes_from: Instant | None = None
+    """Changes up to this time have been let go."""
+    has_recent: bool = False
+    """Whether `recent` names the baskets last added. If not, they are all of them."""
+    earlier: Earlier | None = None
+    failure: Failure | None = None
+    directory: str = ""
+    """Where the view was made, and so where relative paths in the warehouse's SQL views start."""
+    is_outdated: bool = False
+    """Whether an older release made the answer, which the next refresh then makes again."""
+
+
+def view_records(state: State) -> RecordTable[ViewRecord]:
+    return RecordTable(state.engine, state.table("views"), ViewRecord)
+
+
+def all_views(state: State) -> list[ViewRecord]:
+    return view_records(state).all() if state.exists() else []
+
+
+def named(views: list[ViewRecord], name: str) -> ViewRecord | None:
+    """Like DuckDB's own names, a view's ignores case."""
+    return next((view for view in views if view.name.lower() == str(name).lower()), None)
+
+
+def find(views: list[ViewRecord], name: str) -> ViewRecord:
+    if view := named(views, name):
+        return view
+    known = alternatives(str(name), (view.name for view in views))
+    raise UsageError(f"The database has no view {name!r}.{known or ' It has no views at all.'}")

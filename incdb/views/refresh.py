@@ -1,0 +1,156 @@
+"""One view's refresh, from its source to its answer, inside the caller's transaction."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from incdb.engine.sql import TRUE, Sql, rows_of
+from incdb.errors import SourceError
+from incdb.maintenance.planner import Plan
+from incdb.maintenance.upkeep import Change, History, Outcome, Upkeep
+from incdb.mining import notes
+from incdb.mining.notes import Note, Topic
+from incdb.mining.scope import Scope
+from incdb.sources.window import Instant
+from incdb.storage.baskets import store_records
+from incdb.storage.increment import Increment
+from incdb.storage.sync import Trust, sync
+from incdb.views import recent
+from incdb.views.catalog import ViewRecord
+from incdb.views.stored import StoredView
+
+
+class Refresh:
+    """Call `read_source` (or not, to stay with the stored baskets), then `plan`, then `run`."""
+
+    _scope: Scope
+    _upkeep: Upkeep
+    _change: Change
+
+    def __init__(self, view: StoredView, now: Instant, requested: str = "auto"):
+        self.view, self.record, self.engine = view, view.record, view.engine
+        self._now, self._requested = now, requested
+        self._snapshot, self._info = view.record.snapshot, view.info
+        self._on_source: list[Note] | None = None
+
+    def read_source(self) -> None:
+        """Take all that is needed from the warehouse, so that it is free while we mine."""
+        view, definition, stored = self.view, self.record.definition, self.view.store.record
+        view.require_at_hand()
+        warehouse, trust = view.warehouse(), self._trust()
+        self.engine.report("finding the change")
+        self.record.as_of, version = self._now, stored.version
+        memo = "" if trust == "nothing" else stored.memo
+        with warehouse.noting() as said, stored.source.open(warehouse, self.engine, memo) as lines:
+            if self.engine.shards.holds(view.store.fragments) and not lines.rows.is_spread:
+                raise SourceError(
+                    "The view was made on Spark, so its source must be Parquet files, or a Spark "
+                    f"table or DataFrame; {stored.source.location.label} is none of those."
+                )
+            finish = sync(view.store, lines, definition.window, self._now, trust)
+            if (info := definition.item_info) and warehouse.is_at_hand(info.location):
+                used = definition.question.attributes
+                self._info = view.dataset(warehouse).read_info(
+                    warehouse, self.engine, stored.types.item, used
+                )
+        self._snapshot = finish()
+        if said or stored.version != version:  # files that were not read again tell nothing
+            self._on_source = [Note("source", text) for text in said]
+
+    def plan(self, *, is_altered: bool = False) -> Plan:
+        """Choose a strategy. This changes nothing."""
+        view, record = self.view, self.record
+        self._scope = scope = view.scope(self._info)
+        increment, earlier, is_relabelled = Increment(self.engine), None, False
+        if record.last_change:
+            if record.snapshot.version:
+                increment = Increment.between(
+                    view.store, record.snapshot, self._snapshot, record.definition.max_size
+                )
+            if not view.is_stored(scope):
+                earlier, is_relabelled = view.scope(), view.has_other_labels(scope)
+        self._change = Change(increment, earlier, is_altered or is_relabelled or record.is_outdated)
+        self._upkeep = view.upkeep(scope, self._snapshot)
+        return self._upkeep.plan(self._change, self._requested)
+
+    def run(self, plan: Plan, others: list[ViewRecord]) -> tuple[Plan, int]:
+        """Carry out the plan, and delete the baskets that neither this view nor `others` see.
+
+        Gives the plan that was followed, and the history passes that it took.
+        """
+        view, record, change, is_new = (
+            self.view,
+            self.record,
+            self._change,
+            not self.record.last_change,
+        )
+        recent.remember(view, self._scope, change.increment, is_void=bool(plan.figures.obstacle))
+        history = History(view.store, self._snapshot, record.definition.max_size)
+        outcome = self._upkeep.run(change, plan, self._requested, history)
+        record.baskets, record.threshold = outcome.baskets, outcome.threshold
+        record.is_outdated = record.is_outdated and not change.increment.changed
+        if outcome.rows:
+            self._write(outcome)
+        if (
+            outcome.rows
+            or self._snapshot != record.snapshot
+            or record.definition.window
+            or self._on_source
+        ):
+            record.notes = (
+                *self._notes(history),
+                *outcome.notes(not self.engine.count(view.answer.table)),
+            )
+        if is_new or change.earlier_scope:
+            view.save_info(self._scope)
+        if self._snapshot != record.snapshot:
+            sharers = [v.snapshot for v in others if v.store == record.store and v.id != record.id]
+            view.store.forget([self._snapshot, *sharers])
+        record.snapshot, record.is_outdated = self._snapshot, False
+        store_records(view.state).save(view.store.record)
+        plan = outcome.plan
+        if plan.strategy == "none" and outcome.rows and change.earlier_scope:
+            plan = replace(plan, reason="the item info changed, but no count did")
+        return plan, history.passes
+
+    def _trust(self) -> Trust:
+        """`append_only` covers what came after the view's last look; a shared store is older."""
+        if self._requested == "remine":
+            return "nothing"
+        is_promised = self.record.definition.append_only and self.record.last_change
+        return "old lines" if is_promised else "fingerprints"
+
+    def _write(self, outcome: Outcome) -> None:
+        assert outcome.rows
+        values: Sql | None = None
+        if outcome.segments != TRUE and (segments := self._scope.dictionary.segments):
+            values = rows_of(segments, outcome.segments, "by_value")
+        self.view.answer.replace(outcome.rows, self._now, values)
+        if self.record.definition.question.by:
+            self._scope.budget.admit(
+                self.engine.count(self.view.answer.table), f"{self._scope.question.noun}s"
+            )
+
+    def _notes(self, history: History) -> Iterator[Note]:
+        """Measuring every basket must not be what makes a refresh slow, so some notes may stand."""
+        engine, increment, by = (
+            self.engine,
+            self._change.increment,
+            self.record.definition.question.by,
+        )
+        yield from self._kept("source") if self._on_source is None else self._on_source
+        yield from notes.on_left_out(self.view.store.left_out(self._snapshot))
+        if by and (history.passes or self._may_split()):
+            yield from notes.on_split_baskets(engine, history.rows, by)
+        else:
+            yield from self._kept("split baskets")
+        if history.passes or increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1):
+            yield from notes.on_huge_baskets(engine, notes.histogram(engine, history.rows))
+        else:
+            yield from self._kept("huge baskets")
+
+    def _may_split(self) -> bool:
+        increment = self._change.increment
+        return bool(increment.size and self._kept("split baskets")) or increment.splits_baskets()
+
+    def _kept(self, topic: Topic) -> list[Note]:
+        return [note for note in self.record.notes if note.topic == topic]

@@ -1,0 +1,170 @@
+"""A stored view while it is open: its record, its baskets and the owners of its tables."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, partial
+
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, join, name, rows_of
+from incdb.errors import UsageError
+from incdb.maintenance import icap
+from incdb.maintenance.itemset_upkeep import ItemsetUpkeep
+from incdb.maintenance.tracked import Tracked, TrackingRecord
+from incdb.maintenance.upkeep import Upkeep
+from incdb.mining import fresh
+from incdb.mining.budget import Budget
+from incdb.mining.scope import Scope
+from incdb.sources.dataset import Dataset
+from incdb.sources.item_info import KEY, ItemInfo
+from incdb.sources.location import Location
+from incdb.sources.warehouse import Warehouse
+from incdb.storage.baskets import BasketStore, Snapshot, is_sharded, store_records
+from incdb.storage.itemsets import ItemsetTable, Space
+from incdb.storage.session import Session
+from incdb.storage.state import State
+from incdb.storage.thresholds import ThresholdTable
+from incdb.views import catalog, origin
+from incdb.views.answer import AnswerTable
+from incdb.views.catalog import ViewRecord
+
+
+@dataclass
+class StoredView:
+    """It owns the table `info`: the part of the item info that the answer was made from."""
+
+    session: Session
+    state: State
+    record: ViewRecord
+    store: BasketStore
+
+    @staticmethod
+    def open(session: Session, state: State, view: str | ViewRecord) -> "StoredView":
+        """Until the transaction ends, SQL runs in the time zone that the view was made in."""
+        record = catalog.find(catalog.all_views(state), view) if isinstance(view, str) else view
+        store = BasketStore.stored(state, store_records(state).get(record.store))
+        session.use_settings(store.record.source)
+        return StoredView(session, state, record, store)
+
+    @property
+    def engine(self) -> Engine:
+        return self.state.engine
+
+    @property
+    def answer(self) -> AnswerTable:
+        return AnswerTable(self.state, self.record)
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.session.budget or self.record.definition.budget)
+
+    def table(self, table: str) -> Sql:
+        return self.state.table(table, self.record.id)
+
+    # The source
+
+    def warehouse(self) -> Warehouse:
+        """Where to read the source. A store stays where it was made: on Spark, or in the state."""
+        stored = self.store.record
+        warehouse = origin.warehouse_of(self.session, self.state, self.record, stored)
+        is_here = warehouse.spark and stored.version and not is_sharded(self.state, stored)
+        return replace(warehouse, spreads=False) if is_here else warehouse
+
+    def dataset(self, warehouse: Warehouse) -> Dataset:
+        definition, info = self.record.definition, self.record.definition.item_info
+        if info and not warehouse.is_at_hand(info.location):  # only the view has that frame's rows
+            info = ItemInfo(Location("state", self.table("info"), info.location.label), KEY)
+        return Dataset(
+            self.store.record.source, info, definition.max_size, definition.question.label
+        )
+
+    def mine_afresh(self) -> Sql:
+        """The query's answer on the source as it is now, from nothing that the view has stored."""
+        self.require_at_hand()
+        warehouse, definition = self.warehouse(), self.record.definition
+        window = (definition.window, self.record.as_of) if definition.window else None
+        dataset, question = self.dataset(warehouse), definition.question
+        return fresh.mine(self.engine, warehouse, dataset, question, self.budget, window)[0]
+
+    # The item info
+
+    @property
+    def info(self) -> Sql | None:
+        return self.table("info") if self.record.definition.item_info else None
+
+    def scope(self, info: Sql | None = None) -> Scope:
+        """The question on the stored items, with the stored item info or with another."""
+        self.require_at_hand()
+        return Scope(
+            self.record.definition.question, self.store.dictionary, info or self.info, self.budget
+        )
+
+    def is_stored(self, scope: Scope) -> bool:
+        """Whether all that the scope uses of its item info is as the view has it."""
+        if scope.info == self.info:
+            return True
+        texts = join(f"{column}::VARCHAR" for column in _used(scope))
+        old, new = (rows_of(info or Sql(""), columns=texts) for info in (self.info, scope.info))
+        return not self.engine.value(
+            f"SELECT EXISTS ({old} EXCEPT {new}) OR EXISTS ({new} EXCEPT {old})"
+        )
+
+    def has_other_labels(self, scope: Scope) -> bool:
+        if scope.label is None:
+            return False
+        both = Sql(f"{self.info} AS old FULL JOIN {scope.info} AS new USING ({KEY})")
+        return bool(
+            self.engine.count(
+                both, f"old.{scope.label}::VARCHAR IS DISTINCT FROM new.{scope.label}::VARCHAR"
+            )
+        )
+
+    def save_info(self, scope: Scope) -> None:
+        if scope.info:
+            self.engine.create(self.table("info"), rows_of(scope.info, columns=join(_used(scope))))
+
+    # The tracked sets
+
+    def upkeep(self, scope: Scope, snapshot: Snapshot) -> Upkeep:
+        """What will take the view to a `snapshot`. Each kind of query has its own."""
+        record = self.record
+        return ItemsetUpkeep(
+            self.tracked(scope), record.definition.strategy, record.baskets, snapshot.span.cutoff
+        )
+
+    def tracked(self, scope: Scope) -> Tracked:
+        record = self.record
+        record.tracking = record.tracking or TrackingRecord(Space((), True, ""))
+        table = partial(self.state.table, owner=record.id)
+        return Tracked(scope, record.tracking, table, Fraction(record.definition.slack))
+
+    def single_segment(self, call: str) -> TrackingRecord:
+        if self.record.definition.question.by or self.record.tracking is None:
+            raise UsageError(
+                f"{call} is for a view of itemsets or rules without by: each segment has its own."
+            )
+        return self.record.tracking
+
+    def current_itemsets(self) -> ItemsetTable:
+        """All tracked sets with their present counts. The far border is counted in a copy."""
+        tracked = self.tracked(self.offline_scope)
+        if tracked.record.border is None:
+            return tracked.itemsets
+        if not ThresholdTable.has_open_baskets(self.engine, self.table("thresholds")):
+            return tracked.with_border
+        self.require_at_hand()
+        itemsets = tracked.with_border.copied()
+        icap.count_increment(tracked.scope, itemsets, icap.open_baskets(tracked))
+        return itemsets
+
+    def require_at_hand(self) -> None:
+        BasketStore.stored(self.state, self.store.record).require_at_hand(self.state)
+
+    @cached_property
+    def offline_scope(self) -> Scope:
+        """`scope`, for work that reads no baskets, and so needs no Spark."""
+        return Scope(self.record.definition.question, self.store.dictionary, self.info, self.budget)
+
+
+def _used(scope: Scope) -> list[str]:
+    labels = [scope.label] if scope.label else []
+    return list(dict.fromkeys([KEY, *map(name, scope.constraint.attributes), *labels]))

@@ -1,0 +1,91 @@
+-- Items to suggest for baskets, from rules as users see them.
+
+-- name: rank
+-- Reads rules as users see them; gives each its place, the best and then the simplest first.
+SELECT
+    *,
+    row_number() OVER (
+        ORDER BY {order}, confidence DESC, lift DESC, count DESC,
+            len(rhs) ASC, len(lhs) ASC, lhs ASC, rhs ASC
+    ) AS place
+FROM {rules}
+
+-- name: dictionary
+-- Reads rules as users see them; gives a dictionary of their items.
+SELECT row_number() OVER (ORDER BY item)::INTEGER AS id, 0 AS segment, item
+FROM (SELECT DISTINCT unnest(lhs || rhs) AS item FROM {rules})
+
+-- name: keys
+-- Reads ranked rules; gives each the keys and sizes that a constraint is tested on.
+SELECT
+    *,
+    3 * place AS key,
+    3 * place + 1 AS lhs_key,
+    3 * place + 2 AS rhs_key,
+    len(lhs) + len(rhs) AS s_size,
+    len(lhs) AS lhs_size,
+    len(rhs) AS rhs_size
+FROM {rules}
+
+-- name: sets
+-- Reads keyed rules and their dictionary; gives the item ids behind each key.
+SELECT key, list(id) AS items
+FROM (
+    SELECT key, unnest(lhs || rhs) AS item FROM {rules}
+    UNION ALL
+    SELECT lhs_key, unnest(lhs) FROM {rules}
+    UNION ALL
+    SELECT rhs_key, unnest(rhs) FROM {rules}
+)
+JOIN {dictionary} USING (item)
+GROUP BY key
+
+-- name: given_items
+-- Gives the bound texts as items of the source's type. One that would be rounded (2.6) is NULL.
+SELECT DISTINCT
+    if(NOT {rounds} OR TRY_CAST(typed AS DOUBLE) = TRY_CAST(text AS DOUBLE), typed, NULL) AS item
+FROM (SELECT text, TRY_CAST(text AS {type}) AS typed FROM unnest($texts::VARCHAR[]) AS _(text))
+
+-- name: baskets
+-- Reads lines; gives baskets of items in the rules' type, less any that the cast would change.
+SELECT tid, list(DISTINCT typed) FILTER (cast_to_type(typed, item) = item) AS items
+FROM (SELECT tid, item, TRY_CAST(item AS {type}) AS typed FROM {lines} WHERE tid IS NOT NULL)
+GROUP BY tid
+HAVING coalesce(count(DISTINCT item) <= {max_size}, true)
+
+-- name: suggestions
+-- Reads ranked rules and baskets; gives each basket's best new items, and the place of the best
+-- rule for each. A left side is looked for only in the baskets that have its rarest item.
+WITH lines AS (SELECT tid, unnest(items) AS item FROM {baskets}),
+sided AS (SELECT lhs, rhs, place, min(place) OVER (PARTITION BY lhs) AS side FROM {rules}),
+members AS (
+    SELECT *, row_number() OVER (PARTITION BY side ORDER BY baskets ASC NULLS FIRST, item) AS rarity
+    FROM (SELECT side, len(lhs) AS size, unnest(lhs) AS item FROM sided WHERE side = place)
+    LEFT JOIN (SELECT item, count(*) AS baskets FROM lines GROUP BY item) USING (item)
+),
+anchored AS (SELECT tid, side, size FROM lines JOIN members USING (item) WHERE rarity = 1),
+matched AS (
+    SELECT tid, side FROM anchored WHERE size = 1
+    UNION ALL
+    SELECT tid, side
+    FROM (SELECT tid, side, members.size, item FROM anchored JOIN members USING (side) WHERE rarity > 1)
+    SEMI JOIN lines USING (tid, item)
+    GROUP BY tid, side, size
+    HAVING count(*) = size - 1
+),
+offers AS (
+    SELECT side, item, min(place) AS place
+    FROM (SELECT side, place, unnest(rhs) AS item FROM sided)
+    GROUP BY side, item
+)
+SELECT tid, item, place
+FROM (SELECT tid, item, min(place) AS place FROM matched JOIN offers USING (side) GROUP BY tid, item)
+ANTI JOIN lines USING (tid, item)
+QUALIFY row_number() OVER (PARTITION BY tid ORDER BY place ASC, item ASC) <= {n}
+
+-- name: rows
+-- Reads suggestions and their rules; gives them as users see them, each basket's best first.
+SELECT {columns}
+FROM {suggestions} AS basket
+JOIN {rules} AS rule USING (place)
+ORDER BY basket.tid ASC, place ASC, basket.item ASC

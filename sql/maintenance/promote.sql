@@ -1,2 +1,0 @@
--- Expands the sets on the border that reach the mark.
-UPDATE {sets} SET role = 'expanded' WHERE role = 'border' AND n >= {mark}

@@ -1,0 +1,66 @@
+-- Apriori's join and prune, within a constrained space.
+
+-- name: supported
+-- Reads sets; gives those whose subsets in the space, one item smaller, are all expanded.
+-- A set that joins two parents is not checked against them again.
+WITH unsupported AS (
+    SELECT set_row
+    FROM (
+        SELECT set_row, xor(key, code) AS subset
+        FROM (
+            SELECT rowid AS set_row, key, spare, unnest(items[:if(depth > 1, -3, -2)]) AS id
+            FROM {sets}
+        )
+        JOIN {items} USING (id)
+        WHERE covers & spare = covers
+    )
+    ANTI JOIN {expanded} AS expanded ON expanded.key = subset
+)
+SELECT * FROM {sets} AS sets ANTI JOIN unsupported ON set_row = sets.rowid
+
+-- name: parents
+-- Reads expanded sets; gives each with its first item, its last item, and the key of all but the last.
+SELECT
+    key,
+    sets.segment,
+    items,
+    spare,
+    sets.n,
+    first.code AS first_code,
+    first.covers AS first_covers,
+    xor(key, last.code) AS prefix,
+    last.id AS last_id,
+    last.code AS last_code,
+    last.covers AS last_covers,
+    last.position AS last_position
+FROM {sets} AS sets
+JOIN {items} AS first ON first.id = items[1]
+JOIN {items} AS last ON last.id = items[-1]
+
+-- name: count_joins
+-- Reads parents; gives how many pairs of them share a prefix.
+SELECT coalesce(sum(siblings * (siblings - 1) // 2), 0)
+FROM (SELECT count(*) AS siblings FROM {parents} GROUP BY prefix)
+
+-- name: join
+-- Reads parents; unites those that share a prefix, if the union less its first item is expanded.
+-- That subset is outside the space, and so says nothing, when no other item covers for the first.
+SELECT * EXCLUDE (parent_items), list_append(parent_items, last_id) AS items, {depth} AS depth
+FROM (
+    SELECT
+        xor(a.key, b.last_code) AS key,
+        a.segment,
+        a.items AS parent_items,
+        a.spare | b.last_covers AS spare,
+        a.key AS prefix,
+        a.first_code,
+        a.first_covers,
+        b.last_id,
+        b.last_code,
+        b.last_covers,
+        b.last_position
+        {places}
+    FROM {batch} AS a
+    JOIN {parents} AS b ON a.prefix = b.prefix AND a.last_position < b.last_position
+)
+WHERE first_covers & spare != first_covers OR xor(key, first_code) IN (SELECT key FROM {expanded})

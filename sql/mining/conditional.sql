@@ -1,0 +1,105 @@
+-- Counting in conditional databases: for each first item, the baskets that hold it, cut down to
+-- its partners and packed as bitmaps. `mining/conditional.py` explains the layout.
+
+-- name: partners
+-- Reads sets; gives each first item's partners, and the place of each one's word in a strip.
+SELECT
+    root_id,
+    a.rank AS root,
+    partner_id,
+    b.rank AS partner,
+    row_number() OVER (PARTITION BY a.rank ORDER BY b.rank) AS place
+FROM (SELECT DISTINCT items[1] AS root_id, unnest(items[2:]) AS partner_id FROM {sets})
+JOIN {ranks} AS a ON a.id = root_id
+JOIN {ranks} AS b ON b.id = partner_id
+
+-- name: cut_down
+-- Reads tails; gives each first item's baskets, cut down to its partners. Where there are more
+-- ranks than a mask has bits, a few other items slip through, which only keeps baskets apart.
+SELECT root, list_filter(tail, lambda item: get_bit(mask, {bit_of_item})::BOOLEAN) AS partners, weight
+FROM {tails}
+JOIN (
+    SELECT root, bitstring_agg({bit_of_item}, 0, {last_bit}) AS mask
+    FROM (SELECT root, partner AS item FROM {partners})
+    GROUP BY root
+) USING (root)
+OFFSET 0
+
+-- name: merge
+-- Reads cut-down baskets; merges equal ones, and gives each a bit in a strip for every power of
+-- two in its weight.
+WITH merged AS (
+    SELECT root, partners, {total} AS weight
+    FROM {baskets}
+    WHERE len(partners) >= {least}
+    GROUP BY root, partners
+)
+SELECT root, multiplier, seat // 64 AS strip, 1::UBIGINT << (seat % 64)::UTINYINT AS bit, partners
+FROM (
+    SELECT *, row_number() OVER (PARTITION BY root, multiplier) - 1 AS seat
+    FROM (
+        SELECT root, partners, sign(weight) * (1::BIGINT << power) AS multiplier
+        FROM (SELECT *, unnest(range(len(bin(abs(weight))))) AS power FROM merged)
+        WHERE (abs(weight) >> power) & 1 = 1
+    )
+)
+
+-- name: strips
+-- Reads the bits; lays the strips end to end in pages, giving each its page and its start there.
+WITH strips AS (
+    SELECT *, (sum(width) OVER (ORDER BY root, multiplier, strip) - width)::BIGINT AS address
+    FROM (SELECT DISTINCT root, multiplier, strip FROM {bits})
+    JOIN (SELECT root, count(*) AS width FROM {partners} GROUP BY root) USING (root)
+)
+SELECT * EXCLUDE (address), address // {page_size} AS page, address % {page_size} AS start
+FROM strips
+
+-- name: words
+-- Reads the bits and one page's strips; gives that page as a single list of words.
+WITH words AS (
+    SELECT (start + place - 1) % {size} AS address, bit_or(bit) AS word
+    FROM (
+        SELECT root, start, bit, unnest(partners) AS partner
+        FROM {bits} JOIN {strips} USING (root, multiplier, strip)
+    )
+    JOIN {partners} USING (root, partner)
+    GROUP BY address
+)
+SELECT list(coalesce(word, 0) ORDER BY address) AS words
+FROM range({size}) AS addresses (address)
+LEFT JOIN words USING (address)
+
+-- name: place
+-- Reads sets; gives each one's first item and the places of its other items' words, if it has all.
+SELECT set_row, root, list(place) AS places
+FROM (
+    SELECT set_row, size, root, place
+    FROM (
+        SELECT rowid AS set_row, len(items) AS size, items[1] AS root_id, unnest(items[2:]) AS partner_id
+        FROM {sets}
+    )
+    JOIN {partners} USING (root_id, partner_id)
+    OFFSET 0
+)
+GROUP BY set_row, size, root
+HAVING count(*) = size - 1
+
+-- name: place_parents
+-- Reads parents and their places; gives those that have a use, with the place of the last item.
+SELECT parents.*, placed.root, places, last.place AS last_place
+FROM {parents} AS parents
+JOIN {placed} AS placed ON set_row = parents.rowid
+JOIN {partners} AS last ON root_id = items[1] AND partner_id = last_id
+
+-- name: count
+-- Reads placed sets and one page of words; gives each set's count in each of its strips.
+SELECT set_row, multiplier * bit_count({shared}) AS n
+FROM (
+    SELECT *, (SELECT words FROM {words}) AS words
+    FROM (
+        SELECT *
+        FROM (SELECT set_row, root, {places} FROM {placed} OFFSET 0)
+        JOIN (SELECT root, multiplier, start FROM {strips}) USING (root)
+        OFFSET 0
+    )
+)

@@ -1,0 +1,35 @@
+-- What the notes on an answer are made from.
+
+-- name: absent_values
+-- Reads the catalog; gives the first few values that no item has, each with the nearest that one has.
+WITH present AS (SELECT DISTINCT {column} AS value FROM {catalog} WHERE {column} IS NOT NULL),
+absent AS (
+    SELECT text
+    FROM unnest($texts::VARCHAR[]) AS mentioned (text)
+    ANTI JOIN present ON value = TRY_CAST(text AS {type})
+    ORDER BY text
+    LIMIT {most}
+)
+SELECT text, first(value::VARCHAR ORDER BY likeness DESC, value) FILTER (likeness > 0.7)
+FROM (
+    SELECT *, jaro_winkler_similarity(lower(text), lower(value::VARCHAR)) AS likeness
+    FROM absent LEFT JOIN present ON true
+)
+GROUP BY text
+ORDER BY text
+
+-- name: huge_baskets
+-- Reads a histogram of baskets; gives the lowest round size, if any, above which at most a
+-- twentieth of them make most of the pairs, and their shares of the baskets and of the pairs.
+WITH histogram AS (
+    SELECT size, n AS baskets, n * (size::DOUBLE * (size - 1)) AS pairs FROM {sizes}
+)
+SELECT
+    cut,
+    sum(baskets) FILTER (size > cut) / coalesce({baskets}, sum(baskets)) AS of_baskets,
+    sum(pairs) FILTER (size > cut) / sum(pairs) AS of_pairs
+FROM histogram, (SELECT {huge} * unnest([1, 2, 4, 10, 20, 40, 100, 200]) AS cut)
+GROUP BY cut
+HAVING of_baskets <= 0.05 AND of_pairs > 0.5
+ORDER BY cut
+LIMIT 1

@@ -1,0 +1,75 @@
+-- A store's baskets, as fragments: the lines of one basket that have one time and lie in one file.
+
+-- name: schema
+-- Reads lines; gives no rows. The columns that identify a basket have the types that they have there.
+SELECT
+    {basket},
+    ts,
+    file,
+    0::BIGINT AS lines,
+    0::BIGINT AS fingerprint,
+    []::INTEGER[] AS items,
+    0::INTEGER AS added,
+    NULL::INTEGER AS removed
+FROM {lines}
+LIMIT 0
+
+-- name: merge
+-- Reads fragments, and the baskets that have several; gives whole baskets.
+SELECT {basket}, items, ts FROM {fragments} WHERE tid NOT IN (FROM {split})
+UNION ALL
+SELECT {basket}, list_distinct(flatten(list(items))), max(ts)
+FROM {fragments}
+WHERE tid IN (FROM {split})
+GROUP BY {basket}
+
+-- name: digest
+-- Reads each shard's sums; gives the store's lines, its fingerprint, and its last tid and time.
+SELECT coalesce(sum(lines), 0), coalesce(sum(fingerprint), 0) & {mask}, max(tid)::VARCHAR, epoch_us(max(ts))
+FROM {sums}
+
+-- name: differences
+-- Reads stored fragments and the source's; gives those that only one has. A stored one has its row.
+SELECT
+    stored.rowid AS fragment,
+    coalesce(stored.tid, found.tid) AS tid,
+    {by_value}
+    coalesce(stored.ts, found.ts) AS ts,
+    coalesce(stored.file, found.file) AS file,
+    coalesce(stored.fingerprint, found.fingerprint) AS fingerprint,
+    false AS is_move
+FROM (SELECT rowid, * FROM {fragments} WHERE removed IS NULL AND {among}) AS stored
+FULL JOIN {found} AS found ON {same}
+WHERE stored.fingerprint IS NULL OR found.fingerprint IS NULL
+
+-- name: moves
+-- Reads differences; gives the fragments that only went to another file, as in a compaction.
+SELECT max(fragment) AS fragment, tid, fingerprint, max(file) FILTER (fragment IS NULL) AS file
+FROM {differences}
+GROUP BY tid, fingerprint
+HAVING count(*) = 2 AND count(fragment) = 1
+
+-- name: follow_moves
+UPDATE {fragments} AS stored SET file = moves.file FROM {moves} AS moves WHERE stored.rowid = fragment;
+
+UPDATE {differences} AS differences
+SET is_move = true
+FROM {moves} AS moves
+WHERE differences.fingerprint = moves.fingerprint AND differences.tid IS NOT DISTINCT FROM moves.tid;
+
+-- name: arrived
+-- Reads lines and differences; gives the lines of the fragments that the store lacks.
+SELECT *
+FROM {lines} AS found
+SEMI JOIN (SELECT * FROM {differences} WHERE fragment IS NULL) AS stored ON {same}
+
+-- name: left_out
+-- Reads fragments; gives how many lines lack a tid, and how many a window leaves out as they
+-- lack a time or lie ahead.
+SELECT
+    sum(lines) FILTER (tid IS NULL AND {within}),
+    sum(lines) FILTER (tid IS NOT NULL AND ts IS NULL),
+    count(DISTINCT tid) FILTER (ts IS NULL),
+    sum(lines) FILTER (tid IS NOT NULL AND {is_ahead})
+FROM {fragments}
+WHERE tid IS NULL OR NOT coalesce({within}, false)

@@ -1,0 +1,64 @@
+-- A dictionary gives each item an id. With `by` an item has one id in each segment, so that a set
+-- of ids lies in one segment, and counting needs to know nothing of them.
+
+-- name: new_segments
+-- Reads values of `by`; numbers those that are new.
+SELECT (SELECT count(*) FROM {segments}) + row_number() OVER (ORDER BY by_value) AS segment, by_value
+FROM (SELECT DISTINCT by_value FROM {rows}) AS found
+WHERE NOT EXISTS (FROM {segments} AS old WHERE old.by_value IS NOT DISTINCT FROM found.by_value)
+
+-- name: with_segments
+SELECT found.*, segment
+FROM {rows} AS found
+JOIN {segments} AS segments ON segments.by_value IS NOT DISTINCT FROM found.by_value
+
+-- name: new_items
+-- Reads the items in some lines; gives the next ids to those that are new, the commonest first.
+WITH known AS (SELECT segment, item FROM {items} WHERE item IN (SELECT item FROM {occurring}))
+SELECT
+    (SELECT count(*) FROM {items}) + row_number() OVER (ORDER BY segment, n DESC, item) AS id,
+    segment,
+    item
+FROM {occurring} ANTI JOIN known USING (segment, item)
+WHERE item IS NOT NULL
+
+-- name: for_one_query
+-- Reads the same; numbers them all. An item's lines are an upper bound on its count. Those that
+-- may be frequent come first, rarest first, so that their ids can serve as their ranks.
+SELECT
+    row_number() OVER (ORDER BY is_rare, segment, n, item)::INTEGER AS id, segment, item, n AS lines
+FROM (SELECT *, n < {threshold} AS is_rare FROM {occurring})
+WHERE item IS NOT NULL
+
+-- name: encode
+-- Reads lines and their items' ids; gives each group of lines its list of distinct ids.
+-- For a short list, looking each id up in it is twice as fast as list_distinct.
+SELECT
+    * EXCLUDE (ids),
+    CASE
+        WHEN len(ids) > 100 THEN list_distinct(ids)
+        ELSE list_filter(ids, lambda id, place: list_position(ids, id) = place AND id IS NOT NULL)
+    END AS items
+FROM (
+    SELECT {groups}, {measures} list(id) AS ids
+    FROM {lines} {join} {ids} ON item = known_item AND {same_segment}
+    GROUP BY {groups}
+)
+
+-- name: lookup
+-- Reads values by id; gives one list with each at the place of its id, and NULL in between.
+SELECT flatten(list(list_append(list_resize([value][:0], gap), value) ORDER BY id)) AS by_id
+FROM (SELECT id, value, id - 1 - lag(id, 1, 0) OVER (ORDER BY id) AS gap FROM {rows})
+
+-- name: decoder
+-- Reads some of the items; numbers them in the order of their values, and gives one row of lists.
+WITH ordered AS (SELECT *, row_number() OVER (ORDER BY item, id)::INTEGER AS ordinal FROM {items})
+SELECT {lookup} AS ordinal_by_id, list(item ORDER BY ordinal) AS items, list(label ORDER BY ordinal) AS labels
+FROM ordered
+
+-- name: ordinals
+-- Reads sets; gives each with the sorted ordinals of its items in place of their ids.
+SELECT
+    * EXCLUDE (items),
+    list_sort(list_select((SELECT ordinal_by_id FROM {decoder}), items), 'ASC') AS ordinals
+FROM (SELECT * FROM {sets} OFFSET 0)

@@ -1,2 +1,0 @@
--- Writes the one row that every writer writes, so that a second writer conflicts at once.
-UPDATE {format} SET writes = writes + 1

@@ -1,2 +1,0 @@
--- Takes the next id.
-UPDATE {format} SET last_id = last_id + 1 RETURNING last_id

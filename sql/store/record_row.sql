@@ -1,2 +1,0 @@
--- Gives a new view's or copy's row.
-SELECT $id AS id, $record AS record
