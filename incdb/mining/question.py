@@ -11,6 +11,23 @@ from typing import Any
 from incdb.errors import UsageError
 from incdb.storage.per_segment import PerSegment
 
+_ROWS = {
+    "itemsets": ("itemset", ("itemset",)),
+    "rules": ("rule", ("lhs", "rhs")),
+    "related": ("pair", ("item", "related")),
+}
+"""For each kind of query, what a row is called and the columns that tell one from another."""
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How `related` scores an item's partners, and how many it keeps."""
+
+    n: int = 20
+    discount: float = 0.8
+    shrink: float = 20
+    damping: float = 0.25
+
 
 @dataclass(frozen=True)
 class Question:
@@ -35,6 +52,8 @@ class Question:
     """The column of the item info whose values are shown beside the items."""
     attributes: tuple[str, ...] = field(default=(), compare=False)
     """The columns of the item info that `where` reads."""
+    scoring: Scoring | None = None
+    """Given when the question is for related items."""
 
     def __post_init__(self) -> None:
         is_twice = self.min_support is not None and self.min_count is not None and not self.by
@@ -62,13 +81,28 @@ class Question:
         return self.min_confidence is not None
 
     @property
+    def query(self) -> str:
+        """The kind of query, by the name of the method that makes it.
+
+        `fresh.mine` answers each kind, and `StoredView.upkeep` keeps each exact.
+        """
+        if self.scoring:
+            return "related"
+        return "rules" if self.is_rules else "itemsets"
+
+    @property
+    def has_sides(self) -> bool:
+        """Whether `where` may speak of `lhs` and `rhs`."""
+        return self.identity[-1] != "itemset"
+
+    @property
     def noun(self) -> str:
-        return "rule" if self.is_rules else "itemset"
+        return _ROWS[self.query][0]
 
     @property
     def identity(self) -> list[str]:
         """The columns that tell one row of the answer from another."""
-        columns = ["lhs", "rhs"] if self.is_rules else ["itemset"]
+        columns = list(_ROWS[self.query][1])
         return [self.by, *columns] if self.by else columns
 
     def threshold(self, baskets: int) -> int:

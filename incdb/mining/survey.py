@@ -51,7 +51,7 @@ class Survey:
             is_useful += f" AND id IN ({kept})"
         columns = f"* REPLACE (id::{rank_type(engine.count(dictionary.items))} AS id)"
         items = engine.make("useful", rows_of(dictionary.items, is_useful, columns))
-        if not scope.question.is_rules:  # the sides of a rule are counted in all baskets
+        if not scope.question.has_sides:  # the sides of a rule are counted in all baskets
             for group in scope.pushdown.s.required[:2]:
                 wanted = rows_of(items, f"id IN ({rows_of(scope.facts, group, 'id')})")
                 if (engine.value(rows_of(wanted, columns="sum(lines)")) or 0) < self.baskets:
