@@ -25,6 +25,8 @@ class Job:
     time: str | None = None
     item_info: Path | None = None
     where: str | None = None
+    by: str | None = None
+    first_release: bool = False  # incdb 0.1 answers it
     threads: int | None = None
     memory_limit: str | None = None
 

@@ -1,7 +1,11 @@
 """incdb as a contender. It is imported before the clock starts, and works in the current folder."""
 
+import io
 import shutil
 import statistics
+import subprocess
+import sys
+import tarfile
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +13,7 @@ from benchmarks.job import Files, Job, Measure, Refresh, Series
 from benchmarks.process import Clock
 
 SOURCE = Path("source")
+FIRST_RELEASE = "a7d0f9a"
 STATE = Path("state.duckdb")
 
 
@@ -62,9 +67,27 @@ def follow(series: Series, clock: Clock) -> Measure:
 
 
 def _prepare(job: Job) -> None:
+    if job.first_release:
+        _use_first_release()
     _connect(job).close()  # loads whatever incdb imports late
     SOURCE.mkdir()
     _stage((), job.files)
+
+
+def _use_first_release() -> None:
+    """Takes it from the repository's history."""
+    archive = [
+        "git",
+        "-C",
+        str(Path(__file__).parents[1]),
+        "archive",
+        FIRST_RELEASE,
+        "incdb",
+        "sql",
+    ]
+    with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(archive))) as files:
+        files.extractall("release", filter="data")
+    sys.path.insert(0, str(Path("release").resolve()))
 
 
 def _stage(held: Files, files: Files) -> None:
@@ -90,7 +113,12 @@ def _connect(job: Job, **place: Any) -> Any:
 def _query(db: Any, job: Job, source: str) -> Any:
     info = str(job.item_info) if job.item_info else None
     baskets = db.baskets(source, tid=job.tid, item=job.item, time=job.time, item_info=info)
-    options = {"min_support": job.min_support, "min_count": job.min_count, "where": job.where}
+    options = {
+        "min_support": job.min_support,
+        "min_count": job.min_count,
+        "where": job.where,
+        "by": job.by,
+    }
     if job.min_confidence:
         return baskets.rules(**options, min_confidence=job.min_confidence)
     return baskets.itemsets(**options)

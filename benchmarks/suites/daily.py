@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import duckdb
 
 from benchmarks import data
 from benchmarks.bench import Bench
+from benchmarks.grocer import Grocer
 from benchmarks.job import Job, Series
 from benchmarks.report import Row, agree, times
 
 BASKETS_A_DAY = 1_000
 
 
-def replay(bench: Bench) -> Iterator[Row]:
-    """The last 60 trading days of Online Retail at support 0.01: refreshes that read history."""
+def retail_days(bench: Bench) -> Series:
+    """Online Retail at support 0.01, which gains its last 60 trading days one by one."""
     retail = data.real("online_retail")
     lines = duckdb.read_parquet(list(map(str, retail.files)))
     days = sorted(day for (day,) in lines.select("ts::DATE").distinct().fetchall())
@@ -24,10 +26,27 @@ def replay(bench: Bench) -> Iterator[Row]:
         bench.data.select(str(day), f"FROM lines WHERE ts::DATE = '{day}'", retail.files)
         for day in days
     )
-    itemsets = replace(retail, files=(history,), min_support=0.01)
-    rules = replace(itemsets, min_confidence=0.3, where="'85123A' in S")
-    for work, job in (("itemsets", itemsets), ("rules with 85123A", rules)):
-        series = Series(job, data.growing(job.files, daily))
+    return Series(
+        replace(retail, files=(history,), min_support=0.01), data.growing((history,), daily)
+    )
+
+
+def grocer_days(bench: Bench) -> Series:
+    """A grocer's year at support 0.0005, which gains its last 40 days one by one."""
+    grocer = Grocer(bench.baskets(150_000))
+    first = grocer.days - bench.steps(40)
+    history, *daily = (
+        bench.data.file(f"{days.start:03}", (grocer, days), partial(grocer.write, days=days))
+        for days in [range(first), *(range(day, day + 1) for day in range(first, grocer.days))]
+    )
+    return Series(Job((history,), 0.0005), data.growing((history,), tuple(daily)))
+
+
+def replay(bench: Bench) -> Iterator[Row]:
+    """The last 60 trading days of Online Retail at support 0.01: refreshes that read history."""
+    itemsets = retail_days(bench)
+    rules = replace(itemsets, job=replace(itemsets.job, min_confidence=0.3, where="'85123A' in S"))
+    for work, series in (("itemsets", itemsets), ("rules with 85123A", rules)):
         yield _passes(bench, work, series, 10)
         yield _passes(bench, f"{work}, `slack=0`", replace(series, slack=0))
 

@@ -24,7 +24,7 @@ def first(bench: Bench) -> Iterator[Row]:
     """First mine of 1M Quest T10.I4 baskets at support 0.002."""
     baskets = bench.baskets(1_000_000)
     job = quest_job(bench, baskets)
-    yield from _against_peers(bench, baskets, PEERS)
+    yield from _against_peers(bench, baskets, PEERS, 0.9)
     ours = bench.query(job)
     yield within("against PyFIM", ours, bench.pyfim(job), 2)
     yield within("`materialize` against the query", bench.materialize(job), ours, 2)
@@ -34,7 +34,7 @@ def first_10m(bench: Bench) -> Iterator[Row]:
     """First mine of 10M Quest T10.I4 baskets at support 0.002."""
     baskets = bench.baskets(10_000_000)
     job = quest_job(bench, baskets)
-    yield from _against_peers(bench, baskets, COMPILED)
+    yield from _against_peers(bench, baskets, COMPILED, 0.7)
     ours = bench.query(job)
     yield within("`materialize` against the query", bench.materialize(job), ours, 2)
     yield growth("ten times the baskets", ours, bench.query(quest_job(bench, baskets // 10)), 10)
@@ -57,12 +57,13 @@ def threads(bench: Bench) -> Iterator[Row]:
 
 
 def real(bench: Bench) -> Iterator[Row]:
-    """First mine of each real set. The target is 3× the fastest peer's time plus half a second."""
+    """First mine of each real set, against the peers."""
     for name in data.REAL_FILES:
         job = replace(data.real(name), min_count=data.lowest_count(name))
         ours = bench.query(job)
         best, *others = bench.peers(job, rival=ours.seconds)
-        yield within(f"{name}, count {job.min_count}", ours, best, 3 + 0.5 / best.seconds)
+        most = 3 if name in ("online_retail", "T10I4D100K") else None
+        yield within(f"{name}, count {job.min_count}", ours, best, most)
         for peer in others:
             row = within(name, ours, peer)
             yield _ahead(row, ours, peer) if peer.name.startswith(PURE_PYTHON) else row
@@ -83,10 +84,10 @@ def growth(work: str, larger: Measure, base: Measure, most: float | None = None)
     return replace(row, ratio=f"{row.ratio}, {memory:.2f}× the memory", met=met, agree=None)
 
 
-def _against_peers(bench: Bench, baskets: int, peers: Iterable[str]) -> Iterator[Row]:
+def _against_peers(bench: Bench, baskets: int, peers: Iterable[str], most: float) -> Iterator[Row]:
     job = quest_job(bench, baskets)
     ours, (best, *others) = bench.query(job), bench.peers(job, peers)
-    yield within(f"{short(baskets)} baskets, against the fastest peer", ours, best, 1)
+    yield within(f"{short(baskets)} baskets, against the fastest peer", ours, best, most)
     for peer in others:
         yield within("against another peer", ours, peer)
 

@@ -9,6 +9,7 @@ from benchmarks.data import T10I4, growing
 from benchmarks.job import Job, Measure, Series
 from benchmarks.quest import Quest
 from benchmarks.report import Row, agree, listed, within
+from benchmarks.suites.daily import grocer_days, retail_days
 
 FORCED = ("icap", "nfup", "remine")
 DRIFT = 0.5  # the share of an increment's patterns that are new
@@ -28,28 +29,36 @@ CHANGES = (
 
 
 def planner(bench: Bench) -> Iterator[Row]:
-    """The mean of five refreshes of 100K Quest baskets, against the best forced strategy."""
+    """Five refreshes of 100K Quest baskets, and 20 days, against the best forced strategy."""
     wins = Counter(dict.fromkeys(FORCED, 0))
+    for work, series in _grid(bench):
+        auto = bench.follow(series)
+        forced = [bench.follow(replace(series, strategy=strategy)) for strategy in FORCED]
+        finished = [view for view in forced if not view.failure]
+        best = min(finished, key=lambda view: view.seconds, default=forced[0])
+        wins.update(strategy for strategy, _ in _ran(best).most_common(1))
+        yield replace(
+            within(work, auto, best, 1.3),
+            measured=_described(auto),
+            against=listed(_described(view, view is best) for view in forced),
+            agree=agree(auto, *finished),
+        )
+    yield Row(
+        "cells won, by what really ran",
+        listed(f"{strategy} {cells}" for strategy, cells in wins.items()),
+    )
+
+
+def _grid(bench: Bench) -> Iterator[tuple[str, Series]]:
     baskets = bench.baskets(100_000)
     for quest, count in BORDERS:
         support = max(count / 100_000, 30 / baskets)
         for kind, share in CHANGES:
             series = _series(bench, quest, baskets, support, kind, share)
-            auto = bench.follow(series)
-            forced = [bench.follow(replace(series, strategy=strategy)) for strategy in FORCED]
-            finished = [view for view in forced if not view.failure]
-            best = min(finished, key=lambda view: view.seconds, default=forced[0])
-            wins.update(strategy for strategy, _ in _ran(best).most_common(1))
-            yield replace(
-                within(f"{quest.items:,} items, {kind} {share:.1%}", auto, best, 1.3),
-                measured=_described(auto),
-                against=listed(_described(view, view is best) for view in forced),
-                agree=agree(auto, *finished),
-            )
-    yield Row(
-        "cells won, by what really ran",
-        listed(f"{strategy} {cells}" for strategy, cells in wins.items()),
-    )
+            yield f"{quest.items:,} items, {kind} {share:.1%}", series
+    for work, days in (("a grocer's year", grocer_days), ("Online Retail", retail_days)):
+        series = days(bench)
+        yield f"{work}, a day", replace(series, stages=series.stages[: bench.steps(20)])
 
 
 def _series(

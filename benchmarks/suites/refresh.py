@@ -37,7 +37,7 @@ def refresh_10m(bench: Bench) -> Iterator[Row]:
     view = bench.follow(series)
     grown, idle = view.refreshes[len(small) :][:steps], view.refreshes[len(small) + steps :]
     work = f"1% more in Parquet, {_passes(grown)}"
-    yield _checked(bench, series, faster(work, _timed(view, grown, statistics.fmean), peer, 40))
+    yield _checked(bench, series, faster(work, _timed(view, grown, statistics.fmean), peer, 60))
     yield replace(faster("nothing changed", _timed(view, idle), peer, 500), agree=None)
 
     shorter = bench.follow(_appends(bench, baskets // 10))
