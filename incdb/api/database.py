@@ -12,6 +12,7 @@ from incdb.api import adhoc
 from incdb.api.baskets import Baskets
 from incdb.api.operations import Operations
 from incdb.api.view import View
+from incdb.engine.attaching import Init
 from incdb.engine.opening import Resources
 from incdb.errors import UsageError
 from incdb.mining.question import whole
@@ -34,6 +35,7 @@ def connect(
     spark: "SparkSession | None" = None,
     storage: PathLike | None = None,
     storage_options: Mapping[str, object] | None = None,
+    init: PathLike | None = None,
     read_only: bool = False,
     budget: int | None = None,
     lock_timeout: float = 10,
@@ -48,6 +50,7 @@ def connect(
     Views are stored in `database`, or in the file `state`, which leaves the warehouse only read.
     With a `spark` session, baskets are mined in its executors and kept in the folder `storage`.
     `storage_options` are for object storage, as its fsspec file system takes them.
+    `init` is a file of SQL to run first on each connection that incdb opens.
     `budget` is the most itemsets or rules that a query may have. `lock_timeout` is the seconds to
     wait for a file that another process holds. `threads`, `memory_limit` and `temp_directory` are
     DuckDB's settings. `progress` is called with the name of each stage of long work, and `clock`
@@ -75,7 +78,10 @@ def connect(
             raise UsageError(f"{argument} must be a function, not {function!r}.")
     access = Access(storage_options, spill)
     most, on_spark = whole(budget, "budget"), _on_spark(spark, storage, resources, access)
-    options = Options(read_only, most, lock_timeout, resources, progress, clock, on_spark, access)
+    script = Init() if init is None else Init.read(paths.checked(init, "init"), lock_timeout)
+    options = Options(
+        read_only, most, lock_timeout, resources, progress, clock, on_spark, access, script
+    )
     return Database(Session(database, state, options))
 
 

@@ -24,6 +24,7 @@ _option = panel("Database")
 class Connection(Group):
     db: Annotated[Path | None, _option("The DuckDB file with the tables and views.", "FILE")] = None
     state: Annotated[Path | None, _option("Keep the views here; only read --db.", "FILE")] = None
+    init: Annotated[Path | None, _option("SQL to run first on each connection.", "FILE")] = None
     spark: Annotated[str | None, _option("Mine on this Spark cluster.", "MASTER")] = None
     storage: Annotated[str | None, _option("Where Spark keeps the baskets.", "FOLDER")] = None
     storage_option: Annotated[

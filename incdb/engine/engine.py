@@ -57,6 +57,8 @@ class Engine:
         self.is_in_transaction = False
         self.trace: list[str] | None = None
         """If it is a list, it gets each statement that runs."""
+        self.afterwards = ExitStack()
+        """What to undo when the transaction has ended."""
         self._settings = Settings(self._execute)
         self._for_each_statement: dict[str, str] = {}
         self._scratch: list[Sql] = []
@@ -99,6 +101,12 @@ class Engine:
         columns = "database_name, current_schema(), path, readonly"
         rows = rows_of(Sql("duckdb_databases()"), "database_name = current_database()", columns)
         return Catalog(*self.row(rows))
+
+    def own_database(self) -> str:
+        """The name of the one that was opened, whatever has been attached and used since."""
+        first = "arg_min(database_name, database_oid)"
+        own = "database_name NOT IN ('system', 'temp')"
+        return str(self.value(rows_of(Sql("duckdb_databases()"), own, first)))
 
     def cursor(self) -> "Engine":
         """A second connection to this database, with its own transactions and temporary tables."""
@@ -192,6 +200,10 @@ class Engine:
         self.user_settings.update(known(settings))
         self._settings.change({**self.user_settings, **PINNED, "preserve_insertion_order": "false"})
 
+    def change_settings(self, settings: Mapping[str, str]) -> None:
+        """Give the connection these until the transaction ends."""
+        self._settings.change(settings)
+
     def as_user(self, *, in_order: bool = False) -> "Engine":
         """The engine for statements that hold a user's SQL: this one, if the settings agree.
 
@@ -251,7 +263,7 @@ class Engine:
         while self._discarded:
             self.drop(self._discarded.pop())
         self.user_settings = self.read_settings()
-        with ExitStack() as stack:
+        with self.afterwards, ExitStack() as stack:
             stack.callback(self._settings.restore)
             stack.callback(self._roll_back)
             self.is_in_transaction = True

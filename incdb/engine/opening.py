@@ -109,12 +109,22 @@ def told_as_lock(path: Path, wait: float) -> Iterator[None]:
             yield
         except duckdb.IOException as error:
             cause = first_lines(error)
-            if not any(sign in cause for sign in _LOCKED):
+            if "created with a newer version" in str(error):
+                raise StateError(
+                    f"{path} is in the format of a later DuckDB than {duckdb.__version__}, which "
+                    "cannot open it. Upgrade duckdb, or copy it into a file that the later one has "
+                    "attached with STORAGE_VERSION 'v1.4.0'."
+                ) from error
+            if not is_locked(error):
                 raise
             raise LockedError(
                 f"Another process has held {path} for {wait:g} seconds. Try again when it "
                 f"is done, or raise lock_timeout. ({cause})"
             ) from error
+
+
+def is_locked(error: duckdb.Error) -> bool:
+    return any(sign in str(error) for sign in _LOCKED)
 
 
 def create_file(path: Path) -> None:
@@ -148,9 +158,7 @@ def _connect(path: Path, read_only: bool, strict: bool) -> duckdb.DuckDBPyConnec
 
 def _checked(path: Path, connection: duckdb.DuckDBPyConnection) -> Engine:
     engine = Engine(connection)
-    if (
-        engine.database().path is None
-    ):  # DuckDB opens Parquet and CSV files as views in a database in memory
+    if engine.database().path is None:  # DuckDB opens Parquet and CSV as views, in memory
         connection.close()
         raise UsageError(f"{path} is not a DuckDB file. Give it as the source of the baskets.")
     return engine

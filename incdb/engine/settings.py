@@ -34,8 +34,14 @@ OF_MEANING = (
 )
 """The settings that a source is read with, and that a view keeps."""
 
-_OF_SPEED = ("preserve_insertion_order", "perfect_ht_threshold")
-"""No answer depends on these, so they are left alone where the configuration is locked."""
+_FILE_CACHE = "enable_external_file_cache"
+"""It is the one that can only be changed for the whole database."""
+
+FRESH_FILES = {_FILE_CACHE: "false"} if duckdb.__version__.startswith("1.") else {}
+"""DuckDB 1.5 serves a rewritten file from its cache if the modification time has stayed."""
+
+_OF_SPEED = ("preserve_insertion_order", "perfect_ht_threshold", *FRESH_FILES)
+"""incdb does without these where the configuration is locked."""
 
 _known: list[str] = []
 """Those of all these that the installed DuckDB has. It phases some out."""
@@ -53,7 +59,7 @@ class Settings:
     def read(self) -> dict[str, str]:
         """Note the settings as they are, outside a transaction. Gives those of meaning."""
         if not _known:
-            others = ("file_search_path", "lock_configuration")
+            others = ("search_path", "file_search_path", "lock_configuration")
             _known[:] = list(filter(self._exists, (*OF_MEANING, *_OF_SPEED, *others)))
         self._found = self._values(_known)
         self._now, self._touched = dict(self._found), set()
@@ -73,7 +79,7 @@ class Settings:
             return
         self._touched.update(new)
         try:
-            self._run(join((f"SET SESSION {name} = {literal(new[name])}" for name in new), "; "))
+            self._run(join((f"SET {_scoped(name)} = {literal(new[name])}" for name in new), "; "))
         except duckdb.InvalidInputException as error:
             if self._now["lock_configuration"] != "true":
                 raise
@@ -98,7 +104,7 @@ class Settings:
         """A setting that had the database's value goes back to following that."""
         if names := sorted(self._touched):
             with suppress(duckdb.Error):  # a fatal error has closed the database
-                self._run(join((f"RESET SESSION {name}" for name in names), "; "))
+                self._run(join((f"RESET {_scoped(name)}" for name in names), "; "))
                 self._now.update(self._values(names))
                 self.change(self._found)
 
@@ -111,6 +117,10 @@ class Settings:
         with suppress(duckdb.CatalogException):
             return bool(self._values([name]))
         return False
+
+
+def _scoped(name: str) -> str:
+    return f"GLOBAL {name}" if name == _FILE_CACHE else f"SESSION {name}"
 
 
 def known(values: Mapping[str, str]) -> dict[str, str]:

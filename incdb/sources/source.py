@@ -8,6 +8,7 @@ from hashlib import blake2b
 
 import duckdb
 
+from incdb.engine.attaching import Lookup
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql
@@ -42,6 +43,8 @@ class Source:
     """The item info whose level is mined in place of the items."""
     settings: dict[str, str] = field(default_factory=dict, hash=False)
     """DuckDB's settings, such as the time zone, that a view was made with. Empty for a query."""
+    lookup: Lookup = field(default_factory=Lookup)
+    """Likewise, the files that were attached and the search path."""
     header: bool | None = None
     """Whether a row of a text file names the columns. None leaves that to the layout."""
     separator: str | None = None

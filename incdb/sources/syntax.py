@@ -60,21 +60,29 @@ def anchored(select: str, engine: Engine) -> str:
 def _paths(node: Node) -> Iterator[tuple[int, str]]:
     """What may be a path, and the byte at which it is written."""
     if node.get("type") == "BASE_TABLE":
-        path = ".".join(node["qualified_name"]["path"])
+        path = ".".join(
+            filter(None, (node[f"{part}_name"] for part in ("catalog", "schema", "table")))
+        )
         if "." in path:
             yield node["query_location"], path
     elif node.get("type") == "TABLE_FUNCTION":
         function = node["function"]
-        if _READS_FILES.fullmatch(function["function_name"]) and function["arguments"]:
-            yield from _constants(function["arguments"][0]["expression"])
+        if _READS_FILES.fullmatch(function["function_name"]):
+            for first in _arguments(function)[:1]:
+                yield from _constants(first)
 
 
 def _constants(node: Node) -> Iterator[tuple[int, str]]:
-    if node["class"] == "CONSTANT" and node["literal"]["kind"] == "STRING":
-        yield node["query_location"], node["literal"]["text"]
-    elif node.get("function_name") == "list_value":
-        for argument in node["arguments"]:
-            yield from _constants(argument["expression"])
+    match node:  # as DuckDB 2 spells text, and as 1.5 does
+        case {"literal": {"kind": "STRING", "text": text}} | {"value": {"value": str(text)}}:
+            yield node["query_location"], text
+        case {"function_name": "list_value"}:
+            for argument in _arguments(node):
+                yield from _constants(argument)
+
+
+def _arguments(call: Node) -> list[Node]:
+    return call.get("children") or [each["expression"] for each in call.get("arguments", ())]
 
 
 def _within(tree: Any) -> Iterator[Node]:

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from incdb.engine.attaching import Init, Lookup
 from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
 from incdb.engine.opening import Resources, close, open_file
+from incdb.engine.settings import FRESH_FILES
 from incdb.errors import Error, SourceError, UsageError
 from incdb.sources import kinds, syntax
 from incdb.sources.access import Access
@@ -42,6 +44,9 @@ class Warehouse:
     home: str | None = None
     """The database that the caller was using when it connected."""
     access: Access = field(default_factory=Access)
+    init: Init = field(default_factory=Init)
+    lookup: Lookup = field(default_factory=Lookup)
+    """That of the view which is being worked on."""
     _located: set[Location] = field(default_factory=set, init=False)
     _reader: Engine | None = field(default=None, init=False)
     _told: set[str] = field(default_factory=set, init=False)
@@ -63,6 +68,13 @@ class Warehouse:
                     self._located.add(location)
                     return location
             raise _not_found(given)
+
+    def present_lookup(self, engine: Engine) -> Lookup:
+        """For a new view. A file that incdb opens itself has only what `init` gives it."""
+        if self.path and not self.caller:
+            return Lookup()
+        reader = self.caller or engine
+        return Lookup.of(reader, self.home or reader.own_database())
 
     def is_at_hand(self, location: Location) -> bool:
         """A data frame is gone with the connection that it was given to."""
@@ -98,6 +110,7 @@ class Warehouse:
         assert self.path
         reader = open_file(self.path, read_only=True, wait=self.lock_timeout)
         stack.callback(close, reader)
+        self.init.run(reader, only_reads=True)
         self.resources.apply(reader, self.path)
         return reader
 
@@ -118,6 +131,10 @@ class Warehouse:
             apart = joins or kind.needs_catalog(holds_state=self.holds_state)
             here = engine.as_user() if needs.row_filter else engine
             reader = stack.enter_context(self.reader(engine)) if apart else here
+            reader.change_settings(FRESH_FILES)
+            if apart or kind.is_in_warehouse:
+                texts = [location.address, needs.row_filter or ""]
+                self.lookup.apply(reader, texts, self.lock_timeout)
             request = Request(
                 location=location,
                 needs=needs,

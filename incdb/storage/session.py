@@ -11,6 +11,7 @@ from typing import Protocol
 import duckdb
 
 from incdb import paths
+from incdb.engine.attaching import Init, Lookup, hand_over
 from incdb.engine.engine import Engine, Progress
 from incdb.engine.failures import translated
 from incdb.engine.interrupts import promptly, watch
@@ -45,6 +46,7 @@ class Options:
     clock: Callable[[], datetime] | None = None
     spark: Cluster | None = None
     access: Access = field(default_factory=Access)
+    init: Init = field(default_factory=Init)
 
 
 class Session:
@@ -80,6 +82,7 @@ class Session:
             options.resources,
             spark=options.spark.sources if options.spark else None,
             access=options.access,
+            init=options.init,
         )
         self._path = state_path if is_apart else None if caller else path
         if caller and not is_apart:
@@ -113,7 +116,8 @@ class Session:
 
     def with_settings(self, source: Source) -> Source:
         """The source as a new view stores it: with the settings that it is read with now."""
-        return replace(source, settings=self._settings)
+        lookup = self.warehouse.present_lookup(self.engine)
+        return replace(source, settings=self._settings, lookup=lookup)
 
     def use_settings(self, source: Source) -> None:
         """Until the transaction ends, work in the time zone and other settings of a view's source.
@@ -121,6 +125,7 @@ class Session:
         A source that has none stored goes by the connection's.
         """
         self.engine.use_settings(self._settings | source.settings)
+        self.warehouse.lookup = source.lookup
 
     def search_for_files(self, directory: str) -> None:
         """Until the transaction ends, let DuckDB find relative paths in `directory`."""
@@ -177,7 +182,7 @@ class Session:
                 self._zone = zone
         with self.engine.transaction():
             self.engine.use_settings(settings)
-            self._settings = dict(self.engine.user_settings)
+            self._settings, self.warehouse.lookup = dict(self.engine.user_settings), Lookup()
             yield
 
     def _claim(self) -> ExitStack:
@@ -248,14 +253,17 @@ class Session:
         self._state: State = State(engine, may_write=not self.options.read_only)
         if spark := self.options.spark:
             engine.shards = spark.shards(self._state)
-        if self._settings and not self.warehouse.caller:  # the user's SQL may have set them
-            engine.adopt_settings(self._settings)
-        if not (self.warehouse.caller and self.warehouse.holds_state):
-            try:
+        try:
+            if self._retired:
+                hand_over(self._retired[-1], engine)
+            self.options.init.run(engine, only_reads=not self.warehouse.holds_state)
+            if self._settings and not self.warehouse.caller:  # the user's SQL may have set them
+                engine.adopt_settings(self._settings)
+            if not (self.warehouse.caller and self.warehouse.holds_state):
                 self.options.resources.apply(engine, self._path if self._state.path else None)
-            except UsageError:
-                close(engine)
-                raise
+        except BaseException:
+            close(engine)
+            raise
 
     def _awaits_file(self) -> bool:
         return self._path is not None and self._state.path is None

@@ -42,6 +42,7 @@ def _relocate(
         source,
         level=level and replace(level, location=_moved(move, level.location, warehouse, engine)),
         location=_moved(move, source.location, warehouse, engine),
+        lookup=source.lookup.moved(move.path),
         row_filter=source.row_filter and syntax.with_paths(source.row_filter, move.path),
     )
     if info:

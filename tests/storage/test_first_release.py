@@ -125,8 +125,4 @@ def test_random_views_carry_on(seed, released, tmp_path):
     walk = first_steps(seed, folder)
     shutil.rmtree(folder)
     released("walk", folder, str(seed))
-    walk.reopen()
-    for follower in walk.followers:
-        follower.check_answer()
-        follower.rows = None  # the first refresh may have work to do though nothing has changed
-    walk.go(8)
+    walk.resume(8)

@@ -259,6 +259,14 @@ class Walk:
         if self.notes:
             assert len(self.warehouse.db.sql("from notes")) == self.notes
 
+    def resume(self, steps):
+        """Go on from files that another version has left at the same step."""
+        self.reopen()
+        for follower in self.followers:
+            follower.check_answer()
+            follower.rows = None  # the first refresh may have work to do though nothing has changed
+        self.go(steps)
+
     def go(self, steps):
         """Take so many steps and close. Gives the strategies that ran on changed baskets."""
         warehouse = self.warehouse

@@ -100,9 +100,7 @@ def missing(text: str, catalog: Engine) -> MissingError:
 
 
 def _home(catalog: Engine, home: str | None) -> str:
-    first = "arg_min(database_name, database_oid)"
-    own = "database_name NOT IN ('system', 'temp')"
-    return home or str(catalog.value(rows_of(Sql("duckdb_databases()"), own, first)))
+    return home or catalog.own_database()
 
 
 def _parts(text: str) -> list[str]:
