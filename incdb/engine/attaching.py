@@ -43,7 +43,7 @@ class Lookup:
     def moved(self, move: Callable[[str], str]) -> "Lookup":
         return replace(self, attached={alias: move(path) for alias, path in self.attached.items()})
 
-    def apply(self, reader: Engine, texts: list[str], wait: float) -> None:
+    def apply(self, reader: Engine, home: str | None, texts: list[str], wait: float) -> None:
         """Until the transaction ends, attach what the SQL in `texts` may name, and set the path."""
         missing = dict(self.attached)
         if missing:
@@ -52,8 +52,12 @@ class Lookup:
         while named := _named(missing, reader, [*texts, self.search_path or ""]):
             for alias in named:
                 _attach(reader, alias, Path(missing.pop(alias)), wait, named[alias])
-        if self.search_path is not None:
-            reader.change_settings({"search_path": self.search_path})
+        if self.search_path or (self.search_path == "" and reader.setting("search_path")):
+            own = name(home or reader.own_database())
+            entries = re.findall(r'(?:"[^"]*"|[^",])+', self.search_path or "main")
+            is_full = re.compile(r'(?:"[^"]*"|[^".])+\.').match
+            path = ",".join(entry if is_full(entry) else f"{own}.{entry}" for entry in entries)
+            reader.change_settings({"search_path": path})
 
 
 def _named(files: dict[str, str], reader: Engine, texts: list[str]) -> dict[str, bool]:

@@ -134,7 +134,7 @@ class Warehouse:
             reader.change_settings(FRESH_FILES)
             if apart or kind.is_in_warehouse:
                 texts = [location.address, needs.row_filter or ""]
-                self.lookup.apply(reader, texts, self.lock_timeout)
+                self.lookup.apply(reader, self.home, texts, self.lock_timeout)
             request = Request(
                 location=location,
                 needs=needs,

@@ -24,7 +24,7 @@ class AnswerTable:
     def rows(self) -> Statement:
         """The rows in their order. A segment that is written anew lies at the table's end."""
         by = self.view.definition.question.by
-        order = f"{name(by)} ASC NULLS LAST, rowid" if by else "rowid"
+        order = f"{name(by)} ASC NULLS LAST, rowid ASC" if by else "rowid ASC"
         return Statement(f"SELECT * FROM {self.table} ORDER BY {order}")
 
     def replace(self, rows: Table, now: Instant, values: Sql | None = None) -> None:
