@@ -19,6 +19,7 @@ class Preview:
     rows: list[tuple[Any, ...]]
     total: int
     notes: tuple[str, ...]
+    """The question, and the notes on the answer."""
 
     def text(self) -> str:
         """Columns that do not fit the terminal go on below."""
@@ -28,9 +29,8 @@ class Preview:
         table = pandas.DataFrame(cells, columns=self.columns).to_string(
             line_width=get_terminal_size((120, 0)).columns, max_colwidth=_WIDEST_CELL
         )
-        return "\n".join(
-            [self.heading, table if cells else "  ".join(self.columns), *self._footer()]
-        )
+        footer = map(_printable, self._footer())
+        return "\n".join([self.heading, table if cells else "  ".join(self.columns), *footer])
 
     def html(self) -> str:
         """All that comes from the data is escaped, and the classes keep MathJax away from it."""
@@ -48,6 +48,10 @@ class Preview:
     def _footer(self) -> list[str]:
         cut = f"The first {len(self.rows)} of {self.total:,} rows. df() gives them all."
         return [cut, *self.notes] if self.total > len(self.rows) else list(self.notes)
+
+
+def lines(question: dict[str, str]) -> list[str]:
+    return [f"{topic}: {words}" for topic, words in question.items()]
 
 
 def _cell(column: str, value: object) -> str:

@@ -3,7 +3,8 @@
 import logging
 from datetime import date, timedelta
 
-from incdb.analysis import comparison, context, trends
+from incdb.analysis import asked, comparison, context, trends
+from incdb.analysis.asked import Asked
 from incdb.analysis.explain import explain
 from incdb.api import settings
 from incdb.api.result import Result, Tabular
@@ -37,7 +38,9 @@ class Query(Tabular):
                 state.engine, session.warehouse, self._dataset, question, self._budget
             )
             mined = context.of_query(session, self._dataset)
-            result = Result(session, rows, summary, question.noun, context=mined, on_sources=said)
+            result = Result(
+                session, rows, summary, question.noun, context=mined, on_sources=said, ask=self._ask
+            )
         if self._last is None or result.notes != self._last.notes:
             _tell(summary.notes)  # the warehouse has logged its own
         self._last, self._columns = result.summary, result.columns
@@ -49,6 +52,13 @@ class Query(Tabular):
 
     def _summary(self) -> Summary:
         return self._last or self.result().summary
+
+    def _asked(self) -> Asked:
+        return self._ask(self._summary())
+
+    def _ask(self, summary: Summary) -> Asked:
+        dataset = self._dataset
+        return asked.of_query(dataset.source, dataset.max_size, self._question, summary)
 
     def explain(self) -> str:
         """Say where each constraint is applied, and show the SQL that runs on a small sample."""
@@ -99,7 +109,9 @@ class Query(Tabular):
                 state.engine, warehouse, self._dataset, question, self._budget, before, after
             )
             noun, heading = question.noun, comparison.HEADING
-            return Result(self._session, rows, summary, noun, heading=heading, on_sources=said)
+            return Result(
+                self._session, rows, summary, noun, heading=heading, on_sources=said, ask=self._ask
+            )
 
     def trends(
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
@@ -113,7 +125,7 @@ class Query(Tabular):
             rows, summary = trends.of_source(
                 state.engine, warehouse, self._dataset, self._question, self._budget, wish
             )
-            return Result(self._session, rows, summary, "itemset", on_sources=said)
+            return Result(self._session, rows, summary, "itemset", on_sources=said, ask=self._ask)
 
 
 def _tell(notes: tuple[str, ...]) -> None:

@@ -4,19 +4,21 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
 from incdb import paths, report
 from incdb.analysis import display, mlxtend
+from incdb.analysis.asked import Asked
 from incdb.analysis.context import Context
 from incdb.analysis.recommend import Wish, recommend
 from incdb.api.inputs import refuse_input
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import UsageError
-from incdb.mining.fresh import Summary
+from incdb.mining.fresh import Segment, Summary
 from incdb.mining.question import whole
 from incdb.paths import PathLike
 from incdb.report import History
@@ -57,6 +59,19 @@ class Tabular(ABC):
     def notes(self) -> tuple[str, ...]:
         """What was skipped or unknown, and why an answer is empty."""
         return self._summary().notes
+
+    @property
+    def question(self) -> dict[str, str]:
+        """What was asked, in plain words, by topic: `Source`, `Dates`, `Thresholds` and so on."""
+        return dict(self._asked().words)
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        """With `by`, each segment's `value`, `baskets` and `threshold`, the largest first."""
+        return self._asked().segments
+
+    def _asked(self) -> Asked:
+        return self.result().asked
 
     @property
     def columns(self) -> list[str]:
@@ -108,7 +123,8 @@ class Tabular(ABC):
     def _preview(self) -> display.Preview:
         result = self.result()
         rows = result.read(lambda rows: rows.limit(display.ROWS).fetchall())
-        return display.Preview(result.heading(), result.columns, rows, len(result), result.notes)
+        said = (*display.lines(result.question), *result.notes)
+        return display.Preview(result.heading(), result.columns, rows, len(result), said)
 
     def report(
         self,
@@ -156,14 +172,17 @@ class Result(Tabular):
         context: Context | None = None,
         heading: str | None = None,
         on_sources: Sequence[str] = (),
+        ask: Callable[[Summary], Asked] = lambda summary: Asked(),
     ):
         """Rules need their `context` to recommend. `heading` follows the number of rows.
 
-        The notes `on_sources` go before the summary's own.
+        The notes `on_sources` go before the summary's own. `ask` puts the question into words,
+        if they are ever wanted.
         """
         engine = session.engine
         self._session, self._engine, self._table = session, engine, table
         self._noun, self._context, self._heading = noun, context, heading
+        self._ask = ask
         self.summary = replace(summary, notes=(*on_sources, *summary.notes))
         self._release = weakref.finalize(self, engine.discard, table) if owns else None
         if owns:
@@ -171,6 +190,10 @@ class Result(Tabular):
 
     def result(self) -> "Result":
         return self
+
+    @cached_property
+    def asked(self) -> Asked:
+        return self._ask(self.summary)
 
     def read(self, take: Callable[[duckdb.DuckDBPyRelation], Taken]) -> Taken:
         """Take something from the rows, with DuckDB's failures told as incdb's errors."""

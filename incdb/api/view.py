@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
-from incdb.analysis import comparison, context, tracked, trends
+from incdb.analysis import asked, comparison, context, tracked, trends
+from incdb.analysis.asked import Asked
 from incdb.api import settings
 from incdb.api.result import Result, Tabular
 from incdb.engine.sql import Statement
@@ -46,6 +48,7 @@ class View(Tabular):
                 noun,
                 owns=False,
                 context=mined,
+                ask=self._ask,
             )
 
     @property
@@ -129,7 +132,14 @@ class View(Tabular):
         with self._open() as view:
             rows, summary = comparison.of_view(view, before, after)
             noun = view.record.definition.question.noun
-            return Result(self._session, rows, summary, noun, heading=comparison.HEADING)
+            return Result(
+                self._session,
+                rows,
+                summary,
+                noun,
+                heading=comparison.HEADING,
+                ask=partial(asked.of_view, view),
+            )
 
     def trends(
         self, since: str | date | None = None, period: str | None = None, min_count: int = 2
@@ -137,7 +147,12 @@ class View(Tabular):
         """Class itemsets as steady, emerging or faded: from `since`, or in the latest baskets."""
         wish = trends.Wish(since, period, whole(min_count, "min_count") or 1)
         with self._open() as view:
-            return Result(self._session, *trends.of_view(view, wish), "itemset")
+            return Result(
+                self._session,
+                *trends.of_view(view, wish),
+                "itemset",
+                ask=partial(asked.of_view, view),
+            )
 
     def verify(self) -> None:
         """Mine the source afresh, and raise if the view differs."""
@@ -153,6 +168,11 @@ class View(Tabular):
     def drop(self) -> None:
         """Remove the view, and whatever only it used."""
         lifecycle.drop(self._session, self.name)
+
+    def _ask(self, _: Summary) -> Asked:
+        """Like the rows of its result, a view's question is as of its last refresh."""
+        with self._open() as view:
+            return asked.of_view(view, asked.measured(view, _summary(view.record)))
 
     def _history(self) -> History:
         log, own = [Run(*row) for row in self.runs().fetchall()], None

@@ -1,5 +1,6 @@
 """Rows as a table for a terminal."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from duckdb import DuckDBPyRelation
@@ -13,7 +14,7 @@ from incdb.cli.terminal import printable
 SHOWN = 50
 
 
-def table_of(rows: DuckDBPyRelation, heading: str | None) -> Group:
+def table_of(rows: DuckDBPyRelation, heading: str | None, question: Iterable[str] = ()) -> Group:
     shown, total = rows.limit(SHOWN).fetchall(), len(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, column in enumerate(rows.columns):
@@ -30,7 +31,7 @@ def table_of(rows: DuckDBPyRelation, heading: str | None) -> Group:
     if total > SHOWN:
         cut = f"The first {SHOWN} of {total:,} rows. For all, use -o FILE or --format csv."
         parts.append(Text(cut, "dim"))
-    return Group(*parts)
+    return Group(*parts, *(Text(printable(line), "dim") for line in question))
 
 
 def _cell(value: object) -> str:

@@ -10,6 +10,7 @@ from duckdb.sqltypes import DuckDBPyType
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+from incdb.analysis import display
 from incdb.cli.output import Format
 from incdb.cli.table import table_of
 from incdb.cli.terminal import note, printable
@@ -31,14 +32,15 @@ class Writer:
     def result(self, tabular: "Tabular") -> None:
         result = tabular.result()
         note(*result.notes)
-        result.read(lambda rows: self.rows(rows, result.heading()))
+        question = display.lines(result.question) if self.format is Format.TABLE else []
+        result.read(lambda rows: self.rows(rows, result.heading(), *question))
 
-    def rows(self, rows: DuckDBPyRelation, heading: str | None = None) -> None:
+    def rows(self, rows: DuckDBPyRelation, heading: str | None = None, *question: str) -> None:
         with translated(doing="Cannot write the output"):
             rows = export.flat(rows) if self.is_flat else rows
             match self.format:
                 case Format.TABLE:
-                    self._render(table_of(rows, heading))
+                    self._render(table_of(rows, heading, question))
                 case Format.CSV:
                     export.write_csv(rows, self.path)
                 case Format.XLSX:

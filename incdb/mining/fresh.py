@@ -1,8 +1,10 @@
 """Mining a source from scratch, in scratch tables alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, rows_of
 from incdb.mining import notes, top
 from incdb.mining.answer import answer
 from incdb.mining.budget import Budget
@@ -12,10 +14,19 @@ from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
-from incdb.mining.survey import Survey, Window, sizes_of, survey
+from incdb.mining.survey import Dates, Survey, Window, sizes_of, survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
+from incdb.storage.dictionary import Dictionary
 from incdb.storage.per_segment import PerSegment
+
+
+class Segment(NamedTuple):
+    value: object
+    baskets: int
+    threshold: int
+    name: str
+    """The value as text."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,12 @@ class Summary:
     threshold: int
     """With `by`, the lowest of the segments'."""
     notes: tuple[str, ...] = ()
+    dates: Dates | None = None
+    oversized: int | None = None
+    """The number of baskets that `max_size` left out, if they were counted."""
+    segments: tuple[Segment, ...] = ()
+    words: dict[str, str] = field(default_factory=dict)
+    """What an analysis adds to the question, by topic, such as the periods that it compares."""
 
 
 def mine(
@@ -58,7 +75,23 @@ def mine(
 
     if not rows.size:
         said += why_empty(scope, frequent, size, everything)
-    return rows, Summary(size, max(frequent.threshold.low, 1), notes.texts(said))
+    threshold = max(frequent.threshold.low, 1)
+    segments = segments_of(scope.dictionary, sizes, frequent.threshold)
+    return rows, Summary(
+        size, threshold, notes.texts(said), seen.dates, seen.baskets - size, segments
+    )
+
+
+def segments_of(
+    dictionary: Dictionary, sizes: PerSegment, threshold: PerSegment
+) -> tuple[Segment, ...]:
+    """The segments that have baskets, the largest first."""
+    if not dictionary.segments:
+        return ()
+    known = Sql(f"{dictionary.segments} JOIN ({sizes.rows}) USING (segment)")
+    columns = f"by_value, n, {threshold.of()}, coalesce(by_value::VARCHAR, '(none)')"
+    rows = dictionary.engine.run(f"{rows_of(known, 'n > 0', columns)} ORDER BY n DESC, by_value")
+    return tuple(Segment(*row) for row in rows)
 
 
 def read_baskets(seen: Survey, max_size: int | None) -> tuple[Table, PerSegment]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from incdb.engine.engine import Table
+from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, rows_of
 from incdb.mining import notes, space
 from incdb.mining.budget import Budget
@@ -22,6 +22,8 @@ _MOST_DIRECT_BASKETS = 2**24
 
 Window = tuple[str, Instant]
 """A length of time, and the time by the clock."""
+Dates = tuple[str, str]
+"""The first day and the last."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Survey:
     sizes: PerSegment
     skipped: int
     notes: list[Note]
+    dates: Dates | None
 
     def all_baskets(self, max_size: int | None) -> Table:
         """Every basket up to `max_size`, those without items too."""
@@ -74,7 +77,7 @@ def survey(
     rows = lines.bring_all(types)
     if window:
         rows = rows_of(rows, span(engine, rows, *window, types.time).holds(types.time))
-    size, skipped = engine.shards.sums(rows_of(rows, columns="count(*), count(*) - count(tid)"))
+    size, skipped, dates = census(engine, rows)
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
     with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
         baskets = engine.shards.size(Statement(f"{rows_of(rows, columns='tid')} GROUP BY tid"))
@@ -93,7 +96,16 @@ def survey(
     dictionary.fill(dictionary.occurring(rows), question.thresholds(sizes).of())
     info = dataset.read_info(warehouse, engine, types.item, question.attributes)
     scope = Scope(question, dictionary, info, budget)
-    return Survey(rows, scope, size, baskets, sizes, skipped, said)
+    return Survey(rows, scope, size, baskets, sizes, skipped, said, dates)
+
+
+def census(engine: Engine, lines: Sql) -> tuple[int, int, Dates | None]:
+    """The number of lines, the number without a tid, and their dates if they have times."""
+    each = "count(*) AS n, count(tid) AS known, min(ts) AS first, max(ts) AS last"
+    totals = "sum(n), sum(n - known), min(first)::DATE::VARCHAR, max(last)::DATE::VARCHAR"
+    shards = engine.shards.gather(rows_of(lines, columns=each))
+    size, skipped, first, last = engine.row(rows_of(shards, columns=totals))
+    return size or 0, skipped or 0, first and (first, last)
 
 
 def sizes_of(scope: Scope, baskets: Table) -> PerSegment:

@@ -7,12 +7,10 @@ from duckdb import DuckDBPyRelation, SQLExpression
 from duckdb.sqltypes import DuckDBPyType
 
 from incdb.engine.sql import name
-from incdb.report.kinds import Kind, Term
+from incdb.report.kinds import SEGMENT, Kind
 
 MOST_ROWS = 100_000
 MOST_PARTNERS = 400_000
-
-_SEGMENT = Term("segment", "each is counted on its own")
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ def read(rows: DuckDBPyRelation, kind: Kind) -> Table:
     """Everything goes as text: JSON has no infinity, and JavaScript rounds long ids."""
     rows, notes = _cut(rows)
     names = rows.columns
-    terms = {column: kind.term(column, names) or _SEGMENT for column in names}
+    terms = {column: kind.term(column, names) or SEGMENT for column in names}
     sides = [column for column in names if terms[column].style == "items"]
     labelled = {
         c: side for side in sides for c in (f"{side}_labels", f"{side}_label") if c in names
@@ -59,7 +57,7 @@ def read(rows: DuckDBPyRelation, kind: Kind) -> Table:
     columns = [
         Column(
             column,
-            term.header or (column if term is _SEGMENT else column.replace("_", " ")),
+            term.header or (column if term is SEGMENT else column.replace("_", " ")),
             term.style,
             term.meaning,
             kind.main.index(column) if column in kind.main else None,

@@ -39,6 +39,7 @@ class Kind:
         return (_TERMS | of_sets | dict(self.terms) | adjusted).get(column)
 
 
+SEGMENT = Term("segment", "each is counted on its own")
 _TERMS = {
     "lhs": Term("items", "the left side", "baskets with"),
     "rhs": Term("items", "the right side", "also have"),

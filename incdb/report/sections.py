@@ -1,15 +1,16 @@
 """What a report says: a section for each answer, and one for a view's last refresh."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar, runtime_checkable
 
 from duckdb import DuckDBPyRelation
 
+from incdb.analysis.asked import Asked
 from incdb.errors import UsageError
 from incdb.report import columns
 from incdb.report.columns import Table
-from incdb.report.kinds import KINDS, Kind
+from incdb.report.kinds import KINDS, SEGMENT, Kind
 from incdb.views.runs import Run
 from incdb.wording import counted
 
@@ -24,6 +25,8 @@ class Answer(Protocol):
     def columns(self) -> list[str]: ...
     @property
     def notes(self) -> tuple[str, ...]: ...
+    @property
+    def asked(self) -> Asked: ...
     def heading(self) -> str: ...
     def read(self, take: Callable[[DuckDBPyRelation], Taken]) -> Taken: ...
 
@@ -49,8 +52,9 @@ class Section:
     table: Table
     help: str
     sort_by: str | None
-    asked: dict[str, str] = field(default_factory=dict)
-    segments: list[tuple[str, int, int]] = field(default_factory=list)
+    asked: dict[str, str]
+    segments: list[tuple[str, int, int]]
+    """Each one's name, baskets and threshold."""
     empty: str = "There are no rows."
 
 
@@ -77,15 +81,28 @@ def _fits(answer: Answer, kind: str) -> bool:
 
 
 def _section(kind: str, answer: Answer) -> Section:
-    about, names = KINDS[kind], answer.columns
+    about, names, asked = KINDS[kind], answer.columns, answer.asked
     if "found_in" in names and "itemset" in names:
         main = (column.replace("confidence", "support") for column in about.main)
         about = replace(about, main=tuple(main))
+    about = replace(about, terms={**about.terms, **dict.fromkeys(asked.by, SEGMENT)})
     table = answer.read(lambda rows: _table(rows, about))
     noun = "pair" if kind in ("related", "substitutes") else "rule" if "lhs" in names else "itemset"
     notes = [*table.notes, *answer.notes]
     heading = f"{answer.heading()}."
-    return Section(kind, about.title, noun, heading, notes, table, about.help, about.sort_by)
+    segments = [(each.name, each.baskets, each.threshold) for each in asked.segments]
+    return Section(
+        kind,
+        about.title,
+        noun,
+        heading,
+        notes,
+        table,
+        about.help,
+        about.sort_by,
+        asked.words,
+        segments,
+    )
 
 
 def _table(rows: DuckDBPyRelation, kind: Kind) -> Table:

@@ -133,6 +133,7 @@ def test_a_segment_is_chosen_from_a_list_or_named_beside_an_arrow(show, db):
     assert countries.locator("option").all_text_contents() == ["all", "(none) (2)", "France (4)"]
     countries.select_option("(none)")
     assert column(page, "country") == ["–", "–"]
+    expect(page.locator(".advice")).to_have_text("(none) has 1 basket, and a row needs 1 of them.")
     countries.select_option(index=0)
     expect(page.get_by_role("status")).to_have_text("1–6 of 6 rules")
 
@@ -162,6 +163,7 @@ def test_one_product_alone(show, load):
     advice = page.locator(".advice")
     search(page, "cakestand =>", "1–2 of 2 found among 9 rules")
     expect(advice).to_contain_text("None of these is about one item alone")
+    expect(advice).to_contain_text("at least 2 baskets, a confidence of at least 50%")
     page.get_by_label("One item on the left").check()
     expect(page.get_by_role("status")).to_have_text("No match among 9 rules")
 
@@ -297,6 +299,7 @@ def test_an_empty_answer_says_why(show, load):
     page = show(rules)
     assert page.locator(".notes li").all_text_contents() == list(rules.notes) != []
     assert not page.locator("table").is_visible()
+    assert page.locator("dd").all_text_contents() == list(rules.question.values()) != []
 
 
 @pytest.mark.slow

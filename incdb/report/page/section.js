@@ -165,8 +165,8 @@ class Section {
 
   needs() {
     const { Thresholds, Constraint } = this.data.asked;
-    const terms = [Thresholds, Constraint].filter(Boolean).join("; and ");
-    return terms && `To be here, a row needs ${terms}.`;
+    const terms = [Thresholds && `needs ${Thresholds}`, Constraint && `must satisfy ${Constraint}`].filter(Boolean);
+    return terms.length ? `To be here, a row ${terms.join("; and it ")}.` : "";
   }
 
   onSegment() {

@@ -1,0 +1,158 @@
+"""The question that an answer is to, in plain words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import PurePath
+from textwrap import shorten
+
+import sqlglot
+from sqlglot import exp
+
+from incdb import cfq
+from incdb.engine.sql import rows_of
+from incdb.mining.fresh import Segment, Summary, segments_of
+from incdb.mining.question import Question
+from incdb.mining.survey import census
+from incdb.sources.location import Location
+from incdb.sources.source import Source
+from incdb.storage.baskets import is_sharded
+from incdb.storage.per_segment import PerSegment
+from incdb.views.stored import StoredView
+from incdb.wording import counted
+
+_LONGEST_TEXT = 400
+_SEGMENTS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Asked:
+    words: dict[str, str] = field(default_factory=dict)
+    """Phrases by their topic, such as `Source` or `Thresholds`."""
+    by: tuple[str, ...] = ()
+    segments: tuple[Segment, ...] = ()
+
+
+def of_query(source: Source, max_size: int | None, question: Question, summary: Summary) -> Asked:
+    """`summary` is of the answer. What an analysis says there takes the place of the usual."""
+    words = {
+        "Source": _source(source),
+        "Dates": summary.dates and " to ".join(dict.fromkeys(summary.dates)),
+        "Filter": source.row_filter and f"only lines where {_shown_sql(source.row_filter)}",
+        "Left out": max_size and _oversized(summary.oversized, max_size),
+        "Segments": question.by and _segments(question.by, summary.segments),
+        "Thresholds": ", ".join(_thresholds(question, summary)),
+        "Constraint": question.where and _constraint(question),
+        "Kept": "; ".join(_trimming(question)),
+    }
+    said = {topic: text for topic, text in (words | summary.words).items() if text}
+    return Asked(said, (question.by,) if question.by else (), summary.segments)
+
+
+def of_view(view: StoredView, summary: Summary) -> Asked:
+    definition = view.record.definition
+    if definition.window:
+        window = f"the {definition.window} up to the newest line"
+        summary = replace(summary, words={"Window": window} | summary.words)
+    return of_query(view.store.record.source, definition.max_size, definition.question, summary)
+
+
+def measured(view: StoredView, summary: Summary) -> Summary:
+    """Add the dates, the oversized baskets and the segments, which no refresh spends time on."""
+    engine, store, record = view.engine, view.store, view.record
+    if store.dictionary.segments and view.state.has("incdb_state", f"thresholds_{record.id}"):
+        table = view.table("thresholds")
+        numbers = (PerSegment.read(engine, table, column) for column in ("baskets", "threshold"))
+        summary = replace(summary, segments=segments_of(store.dictionary, *numbers))
+    if is_sharded(view.state, store.record) and not engine.shards.holds(store.fragments):
+        return summary  # the baskets are on a cluster that this connection does not have
+    fragments = store.at(record.snapshot)
+    if record.definition.max_size:
+        baskets = rows_of(fragments, columns=f"DISTINCT {store.dictionary.basket}")
+        summary = replace(summary, oversized=engine.shards.size(baskets) - record.baskets)
+    return replace(summary, dates=census(engine, fragments)[2])
+
+
+def _source(source: Source) -> str:
+    basket = " and ".join(source.tid) or "each row"
+    item = source.level.level if source.level else source.item * (source.layout == "long")
+    return f"{_place(source.location)} (basket: {basket}{f', item: {item}' * bool(item)})"
+
+
+def _place(location: Location) -> str:
+    """A report goes to other people, who need no folder of this machine."""
+    if location.kind == "select":
+        return _shown_sql(location.address)
+    path = PurePath(location.label)
+    if not path.is_absolute():
+        return location.label
+    plain = [at for at, part in enumerate(path.parts) if not set(part) & set("*?[")]
+    return "/".join(path.parts[max(1, plain[-1]) :])
+
+
+def _shown_sql(text: str) -> str:
+    """Without the paths and the arguments of what it reads, which may hold a password."""
+    try:
+        tree = sqlglot.parse_one(text, "duckdb")
+    except sqlglot.errors.SqlglotError:
+        return "(SQL that is not shown here)"
+    for table in list(tree.find_all(exp.Table)):
+        if isinstance(table.this, exp.Func):
+            called = table.this.sql("duckdb").partition("(")[0].lower()
+            table.set("this", exp.var(f"{called}(…)"))
+        elif "/" in table.name:
+            table.set("this", exp.Literal.string(PurePath(table.name.partition("?")[0]).name))
+    quiet = sqlglot.ErrorLevel.IGNORE
+    return _short(tree.sql("duckdb", comments=False, unsupported_level=quiet))
+
+
+def _short(text: str) -> str:
+    return shorten(text, _LONGEST_TEXT, placeholder=" …")
+
+
+def _oversized(baskets: int | None, max_size: int) -> str:
+    items = f"of more than {counted(max_size, 'item')}"
+    return f"any baskets {items}" if baskets is None else f"{counted(baskets, 'basket')} {items}"
+
+
+def _segments(by: str, segments: tuple[Segment, ...]) -> str:
+    named = [
+        f"{segment.name} ({counted(segment.baskets, 'basket')}, threshold {segment.threshold:,})"
+        for segment in segments[:_SEGMENTS_NAMED]
+    ]
+    rest = [f"and {len(segments) - len(named):,} more"] if segments[len(named) :] else []
+    return f"each {by} on its own{': ' * bool(named)}{', '.join(named + rest)}"
+
+
+def _thresholds(question: Question, summary: Summary) -> Iterator[str]:
+    whose = "its segment's" if question.by else "all"
+    counts = (
+        [f"{_percent(question.min_support)} of {whose} baskets"] if question.min_support else []
+    )
+    if question.min_count or not (question.min_support or question.by):
+        counts.append(counted(question.min_count or summary.threshold, "basket"))
+    if counts:
+        yield f"a count of at least {' and '.join(counts)}"
+    if question.min_confidence and Fraction(question.min_confidence):
+        yield f"a confidence of at least {_percent(question.min_confidence)}"
+    if question.min_lift:
+        yield f"a lift of at least {float(Fraction(question.min_lift)):g}"
+
+
+def _percent(share: str) -> str:
+    return f"{float(100 * Fraction(share)):.6f}".rstrip("0").rstrip(".") + "%"
+
+
+def _constraint(question: Question) -> str:
+    values = (f"${name} = {value!r}" for name, value in cfq.load_params(question.params).items())
+    return _short(", with ".join(filter(None, [question.where, ", ".join(values)])))
+
+
+def _trimming(question: Question) -> Iterator[str]:
+    if question.kind != "all":
+        yield f"only {question.kind} itemsets"
+    if not question.redundant:
+        yield "only rules that are more confident than any with a part of their left side"
+    if question.top:
+        each = {None: "", "lhs": " for each left side", "rhs": " for each right side"}[question.per]
+        yield f"the top {question.top:,} by {question.rank_by}{each}, with ties"

@@ -1,0 +1,70 @@
+"""An answer says what was asked."""
+
+from datetime import datetime
+
+import pandas as pd
+import pytest
+from helpers import lines, sell
+from pyarrow import parquet
+
+
+@pytest.mark.parametrize("is_stored", [False, True], ids=["query", "view"])
+def test_an_answer_carries_its_question(con, load, is_stored):
+    sell(con, "AB ABCD", datetime(2024, 3, 5, 12))
+    sales = load("AB AB AX ABCDE", row_filter="item != 'X' -- returns", max_size=3)
+    options = {"where": "count(S) <= $most", "params": {"most": 2}, "min_lift": 0.5}
+    rules = sales.rules(0.125, min_confidence=0.7, top=3, per="lhs", **options)
+    answer = rules.materialize("rules") if is_stored else rules
+    assert answer.question == {
+        "Source": "table 'sales' (basket: tid, item: item)",
+        "Dates": "2024-01-01 to 2024-03-05",
+        "Filter": "only lines where item <> 'X'",
+        "Left out": "2 baskets of more than 3 items",
+        "Thresholds": "a count of at least 12.5% of all baskets, a confidence of at least 70%, "
+        "a lift of at least 0.5",
+        "Constraint": "count(S) <= $most, with $most = 2",
+        "Kept": "the top 3 by lift for each left side, with ties",
+    }
+    assert "\nDates: 2024-01-01 to 2024-03-05\n" in repr(answer)
+    assert "<p>Constraint: count(S) &lt;= $most" in answer._repr_html_()
+
+
+def test_a_view_speaks_of_the_baskets_that_it_holds(con, load):
+    view = load("AB AB ABC", max_size=2).itemsets(top=1).materialize("sets", window="10 days")
+    assert view.question["Thresholds"] == "a count of at least 2 baskets"
+    sell(con, "AB", datetime(2024, 2, 1))
+    assert (view.question["Dates"], view.question["Left out"][:8]) == ("2024-01-01", "1 basket")
+    view.refresh()
+    assert (view.question["Dates"], view.question["Left out"][:9]) == ("2024-02-01", "0 baskets")
+    assert view.question["Window"] == "the 10 days up to the newest line"
+
+
+@pytest.mark.parametrize("is_stored", [False, True], ids=["query", "view"])
+def test_each_segment_has_its_baskets_and_threshold(db, is_stored):
+    stores = [7] * 9 + [None] * 5 + [1, 1, 2]
+    sales = pd.DataFrame({"items": [["A"]] * 17, "store": pd.array(stores, "Int64")})
+    sets = db.baskets(sales, item="items").itemsets(0.5, min_count=2, by="store")
+    answer = sets.materialize("sets") if is_stored else sets
+    assert [each[:3] for each in answer.segments] == [(7, 9, 5), (None, 5, 3), (1, 2, 2), (2, 1, 2)]
+    assert answer.question == {
+        "Source": "the data frame (basket: each row, item: items)",
+        "Segments": "each store on its own: 7 (9 baskets, threshold 5), "
+        "(none) (5 baskets, threshold 3), 1 (2 baskets, threshold 2), and 1 more",
+        "Thresholds": "a count of at least 50% of its segment's baskets and 2 baskets",
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("{}/days/1.parquet", "1.parquet ("),
+        ("{}/days/*.parquet", "days/*.parquet ("),
+        ("SELECT * FROM '{}/days/1.parquet' WHERE tid > 0", "FROM '1.parquet' WHERE tid > 0 ("),
+        ("FROM read_parquet('{}/days/*', filename = 'secret')", "FROM read_parquet(…) ("),
+    ],
+)
+def test_a_source_is_named_without_its_folders_or_arguments(db, tmp_path, source, shown):
+    (tmp_path / "days").mkdir()
+    parquet.write_table(lines("AB"), tmp_path / "days" / "1.parquet")
+    sets = db.baskets(source.format(tmp_path), tid="tid", item="item").itemsets(0.5)
+    assert sets.question["Source"].removeprefix("SELECT * ").startswith(shown)
