@@ -166,10 +166,13 @@ def test_rows_that_are_marked_as_deleted(lake, db):
     assert itemsets_of(view) == sets(A=39_999, B=39_998, AB=39_997)
 
 
-def test_the_deletion_vector_that_databricks_wrote(shared, db):
+def test_the_deletion_vector_that_databricks_wrote(shared, bucket, db):
     pytest.importorskip("deltalake")
-    found = query(db, shared / "delta_deletion_vector", tid="value", item="value")
-    assert itemsets_of(found) == {(value,): 1 for value in range(1, 9)}
+    for path in (folder := shared / "delta_deletion_vector").rglob("*.*"):
+        bucket.put(f"a table/{path.relative_to(folder)}", path.read_bytes())
+    for source in (folder, f"{bucket.url}/a table"):
+        found = query(db, source, tid="value", item="value")
+        assert itemsets_of(found) == {(value,): 1 for value in range(1, 9)}
 
 
 def test_a_feature_that_cannot_be_read_is_refused_by_name(lake, db):

@@ -34,7 +34,7 @@ class Delta:
         self.table.delete(condition)
 
     def scan(self):
-        return pa.table(self.table.scan().read_all())
+        return pa.RecordBatchReader.from_stream(self.table.scan()).read_all()
 
     def commit(self, *actions):
         """Do what other engines can and deltalake cannot, as the protocol describes it."""

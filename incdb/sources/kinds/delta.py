@@ -116,7 +116,8 @@ class _DeltaRows(SnapshotRows):
         """For each file with a deletion vector, which of its rows are still in the table."""
         folder = self._table.table_uri.removesuffix("/") + "/"
         with self.access.told(f"read the deletion vectors of {self.location.address}"):
-            vectors = pyarrow.table(self._table.deletion_vectors().read_all())
+            stream = pyarrow.RecordBatchReader.from_stream(self._table.deletion_vectors())
+            vectors = stream.read_all()  # deltalake's own would hold the GIL
         by_uri = zip(vectors["filepath"].to_pylist(), vectors["selection_vector"], strict=True)
         return {self._place(uri.removeprefix(folder)): kept.values for uri, kept in by_uri}
 
