@@ -21,6 +21,7 @@ from benchmarks.suites import (
     refresh,
     scaling,
     shapes,
+    sources,
     spark,
     startup,
 )
@@ -36,6 +37,8 @@ ORDER: tuple[Benchmark, ...] = (
     scaling.scaling,
     refresh.refresh,
     refresh.delete,
+    sources.many_files,
+    sources.lakes,
     constraints.constraints,
     constraints.constrained_refresh,
     constraints.narrow,

@@ -45,6 +45,7 @@ class Series:
     slack: float | None = None
     window: str | None = None
     in_table: bool = False  # the files are appended to a DuckDB table, which is the source
+    lake: str | None = None  # or to a table of this format: "delta" or "iceberg"
     reopen: bool = False  # the state file is closed after each refresh
 
     @property

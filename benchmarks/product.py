@@ -9,6 +9,7 @@ import tarfile
 from pathlib import Path
 from typing import Any
 
+from benchmarks import lakes
 from benchmarks.job import Files, Job, Measure, Refresh, Series
 from benchmarks.process import Clock
 
@@ -45,11 +46,15 @@ def follow(series: Series, clock: Clock) -> Measure:
         table.read_parquet(list(map(str, held))).create("sales")
     place = {"database": table} if table else {"state": str(STATE)}
     db = _connect(job, **place)
+    lake = series.lake and lakes.FORMATS[series.lake](Path("lake").absolute(), held)
+    source = lake.source if lake else "sales" if table else str(SOURCE)
     with clock:
-        view = _view(_query(db, job, "sales" if table else str(SOURCE)), series)
+        view = _view(_query(db, job, source), series)
     for files in series.stages:
         if table:
             _append(table, held, files)
+        elif lake:
+            lake.append(tuple(sorted(set(files) - set(held))))
         else:
             _stage(held, files)
         held = files
@@ -110,7 +115,7 @@ def _connect(job: Job, **place: Any) -> Any:
     return incdb.connect(**place, threads=job.threads, memory_limit=job.memory_limit)
 
 
-def _query(db: Any, job: Job, source: str) -> Any:
+def _query(db: Any, job: Job, source: object) -> Any:
     info = str(job.item_info) if job.item_info else None
     baskets = db.baskets(source, tid=job.tid, item=job.item, time=job.time, item_info=info)
     options = {

@@ -72,7 +72,7 @@ class Access:
         self._filesystems: dict[str, Any] = {}
         self._secrets = set(_secrets_in(self.options))
         self.columns: dict[str, Any] = {}
-        """What the footers of objects said, by a key of each one's path and ETag."""
+        """What the footers of objects said, by their stamps."""
 
     def __reduce__(self) -> tuple[type["Access"], tuple[object, ...]]:
         """A Spark task gets the driver's AWS variables too, as Spark's own readers do."""

@@ -52,7 +52,7 @@ class Disk(Store):
         return os.path.isfile(path)  # noqa: PTH113, which is False where Path's raises
 
     def entries(self, folder: str) -> dict[str, bool] | None:
-        with _told(f"list {folder}"), suppress(FileNotFoundError, NotADirectoryError):
+        with _told("list", folder), suppress(FileNotFoundError, NotADirectoryError):
             return {entry.name: entry.is_dir() for entry in os.scandir(folder)}
         return None
 
@@ -65,17 +65,13 @@ class Disk(Store):
 
     def stamps(self, paths: Iterable[str]) -> Stamps:
         """The change time gives away a rewrite that keeps the size and the modified time."""
-        stamps, newest = {}, 0
-        for path in paths:
-            try:
-                status = os.stat(path)  # noqa: PTH116, for speed
-            except OSError as error:
-                raise SourceError(f"Cannot read {path}: {error.strerror or error}.") from error
-            changed = status.st_ctime_ns
-            stamps[path] = f"{status.st_size}:{status.st_mtime_ns}:{changed}:{status.st_ino}"
-            newest = max(newest, changed)
-        _outwait_tick(newest)
-        return stamps
+        with _told("read"):
+            statuses = {path: os.stat(path) for path in paths}  # noqa: PTH116, for speed
+        _outwait_tick(max((status.st_ctime_ns for status in statuses.values()), default=0))
+        return {
+            path: f"{s.st_size}:{hash((s.st_mtime_ns, s.st_ctime_ns, s.st_ino))}"
+            for path, s in statuses.items()
+        }
 
     def start(self, path: str, size: int) -> bytes:
         with self.open(path) as file:
@@ -83,7 +79,7 @@ class Disk(Store):
 
     @contextmanager
     def open(self, path: str) -> Iterator[IO[bytes]]:
-        with _told(f"read {path}"), Path(path).open("rb") as file:
+        with _told("read", path), Path(path).open("rb") as file:
             yield file
 
     def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
@@ -105,8 +101,9 @@ def _outwait_tick(newest: int) -> None:
 
 
 @contextmanager
-def _told(doing: str) -> Iterator[None]:
+def _told(doing: str, path: str = "") -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SourceError(f"Cannot {doing}: {error.strerror or error}.") from error
+        cause = error.strerror or error
+        raise SourceError(f"Cannot {doing} {path or error.filename}: {cause}.") from error

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import filterfalse
 from typing import ClassVar
 
 from incdb.sources import row_filter
@@ -61,7 +62,7 @@ class FileRows(Rows):
         named = set(map(folded, self.needs.named))
         named.update(map(folded, row_filter.columns(self.needs.row_filter, self.reader)))
         self._outer = {c: v for c, v in listing.own_partition().items() if folded(c) in named}
-        passed = [path for path in listing.paths if path not in self.files]
+        passed = list(filterfalse(self.files.__contains__, listing.paths))
         passed += sorted(
             path
             for path in listing.hidden

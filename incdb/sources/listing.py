@@ -50,16 +50,16 @@ class Listing:
         """The entries of each folder that `paths` has looked into."""
         self.hidden: list[str] = []
         """The files that `paths` has left out for their names."""
-        self._found: set[str] = set()
+        self._found: list[str] = []
         self._partition = cache(self._partition_of)
 
     @cached_property
     def paths(self) -> list[str]:
         if not self.pattern and self.store.is_file(self.root):
-            self._found.add(self.root)
+            self._found.append(self.root)
         else:
             self._match(self.root, self.pattern)
-        return sorted(self._found)
+        return sorted(set(self._found))
 
     def name(self, path: str) -> str:
         return path.rpartition(self.store.separator)[2]
@@ -71,7 +71,7 @@ class Listing:
     def own_partition(self) -> Partition:
         """That of a root which is itself one partition of a table, as `sales/year=2024` is."""
         parts = self.root.split(self.store.separator)
-        folders = parts[:-1] if self.root in self._found else parts
+        folders = parts[:-1] if self.paths == [self.root] else parts
         return _partition(reversed(list(takewhile(lambda part: "=" in part, folders[::-1]))))
 
     def nothing_to_read(self) -> SourceError:
@@ -96,13 +96,13 @@ class Listing:
         if part == "**" and rest:
             self._match(folder, rest)
             rest = pattern
-        for name in fnmatch.filter(entries, part):
-            is_hidden = name.startswith((".", "_")) and name[0] != part[:1]
+        for name in entries if part in ("*", "**") else fnmatch.filter(entries, part):
+            is_hidden = name[:1] in "._" and name[:1] not in ("", part[:1])
             if entries[name]:
                 if not is_hidden or (name[0] == "_" and "=" in name):
                     self._match(prefix + name, rest)
             elif not rest:
-                (self.hidden.append if is_hidden else self._found.add)(prefix + name)
+                (self.hidden if is_hidden else self._found).append(prefix + name)
 
 
 def _partition(folders: Iterable[str]) -> Partition:

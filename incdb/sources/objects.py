@@ -15,7 +15,7 @@ import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.sources.access import S3, Access
-from incdb.sources.store import Stamps, Store, changed, size_of
+from incdb.sources.store import Stamps, Store, changed, digest, size_of
 
 _REQUESTS_AT_ONCE = 16
 _TAIL = 2**18
@@ -59,7 +59,7 @@ class Objects(Store):
         for key, info in found.items():
             if info["type"] == "file" and not key.endswith("/"):
                 path, is_folder = root + key[start:], False
-                self._stamps[path] = _stamp(info)
+                self._stamps[path] = _stamp(path, info)
                 while len(path) > len(root):
                     path, _, name = path.rpartition("/")
                     self._folders[path][name] = self._folders[path].get(name) or is_folder
@@ -98,7 +98,7 @@ class Objects(Store):
     def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
         def fetch(path: str, copy: Path) -> None:
             self._fs.get_file(path, str(copy))
-            if _stamp(self._fs.info(path)) != files[path]:
+            if _stamp(path, self._fs.info(path)) != files[path]:
                 raise changed(path)
 
         self._copies |= self._fetch([p for p in files if p not in self._copies], fetch, cleanup)
@@ -181,8 +181,9 @@ def _named_as_objects(copies: dict[str, str]) -> Iterator[None]:
         raise
 
 
-def _stamp(info: dict[str, Any]) -> str:
+def _stamp(path: str, info: dict[str, Any]) -> str:
     """A store without ETags has at least a time."""
     marks = filter(None, map(info.get, ("ETag", "etag", "mtime", "LastModified", "created")))
     mark = next(marks, None) or uuid4()
-    return f"{info['size']}:{mark.timestamp() if isinstance(mark, datetime) else mark}"
+    version = mark.timestamp() if isinstance(mark, datetime) else mark
+    return f"{info['size']}:{digest(f'{version} {path}')}"

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
 
 from incdb.engine import transit
 from incdb.engine.engine import Engine
@@ -184,10 +183,6 @@ class ScanRows(Rows):
 
     def of_files(self, paths: list[str]) -> Sql:
         return self.schema.select(list(map(self.data_file, paths)), self.local(paths))
-
-
-def digest(text: str) -> str:
-    return blake2b(text.encode(errors="surrogateescape"), digest_size=8).hexdigest()
 
 
 def read(paths: Iterable[str], *, by_name: bool = False) -> Sql:

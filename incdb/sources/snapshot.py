@@ -18,8 +18,8 @@ from pyarrow import parquet
 from incdb.engine.engine import Engine
 from incdb.sources.access import Access
 from incdb.sources.kind import Request
-from incdb.sources.scan import DataFile, Fetch, ScanRows, Schema, digest
-from incdb.sources.store import Stamps, size_of
+from incdb.sources.scan import DataFile, Fetch, ScanRows, Schema
+from incdb.sources.store import Stamps, digest, size_of
 
 Batches = Callable[[], Iterator[pyarrow.RecordBatch]]
 """Reads the live rows of one file. It can be sent to a Spark task."""

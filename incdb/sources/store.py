@@ -3,13 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
+from hashlib import blake2b
 from typing import IO, Any
 
 from incdb.engine.engine import Engine
 from incdb.errors import SourceError
 
 Stamps = dict[str, str]
-"""By each file's path, a text that changes whenever its content does. It starts with `size:`."""
+"""By each file's path, `size:hash`. It changes with the content, and no other file has it."""
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogateescape"), digest_size=8).hexdigest()
 
 
 def size_of(stamp: str) -> int:
@@ -25,7 +30,7 @@ class Store(ABC):
 
     separator = "/"
     columns: dict[str, Any]
-    """Where what footers said may be kept for later readings, by keys of paths and stamps."""
+    """Where what footers said may be kept for later readings, by stamp."""
 
     @abstractmethod
     def split(self, address: str) -> tuple[str, list[str]]:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import duckdb
@@ -38,8 +39,9 @@ class Parquet(FileKind):
 
     @classmethod
     def is_in(cls, listing: Listing) -> bool:
-        unnamed = _without_suffix(listing)
-        return super().is_in(listing) or any(_is_parquet(listing, path) for path in unnamed)
+        return super().is_in(listing) or any(
+            _is_parquet(listing, path) for path in _without_suffix(listing)
+        )
 
     def open(self, request: Request) -> Rows:
         if delta.is_table(Listing(self.location.address, request.access)):  # it has become one
@@ -54,58 +56,65 @@ class _ParquetRows(FileRows, ScanRows):
 
     def __init__(self, request: Request, kind: Parquet):
         self._access, self._fetched = request.access, Stamps()
-        self._known: dict[str, Columns | None] = {
-            key: columns for columns, keys in json.loads(request.memo or "[]") for key in keys
-        }
-        """The columns of each file, or None for one that is not Parquet, by its key."""
+        self._known = _Known.of(request.memo)
         super().__init__(request, kind)
 
     def _chosen(self, suffixes: tuple[str, ...]) -> Stamps:
         """Hive and Athena write Parquet files without a suffix."""
-        listing, files = self.listing, super()._chosen(suffixes)
-        unnamed = listing.store.stamps(_without_suffix(listing))
-        self._keys = {path: _key(path, stamp) for path, stamp in (files | unnamed).items()}
-        self._new = [path for path, key in self._keys.items() if key not in self._known]
-        for path in unnamed.keys() & self._new:
-            if not _is_parquet(listing, path):
-                self._known[self._keys[path]] = None
-        return files | {
-            path: stamp
-            for path, stamp in unnamed.items()
-            if self._known.get(self._keys[path], True)
-        }
+        listing, known, files = self.listing, self._known, super()._chosen(suffixes)
+        self._others = list[str]()
+        for path, stamp in listing.store.stamps(_without_suffix(listing, files)).items():
+            if stamp not in known.places and not _is_parquet(listing, path):
+                known.add(stamp, {})
+            if stamp in known.places and not known.columns(stamp):
+                self._others.append(stamp)
+            else:
+                files[path] = stamp
+        self._new = [path for path, stamp in files.items() if stamp not in known.places]
+        return files
+
+    @property
+    def new_files(self) -> list[str]:
+        return self._new
 
     @cached_property
-    def _stored(self) -> dict[str, Columns]:
-        """The columns that each file stores. Files that are alike share one dict."""
-        kept, keys = self.listing.store.columns, self._keys
-        local = self._footers(path for path in self.new_files if keys[path] not in kept)
+    def _stored(self) -> "_Known":
+        """The columns that each file stores, once the footers of the new ones are read."""
+        kept, files = self.listing.store.columns, self.files
+        local = self._footers(path for path in self._new if files[path] not in kept)
         alike = {}
         if len(local) > 1:
-            alike = dict(
-                self.reader.run(sql("sources/schemas", paths=scan.patterns(local.values())))
-            )
+            paths = scan.patterns(local.values())
+            alike = dict(self.reader.run(sql("sources/schemas", paths=paths)))
         described: dict[str, Columns] = {}
         for path, copy in local.items():
             if (like := alike.get(copy, path)) not in described:
                 described[like] = self.reader.columns(scan.read([copy]))
-            kept[keys[path]] = described[like]
-        self._known |= {keys[path]: kept[keys[path]] for path in self.new_files}
-        return {path: self._known[self._keys[path]] or {} for path in self.files}
+            kept[files[path]] = described[like]
+        for path in self._new:
+            self._known.add(files[path], kept[files[path]])
+        return self._known
+
+    @cached_property
+    def _one_per_folder(self) -> list[str]:
+        """One file of each schema in each folder."""
+        places, cut = self._stored.places, self.listing.store.separator
+        files = reversed(self.files.items())
+        return sorted({(p[: p.rfind(cut)], places[stamp]): p for p, stamp in files}.values())
 
     @cached_property
     def _examples(self) -> list[DataFile]:
         """The first of the files that have the same stored and partition columns."""
         first: dict[tuple[object, ...], str] = {}
-        for path, columns in self._stored.items():
-            first.setdefault((id(columns), *self.partitions(path, columns)), path)
+        for path in self._one_per_folder:
+            first.setdefault((self._stored.places[self.files[path]], *self.partitions(path)), path)
         return list(map(self.data_file, first.values()))
 
     @cached_property
     def _partition_types(self) -> Columns:
         values = defaultdict(set)
-        for path in self.files:
-            for column, value in self.partitions(path, ()).items():
+        for path in self._one_per_folder:
+            for column, value in self.partitions(path).items():
                 values[column].add(value)
         return {column: _type_of(written - {None}) for column, written in values.items()}
 
@@ -115,21 +124,12 @@ class _ParquetRows(FileRows, ScanRows):
 
     @property
     def memo(self) -> str:
-        alike: dict[int, tuple[Columns | None, list[str]]] = {}
-        for key in self._keys.values():
-            if key in self._known:
-                columns = self._known[key]
-                alike.setdefault(id(columns), (columns, []))[1].append(key)
-        by_text = defaultdict[str, list[str]](list)
-        for columns, keys in alike.values():
-            by_text[json.dumps(columns)] += keys
-        return json.dumps([(json.loads(text), keys) for text, keys in by_text.items()])
+        return self._stored.memo([*self.files.values(), *self._others])
 
     def data_file(self, path: str) -> DataFile:
         """A folder's column replaces the file's of the same name, as in DuckDB and Spark."""
-        columns = self._stored[path]
-        partition = self.partitions(path, columns)
-        if partition:
+        columns = self._stored.columns(self.files[path])
+        if partition := self.partitions(path, columns):
             replaced = set(map(str.lower, partition))
             columns = {c: kind for c, kind in columns.items() if c.lower() not in replaced}
             columns |= {column: self._partition_types[column] for column in partition}
@@ -141,10 +141,6 @@ class _ParquetRows(FileRows, ScanRows):
     def require_in_each_file(self, columns: Collection[str]) -> None:
         for file in self._examples:
             self.schema.require(file, columns, self.needs.row_filter, self.reader)
-
-    @property
-    def new_files(self) -> list[str]:
-        return [path for path in self._new if path in self.files]
 
     def row_counts(self, paths: list[str]) -> dict[str, int]:
         return {path: read_metadata(tail).num_rows for path, tail in self._footers(paths).items()}
@@ -161,16 +157,45 @@ def _in_place(paths: list[str], access: Access, engine: Engine) -> dict[str, str
     return {path: path for path in paths}
 
 
-def _key(path: str, stamp: str) -> str:
-    """Another DuckDB may read the same file with other types."""
-    return scan.digest(f"{duckdb.__version__}:{stamp}:{path}")
+@dataclass
+class _Known:
+    """The columns of files, by their stamps. A file that is not Parquet has none."""
+
+    schemas: list[Columns] = field(default_factory=list)
+    places: dict[str, int] = field(default_factory=dict)
+    """Of each file's schema in that list."""
+
+    @staticmethod
+    def of(memo: str) -> "_Known":
+        """Another DuckDB may read the same file with other types."""
+        known, (version, *groups) = _Known(), memo.split("\n")
+        for place, group in enumerate(groups if version == duckdb.__version__ else ()):
+            columns, _, stamps = group.partition("\t")
+            known.schemas.append(json.loads(columns))
+            known.places |= dict.fromkeys(stamps.split(), place)
+        return known
+
+    def memo(self, stamps: list[str]) -> str:
+        """A line for each schema, with those of the `stamps` that have it."""
+        groups = defaultdict[int, list[str]](list)
+        for stamp in stamps:
+            groups[self.places[stamp]].append(stamp)
+        lines = (f"{json.dumps(self.schemas[n])}\t{' '.join(each)}" for n, each in groups.items())
+        return "\n".join([duckdb.__version__, *lines])
+
+    def add(self, stamp: str, columns: Columns) -> None:
+        if columns not in self.schemas:
+            self.schemas.append(columns)
+        self.places[stamp] = self.schemas.index(columns)
+
+    def columns(self, stamp: str) -> Columns:
+        return self.schemas[self.places[stamp]]
 
 
-def _without_suffix(listing: Listing) -> list[str]:
+def _without_suffix(listing: Listing, besides: Collection[str] = ()) -> list[str]:
     """The files whose content has to tell, among them one that the user has named alone."""
-    if listing.paths == [listing.root] and not listing.root.lower().endswith(Parquet.suffixes):
-        return listing.paths
-    return [path for path in listing.paths if "." not in listing.name(path)]
+    others = (path for path in listing.paths if path not in besides)
+    return [path for path in others if "." not in listing.name(path) or path == listing.root]
 
 
 def _is_parquet(listing: Listing, path: str) -> bool:
