@@ -130,7 +130,11 @@ def test_a_segment_is_chosen_from_a_list_or_named_beside_an_arrow(show, db):
     search(page, "rance", "No match among 6 rules")
     search(page, "", "1–6 of 6 rules")
     countries = page.get_by_role("combobox", name="country")
-    assert countries.locator("option").all_text_contents() == ["all", "(none) (2)", "France (4)"]
+    assert countries.locator("option").all_text_contents() == [
+        "all",
+        "(none) (2 rules)",
+        "France (4 rules)",
+    ]
     countries.select_option("(none)")
     assert column(page, "country") == ["–", "–"]
     expect(page.locator(".advice")).to_have_text("(none) has 1 basket, and a row needs 1 of them.")

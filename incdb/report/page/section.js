@@ -67,7 +67,7 @@ class Section {
   addFilter(choice, header, values, known) {
     const sizes = new Map(known.map(([name]) => [name, 0]));
     for (const value of values) sizes.set(value, (sizes.get(value) ?? 0) + 1);
-    const options = alphabetical(sizes.keys()).map((value) => new Option(`${value} (${whole(sizes.get(value))})`, value));
+    const options = alphabetical(sizes.keys()).map((value) => new Option(`${value} (${counted(sizes.get(value), this.rows.noun)})`, value));
     return { choice, values, sizes, list: this.addList(choice, header, [new Option("all"), ...options], true) };
   }
 
