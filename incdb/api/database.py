@@ -9,8 +9,10 @@ import duckdb
 
 from incdb import paths
 from incdb.api import adhoc
+from incdb.api.apply import apply
 from incdb.api.baskets import Baskets
 from incdb.api.operations import Operations
+from incdb.api.settings import flag
 from incdb.api.view import View
 from incdb.engine.attaching import Init
 from incdb.engine.opening import Resources
@@ -182,6 +184,13 @@ class Database(Operations):
         """The views' names, sorted."""
         with self._session.reading() as state:
             return sorted(view.name for view in catalog.all_views(state))
+
+    def apply(self, file: PathLike, dry_run: bool = False, prune: bool = False) -> dict[str, str]:
+        """Make the views match a TOML file, in one transaction, and say what became of each.
+
+        `dry_run` only checks the file and says what would happen. `prune` drops the other views.
+        """
+        return apply(self, file, dry_run=flag(dry_run, "dry_run"), prune=flag(prune, "prune"))
 
     def sql(self, text: str, params: object = None) -> duckdb.DuckDBPyRelation:
         """Run your own SQL, as DuckDB's `sql` does. It sees the warehouse and the views."""

@@ -2,11 +2,13 @@
 
 import logging
 from datetime import date, timedelta
+from typing import Any
 
 from incdb.analysis import asked, comparison, context, trends
 from incdb.analysis.asked import Asked
 from incdb.analysis.explain import explain
 from incdb.api import settings
+from incdb.api.definition import is_stored
 from incdb.api.result import Result, Tabular
 from incdb.api.view import View
 from incdb.mining import fresh
@@ -15,9 +17,11 @@ from incdb.mining.fresh import Summary
 from incdb.mining.question import Question, whole
 from incdb.paths import PathLike
 from incdb.sources.dataset import Dataset
+from incdb.sources.source import Source
 from incdb.storage.session import Session
 from incdb.views import lifecycle
 from incdb.views.catalog import Definition
+from incdb.views.origin import Frames
 
 log = logging.getLogger("incdb")
 
@@ -78,28 +82,48 @@ class Query(Tabular):
         keep_changes: int | str | timedelta = settings.DEFAULT_KEEP_CHANGES,
         publish: PathLike | None = None,
     ) -> View:
-        """Mine once and store the answer as the table `incdb.<name>`, ready to be refreshed."""
-        session, dataset = self._session, self._dataset
+        """Mine once and store the answer as the table `incdb.<name>`, ready to be refreshed.
+
+        A view that already has this definition is refreshed instead, unless `replace` is true.
+        """
+        session = self._session
         settings.check_name(name)
         replaces = settings.flag(replace, "replace")
-        with session.reading() as state:
-            definition = Definition(
-                self._question,
-                dataset.item_info,
-                dataset.max_size,
-                settings.slack(slack),
-                settings.strategy(strategy),
-                settings.window(state.engine, window, dataset.source),
-                settings.schedule(schedule),
-                settings.flag(append_only, "append_only"),
-                settings.keep_changes(state.engine, keep_changes),
-                self._budget.results,
-                settings.publish(publish),
-            )
-        lifecycle.create(session, name, dataset.source, definition, replaces=replaces)
+        source, definition = self._definition(
+            slack=slack,
+            strategy=strategy,
+            window=window,
+            schedule=schedule,
+            append_only=append_only,
+            keep_changes=keep_changes,
+            publish=publish,
+        )
+        with session.lock:
+            if not replaces and is_stored(session, name, source, definition):
+                lifecycle.refresh(session, name, frames=Frames.of(source, definition))
+            else:
+                lifecycle.create(session, name, source, definition, replaces=replaces)
         view = View(session, name)
         _tell(view._logged_notes())
         return view
+
+    def _definition(self, **chosen: Any) -> tuple[Source, Definition]:
+        """What a view of this query stores, given the settings of `materialize`."""
+        dataset = self._dataset
+        with self._session.reading() as state:
+            return dataset.source, Definition(
+                self._question,
+                dataset.item_info,
+                dataset.max_size,
+                settings.slack(chosen["slack"]),
+                settings.strategy(chosen["strategy"]),
+                settings.window(state.engine, chosen["window"], dataset.source),
+                settings.schedule(chosen["schedule"]),
+                settings.flag(chosen["append_only"], "append_only"),
+                settings.keep_changes(state.engine, chosen["keep_changes"]),
+                self._budget.results,
+                settings.publish(chosen["publish"]),
+            )
 
     def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
         """Each row of either period's answer, measured in both. A period lacks its end."""

@@ -3,6 +3,7 @@
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -15,6 +16,7 @@ from incdb.analysis.asked import Asked
 from incdb.analysis.context import Context
 from incdb.analysis.recommend import Wish, recommend
 from incdb.api.inputs import refuse_input
+from incdb.engine import export
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import UsageError
@@ -93,6 +95,13 @@ class Tabular(ABC):
         """A DuckDB relation, which can be used until the database is closed."""
         return self.result().relation()
 
+    def flat(self) -> "Result":
+        """The same rows with each list as one text, joined by ", ", for BI tools."""
+        result = self.result()
+        flat = copy(result)
+        flat._with_lists = result._whole
+        return flat
+
     def to_parquet(self, path: PathLike) -> None:
         """Write a file, unless it is a database or would be read as part of a source."""
         target = paths.target(path, "to_parquet")
@@ -137,11 +146,11 @@ class Tabular(ABC):
         """Write one HTML file that works offline, with a further section for each answer given."""
         given = {"trends": trends, "comparison": comparison}
         extras = {
-            kind: answer.result() if isinstance(answer, Tabular) else answer
+            kind: answer.result()._whole if isinstance(answer, Tabular) else answer
             for kind, answer in given.items()
             if answer is not None
         }
-        report.write(path, title, self.result(), self._history(), extras)
+        report.write(path, title, self.result()._whole, self._history(), extras)
 
     def _history(self) -> History | None:
         return None
@@ -160,6 +169,9 @@ class Tabular(ABC):
 
 class Result(Tabular):
     """Rows in a table. A scratch table is dropped when nothing refers to its result any more."""
+
+    _with_lists: "Result | None" = None
+    """The result that this is the flat form of."""
 
     def __init__(
         self,
@@ -195,10 +207,15 @@ class Result(Tabular):
     def asked(self) -> Asked:
         return self._ask(self.summary)
 
+    @property
+    def _whole(self) -> "Result":
+        return self if self._with_lists is None else self._with_lists
+
     def read(self, take: Callable[[duckdb.DuckDBPyRelation], Taken]) -> Taken:
         """Take something from the rows, with DuckDB's failures told as incdb's errors."""
         with self._engine.lock, translated():
-            return take(self._engine.connection.sql(rows_of(self._table)))
+            rows = self._engine.connection.sql(rows_of(self._table))
+            return take(rows if self._with_lists is None else export.flat(rows))
 
     def relation(self) -> duckdb.DuckDBPyRelation:
         if self._release:

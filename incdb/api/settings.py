@@ -12,6 +12,7 @@ from incdb.sources import window as windows
 from incdb.sources.kinds.parquet import Parquet
 from incdb.sources.source import Source
 from incdb.views import schedule as schedules
+from incdb.views.publish import SPREADSHEETS
 
 DEFAULT_SLACK = 0.2
 DEFAULT_KEEP_CHANGES = 100
@@ -76,8 +77,10 @@ def publish(value: object) -> str | None:
     if value is None:
         return None
     text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
-    if "://" in text or not text.lower().endswith(Parquet.suffixes):
-        raise UsageError(f"publish must be the path of a local .parquet file, not {value!r}.")
+    if "://" in text or not text.lower().endswith((*Parquet.suffixes, *SPREADSHEETS)):
+        raise UsageError(
+            f"publish must be the path of a local .parquet, .csv or .xlsx file, not {value!r}."
+        )
     path = paths.real(text, "publish")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent} to publish in. Make it first.")

@@ -10,6 +10,7 @@ from typing import Any
 from incdb.analysis import asked, comparison, context, tracked, trends
 from incdb.analysis.asked import Asked
 from incdb.api import settings
+from incdb.api.definition import as_typed
 from incdb.api.result import Result, Tabular
 from incdb.engine.sql import Statement
 from incdb.errors import BudgetError, UsageError, VerificationError
@@ -25,6 +26,7 @@ from incdb.sources.types import ZONED
 from incdb.storage.session import Session
 from incdb.views import catalog, lifecycle, runs
 from incdb.views.catalog import ViewRecord
+from incdb.views.origin import Frames
 from incdb.views.runs import Run
 from incdb.views.stored import StoredView
 from incdb.wording import counted
@@ -57,12 +59,18 @@ class View(Tabular):
         with self._open() as view:
             return view.single_segment("ceiling").ceiling
 
+    @property
+    def definition(self) -> dict[str, Any]:
+        """The arguments that make this view, as a table of `views.toml` has them."""
+        with self._open() as view:
+            return as_typed(view.store.record.source, view.record.definition)
+
     def refresh(self, strategy: str = "auto", *, source: object = None) -> Run:
         """Follow whatever happened to the source. A view on a data frame takes it as `source`."""
         planner.check_strategy(strategy)
         session = self._session
         frame = None if source is None else session.warehouse.locate(source, session.engine)
-        return lifecycle.refresh(session, self.name, strategy, frame=frame)
+        return lifecycle.refresh(session, self.name, strategy, frames=Frames(frame))
 
     def explain(self, strategy: str = "auto") -> Explanation:
         """What a refresh would do now, and why. Print it."""

@@ -56,7 +56,11 @@ class Output(Group):
 
     @contextmanager
     def open(
-        self, connection: Connection, *sources: str | None, read_only: bool = True
+        self,
+        connection: Connection,
+        *sources: str | None,
+        read_only: bool = True,
+        creates: bool = False,
     ) -> Iterator[tuple["Database", "Writer"]]:
         """Connect, for the views or for `sources`, and give a writer.
 
@@ -70,7 +74,7 @@ class Output(Group):
         chosen = self._format()
         with (
             paths.drafted(target) if target else _printed() as draft,
-            connection.open(read_only=read_only, for_views=not sources) as db,
+            connection.open(read_only=read_only, for_views=not sources, creates=creates) as db,
         ):
             if target:
                 with names_checked():

@@ -27,7 +27,7 @@ class ViewSettings(Group):
         _view("How many refreshes' changes, or for how long.", "N|LENGTH", parser=_count_or_length),
     ] = None
     publish: Annotated[
-        str | None, _view("Keep the answer in this .parquet file too, or none.", "FILE")
+        str | None, _view("Keep the answer in this .parquet, .csv or .xlsx too, or none.", "FILE")
     ] = None
 
     def given(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import typer
 
 from incdb.cli import terminal
 from incdb.cli.app import command, exit_status
-from incdb.cli.baskets import BasketOptions
+from incdb.cli.baskets import BasketOptions, names_checked
 from incdb.cli.connection import Connection
 from incdb.cli.operations import runs_logged
 from incdb.cli.options import Name, Source, Strategy
@@ -47,9 +47,29 @@ def create(
 ) -> None:
     """Store a view: of rules if --min-confidence is given, else of itemsets."""
     with connection.open(creates=True) as db:
+        is_kept = not settings.replace and name.lower() in map(str.lower, db.views())
         view = question.of(baskets.of(db, source)).materialize(name, **settings.given())
         heading = view.result().heading()
-    terminal.say(f"Created {name}: {heading}.")
+    terminal.say(f"{'Refreshed' if is_kept else 'Created'} {name}: {heading}.")
+
+
+@command(PANEL)
+def apply(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A TOML file, such as views.toml.")],
+    output: Output,
+    connection: Connection,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")] = False,
+    prune: Annotated[bool, typer.Option("--prune", help="Drop the views that it lacks.")] = False,
+) -> None:
+    """Make the views match a file."""
+    with output.open(connection, read_only=dry_run, creates=True) as (db, writer), names_checked():
+        plan = db.apply(file, dry_run, prune)
+        if writer.format is Format.TABLE:
+            verb = "would be " if dry_run else ""
+            writer.text("\n".join(f"{name}: {verb}{action}" for name, action in plan.items()))
+        else:
+            rows: list[dict[str, object]] = [{"view": n, "action": a} for n, a in plan.items()]
+            writer.records({"view": "VARCHAR", "action": "VARCHAR"}, rows)
 
 
 @command(PANEL)

@@ -1,5 +1,6 @@
 """Commands that look at a view, and leave it as it is."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -9,7 +10,7 @@ from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
 from incdb.cli.options import Name, Since, Strategy
-from incdb.cli.output import Output
+from incdb.cli.output import Format, Output
 from incdb.cli.questions import Constraint
 from incdb.errors import UsageError
 
@@ -17,10 +18,35 @@ PANEL = "Look at a view"
 
 
 @command(PANEL)
-def show(name: Name, output: Output, connection: Connection) -> None:
+def show(
+    name: Name,
+    output: Output,
+    connection: Connection,
+    definition: Annotated[
+        bool, typer.Option("--definition", help="Print its table of views.toml instead.")
+    ] = False,
+) -> None:
     """Print a view's answer."""
+    if definition and output.format:
+        raise UsageError("--definition prints TOML, so leave out --format.")
+    output = replace(output, format=Format.TABLE) if definition else output
     with output.open(connection) as (db, writer):
-        writer.result(db.view(name))
+        view = db.view(name)
+        if definition:
+            writer.path.write_text(_as_toml(view.name, view.definition), encoding="utf-8")
+        else:
+            writer.result(view)
+
+
+def _as_toml(name: str, table: dict[str, object]) -> str:
+    import tomli_w
+
+    if "source" not in table:
+        terminal.note(f"{name} was made from a data frame, which a file cannot name.")
+    try:
+        return tomli_w.dumps({"views": {name: table}})
+    except TypeError as error:
+        raise UsageError(f"The params of {name} cannot be written as TOML: {error}.") from error
 
 
 @command(PANEL)

@@ -56,7 +56,9 @@ def write_xlsx(rows: DuckDBPyRelation, path: Path) -> None:
         }
         sheet.freeze_panes(1, 0)
         for place, (column, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
-            sheet.set_column(place, place, 40 if kind.id == "list" else max(len(column) + 2, 18))
+            sheet.set_column(
+                place, place, 40 if kind.id in ("list", "varchar") else max(len(column) + 2, 18)
+            )
         try:
             for number, row in enumerate(_with_header(flat(rows))):
                 for place, value in enumerate(row):

@@ -42,7 +42,9 @@ def describe(
     dataset = Dataset(source, info, max_size)
     columns = attributes(engine, dataset.read_info(warehouse, engine, types.item))
     if info and label is not None:
-        dataset = replace(dataset, label=info.column(warehouse, engine, _name(label), "label"))
+        dataset = replace(
+            dataset, label=info.column(warehouse, engine, _name(label, "label"), "label")
+        )
     return Described(dataset, types.item, columns)
 
 
@@ -65,8 +67,8 @@ def describe_source(
     if lists.is_one(given):
         lists.check(given, tid=tid, item=item, time=time, layout=layout)
         layout, item = "long", ITEMS
-    source = _laid_out(location, layout, _names(None if tid is False else tid), item)
-    source = replace(_timed(source, _names(time)), has_only_items=tid is False)
+    source = _laid_out(location, layout, _names(None if tid is False else tid, "tid"), item)
+    source = replace(_timed(source, _names(time, "time")), has_only_items=tid is False)
     source = _with_reading(source, separator, header, fill_down)
     if row_filter is None or (isinstance(row_filter, str) and not row_filter.strip()):
         return source
@@ -87,10 +89,10 @@ def describe_info(
         _refuse_without_info(item_key=key, level=level, item_info_csv=options)
         return None
     location = _with_options(warehouse.locate(given, engine), options or {}, "item_info")
-    info = ItemInfo(location, source.item if key is None else _name(key))
+    info = ItemInfo(location, source.item if key is None else _name(key, "item_key"))
     if level is None:
         return info
-    return replace(info, level=info.column(warehouse, engine, _name(level), "level"))
+    return replace(info, level=info.column(warehouse, engine, _name(level, "level"), "level"))
 
 
 def _settled(warehouse: Warehouse, engine: Engine, source: Source) -> tuple[Source, Types]:
@@ -107,13 +109,13 @@ def _laid_out(location: Location, layout: str, tid: tuple[str, ...], item: objec
     if layout not in LAYOUTS:
         raise UsageError(f"layout is one of {', '.join(map(repr, LAYOUTS))}, not {layout!r}.")
     if layout != "long":
-        return Source(location, tid, ITEMS, layout=layout, columns=_names(item))
+        return Source(location, tid, ITEMS, layout=layout, columns=_names(item, "item"))
     if item is None or isinstance(item, list | tuple):
         raise UsageError(
             "Give item, the one column that holds the items, or else a layout: 'basket' (a basket "
             "per line), 'onehot' (a column per item) or 'wide' (items are column=value)."
         )
-    return Source(location, tid, _name(item))
+    return Source(location, tid, _name(item, "item"))
 
 
 def _timed(source: Source, time: tuple[str, ...]) -> Source:
@@ -136,7 +138,7 @@ def _with_reading(source: Source, separator: object, header: object, fill_down: 
         source = replace(source, dialect="literal")
     elif separator is not None:
         raise UsageError(f"separator is text such as ',', or False; not {separator!r}.")
-    filled = None if fill_down is None else _names(fill_down)
+    filled = None if fill_down is None else _names(fill_down, "fill_down")
     if filled and not source.tid:
         raise UsageError("Give tid, so that fill_down knows which lines are one basket.")
     return replace(source, header=header, fill_down=filled)
@@ -160,13 +162,14 @@ def _refuse_without_info(**arguments: object) -> None:
             raise UsageError(f"{argument} is about item_info, so give item_info too.")
 
 
-def _names(columns: object) -> tuple[str, ...]:
+def _names(columns: object, argument: str) -> tuple[str, ...]:
     if columns is None:
         return ()
-    return tuple(map(_name, columns if isinstance(columns, list | tuple) else [columns]))
+    listed = columns if isinstance(columns, list | tuple) else [columns]
+    return tuple(_name(column, argument) for column in listed)
 
 
-def _name(column: object) -> str:
+def _name(column: object, argument: str) -> str:
     if not isinstance(column, str) or not column:
-        raise UsageError(f"Columns are given by their names, as text; not {column!r}.")
+        raise UsageError(f"{argument} takes columns by their names, as text; not {column!r}.")
     return column

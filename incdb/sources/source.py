@@ -10,7 +10,7 @@ import duckdb
 
 from incdb.engine.attaching import Lookup
 from incdb.engine.engine import Engine
-from incdb.engine.failures import first_lines
+from incdb.engine.failures import first_lines, translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError, UsageError
 from incdb.sources import cells, fill_down, layout, row_filter, shape, times
@@ -166,8 +166,14 @@ class Lines:
 
     def check(self, types: Types) -> None:
         """Fail now if the lines cannot be selected."""
-        no_files = None if self.rows.files is None else list[str]()
-        self.rows.reader.columns(self._item_lines(types, no_files, lasting=not self.rows.is_spread))
+        rows = self.rows
+        no_files = None if rows.files is None else list[str]()
+        if self.source.row_filter:
+            relation = self._relation(no_files)
+            rows.reader.columns(relation)
+            with translated(SourceError, f"Cannot read {rows.location.label} with this row_filter"):
+                rows.reader.columns(rows_of(relation, self._row_filter()))
+        rows.reader.columns(self._item_lines(types, no_files, lasting=not rows.is_spread))
 
     def bring(self, lines: Statement, beside: Sql | None = None) -> Sql:
         """Make selected lines cheap to scan, each basket's in one shard: that of `beside`'s."""

@@ -11,6 +11,15 @@ from incdb.views.catalog import ViewRecord
 
 
 @dataclass(frozen=True)
+class Past:
+    """A view that is being rebuilt, with copies of its answer and its log."""
+
+    view: ViewRecord
+    rows: Table
+    log: Table
+
+
+@dataclass(frozen=True)
 class AnswerTable:
     """Owns `incdb.<name>` and the log, which has `run`, `found` and `change` before its columns."""
 
@@ -57,6 +66,33 @@ class AnswerTable:
         if found or not view.is_outdated:
             view.last_change = view.last_run
         self._trim(now)
+
+    def past(self) -> Past:
+        make = self.state.engine.make
+        return Past(self.view, make("past", rows_of(self.table)), make("log", rows_of(self._log)))
+
+    def follow(self, past: Past) -> None:
+        """Log how a new answer differs from that of the view's earlier definition.
+
+        If they have rows of different kinds, the log begins anew, with every row as added.
+        """
+        engine, view = self.state.engine, self.view
+        was, now = engine.columns(past.rows), engine.columns(self.table)
+        identity = view.definition.question.identity
+        is_alike = identity == past.view.definition.question.identity and all(
+            was[column] == now[column] for column in identity
+        )
+        aligned = join(
+            f"TRY_CAST({name(c) if c in was else 'NULL'} AS {kind}) AS {name(c)}"
+            for c, kind in now.items()
+        )
+        found, old = view.created, rows_of(self.table, "false")
+        if is_alike:
+            old = rows_of(past.rows, columns=aligned)
+            engine.insert(self._log, rows_of(past.log, columns=f"run, found, change, {aligned}"))
+            view.created, view.changes_from = past.view.created, past.view.changes_from
+        slots = {"old": old, "new": self.table, "same_row": self._same_row}
+        engine.insert(self._log, sql("views/changes:compare", **slots, run=view.last_run, at=found))
 
     def last_changes(self) -> Statement:
         last = rows_of(self._log, f"run = {self.view.last_change}", "* EXCLUDE (run, found)")

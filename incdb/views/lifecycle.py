@@ -3,84 +3,87 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
 from incdb.errors import Error, SourceError, UsageError
 from incdb.maintenance.planner import Plan
-from incdb.sources import kinds
-from incdb.sources.location import Location
 from incdb.sources.source import Source
 from incdb.sources.window import instant
 from incdb.storage.baskets import BasketStore, StoreRecord, is_sharded, store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State
 from incdb.views import catalog, publish, runs
+from incdb.views.answer import AnswerTable
 from incdb.views.catalog import Definition, Failure, ViewRecord
+from incdb.views.origin import NO_FRAMES, Frames
 from incdb.views.refresh import Refresh
 from incdb.views.runs import Run
 from incdb.views.stored import StoredView
 
 
-def create(
-    session: Session, name: str, source: Source, definition: Definition, *, replaces: bool
-) -> None:
-    started, clock = session.now(), time.perf_counter()
-    with ExitStack() as after_commit, session.writing() as state:
+@dataclass
+class Batch:
+    """Changes to any number of views, in one transaction."""
+
+    session: Session
+    state: State
+    after_commit: ExitStack
+    done: dict[str, Run] = field(default_factory=dict)
+
+    def create(
+        self, name: str, source: Source, definition: Definition, *, keeps_history: bool = False
+    ) -> None:
+        """Make a view, in place of any of that name, whose runs and changes it may keep."""
+        session, state = self.session, self.state
+        started, clock = session.now(), time.perf_counter()
         old = catalog.named(catalog.all_views(state), name)
-        if old and not replaces:
-            raise UsageError(
-                f"There is already a view {old.name!r}. Pass replace=True to replace it."
-            )
         if not old and state.has("incdb", name):
             raise UsageError(
                 f"The schema incdb has a table {name!r} of yours. Choose another name."
             )
-        store = _store_for(session, state, session.with_settings(source))
+        source = session.with_settings(source)
+        session.use_settings(source)
+        store = _store_for(session, state, source)
+        view = ViewRecord(state.next_id(), name, definition, store.id, last_run=1)
+        view.directory, past = str(Path.cwd()), None
+        if old and keeps_history:
+            view.last_run, past = old.last_run + 1, AnswerTable(state, old).past()
+            runs.hand_over(state, old, view)
         if old:
             _remove_view(state, old)
-        view = ViewRecord(state.next_id(), name, definition, store.id, last_run=1)
-        view.directory = str(Path.cwd())
         stored = StoredView(session, state, view, BasketStore.stored(state, store))
         first = Refresh(stored, instant(session.now()))
         first.read_source()
         first.run(first.plan(), catalog.all_views(state))
-        seconds = time.perf_counter() - clock
-        run = Run(started, "remine", view.baskets, 0, 1, seconds, "the view is new")
-        runs.log(state, view, run)
+        if past:
+            stored.answer.follow(past)
+        reason = "its definition changed" if past else "the view is new"
+        self._log(
+            view, Run(started, "remine", view.baskets, 0, 1, time.perf_counter() - clock, reason)
+        )
         if old:
             _release_store(state, old.store)
-        after_commit.enter_context(publish.staged(state, view))
-    runs.announce(name, run)
 
-
-def refresh(
-    session: Session,
-    name: str,
-    requested: str = "auto",
-    *,
-    altered: Definition | None = None,
-    frame: Location | None = None,
-    is_scheduled: bool = False,
-) -> Run:
-    """Follow the source or, if `altered` keeps the window, the stored baskets."""
-    started, clock = session.now(), time.perf_counter()
-    with (
-        _failure_logged(session, name, started, clock, is_setback=altered is None),
-        ExitStack() as after_commit,
-        session.writing() as state,
-    ):
+    def refresh(
+        self,
+        name: str,
+        requested: str = "auto",
+        *,
+        altered: Definition | None = None,
+        frames: Frames = NO_FRAMES,
+        is_scheduled: bool = False,
+    ) -> None:
+        """Follow the source or, if `altered` keeps the window, the stored baskets."""
+        session, state = self.session, self.state
+        started, clock = session.now(), time.perf_counter()
         views = catalog.view_records(state).all()
         view = catalog.find(views, name)
-        stored, definition, had_baskets = (
-            StoredView.open(session, state, view),
-            view.definition,
-            view.baskets,
-        )
+        stored = StoredView.open(session, state, view)
+        definition, had_baskets = view.definition, view.baskets
         view.definition, view.last_run = altered or definition, view.last_run + 1
-        if frame:
-            _hand_frame(stored.store.record, frame)
+        frames.hand_to(view, stored.store.record)
         step = Refresh(stored, instant(session.now()), requested)
         if altered is None or altered.window != definition.window or not view.snapshot.version:
             step.read_source()
@@ -94,14 +97,67 @@ def refresh(
                 "empty, refresh the view by name: a plain refresh accepts that."
             )
         change, seconds = plan.figures, time.perf_counter() - clock
-        run = Run(
-            started, plan.strategy, change.added, change.removed, passes, seconds, plan.reason
+        self._log(
+            view,
+            Run(started, plan.strategy, change.added, change.removed, passes, seconds, plan.reason),
         )
-        runs.log(state, view, run)
-        after_commit.enter_context(publish.staged(state, view))
-    run = replace(run, seconds=time.perf_counter() - clock)
-    runs.announce(name, run)
-    return run
+
+    def drop(self, name: str) -> None:
+        view = catalog.find(catalog.all_views(self.state), name)
+        _remove_view(self.state, view)
+        _release_store(self.state, view.store)
+
+    def publish(self, name: str) -> None:
+        """Write a view's file, which appears after the commit. Other views may give way first."""
+        view = catalog.find(catalog.all_views(self.state), name)
+        if view.definition.publish and view.name in self.done:
+            StoredView.open(self.session, self.state, view)  # for its time zone
+            self.after_commit.enter_context(publish.staged(self.state, view))
+
+    def _log(self, view: ViewRecord, run: Run) -> None:
+        runs.log(self.state, view, run)
+        self.done[view.name] = run
+
+
+@contextmanager
+def changing(session: Session) -> Iterator[Batch]:
+    with ExitStack() as after_commit, session.writing() as state:
+        batch = Batch(session, state, after_commit)
+        yield batch
+    for name, run in batch.done.items():
+        runs.announce(name, run)
+
+
+def create(
+    session: Session, name: str, source: Source, definition: Definition, *, replaces: bool
+) -> None:
+    with changing(session) as batch:
+        if not replaces and (old := catalog.named(catalog.all_views(batch.state), name)):
+            raise UsageError(
+                f"There is already a view {old.name!r}. Pass replace=True to replace it."
+            )
+        batch.create(name, source, definition)
+        batch.publish(name)
+
+
+def refresh(
+    session: Session,
+    name: str,
+    requested: str = "auto",
+    *,
+    altered: Definition | None = None,
+    frames: Frames = NO_FRAMES,
+    is_scheduled: bool = False,
+) -> Run:
+    started, clock = session.now(), time.perf_counter()
+    with (
+        _failure_logged(session, name, started, clock, is_setback=altered is None),
+        changing(session) as batch,
+    ):
+        batch.refresh(name, requested, altered=altered, frames=frames, is_scheduled=is_scheduled)
+        batch.publish(name)
+    (run,) = batch.done.values()
+    return replace(run, seconds=time.perf_counter() - clock)
 
 
 def attempt(session: Session, name: str) -> Run:
@@ -124,10 +180,8 @@ def explain(session: Session, name: str, requested: str = "auto") -> Plan:
 
 
 def drop(session: Session, name: str) -> None:
-    with session.writing() as state:
-        view = catalog.find(catalog.all_views(state), name)
-        _remove_view(state, view)
-        _release_store(state, view.store)
+    with changing(session) as batch:
+        batch.drop(name)
 
 
 def _store_for(session: Session, state: State, source: Source) -> StoreRecord:
@@ -144,12 +198,6 @@ def _store_for(session: Session, state: State, source: Source) -> StoreRecord:
         ):
             return store
     return StoreRecord(state.next_id(), source, warehouse, types)
-
-
-def _hand_frame(store: StoreRecord, frame: Location) -> None:
-    store.source = replace(
-        store.source, location=kinds.of(store.source.location).replaced_by(frame)
-    )
 
 
 def _remove_view(state: State, view: ViewRecord) -> None:

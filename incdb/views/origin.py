@@ -1,17 +1,48 @@
 """Finding a view's data again, from another connection or another working directory."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from incdb.errors import SourceError
 from incdb.sources import kinds
+from incdb.sources.item_info import ItemInfo
+from incdb.sources.kinds.frame import Frame
 from incdb.sources.location import Location
+from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import StoreRecord, store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State
-from incdb.views.catalog import ViewRecord
+from incdb.views.catalog import Definition, ViewRecord
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Data frames that take the place of those that a view was made from."""
+
+    source: Location | None = None
+    info: ItemInfo | None = None
+
+    @staticmethod
+    def of(source: Source, definition: Definition) -> "Frames":
+        """Those of a source and its item info that are frames."""
+        info = definition.item_info
+        return Frames(
+            source.location if source.location.kind == Frame.name else None,
+            info if info and info.location.kind == Frame.name else None,
+        )
+
+    def hand_to(self, view: ViewRecord, store: StoreRecord) -> None:
+        if self.source:
+            location = kinds.of(store.source.location).replaced_by(self.source)
+            store.source = replace(store.source, location=location)
+        if self.info:
+            view.definition = replace(view.definition, item_info=self.info)
+            store.source = replace(store.source, level=self.info if self.info.level else None)
+
+
+NO_FRAMES = Frames()
 
 
 def locations(view: ViewRecord, store: StoreRecord) -> list[Location]:
@@ -52,6 +83,13 @@ def chosen_warehouse(session: Session, state: State, store: StoreRecord) -> Ware
     if (given.path or given.caller) and not given.holds_state and str(given.path) not in known:
         return given
     return replace(given, path=Path(store.warehouse), caller=None, holds_state=False)
+
+
+def is_elsewhere(session: Session, view: ViewRecord, store: StoreRecord) -> bool:
+    """Whether a view reads the tables of another warehouse than the one given to `connect`."""
+    given = session.warehouse.path
+    reads_tables = any(kinds.of(place).is_in_warehouse for place in locations(view, store))
+    return reads_tables and given is not None and store.warehouse not in (None, str(given))
 
 
 def _is_here(directory: str) -> bool:

@@ -1,4 +1,4 @@
-"""A view's answer as a Parquet file, which dashboards can read while the database is held."""
+"""A view's answer as a file, which dashboards can read while the database is held."""
 
 import glob
 import os
@@ -10,8 +10,9 @@ from pathlib import Path
 import pyarrow
 from pyarrow import parquet
 
+from incdb.engine import export
 from incdb.engine.failures import translated
-from incdb.engine.sql import join, literal, name, sql
+from incdb.engine.sql import join, literal, name, rows_of
 from incdb.errors import StateError, UsageError
 from incdb.paths import covers, match_access
 from incdb.storage.baskets import store_records
@@ -19,6 +20,9 @@ from incdb.storage.state import State
 from incdb.views import catalog, origin
 from incdb.views.answer import AnswerTable
 from incdb.views.catalog import ViewRecord
+
+SPREADSHEETS = {".csv": export.write_csv, ".xlsx": export.write_xlsx}
+"""The formats beside Parquet. Lists are flat in them."""
 
 _MARK = "incdb_view"
 """The key, in a file's metadata, that tells a published answer from the user's own data."""
@@ -46,7 +50,7 @@ def staged(state: State, view: ViewRecord) -> Iterator[None]:
                 _remove_dead_drafts(path)
                 if path.exists():
                     draft.touch(0o600)  # nobody may read it who cannot read the file
-                _write(state, view, draft)
+                _write(state, view, draft, path.suffix.lower())
                 match_access(path, draft)
             yield
             with _told(path):
@@ -56,17 +60,17 @@ def staged(state: State, view: ViewRecord) -> Iterator[None]:
                 draft.unlink()
 
 
-def _write(state: State, view: ViewRecord, draft: Path) -> None:
-    statement = sql(
-        "views/publish",
-        answer=AnswerTable(state, view).rows(),
-        identity=join(map(name, view.definition.question.identity)),
-        as_of=view.as_of,
-        path=literal(str(draft)),
-        mark=name(_MARK),
-        view=literal(view.name),
-    )
-    state.engine.run(statement)
+def _write(state: State, view: ViewRecord, draft: Path, suffix: str) -> None:
+    """Each row has an id, and the time that it is true of."""
+    row_id = f"md5(json_array({join(map(name, view.definition.question.identity))}))"
+    columns = f"*, {row_id} AS row_id, make_timestamptz({view.as_of}::BIGINT) AS as_of"
+    rows = rows_of(AnswerTable(state, view).rows(), columns=columns)
+    if write := SPREADSHEETS.get(suffix):
+        write(export.flat(state.engine.connection.sql(rows)), draft)
+    else:
+        mark = f"KV_METADATA {{{name(_MARK)}: {literal(view.name)}}}"
+        options = f"FORMAT parquet, USE_TMP_FILE false, {mark}"
+        state.engine.run(f"COPY ({rows}) TO {literal(str(draft))} ({options})")
     with draft.open("r+b") as file:
         os.fsync(file.fileno())
 
@@ -97,11 +101,18 @@ def _check(state: State, view: ViewRecord, path: Path) -> None:
         for place in origin.locations(other, stores[other.store]):
             if any(covers(Path(other.directory, read), path) for read in origin.paths_in(place)):
                 raise _refusal(path, f"view {other.name!r} would read it as part of {place.label}")
-    if os.path.lexists(path) and not _is_published(path):
-        raise _refusal(path, "there is a file there that incdb did not write")
+    require_free(str(path))
+
+
+def require_free(place: str | None) -> None:
+    """Only an answer that was published earlier may be replaced."""
+    if place and os.path.lexists(place) and not _is_published(Path(place)):
+        raise _refusal(Path(place), "there is a file there that incdb did not write")
 
 
 def _is_published(path: Path) -> bool:
+    if (suffix := path.suffix.lower()) in SPREADSHEETS:
+        return export.header_of(path, suffix)[-2:] == ["row_id", "as_of"]
     try:
         return _MARK.encode() in (parquet.read_metadata(path).metadata or {})
     except (OSError, pyarrow.ArrowException):

@@ -59,6 +59,10 @@ def forget(state: State, view: ViewRecord, last: int) -> None:
     state.engine.delete(state.table("runs"), f"view = {view.id} AND number <= {last}")
 
 
+def hand_over(state: State, old: ViewRecord, new: ViewRecord) -> None:
+    state.engine.run(f"UPDATE {state.table('runs')} SET view = {new.id} WHERE view = {old.id}")
+
+
 def announce(name: str, run: Run) -> None:
     line = {"started": None, "view": name, **asdict(run)}
     line |= {"started": run.started.isoformat(), "seconds": round(run.seconds, 3)}

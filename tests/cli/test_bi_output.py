@@ -1,8 +1,10 @@
 """Output for BI tools and spreadsheets: lists as text, and users' text never as anything else."""
 
 import csv
+import gc
 from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -68,3 +70,38 @@ def test_values_that_excel_would_change_are_text(con):
 def test_what_a_sheet_cannot_hold_is_refused(select):
     with pytest.raises(incdb.UsageError, match=r"Write \.csv"):
         export.write_xlsx(duckdb.sql(select), Path("out.xlsx"))
+
+
+def test_flat_rows(db):
+    names = pd.DataFrame({"items": ["gin", "tonic"], "name": ["Gin", "Tonic"]})
+    rules = db.baskets("s.pq", item="items", item_info=names, label="name").rules(
+        0.2, min_confidence=1
+    )
+    for rows in (rules, rules.materialize("rules"), rules.result(), rules.flat()):
+        flat = rows.flat()
+        gc.collect()
+        assert (flat.columns, flat.baskets) == (rules.columns, 10)
+        joined = [
+            [", ".join(v) if isinstance(v, list) else v for v in row] for row in rules.fetchall()
+        ]
+        assert list(map(list, flat.fetchall())) == flat.df().to_numpy().tolist() == joined
+        assert flat.recommend(["gin"]).fetchall() == rules.recommend(["gin"]).fetchall()
+    flat.report("report.html")
+    assert "Tonic" in Path("report.html").read_text("utf-8")
+    assert db.baskets([[1, 20]]).itemsets(1).flat().fetchall()[-1][0] == "1, 20"
+
+
+@pytest.mark.parametrize(
+    ("file", "read"),
+    [("out.csv", pd.read_csv), ("out.xlsx", partial(pd.read_excel, engine="openpyxl"))],
+)
+def test_publishing_for_spreadsheets(file, read, db):
+    view = db.baskets([["=a", "b"]]).itemsets(1).materialize("v", publish=file)
+    quote = "'" * file.endswith(".csv")
+    assert set(read(file).itemset) == {f"{quote}=a", "b", f"{quote}=a, b"}
+    assert list(read(file))[-2:] == ["row_id", "as_of"]
+    view.refresh(source=[["c"]])
+    assert list(read(file).itemset) == ["c"]
+    mine("-o", f"my{file}")
+    with pytest.raises(incdb.UsageError, match="did not write"):
+        view.alter(publish=f"my{file}")

@@ -328,13 +328,13 @@ def test_a_view_fills_down_across_files(db, tmp_path):
     assert itemsets_of(view) == {}
 
 
-def test_a_view_keeps_its_reading_and_a_later_doubt_is_a_note(db, save, caplog):
+def test_a_view_keeps_its_reading_and_a_later_doubt_is_a_note(db, save):
     path = save("order,items\n1,milk\n1,tea\n")
     view = db.baskets(path, **CELLS).itemsets(min_count=1).materialize("plain")
     save(JOINED)
     view.refresh()
     assert itemsets_of(view) == answer([[", ".join(basket)] for basket in BASKETS])
-    assert "separator=','" in caplog.text
+    assert "separator=','" in view.notes[0]
 
     path = save(rows(lambda tid, basket: f'{tid},"{basket}"', "order,items"))
     view = db.baskets(path, **CELLS).itemsets(min_count=1).materialize("lists")

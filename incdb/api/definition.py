@@ -1,0 +1,161 @@
+"""A view's definition: the arguments of `baskets`, of its query and of `materialize`, as one dict.
+
+The calls' signatures say which keys there are. A value is read from the field of the same name in
+what the view stores (for a query: the `Question`, or a record in it), unless it is one of the few
+in `_in_other_forms`.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import is_dataclass
+from datetime import date, time
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from incdb import cfq
+from incdb.errors import UsageError
+from incdb.sources import kinds
+from incdb.sources.location import Location
+from incdb.sources.source import Source
+from incdb.storage.baskets import store_records
+from incdb.storage.session import Session
+from incdb.storage.state import State
+from incdb.views import catalog, origin
+from incdb.views.catalog import Definition, ViewRecord
+
+Arguments = dict[str, Any]
+Parameters = dict[str, inspect.Parameter]
+
+_NOT_DEFINING = ("self", "name", "replace")
+
+
+def queries() -> list[str]:
+    """The methods of `Baskets` that give a query."""
+    from incdb import Baskets, Query  # their modules import this one
+
+    methods = inspect.getmembers(Baskets, inspect.isfunction)
+    gives = {name: method.__annotations__.get("return") for name, method in methods}
+    return [name for name in gives if gives[name] in (Query, "Query") and name[0] != "_"]
+
+
+def calls(query: str) -> tuple[Parameters, Parameters, Parameters]:
+    """The parameters of `baskets`, of a query and of `materialize`."""
+    from incdb import Baskets, Database, Query
+
+    return (
+        parameters(Database.baskets),
+        parameters(getattr(Baskets, query)),
+        parameters(Query.materialize),
+    )
+
+
+def parameters(method: Callable[..., object]) -> Parameters:
+    every = inspect.signature(method).parameters
+    return {name: every[name] for name in every if name not in _NOT_DEFINING}
+
+
+def arguments(source: Source, definition: Definition) -> Arguments:
+    """Those that differ from their defaults, as TOML can hold them. A data frame is left out."""
+    question = definition.question
+    of_baskets, of_query, of_view = calls(question.query)
+    others = dict(_in_other_forms(source, definition))
+    return {
+        **_read(of_baskets, others, source, source.location.csv, definition, question),
+        "query": question.query,
+        **_read(of_query, others, *filter(is_dataclass, vars(question).values()), question, source),
+        **_read(of_view, others, definition),
+    }
+
+
+def as_typed(source: Source, definition: Definition) -> Arguments:
+    """The same, with each table's name as short as the user gave it."""
+    found, info = arguments(source, definition), definition.item_info
+    for key, place in [("source", source.location), ("item_info", info and info.location)]:
+        bare = found.get(key, "").removeprefix("main.")
+        if place and place.label.endswith(repr(bare)):
+            found[key] = bare
+    return found
+
+
+def is_stored(session: Session, name: str, source: Source, definition: Definition) -> bool:
+    """Whether there is a view of this name. It is an error if that has another definition."""
+    with session.reading() as state:
+        view = catalog.named(catalog.all_views(state), name)
+        if view and (keys := differences(session, state, view, source, definition)):
+            raise UsageError(
+                f"There is already a view {view.name!r}, which differs in {', '.join(keys)}. Pass "
+                "replace=True to replace it."
+            )
+    return view is not None
+
+
+def differences(
+    session: Session, state: State, view: ViewRecord, source: Source, definition: Definition
+) -> list[str]:
+    """The keys in which a view is defined otherwise. A frame is like any that is read alike."""
+    store = store_records(state).get(view.store)
+    before, after = arguments(store.source, view.definition), arguments(source, definition)
+    keys = [key for key in before | after if before.get(key) != after.get(key)]
+    readings = {(each.dialect, each.padding, each.time_type) for each in (store.source, source)}
+    if origin.is_elsewhere(session, view, store) or ("source" not in after and len(readings) > 1):
+        keys.append("source")
+    if bool(view.definition.item_info) != bool(definition.item_info):
+        keys.append("item_info")
+    return list(dict.fromkeys(keys))
+
+
+def _read(wanted: Parameters, others: Arguments, *records: object) -> Arguments:
+    found = {}
+    for name, parameter in wanted.items():
+        if name in others:
+            value = others[name]
+        else:
+            value = getattr(next(record for record in records if hasattr(record, name)), name)
+            if isinstance(value, str) and "float" in str(parameter.annotation):
+                value = float(Fraction(value))
+            elif isinstance(value, tuple):
+                value = _names(value)
+        if value is not None and value != parameter.default:
+            found[name] = _plain(value)
+    return found
+
+
+def _in_other_forms(source: Source, definition: Definition) -> Iterator[tuple[str, object]]:
+    question, info = definition.question, definition.item_info
+    yield "source", _address(source.location)
+    yield "tid", False if source.has_only_items else _names(source.tid)
+    yield "item", source.item if source.layout == "long" else list(source.columns) or None
+    yield "time", _names(tuple(filter(None, [source.time, source.time_of_day])))
+    yield "separator", False if source.dialect == "literal" else source.separator
+    yield "fill_down", source.fill_down
+    yield "item_info", info and _address(info.location)
+    yield "item_key", info.key if info and info.key != source.item else None
+    yield "level", info and info.level
+    yield "item_info_csv", (info and info.location.csv.given()) or None
+    yield "params", cfq.load_params(question.params) or None
+    yield "measures", question.measures or None
+    is_implied = question.rank_by == ("lift" if question.per else "count")
+    yield "rank_by", None if is_implied else question.rank_by
+
+
+def _address(location: Location) -> str | None:
+    return kinds.of(location).as_source()
+
+
+def _names(names: tuple[Any, ...]) -> object:
+    return names[0] if len(names) == 1 else names or None
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, set | frozenset):
+        return sorted(map(_plain, value), key=repr)
+    if isinstance(value, Decimal):
+        return float(value) if Decimal(repr(float(value))) == value else value
+    return (
+        value if isinstance(value, str | int | float | date | time | bytes | None) else str(value)
+    )
