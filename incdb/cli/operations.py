@@ -13,7 +13,8 @@ from incdb import paths
 from incdb.cli import terminal
 from incdb.cli.app import command
 from incdb.cli.connection import Connection
-from incdb.cli.output import Format, Output
+from incdb.cli.options import Format
+from incdb.cli.output import Output
 
 if TYPE_CHECKING:
     from incdb.views.status import Status

@@ -1,9 +1,18 @@
 """Arguments and options that several commands share, and the means to declare more."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+    PARQUET = "parquet"
+    XLSX = "xlsx"
 
 
 def panel(title: str) -> Callable[..., Any]:

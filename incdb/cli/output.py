@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -16,20 +15,12 @@ from incdb import paths
 from incdb.cli.app import Group
 from incdb.cli.baskets import names_checked
 from incdb.cli.connection import Connection
+from incdb.cli.options import Format
 from incdb.errors import UsageError
 
 if TYPE_CHECKING:
     from incdb import Database
     from incdb.cli.writer import Writer
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
-    PARQUET = "parquet"
-    XLSX = "xlsx"
-
 
 _SUFFIXES = {f".{each}": each for each in Format if each is not Format.TABLE}
 

@@ -8,8 +8,8 @@ import typer
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import Source
-from incdb.cli.output import Format, Output
+from incdb.cli.options import Format, Source
+from incdb.cli.output import Output
 from incdb.cli.questions import ItemsetQuestion, RuleQuestion
 from incdb.errors import UsageError
 

@@ -11,8 +11,8 @@ from incdb.cli.app import command, exit_status
 from incdb.cli.baskets import BasketOptions, names_checked
 from incdb.cli.connection import Connection
 from incdb.cli.operations import runs_logged
-from incdb.cli.options import Name, Source, Strategy
-from incdb.cli.output import Format, Output
+from incdb.cli.options import Format, Name, Source, Strategy
+from incdb.cli.output import Output
 from incdb.cli.questions import AnyQuestion, Confidence, Threshold
 from incdb.cli.settings import NewView, ViewSettings
 from incdb.errors import Error, UsageError

@@ -9,8 +9,8 @@ from incdb.cli import terminal
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import Name, Since, Strategy
-from incdb.cli.output import Format, Output
+from incdb.cli.options import Format, Name, Since, Strategy
+from incdb.cli.output import Output
 from incdb.cli.questions import Constraint
 from incdb.errors import UsageError
 

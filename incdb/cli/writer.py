@@ -11,7 +11,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from incdb.analysis import display
-from incdb.cli.output import Format
+from incdb.cli.options import Format
 from incdb.cli.table import table_of
 from incdb.cli.terminal import note, printable
 from incdb.engine import export

@@ -21,7 +21,7 @@ from typer.testing import CliRunner
 
 from incdb import Run
 from incdb.cli import app
-from incdb.cli.output import Format
+from incdb.cli.options import Format
 from incdb.cli.spelling import CALLS, as_options
 from incdb.cli.writer import Writer
 
