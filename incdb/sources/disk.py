@@ -11,8 +11,7 @@ from typing import IO
 
 from incdb import paths
 from incdb.errors import SourceError
-from incdb.sources import store
-from incdb.sources.store import Stamps, Store
+from incdb.sources.filesystem import FileSystem, Stamps, changed
 
 _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 50
@@ -30,7 +29,7 @@ def absolute(path: str | os.PathLike[str]) -> str:
     return str(Path(folder if given.exists() else glob.escape(folder), *parts[fixed:]))
 
 
-class Disk(Store):
+class Disk(FileSystem):
     separator = os.sep
 
     def __init__(self) -> None:
@@ -91,7 +90,7 @@ class Disk(Store):
         yield
         for path, stamp in self.stamps(files).items():
             if stamp != files[path]:
-                raise store.changed(path)
+                raise changed(path)
 
 
 def _outwait_tick(newest: int) -> None:

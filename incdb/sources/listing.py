@@ -16,9 +16,9 @@ from urllib.request import url2pathname
 from incdb.errors import MissingError, SourceError
 from incdb.sources import access, disk
 from incdb.sources.access import Access
-from incdb.sources.stores import store_of
+from incdb.sources.filesystems import filesystem_of
 
-Partition = dict[str, str | None]
+PartitionValues = dict[str, str | None]
 """The columns that Hive-style folders, such as `store=7`, give a file."""
 
 _PATH = re.compile(
@@ -44,8 +44,8 @@ class Listing:
     """The files at an address, which is a `root` and the parts of any glob `pattern` below it."""
 
     def __init__(self, address: str, access: Access):
-        self.address, self.store = address, store_of(address, access)
-        self.root, self.pattern = self.store.split(address)
+        self.address, self.fs = address, filesystem_of(address, access)
+        self.root, self.pattern = self.fs.split(address)
         self.folders: dict[str, dict[str, bool] | None] = {}
         """The entries of each folder that `paths` has looked into."""
         self.hidden: list[str] = []
@@ -55,22 +55,22 @@ class Listing:
 
     @cached_property
     def paths(self) -> list[str]:
-        if not self.pattern and self.store.is_file(self.root):
+        if not self.pattern and self.fs.is_file(self.root):
             self._found.append(self.root)
         else:
             self._match(self.root, self.pattern)
         return sorted(set(self._found))
 
     def name(self, path: str) -> str:
-        return path.rpartition(self.store.separator)[2]
+        return path.rpartition(self.fs.separator)[2]
 
-    def partition(self, path: str) -> Partition:
+    def partition(self, path: str) -> PartitionValues:
         """Only the folders below the root are columns."""
-        return self._partition(path.rpartition(self.store.separator)[0])
+        return self._partition(path.rpartition(self.fs.separator)[0])
 
-    def own_partition(self) -> Partition:
+    def own_partition(self) -> PartitionValues:
         """That of a root which is itself one partition of a table, as `sales/year=2024` is."""
-        parts = self.root.split(self.store.separator)
+        parts = self.root.split(self.fs.separator)
         folders = parts[:-1] if self.paths == [self.root] else parts
         return _partition(reversed(list(takewhile(lambda part: "=" in part, folders[::-1]))))
 
@@ -84,14 +84,14 @@ class Listing:
             )
         return MissingError(f"There is no file or folder at {self.address}.")
 
-    def _partition_of(self, folder: str) -> Partition:
-        return _partition(folder[len(self.root) :].split(self.store.separator))
+    def _partition_of(self, folder: str) -> PartitionValues:
+        return _partition(folder[len(self.root) :].split(self.fs.separator))
 
     def _match(self, folder: str, pattern: list[str]) -> None:
         if folder not in self.folders:
-            self.folders[folder] = self.store.entries(folder)
+            self.folders[folder] = self.fs.entries(folder)
         entries = self.folders[folder] or {}
-        prefix = folder.removesuffix(self.store.separator) + self.store.separator
+        prefix = folder.removesuffix(self.fs.separator) + self.fs.separator
         part, rest = pattern[0] if pattern else "*", pattern[1:]
         if part == "**" and rest:
             self._match(folder, rest)
@@ -105,6 +105,6 @@ class Listing:
                 (self.hidden if is_hidden else self._found).append(prefix + name)
 
 
-def _partition(folders: Iterable[str]) -> Partition:
+def _partition(folders: Iterable[str]) -> PartitionValues:
     pairs = (folder.split("=") for folder in folders if folder.count("=") == 1)
     return {unquote(k): None if v in _NO_VALUE else unquote(v) for k, v in pairs if k}

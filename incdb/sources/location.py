@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from incdb.sources.access import checked, is_remote
-from incdb.sources.text.csv_options import CsvOptions
+from incdb.sources.csv_options import CsvOptions
 
 
 @dataclass(frozen=True)

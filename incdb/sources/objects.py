@@ -15,14 +15,14 @@ import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.sources.access import S3, Access
-from incdb.sources.store import Stamps, Store, changed, digest, size_of
+from incdb.sources.filesystem import FileSystem, Stamps, changed, digest, size_of
 
 _REQUESTS_AT_ONCE = 16
 _TAIL = 2**18
 """Bytes that hold most Parquet footers. An object no larger is fetched whole."""
 
 
-class Objects(Store):
+class Objects(FileSystem):
     def __init__(self, address: str, access: Access):
         self._protocol, self._access = address.partition("://")[0], access
         self._fs = access.filesystem(self._protocol)

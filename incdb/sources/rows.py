@@ -8,9 +8,9 @@ from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, rows_of
 from incdb.errors import MissingError
+from incdb.sources.filesystem import Stamps
 from incdb.sources.location import Location
 from incdb.sources.needs import folded
-from incdb.sources.store import Stamps
 from incdb.wording import alternatives
 
 FILE = "incdb_file"

@@ -18,9 +18,9 @@ from incdb.engine.failures import translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, union
 from incdb.errors import SourceError
 from incdb.sources import row_filter
-from incdb.sources.listing import Partition
+from incdb.sources.filesystem import Stamps, size_of
+from incdb.sources.listing import PartitionValues
 from incdb.sources.rows import FILE, Rows
-from incdb.sources.store import Stamps, size_of
 from incdb.sources.types import ZONED, holds
 
 Columns = dict[str, str]
@@ -38,7 +38,7 @@ class DataFile:
     path: str
     columns: Columns
     """Those that it stores, and those of its partition."""
-    partition: Partition
+    partition: PartitionValues
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,59 @@
-"""Checks that a source's first rows have the shape in which they are about to be read."""
+"""The shape in which a source's rows are read, and checks that its first rows have it."""
 
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, rows_of, sql
 from incdb.sources import advice, cells, fill_down, layout, row_filter, slots, times
 from incdb.sources.doubts import HEAD, Doubts
+from incdb.sources.location import Location
 from incdb.sources.needs import folded
 from incdb.sources.rows import Rows
 from incdb.sources.types import element_of, plain
 
-if TYPE_CHECKING:
-    from incdb.sources.source import Source
+
+@dataclass(frozen=True)
+class Shape(ABC):
+    """How a source's rows hold baskets, as the user has described them."""
+
+    location: Location
+    tid: tuple[str, ...]
+    """Empty when each row is a basket."""
+    item: str
+    time: str | None = None
+    row_filter: str | None = None
+    layout: str = "long"
+    columns: tuple[str, ...] = ()
+    """The columns that are items in any layout but `long`. Empty for all the unnamed ones."""
+    header: bool | None = None
+    """Whether a row of a text file names the columns. None leaves that to the layout."""
+    separator: str | None = None
+    """What joins several items in one cell."""
+    dialect: str | None = None
+    """How items are written: as `lists` in text, in `spmf`'s format, or `literal` for certain."""
+    padding: str | None = None
+    """A word that fills up short rows, and is no item."""
+    has_only_items: bool = False
+    """Whether the user has said that no column holds ids."""
+    fill_down: tuple[str, ...] | None = None
+    """The columns whose one value in a basket holds for all its lines, if the user has said."""
+
+    @property
+    @abstractmethod
+    def other_columns(self) -> tuple[str, ...]:
+        """The named columns that are not items."""
 
 
-def cells_of(source: "Source", rows: Rows) -> tuple[Sql, str]:
+def cells_of(source: Shape, rows: Rows) -> tuple[Sql, str]:
     """SQL for the cell or the list of cells that has a row's items, and its type."""
     if source.layout == "long":
         return layout.field(rows, source.item)
     return layout.items(source.layout, rows, source.columns, source.other_columns), "VARCHAR[]"
 
 
-def check(source: "Source", rows: Rows, doubts: Doubts) -> None:
+def check(source: Shape, rows: Rows, doubts: Doubts) -> None:
     """Give `doubts` whatever suggests another reading, and `rows` notes on unlikely items."""
     doubts.are_raised = True
     head = _Head(source, rows, doubts)
@@ -42,7 +73,7 @@ def check(source: "Source", rows: Rows, doubts: Doubts) -> None:
 
 
 class _Head:
-    def __init__(self, source: "Source", rows: Rows, doubts: Doubts):
+    def __init__(self, source: Shape, rows: Rows, doubts: Doubts):
         self.source, self.rows, self.doubts = source, rows, doubts
         self.label = rows.location.label
         self.reader: Engine = rows.reader.as_user(in_order=True)

@@ -17,7 +17,6 @@ from incdb.sources import cells, fill_down, layout, row_filter, shape, times
 from incdb.sources.doubts import Doubts
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.level import Levels
-from incdb.sources.location import Location
 from incdb.sources.needs import Needs, Slots
 from incdb.sources.rows import FILE, Rows
 from incdb.sources.types import Types, element_of, is_nested, plain, wider
@@ -25,38 +24,17 @@ from incdb.sources.warehouse import Warehouse
 
 
 @dataclass(frozen=True)
-class Source:
-    location: Location
-    tid: tuple[str, ...]
-    """Empty when each row is a basket."""
-    item: str
-    time: str | None = None
-    row_filter: str | None = None
+class Source(shape.Shape):
     is_stable: bool = True
     """Whether an unchanged file is sure to give the same lines: see `row_filter.is_stable`."""
     by: str | None = None
     """The column whose values are mined apart."""
-    layout: str = "long"
-    columns: tuple[str, ...] = ()
-    """The columns that are items in any layout but `long`. Empty for all the unnamed ones."""
     level: ItemInfo | None = None
     """The item info whose level is mined in place of the items."""
     settings: dict[str, str] = field(default_factory=dict, hash=False)
     """DuckDB's settings, such as the time zone, that a view was made with. Empty for a query."""
     lookup: Lookup = field(default_factory=Lookup)
     """Likewise, the files that were attached and the search path."""
-    header: bool | None = None
-    """Whether a row of a text file names the columns. None leaves that to the layout."""
-    separator: str | None = None
-    """What joins several items in one cell."""
-    dialect: str | None = None
-    """How items are written: as `lists` in text, in `spmf`'s format, or `literal` for certain."""
-    padding: str | None = None
-    """A word that fills up short rows, and is no item."""
-    has_only_items: bool = False
-    """Whether the user has said that no column holds ids."""
-    fill_down: tuple[str, ...] | None = None
-    """The columns whose one value in a basket holds for all its lines, if the user has said."""
     time_of_day: str | None = None
     time_type: str | None = None
     """The type that `time` spells, if it is a column of text in a table or a frame."""

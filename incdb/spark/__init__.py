@@ -5,9 +5,9 @@ its own, on one shard of the baskets; counts, borders and the planner stay on th
 """
 
 from incdb.sources.access import Access
+from incdb.spark.catalog import ShardCatalog
 from incdb.spark.cluster import Cluster
 from incdb.spark.shards import SparkShards
-from incdb.spark.shelf import Shelf
 from incdb.spark.sources import SparkSources
 from incdb.spark.storage import storage_at
 from incdb.storage.state import State
@@ -22,4 +22,4 @@ class OnSpark:
         self._storage = storage_at(storage, access)
 
     def shards(self, state: State) -> SparkShards:
-        return SparkShards(Shelf(state, self._storage), self._cluster, self._memory_limit)
+        return SparkShards(ShardCatalog(state, self._storage), self._cluster, self._memory_limit)

@@ -1,7 +1,7 @@
 """Running functions in Spark's tasks.
 
-A job has one or two stages of `mapInArrow`, which give *letters*: an address, and anything that
-pickles. Between two stages, Spark's shuffle takes each letter to the task for its address.
+A job has one or two stages of `mapInArrow`, which give *messages*: an address, and anything that
+pickles. Between two stages, Spark's shuffle takes each message to the task for its address.
 """
 
 import pickle
@@ -18,15 +18,15 @@ from pyspark.sql import DataFrame, SparkSession
 from incdb.errors import Error, UsageError
 from incdb.spark.calls import awaited, told
 
-Letter = tuple[int, Any]
-Part = Any
+Message = tuple[int, Any]
+TaskInput = Any
 """What the first stage works on: a number, or some of a DataFrame's rows."""
-Sender = Callable[[Part], Iterable[Letter]]
-Receiver = Callable[[int, list[Any]], Iterable[Letter]]
+Sender = Callable[[TaskInput], Iterable[Message]]
+Receiver = Callable[[int, list[Any]], Iterable[Message]]
 Batches = Iterator[pyarrow.RecordBatch]
-Cutter = Callable[[Batches], Iterable[Part]]
+Splitter = Callable[[Batches], Iterable[TaskInput]]
 
-_LETTERS = "address int, content binary"
+_MESSAGES = "address int, content binary"
 _FAILURE = -1
 """The address of an error, which trying the task again would not mend."""
 
@@ -38,19 +38,19 @@ class Numbers:
     count: int
     tasks: int
 
-    def rows_in(self, session: SparkSession) -> tuple[DataFrame, Cutter]:
+    def rows_in(self, session: SparkSession) -> tuple[DataFrame, Splitter]:
         return session.range(0, self.count, 1, self.tasks), _numbers
 
 
 @dataclass(frozen=True)
-class Chunks:
+class FrameParts:
     """The rows of a DataFrame, about `size` at a time."""
 
     frame: DataFrame
     size: int
 
-    def rows_in(self, session: SparkSession) -> tuple[DataFrame, Cutter]:
-        return self.frame, partial(_chunks, size=self.size)
+    def rows_in(self, session: SparkSession) -> tuple[DataFrame, Splitter]:
+        return self.frame, partial(_tables, size=self.size)
 
 
 class Cluster:
@@ -68,25 +68,25 @@ class Cluster:
             return self.session.sparkContext.defaultParallelism
 
     def run(
-        self, parts: Numbers | Chunks, send: Sender, then: tuple[int, Receiver] | None = None
-    ) -> list[Letter]:
-        """Give the last stage's letters. `then` is the second stage, with its number of tasks."""
+        self, parts: Numbers | FrameParts, send: Sender, then: tuple[int, Receiver] | None = None
+    ) -> list[Message]:
+        """Give the last stage's messages. `then` is the second stage, with its number of tasks."""
         with told():
-            rows, cut = parts.rows_in(self.session)
-            letters = rows.mapInArrow(partial(_first_stage, cut, send), _LETTERS)
+            rows, split = parts.rows_in(self.session)
+            messages = rows.mapInArrow(partial(_first_stage, split, send), _MESSAGES)
             if then:
-                sorted_letters = letters.repartitionById(then[0], "address")
-                letters = sorted_letters.mapInArrow(partial(_second_stage, then[1]), _LETTERS)
-            batches = awaited(self.session, letters.toArrow).to_batches()
-        return list(_opened(batches))
+                sorted_messages = messages.repartitionById(then[0], "address")
+                messages = sorted_messages.mapInArrow(partial(_second_stage, then[1]), _MESSAGES)
+            batches = awaited(self.session, messages.toArrow).to_batches()
+        return list(_decoded(batches))
 
 
-def _numbers(batches: Batches) -> Iterator[Part]:
+def _numbers(batches: Batches) -> Iterator[TaskInput]:
     for batch in batches:
         yield from batch.column(0).to_pylist()
 
 
-def _chunks(batches: Batches, size: int) -> Iterator[Part]:
+def _tables(batches: Batches, size: int) -> Iterator[TaskInput]:
     chunk, rows = [], 0
     for batch in batches:
         chunk.append(batch)
@@ -98,35 +98,35 @@ def _chunks(batches: Batches, size: int) -> Iterator[Part]:
         yield pyarrow.Table.from_batches(chunk)
 
 
-def _first_stage(cut: Cutter, send: Sender, rows: Batches) -> Batches:
-    return _sealed(letter for part in cut(rows) for letter in send(part))
+def _first_stage(split: Splitter, send: Sender, rows: Batches) -> Batches:
+    return _encoded(message for part in split(rows) for message in send(part))
 
 
 def _second_stage(receive: Receiver, batches: Batches) -> Batches:
-    def answers() -> Iterator[Letter]:
+    def answers() -> Iterator[Message]:
         contents = defaultdict(list)
-        for address, content in _opened(batches):
+        for address, content in _decoded(batches):
             contents[address].append(content)
         while contents:
             yield from receive(*contents.popitem())
 
-    return _sealed(answers())
+    return _encoded(answers())
 
 
-def _sealed(letters: Iterable[Letter]) -> Batches:
+def _encoded(messages: Iterable[Message]) -> Batches:
     try:
-        for address, content in letters:
-            yield _seal(address, content)
+        for address, content in messages:
+            yield _encode(address, content)
     except (Error, duckdb.Error) as error:
-        yield _seal(_FAILURE, error)
+        yield _encode(_FAILURE, error)
 
 
-def _seal(address: int, content: object) -> pyarrow.RecordBatch:
+def _encode(address: int, content: object) -> pyarrow.RecordBatch:
     schema = pyarrow.schema({"address": pyarrow.int32(), "content": pyarrow.binary()})
     return pyarrow.record_batch([[address], [pickle.dumps(content)]], schema)
 
 
-def _opened(batches: Batches) -> Iterator[Letter]:
+def _decoded(batches: Batches) -> Iterator[Message]:
     for batch in batches:
         for address, content in zip(*batch.to_pydict().values(), strict=True):
             if address == _FAILURE:

@@ -9,12 +9,12 @@ import duckdb
 from incdb.engine.settings import PINNED
 from incdb.engine.sql import Sql, name, sql
 from incdb.errors import UsageError
-from incdb.spark import packing, parcels, sizes
-from incdb.spark.cluster import Chunks, Cluster, Letter, Numbers, Receiver
+from incdb.spark import chunks, packing, sizes
+from incdb.spark.catalog import ShardCatalog
+from incdb.spark.cluster import Cluster, FrameParts, Message, Numbers, Receiver
 from incdb.spark.packing import Packed
-from incdb.spark.relations import Cut, Derived, Relation, ShardedTable, Source
-from incdb.spark.shelf import Shelf
-from incdb.spark.task import Action, Job, Setup, versions
+from incdb.spark.relations import Derived, Partitioning, Relation, ShardedTable, SpreadSource
+from incdb.spark.task import Action, Setup, TaskSpec, versions
 
 _WITH_SOURCE = {"default_order": PINNED["default_order"]}
 _WITHOUT_SOURCE = PINNED | {"binary_as_string": "false"}
@@ -25,14 +25,14 @@ _WITHOUT_SOURCE = PINNED | {"binary_as_string": "false"}
 class Input:
     """A source, as jobs take it."""
 
-    relation: Source
-    parts: Numbers | Chunks
+    relation: SpreadSource
+    parts: Numbers | FrameParts
     lines: int
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Work that reads either one source, or sharded tables that have one cut."""
+class Job:
+    """Work that reads either one source, or sharded tables that have one partitioning."""
 
     work: Packed
     source: tuple[Sql, Input] | None
@@ -40,9 +40,9 @@ class Plan:
     derived: dict[Sql, Derived]
 
     @property
-    def cut(self) -> Cut:
-        (cut,) = {table.cut for table in self.tables.values()}
-        return cut
+    def partitioning(self) -> Partitioning:
+        (partitioning,) = {table.partitioning for table in self.tables.values()}
+        return partitioning
 
     @property
     def lines(self) -> int:
@@ -51,7 +51,7 @@ class Plan:
     @property
     def parts(self) -> int:
         """How many times, or about, the work will be done."""
-        return self.lines // sizes.LINES_PER_SPLIT if self.source else self.cut.shards
+        return self.lines // sizes.LINES_PER_SPLIT if self.source else self.partitioning.shards
 
     @property
     def relations(self) -> list[tuple[Sql, Relation]]:
@@ -67,16 +67,18 @@ class Plan:
 class Jobs:
     """The jobs of one transaction."""
 
-    def __init__(self, shelf: Shelf, cluster: Cluster, memory_limit: str | None):
-        self.shelf, self.cluster, self._memory_limit = shelf, cluster, memory_limit
-        self.engine = shelf.state.engine
+    def __init__(self, catalog: ShardCatalog, cluster: Cluster, memory_limit: str | None):
+        self.catalog, self.cluster, self._memory_limit = catalog, cluster, memory_limit
+        self.engine = catalog.state.engine
         self.sources: dict[Sql, Callable[[], Input]] = {}
         self.derived: dict[Sql, Derived] = {}
 
     def anew(self) -> "Jobs":
-        return Jobs(Shelf(self.shelf.state, self.shelf.storage), self.cluster, self._memory_limit)
+        return Jobs(
+            ShardCatalog(self.catalog.state, self.catalog.storage), self.cluster, self._memory_limit
+        )
 
-    def plan(self, work: object) -> Plan | None:
+    def job_for(self, work: object) -> Job | None:
         """None if all that the work refers to is on the driver."""
         packed = packing.pack(work)
         text, derived = packed.sql, dict[Sql, Derived]()
@@ -84,29 +86,29 @@ class Jobs:
             if view in text:
                 text, derived = text + relation.work.sql, {view: relation, **derived}
         source = next(((s, measure()) for s, measure in self.sources.items() if s in text), None)
-        tables = {table: sharded for table, sharded in self.shelf.tables.items() if table in text}
-        return Plan(packed, source, tables, derived) if source or tables else None
+        tables = {table: sharded for table, sharded in self.catalog.tables.items() if table in text}
+        return Job(packed, source, tables, derived) if source or tables else None
 
     def setup(self, *, reads_source: bool = False) -> Setup:
-        shelf = self.shelf
+        catalog = self.catalog
         settings = self.engine.user_settings | (_WITH_SOURCE if reads_source else _WITHOUT_SOURCE)
-        shelf.folder.prepare()
-        database, folder = shelf.state.database, shelf.folder.name
-        return Setup(versions(), database, settings, self._memory_limit, shelf.storage, folder)
+        catalog.folder.prepare()
+        database, folder = catalog.state.database, catalog.folder.name
+        return Setup(versions(), database, settings, self._memory_limit, catalog.storage, folder)
 
     def run(
-        self, plan: Plan, action: Action, then: tuple[int, Receiver] | None = None
-    ) -> list[Letter]:
-        """Do `action` in each part, and `then` receive its letters at so many addresses."""
-        for table in plan.tables:
-            self.shelf.require(table)
-        setup = self.setup(reads_source=plan.source is not None)
-        job = Job(setup, plan.work, self._sent_along(plan), plan.relations)
-        tasks = partial(sizes.tasks, lines=plan.lines, cores=self.cluster.cores)
-        parts = plan.source[1].parts if plan.source else Numbers(plan.parts, tasks(plan.parts))
+        self, job: Job, action: Action, then: tuple[int, Receiver] | None = None
+    ) -> list[Message]:
+        """Do `action` in each part, and `then` receive its messages at so many addresses."""
+        for table in job.tables:
+            self.catalog.require(table)
+        setup = self.setup(reads_source=job.source is not None)
+        spec = TaskSpec(setup, job.work, self._sent_along(job), job.relations)
+        tasks = partial(sizes.tasks, lines=job.lines, cores=self.cluster.cores)
+        parts = job.source[1].parts if job.source else Numbers(job.parts, tasks(job.parts))
         second = then and (tasks(then[0]), then[1])
         try:
-            return self.cluster.run(parts, partial(job.do, action), second)
+            return self.cluster.run(parts, partial(spec.do, action), second)
         except duckdb.CatalogException as error:
             raise UsageError(
                 "On Spark, row_filter cannot use the database's tables, types or macros. "
@@ -114,10 +116,10 @@ class Jobs:
             ) from error
         except duckdb.Error as error:
             if isinstance(error, duckdb.IOException):
-                self.shelf.require_still(plan.tables)
-            raise type(error)(self.shelf.storage.access.hidden(str(error))) from None
+                self.catalog.require_still(job.tables)
+            raise type(error)(self.catalog.storage.access.hidden(str(error))) from None
 
-    def _sent_along(self, plan: Plan) -> dict[Sql, list[parcels.Parcel]]:
-        own = self.engine.run(sql("spark/own_tables"), {"database": self.shelf.state.database})
-        tables = filter(plan.names, (name(*parts) for parts in own))
-        return {table: parcels.pack(self.engine, table) for table in tables}
+    def _sent_along(self, job: Job) -> dict[Sql, list[chunks.ArrowChunk]]:
+        own = self.engine.run(sql("spark/task:tables"), {"database": self.catalog.state.database})
+        tables = filter(job.names, (name(*parts) for parts in own))
+        return {table: chunks.pack(self.engine, table) for table in tables}

@@ -10,7 +10,7 @@ from incdb.engine.sql import TRUE, Sql, name, rows_of
 from incdb.sources import scan
 from incdb.sources.scan import DataFile, Schema
 from incdb.sources.types import element_of
-from incdb.spark.cluster import Part
+from incdb.spark.cluster import TaskInput
 from incdb.spark.packing import Packed
 from incdb.spark.storage import Storage
 
@@ -23,7 +23,7 @@ def lines_per_row(columns: Mapping[str, str]) -> int:
 
 
 @dataclass(frozen=True)
-class File:
+class ShardFile:
     path: str
     """From the storage folder."""
     rows: int
@@ -31,8 +31,8 @@ class File:
 
 
 @dataclass(frozen=True)
-class Cut:
-    """How rows were dealt. Tables with the same cut have a basket in the same shard."""
+class Partitioning:
+    """How rows were dealt. Tables with the same one have a basket in the same shard."""
 
     id: str
     shards: int
@@ -45,11 +45,11 @@ class ShardedTable:
     """Each shard is a few Parquet files. No file is ever changed, so a change is a new list."""
 
     columns: dict[str, str]
-    cut: Cut
-    files: list[list[File]]
+    partitioning: Partitioning
+    files: list[list[ShardFile]]
 
     @property
-    def all_files(self) -> list[File]:
+    def all_files(self) -> list[ShardFile]:
         return [file for files in self.files for file in files]
 
     @property
@@ -60,10 +60,10 @@ class ShardedTable:
     def lines(self) -> int:
         return self.rows * lines_per_row(self.columns)
 
-    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
+    def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
         return self.read(self.files[part], storage)
 
-    def read(self, files: Sequence[File], storage: Storage) -> Sql:
+    def read(self, files: Sequence[ShardFile], storage: Storage) -> Sql:
         if not files:
             return rows_of(transit.nulls(self.columns), "false")
         rows = scan.read(f"{storage.address}/{file.path}" for file in files)
@@ -76,7 +76,7 @@ class Derived:
 
     work: Packed
 
-    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
+    def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
         return done(self.work.unpack(engine))
 
 
@@ -96,7 +96,7 @@ class ParquetSource:
     schema: Schema
     splits: list[Split]
 
-    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
+    def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
         split, within = self.splits[part], TRUE
         if split.rows:
             within = Sql("file_row_number >= {} AND file_row_number < {}".format(*split.rows))
@@ -109,7 +109,7 @@ class EmptySource:
 
     columns: dict[str, str]
 
-    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
+    def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
         return rows_of(transit.nulls(self.columns), "false")
 
 
@@ -119,10 +119,10 @@ class FrameSource:
 
     columns: dict[str, str]
 
-    def part(self, engine: Engine, part: Part, storage: Storage) -> Sql:
+    def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
         engine.connection.register("incdb_chunk", part.rename_columns(list(self.columns)))
         return transit.received(name("incdb_chunk"), self.columns)
 
 
-Source = ParquetSource | FrameSource | EmptySource
-Relation = ShardedTable | Derived | Source
+SpreadSource = ParquetSource | FrameSource | EmptySource
+Relation = ShardedTable | Derived | SpreadSource

@@ -15,7 +15,7 @@ from incdb.sources.rows import FILE, Rows
 from incdb.sources.scan import ScanRows, Schema
 from incdb.spark import sizes
 from incdb.spark.calls import awaited, told
-from incdb.spark.cluster import Chunks, Cluster, Numbers
+from incdb.spark.cluster import Cluster, FrameParts, Numbers
 from incdb.spark.jobs import Input
 from incdb.spark.relations import LINES_PER_LIST, FrameSource, ParquetSource, Split, lines_per_row
 from incdb.spark.shards import SparkShards
@@ -63,8 +63,8 @@ class FrameRows(_SpreadRows):
         per_row = self._lines_per_row(self._needed)
         with self._told():
             rows = awaited(self._frame.sparkSession, self._frame.count)
-        chunks = Chunks(self._frame, sizes.LINES_PER_SPLIT // per_row)
-        return Input(FrameSource(self._needed), chunks, rows * per_row)
+        parts = FrameParts(self._frame, sizes.LINES_PER_SPLIT // per_row)
+        return Input(FrameSource(self._needed), parts, rows * per_row)
 
     def _columns_of(self, table: pyarrow.Table) -> dict[str, str]:
         with self.engine.registered(table) as rows:

@@ -17,11 +17,11 @@ from incdb.engine.opening import Resources
 from incdb.engine.shards import done
 from incdb.engine.sql import Sql, literal, name, rows_of, sql
 from incdb.errors import ClusterError
-from incdb.spark import parcels
-from incdb.spark.cluster import Letter, Part
+from incdb.spark import chunks
+from incdb.spark.chunks import ArrowChunk
+from incdb.spark.cluster import Message, TaskInput
 from incdb.spark.packing import Packed
-from incdb.spark.parcels import Parcel
-from incdb.spark.relations import File, Relation
+from incdb.spark.relations import Relation, ShardFile
 from incdb.spark.storage import Storage
 
 SUFFIX = ".shard"
@@ -56,22 +56,24 @@ class Setup:
             engine = Engine(connection, prefix="incdb_task")
             Resources(memory_limit=self.memory_limit, temp_directory=spill).apply(engine)
             engine.adopt_settings({**self.settings, "preserve_insertion_order": "false"})
-            engine.run(sql("spark/task_schema", database=name(self.database)))
+            engine.run(sql("spark/task:schema", database=name(self.database)))
             self.storage.attach(engine)
             yield engine
 
-    def write(self, engine: Engine, rows: Sql) -> list[File]:
+    def write(self, engine: Engine, rows: Sql) -> list[ShardFile]:
         """Give the one new file of these rows, or no file if there are none.
 
         Each try of a task has its own, and only the try that Spark accepts gets it listed.
         """
         relative = f"{self.folder}/{uuid4().hex}{SUFFIX}"
         path, sent = f"{self.storage.address}/{relative}", transit.sent(rows, engine.columns(rows))
-        size = engine.value(sql("spark/write_shard", rows=sent, path=literal(path)))
+        size = engine.value(
+            f"COPY ({sent}) TO {literal(path)} (FORMAT parquet, USE_TMP_FILE false)"
+        )
         if not size:
             self.storage.remove([relative])
             return []
-        return [File(relative, size, self.storage.finish(relative))]
+        return [ShardFile(relative, size, self.storage.finish(relative))]
 
     def _check(self) -> None:
         """Shards and fingerprints go by DuckDB's hash, which may differ between its versions."""
@@ -91,33 +93,33 @@ class Setup:
 class Task:
     engine: Engine
     setup: Setup
-    part: Part
+    part: TaskInput
     work: Any
 
     def rows(self) -> Sql:
         return done(self.work)
 
-    def write(self, rows: Sql) -> list[File]:
+    def write(self, rows: Sql) -> list[ShardFile]:
         return self.setup.write(self.engine, rows)
 
 
-Action = Callable[[Task], Iterable[Letter]]
+Action = Callable[[Task], Iterable[Message]]
 
 
 @dataclass(frozen=True)
-class Job:
+class TaskSpec:
     """Some work, and all that it refers to."""
 
     setup: Setup
     work: Packed
-    tables: dict[Sql, list[Parcel]]
+    tables: dict[Sql, list[ArrowChunk]]
     relations: Sequence[tuple[Sql, Relation]]
     """Each comes after those that it reads."""
 
-    def do(self, action: Action, part: Part) -> Iterator[Letter]:
+    def do(self, action: Action, part: TaskInput) -> Iterator[Message]:
         with self.setup.engine() as engine:
             for table, packed in self.tables.items():
-                with parcels.unpacked(engine, packed) as rows:
+                with chunks.unpacked(engine, packed) as rows:
                     engine.create(table, rows)
             for view, relation in self.relations:
                 own = rows_of(relation.part(engine, part, self.setup.storage))

@@ -30,7 +30,8 @@ def to_format_2(engine: Engine, tables: Tables) -> Changes:
         (store,) = (store for store in stores if store["id"] == view["store"])
         changes |= _view(engine, view, store, tables)
     if "shards" in tables:
-        renamed = "* REPLACE (replace(name, 'pieces_', 'baskets_') AS name)"
+        renamed = """replace(name, 'pieces_', 'baskets_') AS name,
+            replace(record, '"cut": {', '"partitioning": {') AS record"""
         segmented = [f'"pieces_{s["id"]}"' for s in stores if s["source"]["by"]]
         dropped = [
             f'"open{table[4:]}"' for table in changes if table[:5] == "sets_" and not changes[table]

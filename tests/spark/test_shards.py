@@ -200,8 +200,8 @@ def test_no_basket_reaches_the_driver(sharded, sales, tmp_path, monkeypatch):
 
     arrived, tids = SparkShards._arrived, []
 
-    def watched(shards, letters):
-        table = arrived(shards, letters)
+    def watched(shards, messages):
+        table = arrived(shards, messages)
         columns = shards.columns(table)
         assert "weight" not in columns and ("items" not in columns or "key" in columns)
         tids.append(table.size if "tid" in columns else 0)

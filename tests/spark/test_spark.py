@@ -147,14 +147,14 @@ def test_executors_die_after_writing_their_shards(source, sharded, tmp_path, mon
 
     def fatal(stage, name):
         def run_then_die(*arguments):
-            letters = list(stage(*arguments))
+            messages = list(stage(*arguments))
             with suppress(FileExistsError):
                 (tmp_path / name).touch(exist_ok=False)
                 # A worker's parent is PySpark's daemon, whose parent is the executor.
                 parent = subprocess.check_output(["ps", "-o", "ppid=", "-p", str(os.getppid())])
                 os.kill(int(parent), signal.SIGKILL)
                 os._exit(1)
-            return letters
+            return messages
 
         return run_then_die
 

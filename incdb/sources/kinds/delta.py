@@ -18,15 +18,15 @@ from pyarrow import parquet
 
 from incdb.errors import SourceError
 from incdb.sources.access import S3, Access, is_remote, library
-from incdb.sources.files import PathKind
+from incdb.sources.filesystems import filesystem_of
 from incdb.sources.kind import Given, Request
-from incdb.sources.lakes import DELTA_LOG
+from incdb.sources.kinds.files import PathKind
+from incdb.sources.kinds.lake import Batches, LakeRows
+from incdb.sources.lake_folders import DELTA_LOG
 from incdb.sources.listing import Listing
 from incdb.sources.location import Location
 from incdb.sources.objects import Objects
 from incdb.sources.rows import Rows
-from incdb.sources.snapshot import Batches, SnapshotRows
-from incdb.sources.stores import store_of
 
 _FEATURES = {
     *("columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint", "vacuumProtocolCheck"),
@@ -66,7 +66,7 @@ class Delta(PathKind):
 
 
 def is_table(listing: Listing) -> bool:
-    return not listing.pattern and listing.store.has(listing.root, DELTA_LOG)
+    return not listing.pattern and listing.fs.has(listing.root, DELTA_LOG)
 
 
 def _options(address: str, access: Access) -> dict[str, str]:
@@ -92,7 +92,7 @@ def _require_known_features(table: Any, address: str) -> None:
         )
 
 
-class _DeltaRows(SnapshotRows):
+class _DeltaRows(LakeRows):
     def __init__(self, request: Request, table: Any):
         self._table = table
         self._mode = table.metadata().configuration.get("delta.columnMapping.mode", "none")
@@ -139,7 +139,7 @@ class _File:
     """A mask of the rows. Those past its end are kept."""
 
     def __call__(self) -> Iterator[pyarrow.RecordBatch]:
-        with store_of(self.path, self.access).open(self.path) as opened:
+        with filesystem_of(self.path, self.access).open(self.path) as opened:
             file = parquet.ParquetFile(opened, pre_buffer=False, coerce_int96_timestamp_unit="us")
             stored = [field for field in self.schema if field.name not in self.partition]
             names = {field.name: self._name(field, file.schema_arrow) for field in stored}

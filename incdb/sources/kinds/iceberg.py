@@ -16,9 +16,9 @@ import pyarrow
 from incdb.errors import MissingError, SourceError, UsageError
 from incdb.sources.access import Access, library
 from incdb.sources.kind import Given, Kind, Request
+from incdb.sources.kinds.lake import Batches, LakeRows
 from incdb.sources.location import Location
 from incdb.sources.rows import Rows
-from incdb.sources.snapshot import Batches, SnapshotRows
 
 _ADDRESS = re.compile(r"iceberg://([^/?:@]+)/([^?]+\.[^?]+)(?:\?(.*))?")
 _STORED = ("type", "uri", "warehouse", "s3.endpoint", "s3.region")
@@ -128,7 +128,7 @@ def _catalog(name: str, stored: dict[str, str], access: Access) -> Any:
     return load_catalog(name, **properties)
 
 
-class _IcebergRows(SnapshotRows):
+class _IcebergRows(LakeRows):
     def __init__(self, request: Request, table: Any):
         super().__init__(request, table.schema().as_arrow())
         self._metadata, self._io = table.metadata, table.io

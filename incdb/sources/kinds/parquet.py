@@ -12,16 +12,16 @@ from pyarrow.parquet import read_metadata
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import sql
-from incdb.sources import lakes, scan
+from incdb.sources import lake_folders, scan
 from incdb.sources.access import Access
-from incdb.sources.files import FileKind, FileRows
+from incdb.sources.filesystem import Stamps
+from incdb.sources.filesystems import filesystem_of
 from incdb.sources.kind import Request
 from incdb.sources.kinds import delta
+from incdb.sources.kinds.files import FileKind, FileRows
 from incdb.sources.listing import Listing
 from incdb.sources.rows import Rows
 from incdb.sources.scan import Columns, DataFile, ScanRows, Schema
-from incdb.sources.store import Stamps
-from incdb.sources.stores import store_of
 
 _MAGIC = b"PAR1"
 _PARTITION_TYPES = {
@@ -47,7 +47,7 @@ class Parquet(FileKind):
         if delta.is_table(Listing(self.location.address, request.access)):  # it has become one
             return delta.Delta(self.location).open(request)
         rows = _ParquetRows(request, self)
-        lakes.refuse_table_files(rows.listing, rows.files)
+        lake_folders.refuse_table_files(rows.listing, rows.files)
         return request.spread(rows)
 
 
@@ -63,7 +63,7 @@ class _ParquetRows(FileRows, ScanRows):
         """Hive and Athena write Parquet files without a suffix."""
         listing, known, files = self.listing, self._known, super()._chosen(suffixes)
         self._others = list[str]()
-        for path, stamp in listing.store.stamps(_without_suffix(listing, files)).items():
+        for path, stamp in listing.fs.stamps(_without_suffix(listing, files)).items():
             if stamp not in known.places and not _is_parquet(listing, path):
                 known.add(stamp, {})
             if stamp in known.places and not known.columns(stamp):
@@ -80,7 +80,7 @@ class _ParquetRows(FileRows, ScanRows):
     @cached_property
     def _stored(self) -> "_Known":
         """The columns that each file stores, once the footers of the new ones are read."""
-        kept, files = self.listing.store.columns, self.files
+        kept, files = self.listing.fs.columns, self.files
         local = self._footers(path for path in self._new if files[path] not in kept)
         alike = {}
         if len(local) > 1:
@@ -98,7 +98,7 @@ class _ParquetRows(FileRows, ScanRows):
     @cached_property
     def _one_per_folder(self) -> list[str]:
         """One file of each schema in each folder."""
-        places, cut = self._stored.places, self.listing.store.separator
+        places, cut = self._stored.places, self.listing.fs.separator
         files = reversed(self.files.items())
         return sorted({(p[: p.rfind(cut)], places[stamp]): p for p, stamp in files}.values())
 
@@ -136,7 +136,7 @@ class _ParquetRows(FileRows, ScanRows):
         return DataFile(path, columns, partition)
 
     def _footers(self, paths: Iterable[str]) -> dict[str, str]:
-        return self.listing.store.footers({path: self.files[path] for path in paths}, self._cleanup)
+        return self.listing.fs.footers({path: self.files[path] for path in paths}, self._cleanup)
 
     def require_in_each_file(self, columns: Collection[str]) -> None:
         for file in self._examples:
@@ -147,13 +147,13 @@ class _ParquetRows(FileRows, ScanRows):
 
     def fetch(self, paths: list[str]) -> scan.Fetch:
         if not self._fetched:
-            self._cleanup.enter_context(self.listing.store.unchanged(self._fetched))
+            self._cleanup.enter_context(self.listing.fs.unchanged(self._fetched))
         self._fetched |= {path: self.files[path] for path in paths}
         return partial(_in_place, paths, self._access)
 
 
 def _in_place(paths: list[str], access: Access, engine: Engine) -> dict[str, str]:
-    store_of(paths[0], access).attach(engine)
+    filesystem_of(paths[0], access).attach(engine)
     return {path: path for path in paths}
 
 
@@ -199,7 +199,7 @@ def _without_suffix(listing: Listing, besides: Collection[str] = ()) -> list[str
 
 
 def _is_parquet(listing: Listing, path: str) -> bool:
-    return listing.store.start(path, len(_MAGIC)) == _MAGIC
+    return listing.fs.start(path, len(_MAGIC)) == _MAGIC
 
 
 def _type_of(values: Collection[str | None]) -> str:

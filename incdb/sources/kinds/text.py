@@ -14,11 +14,11 @@ from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of
 from incdb.errors import SourceError
 from incdb.sources import row_filter
-from incdb.sources.files import FileKind, FileRows
+from incdb.sources.filesystem import Stamps
 from incdb.sources.kind import Request
+from incdb.sources.kinds.files import FileKind, FileRows
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE, Rows
-from incdb.sources.store import Stamps
 from incdb.sources.text import basket_files, csv, footers, ids, jsonl, readings, xlsx
 from incdb.sources.text.csv import Part, TextFile
 from incdb.sources.text.decoding import decode

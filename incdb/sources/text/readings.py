@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs
-from incdb.sources.text.csv_options import CsvOptions
 
 _MISSING = literal(["NA", "N/A", "#N/A", "NAN", "NULL"])
 _TIMES = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%I:%M:%S%p"]

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from incdb.errors import MissingError, SourceError
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text.csv import TextFile
-from incdb.sources.text.csv_options import CsvOptions
 from incdb.wording import alternatives
 
 if TYPE_CHECKING:

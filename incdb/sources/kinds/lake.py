@@ -17,9 +17,9 @@ from pyarrow import parquet
 
 from incdb.engine.engine import Engine
 from incdb.sources.access import Access
+from incdb.sources.filesystem import Stamps, digest, size_of
 from incdb.sources.kind import Request
 from incdb.sources.scan import DataFile, Fetch, ScanRows, Schema
-from incdb.sources.store import Stamps, digest, size_of
 
 Batches = Callable[[], Iterator[pyarrow.RecordBatch]]
 """Reads the live rows of one file. It can be sent to a Spark task."""
@@ -28,7 +28,7 @@ _BYTES_PER_ROW = 4
 """A guess, by which only the sizes of Spark's tasks go."""
 
 
-class SnapshotRows(ScanRows):
+class LakeRows(ScanRows):
     files: Stamps
 
     def __init__(self, request: Request, schema: pyarrow.Schema):

@@ -25,7 +25,7 @@ def changed(path: str) -> SourceError:
     return SourceError(f"{path} changed while it was being read. Try again.")
 
 
-class Store(ABC):
+class FileSystem(ABC):
     """An instance serves one reading. A failure is a `SourceError`, and never an empty result."""
 
     separator = "/"

@@ -22,14 +22,14 @@ _DUCKLAKE_FILE = re.compile(r"[/\\]ducklake-[0-9a-f]{8}-[-0-9a-z]+\.parquet$")
 
 def refuse_table_files(listing: Listing, paths: Collection[str]) -> None:
     """Fail if any of a listing's `paths` belongs to a table above or below its root."""
-    store = listing.store
+    fs = listing.fs
     for mark, (table, advice) in _MARKS.items():
-        for folder in store.above(listing.root):
-            if store.has(folder, mark):
+        for folder in fs.above(listing.root):
+            if fs.has(folder, mark):
                 raise _refusal(folder, table, advice.format(folder=folder))
         for folder, entries in listing.folders.items():
-            if mark.partition("/")[0] in (entries or ()) and store.has(folder, mark):
-                inside = folder.removesuffix(store.separator) + store.separator
+            if mark.partition("/")[0] in (entries or ()) and fs.has(folder, mark):
+                inside = folder.removesuffix(fs.separator) + fs.separator
                 if any(path.startswith(inside) for path in paths):
                     raise _refusal(folder, table, advice.format(folder=folder))
     for path in paths:

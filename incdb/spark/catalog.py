@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from incdb.engine.engine import is_scratch
-from incdb.engine.sql import Sql, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, name, rows_of, sql
 from incdb.errors import StateError, UsageError
 from incdb.spark.folders import Folder, ScratchFolder, StateFolder
 from incdb.spark.relations import ShardedTable
@@ -12,8 +12,10 @@ from incdb.spark.storage import Storage
 from incdb.storage import records
 from incdb.storage.state import State
 
+_ROW = Statement("SELECT $name AS name, $record AS record")
 
-class Shelf:
+
+class ShardCatalog:
     def __init__(self, state: State, storage: Storage):
         self.state, self.storage = state, storage
         self.folder: Folder = ScratchFolder(storage)
@@ -76,7 +78,7 @@ class Shelf:
         if state.path and not state.has("incdb_state", "shards"):
             with state.engine.transaction():
                 state.claim()
-                state.engine.run(sql("spark/create_lists", database=name(state.database)))
+                state.engine.run(sql("spark/catalog", database=name(state.database)))
 
     def claim(self) -> None:
         if path := self.state.path:
@@ -92,7 +94,7 @@ class Shelf:
         for table, sharded in lasting.items():
             if self._listed.get(table) != sharded:
                 row = {"name": table.removeprefix(state.schema), "record": records.dump(sharded)}
-                state.engine.insert(state.table("shards"), sql("spark/list_row"), row)
+                state.engine.insert(state.table("shards"), _ROW, row)
         self.folder.will_list(_paths(lasting.values()))
 
 

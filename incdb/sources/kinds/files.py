@@ -7,12 +7,12 @@ from itertools import filterfalse
 from typing import ClassVar
 
 from incdb.sources import row_filter
+from incdb.sources.filesystem import Stamps
 from incdb.sources.kind import Given, Kind, Request
-from incdb.sources.listing import Listing, Partition
+from incdb.sources.listing import Listing, PartitionValues
 from incdb.sources.location import Location, Move
 from incdb.sources.needs import folded
 from incdb.sources.rows import Rows
-from incdb.sources.store import Stamps
 from incdb.wording import counted
 
 _MOST_NAMED = 20
@@ -77,9 +77,9 @@ class FileRows(Rows):
 
     def _chosen(self, suffixes: tuple[str, ...]) -> Stamps:
         paths = self.listing.paths
-        return self.listing.store.stamps(path for path in paths if path.lower().endswith(suffixes))
+        return self.listing.fs.stamps(path for path in paths if path.lower().endswith(suffixes))
 
-    def partitions(self, path: str, stored: Collection[str] = ()) -> Partition:
+    def partitions(self, path: str, stored: Collection[str] = ()) -> PartitionValues:
         """The columns that its folders give a file, which has the `stored` ones itself."""
         inner = self.listing.partition(path)
         if not self._outer:
@@ -89,4 +89,4 @@ class FileRows(Rows):
 
     def local(self, paths: Iterable[str]) -> dict[str, str]:
         """Where on this disk each of these files can be read while the rows are open."""
-        return self.listing.store.local({path: self.files[path] for path in paths}, self._cleanup)
+        return self.listing.fs.local({path: self.files[path] for path in paths}, self._cleanup)

@@ -1,2 +1,0 @@
--- Gives a sharded table's row in the list.
-SELECT $name AS name, $record AS record

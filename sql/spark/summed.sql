@@ -1,2 +1,0 @@
--- Reads the shards' counts; gives their sums.
-SELECT * REPLACE ({sums}) FROM {rows} GROUP BY ALL
