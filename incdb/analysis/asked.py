@@ -40,13 +40,13 @@ def of_query(source: Source, max_size: int | None, question: Question, summary: 
         "Dates": summary.dates and " to ".join(dict.fromkeys(summary.dates)),
         "Filter": source.row_filter and f"only lines where {_shown_sql(source.row_filter)}",
         "Left out": max_size and _oversized(summary.oversized, max_size),
-        "Segments": question.by and _segments(question.by, summary.segments),
+        "Segments": question.by and _segments(question.segment_noun, summary.segments),
         "Thresholds": ", ".join(_thresholds(question, summary)),
         "Constraint": question.where and _constraint(question),
         "Kept": "; ".join(_trimming(question)),
     }
     said = {topic: text for topic, text in (words | summary.words).items() if text}
-    return Asked(said, (question.by,) if question.by else (), summary.segments)
+    return Asked(said, tuple(question.by_columns()), summary.segments)
 
 
 def of_view(view: StoredView, summary: Summary) -> Asked:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
 
+from incdb.analysis.periods import Digest, Given, Spans
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.errors import UsageError
@@ -20,13 +20,16 @@ from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
+from incdb.storage.dictionary import Decoder
 from incdb.views.stored import StoredView
 from incdb.wording import counted
 
-HEADING = "in two periods, the surest change first"
-
-Times = tuple[str | date, str | date]
-Span = tuple[windows.Instant, windows.Instant]
+_OF_RULES = Sql("""
+    n_before / nullif(lhs_before, 0) AS confidence_before,
+    n_after / nullif(lhs_after, 0) AS confidence_after,
+    a * baskets_before / nullif(lhs_before::DOUBLE * rhs_before, 0) AS lift_before,
+    c * baskets_after / nullif(lhs_after::DOUBLE * rhs_after, 0) AS lift_after,
+""")
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,13 @@ def of_source(
     dataset: Dataset,
     question: Question,
     budget: Budget,
-    before: object,
-    after: object,
+    periods: Given | Digest,
 ) -> tuple[Table, Summary]:
-    _check(question, dataset.source)
+    _check(question, dataset.source, periods)
     with dataset.source.open(warehouse, engine) as lines:
         time_type = lines.types().time
-        spans = _spans(engine, time_type, before=before, after=after)
         seen = survey(lines, warehouse, dataset, question, budget)
+        spans = periods.spans(engine, seen.lines, time_type)
 
         def read(within: str) -> Table:
             selected = rows_of(seen.lines, within)
@@ -61,107 +63,134 @@ def of_source(
                 selected, engine.shards.size(selected), dataset.max_size
             )
 
-        baskets = _baskets(spans, time_type, read)
+        baskets = _baskets(periods, spans, time_type, read)
     said = notes.texts([*seen.notes, *notes.on_constraint(seen.scope, seen.scope.dictionary.items)])
-    return _compare(seen.scope, baskets, (*said, *_on_overlap(spans)))
+    return _compare(
+        seen.scope, periods, baskets, (*said, *_on_spans(engine, periods, spans, time_type))
+    )
 
 
-def of_view(view: StoredView, before: object, after: object) -> tuple[Table, Summary]:
+def of_view(view: StoredView, periods: Given | Digest) -> tuple[Table, Summary]:
     """Compare within the baskets that the view held at its last refresh."""
     engine, store, definition = view.engine, view.store, view.record.definition
-    _check(definition.question, store.record.source)
+    _check(definition.question, store.record.source, periods)
     scope, time_type = view.scope(), store.record.types.time
-    spans = _spans(engine, time_type, before=before, after=after)
+    fragments = store.at(view.record.snapshot)
+    spans = periods.spans(engine, fragments, time_type)
 
     def read(within: str) -> Table:
-        fragments = rows_of(store.at(view.record.snapshot), within)
-        return engine.shards.make("baskets", store.baskets(fragments, definition.max_size))
+        baskets = store.baskets(rows_of(fragments, within), definition.max_size)
+        return engine.shards.make("baskets", baskets)
 
-    said, cutoff = _on_overlap(spans), view.record.snapshot.span.cutoff
+    said, cutoff = _on_spans(engine, periods, spans, time_type), view.record.snapshot.span.cutoff
     if cutoff is not None and min(start for start, _ in spans.values()) <= cutoff:
         said += (
             f"A period begins before the view's window ({definition.window}), which cuts it short.",
         )
-    return _compare(scope, _baskets(spans, time_type, read), said)
+    return _compare(scope, periods, _baskets(periods, spans, time_type, read), said)
 
 
-def _check(question: Question, source: Source) -> None:
+def _check(question: Question, source: Source, periods: Given | Digest) -> None:
     if source.time is None:
-        raise UsageError("compare needs a time column: pass time=… to baskets().")
-    if not question.has_threshold or question.by:
-        raise UsageError("compare is for a query with min_support or min_count, and without by.")
+        raise UsageError(f"{periods.call} needs a time column: pass time=… to baskets().")
+    if not question.has_threshold or question.noun not in ("itemset", "rule"):
+        raise UsageError(f"{periods.call} is for itemsets or rules with min_support or min_count.")
 
 
-def _spans(engine: Engine, time_type: str, **periods: object) -> dict[str, Span]:
-    spans = {}
-    for name, period in periods.items():
-        if not isinstance(period, tuple | list) or len(period) != 2:
-            raise UsageError(
-                f"{name} must be a start and an end, such as ('2024-03-01', '2024-04-01'), "
-                f"not {period!r}."
-            )
-        start, end = (
-            windows.parse(engine, time, time_type, f"Each end of {name}") for time in period
-        )
-        if start >= end:
-            raise UsageError(f"{name} must start before it ends. Its end is not part of it.")
-        spans[name] = start, end
-    return spans
-
-
-def _on_overlap(spans: dict[str, Span]) -> tuple[str, ...]:
+def _on_spans(
+    engine: Engine, periods: Given | Digest, spans: Spans, time_type: str
+) -> tuple[str, ...]:
     starts, ends = zip(*spans.values(), strict=True)
+    if isinstance(periods, Digest):
+        days = join(f"{windows.moment(start, time_type)}::DATE::VARCHAR" for start in starts)
+        before, after = engine.row(f"SELECT {days}")
+        earlier = counted(periods.against, periods.period)
+        return (f"The {periods.period} from {after} is set against {earlier} from {before}.",)
     if max(starts) >= min(ends):
         return ()
     return ("The periods overlap, and p_value assumes that they share no baskets.",)
 
 
-def _baskets(spans: dict[str, Span], time_type: str, read: Callable[[str], Table]) -> list[Table]:
+def _baskets(
+    periods: Given | Digest, spans: Spans, time_type: str, read: Callable[[str], Table]
+) -> list[Table]:
     found = []
     for name, span in spans.items():
         start, end = (windows.moment(instant, time_type) for instant in span)
         found.append(read(f"ts >= {start} AND ts < {end}"))
         if not found[-1].size:
             raise UsageError(
-                f"There are no baskets in the period given as {name}. "
-                "baskets.summary() shows the time that they span."
+                f"{periods.without_baskets(name)} baskets.summary() shows the time that they span."
             )
     return found
 
 
-def _compare(scope: Scope, baskets: list[Table], said: tuple[str, ...]) -> tuple[Table, Summary]:
+def _compare(
+    scope: Scope, periods: Given | Digest, baskets: list[Table], said: tuple[str, ...]
+) -> tuple[Table, Summary]:
     engine, is_rules = scope.engine, scope.question.is_rules
     before, after = _mine(scope, "before", baskets[0]), _mine(scope, "after", baskets[1])
     decoder = scope.decoder(union([before.frequent.items, after.frequent.items]))
-    counts = union([_counts(engine, before, after), _counts(engine, after, before)])
-    sets = engine.make(
-        "sets", decoder.with_ordinals(rows_of(counts, columns="DISTINCT ON (key) *"))
-    )
-    cells = sql(
-        "analysis/comparison:cells",
-        before=before.rows,
-        after=after.rows,
-        sets=sets,
-        trials_before=Sql("l.n_before") if is_rules else before.baskets.size,
-        trials_after=Sql("l.n_after") if is_rules else after.baskets.size,
-    )
+    tested = _tested(scope, decoder, before, after)
     sides = (
         {"lhs": "lhs_ordinals", "rhs": "rhs_ordinals"} if is_rules else {"itemset": "lhs_ordinals"}
     )
-    rows = sql(
-        f"analysis/comparison:{scope.question.noun}s",
-        rows=measures.with_p(engine.make("cells", cells), "two_sided"),
-        sides=join(f"{decoder.items(ordinals)} AS {side}" for side, ordinals in sides.items()),
-        before=before.baskets.size,
-        after=after.baskets.size,
-        more=join(decoder.label_columns(**sides)),
+    by, is_digest = answer.by_order(scope), isinstance(periods, Digest)
+    ties = (
+        "lhs_ordinals ASC, rhs_ordinals ASC"
+        if is_rules
+        else "len(lhs_ordinals) ASC, lhs_ordinals ASC"
     )
+    select = sql(
+        "analysis/comparison:rows",
+        rows=tested,
+        sides=join(f"{decoder.items(ordinals)} AS {side}" for side, ordinals in sides.items()),
+        of_rules=_OF_RULES if is_rules else Sql(""),
+        more=join([*decoder.label_columns(**sides), *answer.by_column(scope, "compared.segment")]),
+        fdr=Sql("$fdr"),
+        first=Sql(f"abs(excess) DESC NULLS LAST, {by}") if is_digest else by,
+        ties=Sql(ties),
+    )
+    fdr = float(periods.fdr) if isinstance(periods, Digest) else 1.0
+    rows = answer.named(scope, engine.make("comparison", select, {"fdr": fdr}))
+    if not rows.size:
+        said += (_why_empty(scope, tested, fdr),)
     summary = Summary(
         before.baskets.size + after.baskets.size,
         min(period.frequent.threshold.low for period in (before, after)),
         (_on_period(before), _on_period(after), *said),
     )
-    return engine.make("comparison", rows), summary
+    return rows, summary
+
+
+def _tested(scope: Scope, decoder: Decoder, before: Period, after: Period) -> Table:
+    """The rows of either period's answer, with their counts in both and the test of the change."""
+    engine, is_rules = scope.engine, scope.question.is_rules
+    counts = union([_counts(engine, before, after), _counts(engine, after, before)])
+    sets = decoder.with_ordinals(rows_of(counts, columns="DISTINCT ON (key) *"))
+    cells = sql(
+        "analysis/comparison:cells",
+        before=before.rows,
+        after=after.rows,
+        sets=engine.make("sets", sets),
+        sizes_before=before.frequent.sizes.rows,
+        sizes_after=after.frequent.sizes.rows,
+        trials_before=Sql("l.n_before" if is_rules else "baskets_before"),
+        trials_after=Sql("l.n_after" if is_rules else "baskets_after"),
+    )
+    tested = measures.with_p(engine.make("cells", cells), "two_sided")
+    return engine.make("tested", sql("analysis/comparison:corrected", rows=tested))
+
+
+def _why_empty(scope: Scope, tested: Table, fdr: float) -> str:
+    noun = scope.question.noun
+    if not tested.size:
+        return f"No {noun} meets the query's conditions in either period. Try a lower threshold."
+    lowest = scope.engine.value(rows_of(tested, columns="min(q)"))
+    return (
+        f"Of {counted(tested.size, noun)}, none changed by more than chance would have it: the "
+        f"lowest q_value is {lowest:.3g}, and fdr is {fdr:g}."
+    )
 
 
 def _mine(scope: Scope, name: str, baskets: Table) -> Period:
@@ -189,7 +218,8 @@ def _counts(engine: Engine, own: Period, other: Period) -> Statement:
     both = f"own.n AS n_{own.name}, coalesce(other.n, 0) AS n_{other.name}"
     joined = Sql(f"{own.sets} AS own LEFT JOIN ({counted}) AS other USING (key)")
     return rows_of(
-        rows_of(joined, columns=f"key, own.items, {both}"), columns="key, items, n_before, n_after"
+        rows_of(joined, columns=f"key, segment, own.items, {both}"),
+        columns="key, segment, items, n_before, n_after",
     )
 
 

@@ -49,7 +49,7 @@ def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
     if not question.has_threshold:
         yield f"The threshold falls until there are {counted(question.top or 0, question.noun)}."
     elif question.by:
-        yield f"Each {question.by} is mined on its own, with a threshold of its own."
+        yield f"Each {question.segment_noun} is mined on its own, with a threshold of its own."
     else:
         yield f"The threshold comes to a count of {question.threshold(seen.baskets):,}{caveat}."
 

@@ -5,42 +5,48 @@ and γ sets are steady, emerging and faded. As in its Figure 3:
 
 1. Pn is mined first, and its frequent sets are the first β sets (`_go_back`).
 2. Going back from Pn-1 to P1, those are counted in each partition, and stay β for as long as they
-   are frequent from there to Pn (`_count_last_sets`, and `stretches` in the SQL).
+   are frequent from there to Pn (`_go_back`, and `stretches` in the SQL).
 3. Each partition is mined too, and a set that is frequent only there is γ (`_mine`).
 4. A set that holds back to P1 and was frequent in the original database is α. On a view that
    database is not read again (`_period_zero`).
+
+With `by`, a segment's periods are those in which it has baskets.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import NULL, Sql, Statement, join, literal, rows_of, sql
+from incdb.engine.sql import NULL, Sql, Statement, join, literal, rows_of, sql, union
 from incdb.errors import UsageError
+from incdb.mining import answer
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
 from incdb.mining.fresh import Summary
 from incdb.mining.kernel import Baskets
-from incdb.mining.question import Question
+from incdb.mining.question import Question, least_meant
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
 from incdb.mining.sharded import count_with_items
+from incdb.mining.survey import sizes_of
 from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
-from incdb.sources.window import Instant
+from incdb.sources.window import PERIODS, Instant
 from incdb.storage.baskets import BasketStore, Snapshot, StoreRecord
-from incdb.storage.per_segment import PerSegment
+from incdb.storage.per_segment import PerSegment, scaled
 from incdb.storage.sync import sync
 from incdb.views import recent as recents
 from incdb.views.recent import Recent
 from incdb.views.stored import StoredView
 from incdb.wording import counted
 
-PERIODS = ("day", "week", "month", "quarter", "year")
-
 _NO_SETS = Statement(
-    "SELECT 0 AS period, 0::UHUGEINT AS key, []::INTEGER[] AS items, 0::BIGINT AS n LIMIT 0"
+    "SELECT 0 AS period, 0::UHUGEINT AS key, 0 AS segment, []::INTEGER[] AS items, 0::BIGINT AS n "
+    "LIMIT 0"
+)
+_NO_PERIODS = Statement(
+    "SELECT 0 AS period, 0 AS segment, 0::BIGINT AS baskets, 0::BIGINT AS begins LIMIT 0"
 )
 
 
@@ -88,8 +94,8 @@ def of_view(view: StoredView, wish: Wish) -> tuple[Table, Summary]:
 def _check(question: Question, has_time: bool, wish: Wish) -> None:
     if question.is_rules or question.min_support is None:
         raise UsageError("trends is for itemsets with a min_support, which each period must reach.")
-    if question.kind != "all" or question.top or question.by:
-        raise UsageError("trends classes every frequent itemset: leave out kind, top and by.")
+    if question.kind != "all" or question.top:
+        raise UsageError("trends classes every frequent itemset: leave out kind and top.")
     if wish.period is not None and wish.period not in PERIODS:
         raise UsageError(f"period must be one of {', '.join(PERIODS)}; not {wish.period!r}.")
     if not has_time and (wish.since is not None or wish.period is not None):
@@ -104,16 +110,15 @@ class _Trends:
         self.fragments, self.max_size, self.wish = store.at(snapshot), max_size, wish
         self._frequent = self.engine.make("frequent", _NO_SETS)
         self._counts = self.engine.make("counts", _NO_SETS)
-        self._periods: list[str] = []
+        self._periods = self.engine.make("periods", _NO_PERIODS)
         self._notes: list[str] = []
+        self._support = least_meant(scope.question.min_support)
+        self._least = max(scope.question.min_count or 1, wish.min_count)
 
     def classify(self, recent: Recent | None) -> tuple[Table, Summary]:
         """Classify the sets. The summary is of all periods together."""
         engine, time_type, period = self.engine, self.store.record.types.time, self.wish.period
-        first, is_later = (
-            Sql(f"NULL::{time_type}"),
-            f"tid IN (FROM {recent.tids})" if recent else "true",
-        )
+        first, is_later = Sql(f"NULL::{time_type}"), recent.is_added if recent else "true"
         if self.wish.since is not None:
             first = windows.moment(
                 windows.parse(engine, self.wish.since, time_type, "since"), time_type
@@ -125,22 +130,27 @@ class _Trends:
         baskets = self._go_back(self._cut(engine.shards.make("later", later)))
         baskets += self._period_zero(rows_of(self.fragments, f"NOT ({is_later})"), recent)
         decoder = self.scope.decoder(rows_of(self._frequent, columns="unnest(items) AS id"))
-        periods = Statement(
-            f"FROM (VALUES {join(self._periods)}) AS _(period, baskets, begins, stretch_threshold)"
-        )
         classes = sql(
-            "analysis/trends:classes", frequent=self._frequent, counts=self._counts, periods=periods
+            "analysis/trends:classes",
+            frequent=self._frequent,
+            counts=self._counts,
+            periods=self._periods,
+            threshold=scaled("total_baskets", self._support, self._least, baskets),
         )
-        rows = sql(
+        select = sql(
             "analysis/trends:rows",
             sets=decoder.with_ordinals(classes),
             items=decoder.items(),
             since=windows.moment(Sql("begins"), time_type),
-            more=join(decoder.label_columns(itemset="ordinals")),
+            more=join([*decoder.label_columns(itemset="ordinals"), *answer.by_column(self.scope)]),
+            segment=answer.by_order(self.scope),
         )
-        return engine.make("trends", rows), Summary(
-            baskets, self._threshold(baskets), tuple(self._notes)
-        )
+        rows = answer.named(self.scope, engine.make("trends", select))
+        if not rows.size:
+            self._notes.append("No itemset is frequent in any period. Try a lower min_support.")
+        sizes = Statement(f"SELECT sum(baskets) AS n FROM {self._periods} GROUP BY segment")
+        fewest = engine.value(rows_of(sizes, columns="min(n)"))
+        return rows, Summary(baskets, self._threshold(fewest), tuple(self._notes))
 
     def _threshold(self, baskets: int) -> int:
         return max(self.scope.question.threshold(baskets), self.wish.min_count)
@@ -176,60 +186,57 @@ class _Trends:
 
     def _go_back(self, periods: list[Period]) -> int:
         """Mine periods n down to 1, and give the number of their baskets."""
-        stretch, last = 0, None
+        engine, last_items = self.engine, list[Statement]()
+        last_sets = engine.make("last", _NO_SETS)
         for number, (_, baskets, begins) in reversed(list(enumerate(periods, start=1))):
-            self.engine.report(f"mining period {number}")
-            stretch += baskets.size
-            self._add_period(number, baskets.size, begins, self._threshold(stretch))
+            engine.report(f"mining period {number}")
             frequent = self._mine(number, baskets)
-            last = last or frequent
-            self._count_last_sets(number, len(periods), baskets, last, frequent)
-        return stretch
+            is_last = (
+                f"segment NOT IN (SELECT segment FROM {self._periods} WHERE period > {number})"
+            )
+            if engine.count(frequent.sizes.rows, is_last):
+                last_items.append(rows_of(frequent.items, is_last))
+                engine.insert(
+                    last_sets, rows_of(self._frequent, f"period = {number} AND {is_last}")
+                )
+            self._add_period(number, frequent.sizes, begins)
+            counts = count_with_items(
+                Baskets.of(baskets), union(last_items), last_sets, frequent.itemsets
+            )
+            engine.insert(self._counts, rows_of(counts, "n > 0", f"key, n, {number} AS period"))
+        return sum(period.baskets.size for period in periods)
 
     def _period_zero(self, fragments: Sql, recent: Recent | None) -> int:
         if recent and recent.earlier_sets:
-            size = recent.earlier_baskets
-            self._add_frequent(0, rows_of(recent.earlier_sets, f"n >= {self._threshold(size)}"))
+            size, sizes = recent.earlier_baskets, PerSegment.single(recent.earlier_baskets)
+            is_frequent = f"n >= {self._threshold(size)}"
+            self._add_frequent(0, rows_of(recent.earlier_sets, is_frequent, "*, 0 AS segment"))
         else:
             baskets = self._baskets(fragments)
-            size = baskets.size
-            self._mine(0, baskets)
+            size, sizes = baskets.size, self._mine(0, baskets).sizes
         firsts = self.engine.shards.gather(rows_of(fragments, columns="min(ts) AS ts"))
-        self._add_period(
-            0, size, self.engine.value(rows_of(firsts, columns="epoch_us(min(ts))")), 0
-        )
+        self._add_period(0, sizes, self.engine.value(rows_of(firsts, columns="epoch_us(min(ts))")))
         return size
 
     def _baskets(self, fragments: Sql) -> Table:
         return self.engine.shards.make("baskets", self.store.baskets(fragments, self.max_size))
 
     def _mine(self, number: int, table: Table) -> Frequent:
-        baskets = Baskets.of(table)
-        sizes, threshold = (
-            PerSegment.single(table.size),
-            PerSegment.single(self._threshold(table.size)),
-        )
-        frequent = search(self.scope, baskets, baskets.count_items(self.engine), sizes, threshold)
+        scope, baskets, sizes = self.scope, Baskets.of(table), sizes_of(self.scope, table)
+        threshold = sizes.scaled(self._support, self._least)
+        with scope.blaming_a_segment(sizes):
+            frequent = search(scope, baskets, baskets.count_items(self.engine), sizes, threshold)
         self._add_frequent(number, frequent.sets)
         return frequent
-
-    def _count_last_sets(
-        self, number: int, final: int, baskets: Table, last: Frequent, own: Frequent
-    ) -> None:
-        """Count the final period's frequent sets in this one."""
-        sets = rows_of(self._frequent, f"period = {final}")
-        counts = count_with_items(Baskets.of(baskets), last.items, sets, own.itemsets)
-        self.engine.insert(self._counts, rows_of(counts, "n > 0", f"key, n, {number} AS period"))
 
     def _add_frequent(self, number: int, sets: Sql) -> None:
         constraint = self.scope.constraint
         passing = self.scope.sets_passing(sets, constraint.condition)
-        rows = rows_of(passing, columns=f"key, items, n, {number} AS period")
+        rows = rows_of(passing, columns=f"key, segment, items, n, {number} AS period")
         self._frequent.size += self.engine.insert(self._frequent, rows, constraint.values)
         self.scope.budget.admit(self._frequent.size)
 
-    def _add_period(
-        self, number: int, baskets: int, begins: Instant | None, stretch_threshold: int
-    ) -> None:
+    def _add_period(self, number: int, sizes: PerSegment, begins: Instant | None) -> None:
         time = NULL if begins is None else begins
-        self._periods.append(f"({number}, {baskets}, {time}::BIGINT, {stretch_threshold})")
+        columns = f"{number} AS period, segment, n AS baskets, {time} AS begins"
+        self.engine.insert(self._periods, rows_of(sizes.rows, columns=columns))

@@ -1,6 +1,6 @@
 """Baskets to ask questions of."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from incdb.mining.question import Question, one_of, ratio, share, whole
 from incdb.mining.trimming import KINDS
 from incdb.sources.dataset import Dataset
 from incdb.sources.describe import Described
+from incdb.sources.types import one_or_more
 from incdb.storage.session import Session
 from incdb.wording import counted
 
@@ -53,12 +54,12 @@ class Baskets(Sourced):
         params: Mapping[str, object] | None = None,
         kind: str = "all",
         top: int | None = None,
-        by: str | None = None,
+        by: str | Sequence[str] | None = None,
     ) -> Query:
         """The itemsets that are in a share (or a number) of the baskets and satisfy `where`.
 
         `kind` may be "closed" or "maximal". `top` keeps the most frequent, ties included. `by`
-        names a column, each of whose values is mined against its own number of baskets.
+        names a column or several; each of their values is mined against its own number of baskets.
         """
         kind = one_of(kind, KINDS, "kind")
         return self._query(min_support, min_count, where, params, top, by, kind=kind)
@@ -75,9 +76,9 @@ class Baskets(Sourced):
         redundant: bool = True,
         top: int | None = None,
         per: str | None = None,
-        rank_by: str | None = None,
+        rank_by: str | Sequence[str] | None = None,
         measures: Iterable[str] | str | None = None,
-        by: str | None = None,
+        by: str | Sequence[str] | None = None,
     ) -> Query:
         """The rules `lhs => rhs` that reach the thresholds and satisfy `where`.
 
@@ -113,13 +114,11 @@ class Baskets(Sourced):
         where: str | None,
         params: Mapping[str, object] | None,
         top: int | None,
-        by: str | None,
+        by: str | Sequence[str] | None,
         **options: Any,
     ) -> Query:
         if params is not None and not isinstance(params, Mapping):
             raise UsageError(f"params must map names to values, not be a {type(params).__name__}.")
-        if by is not None and not isinstance(by, str):
-            raise UsageError(f"by must be the name of a column, not {by!r}.")
         dataset = self._dataset if by is None else self._segmented(by)
         question = Question(
             share(min_support, "min_support"),
@@ -137,11 +136,23 @@ class Baskets(Sourced):
             self._session, dataset, replace(question, attributes=tuple(constraint.attributes))
         )
 
-    def _segmented(self, by: str) -> Dataset:
-        source, warehouse = replace(self._dataset.source, by=by), self._session.warehouse
+    def _segmented(self, by: object) -> Dataset:
+        columns = _names(by, "by")
+        source, warehouse = (
+            replace(self._dataset.source, by=one_or_more(columns)),
+            self._session.warehouse,
+        )
         with (
             self._session.reading() as state,
             source.open(warehouse, state.engine, settles=True) as lines,
         ):
             lines.types()
-            return replace(self._dataset, source=replace(source, by=lines.rows.column(by, "by")))
+            spelled = tuple(dict.fromkeys(lines.rows.column(column, "by") for column in columns))
+        return replace(self._dataset, source=replace(source, by=one_or_more(spelled)))
+
+
+def _names(given: object, argument: str) -> tuple[str, ...]:
+    names = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if not all(isinstance(name, str) for name in names):
+        raise UsageError(f"{argument} must be the name of a column, or a list; not {given!r}.")
+    return names

@@ -7,6 +7,7 @@ from typing import Any
 from incdb.analysis import asked, comparison, context, trends
 from incdb.analysis.asked import Asked
 from incdb.analysis.explain import explain
+from incdb.analysis.periods import Digest, Given, Times
 from incdb.api import settings
 from incdb.api.definition import is_stored
 from incdb.api.result import Result, Tabular
@@ -18,6 +19,7 @@ from incdb.mining.question import Question, whole
 from incdb.paths import PathLike
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
+from incdb.sources.window import instant
 from incdb.storage.session import Session
 from incdb.views import lifecycle
 from incdb.views.catalog import Definition
@@ -125,14 +127,24 @@ class Query(Tabular):
                 settings.publish(chosen["publish"]),
             )
 
-    def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
+    def compare(self, before: Times, after: Times) -> Result:
         """Each row of either period's answer, measured in both. A period lacks its end."""
+        return self._compared(Given(before, after))
+
+    def digest(self, period: str = "week", against: int = 4, fdr: float = 0.05) -> Result:
+        """What changed by more than chance in the last whole period, `against` so many before it.
+
+        Of the rows given, a share of `fdr` may be expected to be false alarms.
+        """
+        return self._compared(Digest(period, against, fdr, instant(self._session.now())))
+
+    def _compared(self, periods: Given | Digest) -> Result:
         warehouse, question = self._session.warehouse, self._question
         with self._session.reading() as state, warehouse.noting() as said:
             rows, summary = comparison.of_source(
-                state.engine, warehouse, self._dataset, question, self._budget, before, after
+                state.engine, warehouse, self._dataset, question, self._budget, periods
             )
-            noun, heading = question.noun, comparison.HEADING
+            noun, heading = question.noun, periods.heading
             return Result(
                 self._session, rows, summary, noun, heading=heading, on_sources=said, ask=self._ask
             )

@@ -9,6 +9,7 @@ from typing import Any
 
 from incdb.analysis import asked, comparison, context, tracked, trends
 from incdb.analysis.asked import Asked
+from incdb.analysis.periods import Digest, Given, Times
 from incdb.api import settings
 from incdb.api.definition import as_typed
 from incdb.api.result import Result, Tabular
@@ -135,17 +136,24 @@ class View(Tabular):
         """Every itemset whose count the view keeps, frequent or not."""
         return self._read("itemset", tracked.itemsets)
 
-    def compare(self, before: comparison.Times, after: comparison.Times) -> Result:
+    def compare(self, before: Times, after: Times) -> Result:
         """Like `Query.compare`, in the baskets that the view held at its last refresh."""
+        return self._compared(Given(before, after))
+
+    def digest(self, period: str = "week", against: int = 4, fdr: float = 0.05) -> Result:
+        """Like `Query.digest`, in the baskets that the view held at its last refresh."""
+        return self._compared(Digest(period, against, fdr, windows.instant(self._session.now())))
+
+    def _compared(self, periods: Given | Digest) -> Result:
         with self._open() as view:
-            rows, summary = comparison.of_view(view, before, after)
+            rows, summary = comparison.of_view(view, periods)
             noun = view.record.definition.question.noun
             return Result(
                 self._session,
                 rows,
                 summary,
                 noun,
-                heading=comparison.HEADING,
+                heading=periods.heading,
                 ask=partial(asked.of_view, view),
             )
 

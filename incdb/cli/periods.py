@@ -1,6 +1,8 @@
 """Commands that ask what changed over time, in a view or in a source."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,13 +12,18 @@ from incdb.cli.connection import Connection
 from incdb.cli.options import NameOrSource, Since
 from incdb.cli.output import Output
 from incdb.cli.queries import PANEL
-from incdb.cli.questions import AnyQuestion, Constraint, Support, question
+from incdb.cli.questions import AnyQuestion, By, Constraint, Support, question
 from incdb.errors import UsageError
+
+if TYPE_CHECKING:
+    from incdb import Query, View
+    from incdb.cli.writer import Writer
 
 Period = Annotated[
     tuple[str, str], typer.Option(help="A period, which lacks its end.", metavar="START END")
 ]
 
+_UNIT = typer.Option(help="day, week, month, quarter or year.", metavar="UNIT")
 _HAS_QUESTION = "A view has its own question. For a source, give --item or --layout."
 
 
@@ -31,14 +38,26 @@ def compare(
     connection: Connection,
 ) -> None:
     """Measure rules or itemsets in two periods, and test each change."""
-    if baskets.given():
-        with output.open(connection, name, baskets.item_info) as (db, writer):
-            writer.result(asked.of(baskets.of(db, name)).compare(before, after))
-    elif asked.given():
-        raise UsageError(_HAS_QUESTION)
-    else:
-        with output.open(connection) as (db, writer):
-            writer.result(db.view(name).compare(before, after))
+    with _query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+        writer.result(subject.compare(before, after))
+
+
+@command(PANEL)
+def digest(
+    name: NameOrSource,
+    baskets: BasketOptions,
+    asked: AnyQuestion,
+    output: Output,
+    connection: Connection,
+    period: Annotated[str, _UNIT] = "week",
+    against: Annotated[int, typer.Option(help="The number of earlier periods.", metavar="N")] = 4,
+    fdr: Annotated[
+        float, typer.Option(help="The share of rows that may be false alarms.", metavar="SHARE")
+    ] = 0.05,
+) -> None:
+    """List what changed by more than chance in the last whole period."""
+    with _query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+        writer.result(subject.digest(period, against, fdr))
 
 
 @command(PANEL)
@@ -49,19 +68,32 @@ def trends(
     output: Output,
     connection: Connection,
     since: Since = None,
-    period: Annotated[
-        str | None, typer.Option(help="day, week, month, quarter or year.", metavar="UNIT")
-    ] = None,
+    period: Annotated[str | None, _UNIT] = None,
     min_support: Support = None,
+    by: By = None,
     min_count: Annotated[int, question("The least count in a period.", "N")] = 2,
 ) -> None:
     """Class itemsets as steady, emerging or faded."""
     if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):
-            query = baskets.of(db, name).itemsets(min_support, **constraint.given())
+            query = baskets.of(db, name).itemsets(min_support, by=by, **constraint.given())
             writer.result(query.trends(since, period, min_count))
-    elif constraint.given() or min_support is not None:
+    elif constraint.given() or min_support is not None or by:
         raise UsageError(_HAS_QUESTION)
     else:
         with output.open(connection) as (db, writer):
             writer.result(db.view(name).trends(since, period, min_count))
+
+
+@contextmanager
+def _query_or_view(
+    name: str, baskets: BasketOptions, asked: AnyQuestion, output: Output, connection: Connection
+) -> Iterator[tuple["Query | View", "Writer"]]:
+    if baskets.given():
+        with output.open(connection, name, baskets.item_info) as (db, writer):
+            yield asked.of(baskets.of(db, name)), writer
+    elif asked.given():
+        raise UsageError(_HAS_QUESTION)
+    else:
+        with output.open(connection) as (db, writer):
+            yield db.view(name), writer

@@ -21,6 +21,7 @@ Support = Annotated[
 Confidence = Annotated[
     float | None, question("A rule's least confidence, such as 0.6.", "SHARE", parser=share)
 ]
+By = Annotated[list[str] | None, question("Mine its values apart; may be repeated.", "COLUMN")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +52,7 @@ class Constraint(Group):
 
 @dataclass(frozen=True, kw_only=True)
 class _Question(Constraint, Threshold):
-    by: Annotated[str | None, question("Mine each of its values apart.", "COLUMN")] = None
+    by: By = None
     top: Annotated[int | None, _trim("The most frequent; needs no threshold.", "N")] = None
 
 

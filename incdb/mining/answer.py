@@ -9,8 +9,8 @@ from incdb.mining.scope import Scope
 from incdb.storage.dictionary import Decoder
 from incdb.storage.per_segment import PerSegment
 
-BY = "incdb_by"
-"""The column of a segment's value, until `named` gives it the user's name for it."""
+_BY = "incdb_by"
+"""The columns of a segment's value are numbered, until `named` gives them the user's names."""
 
 
 def answer(scope: Scope, frequent: Frequent) -> Table:
@@ -61,23 +61,25 @@ def kept_rules(scope: Scope, frequent: Frequent) -> Sql:
 
 
 def by_column(scope: Scope, segment: str = "segment") -> list[str]:
-    """With `by`, the column to select last."""
-    return [f"{scope.dictionary.value_of(segment)} AS {BY}"] if scope.question.by else []
+    """With `by`, the columns to select last."""
+    values = scope.question.by_columns(scope.dictionary.value_of(segment)).values()
+    return [f"{value} AS {_BY}{number}" for number, value in enumerate(values)]
 
 
 def by_order(scope: Scope) -> Sql:
     """With `by`, what an ORDER BY begins with."""
-    return Sql(f"{BY} ASC NULLS LAST," if scope.question.by else "")
+    numbers = range(len(scope.question.by_columns()))
+    return join((f"{_BY}{number} ASC NULLS LAST," for number in numbers), " ")
 
 
 def named(scope: Scope, rows: Table) -> Table:
-    """Give the column from `by_column` its name."""
-    if column := scope.question.by:
+    """Give the columns from `by_column` their names."""
+    for number, column in enumerate(scope.question.by_columns()):
         if column.lower() in scope.engine.columns(rows):
             raise UsageError(
                 f"The answer has a column {column!r} of its own. Rename by's in a SELECT."
             )
-        scope.engine.run(f"ALTER TABLE {rows} RENAME COLUMN {BY} TO {name(column)}")
+        scope.engine.run(f"ALTER TABLE {rows} RENAME COLUMN {_BY}{number} TO {name(column)}")
     return rows
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, rows_of
+from incdb.engine.sql import Sql, join, rows_of
 from incdb.mining import notes, top
 from incdb.mining.answer import answer
 from incdb.mining.budget import Budget
@@ -16,6 +16,7 @@ from incdb.mining.scope import Scope
 from incdb.mining.search import search
 from incdb.mining.survey import Dates, Survey, Window, sizes_of, survey
 from incdb.sources.dataset import Dataset
+from incdb.sources.types import parts
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.per_segment import PerSegment
@@ -23,6 +24,7 @@ from incdb.storage.per_segment import PerSegment
 
 class Segment(NamedTuple):
     value: object
+    """A tuple, if `by` has several columns."""
     baskets: int
     threshold: int
     name: str
@@ -89,7 +91,10 @@ def segments_of(
     if not dictionary.segments:
         return ()
     known = Sql(f"{dictionary.segments} JOIN ({sizes.rows}) USING (segment)")
-    columns = f"by_value, n, {threshold.of()}, coalesce(by_value::VARCHAR, '(none)')"
+    fields = dictionary.engine.value(rows_of(dictionary.segments, columns="any_value(by_value)"))
+    values = parts("by_value", len(fields) if isinstance(fields, dict) else 1)
+    texts = join(f"coalesce({value}::VARCHAR, '(none)')" for value in values)
+    columns = f"({join(values)}), n, {threshold.of()}, concat_ws(', ', {texts})"
     rows = dictionary.engine.run(f"{rows_of(known, 'n > 0', columns)} ORDER BY n DESC, by_value")
     return tuple(Segment(*row) for row in rows)
 

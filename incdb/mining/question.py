@@ -9,6 +9,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from incdb.errors import UsageError
+from incdb.sources.types import each, parts
 from incdb.storage.per_segment import PerSegment
 
 _ROWS = {
@@ -47,7 +48,7 @@ class Question:
     per: str | None = None
     rank_by: str = "count"
     measures: tuple[str, ...] = ()
-    by: str | None = None
+    by: str | tuple[str, ...] | None = None
     label: str | None = None
     """The column of the item info whose values are shown beside the items."""
     attributes: tuple[str, ...] = field(default=(), compare=False)
@@ -102,8 +103,17 @@ class Question:
     @property
     def identity(self) -> list[str]:
         """The columns that tell one row of the answer from another."""
-        columns = list(_ROWS[self.query][1])
-        return [self.by, *columns] if self.by else columns
+        return [*each(self.by), *_ROWS[self.query][1]]
+
+    @property
+    def segment_noun(self) -> str:
+        """What a segment is called, such as `store` or `(store, month)`."""
+        return self.by if isinstance(self.by, str) else f"({', '.join(each(self.by))})"
+
+    def by_columns(self, by_value: str = "by_value") -> dict[str, str]:
+        """SQL for each column of `by`, given that for a segment's whole value."""
+        columns = each(self.by)
+        return dict(zip(columns, parts(by_value, len(columns)), strict=True))
 
     def threshold(self, baskets: int) -> int:
         """The least count that is frequent among this many baskets."""

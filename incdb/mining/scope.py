@@ -76,9 +76,11 @@ class Scope:
             smallest = self.dictionary.value_of(
                 f"({rows_of(sizes.rows, 'n > 0', 'arg_min(segment, n)')})"
             )
-            value = self.engine.value(f"SELECT {smallest}::VARCHAR")
+            columns = self.question.by_columns(smallest)
+            values = self.engine.row(f"SELECT {join(f'{v}::VARCHAR' for v in columns.values())}")
+            told = ", ".join(f"{c} {value!r}" for c, value in zip(columns, values, strict=True))
             raise type(error)(
-                f"{error} The smallest segment is {self.question.by} {value!r}. With by, you can "
+                f"{error} The smallest segment is {told}. With by, you can "
                 "give min_count as well as min_support, as a floor for small segments."
             ) from error
 

@@ -92,7 +92,8 @@ def survey(
         dictionary.add_segments(counts)
         sizes = PerSegment.read(engine, engine.make("sizes", dictionary.with_segments(counts)))
         tids, baskets = baskets, engine.value(rows_of(counts, columns="sum(n)")) or 0
-        said += notes.on_split_baskets(engine, each, dataset.source.by) if baskets > tids else []
+        if baskets > tids:
+            said += notes.on_split_baskets(engine, each, question.segment_noun)
     dictionary.fill(dictionary.occurring(rows), question.thresholds(sizes).of())
     info = dataset.read_info(warehouse, engine, types.item, question.attributes)
     scope = Scope(question, dictionary, info, budget)

@@ -19,7 +19,7 @@ from incdb.sources.item_info import ItemInfo
 from incdb.sources.level import Levels
 from incdb.sources.needs import Needs, Slots
 from incdb.sources.rows import FILE, Rows
-from incdb.sources.types import Types, element_of, is_nested, plain, wider
+from incdb.sources.types import Types, each, element_of, is_nested, one_or_more, plain, wider
 from incdb.sources.warehouse import Warehouse
 
 
@@ -27,8 +27,8 @@ from incdb.sources.warehouse import Warehouse
 class Source(shape.Shape):
     is_stable: bool = True
     """Whether an unchanged file is sure to give the same lines: see `row_filter.is_stable`."""
-    by: str | None = None
-    """The column whose values are mined apart."""
+    by: str | tuple[str, ...] | None = None
+    """The column, or the columns, whose values are mined apart."""
     level: ItemInfo | None = None
     """The item info whose level is mined in place of the items."""
     settings: dict[str, str] = field(default_factory=dict, hash=False)
@@ -69,7 +69,7 @@ class Source(shape.Shape):
 
     @property
     def other_columns(self) -> tuple[str, ...]:
-        return (*self.tid, *filter(None, [self.time, self.time_of_day, self.by]))
+        return (*self.tid, *filter(None, [self.time, self.time_of_day]), *each(self.by))
 
     @property
     def shard_key(self) -> Sql:
@@ -81,7 +81,7 @@ class Source(shape.Shape):
         are_known = bool(self.columns) or self.has_only_items
         slots = Slots(self.other_columns, are_known, self.separator, self.dialect == "spmf")
         return Needs(
-            (*self.tid, *self.item_columns, *filter(None, [self.by])),
+            (*self.tid, *self.item_columns, *each(self.by)),
             self.time,
             self.row_filter,
             line if self.tid and self.layout == "long" else (),
@@ -131,7 +131,7 @@ class Lines:
             tuple(plain(self._type(column, "tid")) for column in source.tid),
             self.levels.kind if self.levels else self.item_type(),
             self._time[1],
-            self._segment_type(),
+            one_or_more(tuple(self._single_type(column, "by") for column in each(source.by))),
         )
         if stored is None:
             return now
@@ -139,7 +139,9 @@ class Lines:
             tuple(map(wider, stored.tid, now.tid, source.tid)),
             wider(stored.item, now.item, self.levels.column if self.levels else source.item),
             wider(stored.time, now.time, source.time or ""),
-            now.segment and wider(stored.segment or now.segment, now.segment, source.by or ""),
+            one_or_more(
+                tuple(map(wider, each(stored.segment), each(now.segment), each(source.by)))
+            ),
         )
 
     def check(self, types: Types) -> None:
@@ -204,8 +206,8 @@ class Lines:
     ) -> Statement:
         source, more = self.source, ""
         item, is_list = self._item(self.item_type() if self.levels else types.item)
-        if source.by and types.segment:
-            more = f", {self._cast(source.by, 'by', types.segment)} AS by_value"
+        if source.by:
+            more = f", {self._packed(each(source.by), 'by', each(types.segment))} AS by_value"
         lines = sql(
             "sources/lines:select",
             tid=self._tid(types),
@@ -274,12 +276,17 @@ class Lines:
         return _as_type(value, f"{kind}[]" if is_list else kind), is_list
 
     def _tid(self, types: Types) -> Sql:
-        parts = [self._cast(c, "tid", t) for c, t in zip(self.source.tid, types.tid, strict=True)]
-        if len(parts) < 2:
-            return parts[0] if parts else TRUE
-        known = join((f"{part} IS NOT NULL" for part in parts), " AND ")
+        columns = self.source.tid
+        if len(columns) < 2:
+            return self._packed(columns, "tid", types.tid) if columns else TRUE
+        known = join((f"{name(self.rows.column(c, 'tid'))} IS NOT NULL" for c in columns), " AND ")
+        return Sql(f"CASE WHEN {known} THEN {self._packed(columns, 'tid', types.tid)} END")
+
+    def _packed(self, columns: tuple[str, ...], argument: str, kinds: tuple[str, ...]) -> Sql:
+        """One column's value, or a struct of several."""
+        parts = [self._cast(c, argument, kind) for c, kind in zip(columns, kinds, strict=True)]
         fields = join(f"part{number} := {part}" for number, part in enumerate(parts))
-        return Sql(f"CASE WHEN {known} THEN struct_pack({fields}) END")
+        return parts[0] if len(parts) == 1 else Sql(f"struct_pack({fields})")
 
     def _cast(self, column: str, argument: str, kind: str) -> Sql:
         return _as_type(name(self.rows.column(column, argument)), kind)
@@ -287,12 +294,10 @@ class Lines:
     def _type(self, column: str, argument: str) -> str:
         return self.rows.columns[self.rows.column(column, argument)]
 
-    def _segment_type(self) -> str | None:
-        if self.source.by is None:
-            return None
-        kind = self._type(self.source.by, "by")
+    def _single_type(self, column: str, argument: str) -> str:
+        kind = self._type(column, argument)
         if is_nested(kind):
-            raise SourceError(f"Column {self.source.by!r} is {kind}; by takes single values.")
+            raise SourceError(f"Column {column!r} is {kind}; {argument} takes single values.")
         return plain(kind)
 
 

@@ -16,7 +16,23 @@ class Types:
     tid: tuple[str, ...]
     item: str
     time: str
-    segment: str | None = None
+    segment: str | tuple[str, ...] | None = None
+    """One for each column, if `by` has several."""
+
+
+def each(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """None, one or several names, as a tuple."""
+    return (given,) if isinstance(given, str) else given or ()
+
+
+def one_or_more(names: tuple[str, ...]) -> str | tuple[str, ...] | None:
+    """The reverse of `each`."""
+    return names[0] if len(names) == 1 else names or None
+
+
+def parts(value: str, count: int) -> list[str]:
+    """SQL for each column of a value that stands for `count` of them, as `by_value` does."""
+    return [value] if count == 1 else [f"({value}).part{number}" for number in range(count)]
 
 
 def plain(kind: str) -> str:

@@ -15,6 +15,8 @@ Instant = int
 END_OF_TIME: Instant = 2**63 - 1
 """The cutoff of a window over no lines."""
 
+PERIODS = ("day", "week", "month", "quarter", "year")
+
 _DAY = 86_400_000_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -57,12 +59,15 @@ def span(engine: Engine, lines: Sql, window: str | None, now: Instant, time_type
     """
     if window is None:
         return Span()
-    is_due = f"ts <= {moment(now + _DAY, time_type)}"
-    times = f"max(ts) FILTER ({is_due}) AS due, max(ts) AS newest"
+    times = f"max(ts) FILTER ({is_due(now, time_type)}) AS due, max(ts) AS newest"
     each = engine.shards.gather(rows_of(lines, "tid IS NOT NULL AND isfinite(ts)", times))
     limits = "epoch_us(coalesce(max(due), max(newest)) - $window::INTERVAL), epoch_us(max(due))"
     cutoff, end = engine.row(rows_of(each, columns=limits), {"window": window})
     return Span(END_OF_TIME if cutoff is None else cutoff, end)
+
+
+def is_due(now: Instant, time_type: str) -> Sql:
+    return Sql(f"ts <= {moment(now + _DAY, time_type)}")
 
 
 def moment(instant: Instant | Sql, time_type: str) -> Sql:

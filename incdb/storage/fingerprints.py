@@ -10,7 +10,7 @@ value of a compressed column.
 import re
 
 from incdb.engine.sql import Sql
-from incdb.sources.types import Types
+from incdb.sources.types import Types, each, parts
 
 MASK = 2**63 - 1
 
@@ -32,8 +32,8 @@ def of_line(types: Types, salt: int, *, has_time: bool) -> Sql:
         columns |= {"tid.file": "UBIGINT", "tid.content": "UBIGINT", "tid.copy": "BIGINT"}
     if has_time:
         columns["ts"] = types.time
-    if types.segment:
-        columns["by_value"] = types.segment
+    kinds = each(types.segment)
+    columns |= zip(parts("by_value", len(kinds)), kinds, strict=True)
     mixed = seed = f"{salt}::UBIGINT"
     for column, kind in columns.items():
         for word in _words(column, kind):

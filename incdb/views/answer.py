@@ -32,8 +32,8 @@ class AnswerTable:
 
     def rows(self) -> Statement:
         """The rows in their order. A segment that is written anew lies at the table's end."""
-        by = self.view.definition.question.by
-        order = f"{name(by)} ASC NULLS LAST, rowid ASC" if by else "rowid ASC"
+        by = self.view.definition.question.by_columns()
+        order = join([*(f"{name(column)} ASC NULLS LAST" for column in by), "rowid ASC"])
         return Statement(f"SELECT * FROM {self.table} ORDER BY {order}")
 
     def replace(self, rows: Table, now: Instant, values: Sql | None = None) -> None:
@@ -41,10 +41,9 @@ class AnswerTable:
         engine, view, table = self.state.engine, self.view, self.table
         in_order, is_replaced = Statement(f"SELECT * FROM {rows} ORDER BY rowid"), TRUE
         if values:
-            column = f"{table}.{name(view.definition.question.by or '')}"
-            is_replaced = Sql(
-                f"EXISTS ({rows_of(values, f'by_value IS NOT DISTINCT FROM {column}')})"
-            )
+            by = view.definition.question.by_columns().items()
+            same = (f"{value} IS NOT DISTINCT FROM {table}.{name(column)}" for column, value in by)
+            is_replaced = Sql(f"EXISTS ({rows_of(values, join(same, ' AND '))})")
         old = rows_of(table, is_replaced) if view.last_change else rows_of(rows, "false")
         slots = {"old": old, "new": rows, "same_row": self._same_row}
         changes = sql("views/changes:compare", **slots, run=view.last_run, at=now)

@@ -1,7 +1,7 @@
 """What `trends` needs to set a view's latest baskets against the older ones without reading those.
 
 This module owns two tables: `recent` has the tids of the baskets last added, and `previous` the
-sets that were frequent before them.
+sets that were frequent before them. With `by` the tids have their segments, and no sets are kept.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,8 @@ from incdb.views.stored import StoredView
 class Recent:
     """Stands in for `since` on a view: the baskets last added, and perhaps what came before."""
 
-    tids: Sql
+    is_added: Sql
+    """The condition that a fragment is of one of those baskets."""
     earlier_sets: Sql | None = None
     earlier_baskets: int = 0
 
@@ -26,14 +27,15 @@ class Recent:
 def remember(view: StoredView, scope: Scope, increment: Increment, *, is_void: bool) -> None:
     """Call this before the increment is counted. `is_void` says that the sets no longer hold."""
     record, question = view.record, scope.question
-    if increment.added and not (
-        question.is_rules or question.by or question.top or question.kind != "all"
-    ):
-        added = rows_of(increment.differing, "weight > 0", "tid")
-        frequent = view.tracked(scope).itemsets.reaching(PerSegment.single(record.threshold))
+    is_whole = not question.top and question.kind == "all"
+    if increment.added and question.query == "itemsets" and is_whole:
+        added = rows_of(increment.differing, "weight > 0", "tid, segment" if question.by else "tid")
         view.engine.shards.create(view.table("recent"), added)
-        view.engine.create(view.table("previous"), rows_of(frequent, columns="key, items, n"))
-        record.has_recent, record.earlier = True, Earlier(record.baskets, record.threshold)
+        record.has_recent = True
+        if not question.by:
+            frequent = view.tracked(scope).itemsets.reaching(PerSegment.single(record.threshold))
+            view.engine.create(view.table("previous"), rows_of(frequent, columns="key, items, n"))
+            record.earlier = Earlier(record.baskets, record.threshold)
     if is_void:
         record.earlier = None
 
@@ -43,6 +45,14 @@ def recall(view: StoredView) -> Recent | None:
     if not record.has_recent:
         return None
     tids, earlier = view.table("recent"), record.earlier
+    if segments := view.store.dictionary.segments:
+        added = rows_of(
+            Sql(f"{tids} JOIN {segments} USING (segment)"), columns="tid AS t, by_value AS v"
+        )
+        return Recent(
+            Sql(f"EXISTS ({rows_of(added, 't = tid AND v IS NOT DISTINCT FROM by_value')})")
+        )
+    is_added = Sql(f"tid IN (FROM {tids})")
     if earlier is None or record.definition.question.threshold(earlier.baskets) < earlier.threshold:
-        return Recent(tids)  # the view has been altered since, so period 0 must be mined
-    return Recent(tids, view.table("previous"), earlier.baskets)
+        return Recent(is_added)  # the view has been altered since, so period 0 must be mined
+    return Recent(is_added, view.table("previous"), earlier.baskets)

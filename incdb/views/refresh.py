@@ -132,15 +132,11 @@ class Refresh:
 
     def _notes(self, history: History) -> Iterator[Note]:
         """Measuring every basket must not be what makes a refresh slow, so some notes may stand."""
-        engine, increment, by = (
-            self.engine,
-            self._change.increment,
-            self.record.definition.question.by,
-        )
+        engine, increment, question = self.engine, self._change.increment, self._scope.question
         yield from self._kept("source") if self._on_source is None else self._on_source
         yield from notes.on_left_out(self.view.store.left_out(self._snapshot))
-        if by and (history.passes or self._may_split()):
-            yield from notes.on_split_baskets(engine, history.rows, by)
+        if question.by and (history.passes or self._may_split()):
+            yield from notes.on_split_baskets(engine, history.rows, question.segment_noun)
         else:
             yield from self._kept("split baskets")
         if history.passes or increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1):

@@ -5,6 +5,9 @@
 -- baskets that have it (a, c) and that could have but do not (b, d), before and after.
 SELECT
     CASE WHEN was IS NULL THEN 'after' WHEN is_now IS NULL THEN 'before' ELSE 'both' END AS found_in,
+    s.segment,
+    lhs_key,
+    rhs_key,
     l.ordinals AS lhs_ordinals,
     r.ordinals AS rhs_ordinals,
     s.n_before,
@@ -13,6 +16,8 @@ SELECT
     l.n_after AS lhs_after,
     r.n_before AS rhs_before,
     r.n_after AS rhs_after,
+    coalesce(earlier.n, 0) AS baskets_before,
+    coalesce(later.n, 0) AS baskets_after,
     s.n_before::DOUBLE AS a,
     {trials_before} - a AS b,
     s.n_after::DOUBLE AS c,
@@ -25,35 +30,50 @@ FROM (
 JOIN {sets} AS s ON s.key = either.key
 JOIN {sets} AS l ON l.key = lhs_key
 JOIN {sets} AS r ON r.key = rhs_key
+LEFT JOIN {sizes_before} AS earlier ON earlier.segment = s.segment
+LEFT JOIN {sizes_after} AS later ON later.segment = s.segment
 
--- name: itemsets
--- Reads itemsets counted in two periods; gives them as users see them, the surest change first.
+-- name: corrected
+-- Reads tested rows; gives each its Benjamini–Hochberg `q`, and its `excess`: the later count less
+-- what the earlier rate would have given.
+SELECT
+    *,
+    min(p * tested / place) OVER (ORDER BY place DESC) AS q,
+    (c * b - a * d) / nullif(a + b, 0) AS excess
+FROM (SELECT *, count(*) OVER () AS tested, row_number() OVER (ORDER BY p ASC) AS place FROM {rows})
+
+-- name: rows
+-- Reads corrected rows; gives them as users see them, the surest change first.
 SELECT
     {sides},
     found_in,
     n_before AS count_before,
     n_after AS count_after,
-    n_before / {before} AS support_before,
-    n_after / {after} AS support_after,
+    n_before / nullif(baskets_before, 0) AS support_before,
+    n_after / nullif(baskets_after, 0) AS support_after,
+    {of_rules}
     p AS p_value,
+    q AS q_value,
+    excess,
     {more}
-FROM (SELECT * FROM {rows} OFFSET 0)
-ORDER BY p ASC, if(p < 1e-290, log_p, 0) ASC, n_before + n_after DESC, len(lhs_ordinals) ASC, lhs_ordinals ASC
+FROM (SELECT * FROM {rows} OFFSET 0) AS compared
+WHERE q <= {fdr}
+ORDER BY {first} p ASC, if(p < 1e-290, log_p, 0) ASC, n_before + n_after DESC, {ties}
 
--- name: rules
--- Reads rules counted in two periods; gives them as users see them, the surest change first.
+-- name: whole_periods
+-- Reads the first and last times of lines; gives the starts of the earlier periods and of the last
+-- whole one, that one's end, and how many periods with lines come before it. A line that is not yet
+-- due, as one dated years ahead, moves nothing.
+WITH ended AS (
+    SELECT
+        min(first) AS first,
+        date_trunc({unit}, date_trunc('day', coalesce(max(due), max(last))) + INTERVAL 1 DAY) AS ends,
+        ('1 ' || {unit})::INTERVAL AS length
+    FROM {times}
+)
 SELECT
-    {sides},
-    found_in,
-    n_before AS count_before,
-    n_after AS count_after,
-    n_before / {before} AS support_before,
-    n_after / {after} AS support_after,
-    n_before / nullif(lhs_before, 0) AS confidence_before,
-    n_after / nullif(lhs_after, 0) AS confidence_after,
-    a * {before} / nullif(lhs_before::DOUBLE * rhs_before, 0) AS lift_before,
-    c * {after} / nullif(lhs_after::DOUBLE * rhs_after, 0) AS lift_after,
-    p AS p_value,
-    {more}
-FROM (SELECT * FROM {rows} OFFSET 0)
-ORDER BY p ASC, if(p < 1e-290, log_p, 0) ASC, n_before + n_after DESC, lhs_ordinals ASC, rhs_ordinals ASC
+    epoch_us(ends - length * (1 + least(earlier, {against}))),
+    epoch_us(ends - length),
+    epoch_us(ends),
+    earlier
+FROM (SELECT *, date_sub({unit}, date_trunc({unit}, first), ends) - 1 AS earlier FROM ended)

@@ -2,38 +2,49 @@
 
 -- name: classes
 -- Reads each period's frequent sets, and the last period's counted in the others; gives the classes.
-WITH final AS (SELECT key, items FROM {frequent} WHERE period = (SELECT max(period) FROM {periods})),
+-- A segment numbers its own periods, as `start`.
+WITH periods AS (
+    SELECT
+        *,
+        count(*) FILTER (period > 0) OVER (PARTITION BY segment ORDER BY period ASC) AS start,
+        period > 0 AND period = max(period) OVER (PARTITION BY segment) AS is_last
+    FROM {periods}
+),
+frequent AS (SELECT * FROM {frequent} JOIN periods USING (segment, period)),
+final AS (SELECT key, segment, items FROM frequent WHERE is_last),
 stretches AS (
     SELECT
         key,
+        segment,
         items,
-        period,
+        start,
+        begins,
         sum(coalesce(n, 0)) OVER back AS total,
-        sum(baskets) OVER back AS total_baskets,
-        total >= stretch_threshold AS holds
+        sum(baskets) OVER back AS total_baskets
     FROM final
-    CROSS JOIN (SELECT * FROM {periods} WHERE period > 0)
+    JOIN (SELECT * FROM periods WHERE period > 0) USING (segment)
     LEFT JOIN (SELECT key, period, n FROM {counts}) USING (key, period)
     WINDOW back AS (PARTITION BY key ORDER BY period DESC)
 ),
 longest AS (
     SELECT *
     FROM stretches
-    QUALIFY period = coalesce(max(period) FILTER (NOT holds) OVER (PARTITION BY key), 0) + 1
+    QUALIFY start = coalesce(max(start) FILTER (total < {threshold}) OVER (PARTITION BY key), 0) + 1
 ),
-zero AS (SELECT key, n, baskets FROM {frequent} JOIN {periods} USING (period) WHERE period = 0)
+zero AS (SELECT key, n, baskets, begins FROM frequent WHERE period = 0)
 SELECT
+    segment,
     items,
     if(zero.key IS NULL, 'emerging', 'steady') AS trend,
-    if(zero.key IS NULL, period, 0) AS period,
+    if(zero.key IS NULL, start, 0) AS period,
     total + coalesce(zero.n, 0) AS n,
     total_baskets + coalesce(zero.baskets, 0) AS baskets,
-    (SELECT begins FROM {periods} AS p WHERE p.period = if(zero.key IS NULL, longest.period, 0)) AS begins
+    if(zero.key IS NULL, longest.begins, zero.begins) AS begins
 FROM longest
-LEFT JOIN zero ON zero.key = longest.key AND period = 1
+LEFT JOIN zero ON zero.key = longest.key AND start = 1
 UNION ALL
-SELECT items, 'faded', period, n, baskets, begins
-FROM {frequent} JOIN {periods} USING (period) ANTI JOIN final USING (key)
+SELECT segment, items, 'faded', start, n, baskets, begins
+FROM frequent ANTI JOIN final USING (key)
 QUALIFY period = max(period) OVER (PARTITION BY key)
 
 -- name: periods
@@ -62,4 +73,4 @@ SELECT
     {since} AS since,
     {more}
 FROM {sets}
-ORDER BY list_position(['steady', 'emerging', 'faded'], trend), n DESC, len(ordinals), ordinals
+ORDER BY {segment} list_position(['steady', 'emerging', 'faded'], trend), n DESC, len(ordinals), ordinals
