@@ -94,7 +94,7 @@ class _Entry:
             defaults = {key: parameter.default for key, parameter in of_view.items()}
             self.wanted = asked._definition(**defaults | self._given(of_view))
         with self.blamed(["publish"], "publish"):
-            publish.require_free(self.wanted[1].publish)
+            publish.require_free(self.wanted[1].publish, db._session.options.access)
 
     def carry_out(self, batch: lifecycle.Batch, action: str) -> None:
         if self.wanted is None or action == "unchanged":

@@ -8,6 +8,7 @@ from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.maintenance import planner
 from incdb.mining.question import share, whole
+from incdb.sources import access
 from incdb.sources import window as windows
 from incdb.sources.kinds.parquet import Parquet
 from incdb.sources.source import Source
@@ -77,10 +78,11 @@ def publish(value: object) -> str | None:
     if value is None:
         return None
     text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
-    if "://" in text or not text.lower().endswith((*Parquet.suffixes, *SPREADSHEETS)):
-        raise UsageError(
-            f"publish must be the path of a local .parquet, .csv or .xlsx file, not {value!r}."
-        )
+    address = access.checked(text, "publish") if "://" in text else None
+    if not text.lower().endswith((*Parquet.suffixes, *SPREADSHEETS)):
+        raise UsageError(f"publish must name a .parquet, .csv or .xlsx file, not {value!r}.")
+    if address:
+        return address
     path = paths.real(text, "publish")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent} to publish in. Make it first.")

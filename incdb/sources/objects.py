@@ -2,11 +2,13 @@
 
 import fnmatch
 import glob
+import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
@@ -14,6 +16,7 @@ from uuid import uuid4
 import duckdb
 
 from incdb.engine.engine import Engine
+from incdb.errors import StateError
 from incdb.sources.access import S3, Access
 from incdb.sources.filesystem import FileSystem, Stamps, changed, digest, size_of
 
@@ -146,6 +149,23 @@ class Objects(FileSystem):
         for path, stamp in files.items():
             if again._stamps.get(path) != stamp:
                 raise changed(path)
+
+    @contextmanager
+    def uploaded(self, file: Path, address: str) -> Iterator[None]:
+        """Upload a file now, and complete the upload, which shows it, if the block succeeds."""
+        told = partial(self._access.told, f"write {address}", StateError)
+        with told():
+            upload = self._fs.open(address, "wb", autocommit=False)
+        try:
+            with told(), upload, file.open("rb") as content:
+                shutil.copyfileobj(content, upload)
+            yield
+            with told():
+                upload.commit()
+        except BaseException:
+            with suppress(Exception):
+                upload.discard()
+            raise
 
     def attach(self, engine: Engine) -> None:
         if not engine.connection.filesystem_is_registered(self._protocol):

@@ -112,7 +112,8 @@ class Batch:
         view = catalog.find(catalog.all_views(self.state), name)
         if view.definition.publish and view.name in self.done:
             StoredView.open(self.session, self.state, view)  # for its time zone
-            self.after_commit.enter_context(publish.staged(self.state, view))
+            access = self.session.options.access
+            self.after_commit.enter_context(publish.staged(self.state, view, access))
 
     def _log(self, view: ViewRecord, run: Run) -> None:
         runs.log(self.state, view, run)

@@ -3,8 +3,9 @@
 import glob
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pyarrow
@@ -15,6 +16,8 @@ from incdb.engine.failures import translated
 from incdb.engine.sql import join, literal, name, rows_of
 from incdb.errors import StateError, UsageError
 from incdb.paths import covers, match_access
+from incdb.sources.access import Access, is_remote
+from incdb.sources.objects import Objects
 from incdb.storage.baskets import store_records
 from incdb.storage.state import State
 from incdb.views import catalog, origin
@@ -32,35 +35,52 @@ _one_at_a_time = threading.RLock()
 
 
 @contextmanager
-def staged(state: State, view: ViewRecord) -> Iterator[None]:
+def staged(state: State, view: ViewRecord, access: Access) -> Iterator[None]:
     """Write the file under a hidden name now, and put it in place if the block succeeds.
 
     Enter this inside the refresh's transaction and leave it after the commit: a file that cannot
     be written then undoes the refresh, and no file shows an answer that was never committed.
     """
-    if view.definition.publish is None:
+    if (place := view.definition.publish) is None:
         yield
         return
-    path = Path(view.definition.publish)
-    _check(state, view, path)
+    _check(state, view, place, access)
+    write = partial(_write, state, view, Path(place).suffix.lower())
+    in_place = (
+        _as_object(place, write, access) if is_remote(place) else _as_file(Path(place), write)
+    )
+    with _one_at_a_time, in_place:
+        yield
+
+
+@contextmanager
+def _as_file(path: Path, write: Callable[[Path], None]) -> Iterator[None]:
     draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}.tmp")
-    with _one_at_a_time:
-        try:
-            with _told(path):
-                _remove_dead_drafts(path)
-                if path.exists():
-                    draft.touch(0o600)  # nobody may read it who cannot read the file
-                _write(state, view, draft, path.suffix.lower())
-                match_access(path, draft)
+    try:
+        with _told(path):
+            _remove_dead_drafts(path)
+            if path.exists():
+                draft.touch(0o600)  # nobody may read it who cannot read the file
+            write(draft)
+            match_access(path, draft)
+        yield
+        with _told(path):
+            draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def _as_object(address: str, write: Callable[[Path], None], access: Access) -> Iterator[None]:
+    with ExitStack() as cleanup:
+        with _told(address):
+            write(draft := access.scratch(cleanup) / "draft")
+        with Objects(address, access).uploaded(draft, address):
             yield
-            with _told(path):
-                draft.replace(path)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
 
 
-def _write(state: State, view: ViewRecord, draft: Path, suffix: str) -> None:
+def _write(state: State, view: ViewRecord, suffix: str, draft: Path) -> None:
     """Each row has an id, and the time that it is true of."""
     row_id = f"md5(json_array({join(map(name, view.definition.question.identity))}))"
     columns = f"*, {row_id} AS row_id, make_timestamptz({view.as_of}::BIGINT) AS as_of"
@@ -83,7 +103,7 @@ def _remove_dead_drafts(path: Path) -> None:
 
 
 @contextmanager
-def _told(path: Path) -> Iterator[None]:
+def _told(path: Path | str) -> Iterator[None]:
     try:
         with translated(StateError, f"Cannot publish to {path}"):
             yield
@@ -91,23 +111,37 @@ def _told(path: Path) -> Iterator[None]:
         raise StateError(f"Cannot publish to {path}: {error.strerror}.") from error
 
 
-def _check(state: State, view: ViewRecord, path: Path) -> None:
+def _check(state: State, view: ViewRecord, place: str, access: Access) -> None:
     stores = {store.id: store for store in store_records(state).all()}
-    if str(path) in (state.path, *(store.warehouse for store in stores.values())):
-        raise _refusal(path, "that is the database")
+    if place in (state.path, *(store.warehouse for store in stores.values())):
+        raise _refusal(place, "that is the database")
     for other in catalog.all_views(state):
-        if other.id != view.id and other.definition.publish == str(path):
-            raise _refusal(path, f"view {other.name!r} is published there")
-        for place in origin.locations(other, stores[other.store]):
-            if any(covers(Path(other.directory, read), path) for read in origin.paths_in(place)):
-                raise _refusal(path, f"view {other.name!r} would read it as part of {place.label}")
-    require_free(str(path))
+        if other.id != view.id and other.definition.publish == place:
+            raise _refusal(place, f"view {other.name!r} is published there")
+        path = Path(os.path.realpath(other.directory), place)  # addresses compare as paths do
+        for source in origin.locations(other, stores[other.store]):
+            if any(covers(Path(other.directory, read), path) for read in origin.paths_in(source)):
+                raise _refusal(
+                    place, f"view {other.name!r} would read it as part of {source.label}"
+                )
+    require_free(place, access)
 
 
-def require_free(place: str | None) -> None:
+def require_free(place: str | None, access: Access) -> None:
     """Only an answer that was published earlier may be replaced."""
-    if place and os.path.lexists(place) and not _is_published(Path(place)):
-        raise _refusal(Path(place), "there is a file there that incdb did not write")
+    with ExitStack() as cleanup:
+        found = _fetched(place, access, cleanup) if place and is_remote(place) else place
+        if place and found and os.path.lexists(found) and not _is_published(Path(found)):
+            raise _refusal(place, "there is a file there that incdb did not write")
+
+
+def _fetched(address: str, access: Access, cleanup: ExitStack) -> str | None:
+    """As much of an object as tells who wrote it."""
+    objects = Objects(address, access)
+    if not objects.is_file(address):
+        return None
+    fetch = objects.local if Path(address).suffix.lower() in SPREADSHEETS else objects.footers
+    return fetch(objects.stamps([address]), cleanup)[address]
 
 
 def _is_published(path: Path) -> bool:
@@ -119,5 +153,5 @@ def _is_published(path: Path) -> bool:
         return False
 
 
-def _refusal(path: Path, cause: str) -> UsageError:
+def _refusal(path: str, cause: str) -> UsageError:
     return UsageError(f"Cannot publish to {path}: {cause}. Choose another path for publish.")

@@ -1,5 +1,6 @@
 """The programs in examples/ run, and show what they set out to."""
 
+import csv
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ ARGUMENTS = {"demo.py": ["--receipts", "1000"]}
 SHOWN = {
     "csv_to_report.py": [r"Wrote report.html"],
     "demo.py": [r"1,\d{3} new receipts", r"\+ +charcoal +burgers", r"Both give the same \d+ rules"],
+    "lake_to_dashboard.py": [r"gin.*limes"],
     "parquet_folder.py": [
         r"arrives: 2 baskets added, 0 removed\n  added milk, tea\n",
         r"corrected: 1 baskets added, 1 removed\n  added gin, limes\n",
@@ -29,3 +31,12 @@ def test_example(name, tmp_path):
     assert done.returncode == 0, done.stderr
     for pattern in SHOWN[name]:
         assert re.search(pattern, done.stdout), done.stdout
+
+
+@pytest.mark.slow
+def test_from_a_delta_table_in_s3_to_a_published_file(bucket, tmp_path):
+    command = [sys.executable, EXAMPLES / "lake_to_dashboard.py", f"{bucket.url}/demo"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    rows = csv.DictReader(bucket.get("demo/together.csv").decode("utf-8-sig").splitlines())
+    pairs = {("gin", "limes"), ("tea", "milk")}
+    assert {(row["lhs"], row["rhs"]) for row in rows} == pairs | {pair[::-1] for pair in pairs}

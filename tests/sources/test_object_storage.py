@@ -3,9 +3,11 @@
 import io
 import logging
 import os
+import subprocess
 import sys
 
 import buckets
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -28,6 +30,77 @@ def test_a_folder_a_file_and_a_glob(source, bucket, db):
     bucket.put("s[1]/_temporary/0.parquet", lines("Z"))
     bucket.put("s[1].parquet", lines("Z"))
     assert itemsets_of(query(db, f"{bucket.url}/{source}", row_filter="day = 1")) == AB
+
+
+def refresh_elsewhere(state):
+    command = [sys.executable, "-m", "incdb", "refresh", "v", "--state", state]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+def test_csv_item_info_and_parquet_without_a_suffix(bucket, db):
+    bucket.put("hive/000000_0", lines("AB"))
+    bucket.put("info.csv", b"item,price\nA,1\nB,9\n")
+    sales = db.baskets(
+        f"{bucket.url}/hive", tid="tid", item="item", item_info=f"{bucket.url}/info.csv"
+    )
+    view = sales.itemsets(min_count=1, where="max(S.price) < 5").materialize("v")
+    assert itemsets_of(view) == sets(A=1)
+    bucket.put("info.csv", b"item,price\nA,9\nB,1\n")
+    view.refresh()
+    assert itemsets_of(view) == sets(B=1)
+
+
+def test_a_refresh_fetches_only_what_is_new_or_rewritten(bucket, tmp_path):
+    def refreshed():
+        bucket.fetched()
+        with incdb.connect(state=tmp_path / "state.duckdb") as db:
+            db.view("v").refresh()
+            return bucket.fetched(), itemsets_of(db.view("v"))
+
+    for tid, basket in enumerate(["AB", "A"]):
+        bucket.put(f"sales/{tid}.parquet", lines(basket, tid))
+    with incdb.connect(state=tmp_path / "state.duckdb") as db:
+        query(db, f"{bucket.url}/sales").materialize("v")
+    assert refreshed() == (set(), sets(A=2, B=1, AB=1))
+    bucket.put("sales/2.parquet", lines("C", 2))
+    assert refreshed() == ({"sales/2.parquet"}, sets(A=2, B=1, C=1, AB=1))
+    bucket.put("sales/1.parquet", lines("B", 1))
+    assert refreshed() == ({"sales/1.parquet"}, sets(A=1, B=2, C=1, AB=1))
+    bucket.delete("sales/0.parquet")
+    assert refreshed() == (set(), sets(B=1, C=1))
+
+
+def test_describing_baskets_fetches_only_the_footers_of_large_objects(bucket, db, monkeypatch):
+    monkeypatch.setattr("incdb.sources.objects._TAIL", 100)
+    monkeypatch.setattr("incdb.sources.scan._SAMPLED_FILES", 1)
+    for tid in range(3):
+        bucket.put(f"sales/{tid}.parquet", lines("AB", tid))
+    bucket.server.requests.clear()
+    found = query(db, f"{bucket.url}/sales")
+    whole = {r.path[-9:] for r in bucket.server.requests if r.method == "HEAD"}
+    assert not whole & {"1.parquet", "2.parquet"}
+    assert itemsets_of(found) == sets(A=3, B=3, AB=3)
+
+
+@pytest.mark.slow
+def test_a_new_process_pages_through_2500_objects_and_fetches_one(bucket, tmp_path):
+    for tid in range(2500):
+        bucket.put(f"sales/{tid}.parquet", lines("AB", tid))
+    with incdb.connect(state=(state := tmp_path / "state.duckdb")) as db:
+        view = query(db, f"{bucket.url}/sales").materialize("v")
+        assert itemsets_of(view) == sets(A=2500, B=2500, AB=2500)
+        bucket.server.fault = lambda r: "continuation-token" in r.query and (500, "InternalError")
+        with pytest.raises(incdb.SourceError, match="Cannot list"):
+            view.refresh()
+        bucket.server.fault = None
+    bucket.fetched()
+    refresh_elsewhere(state)
+    assert bucket.fetched() == set()
+    bucket.put("sales/new.parquet", lines("A", 2500))
+    refresh_elsewhere(state)
+    assert bucket.fetched() == {"sales/new.parquet"}
+    with incdb.connect(state=state) as db:
+        assert itemsets_of(db.view("v")) == sets(A=2501, B=2500, AB=2500)
 
 
 @pytest.fixture
@@ -180,3 +253,47 @@ def test_a_view_follows_its_files_into_a_bucket(bucket, db, tmp_path):
     assert view.refresh().strategy == "none"
     assert db.relocate(f"{bucket.url}/moved", f"{bucket.url}/again") == ["v"]
     assert view.refresh().baskets_added == 1
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv", "xlsx"])
+def test_publishing(suffix, bucket, behind):
+    def published():
+        read = getattr(pd, {"xlsx": "read_excel"}.get(suffix, f"read_{suffix}"))
+        return sorted(read(io.BytesIO(bucket.get(f"out/v.{suffix}")))["count"])
+
+    behind.alter(publish=f"{bucket.url}/out/v.{suffix}")
+    assert published() == [1, 1, 1]
+    bucket.server.fault = lambda request: request.method == "PUT" and (403, "AccessDenied")
+    with pytest.raises(incdb.StateError, match="Cannot write"):
+        behind.refresh()
+    assert (itemsets_of(behind), published()) == (AB, [1, 1, 1])
+    bucket.server.fault = None
+    behind.refresh()
+    assert published() == [1, 1, 2]
+    assert bucket.listed("out") == [f"out/v.{suffix}"]
+    assert not bucket.client.list_multipart_uploads(Bucket=bucket.name).get("Uploads")
+
+
+def test_an_answer_that_is_not_committed_is_not_published(bucket, behind, monkeypatch):
+    def fail(shards):
+        raise incdb.StateError("No commit.")
+
+    behind.alter(publish=f"{bucket.url}/v.csv")
+    before = bucket.get("v.csv")
+    monkeypatch.setattr("incdb.engine.shards.Shards.prepare_commit", fail)
+    with pytest.raises(incdb.StateError, match="No commit"):
+        behind.refresh()
+    assert bucket.get("v.csv") == before
+    assert not bucket.client.list_multipart_uploads(Bucket=bucket.name).get("Uploads")
+
+
+@pytest.mark.parametrize(
+    ("key", "told"),
+    [("sales/v.parquet", "part of"), ("theirs.parquet", "did not write"), ("v.txt", "must name")],
+)
+def test_publishing_replaces_and_joins_no_data(key, told, bucket, behind):
+    bucket.put("theirs.parquet", lines("AB"))
+    before = {key: bucket.get(key) for key in bucket.listed()}
+    with pytest.raises(incdb.UsageError, match=told):
+        behind.alter(publish=f"{bucket.url}/{key}")
+    assert {key: bucket.get(key) for key in bucket.listed()} == before

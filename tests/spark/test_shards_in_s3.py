@@ -24,7 +24,9 @@ def test_a_view_is_built_and_refreshed(cluster, bucket, sharded, tmp_path, monke
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     with incdb.connect(state=state, storage_options=bucket.options, **options) as db:
+        bucket.fetched()
         (view := db.view("often")).refresh()
+        assert "sales/day=[1]/1.parquet" not in bucket.fetched()
         assert itemsets_of(view) == brute.itemsets(FIRST + LATER, 0.25)
         view.drop()
     assert not bucket.listed("shards/")
