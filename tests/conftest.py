@@ -11,7 +11,7 @@ from papers import ICAP_BEFORE, ICAP_ITEMS
 
 import incdb
 
-pytest.register_assert_rewrite("follower")
+pytest.register_assert_rewrite("follower", "brute_related")
 
 # A shell starts background jobs with SIGINT ignored, and the tests of Ctrl-C would wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -17,6 +17,7 @@ from incdb.mining.survey import census
 from incdb.sources.location import Location
 from incdb.sources.source import Source
 from incdb.storage.baskets import is_sharded
+from incdb.storage.pairs import PairCounts
 from incdb.storage.per_segment import PerSegment
 from incdb.views.stored import StoredView
 from incdb.wording import counted
@@ -64,6 +65,10 @@ def measured(view: StoredView, summary: Summary) -> Summary:
         table = view.table("thresholds")
         numbers = (PerSegment.read(engine, table, column) for column in ("baskets", "threshold"))
         summary = replace(summary, segments=segments_of(store.dictionary, *numbers))
+    elif store.dictionary.segments and record.definition.question.scoring:
+        sizes = PairCounts.stored(engine, view.table).sizes()
+        least = record.definition.question.thresholds(sizes)
+        summary = replace(summary, segments=segments_of(store.dictionary, sizes, least))
     if is_sharded(view.state, store.record) and not engine.shards.holds(store.fragments):
         return summary  # the baskets are on a cluster that this connection does not have
     fragments = store.at(record.snapshot)

@@ -12,7 +12,7 @@ from incdb.cfq import Step
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Statement, rows_of
 from incdb.errors import BudgetError
-from incdb.mining import fresh
+from incdb.mining import fresh, related
 from incdb.mining.answer import answer
 from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
@@ -42,10 +42,15 @@ def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
         ),
     )
     yield (
-        f"{'Rules' if question.is_rules else 'Itemsets'} from {dataset.source.location.label}: "
+        f"{question.noun.capitalize()}s from {dataset.source.location.label}: "
         f"{counted(seen.baskets, 'basket')}, {counted(items, 'item')}."
     )
     caveat = ", before max_size leaves baskets out" if dataset.max_size else ""
+    if scoring := question.scoring:
+        yield (
+            f"Each item gets its {scoring.n:,} best partners, by (count - {scoring.discount:g}) / "
+            f"((its count + {scoring.shrink:g}) * partner's count ** {scoring.damping:g})."
+        )
     if not question.has_threshold:
         yield f"The threshold falls until there are {counted(question.top or 0, question.noun)}."
     elif question.by:
@@ -81,7 +86,7 @@ def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
     )
     sampled = rows_of(seen.lines, f"tid IN ({tids})")
     lines = engine.make("lines", rows_of(engine.shards.gather(sampled)))
-    if question.min_count and seen.baskets > _SAMPLE:
+    if question.min_count and seen.baskets > _SAMPLE and not question.scoring:
         question = replace(
             question, min_count=max(2, ceil(Fraction(question.min_count * _SAMPLE, seen.baskets)))
         )
@@ -90,13 +95,17 @@ def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
         with suppress(BudgetError):
             scope = Scope(question, seen.scope.dictionary, seen.scope.info, _SAMPLE_BUDGET)
             baskets = scope.dictionary.baskets(lines, lines.size, dataset.max_size)
-            answer(scope, fresh.find(scope, Baskets.of(baskets), sizes_of(scope, baskets)))
+            if question.scoring:
+                scope = scope.asking(question, Budget())
+                related.mine(scope, baskets, sizes_of(scope, baskets))
+            else:
+                answer(scope, fresh.find(scope, Baskets.of(baskets), sizes_of(scope, baskets)))
     finally:
         engine.trace = None
-    yield (
-        f"SQL, as it has just run on a sample of up to {_SAMPLE:,} baskets. A statement that each "
-        "level repeats is shown once. Many more baskets are counted in conditional databases."
-    )
+    yield f"SQL, as it has just run on a sample of up to {_SAMPLE:,} baskets." + (
+        " A statement that each level repeats is shown once. Many more baskets are counted in "
+        "conditional databases."
+    ) * (not question.scoring)
     written = (text for text in ran if text.startswith(("CREATE", "INSERT", "UPDATE")))
     by_shape: dict[str, str] = {}
     for text in written:

@@ -14,7 +14,7 @@ from incdb.api.result import Result
 from incdb.errors import UsageError
 from incdb.mining import scope
 from incdb.mining.measures import FORMULAS, chosen
-from incdb.mining.question import Question, one_of, ratio, share, whole
+from incdb.mining.question import Question, Scoring, one_of, ratio, share, whole
 from incdb.mining.trimming import KINDS
 from incdb.sources.dataset import Dataset
 from incdb.sources.describe import Described
@@ -76,7 +76,7 @@ class Baskets(Sourced):
         redundant: bool = True,
         top: int | None = None,
         per: str | None = None,
-        rank_by: str | Sequence[str] | None = None,
+        rank_by: str | None = None,
         measures: Iterable[str] | str | None = None,
         by: str | Sequence[str] | None = None,
     ) -> Query:
@@ -106,6 +106,28 @@ class Baskets(Sourced):
             "measures": chosen(measures),
         }
         return self._query(min_support, min_count, where, params, top, by, **options)
+
+    def related(
+        self,
+        n: int = 20,
+        *,
+        min_count: int = 1,
+        where: str | None = None,
+        params: Mapping[str, object] | None = None,
+        by: str | Sequence[str] | None = None,
+        discount: float = 0.8,
+        shrink: float = 20,
+        damping: float = 0.25,
+    ) -> Query:
+        """Each item's `n` best partners among those that it was bought with.
+
+        For an item in `a` baskets and a partner in `b`, of which they share `c`, the score is
+        `(c - discount) / ((a + shrink) * b ** damping)`. In `where`, `lhs` is the item and `rhs`
+        the partner.
+        """
+        scoring = Scoring().given(n=n, discount=discount, shrink=shrink, damping=damping)
+        least = whole(min_count, "min_count") or 1
+        return self._query(None, least, where, params, None, by, scoring=scoring)
 
     def _query(
         self,

@@ -84,6 +84,10 @@ class View(Tabular):
         min_support: float | None = None,
         min_count: int | None = None,
         min_confidence: float | None = None,
+        n: int | None = None,
+        discount: float | None = None,
+        shrink: float | None = None,
+        damping: float | None = None,
         slack: float | None = None,
         window: str | timedelta | None = _KEEP,
         schedule: str | None = _KEEP,
@@ -94,12 +98,21 @@ class View(Tabular):
         with self._open() as stored:
             state, view, source = stored.state, stored.record, stored.store.record.source
             question, new = view.definition.question, dict[str, Any]()
+            asked = dict[str, Any]()
             if min_support is not None or min_count is not None:
                 support, count = share(min_support, "min_support"), whole(min_count, "min_count")
-                question = replace(question, min_support=support, min_count=count)
+                asked |= {"min_support": support, "min_count": count}
+            scores = {"n": n, "discount": discount, "shrink": shrink, "damping": damping}
+            if question.scoring:
+                asked["scoring"] = question.scoring.given(**scores)
+            elif strays := [name for name, value in scores.items() if value is not None]:
+                raise UsageError(f"{strays[0]} is for a view of related items.")
+            question = replace(question, **asked)
             if min_confidence is not None:
                 if not question.is_rules:
-                    raise UsageError(f"{self.name!r} holds itemsets, which have no confidence.")
+                    raise UsageError(
+                        f"{self.name!r} holds {question.noun}s, which have no confidence to set."
+                    )
                 confidence = share(min_confidence, "min_confidence", zero=True)
                 question = replace(question, min_confidence=confidence)
             if slack is not None:

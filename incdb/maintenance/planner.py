@@ -37,6 +37,8 @@ class Figures:
     """With `by`, this and the bounds below are of the segment that has the least room."""
     ceiling: int = 0
     """Before the change."""
+    tracks_all: bool = False
+    """Whether nothing is untracked, as of pairs, so that there is no ceiling to speak of."""
     sets: int = 0
     """Tracked, and not on the border."""
     sets_mined: int = 0
@@ -63,11 +65,11 @@ class Plan:
 
     def __str__(self) -> str:
         figures = self.figures
+        bound = f" No untracked set had a count above {figures.ceiling:,} before the change."
         lines = [
             f"Change: {counted(figures.added, 'basket')} added and {figures.removed:,} removed, "
             f"which leaves {figures.baskets:,}.",
-            f"Threshold: {figures.threshold:,}. No untracked set had a count above "
-            f"{figures.ceiling:,} before the change.",
+            f"Threshold: {figures.threshold:,}.{'' if figures.tracks_all else bound}",
             *(f"  {name:<7}about {cost:.2f} s" for name, cost in self.estimates.items()),
             *(f"  {name:<7}cannot run: {why}" for name, why in self.unavailable.items()),
             f"Plan: {self.strategy}, because {self.reason}.",

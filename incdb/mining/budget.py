@@ -27,9 +27,11 @@ class Budget:
 
     def _refusal(self, amount: str, what: str) -> str:
         rules = "raise min_confidence, add 'count(rhs) = 1', " if what == "rules" else ""
+        ways = "raise min_support or min_count, narrow it with where (such as 'count(S) <= 3')"
+        if what == "pairs":
+            ways = "lower n, raise min_count, narrow it with where"
         return (
             f"The query would need {amount}, which is beyond the size budget. You can {rules}"
-            "raise min_support or min_count, narrow it with where (such as 'count(S) <= 3'), "
-            "leave out huge baskets with max_size, or raise the budget with "
+            f"{ways}, leave out huge baskets with max_size, or raise the budget with "
             f"connect(budget=…) or --budget (now {self.results:,})."
         )

@@ -26,14 +26,19 @@ Everything = Callable[[], tuple[Scope, Baskets, PerSegment]]
 
 
 def why_empty(scope: Scope, frequent: Frequent, baskets: int, everything: Everything) -> list[Note]:
-    if not baskets:
-        texts = ["There are no baskets."]
-    elif scope.pushdown.impossible:
-        texts = []  # the notes on the constraint say so
-    else:
-        texts = [*_missing_items(scope)][:1] or [*_weak_rules(scope, frequent)]
+    if (texts := plain_causes(scope, baskets)) is None:
+        texts = [*_weak_rules(scope, frequent)]
         texts = texts or [_high_threshold(scope, frequent, baskets, everything)]
     return [Note("empty answer", text) for text in texts]
+
+
+def plain_causes(scope: Scope, baskets: int) -> list[str] | None:
+    """What to say if the cause is plain without any counts. None if it is not."""
+    if not baskets:
+        return ["There are no baskets."]
+    if scope.pushdown.impossible:
+        return []  # the notes on the constraint say so
+    return [*_missing_items(scope)][:1] or None
 
 
 def _missing_items(scope: Scope) -> Iterator[str]:

@@ -1,11 +1,11 @@
 """Mining a source from scratch, in scratch tables alone."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, rows_of
-from incdb.mining import notes, top
+from incdb.mining import notes, related, top
 from incdb.mining.answer import answer
 from incdb.mining.budget import Budget
 from incdb.mining.diagnosis import why_empty
@@ -43,6 +43,8 @@ class Summary:
     segments: tuple[Segment, ...] = ()
     words: dict[str, str] = field(default_factory=dict)
     """What an analysis adds to the question, by topic, such as the periods that it compares."""
+    sellers: related.Sellers | None = None
+    """Of related items, in scratch tables."""
 
 
 def mine(
@@ -59,12 +61,28 @@ def mine(
         seen = survey(lines, warehouse, dataset, question, budget, window)
         baskets, sizes = read_baskets(seen, dataset.max_size)
     scope, size = seen.scope, baskets.size if dataset.max_size else seen.baskets
-    narrowed_from = None if dataset.max_size else size
+    narrowed_from = None if dataset.max_size or question.scoring else size
     said = [
         *seen.notes,
         *notes.on_constraint(scope, scope.dictionary.items),
         *notes.on_huge_baskets(engine, notes.histogram(engine, baskets), narrowed_from),
     ]
+
+    def summary(threshold: PerSegment) -> Summary:
+        segments = segments_of(scope.dictionary, sizes, threshold)
+        return Summary(
+            size,
+            max(threshold.low, 1),
+            notes.texts(said),
+            seen.dates,
+            seen.baskets - size,
+            segments,
+        )
+
+    if question.query == "related":
+        rows, sellers, why = related.mine(scope, baskets, sizes)
+        said += why
+        return rows, replace(summary(question.thresholds(sizes)), sellers=sellers)
     with scope.blaming_a_segment(sizes):
         frequent = find(scope, Baskets.of(baskets), sizes)
         rows = answer(scope, frequent)
@@ -77,11 +95,7 @@ def mine(
 
     if not rows.size:
         said += why_empty(scope, frequent, size, everything)
-    threshold = max(frequent.threshold.low, 1)
-    segments = segments_of(scope.dictionary, sizes, frequent.threshold)
-    return rows, Summary(
-        size, threshold, notes.texts(said), seen.dates, seen.baskets - size, segments
-    )
+    return rows, summary(frequent.threshold)
 
 
 def segments_of(
@@ -101,7 +115,7 @@ def segments_of(
 
 def read_baskets(seen: Survey, max_size: int | None) -> tuple[Table, PerSegment]:
     """The baskets that a search needs, and the number of all in each segment."""
-    if max_size:
+    if max_size or seen.scope.question.scoring:
         baskets = seen.all_baskets(max_size)
         return baskets, sizes_of(seen.scope, baskets)
     return seen.useful_baskets(seen.scope.question.thresholds(seen.sizes)), seen.sizes

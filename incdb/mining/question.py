@@ -1,7 +1,7 @@
 """What a user asks for, checked and exact."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil, isfinite, nextafter
@@ -28,6 +28,18 @@ class Scoring:
     discount: float = 0.8
     shrink: float = 20
     damping: float = 0.25
+
+    def given(self, **arguments: object) -> "Scoring":
+        """The same with those of a user's arguments that are not None."""
+        checked: dict[str, Any] = {
+            name: whole(value, name) if name == "n" else float(Fraction(ratio(value, name) or 0))
+            for name, value in arguments.items()
+            if value is not None
+        }
+        scoring = replace(self, **checked)
+        if scoring.damping > 2:
+            raise UsageError(f"damping must be from 0 to 2, not {scoring.damping:g}.")
+        return scoring
 
 
 @dataclass(frozen=True)
@@ -57,6 +69,10 @@ class Question:
     """Given when the question is for related items."""
 
     def __post_init__(self) -> None:
+        if self.scoring and self.min_support:
+            raise UsageError("related has no min_support. To leave out rare pairs, use min_count.")
+        if self.scoring and self.scoring.discount > (self.min_count or 1):
+            raise UsageError("discount must be at most min_count, or a score would be negative.")
         is_twice = self.min_support is not None and self.min_count is not None and not self.by
         if is_twice or not (self.has_threshold or self.top):
             raise UsageError(

@@ -57,13 +57,15 @@ class Scope:
     def decoder(self, used: Sql) -> Decoder:
         """A decoder for sets of the `used` items (id)."""
         items = rows_of(self.dictionary.items, f"id IN ({rows_of(used, columns='id')})")
-        if self.label:
-            label = f"{KEY} AS item, {self.label}::VARCHAR AS label"
-            labels = rows_of(self.info or NULL, columns=label)
-            items = rows_of(Sql(f"({items}) LEFT JOIN ({labels}) USING (item)"))
-        else:
-            items = rows_of(items, columns="*, NULL::VARCHAR AS label")
-        return Decoder(self.engine, items, has_labels=self.label is not None)
+        return Decoder(self.engine, self.labelled(items), has_labels=self.label is not None)
+
+    def labelled(self, items: Statement) -> Statement:
+        """Give rows that have an `item` its `label`, which is NULL if there are none."""
+        if not self.label:
+            return rows_of(items, columns="*, NULL::VARCHAR AS label")
+        label = f"{KEY} AS item, {self.label}::VARCHAR AS label"
+        labels = rows_of(self.info or NULL, columns=label)
+        return rows_of(Sql(f"({items}) LEFT JOIN ({labels}) USING (item)"))
 
     @contextmanager
     def blaming_a_segment(self, sizes: PerSegment) -> Iterator[None]:
@@ -91,13 +93,17 @@ class Scope:
         sized = rows_of(sets, columns="*, len(items) AS s_size")
         return rows_of(self.passing(sized, condition, sets), columns="* EXCLUDE (s_size)")
 
-    def passing(self, rows: Sql, condition: cfq.Condition, sets: Sql) -> Statement:
+    def passing(
+        self, rows: Sql, condition: cfq.Condition, sets: Sql, sides: Sql | None = None
+    ) -> Statement:
         """The `rows` of which a condition is true.
 
-        A row has each side's key and size, and `sets` has the items behind those keys.
+        A row has each side's key and size, and `sets` has the items behind those keys. Those
+        of `lhs` and `rhs` may be given apart, as `sides`.
         """
+        behind = {"s": sets, "lhs": sides or sets, "rhs": sides or sets}
         joins = (
-            f"JOIN ({self._aggregates(sets, side, aggregates)}\n) USING ({_key(side)})"
+            f"JOIN ({self._aggregates(behind[side], side, aggregates)}\n) USING ({_key(side)})"
             for side, aggregates in condition.aggregates.items()
         )
         return sql(

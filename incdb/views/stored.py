@@ -9,6 +9,7 @@ from incdb.engine.sql import Sql, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.maintenance import icap
 from incdb.maintenance.itemset_upkeep import ItemsetUpkeep
+from incdb.maintenance.pair_upkeep import PairUpkeep
 from incdb.maintenance.tracked import Tracked, TrackingRecord
 from incdb.maintenance.upkeep import Upkeep
 from incdb.mining import fresh
@@ -127,6 +128,8 @@ class StoredView:
     def upkeep(self, scope: Scope, snapshot: Snapshot) -> Upkeep:
         """What will take the view to a `snapshot`. Each kind of query has its own."""
         record = self.record
+        if scope.question.query == "related":
+            return PairUpkeep(scope, self.table, record.baskets if record.last_change else None)
         return ItemsetUpkeep(
             self.tracked(scope), record.definition.strategy, record.baskets, snapshot.span.cutoff
         )
