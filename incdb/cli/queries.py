@@ -10,7 +10,7 @@ from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
 from incdb.cli.options import Format, Source
 from incdb.cli.output import Output
-from incdb.cli.questions import ItemsetQuestion, RuleQuestion
+from incdb.cli.questions import ItemsetQuestion, RelatedQuestion, RuleQuestion
 from incdb.errors import UsageError
 
 if TYPE_CHECKING:
@@ -73,6 +73,21 @@ def rules(
     explain: Explain = False,
 ) -> None:
     """Find rules: baskets with these items tend to have those too."""
+    _check(explain, output)
+    with output.open(connection, source, baskets.item_info) as (db, writer):
+        _answer(question.of(baskets.of(db, source)), writer, explain)
+
+
+@command(PANEL)
+def related(
+    source: Source,
+    baskets: BasketOptions,
+    question: RelatedQuestion,
+    output: Output,
+    connection: Connection,
+    explain: Explain = False,
+) -> None:
+    """Find each item's best partners: what is bought together with it."""
     _check(explain, output)
     with output.open(connection, source, baskets.item_info) as (db, writer):
         _answer(question.of(baskets.of(db, source)), writer, explain)

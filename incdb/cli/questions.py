@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, fields
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from incdb.cli.app import Group
 from incdb.cli.baskets import names_checked
@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from incdb import Baskets, Query
 
 question, _trim = panel("Question"), panel("Trimming and measures")
+score = panel("Related items")
 
+PARTNERS = "The most partners of an item; 20."
+
+Count = Annotated[int | None, question("The least number of baskets.", "N")]
 Support = Annotated[
     float | None, question("The least share of baskets, such as 0.01.", "SHARE", parser=share)
 ]
@@ -27,7 +31,7 @@ By = Annotated[list[str] | None, question("Mine its values apart; may be repeate
 @dataclass(frozen=True, kw_only=True)
 class Threshold(Group):
     min_support: Support = None
-    min_count: Annotated[int | None, question("The least number of baskets.", "N")] = None
+    min_count: Count = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,10 +93,48 @@ class RuleQuestion(_Question):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AnyQuestion(RuleQuestion, ItemsetQuestion):
-    """For rules if a confidence, a lift or a ranking is given, and else for itemsets."""
+class Scoring(Group):
+    partners: Annotated[int | None, score(PARTNERS, "N", "-n", "--partners")] = None
+    discount: Annotated[float | None, score("Taken off a pair's count; 0.8.", "NUMBER")] = None
+    shrink: Annotated[float | None, score("Added to the item's count; 20.", "NUMBER")] = None
+    damping: Annotated[float | None, score("The power of the partner's; 0.25.", "NUMBER")] = None
+
+    def scores(self) -> dict[str, Any]:
+        """All that was given, as the library calls it."""
+        return {"n" if name == "partners" else name: v for name, v in self.given().items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelatedQuestion(Scoring, Constraint):
+    min_count: Count = None
+    by: By = None
 
     def of(self, baskets: "Baskets") -> "Query":
+        with names_checked():
+            return baskets.related(**self.scores())
+
+
+_QUERIES = {"itemsets": ItemsetQuestion, "rules": RuleQuestion, "related": RelatedQuestion}
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnyQuestion(RuleQuestion, ItemsetQuestion, RelatedQuestion):
+    """Without `--query`, for rules if a confidence, a lift or a ranking is given, else itemsets."""
+
+    query: Annotated[str | None, question(f"One of {', '.join(_QUERIES)}.", "KIND")] = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in super().given().items() if name != "query"}
+
+    def of(self, baskets: "Baskets") -> "Query":
+        if self.query is not None:
+            group: Any = _QUERIES.get(self.query)
+            if group is None:
+                raise UsageError(f"--query is one of {', '.join(_QUERIES)}; not {self.query!r}.")
+            self._keep_to(group, f"is not for --query {self.query}")
+            return cast("Query", group.of(self, baskets))
+        if scores := self.given().keys() & {field.name for field in fields(Scoring)}:
+            raise UsageError(f"--{min(scores)} is for related items, so give --query related too.")
         if self.min_confidence is None and self.min_lift is None and self.rank_by is None:
             self._keep_to(ItemsetQuestion, "is for rules, so give --min-confidence too")
             return ItemsetQuestion.of(self, baskets)

@@ -13,7 +13,7 @@ from incdb.cli.connection import Connection
 from incdb.cli.operations import runs_logged
 from incdb.cli.options import Format, Name, Source, Strategy
 from incdb.cli.output import Output
-from incdb.cli.questions import AnyQuestion, Confidence, Threshold
+from incdb.cli.questions import AnyQuestion, Confidence, Scoring, Threshold
 from incdb.cli.settings import NewView, ViewSettings
 from incdb.errors import Error, UsageError
 
@@ -45,7 +45,7 @@ def create(
     settings: NewView,
     connection: Connection,
 ) -> None:
-    """Store a view: of rules if --min-confidence is given, else of itemsets."""
+    """Store a view: of --query, or of rules if --min-confidence is given, else of itemsets."""
     with connection.open(creates=True) as db:
         is_kept = not settings.replace and name.lower() in map(str.lower, db.views())
         view = question.of(baskets.of(db, source)).materialize(name, **settings.given())
@@ -127,12 +127,13 @@ def _refresh_named(
 def alter(
     name: Name,
     threshold: Threshold,
+    scoring: Scoring,
     settings: ViewSettings,
     connection: Connection,
     min_confidence: Confidence = None,
 ) -> None:
     """Change a view's thresholds or settings, reusing what is stored."""
-    changed = threshold.given() | settings.given()
+    changed = threshold.given() | scoring.scores() | settings.given()
     if not changed and min_confidence is None:
         raise UsageError("Say what to change, with an option such as --min-support or --window.")
     with connection.open() as db:

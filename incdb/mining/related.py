@@ -126,14 +126,14 @@ def partners(scope: Scope, pairs: Sql, items: Sql, least: int) -> Sql:
 
     A row has the item's id `lhs_key`, its partner's `rhs_key`, and their count `n`.
     """
-    both: Sql = sql("mining/related:both_ways", pairs=pairs, least=least)
+    both = sql("mining/related:both_ways", pairs=pairs, least=least)
     if not scope.constraint.condition:
         return both
     both = rows_of(both, f"lhs_key IN ({rows_of(items, columns='id')})")
     return scope.engine.make("partners", allowed(scope, both), scope.constraint.values)
 
 
-def allowed(scope: Scope, pairs: Sql) -> Sql:
+def allowed(scope: Scope, pairs: Statement) -> Statement:
     """The `pairs` (lhs_key, rhs_key, …) of ids that satisfy `where`. It needs that one's values."""
     if not (condition := scope.constraint.condition):
         return pairs

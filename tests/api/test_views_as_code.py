@@ -182,6 +182,8 @@ TABLES = {
         "measures": ["conviction"],
         "window": "30 days",
     },
+    "related": {key: OFTEN[key] for key in ("source", "tid", "item")}
+    | {"query": "related", "n": 3, "min_count": 2, "discount": 1.5, "shrink": 0.0, "damping": 0.5},
     "levels": OFTEN | INFO | {"level": "kind", "tid": ["tid", "ts"], "fill_down": []},
     "select": OFTEN | {"source": "SELECT * FROM sales", "separator": False, "keep_changes": 3},
 }
