@@ -101,12 +101,7 @@ def drifted(released, tmp_path_factory):
     return folder, released("drifts", folder)
 
 
-UNMENDED = ["zero", "colliding", "signed_zero", "collated", "far_future"]
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.xfail] * (name in UNMENDED)) for name in DRIFTS]
-)
+@pytest.mark.parametrize("name", DRIFTS)
 def test_a_plain_refresh_mends_a_view_that_had_drifted(name, drifted):
     (folder, before), (case, _) = drifted, DRIFTS[name]
     right = expected(folder, {name: case})[name]

@@ -280,11 +280,6 @@ class Walk:
             self.followers[0].refresh()
             self.followers[0].view.verify()
         except Exception as error:
-            zeros, traits = {"around zero", "double", "date", "colliding text"}, warehouse.traits
-            if isinstance(error, AssertionError) and (
-                {traits.tids, traits.items} & zeros or traits.segments == "double"
-            ):
-                pytest.xfail("fingerprints miss hash(0) and colliding text, and -0.0 is not 0.0")
             error.add_note(f"{type(warehouse.store).__name__}, {warehouse.columns}: {self.log}")
             error.add_note("\n".join(map(str, [warehouse.traits, *self.followers])))
             raise
