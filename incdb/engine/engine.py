@@ -1,11 +1,8 @@
-"""The one place that runs SQL: statements, scratch tables and transactions."""
+"""A DuckDB connection as the rest of incdb uses it: with transactions, settings and shards."""
 
-import logging
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
-from itertools import count
 from threading import RLock
 from typing import Any, NamedTuple
 
@@ -14,22 +11,16 @@ import duckdb
 from incdb.engine.failures import translated
 from incdb.engine.settings import PINNED, Settings, known
 from incdb.engine.shards import Shards
-from incdb.engine.sql import Sql, Statement, name, rows_of
+from incdb.engine.sql import Sql, name, rows_of
+from incdb.engine.statements import Runner, Table, Values, is_scratch
 from incdb.errors import StateError
 
-log = logging.getLogger("incdb.sql")
+__all__ = ["ROW_GROUP", "Engine", "Progress", "Table", "is_scratch"]
 
-Values = Mapping[str, object]
 Progress = Callable[[str], None]
 
 ROW_GROUP = 122_880
 """Rows that DuckDB hands to one thread when it scans a table."""
-
-
-class Table(Sql):
-    """A table's name, with the number of rows that it was made with."""
-
-    size: int
 
 
 class Catalog(NamedTuple):
@@ -39,59 +30,24 @@ class Catalog(NamedTuple):
     is_read_only: bool
 
 
-def is_scratch(table: str) -> bool:
-    return table.startswith(name("temp", "main"))
-
-
-class Engine:
-    """A DuckDB connection, as incdb uses it."""
-
+class Engine(Runner):
     def __init__(self, connection: duckdb.DuckDBPyConnection, prefix: str = "incdb"):
-        """The names of scratch tables begin with `prefix`."""
-        self.connection, self._prefix = connection, prefix
+        super().__init__(connection, prefix)
         self.report: Progress = lambda stage: None
         self.lock = RLock()
         self.shards = Shards(self)
         self.user_settings: dict[str, str] = {}
         """The settings that the user's SQL is read with, in this transaction."""
         self.is_in_transaction = False
-        self.trace: list[str] | None = None
-        """If it is a list, it gets each statement that runs."""
         self.afterwards = ExitStack()
         """What to undo when the transaction has ended."""
         self._settings = Settings(self._execute)
         self._for_each_statement: dict[str, str] = {}
-        self._scratch: list[Sql] = []
         self._discarded: list[Sql] = []
-        self._serial = count(1)
 
     def run(self, statement: str, values: Values | None = None) -> list[tuple[Any, ...]]:
-        """Run a statement with those of `values` that it mentions, and return its rows."""
         with self._settings.changed(self._for_each_statement):
             return self._execute(statement, values)
-
-    def _execute(self, statement: str, values: Values | None = None) -> list[tuple[Any, ...]]:
-        log.debug("%s", statement)
-        if self.trace is not None:
-            self.trace.append(statement)
-        mentioned = set(re.findall(r"\$(\w+)", statement)) if values else ()
-        bound = {key: value for key, value in (values or {}).items() if key in mentioned}
-        return self.connection.execute(statement, bound or None).fetchall()
-
-    def row(self, statement: str, values: Values | None = None) -> tuple[Any, ...]:
-        return self.run(statement, values)[0]
-
-    def value(self, statement: str, values: Values | None = None) -> Any:
-        """The first value of the first row, or None without rows."""
-        rows = self.run(statement, values)
-        return rows[0][0] if rows else None
-
-    def count(self, relation: Sql, where: str = "true") -> int:
-        return int(self.value(rows_of(relation, where, "count(*)")))
-
-    def columns(self, relation: Sql) -> dict[str, str]:
-        """Each column's type, by name."""
-        return {row[0]: row[1] for row in self.run(f"DESCRIBE {rows_of(relation)}")}
 
     def setting(self, setting: str) -> Any:
         return self.value("SELECT current_setting($setting)", {"setting": setting})
@@ -115,45 +71,6 @@ class Engine:
         engine.run(f"USE {name(database, schema)}")
         return engine
 
-    def scratch(self, purpose: str) -> Sql:
-        """Name a temporary table that lasts until the transaction ends."""
-        table = name("temp", "main", f"{self._prefix}_{purpose}_{next(self._serial)}")
-        self._scratch.append(table)
-        return table
-
-    def make(self, purpose: str, select: Statement, values: Values | None = None) -> Table:
-        """Hold the rows of `select` in a new scratch table."""
-        return self.create(self.scratch(purpose), select, values)
-
-    def held(self, purpose: str, rows: Sql) -> Table:
-        """The same, unless the rows are those of a table that was just made."""
-        return rows if isinstance(rows, Table) else self.make(purpose, rows_of(rows))
-
-    def gather(self, purpose: str, selects: Iterable[Statement]) -> Table:
-        """Hold the rows of one or more `selects` in a new scratch table, running one at a time."""
-        first, *others = selects
-        table = self.make(purpose, first)
-        for select in others:
-            table.size += self.insert(table, select)
-        return table
-
-    def create(self, table: Sql, select: Statement, values: Values | None = None) -> Table:
-        kind = "TEMP TABLE" if is_scratch(table) else "TABLE"
-        made = Table(table)
-        made.size = self.value(f"CREATE OR REPLACE {kind} {table} AS\n{select}", values)
-        return made
-
-    def insert(self, table: Sql, select: Statement, values: Values | None = None) -> int:
-        return int(self.value(f"INSERT INTO {table} BY NAME\n{select}", values))
-
-    def delete(self, table: Sql, where: str, values: Values | None = None) -> int:
-        return int(self.value(f"DELETE FROM {table} WHERE {where}", values))
-
-    def drop(self, *tables: Sql) -> None:
-        if tables:
-            self.run(";\n".join(f"DROP TABLE IF EXISTS {table}" for table in tables))
-            self._scratch[:] = [table for table in self._scratch if table not in tables]
-
     def keep(self, table: Sql) -> None:
         """Let a scratch table outlive its transaction, until it is discarded."""
         self._scratch.remove(table)
@@ -161,17 +78,6 @@ class Engine:
     def discard(self, table: Sql) -> None:
         """Drop a kept table with the next transaction. Safe to call from a finalizer."""
         self._discarded.append(table)
-
-    @contextmanager
-    def registered(self, rows: object) -> Iterator[Sql]:
-        """Make a data frame or an Arrow stream readable, under the name that is yielded."""
-        view = f"incdb_rows_{next(self._serial)}"
-        self.connection.register(view, rows)
-        try:
-            yield name(view)
-        finally:
-            with suppress(duckdb.Error):  # a failed transaction takes the view with it
-                self.connection.unregister(view)
 
     @contextmanager
     def direct_grouping(self, groups: int) -> Iterator[None]:

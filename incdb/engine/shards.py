@@ -9,12 +9,9 @@ is done once in each shard, with a task's engine in place of the driver's.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from incdb.engine.sql import TRUE, Sql, rows_of
-
-if TYPE_CHECKING:
-    from incdb.engine.engine import Engine, Table
+from incdb.engine.statements import Runner, Table
 
 Work = Sql | Callable[[], Sql]
 
@@ -24,7 +21,7 @@ def done(work: Work) -> Sql:
 
 
 class Shards:
-    def __init__(self, engine: "Engine"):
+    def __init__(self, engine: Runner):
         self.engine = engine
 
     # Where rows are
@@ -75,7 +72,7 @@ class Shards:
         """The work's rows, which may be found anew each time that they are read."""
         return done(work)
 
-    def make(self, purpose: str, work: Work) -> "Table":
+    def make(self, purpose: str, work: Work) -> Table:
         """Hold the work's rows in a scratch table, unless they are in one already."""
         return self.engine.held(purpose, done(work))
 
@@ -90,7 +87,7 @@ class Shards:
         """Call a function that inserts into `table`, and does not read it."""
         insert()
 
-    def revise(self, table: Sql, update: Callable[[], "Table"]) -> "Table":
+    def revise(self, table: Sql, update: Callable[[], Table]) -> Table:
         """Call a function that updates `table`, and gives no rows only if it has not."""
         return update()
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pyarrow
 
 from incdb.engine import transit
-from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, rows_of
+from incdb.engine.statements import Runner
 
 _MOST_ROWS = 500_000
 """A chunk is one value to Spark, which holds it whole in an executor's heap."""
@@ -21,13 +21,13 @@ class ArrowChunk:
     """An Arrow stream."""
 
 
-def pack(engine: Engine, rows: Sql) -> list[ArrowChunk]:
+def pack(engine: Runner, rows: Sql) -> list[ArrowChunk]:
     """One chunk or more."""
     types = engine.columns(rows)
     return list(_chunks(types, _arrow(engine, transit.sent(rows, types))))
 
 
-def address(engine: Engine, rows: Sql, by: Sql, count: int) -> Iterator[tuple[int, ArrowChunk]]:
+def address(engine: Runner, rows: Sql, by: Sql, count: int) -> Iterator[tuple[int, ArrowChunk]]:
     """Share rows between `count` addresses, `by` a hash. It is mixed again, to match no other."""
     types = engine.columns(rows)
     addressed = rows_of(rows, columns=f"*, hash(hash({by})) % {count} AS incdb_address")
@@ -40,14 +40,14 @@ def address(engine: Engine, rows: Sql, by: Sql, count: int) -> Iterator[tuple[in
 
 
 @contextmanager
-def unpacked(engine: Engine, chunks: Sequence[ArrowChunk]) -> Iterator[Statement]:
+def unpacked(engine: Runner, chunks: Sequence[ArrowChunk]) -> Iterator[Statement]:
     """Make the rows of some chunks readable as one relation."""
     tables = (pyarrow.ipc.open_stream(chunk.content).read_all() for chunk in chunks)
     with engine.registered(pyarrow.concat_tables(tables)) as rows:
         yield transit.received(rows, chunks[0].types)
 
 
-def _arrow(engine: Engine, rows: Statement) -> pyarrow.Table:
+def _arrow(engine: Runner, rows: Statement) -> pyarrow.Table:
     return engine.connection.sql(rows_of(rows)).to_arrow_table()
 
 
