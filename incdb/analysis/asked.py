@@ -32,22 +32,27 @@ class Asked:
     """Phrases by their topic, such as `Source` or `Thresholds`."""
     by: tuple[str, ...] = ()
     segments: tuple[Segment, ...] = ()
+    kind: str | None = None
+    """The query or the analysis, such as `rules` or `digest`."""
 
 
 def of_query(source: Source, max_size: int | None, question: Question, summary: Summary) -> Asked:
-    """`summary` is of the answer. What an analysis says there takes the place of the usual."""
+    """`summary` is of the answer."""
     words = {
         "Source": _source(source),
         "Dates": summary.dates and " to ".join(dict.fromkeys(summary.dates)),
+        **summary.words,
         "Filter": source.row_filter and f"only lines where {_shown_sql(source.row_filter)}",
         "Left out": max_size and _oversized(summary.oversized, max_size),
-        "Segments": question.by and _segments(question.segment_noun, summary.segments),
+        "Segments": question.by and _segments(question.segment_noun, summary),
         "Thresholds": ", ".join(_thresholds(question, summary)),
         "Constraint": question.where and _constraint(question),
         "Kept": "; ".join(_trimming(question)),
     }
-    said = {topic: text for topic, text in (words | summary.words).items() if text}
-    return Asked(said, tuple(question.by_columns()), summary.segments)
+    said = {topic: text for topic, text in words.items() if text}
+    return Asked(
+        said, tuple(question.by_columns()), summary.segments, summary.analysis or question.query
+    )
 
 
 def of_view(view: StoredView, summary: Summary) -> Asked:
@@ -120,17 +125,18 @@ def _oversized(baskets: int | None, max_size: int) -> str:
     return f"any baskets {items}" if baskets is None else f"{counted(baskets, 'basket')} {items}"
 
 
-def _segments(by: str, segments: tuple[Segment, ...]) -> str:
+def _segments(by: str, summary: Summary) -> str:
+    segments, when = summary.segments, "; in the last period" if summary.analysis else ""
     named = [
         f"{segment.name} ({counted(segment.baskets, 'basket')}, threshold {segment.threshold:,})"
         for segment in segments[:_SEGMENTS_NAMED]
     ]
     rest = [f"and {len(segments) - len(named):,} more"] if segments[len(named) :] else []
-    return f"each {by} on its own{': ' * bool(named)}{', '.join(named + rest)}"
+    return f"each {by} on its own{f'{when}: ' * bool(named)}{', '.join(named + rest)}"
 
 
 def _thresholds(question: Question, summary: Summary) -> Iterator[str]:
-    whose = "its segment's" if question.by else "all"
+    whose = "a period's" if summary.analysis else "its segment's" if question.by else "all"
     counts = (
         [f"{_percent(question.min_support)} of {whose} baskets"] if question.min_support else []
     )
@@ -154,6 +160,8 @@ def _constraint(question: Question) -> str:
 
 
 def _trimming(question: Question) -> Iterator[str]:
+    if question.scoring:
+        yield f"each item's {counted(question.scoring.n, 'best partner')} by score"
     if question.kind != "all":
         yield f"only {question.kind} itemsets"
     if not question.redundant:

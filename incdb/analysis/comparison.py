@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from incdb.analysis.periods import Digest, Given, Spans
+from incdb.analysis.periods import Digest, Given, Spans, in_words
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.errors import UsageError
@@ -35,6 +35,7 @@ _OF_RULES = Sql("""
 @dataclass(frozen=True)
 class Period:
     name: str
+    dates: str
     baskets: Table
     frequent: Frequent
     rows: Table
@@ -63,11 +64,10 @@ def of_source(
                 selected, engine.shards.size(selected), dataset.max_size
             )
 
-        baskets = _baskets(periods, spans, time_type, read)
+        baskets = _baskets(engine, periods, spans, time_type, read)
     said = notes.texts([*seen.notes, *notes.on_constraint(seen.scope, seen.scope.dictionary.items)])
-    return _compare(
-        seen.scope, periods, baskets, (*said, *_on_spans(engine, periods, spans, time_type))
-    )
+    said += _on_spans(engine, periods, spans, time_type)
+    return _compare(seen.scope, periods, baskets, said)
 
 
 def of_view(view: StoredView, periods: Given | Digest) -> tuple[Table, Summary]:
@@ -87,7 +87,7 @@ def of_view(view: StoredView, periods: Given | Digest) -> tuple[Table, Summary]:
         said += (
             f"A period begins before the view's window ({definition.window}), which cuts it short.",
         )
-    return _compare(scope, periods, _baskets(periods, spans, time_type, read), said)
+    return _compare(scope, periods, _baskets(engine, periods, spans, time_type, read), said)
 
 
 def _check(question: Question, source: Source, periods: Given | Digest) -> None:
@@ -112,13 +112,19 @@ def _on_spans(
 
 
 def _baskets(
-    periods: Given | Digest, spans: Spans, time_type: str, read: Callable[[str], Table]
-) -> list[Table]:
+    engine: Engine,
+    periods: Given | Digest,
+    spans: Spans,
+    time_type: str,
+    read: Callable[[str], Table],
+) -> list[tuple[Table, str]]:
+    """Each period's baskets, and its dates."""
     found = []
     for name, span in spans.items():
         start, end = (windows.moment(instant, time_type) for instant in span)
-        found.append(read(f"ts >= {start} AND ts < {end}"))
-        if not found[-1].size:
+        baskets = read(f"ts >= {start} AND ts < {end}")
+        found.append((baskets, in_words(engine, span, time_type)))
+        if not baskets.size:
             raise UsageError(
                 f"{periods.without_baskets(name)} baskets.summary() shows the time that they span."
             )
@@ -126,10 +132,10 @@ def _baskets(
 
 
 def _compare(
-    scope: Scope, periods: Given | Digest, baskets: list[Table], said: tuple[str, ...]
+    scope: Scope, periods: Given | Digest, baskets: list[tuple[Table, str]], said: tuple[str, ...]
 ) -> tuple[Table, Summary]:
     engine, is_rules = scope.engine, scope.question.is_rules
-    before, after = _mine(scope, "before", baskets[0]), _mine(scope, "after", baskets[1])
+    before, after = _mine(scope, "before", *baskets[0]), _mine(scope, "after", *baskets[1])
     decoder = scope.decoder(union([before.frequent.items, after.frequent.items]))
     tested = _tested(scope, decoder, before, after)
     sides = (
@@ -158,7 +164,12 @@ def _compare(
     summary = Summary(
         before.baskets.size + after.baskets.size,
         min(period.frequent.threshold.low for period in (before, after)),
-        (_on_period(before), _on_period(after), *said),
+        said,
+        segments=fresh.segments_of(
+            scope.dictionary, after.frequent.sizes, after.frequent.threshold
+        ),
+        words={period.name.capitalize(): _on_period(scope, period) for period in (before, after)},
+        analysis="digest" if is_digest else "comparison",
     )
     return rows, summary
 
@@ -193,7 +204,7 @@ def _why_empty(scope: Scope, tested: Table, fdr: float) -> str:
     )
 
 
-def _mine(scope: Scope, name: str, baskets: Table) -> Period:
+def _mine(scope: Scope, name: str, baskets: Table, dates: str) -> Period:
     engine = scope.engine
     engine.report(f"mining the period {name}")
     frequent = fresh.find(scope, Baskets.of(baskets), sizes_of(scope, baskets))
@@ -206,7 +217,7 @@ def _mine(scope: Scope, name: str, baskets: Table) -> Period:
     rows = engine.make("rows", kept, scope.constraint.values)
     is_used = f"key IN (SELECT unnest([key, lhs_key, rhs_key]) FROM {rows})"
     return Period(
-        name, baskets, frequent, rows, engine.make("sets", rows_of(frequent.known, is_used))
+        name, dates, baskets, frequent, rows, engine.make("sets", rows_of(frequent.known, is_used))
     )
 
 
@@ -223,8 +234,6 @@ def _counts(engine: Engine, own: Period, other: Period) -> Statement:
     )
 
 
-def _on_period(period: Period) -> str:
-    return (
-        f"{period.name.capitalize()}: {counted(period.baskets.size, 'basket')}, "
-        f"and a threshold of {period.frequent.threshold.low:,}."
-    )
+def _on_period(scope: Scope, period: Period) -> str:
+    threshold = "" if scope.question.by else f", threshold {period.frequent.threshold.low:,}"
+    return f"{period.dates} ({counted(period.baskets.size, 'basket')}{threshold})"

@@ -75,6 +75,12 @@ class Digest:
         return f"There are no baskets in {earlier}the last whole {self.period}."
 
 
+def in_words(engine: Engine, span: tuple[Instant, Instant], time_type: str) -> str:
+    """A period of whole days is named by its first and its last."""
+    start, end = (windows.moment(instant, time_type) for instant in span)
+    return str(engine.value(sql("analysis/comparison:in_words", start=start, end=end)))
+
+
 def _parsed(engine: Engine, name: str, period: object, time_type: str) -> tuple[Instant, Instant]:
     if not isinstance(period, tuple | list) or len(period) != 2:
         raise UsageError(

@@ -22,13 +22,13 @@ from incdb.errors import UsageError
 from incdb.mining import answer
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
-from incdb.mining.fresh import Summary
+from incdb.mining.fresh import Summary, segments_of
 from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question, least_meant
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
 from incdb.mining.sharded import count_with_items
-from incdb.mining.survey import sizes_of
+from incdb.mining.survey import census, sizes_of
 from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
@@ -40,6 +40,8 @@ from incdb.views import recent as recents
 from incdb.views.recent import Recent
 from incdb.views.stored import StoredView
 from incdb.wording import counted
+
+HEADING = "by when they were frequent"
 
 _NO_SETS = Statement(
     "SELECT 0 AS period, 0::UHUGEINT AS key, 0 AS segment, []::INTEGER[] AS items, 0::BIGINT AS n "
@@ -127,8 +129,10 @@ class _Trends:
         begins = f"greatest(date_trunc({literal(period)}, ts), {first})" if period else first
         is_timed = "ts IS NOT NULL" if period else "true"
         later = rows_of(self.fragments, f"{is_later} AND {is_timed}", f"*, {begins} AS begins")
-        baskets = self._go_back(self._cut(engine.shards.make("later", later)))
-        baskets += self._period_zero(rows_of(self.fragments, f"NOT ({is_later})"), recent)
+        periods = self._cut(engine.shards.make("later", later))
+        last = self._go_back(periods)
+        earlier = self._period_zero(rows_of(self.fragments, f"NOT ({is_later})"), recent)
+        baskets = earlier + sum(period.baskets.size for period in periods)
         decoder = self.scope.decoder(rows_of(self._frequent, columns="unnest(items) AS id"))
         classes = sql(
             "analysis/trends:classes",
@@ -142,6 +146,7 @@ class _Trends:
             sets=decoder.with_ordinals(classes),
             items=decoder.items(),
             since=windows.moment(Sql("begins"), time_type),
+            until=windows.moment(Sql("ends"), time_type),
             more=join([*decoder.label_columns(itemset="ordinals"), *answer.by_column(self.scope)]),
             segment=answer.by_order(self.scope),
         )
@@ -150,7 +155,32 @@ class _Trends:
             self._notes.append("No itemset is frequent in any period. Try a lower min_support.")
         sizes = Statement(f"SELECT sum(baskets) AS n FROM {self._periods} GROUP BY segment")
         fewest = engine.value(rows_of(sizes, columns="min(n)"))
-        return rows, Summary(baskets, self._threshold(fewest), tuple(self._notes))
+        return rows, Summary(
+            baskets,
+            self._threshold(fewest),
+            tuple(self._notes),
+            census(engine, self.fragments)[2],
+            segments=segments_of(self.scope.dictionary, last.sizes, last.threshold),
+            words={"Periods": self._in_words(earlier, periods, is_recent=recent is not None)},
+            analysis="trends",
+        )
+
+    def _in_words(self, earlier: int, periods: list[Period], *, is_recent: bool) -> str:
+        time_type, unit = self.store.record.types.time, self.wish.period
+        sizes = sorted({period.baskets.size for period in periods})
+        later = " to ".join(
+            [*(f"{size:,}" for size in sizes[:-1][:1]), counted(sizes[-1], "basket")]
+        )
+        if is_recent:
+            later += ", last added"
+        if periods[0].begins is not None and (unit or not is_recent):
+            start = f"SELECT {windows.moment(periods[0].begins, time_type)}::VARCHAR"
+            later += f", from {self.engine.value(start).removesuffix(' 00:00:00')} on"
+        later = f"to {len(periods)} are {unit}s of {later}" if len(periods) > 1 else f"is {later}"
+        return (
+            f"0 is the {counted(earlier, 'basket')} before; " * bool(earlier)
+            + f"1 {later}. A frequent set is in at least {counted(self._least, 'basket')} of one"
+        )
 
     def _threshold(self, baskets: int) -> int:
         return max(self.scope.question.threshold(baskets), self.wish.min_count)
@@ -184,13 +214,14 @@ class _Trends:
             )
         return periods
 
-    def _go_back(self, periods: list[Period]) -> int:
-        """Mine periods n down to 1, and give the number of their baskets."""
-        engine, last_items = self.engine, list[Statement]()
+    def _go_back(self, periods: list[Period]) -> Frequent:
+        """Mine periods n down to 1, and give what was found in n."""
+        engine, last_items, last = self.engine, list[Statement](), None
         last_sets = engine.make("last", _NO_SETS)
         for number, (_, baskets, begins) in reversed(list(enumerate(periods, start=1))):
             engine.report(f"mining period {number}")
             frequent = self._mine(number, baskets)
+            last = last or frequent
             is_last = (
                 f"segment NOT IN (SELECT segment FROM {self._periods} WHERE period > {number})"
             )
@@ -204,7 +235,8 @@ class _Trends:
                 Baskets.of(baskets), union(last_items), last_sets, frequent.itemsets
             )
             engine.insert(self._counts, rows_of(counts, "n > 0", f"key, n, {number} AS period"))
-        return sum(period.baskets.size for period in periods)
+        assert last
+        return last
 
     def _period_zero(self, fragments: Sql, recent: Recent | None) -> int:
         if recent and recent.earlier_sets:

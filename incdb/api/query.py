@@ -161,7 +161,15 @@ class Query(Tabular):
             rows, summary = trends.of_source(
                 state.engine, warehouse, self._dataset, self._question, self._budget, wish
             )
-            return Result(self._session, rows, summary, "itemset", on_sources=said, ask=self._ask)
+            return Result(
+                self._session,
+                rows,
+                summary,
+                "itemset",
+                heading=trends.HEADING,
+                on_sources=said,
+                ask=self._ask,
+            )
 
 
 def _tell(notes: tuple[str, ...]) -> None:

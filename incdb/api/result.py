@@ -142,9 +142,11 @@ class Tabular(ABC):
         title: str | None = None,
         trends: "Tabular | None" = None,
         comparison: "Tabular | None" = None,
+        digest: "Tabular | None" = None,
+        related: "Tabular | None" = None,
     ) -> None:
         """Write one HTML file that works offline, with a further section for each answer given."""
-        given = {"trends": trends, "comparison": comparison}
+        given = {"related": related, "digest": digest, "trends": trends, "comparison": comparison}
         extras = {
             kind: answer.result()._whole if isinstance(answer, Tabular) else answer
             for kind, answer in given.items()

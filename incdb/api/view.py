@@ -180,6 +180,7 @@ class View(Tabular):
                 self._session,
                 *trends.of_view(view, wish),
                 "itemset",
+                heading=trends.HEADING,
                 ask=partial(asked.of_view, view),
             )
 

@@ -1,7 +1,7 @@
 """The command that writes a view's HTML report."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +10,10 @@ from incdb.cli.connection import Connection
 from incdb.cli.options import Name
 from incdb.cli.views import PANEL
 from incdb.errors import UsageError
+
+
+def _another(rows: str) -> Any:
+    return typer.Option(help=f"Add this view of {rows}.", metavar="NAME")
 
 
 @command(PANEL)
@@ -37,6 +41,11 @@ def report(
         tuple[str, str] | None,
         typer.Option(help="The later period of the comparison.", metavar="START END"),
     ] = None,
+    digest: Annotated[
+        str | None,
+        typer.Option(help="Add what changed in the last whole day, week, ….", metavar="UNIT"),
+    ] = None,
+    related: Annotated[str | None, _another("related items")] = None,
 ) -> None:
     """Write a view as one HTML file, with charts, that works offline."""
     if (before is None) != (after is None):
@@ -45,4 +54,12 @@ def report(
         view = db.view(name)
         trends = view.trends(since, period) if since or period else None
         comparison = view.compare(before, after) if before and after else None
-        view.report(output, title=title, trends=trends, comparison=comparison)
+        views = {"related": related}
+        view.report(
+            output,
+            title=title,
+            trends=trends,
+            comparison=comparison,
+            digest=view.digest(digest) if digest else None,
+            **{kind: db.view(other) for kind, other in views.items() if other},
+        )

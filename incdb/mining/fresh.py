@@ -45,6 +45,8 @@ class Summary:
     """What an analysis adds to the question, by topic, such as the periods that it compares."""
     sellers: related.Sellers | None = None
     """Of related items, in scratch tables."""
+    analysis: str | None = None
+    """`comparison`, `digest` or `trends`, if it is over periods. `segments` are the last's."""
 
 
 def mine(

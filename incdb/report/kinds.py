@@ -20,8 +20,6 @@ class Kind:
     title: str
     call: str
     """The method that gives such an answer."""
-    telling: frozenset[str]
-    """Columns that every such answer has."""
     main: tuple[str, ...]
     """The figures that come first, and that a phone shows."""
     help: str
@@ -75,12 +73,10 @@ _ADJUSTED = {
     "plain_lift": Term("ratio", "lift against all baskets"),
     "expected": Term("amount", "count that like baskets would give"),
 }
-_RULES = frozenset({"lhs", "rhs", "count", "support", "confidence", "lift"})
 
 _COMPARISON = Kind(
     "Comparison",
     "compare",
-    frozenset({"found_in", "count_before", "count_after"}),
     ("difference", "confidence_before", "confidence_after", "p_value"),
     "The surest changes come first. Rows with an item that was sold in only one of the periods "
     "come last: they show a change in the range, not in what customers choose.",
@@ -93,7 +89,6 @@ _COMPARISON = Kind(
     },
 )
 
-# An answer is of the first kind whose telling columns it has.
 KINDS = {
     "comparison": _COMPARISON,
     "digest": replace(
@@ -107,25 +102,25 @@ KINDS = {
     "trends": Kind(
         "Trends",
         "trends",
-        frozenset({"itemset", "trend", "start", "since"}),
-        ("since", "count", "support"),
+        ("since", "until", "count", "support"),
         "A steady set has been frequent throughout. An emerging one is frequent now, and was not "
         "always. A faded one was frequent, and is not in the last period.",
         terms={
             "trend": Term("class", "steady, emerging or faded"),
-            "start": Term("rank", "number of the first period counted"),
+            "start": Term("rank", "number of the first period counted", "period"),
             "count": Term("count", "baskets with all the items, while frequent"),
             "support": Term("share", "share of the baskets of that time"),
-            "since": Term("time", "when it became frequent"),
+            "since": Term("time", "start of the time counted", "frequent from"),
+            "until": Term("time", "start of the first period without it", "faded on"),
         },
     ),
     "related": Kind(
         "Bought together",
         "related",
-        frozenset({"item", "related", "rank", "score"}),
         ("rank", "count", "confidence", "lift"),
         "Each product's best partners, with no threshold on how often it sells. The score favours "
         "partners that are often in its baskets, and marks down bestsellers and rare pairs.",
+        "count",
         terms={
             "item": Term("items", "the product", "baskets with"),
             "related": Term("items", "its partner", "also have"),
@@ -138,7 +133,6 @@ KINDS = {
     "substitutes": Kind(
         "Substitutes",
         "substitutes",
-        frozenset({"itemset", "count", "expected", "lift", "p_value"}),
         ("count", "expected", "lift", "p_value"),
         "Like products that share a basket less often than chance would have it: customers take "
         "one or the other. Two that were not on sale at the same time can look the same.",
@@ -151,7 +145,6 @@ KINDS = {
     "rules": Kind(
         "Rules",
         "rules",
-        _RULES,
         ("count", "support", "confidence", "lift", "customers", "value"),
         "A rule says that baskets with its left side often have its right side too. It implies "
         "no order of purchase, and no cause.",
@@ -160,7 +153,6 @@ KINDS = {
     "next_rules": Kind(
         "Next purchases",
         "next_rules",
-        _RULES,
         ("count", "support", "confidence", "lift", "customers", "value"),
         "A rule says that customers who buy its left side often come back for its right side. An "
         "item on both sides is bought again.",
@@ -177,7 +169,6 @@ KINDS = {
     "itemsets": Kind(
         "Itemsets",
         "itemsets",
-        frozenset({"itemset", "count"}),
         ("count", "support", "customers", "value"),
         "An itemset is some items that are often in the same basket.",
         "count",

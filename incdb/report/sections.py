@@ -59,14 +59,14 @@ class Section:
 
 
 def of(subject: Answer, history: History | None, extras: Mapping[str, Answer]) -> list[Section]:
-    kind = next((kind for kind in KINDS if _fits(subject, kind)), None)
+    kind = subject.asked.kind
     if kind is None:
         raise UsageError(
-            "report shows rules, itemsets, related items, substitutes, trends or a comparison; "
-            "this is none."
+            "report shows rules, itemsets, related items, substitutes, next purchases, trends, a "
+            "comparison or a digest; this is none."
         )
     for wanted, answer in extras.items():
-        if not isinstance(answer, Answer) or not _fits(answer, wanted):
+        if not isinstance(answer, Answer) or answer.asked.kind != wanted:
             raise UsageError(f"{wanted} must be what {KINDS[wanted].call}() gives.")
     sections = [_section(kind, subject)]
     if history:
@@ -76,13 +76,9 @@ def of(subject: Answer, history: History | None, extras: Mapping[str, Answer]) -
     return sections + [_section(kind, answer) for kind, answer in extras.items()]
 
 
-def _fits(answer: Answer, kind: str) -> bool:
-    return KINDS[kind].telling <= set(answer.columns)
-
-
 def _section(kind: str, answer: Answer) -> Section:
     about, names, asked = KINDS[kind], answer.columns, answer.asked
-    if "found_in" in names and "itemset" in names:
+    if "on_sale" in about.terms and "itemset" in names:
         main = (column.replace("confidence", "support") for column in about.main)
         about = replace(about, main=tuple(main))
     about = replace(about, terms={**about.terms, **dict.fromkeys(asked.by, SEGMENT)})
@@ -106,7 +102,7 @@ def _section(kind: str, answer: Answer) -> Section:
 
 
 def _table(rows: DuckDBPyRelation, kind: Kind) -> Table:
-    return columns.read(_compared(rows) if "found_in" in kind.telling else rows, kind)
+    return columns.read(_compared(rows) if "on_sale" in kind.terms else rows, kind)
 
 
 def _compared(rows: DuckDBPyRelation) -> DuckDBPyRelation:

@@ -77,3 +77,13 @@ SELECT
     epoch_us(ends),
     earlier
 FROM (SELECT *, date_sub({unit}, date_trunc({unit}, first), ends) - 1 AS earlier FROM ended)
+
+-- name: in_words
+-- Reads a period's start and end; gives its dates as people write them.
+SELECT
+    CASE
+        WHEN starts != starts::DATE OR ends != ends::DATE THEN format('from {{}} until {{}}', starts::VARCHAR, ends::VARCHAR)
+        WHEN starts::DATE = ends::DATE - 1 THEN starts::DATE::VARCHAR
+        ELSE format('{{}} to {{}}', starts::DATE::VARCHAR, (ends::DATE - 1)::VARCHAR)
+    END
+FROM (SELECT {start} AS starts, {end} AS ends)

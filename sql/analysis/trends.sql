@@ -7,7 +7,8 @@ WITH periods AS (
     SELECT
         *,
         count(*) FILTER (period > 0) OVER (PARTITION BY segment ORDER BY period ASC) AS start,
-        period > 0 AND period = max(period) OVER (PARTITION BY segment) AS is_last
+        period > 0 AND period = max(period) OVER (PARTITION BY segment) AS is_last,
+        lead(begins) OVER (PARTITION BY segment ORDER BY period ASC) AS ends
     FROM {periods}
 ),
 frequent AS (SELECT * FROM {frequent} JOIN periods USING (segment, period)),
@@ -39,11 +40,12 @@ SELECT
     if(zero.key IS NULL, start, 0) AS period,
     total + coalesce(zero.n, 0) AS n,
     total_baskets + coalesce(zero.baskets, 0) AS baskets,
-    if(zero.key IS NULL, longest.begins, zero.begins) AS begins
+    if(zero.key IS NULL, longest.begins, zero.begins) AS begins,
+    NULL AS ends
 FROM longest
 LEFT JOIN zero ON zero.key = longest.key AND start = 1
 UNION ALL
-SELECT segment, items, 'faded', start, n, baskets, begins
+SELECT segment, items, 'faded', start, n, baskets, begins, ends
 FROM frequent ANTI JOIN final USING (key)
 QUALIFY period = max(period) OVER (PARTITION BY key)
 
@@ -71,6 +73,7 @@ SELECT
     n::BIGINT AS count,
     n / baskets AS support,
     {since} AS since,
+    {until} AS "until",
     {more}
 FROM {sets}
 ORDER BY {segment} list_position(['steady', 'emerging', 'faded'], trend), n DESC, len(ordinals), ordinals

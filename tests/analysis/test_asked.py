@@ -68,3 +68,33 @@ def test_a_source_is_named_without_its_folders_or_arguments(db, tmp_path, source
     parquet.write_table(lines("AB"), tmp_path / "days" / "1.parquet")
     sets = db.baskets(source.format(tmp_path), tid="tid", item="item").itemsets(0.5)
     assert sets.question["Source"].removeprefix("SELECT * ").startswith(shown)
+
+
+def test_a_comparison_has_its_dates(con, load):
+    sell(con, "AB AB A", datetime(2024, 2, 1, 9))
+    sets = load("AB C").itemsets(0.5)
+    compared = sets.compare(("2024-01-01", "2024-02-01"), ("2024-02-01 08:00", "2024-02-02"))
+    assert list(compared.question.items())[1:] == [
+        ("Before", "2024-01-01 to 2024-01-31 (2 baskets, threshold 1)"),
+        ("After", "from 2024-02-01 08:00:00 until 2024-02-02 00:00:00 (3 baskets, threshold 2)"),
+        ("Thresholds", "a count of at least 50% of a period's baskets"),
+    ]
+    digest = sets.materialize("sets").digest("day", against=31)
+    assert digest.question["After"] == "2024-02-01 (3 baskets, threshold 2)"
+
+
+def test_trends_say_what_their_periods_are(con, load):
+    sets = load("AB AB AB AB").itemsets(0.5)
+    view = sets.materialize("sets")
+    sell(con, "C C C", datetime(2024, 2, 3))
+    sell(con, "C C", datetime(2024, 3, 31))
+    view.refresh()
+    monthly = sets.trends("2024-02-01", "month")
+    assert monthly.heading() == "4 itemsets by when they were frequent"
+    assert monthly.question["Dates"] == "2024-01-01 to 2024-03-31"
+    assert monthly.question["Periods"] == (
+        "0 is the 4 baskets before; 1 to 2 are months of 2 to 3 baskets, from 2024-02-01 on. "
+        "A frequent set is in at least 2 baskets of one"
+    )
+    recent = view.trends().question["Periods"]
+    assert recent.startswith("0 is the 4 baskets before; 1 is 5 baskets, last added.")

@@ -32,6 +32,7 @@ def test_empty_periods_are_skipped(period, last, con, load):
     assert [found["A"][name] for name in columns[:4]] == ["steady", 0, 8, 1]
     assert [found["B"][name] for name in columns] == ["faded", 1, 2, 0.5, first]
     assert [found["C"][name] for name in columns] == ["emerging", 2, 2, 1, last]
+    assert [found[name]["until"] for name in "ABC"] == [None, last, None]
 
 
 def test_without_a_period_the_rest_is_one(con, load):

@@ -17,7 +17,7 @@ COLUMNS = {
     "view": ITEMSETS,
     "changes": ["change", *ITEMSETS],
     "border": ["itemset", "count"],
-    "trends": ["itemset", "trend", "start", "count", "support", "since"],
+    "trends": ["itemset", "trend", "start", "count", "support", "since", "until"],
 }
 
 

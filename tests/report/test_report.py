@@ -113,6 +113,14 @@ def test_a_view_tells_of_its_refreshes(con, load):
     assert "may be out of date" in sections()["changes"]["notes"][0]
 
 
+def test_every_product_keeps_its_best_partners(load, monkeypatch):
+    monkeypatch.setattr(columns, "MOST_PARTNERS", 4)
+    load("AB AB ABC CD CD").related().materialize("partners").report("report.html")
+    related, _ = sections().values()
+    assert (related["item"], related["rank"]) == ([["A"], ["B"], ["C"], ["D"]], ["1"] * 4)
+    assert "leaves out the other 4" in related["notes"][0]
+
+
 def test_a_view_that_has_no_trends(con, load):
     view = load("AB AB C").itemsets(min_count=2).materialize("sets")
     sell(con, "C C")
@@ -175,13 +183,17 @@ def test_the_command():
     with duckdb.connect("shop.duckdb") as con, incdb.connect(con) as db:
         sell(con, "AB AB C")
         sell(con, "C C C", LATER)
-        db.baskets("sales", tid="tid", item="item", time="ts").itemsets(0.3).materialize("sets")
+        sell(con, "AB", datetime(2024, 2, 4))
+        sales = db.baskets("sales", tid="tid", item="item", time="ts")
+        sales.itemsets(0.3).materialize("sets")
+        sales.related().materialize("partners")
     command = ["report", "sets", "--db", "shop.duckdb", "-o", "report.html", "--before", *JANUARY]
     assert "needs both" in CliRunner().invoke(app, command).output
     more = ["--after", *FEBRUARY, "--since", "2024-02-01", "--period", "week", "--title", "<Q1>"]
+    more += ["--related", "partners", "--digest", "day"]
     done = CliRunner().invoke(app, command + more)
     assert done.exit_code == 0, done.output
-    assert list(sections()) == ["itemsets", "changes", "trends", "comparison"]
+    assert list(sections()) == ["itemsets", "changes", "related", "digest", "trends", "comparison"]
     assert ">&lt;Q1&gt;</h1>" in Path("report.html").read_text("utf-8")
 
 

@@ -4,6 +4,7 @@ import csv
 import shutil
 from datetime import datetime
 from itertools import combinations
+from urllib.parse import quote
 
 import pandas as pd
 import pytest
@@ -183,6 +184,22 @@ def test_one_product_alone(show, load):
     assert column(page, "baskets with") == ["teacup"] * 3
     page.goto(page.url.split("#")[0] + "#item=spoon")
     expect(page.locator("#product")).to_contain_text("No row of this report has a product")
+
+
+def test_a_link_leads_to_a_products_partners(show, db):
+    cake, cup, jam = "cake & #1", "cup", "jam"
+    sales = pd.DataFrame({"items": [[cake, jam]] * 2 + [[cake, cup]] + [[cake]] * 5})
+    info = pd.DataFrame({"items": [cake, jam], "name": ["Cakestand", "Jam jar"]})
+    baskets = db.baskets(sales, item="items", item_info=info, label="name")
+    rules = baskets.rules(0.1, min_confidence=0.5)
+    page = show(rules, at=f"#item={quote(cake)}", related=baskets.related())
+    expect(page.locator("#product h2")).to_have_text(f"Cakestand{cake}")
+    expect(page.locator("#rules .advice")).to_contain_text("No rule here has this product alone")
+    partners = page.locator("#related")
+    assert column(partners, "also have") == ["Jam jarjam", "cup"]
+    assert column(partners, "confidence") == ["25.0%", "12.5%"]
+    page.get_by_role("link", name="All products").click()
+    expect(partners.get_by_role("status")).to_have_text("1–4 of 4 pairs")
 
 
 def test_back_restores_the_search_the_table_and_the_focus(show, load):

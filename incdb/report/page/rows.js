@@ -12,7 +12,7 @@ class Rows {
     this.isRules = this.sides.length === 2;
     this.classes = named("class");
     this.by = named("segment");
-    this.segments = this.all.map((row) => this.by.map((name) => this.get(name, row) ?? NO_SEGMENT).join(" / "));
+    this.segments = this.all.map((row) => this.by.map((name) => this.get(name, row) ?? NO_SEGMENT).join(", "));
     this.tags = [this.segments, ...this.classes.map((name) => this.values.get(name))].map(dictionary);
   }
 

@@ -29,7 +29,7 @@ class Section {
     this.find(".help").textContent = hasRows ? data.help : data.empty;
     this.find(".controls").hidden = this.find(".results").hidden = !hasRows;
     if (!hasRows) return;
-    this.table = new Table(this.find(".results"), this.rows, data.sort_by, (changes) => this.choose(changes));
+    this.table = new Table(this.find(".results"), this.rows, (changes) => this.choose(changes));
     this.addControls();
     this.figures = (CHARTS[data.kind] ?? []).map((chart) => this.addFigure(chart));
   }
@@ -59,7 +59,7 @@ class Section {
     this.hasLongLeft = rows.isRules && rows.values.get(rows.sides[0]).some((items) => items.length > 1);
     this.find(".download").onclick = () => download(rows, this.found, `${document.querySelector("h1").textContent} ${this.id}`);
     this.filters = rows.classes.map((name) => this.addFilter(name, rows.column(name).header, rows.values.get(name), []));
-    if (rows.by.length) this.filters.unshift(this.addFilter("segment", rows.by.join(" / "), rows.segments, this.data.segments));
+    if (rows.by.length) this.filters.unshift(this.addFilter("segment", rows.by.join(", "), rows.segments, this.data.segments));
     if (rows.isRules) this.place = this.addList("place", "the product is", Object.keys(PLACES).map((place) => new Option("", place)));
   }
 
@@ -106,7 +106,7 @@ class Section {
     search.hidden = this.find(".figures").hidden = this.find(".help").hidden = !isWhole;
     this.find(".alone").hidden = !isWhole || !this.hasLongLeft;
     if (this.place) this.place.parentNode.hidden = isWhole;
-    let found = this.table.sorted(this.chosen("sort"));
+    let found = this.table.sorted(this.chosen("sort"), !isWhole && this.data.kind === "related" ? "up.rank" : `down.${this.data.sort_by}`);
     for (const { choice, values, sizes, list } of this.filters) {
       const value = this.chosen(choice);
       list.selectedIndex = [...list.options].findLastIndex((option, at) => at === 0 || option.value === value);
@@ -153,7 +153,7 @@ class Section {
     this.place.value = place;
     for (const option of this.place.options) {
       const [name, fits] = PLACES[option.value], found = holding.filter((row) => fits(product, left[row], right[row]));
-      option.text = `${name} (${whole(found.length)})`;
+      option.text = `${this.hasLongLeft ? name : name.replace("alone ", "")} (${whole(found.length)})`;
       option.hidden = option.value === "left" && !this.hasLongLeft;
       if (option.value === place) this.found = found;
     }
@@ -164,13 +164,14 @@ class Section {
   }
 
   needs() {
-    const { Thresholds, Constraint } = this.data.asked;
+    const { Thresholds, Constraint, Kept } = this.data.asked;
     const terms = [Thresholds && `needs ${Thresholds}`, Constraint && `must satisfy ${Constraint}`].filter(Boolean);
-    return terms.length ? `To be here, a row ${terms.join("; and it ")}.` : "";
+    return `${terms.length ? `To be here, a row ${terms.join("; and it ")}.` : ""}${Kept ? ` The answer keeps ${Kept}.` : ""}`;
   }
 
   onSegment() {
     const [name, baskets, threshold] = this.data.segments.find(([name]) => name === this.chosen("segment")) ?? [];
-    return name !== undefined && `${name} has ${counted(baskets, "basket")}, and a row needs ${whole(threshold)} of them.`;
+    const when = ["comparison", "digest", "trends"].includes(this.data.kind) ? " in the last period" : "";
+    return name !== undefined && `${name} has ${counted(baskets, "basket")}${when}, and a row needs ${whole(threshold)} of them.`;
   }
 }

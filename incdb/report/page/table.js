@@ -1,12 +1,13 @@
 // A section's table. Only one page of it is ever in the document.
 
 const PAGE = 15;
+const ORDER = /^(up|down)\.(.*)$/s;
 const FIRST = ["items", "segment", "class"];
 
 class Table {
   /** `choose` is given a change to the section's part of the address. */
-  constructor(card, rows, sortBy, choose) {
-    Object.assign(this, { rows, sortBy, find: (selector) => card.querySelector(selector) });
+  constructor(card, rows, choose) {
+    Object.assign(this, { rows, find: (selector) => card.querySelector(selector) });
     this.columns = arranged(rows.columns);
     this.headers = this.columns.map((column) => this.header(column, choose));
     this.find("thead tr").append(...this.headers);
@@ -33,9 +34,9 @@ class Table {
     return Object.assign(element("th", cellClass(column), button, element("small", "", column.meaning)), { scope: "col" });
   }
 
-  /** All rows, in the order that `sort` names, such as `down.lift`. */
-  sorted(sort) {
-    const [, way, name] = /^(up|down)\.(.*)$/s.exec(sort) ?? [null, "down", this.sortBy];
+  /** All rows, in the order that `sort` names, such as `down.lift`, or else in the `usual` one. */
+  sorted(sort, usual) {
+    const [, way, name] = ORDER.exec(sort) ?? ORDER.exec(usual);
     const column = this.rows.column(name), isDescending = way === "down";
     if (!this.order || column !== this.sortedBy || isDescending !== this.isDescending) {
       Object.assign(this, { sortedBy: column, isDescending, order: column ? this.rows.sorted(column, isDescending) : this.rows.all });
