@@ -228,7 +228,13 @@ class View(Tabular):
     def _read(self, noun: str, select: Callable[[StoredView], Statement]) -> Result:
         with self._open() as view:
             rows = view.engine.make(noun, select(view))
-            return Result(self._session, rows, _summary(view.record), noun)
+            ask = partial(asked.of_view, view) if noun == "change" else _only_kind(noun)
+            return Result(self._session, rows, _summary(view.record), noun, ask=ask)
+
+
+def _only_kind(noun: str) -> Callable[[Summary], Asked]:
+    """Runs and tracked sets do not answer the view's question, but a report can show the sets."""
+    return lambda summary: Asked(kind="itemsets" if noun == "itemset" else None)
 
 
 def _summary(view: ViewRecord) -> Summary:

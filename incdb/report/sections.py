@@ -161,5 +161,6 @@ def _last_refresh(kind: str, rows: int, history: History) -> Section:
         notes=notes,
         help="A removed row has the figures that it last had in the answer. Today's are not known.",
         sort_by=None,
+        asked={},
         empty=f"No {section.noun} entered or left the answer.",
     )

@@ -102,6 +102,10 @@ def test_a_view_tells_of_its_refreshes(con, load):
     assert changes["change"] == ["added", "removed", "removed", "removed"]
     assert (trends["itemset"][0], trends["trend"][0]) == (["C"], "emerging")
 
+    for rows in (view.changes(), view.tracked()):
+        rows.report("report.html")
+        assert len(sections()["itemsets"]["itemset"]) == len(rows)
+
     view.refresh()
     view.report("report.html")
     assert "from an earlier one" in sections()["changes"]["heading"]
