@@ -3,14 +3,13 @@
 import logging
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from incdb import paths
 from incdb.api import definition, settings
-from incdb.api.definition import Arguments, Parameters
+from incdb.api.definition import OF_BASKETS, OF_QUERY, OF_VIEW, Arguments, Parameters
 from incdb.api.view import View
 from incdb.errors import Error, UsageError
 from incdb.paths import PathLike
@@ -22,17 +21,17 @@ from incdb.views import catalog, lifecycle, origin, publish
 from incdb.views.catalog import Definition, ViewRecord
 from incdb.wording import alternatives
 
-if TYPE_CHECKING:
-    from incdb import Database
-
 log = logging.getLogger("incdb")
 
 _ALSO_IN_PLACE = {"min_lift", "strategy", "append_only"}
 """What needs no rebuild, beside the arguments of `View.alter`."""
 
 
-def apply(db: "Database", file: PathLike, *, dry_run: bool, prune: bool) -> dict[str, str]:
-    session, tables = db._session, _tables(file)
+def apply(
+    session: Session, baskets: Callable[..., object], file: PathLike, *, dry_run: bool, prune: bool
+) -> dict[str, str]:
+    """`baskets` is the call of that name on the session's `Database`."""
+    tables = _tables(file)
     with session.lock:
         with session.reading() as state:
             known = {
@@ -42,7 +41,7 @@ def apply(db: "Database", file: PathLike, *, dry_run: bool, prune: bool) -> dict
         entries = [_Entry(str(file), name, table) for name, table in tables.items()]
         for entry in entries:
             if entry.table != known.get(entry.name.lower()):
-                entry.describe(db)
+                entry.describe(session, baskets)
         _check_together(entries)
         with session.reading() as state:
             plan = _plan(session, state, entries, prune)
@@ -75,26 +74,26 @@ class _Entry:
     wanted: tuple[Source, Definition] | None = None
     """None if the table says just what the stored view does."""
 
-    def describe(self, db: "Database") -> None:
+    def describe(self, session: Session, make_baskets: Callable[..., object]) -> None:
         """Make the three calls, short of mining."""
         with self.blamed():
             settings.check_name(self.name)
         is_rules = not self.table.keys().isdisjoint(["min_confidence", "min_lift", "rank_by"])
         query = self.table.get("query", "rules" if is_rules else "itemsets")
-        if query not in definition.queries():
-            told = f"There is no query {query!r}.{alternatives(str(query), definition.queries())}"
+        if query not in list(OF_QUERY):
+            told = f"There is no query {query!r}.{alternatives(str(query), OF_QUERY)}"
             raise self.mistake("query", told)
-        of_baskets, of_query, of_view = definition.calls(query)
+        of_baskets, of_query, of_view = OF_BASKETS, OF_QUERY[query], OF_VIEW
         self._check_keys(query, of_baskets | of_query | of_view)
         with self.blamed(of_baskets, "source"):
-            baskets = db.baskets(**self._given(of_baskets))
+            baskets = make_baskets(**self._given(of_baskets))
         with self.blamed(of_query, "where"):
             asked = getattr(baskets, query)(**self._given(of_query))
         with self.blamed(of_view):
             defaults = {key: parameter.default for key, parameter in of_view.items()}
             self.wanted = asked._definition(**defaults | self._given(of_view))
         with self.blamed(["publish"], "publish"):
-            publish.require_free(self.wanted[1].publish, db._session.options.access)
+            publish.require_free(self.wanted[1].publish, session.options.access)
 
     def carry_out(self, batch: lifecycle.Batch, action: str) -> None:
         if self.wanted is None or action == "unchanged":

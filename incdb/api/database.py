@@ -11,7 +11,9 @@ from incdb import paths
 from incdb.api import adhoc
 from incdb.api.apply import apply
 from incdb.api.baskets import Baskets
+from incdb.api.definition import take_keys_from
 from incdb.api.operations import Operations
+from incdb.api.query import Query
 from incdb.api.settings import flag
 from incdb.api.view import View
 from incdb.engine.attaching import Init
@@ -190,7 +192,13 @@ class Database(Operations):
 
         `dry_run` only checks the file and says what would happen. `prune` drops the other views.
         """
-        return apply(self, file, dry_run=flag(dry_run, "dry_run"), prune=flag(prune, "prune"))
+        return apply(
+            self._session,
+            self.baskets,
+            file,
+            dry_run=flag(dry_run, "dry_run"),
+            prune=flag(prune, "prune"),
+        )
 
     def sql(self, text: str, params: object = None) -> duckdb.DuckDBPyRelation:
         """Run your own SQL, as DuckDB's `sql` does. It sees the warehouse and the views."""
@@ -205,3 +213,6 @@ class Database(Operations):
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self.close()
+
+
+take_keys_from(Database.baskets, Baskets, Query.materialize)

@@ -29,25 +29,21 @@ Parameters = dict[str, inspect.Parameter]
 
 _NOT_DEFINING = ("self", "name", "replace")
 
-
-def queries() -> list[str]:
-    """The methods of `Baskets` that give a query."""
-    from incdb import Baskets, Query  # their modules import this one
-
-    methods = inspect.getmembers(Baskets, inspect.isfunction)
-    gives = {name: method.__annotations__.get("return") for name, method in methods}
-    return [name for name in gives if gives[name] in (Query, "Query") and name[0] != "_"]
+OF_BASKETS: Parameters = {}
+OF_QUERY: dict[str, Parameters] = {}
+OF_VIEW: Parameters = {}
 
 
-def calls(query: str) -> tuple[Parameters, Parameters, Parameters]:
-    """The parameters of `baskets`, of a query and of `materialize`."""
-    from incdb import Baskets, Database, Query
-
-    return (
-        parameters(Database.baskets),
-        parameters(getattr(Baskets, query)),
-        parameters(Query.materialize),
-    )
+def take_keys_from(
+    baskets: Callable[..., object], queries: type, materialize: Callable[..., object]
+) -> None:
+    """Learn the calls, whose own modules import this one. A query is a method that gives one."""
+    OF_BASKETS.update(parameters(baskets))
+    OF_VIEW.update(parameters(materialize))
+    for name, method in inspect.getmembers(queries, inspect.isfunction):
+        gives = method.__annotations__.get("return")
+        if getattr(gives, "__name__", gives) == "Query" and not name.startswith("_"):
+            OF_QUERY[name] = parameters(method)
 
 
 def parameters(method: Callable[..., object]) -> Parameters:
@@ -58,13 +54,13 @@ def parameters(method: Callable[..., object]) -> Parameters:
 def arguments(source: Source, definition: Definition) -> Arguments:
     """Those that differ from their defaults, as TOML can hold them. A data frame is left out."""
     question = definition.question
-    of_baskets, of_query, of_view = calls(question.query)
+    nested = filter(is_dataclass, vars(question).values())
     others = dict(_in_other_forms(source, definition))
     return {
-        **_read(of_baskets, others, source, source.location.csv, definition, question),
+        **_read(OF_BASKETS, others, source, source.location.csv, definition, question),
         "query": question.query,
-        **_read(of_query, others, *filter(is_dataclass, vars(question).values()), question, source),
-        **_read(of_view, others, definition),
+        **_read(OF_QUERY[question.query], others, *nested, question, source),
+        **_read(OF_VIEW, others, definition),
     }
 
 

@@ -93,6 +93,18 @@ def test_a_rebuilt_view_keeps_its_history_and_reports_what_changed(con, db):
     assert (len(view.changes()), len(view.runs())) == (len(view.fetchall()), 5)
 
 
+@pytest.mark.parametrize("by", [{}, {"by": ["ts"]}])
+def test_related_items_are_altered_and_rebuilt(by, db):
+    related = SALES | by | {"query": "related", "publish": "related.csv"}
+    db.apply(write(v=related))
+    assert db.apply(write(v=related | {"min_count": 2, "n": 2})) == {"v": "altered"}
+    db.view("v").verify()
+    assert db.apply(write(v=related | {"min_count": 2, "n": 1, "max_size": 9})) == {"v": "rebuilt"}
+    changes = db.view("v").changes().df()[["change", "item", "related"]]
+    assert changes.to_numpy().tolist() == [["removed", "B", "C"]]
+    assert len(pd.read_csv("related.csv")) == 3
+
+
 def test_only_prune_drops(db):
     db.apply(write(often=OFTEN | {"publish": "out.csv"}, rules=RULES))
     file = write(renamed=OFTEN | {"publish": "out.csv"}, rules=RULES)
@@ -184,6 +196,7 @@ TABLES = {
     },
     "related": {key: OFTEN[key] for key in ("source", "tid", "item")}
     | {"query": "related", "n": 3, "min_count": 2, "discount": 1.5, "shrink": 0.0, "damping": 0.5},
+    "segments": RULES | {"by": ["ts", "tid"]},
     "levels": OFTEN | INFO | {"level": "kind", "tid": ["tid", "ts"], "fill_down": []},
     "select": OFTEN | {"source": "SELECT * FROM sales", "separator": False, "keep_changes": 3},
 }
@@ -209,9 +222,9 @@ def test_the_definition_of_a_view_on_a_file(db):
 
 
 def test_no_two_calls_share_a_key():
-    assert {"itemsets", "rules"} <= set(definition.queries())
-    for query in definition.queries():
-        keys = [key for call in definition.calls(query) for key in call]
+    assert {"itemsets", "rules"} <= definition.OF_QUERY.keys()
+    for of_query in definition.OF_QUERY.values():
+        keys = [*definition.OF_BASKETS, *of_query, *definition.OF_VIEW]
         assert len(keys) == len(set(keys))
 
 
@@ -267,3 +280,14 @@ def test_on_the_command_line(shop_file):
     done = run("apply views.toml")
     assert done.exit_code == 2
     assert "key 'min_support'" in done.stderr and "--min-support" not in done.stderr
+
+
+def test_on_spark(sharded, con):
+    con.execute("copy sales to 'sales.parquet'")
+    often = OFTEN | {"source": "sales.parquet"}
+    with incdb.connect(state="views.duckdb", **sharded) as db:
+        db.apply(write(a=often, b=often))
+        file = write(a=often | {"min_count": 3}, b=often | {"max_size": 2})
+        assert db.apply(file) == {"a": "altered", "b": "rebuilt"}
+        assert itemsets_of(db.view("a")) == sets(A=3, B=4, C=3, AB=3)
+        assert changes_of(db.view("b").changes()) == sets(BC="removed")

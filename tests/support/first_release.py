@@ -140,6 +140,13 @@ VIEWS = {
     "hive_by_store": Case("{}/hive", query={"min_support": 0.15, "by": "store"}, oracle=BY_STORE),
     "csv": Case("{}/csv/*.csv", TIMED),
     "basket_file": Case("{}/baskets.dat", {"layout": "basket"}),
+    "cells_as_they_are": Case(
+        "{}/cells.csv",
+        LINES | {"row_filter": "length(price) = 3"},
+        oracle="select null, [list(item order by item)::text] from sales where tid >= 10 "
+        "and tid < 100 group by tid",
+        **EVERYTHING,
+    ),
     "onehot": Case("{}/onehot.parquet", {"layout": "onehot", "tid": "tid"}),
 }
 
@@ -165,6 +172,8 @@ def load_day(folder, day):
             copy sales to '{folder}/hive' (format parquet, partition_by store, overwrite);
             copy (select array_to_string(items, ' ') from lists) to '{folder}/baskets.dat'
                 (format csv, header false, quote '');
+            copy (select tid, list(item order by item) as item, '$' || tid as price from sales
+                group by tid) to '{folder}/cells.csv';
             copy (pivot (select tid, item from sales) on item using count(*))
                 to '{folder}/onehot.parquet';
         """)
