@@ -2,7 +2,7 @@
 
 from incdb.cfq.attributes import attribute_column
 from incdb.cfq.compile import Condition
-from incdb.cfq.constraint import Constraint, parse
+from incdb.cfq.constraint import Constraint, is_item_filter, parse
 from incdb.cfq.params import dump_params, load_params
 from incdb.cfq.pushdown import Bounds, Pushdown, Step, push_down
 from incdb.cfq.terms import Mention
@@ -18,6 +18,7 @@ __all__ = [
     "Step",
     "attribute_column",
     "dump_params",
+    "is_item_filter",
     "load_params",
     "parse",
     "push_down",

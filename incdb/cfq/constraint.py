@@ -35,6 +35,12 @@ class Constraint:
     names: Facts = field(repr=False, compare=False)
 
 
+def is_item_filter(constraint: Constraint) -> bool:
+    """Whether it only says which items a set may have."""
+    parts = tree.conjuncts(constraint.root) if constraint.root != tree.TRUE else ()
+    return all(isinstance(part, tree.Every) for part in parts)
+
+
 def parse(
     where: str | None,
     params: Mapping[str, object] | None,

@@ -19,6 +19,7 @@ from incdb.mining.kernel import Baskets
 from incdb.mining.notes import Note
 from incdb.mining.question import least_meant
 from incdb.mining.scope import Scope
+from incdb.mining.search import can_skip_to_closed
 from incdb.sources.window import Instant
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.increment import Increment
@@ -42,7 +43,7 @@ class ItemsetUpkeep(Upkeep):
         return planner.plan(self._figures(change), requested, self._preferred)
 
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
-        tracked = self.tracked
+        tracked, closed = self.tracked, None
         if plan.strategy != "remine":
             plan = self._follow(plan, change.increment, history)
         if plan.strategy == "remine":
@@ -50,12 +51,12 @@ class ItemsetUpkeep(Upkeep):
             if kept == "auto" and self.engine.shards.holds(history.store.fragments):
                 kept = "nfup"  # a border takes a job for each level, and local passes take two
             limit = partial(planner.border_limit, strategy=kept, budget=self.scope.budget.results)
-            self._thresholds = remine.refresh(tracked, history, limit)
+            self._thresholds, closed = remine.refresh(tracked, history, limit)
         thresholds, outlook = self._thresholds, self._thresholds.outlook
         require_few_segments(outlook.segments)
         thresholds.save(tracked.table("thresholds"))
         tracked.record.ceiling = outlook.ceiling
-        frequent = Frequent(tracked.itemsets, thresholds.sizes, thresholds.threshold)
+        frequent = Frequent(tracked.itemsets, thresholds.sizes, thresholds.threshold, closed)
         said = partial(self._notes, frequent, history, outlook.baskets)
         outcome = Outcome(plan, outlook.baskets, outlook.lowest_threshold, notes=said)
         is_whole = self._is_whole or plan.strategy == "remine"
@@ -102,7 +103,7 @@ class ItemsetUpkeep(Upkeep):
             open_baskets=outlook.open_baskets if record.border is None else 0,
             rising_items=rising,
             far_border_can_wait=bool(tracked.slack) and outlook.far_border_can_wait,
-            obstacle=self._obstacle(change.earlier_scope),
+            obstacle=self._obstacle(change.earlier_scope) or self._untracked(),
         )
 
     def _closed_partitions(self) -> Statement:
@@ -148,6 +149,12 @@ class ItemsetUpkeep(Upkeep):
         self._is_whole = self._is_whole or bool(has_changed)
         return "the item info moved items across a constraint" if has_moved else None
 
+    def _untracked(self) -> str | None:
+        has_changed = self._is_whole or self._thresholds.outlook.changed_segments
+        if has_changed and not self.tracked.record.is_complete:
+            return "there are too many frequent sets to track"
+        return None
+
     def _follow(self, plan: Plan, increment: Increment, history: History) -> Plan:
         """Run a strategy that builds on the tracked sets. Gives a re-mine's plan if it fails."""
         tracked, thresholds, question = self.tracked, self._thresholds, self.scope.question
@@ -158,14 +165,16 @@ class ItemsetUpkeep(Upkeep):
             with self.scope.blaming_a_segment(thresholds.sizes):
                 self._run_strategy(plan.strategy, increment, history)
         except BudgetError as error:
-            if question.has_threshold and not isinstance(error, TooMuchWorkError):
+            has_other_way = isinstance(error, TooMuchWorkError) or can_skip_to_closed(self.scope)
+            if question.has_threshold and not has_other_way:
                 raise  # the answer itself is too large
             return replace(
                 plan,
                 strategy="remine",
                 reason=f"{plan.strategy} would have had to count too many sets",
             )
-        if not question.has_threshold and not self._settle_top():
+        is_stale = self._is_whole or thresholds.outlook.changed_segments
+        if is_stale and not question.has_threshold and not self._settle_top():
             return replace(
                 plan, strategy="remine", reason="the tracked sets make too few rows for top"
             )

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 
+from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, rows_of
+from incdb.errors import BudgetError
 from incdb.maintenance import icap
 from incdb.maintenance.tracked import Tracked
 from incdb.maintenance.upkeep import History
 from incdb.mining import sides, space, top
 from incdb.mining.budget import TooMuchWorkError
 from incdb.mining.kernel import Baskets
-from incdb.mining.search import Search
+from incdb.mining.search import Search, can_skip_to_closed, search_closed
 from incdb.storage.increment import NEWEST
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
@@ -18,40 +20,67 @@ from incdb.storage.thresholds import ThresholdTable
 
 def refresh(
     tracked: Tracked, history: History, largest_border: Callable[[int], int | None]
-) -> ThresholdTable:
-    """Mine all the baskets, keeping a border up to the size that their number allows."""
+) -> tuple[ThresholdTable, Table | None]:
+    """Mine all the baskets, keeping a border up to the size that their number allows.
+
+    Also gives the closed or maximal sets, if they had to be found without the others.
+    """
     scope, engine, record = tracked.scope, tracked.scope.engine, tracked.record
     extents = _extents(tracked, history)
-    sizes, size = (
-        PerSegment.read(engine, extents, "baskets"),
-        engine.value(rows_of(extents, columns="sum(baskets)")) or 0,
-    )
-    history.passes = 0
+    sizes = PerSegment.read(engine, extents, "baskets")
+    size = engine.value(rows_of(extents, columns="sum(baskets)")) or 0
+    history.passes, closed = 0, None
     baskets, border_limit = history.baskets(size), largest_border(size)
     counts = baskets.count_items(engine)
     with scope.blaming_a_segment(sizes):
-        if scope.question.has_threshold:
-            threshold = scope.question.thresholds(sizes)
-        else:
+        threshold = scope.question.thresholds(sizes)
+        if not scope.question.has_threshold:
             threshold = top.descend(scope, baskets, counts, sizes).threshold
-        thresholds = ThresholdTable.first(
-            engine, extents, threshold, has_segments=bool(scope.question.by)
-        )
+        has_segments = bool(scope.question.by)
+        thresholds = ThresholdTable.first(engine, extents, threshold, has_segments=has_segments)
         record.space = space.choose(scope, counts, baskets, border=border_limit is not None)
-        itemsets = tracked.itemsets if border_limit is None else tracked.with_border
-        search = Search(scope, itemsets, threshold, tracked.tracking(thresholds), border_limit)
-        search = _mine(search, baskets, counts)
-    sides.complete(scope, itemsets, baskets)
-    tracked.open.clear(beside=baskets.rows)
+        tracked.open.clear(beside=baskets.rows)
+        try:
+            _track(tracked, thresholds, baskets, counts, border_limit)
+        except BudgetError:
+            if not can_skip_to_closed(scope):
+                raise
+            closed = search_closed(scope, baskets, counts, sizes, threshold).closed
+            _keep_closed(tracked, thresholds, counts, closed)
+    tracked.closed.replace(thresholds.as_partitions())
+    record.sets_mined, record.is_complete = record.sets, closed is None
+    return thresholds, closed
+
+
+def _track(
+    tracked: Tracked,
+    thresholds: ThresholdTable,
+    baskets: Baskets,
+    counts: Sql,
+    border_limit: int | None,
+) -> None:
+    itemsets = tracked.itemsets if border_limit is None else tracked.with_border
+    search = Search(
+        tracked.scope, itemsets, thresholds.threshold, tracked.tracking(thresholds), border_limit
+    )
+    search = _mine(search, baskets, counts)
+    sides.complete(tracked.scope, itemsets, baskets)
+    tracked.record.pairs_per_basket = search.work / max(baskets.size, 1)
     if search.keeps_border:
         thresholds.set_ceilings(itemsets.ceilings())
         icap.split_border(tracked, thresholds, TRUE)
     else:
-        thresholds.set_ceilings(rows_of(search.tracking.rows, columns="segment, n - 1 AS n"))
-        _keep_without_border(tracked, itemsets)
-    tracked.closed.replace(thresholds.as_partitions())
-    record.pairs_per_basket, record.sets_mined = search.work / max(size, 1), record.sets
-    return thresholds
+        _keep_without_border(tracked, thresholds, itemsets, search.tracking)
+
+
+def _keep_closed(
+    tracked: Tracked, thresholds: ThresholdTable, counts: Sql, closed: Sql | None
+) -> None:
+    assert closed
+    itemsets = tracked.itemsets
+    itemsets.create(space.classes(tracked.scope, ()), counts, absent_too=True)
+    itemsets.add(rows_of(closed, "len(items) > 1"), thresholds.threshold)
+    _keep_without_border(tracked, thresholds, itemsets, thresholds.threshold)
 
 
 def _extents(tracked: Tracked, history: History) -> Sql:
@@ -80,7 +109,10 @@ def _mine(search: Search, baskets: Baskets, counts: Sql) -> Search:
     return search
 
 
-def _keep_without_border(tracked: Tracked, mined: ItemsetTable) -> None:
+def _keep_without_border(
+    tracked: Tracked, thresholds: ThresholdTable, mined: ItemsetTable, tracking: PerSegment
+) -> None:
+    thresholds.set_ceilings(rows_of(tracking.rows, columns="segment, n - 1 AS n"))
     if mined != tracked.itemsets:  # the border grew too large in the course of the search
         mined.copy_near(tracked.itemsets, PerSegment.single(0))
     tracked.scope.engine.drop(tracked.with_border.sets)

@@ -31,6 +31,8 @@ class TrackingRecord:
     sets_mined: int = 0
     pairs_per_basket: float = 0
     """This and `sets_mined` are as the last mine found them."""
+    is_complete: bool = True
+    """If not, the frequent sets were too many. Only the closed or maximal ones are stored."""
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,9 @@ def kept_rows(scope: Scope, frequent: Frequent) -> Sql:
 def kept_sets(scope: Scope, frequent: Frequent) -> Sql:
     question = scope.question
     sets = scope.sets_passing(frequent.sets, scope.constraint.condition)
-    if question.kind != "all":
+    if frequent.closed:
+        sets = rows_of(frequent.closed, columns="key, segment, items, n")
+    elif question.kind != "all":
         sets = trimming.of_kind(scope, frequent, sets)
     return trimming.best(sets, question) if question.top else sets
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import Sql, Statement, rows_of, sql, union
+from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql, union
 from incdb.mining.kernel import Kernel
 from incdb.mining.scope import Scope
 from incdb.storage.itemsets import ItemsetTable
@@ -24,6 +24,8 @@ class Level:
     """How many pairs of parents differ in their last item alone."""
     is_placed: bool
     """Whether the parents come from `Kernel.focus`."""
+    has_all_subsets: bool
+    """Whether the table of sets has every expanded one that is as long as the parents."""
 
     @property
     def batches(self) -> int:
@@ -58,9 +60,9 @@ class Candidates:
         select = sql("mining/candidates:parents", sets=sets, items=self.itemsets.expanded_items())
         return self.scope.engine.make("parents", select)
 
-    def level(self, depth: int, parents: Table, *, is_placed: bool) -> Level:
+    def level(self, depth: int, parents: Table, *, is_placed: bool, has_all_subsets: bool) -> Level:
         joins = self.scope.engine.value(sql("mining/candidates:count_joins", parents=parents))
-        return Level(depth, depth + self._root_size, parents, joins, is_placed)
+        return Level(depth, depth + self._root_size, parents, joins, is_placed, has_all_subsets)
 
     def joined(self, level: Level, batch: int | None = None) -> Statement:
         """The unions of the level's parents, or a random batch of them."""
@@ -68,12 +70,17 @@ class Candidates:
         if batch is not None and level.batches > 1:
             parents = rows_of(parents, f"hash(key) % {level.batches} = {batch}")
         depths = f"depth {'=' if self._root_size == 1 else '<='} {level.depth - 1}"
+        # The union less its first item says nothing if no other item covers for that one.
+        expanded = rows_of(self.itemsets.expanded(depths), columns="key")
+        is_supported = f"xor(key, first_code) IN ({expanded})"
+        if self.itemsets.space.groups:
+            is_supported += " OR first_covers & spare != first_covers"
         return sql(
             "mining/candidates:join",
             batch=parents,
             parents=level.parents,
             places=Sql(_INHERITED_PLACES if level.is_placed else ""),
-            expanded=self.itemsets.expanded(depths),
+            is_supported=Sql(is_supported if level.has_all_subsets else TRUE),
             depth=level.depth,
         )
 

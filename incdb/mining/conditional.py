@@ -8,6 +8,7 @@ A set's count is the sum, over its first item's strips, of the bits that all its
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from types import TracebackType
 
 from incdb.engine.engine import Engine, Table
@@ -15,9 +16,10 @@ from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.mining.kernel import with_counts
 
-_WORDS_PER_PAGE = 2**22
-"""Words lie end to end in lists of about this length, where a look-up needs no join."""
 _MASK_BITS = 2**14
+_MOST_DIRECT_WORDS = 2**24
+_LISTED_WORDS_PER_ITEM = 25_000
+"""A look-up in a list is quicker than a join, but DuckDB copies the list for each chunk of rows."""
 
 
 class ConditionalDatabases:
@@ -43,14 +45,20 @@ class ConditionalDatabases:
         cut = union(sql("mining/conditional:cut_down", tails=part, **masks) for part in tails)
         merged = sql("mining/conditional:merge", baskets=cut, least=shortest - 1, total=total)
         bits = engine.make("bits", merged)
-        strips = sql(
-            "mining/conditional:strips", bits=bits, partners=partners, page_size=_WORDS_PER_PAGE
+        strips = engine.make(
+            "strips", sql("mining/conditional:strips", bits=bits, partners=partners)
         )
-        self._partners, self._strips = partners, engine.make("strips", strips)
-        extents = rows_of(self._strips, columns="page, max(start + width), count(DISTINCT root)")
-        pages = engine.run(f"{extents} GROUP BY page")
-        self._pages = {page: self._words(bits, page, size) for page, size, _ in pages}
-        self._roots = max(1, sum(roots for *_, roots in pages))
+        extent = "coalesce(max(start + width), 0) + 1, greatest(count(DISTINCT root), 1)"
+        self._size, self._roots = engine.row(rows_of(strips, columns=extent))
+        words = sql(
+            "mining/conditional:words", bits=bits, strips=strips, partners=partners, size=self._size
+        )
+        with engine.direct_grouping(min(4 * self._size, _MOST_DIRECT_WORDS)):
+            self._partners, self._strips, self._words = (
+                partners,
+                strips,
+                engine.make("words", words),
+            )
         engine.drop(bits)
 
     def __enter__(self) -> "ConditionalDatabases":
@@ -58,7 +66,7 @@ class ConditionalDatabases:
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         if kind is None:
-            self.engine.drop(self._partners, self._strips, *self._pages.values())
+            self.engine.drop(self._partners, self._strips, self._words)
 
     def place(self, sets: Table) -> Table:
         """Find the words of any sets that the databases were made for."""
@@ -80,28 +88,29 @@ class ConditionalDatabases:
         columns = "*" if placed else "rowid AS set_row, root, places"
         parts = slices(self.engine, placed or sets, work, columns)
         steps = range(1, longest)  # a shorter set repeats its first word, which changes nothing
-        counts = [
+        if self._size <= _LISTED_WORDS_PER_ITEM * len(steps):
+            words, shared = Sql(f", {self._list}"), [f"words[address{step}]" for step in steps]
+        else:
+            joins = (f"JOIN {self._words} AS w{i} ON w{i}.address = address{i}" for i in steps)
+            words, shared = join(joins, "\n"), [f"w{step}.word" for step in steps]
+        counts = union(
             sql(
                 "mining/conditional:count",
-                places=join(
-                    f"coalesce(places[{step}], places[1]) AS place{step}" for step in steps
-                ),
-                shared=join((f"words[start + place{step}]" for step in steps), " & "),
                 placed=part,
-                strips=rows_of(self._strips, f"page = {page}"),
+                strips=self._strips,
+                places=join(f"coalesce(places[{i}], places[1]) AS place{i}" for i in steps),
+                addresses=join(f"start + place{step} AS address{step}" for step in steps),
                 words=words,
+                shared=join(shared, " & "),
             )
-            for page, words in self._pages.items()
             for part in parts
-        ]
-        none = rows_of(parts[0], "false", "set_row, 0 AS n")
-        return with_counts(self.engine, sets, union(counts or [none]), least)
+        )
+        return with_counts(self.engine, sets, counts, least)
+
+    @cached_property
+    def _list(self) -> Sql:
+        words = sql("mining/conditional:list", words=self._words, size=self._size)
+        return Sql(f"(SELECT (FROM {self.engine.make('words', words)}) AS words)")
 
     def _places(self, sets: Table) -> Statement:
         return sql("mining/conditional:place", sets=sets, partners=self._partners)
-
-    def _words(self, bits: Table, page: int, size: int) -> Table:
-        slots = {"bits": bits, "strips": rows_of(self._strips, f"page = {page}")}
-        words = sql("mining/conditional:words", **slots, partners=self._partners, size=size)
-        with self.engine.direct_grouping(4 * size):
-            return self.engine.make("words", words)

@@ -16,6 +16,8 @@ class Frequent:
     sizes: PerSegment
     """The number of baskets."""
     threshold: PerSegment
+    closed: Table | None = None
+    """The closed or maximal sets, if they were found directly. `itemsets` then lacks many."""
 
     @property
     def sets(self) -> Statement:

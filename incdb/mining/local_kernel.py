@@ -40,7 +40,8 @@ class LocalKernel(Kernel):
         """`has_all` promises that the baskets hold no other items, which saves filtering them."""
         super().__init__(engine, baskets, items)
         self._has_all = has_all
-        self._focused: ConditionalDatabases | None = None
+        self._focused: ConditionalDatabases | Table | None = None
+        """The conditional databases, or the bitmaps, that the level loop counts in."""
 
     def longest(self) -> int:
         return self._ranked.longest
@@ -49,24 +50,29 @@ class LocalKernel(Kernel):
         return self._ranked.work
 
     def count(self, sets: Table, least: Sql | None = None) -> Table:
-        engine, baskets = self.engine, self.baskets
         sizes = "min(len(items)), max(len(items)), sum(len(items))"
-        shortest, longest, members = engine.row(rows_of(sets, columns=sizes))
+        shortest, longest, members = self.engine.row(rows_of(sets, columns=sizes))
         if self._suits_bitmaps(members or 0):
-            slots = {"sets": sets, "baskets": baskets.rows, "weight": baskets.weight}
-            counts = sql("mining/counts:bitmaps", **slots, size=baskets.size + 1)
-            return with_counts(engine, sets, counts, least)
+            bitmaps = self._bitmaps(rows_of(sets, columns="unnest(items)"))
+            return self._count_in(bitmaps, sets, least)
         with self._conditional(sets, shortest or 2) as databases:
             return databases.count(sets, longest or 2, least, databases.place(sets))
 
     def focus(self, parents: Table, unions: Sql, joins: int, size: int) -> Table | None:
-        if self._suits_bitmaps(joins * size):
+        """The first level's parents have all the items of the later ones."""
+        if self._suits_bitmaps((joins + parents.size) * size):
+            ids = rows_of(parents, columns="unnest(items)")
+            self._focused = self._focused or self.engine.make("bitmaps", self._bitmaps(ids))
             return None
         self._focused = self._conditional(unions, size)
         return self._focused.place_parents(parents)
 
     def count_unions(self, sets: Table, size: int, least: Sql | None) -> Table:
-        return self._focused.count(sets, size, least) if self._focused else self.count(sets, least)
+        if isinstance(self._focused, ConditionalDatabases):
+            return self._focused.count(sets, size, least)
+        return (
+            self._count_in(self._focused, sets, least) if self._focused else self.count(sets, least)
+        )
 
     def ranked_pairs(self, least: int | None) -> Table:
         ranked = self._ranked
@@ -105,6 +111,15 @@ class LocalKernel(Kernel):
         size = self.baskets.size
         is_cheaper = members * (size + 1_500) <= _BITMAP_WORK * (1 + size / 10_000)
         return is_cheaper and size <= _MOST_BITMAP_BASKETS
+
+    def _bitmaps(self, ids: Statement) -> Statement:
+        baskets = self.baskets
+        slots = {"baskets": baskets.rows, "weight": baskets.weight, "ids": Sql(ids)}
+        return sql("mining/counts:bitmaps", **slots, size=baskets.size + 1)
+
+    def _count_in(self, bitmaps: Sql, sets: Table, least: Sql | None) -> Table:
+        counts = sql("mining/counts:in_bitmaps", sets=sets, bitmaps=bitmaps)
+        return with_counts(self.engine, sets, counts, least)
 
     def _conditional(self, sets: Sql, shortest: int) -> ConditionalDatabases:
         tails = self._tails(self._ranked.slices)

@@ -9,8 +9,10 @@ from fractions import Fraction
 from functools import partial
 from math import comb
 
+from incdb import cfq
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, rows_of
+from incdb.errors import BudgetError
 from incdb.mining import sides, space
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Candidates, Level
@@ -18,6 +20,7 @@ from incdb.mining.frequent import Frequent
 from incdb.mining.kernel import Baskets, Kernel
 from incdb.mining.local_passes import LocalPasses
 from incdb.mining.lookahead import look_ahead
+from incdb.mining.perfect import PerfectExtensions
 from incdb.mining.scope import Scope
 from incdb.mining.sharded import kernel_for
 from incdb.storage.itemsets import ItemsetTable
@@ -25,6 +28,7 @@ from incdb.storage.per_segment import PerSegment
 
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
+_NODES_PER_RESULT = 4
 _LARGE_LEVEL = 500_000
 """Joins that are worth a look ahead."""
 
@@ -36,13 +40,51 @@ def search(
 
     `counts` are those of the items (id, n), and `sizes` the numbers of baskets.
     """
+    try:
+        itemsets = _search(scope, baskets, counts, threshold, "all")[0]
+    except BudgetError:
+        if not can_skip_to_closed(scope):
+            raise
+        return search_closed(scope, baskets, counts, sizes, threshold)
+    sides.complete(scope, itemsets, baskets)
+    return Frequent(itemsets, sizes, threshold)
+
+
+def can_skip_to_closed(scope: Scope) -> bool:
+    """Whether the question's closed or maximal sets can be found without all frequent ones."""
+    return scope.question.kind != "all" and cfq.is_item_filter(scope.constraint)
+
+
+def search_closed(
+    scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
+) -> Frequent:
+    """Find only the closed or the maximal sets. The budget counts those."""
+    roomy = scope.asking(scope.question, Budget(_NODES_PER_RESULT * scope.budget.results))
+    try:
+        itemsets, perfect = _search(roomy, baskets, counts, threshold, scope.question.kind)
+    except BudgetError:
+        scope.budget.admit(roomy.budget.results)
+        raise
+    assert perfect
+    closed = perfect.closed_sets()
+    scope.budget.admit(closed.size)
+    return Frequent(itemsets, sizes, threshold, closed)
+
+
+def _search(
+    scope: Scope, baskets: Baskets, counts: Sql, threshold: PerSegment, kind: str
+) -> tuple[ItemsetTable, PerfectExtensions | None]:
     itemsets = ItemsetTable.scratch(
         scope.engine, space.choose(scope, counts, baskets, border=False)
     )
     itemsets.create(space.classes(scope, itemsets.space.groups), counts)
-    Search(scope, itemsets, threshold, threshold).mine(baskets)
-    sides.complete(scope, itemsets, baskets)
-    return Frequent(itemsets, sizes, threshold)
+    search, bounds = Search(scope, itemsets, threshold, threshold), scope.pushdown.s
+    if not (bounds.required or bounds.prune or bounds.max_size):
+        search.perfect = PerfectExtensions(itemsets, kind)
+    search.mine(baskets)
+    if kind == "all" and search.perfect and (implied := search.perfect.implied()):
+        itemsets.add(implied, threshold)
+    return itemsets, search.perfect
 
 
 def search_partition(
@@ -81,6 +123,7 @@ class Search:
         self.scope, self.engine, self.itemsets = scope, scope.engine, itemsets
         self.threshold, self.tracking = threshold, tracking
         self.border_limit, self.budget = border_limit, budget or scope.budget
+        self.perfect: PerfectExtensions | None = None
         self.work = 0
         """About how many pairs a pass over the baskets lists."""
         self._frequent = self._border = 0
@@ -116,8 +159,7 @@ class Search:
         tracked = rows_of(counted, f"n >= {self.tracking.of()}", f"n, {threshold} AS threshold")
         census = "count(*) FILTER (n >= threshold), count(*) FILTER (n < threshold)"
         frequent, slack = self.engine.row(rows_of(tracked, columns=census))
-        self._frequent += frequent
-        self.budget.admit(self._frequent)
+        self._charge(frequent)
         room = _FREE_SLACK + _SLACK_PER_FREQUENT * frequent
         if slack > room:
             first_out = f"{tracked} ORDER BY n / threshold DESC LIMIT 1 OFFSET {frequent + room}"
@@ -128,23 +170,37 @@ class Search:
         """The level loop. In a first mine, each level's parents are what the one before kept."""
         if depth < 2 <= candidates.max_size:
             self._discover(candidates, kernel())
-        is_first, before = not candidates.skips_known, self._frequent
+        is_first, before, perfect = not candidates.skips_known, self._frequent, self.perfect
         can_look = self.scope.pushdown.s.prune is None and len(self.itemsets.space.groups) < 2
-        depth, is_placed = max(depth, 2), False
-        parents: Table | None = candidates.parents(depth)
-        while parents and parents.size:
-            level = candidates.level(depth, parents, is_placed=is_placed)
+        depth, level = max(depth, 2), None
+        parents = candidates.parents(depth)
+        while True:
+            if perfect:
+                self._charge(perfect.take_out(level.parents if level else None, parents))
+            if level:
+                self.engine.drop(level.parents)
+            if not parents.size:
+                return
+            has_all_subsets = depth == 2 or not (perfect and perfect.has_begun)
+            is_placed = level is not None and level.is_placed
+            level = candidates.level(
+                depth, parents, is_placed=is_placed, has_all_subsets=has_all_subsets
+            )
             self.budget.admit_candidates(level.joins)
             if is_first and level.joins and not is_placed:
                 level = self._focus(candidates, level, kernel())
             has_grown = is_first or 10 * (self._frequent - before) > _LARGE_LEVEL
-            if can_look and has_grown and level.joins > _LARGE_LEVEL:
+            if can_look and has_grown and level.joins > _LARGE_LEVEL and self._finds_all:
                 look_ahead(kernel(), level, self.threshold, candidates.max_size, self.budget)
                 can_look = False
-            kept = self._count(candidates, level, kernel)
-            self.engine.drop(level.parents)
-            depth, is_placed = depth + 1, level.is_placed
-            parents = kept if is_first else candidates.parents(depth)
+            kept, depth = self._count(candidates, level, kernel), depth + 1
+            if not is_first:
+                kept = candidates.parents(depth)
+            parents = kept or self.engine.make("parents", rows_of(level.parents, "false"))
+
+    def _charge(self, frequent: int) -> None:
+        self._frequent += frequent
+        self.budget.admit(self._frequent)
 
     def _discover(self, candidates: Candidates, kernel: Kernel) -> None:
         """Count the candidates of depths 0 and 1 as they occur, with no candidate table."""
@@ -176,12 +232,14 @@ class Search:
         for done, batch in enumerate(candidates.batches(level, check_subsets=self.keeps_border), 1):
             if not batch.size:
                 continue
-            counted = kernel().count_unions(batch, level.size, self._least)
+            least = self._least
+            counted = kernel().count_unions(batch, level.size, least)
             self._settle(counted)
             foreseen = before + (self._frequent - before) * level.batches // done
             self.budget.admit(foreseen * 4 // 5)  # the batches are samples: allow for chance
-            is_final = f"n < {self.tracking.of()} OR len(items) >= {candidates.max_size}"
-            counted.size -= self.engine.delete(counted, is_final)
+            if level.size >= candidates.max_size or self.tracking != self.threshold or not least:
+                is_final = f"n < {self.tracking.of()} OR len(items) >= {candidates.max_size}"
+                counted.size -= self.engine.delete(counted, is_final)
             if kept is None:
                 kept = counted
             else:
@@ -191,7 +249,10 @@ class Search:
 
     def _settle(self, counted: Table) -> None:
         """Put counted candidates in the table, expanded or on the border."""
-        self.weigh(counted)
+        if self._least and self.tracking == self.threshold:  # all of them are frequent
+            self._charge(counted.size)
+        else:
+            self.weigh(counted)
         if self.border_limit is not None:
             self._border += self.engine.count(counted, f"n < {self.tracking.of()}")
             if self._border > self.border_limit:
@@ -207,14 +268,20 @@ class Search:
             or not self.engine.shards.holds(baskets.rows)
         ):
             return False
+        if not self._finds_all:
+            return False
         size, self.work, _ = baskets.moments(self.engine)
         search_shard = partial(
             search_partition, self.scope.for_search(), self.itemsets, self.tracking
         )
         passes = LocalPasses(self.engine, baskets, size, self.tracking.low, self.budget)
         if counted := passes.run(search_shard, self.itemsets.item_rows()):
-            self._settle(counted)
+            self._settle(self.engine.make("counted", rows_of(counted, f"n >= {self.tracking.low}")))
         return counted is not None
+
+    @property
+    def _finds_all(self) -> bool:
+        return not self.perfect or self.perfect.kind == "all"
 
     @property
     def _least(self) -> Sql | None:

@@ -19,13 +19,15 @@ WITH unsupported AS (
 SELECT * FROM {sets} AS sets ANTI JOIN unsupported ON set_row = sets.rowid
 
 -- name: parents
--- Reads expanded sets; gives each with its first item, its last item, and the key of all but the last.
+-- Reads expanded sets; gives each with its first item, its last item, and the key of all but the
+-- last. For a pair, `parent_n` is the count of that.
 SELECT
     key,
     sets.segment,
     items,
     spare,
     sets.n,
+    first.n AS parent_n,
     first.code AS first_code,
     first.covers AS first_covers,
     xor(key, last.code) AS prefix,
@@ -43,8 +45,7 @@ SELECT coalesce(sum(siblings * (siblings - 1) // 2), 0)
 FROM (SELECT count(*) AS siblings FROM {parents} GROUP BY prefix)
 
 -- name: join
--- Reads parents; unites those that share a prefix, if the union less its first item is expanded.
--- That subset is outside the space, and so says nothing, when no other item covers for the first.
+-- Reads parents; unites those that share a prefix, with the count of the one that they extend.
 SELECT * EXCLUDE (parent_items), list_append(parent_items, last_id) AS items, {depth} AS depth
 FROM (
     SELECT
@@ -53,6 +54,7 @@ FROM (
         a.items AS parent_items,
         a.spare | b.last_covers AS spare,
         a.key AS prefix,
+        a.n AS parent_n,
         a.first_code,
         a.first_covers,
         b.last_id,
@@ -63,4 +65,4 @@ FROM (
     FROM {batch} AS a
     JOIN {parents} AS b ON a.prefix = b.prefix AND a.last_position < b.last_position
 )
-WHERE first_covers & spare != first_covers OR xor(key, first_code) IN (SELECT key FROM {expanded})
+WHERE {is_supported}

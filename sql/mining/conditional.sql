@@ -45,29 +45,21 @@ FROM (
 )
 
 -- name: strips
--- Reads the bits; lays the strips end to end in pages, giving each its page and its start there.
-WITH strips AS (
-    SELECT *, (sum(width) OVER (ORDER BY root, multiplier, strip) - width)::BIGINT AS address
-    FROM (SELECT DISTINCT root, multiplier, strip FROM {bits})
-    JOIN (SELECT root, count(*) AS width FROM {partners} GROUP BY root) USING (root)
-)
-SELECT * EXCLUDE (address), address // {page_size} AS page, address % {page_size} AS start
-FROM strips
+-- Reads the bits; lays the strips end to end, giving each the address at which its words start.
+SELECT * EXCLUDE (width), (sum(width) OVER (ORDER BY root, multiplier, strip) - width)::BIGINT AS start, width
+FROM (SELECT DISTINCT root, multiplier, strip FROM {bits})
+JOIN (SELECT root, count(*) AS width FROM {partners} GROUP BY root) USING (root)
 
 -- name: words
--- Reads the bits and one page's strips; gives that page as a single list of words.
-WITH words AS (
-    SELECT (start + place - 1) % {size} AS address, bit_or(bit) AS word
-    FROM (
-        SELECT root, start, bit, unnest(partners) AS partner
-        FROM {bits} JOIN {strips} USING (root, multiplier, strip)
-    )
-    JOIN {partners} USING (root, partner)
-    GROUP BY address
+-- Reads the bits and the strips; gives each word that has a bit, with its address.
+-- The modulo changes no value: it tells DuckDB the range, so that it can group in an array.
+SELECT (start + place) % {size} AS address, bit_or(bit) AS word
+FROM (
+    SELECT root, start, bit, unnest(partners) AS partner
+    FROM {bits} JOIN {strips} USING (root, multiplier, strip)
 )
-SELECT list(coalesce(word, 0) ORDER BY address) AS words
-FROM range({size}) AS addresses (address)
-LEFT JOIN words USING (address)
+JOIN {partners} USING (root, partner)
+GROUP BY address
 
 -- name: place
 -- Reads sets; gives each one's first item and the places of its other items' words, if it has all.
@@ -91,15 +83,18 @@ FROM {parents} AS parents
 JOIN {placed} AS placed ON set_row = parents.rowid
 JOIN {partners} AS last ON root_id = items[1] AND partner_id = last_id
 
+-- name: list
+-- Reads the words; gives them as one list, each at its address.
+SELECT list(coalesce(word, 0) ORDER BY address) AS words
+FROM range(1, {size}) AS addresses (address)
+LEFT JOIN {words} USING (address)
+
 -- name: count
--- Reads placed sets and one page of words; gives each set's count in each of its strips.
+-- Reads placed sets; gives each one's count in each strip. Its `words` are joined in, or listed.
 SELECT set_row, multiplier * bit_count({shared}) AS n
 FROM (
-    SELECT *, (SELECT words FROM {words}) AS words
-    FROM (
-        SELECT *
-        FROM (SELECT set_row, root, {places} FROM {placed} OFFSET 0)
-        JOIN (SELECT root, multiplier, start FROM {strips}) USING (root)
-        OFFSET 0
-    )
+    SELECT set_row, multiplier, {addresses}
+    FROM (SELECT set_row, root, {places} FROM {placed} OFFSET 0) JOIN {strips} USING (root)
+    OFFSET 0
 )
+{words}

@@ -138,3 +138,11 @@ def test_views_share_stored_baskets_until_the_last_is_dropped(con, db, shop):
     assert not [name for name in contents(con)[1] if '."incdb".' in name]
     with pytest.raises(incdb.Error, match="other"):
         other.refresh()
+
+
+def test_explain_works_on_a_read_only_file(shop_file):
+    with incdb.connect(shop_file) as db:
+        db.baskets("sales", tid="tid", item="item").itemsets(0.2).materialize("often")
+        db.sql("insert into sales values (100, 'A', null), (100, 'Z', null)")
+    with incdb.connect(shop_file, read_only=True) as db:
+        assert "1 basket added" in db.view("often").explain()

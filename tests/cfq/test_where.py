@@ -1,6 +1,7 @@
 """What users are told about their constraints, and the language's edges."""
 
 import logging
+import re
 
 import pytest
 from helpers import itemsets_of, sets
@@ -93,3 +94,16 @@ def test_a_query_is_lazy_and_logs_its_sql(con, shop, caplog):
     with caplog.at_level(logging.DEBUG, "incdb.sql"):
         assert itemsets_of(query) == sets(B=6)
     assert any("sales" in r.getMessage() for r in caplog.records if r.name == "incdb.sql")
+
+
+def test_explain_shows_statements_that_run(shop, caplog):
+    def shapes(text):
+        return re.sub(r'"temp"."main"."incdb_(\w+)_\d+"', r"\1", text)
+
+    query = shop.rules(0.2, min_confidence=0.5)
+    shown = query.explain().split(";\n\n")
+    with caplog.at_level("DEBUG", "incdb.sql"):
+        query.result()
+    ran = {shapes(statement) for statement in caplog.messages}
+    for step in ("TABLE pairs AS", "TABLE splits AS", "TABLE answer AS"):
+        assert next(text for text in shown if step in text).removesuffix(";") in ran

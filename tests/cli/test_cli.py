@@ -315,7 +315,7 @@ def test_one_failed_refresh_does_not_stop_the_others():
         ("show v --db shop.duckdb -o lines --format csv", 2, "regular file"),
         ("trends v --db shop.duckdb --min-support 0.1", 2, "--item"),
         ("alter v --db shop.duckdb", 2, "what to change"),
-        (f"create w {SALES} --min-count 1 --min-lift 2", 2, "--min-lift is for rules"),
+        (f"create w {SALES} --min-count 1 --per lhs", 2, "--per is for rules"),
         (f"create w {SALES} --top 1 --min-confidence 0 --kind closed", 2, "--kind is for itemsets"),
         (f"itemsets {SALES} --item ts --top 1", 2, "layout"),
         (f"itemsets {SALES} --top 1 --by shop", 2, "'shop'"),

@@ -19,7 +19,7 @@ from warehouse import SHAPES, STORES, Warehouse
 from incdb.engine import slicing
 from incdb.engine.engine import Engine
 from incdb.maintenance import icap, nfup, planner
-from incdb.mining import candidates, conditional, local_kernel, search, space
+from incdb.mining import candidates, conditional, local_kernel, perfect, search, space
 from incdb.storage import dictionary
 
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
@@ -36,7 +36,8 @@ SHRUNK = {
     "late focus": [(local_kernel, "_BITMAP_WORK", 200_000)],
     "short masks": [(conditional, "_MASK_BITS", 4)],
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
-    "pages": [(conditional, "_WORDS_PER_PAGE", 12)],
+    "joined words": [(conditional, "_LISTED_WORDS_PER_ITEM", 0)],
+    "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_WORTH_IT", 99)],
     "sorted tails": [(local_kernel, "_LONG_BASKET", 0)],
     "huge baskets": [(local_kernel, "_HUGE_BASKET", 3)],
     "look-ahead": [(search, "_LARGE_LEVEL", 0)],
