@@ -2,8 +2,8 @@
 
 A set has the same count with any choice of them, and so has each superset. The search therefore
 does not extend it by them. On dense data that leaves a small part of the frequent sets to count.
-The rest are either listed afterwards, or never: each closed set is some set that the search reached,
-with all its perfect extensions.
+The rest are either listed afterwards, or never: each closed set is some set that the search
+reached, with all its perfect extensions.
 """
 
 from incdb.engine.engine import Table
@@ -11,7 +11,7 @@ from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
 from incdb.storage.itemsets import ItemsetTable
 
 _WORTH_IT = 3
-"""To list all frequent sets, it starts once a set in this many of a level is a perfect extension…"""
+"""For all frequent sets, it starts once one in this many of a level is a perfect extension…"""
 _LARGE_LEVEL = 1_000
 """…and the level has this many."""
 _NONE = "[]::STRUCT(id INTEGER, code UHUGEINT)[] AS perfect"

@@ -42,7 +42,7 @@ def test_too_many_closed_sets_are_refused(con):
 
 def test_one_long_basket_in_each_segment(con, db):
     con.execute(
-        "create table sales as select i // 28 as tid, i % 30 as item, i // 28 as g from range(56) t (i)"
+        "create table sales as select i // 28 tid, i % 30 item, i // 28 g from range(56) t (i)"
     )
     rows = db.baskets("sales", tid="tid", item="item").itemsets(min_count=1, kind="closed", by="g")
     assert [(len(row[0]), row[1], row[-1]) for row in rows.fetchall()] == [(28, 1, 0), (28, 1, 1)]
