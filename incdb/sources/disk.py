@@ -64,13 +64,16 @@ class Disk(FileSystem):
 
     def stamps(self, paths: Iterable[str]) -> Stamps:
         """The change time gives away a rewrite that keeps the size and the modified time."""
+        stamps, newest = {}, 0
         with _told("read"):
-            statuses = {path: os.stat(path) for path in paths}  # noqa: PTH116, for speed
-        _outwait_tick(max((status.st_ctime_ns for status in statuses.values()), default=0))
-        return {
-            path: f"{s.st_size}:{hash((s.st_mtime_ns, s.st_ctime_ns, s.st_ino))}"
-            for path, s in statuses.items()
-        }
+            for path in paths:
+                status = os.stat(path)  # noqa: PTH116, for speed
+                marks = status.st_ctime_ns, status.st_mtime_ns, status.st_ino
+                stamps[path] = f"{status.st_size}:{hash(marks)}"
+                if marks[0] > newest:
+                    newest = marks[0]
+        _outwait_tick(newest)
+        return stamps
 
     def start(self, path: str, size: int) -> bytes:
         with self.open(path) as file:

@@ -124,6 +124,13 @@ class Lines:
         source = self.source
         return self.rows.position if source.tid and not (source.fill_down or self.levels) else None
 
+    @property
+    def columns_read(self) -> list[tuple[str, str]]:
+        """The names and types that decide the lines. Other columns may come and go."""
+        needs, columns = self.source._needs(self.doubts), self.rows.columns.items()
+        read = [(c, kind) for c, kind in columns if needs.is_read(c) or c.startswith("incdb_")]
+        return read if needs.in_columns else sorted(read)
+
     def types(self, stored: Types | None = None) -> Types:
         """The columns' types now, widened to hold what was `stored` before."""
         source = self.source

@@ -80,7 +80,7 @@ class _Sync:
             return
         types, environment = (
             self.lines.types(record.types),
-            settings + repr(self.lines.rows.columns),
+            settings + repr(self.lines.columns_read),
         )
         is_comparable = is_comparable and (types, environment) == (record.types, record.environment)
         record.types, record.horizon, record.environment = types, horizon, environment

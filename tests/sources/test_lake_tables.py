@@ -99,11 +99,12 @@ def test_a_view_on_a_folder_that_becomes_a_delta_table(db, tmp_path):
 
 
 def test_only_the_files_that_differ_are_read(lake, db, tmp_path):
-    lake.write(lines("AB"))
+    create(lake, lines("AB"), MAPPED)
     view = query(db, lake.source).materialize("v")
     (old,) = (tmp_path / "lake").rglob("*.parquet")
     old.unlink()
     lake.write(lines("A", 2))
+    lake.rename(ts="sold")
     view.refresh()
     assert itemsets_of(view) == sets(A=2, B=1, AB=1)
     with pytest.raises(incdb.SourceError, match=old.name):

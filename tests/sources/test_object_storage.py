@@ -62,7 +62,7 @@ def test_a_refresh_fetches_only_what_is_new_or_rewritten(bucket, tmp_path):
     with incdb.connect(state=tmp_path / "state.duckdb") as db:
         query(db, f"{bucket.url}/sales").materialize("v")
     assert refreshed() == (set(), sets(A=2, B=1, AB=1))
-    bucket.put("sales/2.parquet", lines("C", 2))
+    bucket.put("sales/2.parquet", lines("C", 2).add_column(0, "remark", [["new"]]))
     assert refreshed() == ({"sales/2.parquet"}, sets(A=2, B=1, C=1, AB=1))
     bucket.put("sales/1.parquet", lines("B", 1))
     assert refreshed() == ({"sales/1.parquet"}, sets(A=1, B=2, C=1, AB=1))
