@@ -168,8 +168,10 @@ class Objects(FileSystem):
             raise
 
     def attach(self, engine: Engine) -> None:
+        from incdb.sources.remembering import Remembering  # which needs fsspec
+
         if not engine.connection.filesystem_is_registered(self._protocol):
-            engine.connection.register_filesystem(self._fs)
+            engine.connection.register_filesystem(Remembering(self._fs))
 
     def s3_session(self) -> dict[str, str]:
         """The endpoint and credentials that s3fs has found, be it in a profile or a role."""
