@@ -19,6 +19,7 @@ from incdb.errors import (
 
 if TYPE_CHECKING:
     from incdb.analysis.overview import Overview
+    from incdb.analysis.recommender import Recommender
     from incdb.api.baskets import Baskets
     from incdb.api.database import Database, connect
     from incdb.api.query import Query
@@ -40,6 +41,7 @@ __all__ = [
     "MissingError",
     "Overview",
     "Query",
+    "Recommender",
     "ResourceError",
     "Result",
     "Run",
@@ -61,6 +63,7 @@ _HOMES = {
     "Status": "views.status",
     "Overview": "analysis.overview",
     "Query": "api.query",
+    "Recommender": "analysis.recommender",
     "Result": "api.result",
     "View": "api.view",
 }

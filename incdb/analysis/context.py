@@ -1,13 +1,18 @@
 """What a result remembers of the baskets that it was mined from."""
 
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from incdb.analysis.model import Model
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
+from incdb.mining.related import Sellers
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
+from incdb.sources.types import each
+from incdb.storage.pairs import PairCounts
 from incdb.storage.session import Session
 from incdb.views.stored import StoredView
 
@@ -18,6 +23,13 @@ class Context:
     source: Source
     read_info: Callable[[Engine, str], Sql | None]
     """Reads the item info, given the items' type."""
+    sellers: Callable[[], Sellers | None]
+    """Of related items."""
+    table: Sql | None = None
+    """The result's rows in no order, where that saves sorting them."""
+
+    def model(self, engine: Engine, rows: Sql) -> Model:
+        return Model(engine, self.table or rows, each(self.source.by), self.sellers())
 
 
 class Sourced:
@@ -32,8 +44,14 @@ def dataset_of(baskets: Sourced, session: Session) -> Dataset | None:
     return baskets._dataset if session is baskets._session else None
 
 
-def of_query(session: Session, dataset: Dataset) -> Context:
-    return Context(session, dataset.source, partial(dataset.read_info, session.warehouse))
+def of_query(session: Session, dataset: Dataset, sellers: Sellers | None) -> Context:
+    """The scratch tables of the `sellers` last as long as the context."""
+    read_info = partial(dataset.read_info, session.warehouse)
+    context, engine = Context(session, dataset.source, read_info, lambda: sellers), session.engine
+    for table in filter(None, (sellers.items, sellers.info) if sellers else ()):
+        engine.keep(table)
+        weakref.finalize(context, engine.discard, table)
+    return context
 
 
 def of_view(view: StoredView) -> Context:
@@ -43,4 +61,12 @@ def of_view(view: StoredView) -> Context:
         warehouse = view.warehouse()
         return view.dataset(warehouse).read_info(warehouse, engine, item_type)
 
-    return Context(view.session, view.store.record.source, read_info)
+    def sellers() -> Sellers | None:
+        if not view.record.definition.question.scoring:
+            return None
+        now = StoredView.open(view.session, view.state, view.record.name)
+        counts = PairCounts.stored(now.engine, now.table).items
+        items = Sellers.counted(now.store.dictionary, counts)
+        return Sellers(items, now.record.definition.question, now.info)
+
+    return Context(view.session, view.store.record.source, read_info, sellers, view.answer.table)

@@ -13,14 +13,19 @@ COUNTS = "count AS n, lhs_count AS lhs_n, rhs_count AS rhs_n, round(count / supp
 """What measures are made from, out of rules as users see them."""
 
 
+def listed(items: object) -> list[object]:
+    """One basket's items, which may be a single one."""
+    values = list(items) if is_many(items) else [items]
+    if isinstance(items, Mapping) or any(value is None or is_many(value) for value in values):
+        raise UsageError(f"items must be a list of items, such as ['milk'], not {items!r:.80}.")
+    return values
+
+
 def given_items(engine: Engine, items: object, item_type: str) -> Table:
     """A user's items, each once, as `item` of the source's type: NULL if it cannot be one."""
-    values = list(items) if _is_many(items) else [items]
-    if isinstance(items, Mapping) or any(value is None or _is_many(value) for value in values):
-        raise UsageError(f"items must be a list of items, such as ['milk'], not {items!r:.80}.")
     rounds = is_number(item_type) and item_type != "FLOAT"
     select = sql("analysis/recommend:given_items", type=Sql(item_type), rounds=rounds)
-    return engine.make("given", select, {"texts": list(map(_as_text, values))})
+    return engine.make("given", select, {"texts": list(map(_as_text, listed(items)))})
 
 
 def tid_columns(source: Source) -> Sql:
@@ -30,7 +35,7 @@ def tid_columns(source: Source) -> Sql:
     return join(f"basket.tid.part{part} AS {name(c)}" for part, c in enumerate(source.tid))
 
 
-def _is_many(value: object) -> TypeGuard[Iterable[object]]:
+def is_many(value: object) -> TypeGuard[Iterable[object]]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray)
 
 

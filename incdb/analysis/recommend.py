@@ -1,4 +1,4 @@
-"""Items to suggest for baskets, each with the best rule that suggests it."""
+"""Items to suggest for a user's baskets: by the best rule for each, or from related items."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -6,17 +6,21 @@ from dataclasses import dataclass, replace
 from incdb import cfq
 from incdb.analysis import reading
 from incdb.analysis.context import Context, Sourced, dataset_of
+from incdb.analysis.model import NO_SEGMENT, Model
+from incdb.analysis.related import Suggestions
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining import measures, notes
 from incdb.mining.budget import Budget
 from incdb.mining.question import Question, one_of
 from incdb.mining.scope import Scope
 from incdb.sources.dataset import Dataset
-from incdb.sources.types import element_of
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.dictionary import Dictionary
+
+Found = tuple[Table, tuple[str, ...]]
+"""Rows, and notes on them."""
 
 
 @dataclass(frozen=True)
@@ -27,41 +31,81 @@ class Wish:
     n: int
     where: str | None
     params: Mapping[str, object] | None
-    rank_by: str
+    rank_by: str | None
+    segment: object
+
+    @property
+    def is_for_many(self) -> bool:
+        return isinstance(self.items, Sourced) or hasattr(self.items, "columns")
+
+    def question(self) -> Question:
+        return Question("1", None, "0", self.where, cfq.dump_params(self.params))
 
 
-def recommend(
-    engine: Engine, rules: Sql, context: Context, wish: Wish
-) -> tuple[Table, tuple[str, ...]]:
-    """The suggestions, and notes on them."""
-    if context.source.by:
-        raise UsageError(
-            "recommend needs rules without by: each segment's would suggest otherwise."
-        )
-    columns = engine.columns(rules)
-    item_type = str(element_of(columns["lhs"]))
-    rank_by = one_of(
-        wish.rank_by, [c for c in columns if c in ("count", *measures.FORMULAS)], "rank_by"
+def recommend(model: Model, context: Context, wish: Wish) -> Found:
+    """Many baskets that are given without a segment are each in their own."""
+    engine, segment = model.engine, None
+    if not (model.by and wish.is_for_many and wish.segment is NO_SEGMENT):
+        segment = model.segment(wish.segment)
+        model = model.within(segment)
+    baskets, first = _baskets(model, context, wish, segment)
+    rows, said = (_by_partners if model.sellers else _by_rules)(
+        model, context, wish, baskets, first
     )
+    if not rows.size and model.by and segment and not engine.count(model.answer):
+        return rows, (f"The segment {wish.segment!r} has no rows to suggest from.",)
+    return rows, said
+
+
+def ranked_rules(model: Model, rank_by: str = "confidence") -> Table:
+    """The rules with their `by_value`, and their `place`: the best and then the simplest first."""
+    columns, rules = [column for column in model.columns if column not in model.by], model.rows
+    rank_by = one_of(rank_by, [c for c in columns if c in ("count", *measures.FORMULAS)], "rank_by")
     if rank_by in measures.P_VALUES:  # the strongest rules differ only in its logarithm
         counts = rows_of(rules, columns=f"*, {reading.COUNTS}")
         cells = sql("mining/fisher:cells", rules=counts, baskets=Sql("baskets"), tested=0)
-        kept = join([*map(name, columns), "p", "log_p"])
+        kept = join([*map(name, columns), "by_value", "p", "log_p"])
         rules = rows_of(measures.with_p(cells, "one_sided"), columns=kept)
-    ranked: Sql = engine.make(
-        "ranked", sql("analysis/recommend:rank", rules=rules, order=measures.best_first(rank_by))
-    )
+    order = measures.best_first(rank_by)
+    return model.engine.make("ranked", sql("analysis/recommend:rank", rules=rules, order=order))
+
+
+def numbered(engine: Engine, baskets: Sql) -> Table:
+    """Bring baskets from their shards, and give each a number, `basket`."""
+    rows = engine.shards.gather(rows_of(baskets))
+    return engine.make("baskets", rows_of(rows, columns="row_number() OVER () AS basket, *"))
+
+
+def _by_partners(
+    model: Model, context: Context, wish: Wish, baskets: Table, first: list[str]
+) -> Found:
+    engine = model.engine
+    if wish.rank_by not in (None, "score"):
+        raise UsageError("rank_by is for rules. Related items are ranked by their scores.")
+    more = [(wish.question(), context.read_info(engine, model.item_type))] if wish.where else []
+    suggestions = Suggestions(model, numbered(engine, baskets), wish.n, more)
+    rows, said = engine.make("suggestions", suggestions.rows(first)), suggestions.notes()
+    if not rows.size:
+        said += (
+            "No item outside a basket is a partner of one in it, or a bestseller that may be.",
+        )
+    return rows, said
+
+
+def _by_rules(
+    model: Model, context: Context, wish: Wish, baskets: Table, first: list[str]
+) -> Found:
+    engine, ranked = model.engine, ranked_rules(model, wish.rank_by or "confidence")
     said: tuple[str, ...] = ()
     if wish.where is not None:
-        ranked, said = _passing(engine, ranked, context, wish, item_type)
-    baskets, tids = _baskets(engine, context, wish.items, item_type)
+        ranked, said = _passing(engine, ranked, context, wish, model.item_type)
     suggestions = sql("analysis/recommend:suggestions", rules=ranked, baskets=baskets, n=wish.n)
-    label = (
-        ["rhs_labels[list_position(rhs, basket.item)] AS label"] if "rhs_labels" in columns else []
-    )
+    label = "rhs_labels[list_position(rhs, basket.item)] AS label"
+    labels = [label] if "rhs_labels" in model.columns else []
+    own = [f"rule.{name(column)}" for column in model.columns if column not in model.by]
     rows = sql(
         "analysis/recommend:rows",
-        columns=join([*tids, "basket.item", *label, *(f"rule.{name(c)}" for c in columns)]),
+        columns=join([*first, "basket.item", *labels, *own]),
         suggestions=engine.shards.gather(suggestions),
         rules=ranked,
     )
@@ -71,15 +115,11 @@ def recommend(
     return found, said
 
 
-def _passing(
-    engine: Engine, rules: Sql, context: Context, wish: Wish, item_type: str
-) -> tuple[Table, tuple[str, ...]]:
+def _passing(engine: Engine, rules: Sql, context: Context, wish: Wish, item_type: str) -> Found:
     """The rules that satisfy `where`, judged by the item info as it is now."""
-    question = Question("1", None, "0", wish.where, cfq.dump_params(wish.params))
     dictionary = engine.make("dictionary", sql("analysis/recommend:dictionary", rules=rules))
-    scope = Scope(
-        question, Dictionary(engine, dictionary), context.read_info(engine, item_type), Budget()
-    )
+    info = context.read_info(engine, item_type)
+    scope = Scope(wish.question(), Dictionary(engine, dictionary), info, Budget())
     keyed = sql("analysis/recommend:keys", rules=rules)
     if condition := scope.constraint.condition:
         sets = sql("analysis/recommend:sets", rules=keyed, dictionary=dictionary)
@@ -90,39 +130,38 @@ def _passing(
 
 
 def _baskets(
-    engine: Engine, context: Context, items: object, item_type: str
-) -> tuple[Table, list[Sql]]:
-    """Baskets (tid, items), and the columns that name one in the output."""
+    model: Model, context: Context, wish: Wish, segment: Statement | None
+) -> tuple[Table, list[str]]:
+    """Baskets (tid, by_value, items), and the columns that name one in the output."""
+    engine, items, warehouse = model.engine, wish.items, context.session.warehouse
+    if not wish.is_for_many:
+        assert segment
+        given = reading.given_items(engine, items, model.item_type)
+        listed = rows_of(given, "item IS NOT NULL", "coalesce(list(item), [])")
+        one = rows_of(segment, columns=f"0 AS tid, by_value, ({listed}) AS items")
+        return engine.make("baskets", one), []
     if isinstance(items, Sourced):
         dataset = dataset_of(items, context.session)
         if dataset is None:
             raise UsageError(
                 "Those baskets belong to another connection. Describe them on this one."
             )
-        return _read(engine, context.session.warehouse, dataset, item_type)
-    if hasattr(items, "columns"):
-        shared = context.session.warehouse
-        warehouse = replace(shared, frames=dict(shared.frames))  # so that the frame is not kept
+    else:
+        warehouse = replace(warehouse, frames=dict(warehouse.frames))  # the frame is not kept
         location = warehouse.locate(items, engine)
-        source = replace(
-            context.source, location=location, time=None, row_filter=None, is_stable=True
+        dataset = Dataset(
+            replace(context.source, location=location, time=None, row_filter=None, is_stable=True)
         )
-        return _read(engine, warehouse, Dataset(source), item_type)
-    given = reading.given_items(engine, items, item_type)
-    return engine.make(
-        "baskets", rows_of(given, "item IS NOT NULL", "0 AS tid, list(item) AS items")
-    ), []
+    source = replace(dataset.source, by=None if segment else context.source.by)
+    first = [reading.tid_columns(source), *([] if segment else model.by_columns("basket.by_value"))]
+    return _read(model, warehouse, replace(dataset, source=source), segment), first
 
 
-def _read(
-    engine: Engine, warehouse: Warehouse, dataset: Dataset, item_type: str
-) -> tuple[Table, list[Sql]]:
+def _read(model: Model, warehouse: Warehouse, dataset: Dataset, segment: Sql | None) -> Table:
+    engine = model.engine
     with dataset.source.open(warehouse, engine) as opened:
         lines = opened.bring_all(opened.types())
-        select = sql(
-            "analysis/recommend:baskets",
-            lines=lines,
-            type=Sql(item_type),
-            max_size=dataset.max_size,
-        )
-        return engine.shards.make("baskets", select), [reading.tid_columns(dataset.source)]
+        if segment:
+            lines = rows_of(Sql(f"({rows_of(lines)}), {engine.held('segment', segment)}"))
+        slots = {"lines": lines, "type": Sql(model.item_type), "max_size": dataset.max_size}
+        return engine.shards.make("baskets", sql("analysis/recommend:baskets", **slots))

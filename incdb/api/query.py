@@ -6,6 +6,7 @@ from typing import Any
 
 from incdb.analysis import asked, comparison, context, trends
 from incdb.analysis.asked import Asked
+from incdb.analysis.evaluation import evaluate
 from incdb.analysis.explain import explain
 from incdb.analysis.periods import Digest, Given, Times
 from incdb.api import settings
@@ -24,6 +25,7 @@ from incdb.storage.session import Session
 from incdb.views import lifecycle
 from incdb.views.catalog import Definition
 from incdb.views.origin import Frames
+from incdb.wording import counted
 
 log = logging.getLogger("incdb")
 
@@ -43,7 +45,7 @@ class Query(Tabular):
             rows, summary = fresh.mine(
                 state.engine, session.warehouse, self._dataset, question, self._budget
             )
-            mined = context.of_query(session, self._dataset)
+            mined = context.of_query(session, self._dataset, summary.sellers)
             result = Result(
                 session, rows, summary, question.noun, context=mined, on_sources=said, ask=self._ask
             )
@@ -125,6 +127,20 @@ class Query(Tabular):
                 settings.keep_changes(state.engine, chosen["keep_changes"]),
                 self._budget.results,
                 settings.publish(chosen["publish"]),
+            )
+
+    def evaluate(self, since: str | date, n: int = 10) -> Result:
+        """Learn from the baskets before `since`, and hide one item of each later one.
+
+        Gives how often it is among `n` suggestions, for this query and for the bestsellers.
+        """
+        session, most = self._session, whole(n, "n") or 10
+        with session.reading() as state, session.warehouse.noting() as said:
+            asked = self._dataset, self._question, self._budget, since, most
+            rows, summary = evaluate(state.engine, session.warehouse, *asked)
+            heading = f"after learning from {counted(summary.baskets, 'basket')}"
+            return Result(
+                session, rows, summary, "method", heading=heading, on_sources=said, ask=self._ask
             )
 
     def compare(self, before: Times, after: Times) -> Result:

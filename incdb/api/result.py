@@ -14,7 +14,9 @@ from incdb import paths, report
 from incdb.analysis import display, mlxtend
 from incdb.analysis.asked import Asked
 from incdb.analysis.context import Context
+from incdb.analysis.model import NO_SEGMENT
 from incdb.analysis.recommend import Wish, recommend
+from incdb.analysis.recommender import Recommender
 from incdb.api.inputs import refuse_input
 from incdb.engine import export
 from incdb.engine.failures import translated
@@ -120,14 +122,20 @@ class Tabular(ABC):
         where: str | None = None,
         *,
         params: Mapping[str, object] | None = None,
-        rank_by: str = "confidence",
+        rank_by: str | None = None,
+        segment: object = NO_SEGMENT,
     ) -> "Result":
-        """Up to `n` new items for a basket, each with the best rule that satisfies `where`.
+        """Up to `n` new items for a basket, from the rules or pairs that satisfy `where`.
 
         `items` is one basket's items, or many baskets: a `Baskets`, or a frame like the source.
+        Rules are ranked by confidence, or `rank_by` another measure. With `by`, give the `segment`.
         """
-        wish = Wish(items, whole(n, "n") or 5, where, params, rank_by)
+        wish = Wish(items, whole(n, "n") or 5, where, params, rank_by, segment)
         return self.result()._recommend(wish)
+
+    def recommender(self) -> Recommender:
+        """The rules or related items as they are now, in memory, to answer one basket at a time."""
+        return self.result()._recommender()
 
     def _preview(self) -> display.Preview:
         result = self.result()
@@ -237,12 +245,22 @@ class Result(Tabular):
             return mlxtend.frame(self._engine, self._table)
 
     def _recommend(self, wish: Wish) -> "Result":
-        if self._noun != "rule" or self._context is None:
-            raise UsageError(
-                "recommend needs rules: call it on what rules() gives, or on its view."
-            )
-        heading = f"by {counted(len(self), 'rule')}"
+        context = self._able_to("recommend")
+        heading = f"by {counted(len(self), self._noun)}"
         with self._engine.transaction():
-            rows, notes = recommend(self._engine, self._table, self._context, wish)
+            rows, notes = recommend(context.model(self._engine, self._table), context, wish)
             summary = replace(self.summary, notes=notes)
             return Result(self._session, rows, summary, "suggestion", heading=heading)
+
+    def _recommender(self) -> Recommender:
+        context = self._able_to("recommender")
+        with self._engine.transaction():
+            return Recommender(context.model(self._engine, self._table))
+
+    def _able_to(self, call: str) -> Context:
+        if self._noun not in ("rule", "pair") or self._context is None:
+            raise UsageError(
+                f"{call} needs rules or related items: call it on what rules() or related() "
+                "gives, or on its view."
+            )
+        return self._context

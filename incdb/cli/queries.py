@@ -10,7 +10,7 @@ from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
 from incdb.cli.options import Format, Source
 from incdb.cli.output import Output
-from incdb.cli.questions import ItemsetQuestion, RelatedQuestion, RuleQuestion
+from incdb.cli.questions import ItemsetQuestion, RelatedQuestion, RuleQuestion, TestedQuestion
 from incdb.errors import UsageError
 
 if TYPE_CHECKING:
@@ -91,6 +91,21 @@ def related(
     _check(explain, output)
     with output.open(connection, source, baskets.item_info) as (db, writer):
         _answer(question.of(baskets.of(db, source)), writer, explain)
+
+
+@command(PANEL)
+def evaluate(
+    source: Source,
+    since: Annotated[str, typer.Option(help="Learn before it, and test from it.", metavar="TIME")],
+    baskets: BasketOptions,
+    question: TestedQuestion,
+    output: Output,
+    connection: Connection,
+    n: Annotated[int, typer.Option("-n", help="Suggestions for a basket.", metavar="N")] = 10,
+) -> None:
+    """Test related items, or rules, against the bestsellers on later baskets."""
+    with output.open(connection, source, baskets.item_info) as (db, writer):
+        writer.result(question.of(baskets.of(db, source)).evaluate(since, n))
 
 
 @command(PANEL)

@@ -1,7 +1,7 @@
 """The options that say what to mine. A new one is a new field."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -144,6 +144,18 @@ class AnyQuestion(RuleQuestion, ItemsetQuestion, RelatedQuestion):
     def _keep_to(self, group: type[Group], otherwise: str) -> None:
         if strays := self.given().keys() - {field.name for field in fields(group)}:
             raise UsageError(f"--{min(strays).replace('_', '-')} {otherwise}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestedQuestion(AnyQuestion):
+    """For related items, unless it is for rules. Here `-n` is the number of suggestions."""
+
+    partners: Annotated[int | None, score(PARTNERS, "N")] = None
+
+    def of(self, baskets: "Baskets") -> "Query":
+        is_for_rules = self.given().keys() & {"min_confidence", "min_lift", "rank_by"}
+        query = self.query or ("rules" if is_for_rules else "related")
+        return AnyQuestion.of(replace(self, query=query), baskets)
 
 
 def _parameter(assignment: str) -> tuple[str, object]:

@@ -1,7 +1,7 @@
 """Commands that look at a view, and leave it as it is."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -65,10 +65,14 @@ def recommend(
     ] = None,
     n: Annotated[int, typer.Option("-n", help="The most for a basket.", metavar="N")] = 5,
     rank_by: Annotated[
-        str, typer.Option(help="What makes a rule the best.", metavar="MEASURE")
-    ] = "confidence",
+        str | None, typer.Option(help="What makes a rule the best; confidence.", metavar="MEASURE")
+    ] = None,
+    segment: Annotated[
+        list[str] | None,
+        typer.Option(help="The value of the view's --by; one for each column.", metavar="VALUE"),
+    ] = None,
 ) -> None:
-    """Suggest items by a view's rules, for one basket or for many."""
+    """Suggest items by a view's related items or rules, for one basket or for many."""
     if bool(items) == bool(source):
         raise UsageError("Give either the items of one basket, or --baskets SOURCE.")
     if items and baskets.given():
@@ -76,7 +80,8 @@ def recommend(
     connection.require_views()
     with output.open(connection, source, baskets.item_info) as (db, writer):
         view, held = db.view(name), baskets.of(db, source) if source else items
-        writer.result(view.recommend(held, n, rank_by=rank_by, **constraint.given()))
+        more: dict[str, Any] = constraint.given() | ({"segment": segment} if segment else {})
+        writer.result(view.recommend(held, n, rank_by=rank_by, **more))
 
 
 @command(PANEL)

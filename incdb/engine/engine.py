@@ -75,6 +75,10 @@ class Engine(Runner):
         """Let a scratch table outlive its transaction, until it is discarded."""
         self._scratch.remove(table)
 
+    def keep_all(self) -> None:
+        """The same for every scratch table so far, until the connection is closed."""
+        self._scratch.clear()
+
     def discard(self, table: Sql) -> None:
         """Drop a kept table with the next transaction. Safe to call from a finalizer."""
         self._discarded.append(table)

@@ -11,13 +11,14 @@ from dataclasses import asdict, dataclass
 from functools import partial
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
 from incdb.mining import answer, diagnosis, space
 from incdb.mining.kernel import Baskets
 from incdb.mining.notes import Note
 from incdb.mining.pair_counts import count_pairs
+from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.storage.dictionary import lookup
+from incdb.storage.dictionary import Dictionary, lookup
 from incdb.storage.pairs import PairCounts
 from incdb.storage.per_segment import PerSegment
 
@@ -33,16 +34,22 @@ class Sellers:
 
     items: Sql
     """Each `item` that is in a basket, with its count `n` and its segment's `by_value`."""
-    info: Sql | None
+    question: Question | None = None
+    info: Sql | None = None
+
+    @property
+    def constraints(self) -> list[tuple[Question, Sql | None]]:
+        """The question if it has a `where`, with the item info that it was judged by."""
+        question = self.question
+        return [(question, self.info)] if question and (question.where or "").strip() else []
 
     @staticmethod
-    def of(scope: Scope, counts: Sql) -> "Sellers":
-        """`counts` has each item's id and `n`."""
-        dictionary = scope.dictionary
-        value = dictionary.value_of("segment") if dictionary.segments else NULL
+    def counted(dictionary: Dictionary, counts: Sql) -> Statement:
+        """The `items`, given their `counts` (id, n). Without `by`, each one's `by_value` is 0."""
+        value = dictionary.value_of("segment") if dictionary.segments else "0"
         known = rows_of(dictionary.items, columns="id, segment, item")
         items = Sql(f"({known}) JOIN {counts} USING (id)")
-        return Sellers(rows_of(items, columns=f"{value} AS by_value, item, n"), scope.info)
+        return rows_of(items, columns=f"{value} AS by_value, item, n")
 
 
 class Ranking:
@@ -157,7 +164,8 @@ def mine(scope: Scope, baskets: Table, sizes: PerSegment) -> tuple[Table, Seller
     rows = Ranking(scope, PairCounts(engine, sizes.rows, items, pairs)).rows()
     all_pairs = partial(count_pairs, engine, whole, scope.budget)
     said = [] if rows.size else why_empty(scope, baskets.size, all_pairs)
-    return rows, Sellers.of(scope, items), said
+    sellers = engine.make("sellers", Sellers.counted(scope.dictionary, items))
+    return rows, Sellers(sellers, scope.question, scope.info), said
 
 
 def _useful_pairs(scope: Scope, baskets: Baskets, counts: Table) -> Table:

@@ -13,7 +13,7 @@ from incdb.mining.scope import Scope
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Lines
 from incdb.sources.warehouse import Warehouse
-from incdb.sources.window import Instant, span
+from incdb.sources.window import Instant, moment, span
 from incdb.storage.baskets import LeftOut
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.per_segment import PerSegment
@@ -77,6 +77,10 @@ def survey(
     rows = lines.bring_all(types)
     if window:
         rows = rows_of(rows, span(engine, rows, *window, types.time).holds(types.time))
+    if dataset.before is not None:
+        newest = Statement(f"{rows_of(rows, columns='tid, max(ts) AS ts')} GROUP BY tid")
+        earlier = rows_of(newest, f"ts < {moment(dataset.before, types.time)}", "tid")
+        rows = engine.shards.make("earlier", rows_of(rows, f"tid IN ({earlier})"))
     size, skipped, dates = census(engine, rows)
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
     with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):

@@ -7,6 +7,7 @@ from incdb.engine.engine import Engine, Table
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
+from incdb.sources.window import Instant
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Dataset:
     max_size: int | None = None
     label: str | None = None
     """The column of the item info that names an item for people."""
+    before: Instant | None = None
+    """If given, only the baskets whose newest line is earlier are read."""
 
     def read_info(
         self, warehouse: Warehouse, engine: Engine, item_type: str, used: Collection[str] = ()

@@ -18,9 +18,10 @@ from incdb.errors import StateError, UsageError
 from incdb.paths import covers, match_access
 from incdb.sources.access import Access, is_remote
 from incdb.sources.objects import Objects
+from incdb.storage import records
 from incdb.storage.baskets import store_records
 from incdb.storage.state import State
-from incdb.views import catalog, origin
+from incdb.views import catalog, footer, origin
 from incdb.views.answer import AnswerTable
 from incdb.views.catalog import ViewRecord
 
@@ -88,7 +89,8 @@ def _write(state: State, view: ViewRecord, suffix: str, draft: Path) -> None:
     if write := SPREADSHEETS.get(suffix):
         write(export.flat(state.engine.connection.sql(rows)), draft)
     else:
-        mark = f"KV_METADATA {{{name(_MARK)}: {literal(view.name)}}}"
+        about = {_MARK: view.name, footer.KEY: records.dump(footer.Footer.of(state, view))}
+        mark = f"KV_METADATA {{{join(f'{name(k)}: {literal(v)}' for k, v in about.items())}}}"
         options = f"FORMAT parquet, USE_TMP_FILE false, {mark}"
         state.engine.run(f"COPY ({rows}) TO {literal(str(draft))} ({options})")
     with draft.open("r+b") as file:

@@ -1,4 +1,5 @@
 -- Items to suggest for baskets, from rules as users see them.
+-- Baskets and ranked rules have the `by_value` of their segment, which is 0 without `by`.
 
 -- name: rank
 -- Reads rules as users see them; gives each its place, the best and then the simplest first.
@@ -48,29 +49,33 @@ FROM (SELECT text, TRY_CAST(text AS {type}) AS typed FROM unnest($texts::VARCHAR
 
 -- name: baskets
 -- Reads lines; gives baskets of items in the rules' type, less any that the cast would change.
-SELECT tid, list(DISTINCT typed) FILTER (cast_to_type(typed, item) = item) AS items
-FROM (SELECT tid, item, TRY_CAST(item AS {type}) AS typed FROM {lines} WHERE tid IS NOT NULL)
-GROUP BY tid
+SELECT tid, by_value, list(DISTINCT typed) FILTER (cast_to_type(typed, item) = item) AS items
+FROM (SELECT tid, by_value, item, TRY_CAST(item AS {type}) AS typed FROM {lines} WHERE tid IS NOT NULL)
+GROUP BY tid, by_value
 HAVING coalesce(count(DISTINCT item) <= {max_size}, true)
 
 -- name: suggestions
 -- Reads ranked rules and baskets; gives each basket's best new items, and the place of the best
 -- rule for each. A left side is looked for only in the baskets that have its rarest item.
-WITH lines AS (SELECT tid, unnest(items) AS item FROM {baskets}),
-sided AS (SELECT lhs, rhs, place, min(place) OVER (PARTITION BY lhs) AS side FROM {rules}),
+WITH lines AS (SELECT tid, by_value, unnest(items) AS item FROM {baskets}),
+sided AS (SELECT by_value, lhs, rhs, place, min(place) OVER (PARTITION BY by_value, lhs) AS side FROM {rules}),
 members AS (
     SELECT *, row_number() OVER (PARTITION BY side ORDER BY baskets ASC NULLS FIRST, item) AS rarity
-    FROM (SELECT side, len(lhs) AS size, unnest(lhs) AS item FROM sided WHERE side = place)
+    FROM (SELECT by_value AS own, side, len(lhs) AS size, unnest(lhs) AS item FROM sided WHERE side = place)
     LEFT JOIN (SELECT item, count(*) AS baskets FROM lines GROUP BY item) USING (item)
 ),
-anchored AS (SELECT tid, side, size FROM lines JOIN members USING (item) WHERE rarity = 1),
+anchored AS (
+    SELECT tid, by_value, side, size
+    FROM lines JOIN members USING (item)
+    WHERE rarity = 1 AND own IS NOT DISTINCT FROM by_value
+),
 matched AS (
-    SELECT tid, side FROM anchored WHERE size = 1
+    SELECT tid, by_value, side FROM anchored WHERE size = 1
     UNION ALL
-    SELECT tid, side
-    FROM (SELECT tid, side, members.size, item FROM anchored JOIN members USING (side) WHERE rarity > 1)
-    SEMI JOIN lines USING (tid, item)
-    GROUP BY tid, side, size
+    SELECT tid, by_value, side
+    FROM (SELECT tid, by_value, side, members.size, item FROM anchored JOIN members USING (side) WHERE rarity > 1) AS needed
+    SEMI JOIN lines ON lines.tid = needed.tid AND lines.item = needed.item AND lines.by_value IS NOT DISTINCT FROM needed.by_value
+    GROUP BY tid, by_value, side, size
     HAVING count(*) = size - 1
 ),
 offers AS (
@@ -78,14 +83,14 @@ offers AS (
     FROM (SELECT side, place, unnest(rhs) AS item FROM sided)
     GROUP BY side, item
 )
-SELECT tid, item, place
-FROM (SELECT tid, item, min(place) AS place FROM matched JOIN offers USING (side) GROUP BY tid, item)
-ANTI JOIN lines USING (tid, item)
-QUALIFY row_number() OVER (PARTITION BY tid ORDER BY place ASC, item ASC) <= {n}
+SELECT tid, by_value, item, place
+FROM (SELECT tid, by_value, item, min(place) AS place FROM matched JOIN offers USING (side) GROUP BY ALL) AS offer
+ANTI JOIN lines ON lines.tid = offer.tid AND lines.item = offer.item AND lines.by_value IS NOT DISTINCT FROM offer.by_value
+QUALIFY row_number() OVER (PARTITION BY tid, by_value ORDER BY place ASC, item ASC) <= {n}
 
 -- name: rows
 -- Reads suggestions and their rules; gives them as users see them, each basket's best first.
 SELECT {columns}
 FROM {suggestions} AS basket
 JOIN {rules} AS rule USING (place)
-ORDER BY basket.tid ASC, place ASC, basket.item ASC
+ORDER BY basket.tid ASC, basket.by_value ASC, place ASC, basket.item ASC

@@ -4,10 +4,10 @@ import os
 from random import Random
 
 import pytest
-from brute_related import RelatedFollower, RelatedQuestion
+from brute_related import RelatedFollower, RelatedQuestion, suggestions_of
 from follower import Follower, follow, seeds
 from helpers import lines
-from random_constraints import info_table, random_info
+from random_constraints import ITEMS, info_table, random_info
 from random_queries import random_basket
 from stores import STORES, Hive, Parquet
 
@@ -26,6 +26,12 @@ def test_query(seed, db):
     assert question.read(result) == rows, str(question)
     assert list(question.read(result)) == sorted(rows, key=lambda pair: (pair[0], rows[pair]))
     assert rows or result.notes
+    recommender = result.recommender()
+    for size in (0, 1, 2, 4):
+        basket, n = rng.sample(ITEMS + "z", size), rng.choice([1, 3, 12])
+        expected = question.suggestions(baskets, info, basket, n)
+        assert suggestions_of(result.recommend(basket, n)) == expected, (str(question), basket)
+        assert recommender.recommend(basket, n) == [item for item, _ in expected]
 
 
 @seeds(steps=48, each=12)

@@ -7,7 +7,7 @@ from itertools import permutations
 
 import brute
 from follower import BaseFollower
-from helpers import unique
+from helpers import records, unique
 from random_constraints import ITEMS, Constraint, draw
 
 
@@ -55,6 +55,12 @@ def recommend(rows, sellers, basket, n, keep=None):
 
 def related_of(result):
     return unique([(row[:2], row[2:7]) for row in result.fetchall()])
+
+
+def suggestions_of(result):
+    rows = records(result)
+    assert all(row["is_filler"] == (row["because"] is None) for row in rows)
+    return [(row["item"], row["because"]) for row in rows]
 
 
 def random_scoring(rng):
@@ -123,6 +129,20 @@ class RelatedFollower(BaseFollower):
             return super().alteration()
         self.question = replace(self.question, scoring=random_scoring(self.rng))
         return self.question.scoring
+
+    def catch_up(self):
+        super().catch_up()
+        if self.segments and self.rng.random() < 0.3:
+            self.check_suggestions()
+
+    def check_suggestions(self):
+        segment, baskets = self.rng.choice(list(self.segments.items()))
+        basket, more = self.rng.sample(self.warehouse.catalog, 2), {}
+        if self.by:
+            more["segment"] = segment
+        expected = self.question.suggestions(baskets, self.info, basket, 4)
+        assert suggestions_of(self.view.recommend(basket, 4, **more)) == expected
+        assert self.view.recommender().recommend(basket, 4, **more) == [i for i, _ in expected]
 
     def check_run(self, run, forced, untouched, baskets, answer):
         super().check_run(run, forced, untouched, baskets, answer)

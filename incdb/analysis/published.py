@@ -1,0 +1,74 @@
+"""Reading back the Parquet file that a view has published."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow
+from pyarrow import parquet
+
+from incdb import paths
+from incdb.analysis.model import Model, packed
+from incdb.engine.engine import Engine
+from incdb.engine.sql import rows_of
+from incdb.errors import MissingError, SourceError, UsageError
+from incdb.mining.related import Sellers
+from incdb.paths import PathLike
+from incdb.sources import access
+from incdb.sources.objects import Objects
+from incdb.storage import records
+from incdb.views import footer
+from incdb.views.footer import Footer
+
+_NEEDED = {
+    "related": ["item", "related", "score"],
+    "rules": ["lhs", "rhs", "count", "confidence", "lift"],
+}
+
+
+def read(engine: Engine, path: PathLike, storage_options: object) -> Model:
+    with ExitStack() as cleanup:
+        about, rows = _contents(_local(path, storage_options, cleanup), str(path))
+    with engine.registered(rows) as view:
+        model = Model(engine, engine.make("answer", rows_of(view)), about.by)
+    if about.query == "rules":
+        return model
+    lists = pyarrow.Table.from_pylist(
+        list(map(vars, about.bestsellers)),
+        pyarrow.schema(dict.fromkeys(["segment", "items"], pyarrow.list_(pyarrow.string()))),
+    )
+    segment = packed([f"segment[{n}]::{model.columns[c]}" for n, c in enumerate(about.by, 1)])
+    item = f"unnest(items)::{model.columns['item']}"
+    with engine.registered(lists) as view:
+        columns = f"{segment} AS by_value, {item} AS item, -generate_subscripts(items, 1) AS n"
+        return replace(
+            model, sellers=Sellers(engine.make("sellers", rows_of(view, columns=columns)))
+        )
+
+
+def _local(path: PathLike, storage_options: object, cleanup: ExitStack) -> Path:
+    if access.is_remote(path):
+        address = access.checked(str(path), "load")
+        objects = Objects(address, access.Access(storage_options))
+        if objects.is_file(address):
+            return Path(objects.local(objects.stamps([address]), cleanup)[address])
+    elif (file := paths.checked(path, "load")).is_file():
+        return file
+    raise MissingError(f"There is no file {path}.")
+
+
+def _contents(file: Path, label: str) -> tuple[Footer, pyarrow.Table]:
+    """Both come from one open file, which a refresh may replace meanwhile."""
+    try:
+        with file.open("rb") as stream, parquet.ParquetFile(stream) as opened:
+            if (text := (opened.metadata.metadata or {}).get(footer.KEY.encode())) is None:
+                raise UsageError(
+                    f"{label} was not published by a view, or was by incdb 0.1. Give the view "
+                    "publish=…, with a Parquet file, and refresh it."
+                )
+            about = records.load(Footer, text.decode())
+            if about.query not in _NEEDED:
+                raise UsageError(f"{label} holds {about.query}. load needs related items or rules.")
+            return about, opened.read([*_NEEDED[about.query], *about.by])
+    except (OSError, pyarrow.ArrowException) as error:
+        raise SourceError(f"Cannot load {label} as Parquet: {error}") from error
