@@ -13,7 +13,7 @@ from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining import measures, notes
 from incdb.mining.budget import Budget
-from incdb.mining.question import Question, one_of
+from incdb.mining.question import Question, Scoring, one_of
 from incdb.mining.scope import Scope
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
@@ -38,8 +38,12 @@ class Wish:
     def is_for_many(self) -> bool:
         return isinstance(self.items, Sourced) or hasattr(self.items, "columns")
 
-    def question(self) -> Question:
-        return Question("1", None, "0", self.where, cfq.dump_params(self.params))
+    def question(self, model: Model) -> Question:
+        """One that has the `where`, and is of the model's kind."""
+        where, params = self.where, cfq.dump_params(self.params)
+        if model.sellers:
+            return Question(min_count=1, where=where, params=params, scoring=Scoring())
+        return Question("1", None, "0", where, params)
 
 
 def recommend(model: Model, context: Context, wish: Wish) -> Found:
@@ -82,7 +86,9 @@ def _by_partners(
     engine = model.engine
     if wish.rank_by not in (None, "score"):
         raise UsageError("rank_by is for rules. Related items are ranked by their scores.")
-    more = [(wish.question(), context.read_info(engine, model.item_type))] if wish.where else []
+    more = (
+        [(wish.question(model), context.read_info(engine, model.item_type))] if wish.where else []
+    )
     suggestions = Suggestions(model, numbered(engine, baskets), wish.n, more)
     rows, said = engine.make("suggestions", suggestions.rows(first)), suggestions.notes()
     if not rows.size:
@@ -98,7 +104,7 @@ def _by_rules(
     engine, ranked = model.engine, ranked_rules(model, wish.rank_by or "confidence")
     said: tuple[str, ...] = ()
     if wish.where is not None:
-        ranked, said = _passing(engine, ranked, context, wish, model.item_type)
+        ranked, said = _passing(model, ranked, context, wish)
     suggestions = sql("analysis/recommend:suggestions", rules=ranked, baskets=baskets, n=wish.n)
     label = "rhs_labels[list_position(rhs, basket.item)] AS label"
     labels = [label] if "rhs_labels" in model.columns else []
@@ -115,11 +121,12 @@ def _by_rules(
     return found, said
 
 
-def _passing(engine: Engine, rules: Sql, context: Context, wish: Wish, item_type: str) -> Found:
+def _passing(model: Model, rules: Sql, context: Context, wish: Wish) -> Found:
     """The rules that satisfy `where`, judged by the item info as it is now."""
+    engine = model.engine
     dictionary = engine.make("dictionary", sql("analysis/recommend:dictionary", rules=rules))
-    info = context.read_info(engine, item_type)
-    scope = Scope(wish.question(), Dictionary(engine, dictionary), info, Budget())
+    info = context.read_info(engine, model.item_type)
+    scope = Scope(wish.question(model), Dictionary(engine, dictionary), info, Budget())
     keyed = sql("analysis/recommend:keys", rules=rules)
     if condition := scope.constraint.condition:
         sets = sql("analysis/recommend:sets", rules=keyed, dictionary=dictionary)

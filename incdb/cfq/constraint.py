@@ -48,10 +48,14 @@ def parse(
     rules: bool,
     item_type: str,
     attributes: Mapping[str, str],
+    pairs: bool = False,
 ) -> Constraint:
-    """Check a constraint. `attributes` maps item_info's columns to their DuckDB types."""
+    """Check a constraint. `attributes` maps item_info's columns to their DuckDB types.
+
+    `pairs` says that each side is one item, so that `rhs.price <= lhs.price` has a meaning.
+    """
     _check_arguments(where, params)
-    scope = Scope(params or {}, rules, item_type, attributes)
+    scope = Scope(params or {}, rules, item_type, attributes, pairs)
     conjuncts = _conjuncts(where, scope) if where and where.strip() else ()
     written = tree.all_of(node for _, node in conjuncts)
     whole = tree.simplify(written)

@@ -101,7 +101,7 @@ class Checker:
 
     def _between(self, node: exp.Between, negated: bool) -> Node:
         term, low, high = (self._scope.term(node.args[key]) for key in ("this", "low", "high"))
-        if not isinstance(term, Ref):
+        if not isinstance(term, Ref) or any(_needs_one_value(term, "<", e) for e in (low, high)):
             ends = [self._comparison(term, *end, node) for end in ((">=", low), ("<=", high))]
             return _negate_if(negated, tree.all_of(ends))
         ends = [self._item_test(term, *end, node) for end in ((">=", low), ("<=", high))]
@@ -133,6 +133,9 @@ class Checker:
             left, op, right = right, tree.MIRRORED.get(op, op), left
         if isinstance(left, Constant):
             raise Mistake("This compares two values. One must be about the items.", place(node))
+        if op not in _SET_OPERATORS and _needs_one_value(left, op, right):
+            left, right = self._scope.as_value(left), self._scope.as_value(right)
+            assert not isinstance(left, Constant)
         if isinstance(left, Aggregate):
             return self._aggregates(left, op, right, node)
         two_sides = isinstance(right, Ref) and right.side != left.side
@@ -206,6 +209,15 @@ class Checker:
                 "Move it outside the brackets.",
                 place(node),
             )
+
+
+def _needs_one_value(left: Ref | Aggregate, op: str, right: Term) -> bool:
+    """Whether a comparison makes no sense of an attribute that has a value for each item."""
+    if isinstance(right, Constant):
+        return False
+    if isinstance(left, Ref) and isinstance(right, Ref):
+        return left.side != right.side and op not in ("=", "!=")
+    return True
 
 
 def _negate_if(negated: bool, node: Node) -> Node:

@@ -56,7 +56,9 @@ class Scope:
         rules: bool,
         item_type: str,
         attributes: Mapping[str, str],
+        pairs: bool = False,
     ) -> None:
+        self._pairs = pairs
         self._params = params
         self._rules = rules
         self._item = Attribute(None, item_type)
@@ -85,6 +87,12 @@ class Scope:
             case exp.Placeholder():
                 return Constant(self._parameter(node), node)
         return Constant(_checked(_literal(node), node), node)
+
+    def as_value(self, term: Term) -> Term:
+        """Where each side is one item, its attribute is one value: its least, as well as any."""
+        if self._pairs and isinstance(term, Ref) and term.side != "s":
+            return Aggregate("min", term.side, term.attribute)
+        return term
 
     def listing(self, node: exp.Expr) -> Constant:
         """The values between a node's brackets."""

@@ -18,7 +18,12 @@ from incdb.wording import alternatives
 def parse(question: Question, item_type: str, columns: Mapping[str, str]) -> cfq.Constraint:
     params = cfq.load_params(question.params)
     return cfq.parse(
-        question.where, params, rules=question.has_sides, item_type=item_type, attributes=columns
+        question.where,
+        params,
+        rules=question.has_sides,
+        item_type=item_type,
+        attributes=columns,
+        pairs=bool(question.scoring),
     )
 
 

@@ -3,13 +3,14 @@
 from collections import Counter
 
 import pytest
-from follower import follow, seeds
+from brute_related import RelatedFollower
+from follower import Follower, follow, seeds
 from stores import EVERY_STORE, STORES
 
 
 @seeds(steps=96, each=12)
 def test_views_agree_with_brute_force(seed, steps, tmp_path):
-    follow(seed, tmp_path, EVERY_STORE, steps)
+    follow(seed, tmp_path, EVERY_STORE, steps, kinds=(Follower, Follower, RelatedFollower))
 
 
 @pytest.mark.slow
