@@ -260,7 +260,7 @@ class Result(Tabular):
     def _able_to(self, call: str) -> Context:
         if self._noun not in ("rule", "pair") or self._context is None:
             raise UsageError(
-                f"{call} needs rules or related items: call it on what rules() or related() "
-                "gives, or on its view."
+                f"{call} needs rules or related items: call it on "
+                "what rules() or related() gives, or on its view."
             )
         return self._context

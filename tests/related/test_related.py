@@ -113,7 +113,7 @@ def test_huge_baskets_get_a_note_and_a_hopeless_one_is_refused(con, db, load):
     for answer in (sales.related(), sales.related().materialize("v")):
         assert "A few huge baskets" in answer.notes[0]
     con.execute("insert into sales select 0, range, null from range(20001)")
-    with pytest.raises(incdb.BudgetError, match="20,001 items.*max_size"):
+    with pytest.raises(incdb.BudgetError, match=r"20,001 items.*max_size"):
         sales.related().result()
 
 
