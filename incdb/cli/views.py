@@ -108,7 +108,7 @@ def border(name: Name, output: Output, connection: Connection) -> None:
 @command(PANEL)
 def explain(name: Name, connection: Connection, strategy: Strategy = "auto") -> None:
     """Say what a refresh would do now, and why."""
-    with connection.open() as db:  # the change is found in a transaction that is then undone
+    with connection.open(read_only=True) as db:
         plan = db.view(name).explain(strategy)
     terminal.say(str(plan))
 

@@ -72,7 +72,9 @@ def _figure_3(
         has_moved = True
     if has_moved and (needed := sides.needed(scope, itemsets)):
         itemsets.keep_sides(needed)
-        sides.complete(scope, itemsets, lambda: history.baskets(outlook.baskets, segments))
+        sides.complete(
+            scope, itemsets, lambda: history.baskets(thresholds.baskets_in(segments), segments)
+        )
 
 
 def count_increment(scope: Scope, itemsets: ItemsetTable, db: Baskets) -> None:
@@ -108,7 +110,7 @@ def _expand_border(
     tracked: Tracked, thresholds: ThresholdTable, itemsets: ItemsetTable, history: History
 ) -> None:
     """Expand all of the border that reaches tracking, and count the candidates that this makes."""
-    engine, size = tracked.scope.engine, thresholds.outlook.baskets
+    engine, size = tracked.scope.engine, thresholds.baskets_in(itemsets.among)
     search = Search(
         tracked.scope, itemsets, thresholds.threshold, tracked.tracking(thresholds), sys.maxsize
     )
@@ -119,7 +121,9 @@ def _expand_border(
     def kernel() -> Kernel:
         """Steps 22 to 25. Every new candidate holds a winner, and so its first item."""
         return kernel_for(
-            engine, history.baskets(size).holding(engine, winners), itemsets.expanded_items()
+            engine,
+            history.baskets(size, itemsets.among).holding(engine, winners),
+            itemsets.expanded_items(),
         )
 
     search.expand(kernel, depth=engine.value(rows_of(winners, columns="min(depth) + 1")))

@@ -102,7 +102,7 @@ def _verify(
         found = rows_of(Sql(f"(({found}) UNION ALL BY NAME ({needed}))"))
     survivors = engine.make("survivors", itemsets.unknown(found))
     if survivors.size:
-        baskets = history.baskets(thresholds.outlook.baskets, segments)
+        baskets = history.baskets(thresholds.baskets_in(segments), segments)
         counted = count_sets(engine, baskets, itemsets.item_rows(), survivors)
         itemsets.add(rows_of(counted, "depth IS NOT NULL"), PerSegment.single(0))
         if needed:

@@ -33,7 +33,11 @@ class History:
         """Take a pass over the baskets of some segments, of which there are at most `size`."""
         self.passes += 1
         self.store.engine.report("reading the history")
-        return Baskets(rows_of(self.rows, segments), size)
+        if segments == TRUE:
+            return Baskets(rows_of(self.rows), size)
+        own = self.store.dictionary.with_segments(self.store.at(self.snapshot))
+        fragments = rows_of(own, segments, "* EXCLUDE (segment)")
+        return Baskets(rows_of(self.store.baskets(fragments, self.max_size)), size)
 
 
 @dataclass(frozen=True)

@@ -39,9 +39,12 @@ def basket(tid: Sequence[str]) -> Sql:
 def _lacks_ids(reader: Engine, sample: Sql, column: str) -> bool:
     """Whether each id stands in one line only, and many other lines have none."""
     value = _value(column, reader.columns(sample)[column])
-    figures = f"count(*), count({value}), count(DISTINCT {value}), first({value}) IS NOT NULL"
-    lines, known, distinct, is_first = reader.row(rows_of(sample, columns=figures))
-    return bool(is_first and known == distinct > 1 and lines - known >= max(2, lines / 4))
+    lines, known = reader.row(rows_of(sample, columns=f"count(*), count({value})"))
+    if lines - known < max(2, lines / 4):
+        return False
+    figures = f"count(DISTINCT {value}), first({value}) IS NOT NULL"
+    distinct, is_first = reader.row(rows_of(sample, columns=figures))
+    return bool(is_first and known == distinct > 1)
 
 
 def _shared(rows: Sql, tid: Sql, columns: dict[str, str]) -> Sql:

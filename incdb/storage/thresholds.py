@@ -96,6 +96,11 @@ class ThresholdTable:
     def threshold(self) -> PerSegment:
         return PerSegment(self._numbers("threshold"), *self.outlook.threshold_range)
 
+    def baskets_in(self, segments: Sql) -> int:
+        if segments == TRUE:
+            return self.outlook.baskets
+        return int(self.engine.value(rows_of(self._rows, segments, "sum(baskets)")) or 0)
+
     def above_ceiling(self) -> PerSegment:
         """The lowest counts from which all sets are tracked."""
         return PerSegment.read(self.engine, self._rows, "ceiling + 1")
@@ -149,7 +154,7 @@ class ThresholdTable:
 
     def bound_by_mining(self, mined: Table) -> None:
         """The open partitions of the segments from `to_mine` have been mined, and some closed."""
-        closes = f"own.segment IN (SELECT segment FROM {mined} WHERE closes)"
+        closes = f"segment IN (SELECT segment FROM {mined} WHERE closes)"
         value = f"closed + n - 1, open_baskets = if({closes}, 0, open_baskets)"
         self._set("ceiling", value, mined, Sql(f"segment IN (SELECT segment FROM {mined})"))
 
@@ -164,8 +169,11 @@ class ThresholdTable:
         return Sql(f"segment IN (FROM {segments})")
 
     def _set(self, column: str, value: str, numbers: Sql, among: Sql) -> None:
-        slots = {"rows": self._rows, "numbers": numbers, "among": among}
-        self.engine.run(
-            sql("storage/thresholds:set", **slots, column=Sql(column), value=Sql(value))
-        )
+        """Set a column from each segment's number `n`, which is 0 where there is none."""
+        found = rows_of(numbers, columns="0 AS numbered, coalesce(max(n), 0) AS n")
+        if self._has_segments:
+            both = Sql(f"{self._rows} LEFT JOIN ({rows_of(numbers)}) USING (segment)")
+            found = rows_of(both, columns="segment AS numbered, coalesce(n, 0) AS n")
+        is_set = f"segment = numbered AND {among}" if self._has_segments else among
+        self.engine.run(f"UPDATE {self._rows} SET {column} = {value} FROM ({found}) WHERE {is_set}")
         self._outlook = None

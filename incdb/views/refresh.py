@@ -97,7 +97,7 @@ class Refresh:
             or self._on_source
         ):
             record.notes = (
-                *self._notes(history),
+                *self._notes(history, is_mined=outcome.plan.strategy == "remine"),
                 *outcome.notes(not self.engine.count(view.answer.table)),
             )
         if is_new or change.earlier_scope:
@@ -130,16 +130,16 @@ class Refresh:
                 self.engine.count(self.view.answer.table), f"{self._scope.question.noun}s"
             )
 
-    def _notes(self, history: History) -> Iterator[Note]:
+    def _notes(self, history: History, *, is_mined: bool) -> Iterator[Note]:
         """Measuring every basket must not be what makes a refresh slow, so some notes may stand."""
         engine, increment, question = self.engine, self._change.increment, self._scope.question
         yield from self._kept("source") if self._on_source is None else self._on_source
         yield from notes.on_left_out(self.view.store.left_out(self._snapshot))
-        if question.by and (history.passes or self._may_split()):
+        if question.by and (is_mined or self._may_split()):
             yield from notes.on_split_baskets(engine, history.rows, question.segment_noun)
         else:
             yield from self._kept("split baskets")
-        if history.passes or increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1):
+        if is_mined or increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1):
             yield from notes.on_huge_baskets(engine, notes.histogram(engine, history.rows))
         else:
             yield from self._kept("huge baskets")

@@ -37,6 +37,7 @@ class StoredView:
     state: State
     record: ViewRecord
     store: BasketStore
+    _is_at_hand: bool = False
 
     @staticmethod
     def open(session: Session, state: State, view: str | ViewRecord) -> "StoredView":
@@ -160,7 +161,9 @@ class StoredView:
         return itemsets
 
     def require_at_hand(self) -> None:
-        BasketStore.stored(self.state, self.store.record).require_at_hand(self.state)
+        if not self._is_at_hand:
+            BasketStore.stored(self.state, self.store.record).require_at_hand(self.state)
+        self._is_at_hand = True
 
     @cached_property
     def offline_scope(self) -> Scope:

@@ -32,24 +32,26 @@ SELECT
 FROM (
     SELECT
         segment,
-        (coalesce(old.baskets, 0) + coalesce(added - removed, 0))::BIGINT AS baskets,
-        old.baskets AS old_baskets,
-        old.threshold AS old_threshold,
-        coalesce(ceiling, 0) AS ceiling,
-        coalesce(far_ceiling, 0) AS far_ceiling,
-        coalesce(open_baskets, 0) AS open_baskets,
-        greatest(old.newest, new.newest) AS newest,
-        coalesce(gain, 0) AS gain,
-        coalesce(closed, 0)::BIGINT AS closed,
-        coalesce(added + removed, 0) > 0 AS is_changed
-    FROM {stored} AS old
-    FULL JOIN (
-        SELECT segment, sum(added) AS added, sum(removed) AS removed, max(newest) AS newest
-        FROM {totals}
-        GROUP BY segment
-    ) AS new USING (segment)
-    LEFT JOIN (SELECT segment, max(gain) AS gain FROM {items} GROUP BY segment) USING (segment)
-    LEFT JOIN (SELECT segment, sum(bound) AS closed FROM {closed} GROUP BY segment) USING (segment)
+        sum(baskets)::BIGINT AS baskets,
+        max(old_baskets) AS old_baskets,
+        max(threshold) AS old_threshold,
+        coalesce(max(ceiling), 0) AS ceiling,
+        coalesce(max(far_ceiling), 0) AS far_ceiling,
+        coalesce(max(open_baskets), 0) AS open_baskets,
+        max(newest) AS newest,
+        coalesce(max(gain), 0) AS gain,
+        coalesce(sum(bound), 0)::BIGINT AS closed,
+        coalesce(max(changed), 0) > 0 AS is_changed
+    FROM (
+        SELECT *, baskets AS old_baskets FROM {stored}
+        UNION ALL BY NAME
+        SELECT segment, added - removed AS baskets, added + removed AS changed, newest FROM {totals}
+        UNION ALL BY NAME
+        SELECT segment, gain FROM {items}
+        UNION ALL BY NAME
+        SELECT segment, bound FROM {closed}
+    )
+    GROUP BY segment
 )
 
 -- name: summary
@@ -67,13 +69,6 @@ SELECT
     [coalesce(min(baskets), 0), coalesce(max(baskets), 0)],
     [coalesce(min(threshold), 1), coalesce(max(threshold), 1)]
 FROM {rows}
-
--- name: set
--- Sets a column from each segment's number `n`, which is 0 where there is none.
-UPDATE {rows} AS own
-SET {column} = {value}
-FROM (SELECT segment, coalesce(n, 0) AS n FROM {rows} LEFT JOIN {numbers} USING (segment)) AS numbers
-WHERE own.segment = numbers.segment AND own.segment IN (SELECT segment FROM {rows} WHERE {among})
 
 -- name: to_mine
 -- Gives the segments whose open partition must be mined: at what count `n`, and whether it closes.
