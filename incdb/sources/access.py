@@ -65,8 +65,10 @@ class Access:
         variables: Mapping[str, str] = os.environ,
     ):
         """`options` are those of the fsspec file system, and copies go to `temp_directory`."""
-        if not isinstance(options, Mapping | None):
-            raise UsageError(f"storage_options must be a dict, not a {type(options).__name__}.")
+        if not isinstance(options, Mapping | None) or not isinstance(
+            (options or {}).get("client_kwargs", {}), Mapping
+        ):
+            raise UsageError("storage_options must be a dict, and so must its client_kwargs.")
         self.options: dict[str, Any] = {str(k): value for k, value in (options or {}).items()}
         self._temp_directory, self._variables = temp_directory, variables
         self._filesystems: dict[str, Any] = {}
@@ -81,17 +83,15 @@ class Access:
 
     def filesystem(self, protocol: str) -> Any:
         if protocol not in self._filesystems:
-            options = self.options
-            if protocol in S3:
-                library("s3fs", "s3", "Object storage")
-                options = self._for_s3fs()
-            fsspec = library("fsspec", "s3", "Object storage")
-            with self.told(f"use {protocol}://"):
-                is_own = self._variables is os.environ  # the tasks of a worker share one
-                self._filesystems[protocol] = fsspec.filesystem(
-                    protocol,
-                    **{**options, "use_listings_cache": False, "skip_instance_cache": is_own},
-                )
+            library("s3fs" if protocol in S3 else "fsspec", "s3", "Object storage")
+            options = self._for_s3fs() if protocol in S3 else dict(self.options)
+            is_own = self._variables is os.environ  # the tasks of one worker share theirs
+            options.update(use_listings_cache=False, skip_instance_cache=is_own)
+            with self.told(f"use {protocol}://" + " with storage_options" * bool(self.options)):
+                fs = import_module("fsspec").filesystem(protocol, **options)
+                if protocol in S3:
+                    fs.connect()  # which checks the options
+            self._filesystems[protocol] = fs
         return self._filesystems[protocol]
 
     def s3(self) -> dict[str, Any]:

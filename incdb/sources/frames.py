@@ -31,32 +31,35 @@ def readable(frame: Any, needs: Needs) -> object:
     arrays: dict[str, pyarrow.Array] = {}
     for name, column in columns:
         if needs.is_item_info or needs.is_read(name):
-            arrays.setdefault(name, _array(name, column))
+            try:
+                arrays.setdefault(name, _array(column))
+            except (ValueError, TypeError, OverflowError, pyarrow.ArrowException) as error:
+                raise SourceError(f"Cannot read column {name!r} of the frame: {error}.") from error
         else:
             arrays.setdefault(name, pyarrow.nulls(len(frame), pyarrow.string()))
     return pyarrow.table(arrays)
 
 
-def _array(name: str, column: Any) -> pyarrow.Array:
+def _array(column: Any) -> pyarrow.Array:
     import pandas  # slow to load, and already loaded by whoever has a frame
 
     kind = column.dtype
     if isinstance(kind, pandas.CategoricalDtype):
         codes = column.array.codes
-        return _array(name, kind.categories).take(pyarrow.array(codes, mask=codes < 0))
+        return _array(kind.categories).take(pyarrow.array(codes, mask=codes < 0))
     if isinstance(kind, pandas.SparseDtype):
-        return _array(name, pandas.Series(column.array.to_dense()))
+        return _array(pandas.Series(column.array.to_dense()))
     if isinstance(kind, pandas.PeriodDtype):
         return pyarrow.array(column.array.to_timestamp())
     if kind == numpy.float16:
-        return _array(name, column.astype("float32"))
+        return _array(column.astype("float32"))
     is_objects = kind.kind in "Oc" and not hasattr(column.array, "__arrow_array__")
     if is_objects or isinstance(kind, pandas.IntervalDtype):
-        return from_objects(name, column.tolist())
+        return _objects(column.tolist())
     return pyarrow.array(column)
 
 
-def from_objects(name: str, values: Sequence[Any]) -> pyarrow.Array:
+def _objects(values: Sequence[Any]) -> pyarrow.Array:
     """Python values in one type that holds them all. Values of unlike kinds become text."""
     kinds = set(map(type, values))
     if kinds <= {str, type(None)}:
@@ -65,13 +68,10 @@ def from_objects(name: str, values: Sequence[Any]) -> pyarrow.Array:
         values = [None if _is_missing(value) else value for value in values]
         kinds = set(map(type, values)) - {type(None)}
     if any(issubclass(kind, _LISTS) for kind in kinds):
-        return _lists(name, values)
+        return _lists(values)
     for family, convert in _FAMILIES:
         if kinds and all(issubclass(kind, family) for kind in kinds):
-            try:
-                return convert(values)
-            except (ValueError, TypeError, OverflowError) as error:
-                raise SourceError(f"Column {name!r} has no one type: {error}.") from error
+            return convert(values)
     return pyarrow.array([None if value is None else str(value) for value in values], "string")
 
 
@@ -81,12 +81,12 @@ def _is_missing(value: object) -> bool:
     return value is None or bool(is_nan) or type(value).__name__ == "NAType"
 
 
-def _lists(name: str, values: Sequence[Any]) -> pyarrow.Array:
+def _lists(values: Sequence[Any]) -> pyarrow.Array:
     """A single value among lists is a list of one."""
     lists = [v if isinstance(v, _LISTS) else () if v is None else (v,) for v in values]
     return pyarrow.LargeListArray.from_arrays(
         list(accumulate(map(len, lists), initial=0)),
-        from_objects(name, list(chain.from_iterable(lists))),
+        _objects(list(chain.from_iterable(lists))),
         mask=pyarrow.array([value is None for value in values]),
     )
 

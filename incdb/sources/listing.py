@@ -91,7 +91,7 @@ class Listing:
         if folder not in self.folders:
             self.folders[folder] = self.fs.entries(folder)
         entries = self.folders[folder] or {}
-        prefix = folder.removesuffix(self.fs.separator) + self.fs.separator
+        prefix = folder if os.path.dirname(folder) == folder else folder + self.fs.separator  # noqa: PTH120
         part, rest = pattern[0] if pattern else "*", pattern[1:]
         if part == "**" and rest:
             self._match(folder, rest)

@@ -78,7 +78,7 @@ class Objects(FileSystem):
         inner = f"{folder}/{first}"
         if self._is_listed(inner):
             return bool(fnmatch.filter(self.entries(inner) or (), rest or "*"))
-        with self._access.told(f"list {inner}"), suppress(PermissionError, FileNotFoundError):
+        with self._access.told(f"list {folder}"), suppress(PermissionError, FileNotFoundError):
             return self._fs.isdir(inner) and (
                 not rest or bool(fnmatch.filter(self._fs.ls(inner, detail=False), f"*/{rest}"))
             )

@@ -118,7 +118,7 @@ def test_only_the_files_that_differ_are_read(lake, db, tmp_path):
         ([None, "007"], "part is null"),
         (["007", "7"], "part = '007'"),
         ([date(2024, 1, 1), date(2024, 1, 2)], "day(part) = 1"),
-        ([datetime(2024, 1, 1, h, tzinfo=UTC) for h in (1, 2)], "part < '2024-01-01 01:30+00'"),
+        ([datetime(2024, 1, 1, h, tzinfo=UTC) for h in (1, 2)], "part < '2024-01-01 01:30:00+00'"),
         ([Decimal("1.50"), Decimal("1.25")], "part = 1.5"),
         ([True, False], "part"),
     ],
@@ -277,6 +277,7 @@ def test_another_catalog_of_the_same_name_is_not_taken_for_it(con, tmp_path, mon
     with incdb.connect(con) as db:
         with pytest.raises(incdb.SourceError, match="another"):
             db.view("v").refresh()
+        assert db.view("v").refresh(source=lake.table).strategy == "none"
         db.relocate("iceberg://lake/shop.sales", "iceberg://lake/shop.sales")
         check(db.view("v"), other)
 

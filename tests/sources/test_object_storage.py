@@ -5,6 +5,7 @@ import logging
 import os
 import subprocess
 import sys
+from functools import partial
 
 import buckets
 import pandas as pd
@@ -12,8 +13,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from helpers import itemsets_of, lines, sets
+from typer.testing import CliRunner
 
 import incdb
+from incdb.cli import app
 
 AB = sets(A=1, B=1, AB=1)
 
@@ -35,6 +38,30 @@ def test_a_folder_a_file_and_a_glob(source, bucket, db):
 def refresh_elsewhere(state):
     command = [sys.executable, "-m", "incdb", "refresh", "v", "--state", state]
     subprocess.run(command, check=True, capture_output=True)
+
+
+def test_a_key_may_hold_anything(bucket, db):
+    bucket.put("odd//é +%20#?.parquet", lines("AB"))
+    assert itemsets_of(query(db, f"{bucket.url}/odd")) == AB
+
+
+@pytest.mark.parametrize("options", [{"secrett": "hush"}, {"client_kwargs": "hush"}, "hush"])
+def test_mistakes_in_storage_options(options, bucket):
+    with (
+        pytest.raises(incdb.Error, match="storage_options") as caught,
+        incdb.connect(storage_options=options) as db,
+    ):
+        query(db, bucket.url)
+    assert "hush" not in str(caught.value)
+
+
+def test_options_on_the_command_line(bucket, monkeypatch):
+    bucket.put("a.parquet", lines("A"))
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:0")
+    words = f"itemsets {bucket.url} --tid tid --item item --min-count 1 --storage-option".split()
+    done = CliRunner().invoke(app, [*words, f"endpoint_url={bucket.server.endpoint}"])
+    assert (done.exit_code, done.stdout.splitlines()[-1][-6:]) == (0, ",1,1.0")
+    assert CliRunner().invoke(app, [*words, "anon"]).exit_code == 2
 
 
 def test_csv_item_info_and_parquet_without_a_suffix(bucket, db):
@@ -258,7 +285,7 @@ def test_a_view_follows_its_files_into_a_bucket(bucket, db, tmp_path):
 @pytest.mark.parametrize("suffix", ["parquet", "csv", "xlsx"])
 def test_publishing(suffix, bucket, behind):
     def published():
-        read = getattr(pd, {"xlsx": "read_excel"}.get(suffix, f"read_{suffix}"))
+        read = getattr(pd, f"read_{suffix}", partial(pd.read_excel, engine="openpyxl"))
         return sorted(read(io.BytesIO(bucket.get(f"out/v.{suffix}")))["count"])
 
     behind.alter(publish=f"{bucket.url}/out/v.{suffix}")

@@ -113,3 +113,8 @@ def test_times_with_and_without_a_zone_are_refused_only_if_they_are_read(db):
     assert found(db, frame) == sets(A=MANY)
     with pytest.raises(incdb.SourceError, match=r"'ts'.*time zone"):
         found(db, frame, time="ts")
+
+
+def test_a_column_that_arrow_cannot_hold_is_named(db):
+    with pytest.raises(incdb.SourceError, match="'item'"):
+        found(db, pd.DataFrame({"tid": [1], "item": pd.Series(["\udc80"], dtype=object)}))

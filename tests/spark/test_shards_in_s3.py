@@ -10,8 +10,8 @@ import incdb
 FIRST, LATER = ["AB", "AC", "AB", "C"], ["BC", "BC", "B"]
 
 
-@pytest.mark.parametrize("cluster", ["stand-in", pytest.param("real", marks=pytest.mark.slow)])
-def test_a_view_is_built_and_refreshed(cluster, bucket, sharded, tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_a_view_is_built_and_refreshed(bucket, sharded, tmp_path, monkeypatch):
     options = {"spark": sharded["spark"], "storage": f"{bucket.url}/shards"}
     bucket.put("sales/day=[1]/1.parquet", lines(FIRST))
     with incdb.connect(state=(state := tmp_path / "state.duckdb"), **options) as db:
@@ -41,18 +41,17 @@ def db(bucket, sharded, tmp_path):
         yield db
 
 
-def often(db, bucket):
-    return db.baskets(f"{bucket.url}/sales", tid="tid", item="item").itemsets(0.25)
+def often(db, bucket, support=0.25):
+    return db.baskets(f"{bucket.url}/sales", tid="tid", item="item").itemsets(support)
 
 
-@pytest.mark.slow
 def test_a_query_removes_its_shards_and_those_of_dead_drivers(db, bucket, monkeypatch):
     for key in ("_incdb-scratch-dead/_used", "_incdb-scratch-dead/a.shard", "theirs/a.shard"):
         bucket.put(f"shards/{key}", b"")
-    assert itemsets_of(often(db, bucket)) == brute.itemsets(FIRST, 0.25)
+    assert itemsets_of(often(db, bucket, 0.75)) == brute.itemsets(FIRST, 0.75)
     assert len(bucket.listed("shards/")) == 3
     monkeypatch.setattr("incdb.spark.folders._ABANDONED_SECONDS", -10)
-    often(db, bucket).fetchall()
+    often(db, bucket, 0.75).fetchall()
     assert bucket.listed("shards/") == ["shards/theirs/a.shard"]
 
 

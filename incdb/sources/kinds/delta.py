@@ -16,7 +16,7 @@ import numpy
 import pyarrow
 from pyarrow import parquet
 
-from incdb.errors import SourceError
+from incdb.errors import SourceError, UsageError
 from incdb.sources.access import S3, Access, is_remote, library
 from incdb.sources.filesystems import filesystem_of
 from incdb.sources.kind import Given, Request
@@ -49,6 +49,8 @@ class Delta(PathKind):
 
     @classmethod
     def locate(cls, given: Given) -> Location | None:
+        if type(given.source).__module__.partition(".")[0] == "deltalake":
+            raise UsageError("Give the Delta table's folder, whose current version is then read.")
         if given.files and is_table(given.files):
             return Location(cls.name, given.files.root, given.files.root)
         return None

@@ -74,6 +74,9 @@ class Iceberg(Kind):
         except NoSuchTableError:
             raise MissingError(f"The catalog {name!r} has no table {'.'.join(table)!r}.") from None
 
+    def replaced_by(self, other: Location) -> Location:
+        return other if other.kind == self.name else super().replaced_by(other)
+
     def is_called(self, text: str) -> bool:
         return text in (self.location.address, self.location.label)
 
