@@ -132,7 +132,7 @@ class ItemsetTable:
 
     def unknown(self, sets: Sql) -> Statement:
         """Those of `sets` that are not here."""
-        return rows_of(sets, f"key NOT IN ({self._sets(TRUE, 'key')})")
+        return rows_of(Sql(f"({rows_of(sets)}) ANTI JOIN ({self._sets(TRUE, 'key')}) USING (key)"))
 
     def sizes(self) -> tuple[int, int]:
         """The number of longer sets off the border, and on it."""

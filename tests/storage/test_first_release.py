@@ -121,3 +121,19 @@ def test_random_views_carry_on(seed, released, tmp_path):
     shutil.rmtree(folder)
     released("walk", folder, str(seed))
     walk.resume(8)
+
+
+def test_views_on_spark_carry_on(released, tmp_path, monkeypatch):
+    pytest.importorskip("pyspark")
+    before = released("shards", tmp_path)
+    with first_release.on_spark(tmp_path, monkeypatch) as db:
+        assert shown(db) == before
+        assert len(db.view("nfup").trends().result()) > 0
+        for day in (2, 3):
+            con = first_release.deliver(tmp_path, day)
+            for name, case in first_release.ON_SPARK.items():
+                db.view(name).refresh()
+                assert case.found(db.view(name)) == case.expected(con), name
+        for name in db.views():
+            db.view(name).drop()
+    assert not list(tmp_path.glob("storage/*/*"))

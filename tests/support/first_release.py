@@ -1,6 +1,7 @@
 """Views for release 0.1.0 to store. Run as a script, with that release first on the path.
 
 first_release.py views|drifts FOLDER    makes the views, and pickles what they show
+first_release.py shards FOLDER          makes views on Spark's stand-in
 first_release.py walk FOLDER SEED       takes the first steps of the stateful test
 """
 
@@ -16,7 +17,9 @@ from random import Random
 
 import brute
 import brute_analysis
+import clusters
 import duckdb
+import pytest
 from follower import begin
 from helpers import records
 from night import Clock
@@ -338,11 +341,51 @@ def first_steps(seed, folder):
     return walk
 
 
+ON_SPARK = {
+    "nfup": Case("{}/lines", TIMED, view={"window": "30 days"}),
+    "icap": Case("{}/lines", TIMED, view={"strategy": "icap"}),
+    "by": Case(
+        "{}/lines",
+        query={"min_support": 0.15, "by": "store"},
+        oracle="select store, list(item) from sales group by store, tid",
+    ),
+}
+
+
+def deliver(folder, day):
+    """Add a day's file, and give a connection whose `sales` are all the lines."""
+    rng, con = Random(day), duckdb.connect()
+    lines = [(100 * day + tid, item) for tid in range(40) for item in random_basket(rng)]
+    (folder / "lines").mkdir(exist_ok=True)
+    con.sql(
+        f"select *, tid % 2 as store, date '2025-01-01' + {day} as ts "
+        f"from (values {str(lines)[1:-1]}) v (tid, item)"
+    ).write_parquet(f"{folder}/lines/{day}.parquet")
+    con.execute(f"create view sales as from '{folder}/lines/*.parquet'")
+    return con
+
+
+def on_spark(folder, monkeypatch):
+    monkeypatch.setattr("incdb.spark.sizes._FEWEST_LINES", 1)
+    spark = {"spark": clusters.stand_in(monkeypatch), "storage": folder / "storage"}
+    return incdb.connect(state=folder / "state.duckdb", clock=Clock("2025-02-01 00:00Z"), **spark)
+
+
+def make_shards(folder):
+    deliver(folder, 0)
+    with on_spark(folder, pytest.MonkeyPatch()) as db:
+        views = [case.make(db, name, folder) for name, case in ON_SPARK.items()]
+        deliver(folder, 1)
+        for view in views:
+            view.refresh()
+        return shown(db)
+
+
 if __name__ == "__main__":
     task, folder = sys.argv[1], Path(sys.argv[2])
     assert Path(incdb.__file__).parents[1].joinpath("incdb-0.1.0.dist-info").is_dir()
     if task == "walk":
         first_steps(int(sys.argv[3]), folder)
     else:
-        made = {"views": make_views, "drifts": make_drifts}[task](folder)
+        made = {"views": make_views, "drifts": make_drifts, "shards": make_shards}[task](folder)
         (folder / "shown.pickle").write_bytes(pickle.dumps(made))
