@@ -13,11 +13,11 @@ from incdb.wording import counted
 
 STRATEGIES = ("auto", "icap", "nfup", "remine")
 
-_FIXED = {"icap": 0.05, "nfup": 0.07, "remine": 0.10}
+_FIXED = {"icap": 0.06, "nfup": 0.08, "remine": 0.15}
 _PER_BASKET = 0.4e-6
 _PER_PAIR_COUNTED = 7e-9
 _PER_PAIR_PROJECTED = 10e-9
-_PER_SET_COUNTED = 2e-6
+_PER_SET_COUNTED = 1e-6
 _PER_SET_MINED = 5e-6
 _PER_BORDER_SET_UPDATED = 0.3e-6
 _PER_BORDER_SET_MINED = 0.5e-6
@@ -179,7 +179,9 @@ def _estimates(figures: Figures) -> dict[str, float]:
     search = figures.sets * _PER_SET_MINED
     remine = figures.baskets * mine + search + border * _PER_BORDER_SET_MINED
     chance = _chance_of_pass(figures)
-    icap = changed * mine + recount + border * _PER_BORDER_SET_UPDATED + chance * remine / 2
+    whole_border = changed * mine + border * _PER_BORDER_SET_UPDATED
+    icap = changed * project if figures.far_border_can_wait else whole_border
+    icap += recount + chance * remine / 2
     nfup = changed * project + recount + (figures.open_baskets + figures.added) * mine
     nfup += chance * figures.baskets * project / 2
     costs = {"icap": icap, "nfup": nfup, "remine": remine}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from incdb.errors import Error, SourceError, UsageError
 from incdb.maintenance.planner import Plan
+from incdb.sources.location import Location
 from incdb.sources.source import Source
 from incdb.sources.window import instant
 from incdb.storage.baskets import BasketStore, StoreRecord, is_sharded, store_records
@@ -88,14 +89,12 @@ class Batch:
         if altered is None or altered.window != definition.window or not view.snapshot.version:
             step.read_source()
             view.failure = None
+        if is_scheduled and definition.item_info and step.has_lost_item_info():
+            raise _emptied("items", definition.item_info.location)
         plan = step.plan(is_altered=view.definition.question != definition.question)
         plan, passes = step.run(plan, views)
         if is_scheduled and had_baskets and not view.baskets:
-            raise SourceError(
-                f"There are no baskets in {stored.store.record.source.location.label} any more, as "
-                "if it were being loaded again, so the view keeps its answer. If it is meant to be "
-                "empty, refresh the view by name: a plain refresh accepts that."
-            )
+            raise _emptied("baskets", stored.store.record.source.location)
         change, seconds = plan.figures, time.perf_counter() - clock
         self._log(
             view,
@@ -183,6 +182,14 @@ def explain(session: Session, name: str, requested: str = "auto") -> Plan:
 def drop(session: Session, name: str) -> None:
     with changing(session) as batch:
         batch.drop(name)
+
+
+def _emptied(rows: str, place: Location) -> SourceError:
+    return SourceError(
+        f"There are no {rows} in {place.label} any more, as if it were being loaded again, so the "
+        "view keeps its answer. If it is meant to be empty, refresh the view by name: a plain "
+        "refresh accepts that."
+    )
 
 
 def _store_for(session: Session, state: State, source: Source) -> StoreRecord:

@@ -56,6 +56,11 @@ class Refresh:
         if said or stored.version != version:  # files that were not read again tell nothing
             self._on_source = [Note("source", text) for text in said]
 
+    def has_lost_item_info(self) -> bool:
+        """Whether the item info that was read has no rows, though the view's had."""
+        old, new = self.view.info, self._info
+        return bool(old and new and not self.engine.count(new) and self.engine.count(old))
+
     def plan(self, *, is_altered: bool = False) -> Plan:
         """Choose a strategy. This changes nothing."""
         view, record = self.view, self.record
@@ -77,12 +82,8 @@ class Refresh:
 
         Gives the plan that was followed, and the history passes that it took.
         """
-        view, record, change, is_new = (
-            self.view,
-            self.record,
-            self._change,
-            not self.record.last_change,
-        )
+        view, record, change = self.view, self.record, self._change
+        is_new = not record.last_change
         recent.remember(view, self._scope, change.increment, is_void=bool(plan.figures.obstacle))
         history = History(view.store, self._snapshot, record.definition.max_size)
         outcome = self._upkeep.run(change, plan, self._requested, history)
@@ -90,19 +91,15 @@ class Refresh:
         record.is_outdated = record.is_outdated and not change.increment.changed
         if outcome.rows:
             self._write(outcome)
-        if (
-            outcome.rows
-            or self._snapshot != record.snapshot
-            or record.definition.window
-            or self._on_source
-        ):
+        has_moved = self._snapshot != record.snapshot
+        if outcome.rows or has_moved or record.definition.window or self._on_source:
             record.notes = (
                 *self._notes(history, is_mined=outcome.plan.strategy == "remine"),
                 *outcome.notes(not self.engine.count(view.answer.table)),
             )
         if is_new or change.earlier_scope:
             view.save_info(self._scope)
-        if self._snapshot != record.snapshot:
+        if has_moved:
             sharers = [v.snapshot for v in others if v.store == record.store and v.id != record.id]
             view.store.forget([self._snapshot, *sharers])
         record.snapshot, record.is_outdated = self._snapshot, False

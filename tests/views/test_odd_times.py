@@ -76,3 +76,12 @@ def test_a_scheduled_refresh_keeps_the_answer_of_an_emptied_table(con, db, clock
     assert (view.fetchall(), db.status()[0].health) == ([], "ok")
     clock.pass_(days=1)
     assert db.refresh_due()["v"].error is None
+
+
+def test_a_scheduled_refresh_keeps_the_answer_while_the_item_info_is_empty(con, shop, db, clock):
+    view = shop.itemsets(0.2, where="S.price >= 20").materialize("v", schedule="@daily")
+    before = view.fetchall()
+    con.execute("delete from products")
+    clock.pass_(days=1)
+    assert "no items in table 'products'" in db.refresh_due()["v"].error
+    assert view.fetchall() == before != []
