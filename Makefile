@@ -7,13 +7,26 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	&& echo $$name && break; done)
 INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-duckdb-1 test-sqlglot-c test-lowest lint bench
 
 demo: $(VENV)/.incdb
 	@$(VENV)/bin/python examples/demo.py $(ARGS)
 
 test: $(VENV)/.test
 	$(VENV)/bin/python -m pytest -n auto $(ARGS)
+
+# These two put one package in front of those that are installed.
+test-duckdb-1: $(VENV)/.test
+	$(INSTALL) --upgrade --target $(VENV)/duckdb-1 'duckdb<2'
+	PYTHONPATH=$(abspath $(VENV)/duckdb-1) $(VENV)/bin/python -m pytest -n auto $(ARGS)
+
+test-sqlglot-c: $(VENV)/.test
+	$(INSTALL) --upgrade --target $(VENV)/sqlglot-c 'sqlglot[c]<31'
+	PYTHONPATH=$(abspath $(VENV)/sqlglot-c) $(VENV)/bin/python -m pytest -n auto \
+		tests/cfq tests/api/test_text_stays_text.py $(ARGS)
+
+test-lowest: $(VENV)/.lowest
+	$(VENV)/lowest/bin/python -m pytest -n auto $(ARGS)
 
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
@@ -34,6 +47,14 @@ $(VENV)/.incdb: pyproject.toml | $(VENV)/bin/pip
 
 $(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml | $(VENV)/bin/pip
 	$(INSTALL) --editable '.[$*]'
+	@touch $@
+
+# Each >= in pyproject.toml becomes ==. The oldest Python that it allows has wheels for them all.
+$(VENV)/.lowest: pyproject.toml | $(VENV)/bin/pip
+	$(VENV)/bin/python -m venv --clear $(VENV)/lowest
+	sed -nE 's/.*"([a-z][a-z0-9-]*)(\[.*\])?>=([0-9.]+).*/\1==\3/p' $< > $(VENV)/lowest/pins.txt
+	$(VENV)/lowest/bin/python -m pip install --quiet --constraint $(VENV)/lowest/pins.txt \
+		--editable '.[test]'
 	@touch $@
 
 $(VENV)/.bench: benchmarks/requirements.txt $(VENV)/.incdb

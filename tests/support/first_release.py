@@ -331,7 +331,7 @@ def first_steps(seed, folder):
     """A closed walk, the same in any process, through nothing that 0.1.0 got wrong."""
     stores = [Table, Parquet, TableApart, Hive, Select, Csv]
     traits = {"tids": "scattered", "items": "awkward text", "segments": "counted"}
-    traits |= {"varies_settings": False, "has_rivals": False}
+    traits |= {"varies_settings": False, "has_rivals": False, "has_typos": False}
     walk = begin(seed, folder, stores, traits=traits)
     for _ in range(3):
         walk.add_view()

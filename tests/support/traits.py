@@ -95,6 +95,8 @@ class Traits:
     """Whether Python threads read, write and refresh at the same time."""
     varies_settings: bool = False
     varies_schemas: bool = False
+    has_typos: bool = False
+    """Whether a line may be dated decades ahead."""
 
     @classmethod
     def plain(cls, rng):
@@ -111,6 +113,7 @@ class Traits:
             has_rivals=rng.random() < 0.25,
             varies_settings=rng.random() < 0.5,
             varies_schemas=rng.random() < 0.5,
+            has_typos=rng.random() < 0.5,
         )
 
     def schema(self):

@@ -23,6 +23,7 @@ CHANGES = {
     "late_line": 3,
     "repeat_line": 1,
     "move_line_in_time": 1,
+    "mistype_year": 1.5,
     "swap_items": 1,
     "move_to_segment": 1,
     "back_date": 2,
@@ -139,6 +140,7 @@ class Warehouse:
         lines = [line for line in self.lines if keep(line, settings or self.settings)]
         if days:
             lines = [line for line in lines if line["ts"]]
+            lines = [line for line in lines if line["ts"].year < 2099] or lines
             newest = max((line["ts"] for line in lines), default=None)
             lines = [line for line in lines if line["ts"] > newest - timedelta(days)]
         found, names = defaultdict(Basket), self.columns.get("tid", [])
@@ -226,6 +228,11 @@ class Warehouse:
 
     def move_line_in_time(self):
         self.edit(self.some_row(), ts=self.some_time())
+
+    def mistype_year(self):
+        """Such a line neither moves a window nor lies in it, unless all lines are such."""
+        if self.traits.has_typos:
+            self.edit(self.some_row(), ts=self.some_time().replace(year=2099))
 
     def swap_items(self):
         """A change that leaves every column's values, taken alone, as they were."""
