@@ -82,9 +82,13 @@ SELECT
 FROM (
     SELECT
         *,
+        -- In DuckDB 1.5, a list_reduce over lists of unequal length reads other rows' columns.
         list_reduce(
-            range(terms, 0, -1)::DOUBLE[],
-            lambda rest, i: 1 + rest * ((x - i + 1) * (y - i + 1)) / ((w + i) * (z + i)),
+            list_transform(
+                range(terms, 0, -1)::DOUBLE[],
+                lambda i: ((x - i + 1) * (y - i + 1)) / ((w + i) * (z + i))
+            ),
+            lambda rest, ratio: 1 + rest * ratio,
             1::DOUBLE
         ) AS series
     FROM sized
