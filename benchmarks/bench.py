@@ -45,6 +45,10 @@ class Bench:
         """A series is run once: its refreshes are the repeats."""
         return self._median(series.strategy, product.follow, series, 1, self.timeout)
 
+    def median(self, name: str, contender: Contender, task: object, repeats: int = 0) -> Measure:
+        """Any other contender, as often as the run says or `repeats` times."""
+        return self._median(name, contender, task, repeats or self.repeats, self.timeout)
+
     def peers(self, job: Job, names: Iterable[str] = PEERS, rival: float = 0) -> list[Measure]:
         """Each named peer's best algorithm, fastest first.
 

@@ -20,6 +20,7 @@ class Job:
     min_support: float | None = None
     min_count: int | None = None
     min_confidence: float | None = None
+    partners: int | None = None  # if given, it is for so many related items
     tid: str = "tid"
     item: str = "item"
     time: str | None = None
@@ -93,6 +94,8 @@ class Measure:
             return None
         sides = ("lhs", "rhs") if "lhs" in self.answer.column_names else ("itemset",)
         items = ", ".join(f"list_sort({side}::VARCHAR[])::VARCHAR" for side in sides)
+        if "related" in self.answer.column_names:
+            items = "item, related, rank"
         digest = f"count(*), coalesce(sum(hash(concat_ws(' ', {items}, \"count\"))), 0)"
         with duckdb.connect() as connection:
             [(rows, total)] = connection.from_arrow(self.answer).aggregate(digest).fetchall()

@@ -35,6 +35,13 @@ def materialize(job: Job, clock: Clock) -> Measure:
         return clock.measure(answer=db.view("answer").arrow())
 
 
+def published(job: Job, file: str) -> Any:
+    """A view that publishes to `file`."""
+    _prepare(job)
+    query = _query(_connect(job, state=str(STATE)), job, str(SOURCE))
+    return query.materialize("answer", publish=file)
+
+
 def follow(series: Series, clock: Clock) -> Measure:
     """Times `refresh()` at each stage. The measure's own time is their mean."""
     import duckdb
@@ -56,7 +63,7 @@ def follow(series: Series, clock: Clock) -> Measure:
         elif lake:
             lake.append(tuple(sorted(set(files) - set(held))))
         else:
-            _stage(held, files)
+            stage(held, files)
         held = files
         with clock:
             run = view.refresh(strategy=series.strategy)
@@ -76,7 +83,7 @@ def _prepare(job: Job) -> None:
         _use_first_release()
     _connect(job).close()  # loads whatever incdb imports late
     SOURCE.mkdir()
-    _stage((), job.files)
+    stage((), job.files)
 
 
 def _use_first_release() -> None:
@@ -95,7 +102,7 @@ def _use_first_release() -> None:
     sys.path.insert(0, str(Path("release").resolve()))
 
 
-def _stage(held: Files, files: Files) -> None:
+def stage(held: Files, files: Files) -> None:
     """Makes the source folder hold `files`, leaving alone those that it has already."""
     for file in set(held) - set(files):
         (SOURCE / file.name).unlink()
@@ -118,6 +125,8 @@ def _connect(job: Job, **place: Any) -> Any:
 def _query(db: Any, job: Job, source: object) -> Any:
     info = str(job.item_info) if job.item_info else None
     baskets = db.baskets(source, tid=job.tid, item=job.item, time=job.time, item_info=info)
+    if job.partners:
+        return baskets.related(job.partners, where=job.where, by=job.by)
     options = {
         "min_support": job.min_support,
         "min_count": job.min_count,

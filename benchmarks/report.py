@@ -14,7 +14,16 @@ from benchmarks.job import Measure
 
 COLUMNS = ("work", "measured", "against", "ratio", "target", "result", "answers")
 HEADER = f"| {' | '.join(COLUMNS)} |\n|{' --- |' * len(COLUMNS)}"
-PACKAGES = ("incdb", "duckdb", "pyfim", "rusket", "mlxtend", "efficient-apriori", "pyspark")
+PACKAGES = (
+    "incdb",
+    "duckdb",
+    "pyfim",
+    "rusket",
+    "mlxtend",
+    "efficient-apriori",
+    "implicit",
+    "pyspark",
+)
 
 
 @dataclass(frozen=True)

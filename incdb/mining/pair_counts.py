@@ -1,8 +1,10 @@
 """Counting every pair that occurs, however rare. There may be many, so they can spill to disk."""
 
+from functools import partial
+
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import Sql, Statement, rows_of, sql, union
+from incdb.engine.sql import Statement, rows_of, sql, union
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
@@ -10,6 +12,10 @@ from incdb.storage.pairs import PairCounts
 
 _LONGEST_BASKET = 20_000
 """One basket of this many items has 200 million pairs, and takes minutes."""
+_MOST_CELLS = 2**22
+_PAIRS_PER_PART = 2_000_000
+_MOST_PARTS = 8
+"""Each part reads the baskets again."""
 
 
 def count_all(engine: Engine, baskets: Baskets, budget: Budget) -> PairCounts:
@@ -23,17 +29,30 @@ def count_all(engine: Engine, baskets: Baskets, budget: Budget) -> PairCounts:
 def count_pairs(engine: Engine, baskets: Baskets, budget: Budget) -> Table:
     """Each pair's ids, `first` and the higher `second`, and its count `n`."""
     engine.report("counting pairs")
-    rows, columns = baskets.rows, f"items, {baskets.weight} AS weight"
-    sums = "sum(len(items) ** 2) AS work, max(len(items)) AS longest"
-    each = engine.shards.gather(rows_of(rows, columns=sums))
-    work, longest = engine.row(rows_of(each, columns="sum(work), max(longest)"))
-    _admit(longest or 0, budget)
-    parts: list[Statement] = [rows_of(rows, columns=columns)]
-    if isinstance(rows, Table) and not engine.shards.holds(rows):
-        parts = slices(engine, rows, int(work or 0), columns)
-    listed = union(sql("mining/related:listed", baskets=part) for part in parts)
-    counts: Sql = sql("mining/related:count", listed=listed, total=baskets.total)
-    return engine.held("pairs", engine.shards.total(counts))
+    each = engine.shards.gather(sql("mining/related:extent", baskets=baskets.rows))
+    totals = "sum(work)::BIGINT, max(longest), max(last)"
+    work, longest, last = (n or 0 for n in engine.row(rows_of(each, columns=totals)))
+    _admit(longest, budget)
+    work //= engine.shards.count(baskets.rows)
+    counted = partial(_count_in_a_shard, engine, baskets, work, last + 1)
+    return engine.held("pairs", engine.shards.total(counted))
+
+
+def _count_in_a_shard(engine: Engine, baskets: Baskets, work: int, width: int) -> Table:
+    """Ids are below `width`. Few are counted in an array, and many in several small hash tables."""
+    rows, columns, cells = baskets.rows, f"items, {baskets.weight} AS weight", width * width
+    sliced = [rows_of(rows, columns=columns)]
+    if isinstance(rows, Table):
+        sliced = slices(engine, rows, work, columns)
+    parts = min(max(min(work // 2, cells // 2) // _PAIRS_PER_PART, 1), _MOST_PARTS)
+
+    def counts(part: int) -> Statement:
+        slots = {"width": width, "cells": cells, "parts": parts, "part": part}
+        listed = union(sql("mining/related:listed", baskets=some, **slots) for some in sliced)
+        return sql("mining/related:count", listed=listed, total=baskets.total, **slots)
+
+    with engine.direct_grouping(cells + 2 if cells <= min(work, _MOST_CELLS) else 0):
+        return engine.gather("pairs", map(counts, range(parts)))
 
 
 def _admit(longest: int, budget: Budget) -> None:

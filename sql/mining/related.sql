@@ -1,18 +1,24 @@
 -- Each item's best partners: counting all pairs, scoring them, and cutting each item's list.
 
+-- name: extent
+-- Reads baskets; gives about twice their pairs, the most items that one has, and the last id.
+SELECT sum(len(items) ** 2) AS work, max(len(items)) AS longest, max(list_max(items)) AS last
+FROM {baskets}
+
 -- name: listed
--- Reads baskets; gives each pair of each, as one number that holds both ids.
-SELECT (first::BIGINT << 32) + second AS pair, weight
+-- Reads baskets; gives a part of their pairs, each as one number that holds both ids.
+SELECT (first::BIGINT * {width} + second)::UBIGINT AS pair, weight
 FROM (
     SELECT first, unnest(items) AS second, weight
     FROM (SELECT unnest(items) AS first, items, weight FROM {baskets})
+    WHERE first % {parts} = {part}
 )
 WHERE second > first
 
 -- name: count
--- Reads listed pairs; counts them.
-SELECT (pair >> 32)::INTEGER AS first, (pair & 4294967295)::INTEGER AS second, n
-FROM (SELECT pair, {total} AS n FROM {listed} GROUP BY pair)
+-- Reads listed pairs; counts them. The modulo changes no value: it tells DuckDB their range.
+SELECT (cell // {width})::INTEGER AS first, (cell % {width})::INTEGER AS second, n
+FROM (SELECT pair % {cells}::UBIGINT AS cell, {total} AS n FROM {listed} GROUP BY cell)
 
 -- name: narrowed
 -- Reads baskets; gives them with only the items that are wanted.
