@@ -47,7 +47,7 @@ def of_query(source: Source, max_size: int | None, question: Question, summary: 
         "Segments": question.by and _segments(question.segment_noun, summary),
         "Thresholds": ", ".join(_thresholds(question, summary)),
         "Constraint": question.where and _constraint(question),
-        "Kept": "; ".join(_trimming(question)),
+        "Kept": "; ".join(filter(None, [*_trimming(question), summary.words.get("Kept")])),
     }
     said = {topic: text for topic, text in words.items() if text}
     return Asked(

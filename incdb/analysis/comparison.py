@@ -161,6 +161,9 @@ def _compare(
     rows = answer.named(scope, engine.make("comparison", select, {"fdr": fdr}))
     if not rows.size:
         said += (_why_empty(scope, tested, fdr),)
+    words = {period.name.capitalize(): _on_period(scope, period) for period in (before, after)}
+    if is_digest:
+        words["Kept"] = f"only changes so sure that about {100 * fdr:g}% at most are false alarms"
     summary = Summary(
         before.baskets.size + after.baskets.size,
         min(period.frequent.threshold.low for period in (before, after)),
@@ -168,7 +171,7 @@ def _compare(
         segments=fresh.segments_of(
             scope.dictionary, after.frequent.sizes, after.frequent.threshold
         ),
-        words={period.name.capitalize(): _on_period(scope, period) for period in (before, after)},
+        words=words,
         analysis="digest" if is_digest else "comparison",
     )
     return rows, summary

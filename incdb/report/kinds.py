@@ -110,7 +110,7 @@ KINDS = {
             "start": Term("rank", "number of the first period counted", "period"),
             "count": Term("count", "baskets with all the items, while frequent"),
             "support": Term("share", "share of the baskets of that time"),
-            "since": Term("time", "start of the time counted", "frequent from"),
+            "since": Term("time", "start of the time that the count is over", "counted from"),
             "until": Term("time", "start of the first period without it", "faded on"),
         },
     ),

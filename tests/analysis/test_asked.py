@@ -81,6 +81,7 @@ def test_a_comparison_has_its_dates(con, load):
     ]
     digest = sets.materialize("sets").digest("day", against=31)
     assert digest.question["After"] == "2024-02-01 (3 baskets, threshold 2)"
+    assert "5% at most are false alarms" in digest.question["Kept"]
 
 
 def test_trends_say_what_their_periods_are(con, load):
