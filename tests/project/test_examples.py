@@ -12,7 +12,14 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 ARGUMENTS = {"demo.py": ["--receipts", "1000"]}
 SHOWN = {
     "csv_to_report.py": [r"Wrote report.html"],
-    "demo.py": [r"1,\d{3} new receipts", r"\+ +charcoal +burgers", r"Both give the same \d+ rules"],
+    "demo.py": [
+        r"basil +mozzarella",
+        r"find\s+it\s+[6-9]\d%[^%]*find\s+it\s+[12]?\d%",
+        r"\d{3} new receipts",
+        r"\+ +charcoal +burgers",
+        r"Both give the same \d+ rules",
+        r"file://.*/demo.html",
+    ],
     "lake_to_dashboard.py": [r"gin.*limes"],
     "parquet_folder.py": [
         r"arrives: 2 baskets added, 0 removed\n  added milk, tea\n",
