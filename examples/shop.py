@@ -1,7 +1,8 @@
 """A small grocer's warehouse, made up from a seed. `python examples/shop.py` writes shop.duckdb.
 
 `products` has a row per product, and `sales` a row per line of a receipt. A customer comes with a
-meal or an errand in mind, and picks up a few other things on the way.
+meal or an errand in mind, and picks up a few other things on the way. The view `loyalty_sales` adds
+each line's `customer` and `amount`.
 """
 
 import sys
@@ -51,6 +52,22 @@ ERRANDS = {
 }
 WHIM = 0.005  # the chance of any other product
 
+# Forty families buy the nappies, five regulars the tea, and a tenth of the receipts have no card.
+LOYALTY_SALES = """
+    CREATE VIEW loyalty_sales AS
+    WITH cards AS (
+        SELECT receipt, CASE
+            WHEN bool_or(product = 'tea') AND bool_or(product = 'chocolate') THEN receipt % 5
+            WHEN bool_or(product = 'nappies') THEN 5 + receipt * 7919 % 10007 % 40
+            ELSE if(receipt % 10 = 0, NULL, 5 + receipt * 7919 % 10007 % 1500)
+        END AS customer
+        FROM sales
+        GROUP BY receipt
+    )
+    SELECT sales.*, customer, quantity * price AS amount
+    FROM sales JOIN cards USING (receipt) LEFT JOIN products USING (product)
+"""
+
 
 def build(path: Path, receipts_a_day: int = 200) -> None:
     """Make a warehouse with 90 days of sales."""
@@ -62,6 +79,7 @@ def build(path: Path, receipts_a_day: int = 200) -> None:
         )
         days = pa.concat_tables(_day(day, receipts_a_day, False) for day in range(DAYS))
         connection.from_arrow(days).insert_into("sales")
+        connection.execute(LOYALTY_SALES)
 
 
 def sell(path: Path, day: int, receipts: int = 200, *, heat_wave: bool = False) -> None:

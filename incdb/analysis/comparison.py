@@ -7,7 +7,7 @@ from incdb.analysis.periods import Digest, Given, Spans, in_words
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.errors import UsageError
-from incdb.mining import answer, fresh, measures, notes
+from incdb.mining import answer, fresh, measures, notes, tallied
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
 from incdb.mining.fresh import Summary
@@ -27,15 +27,16 @@ from incdb.wording import counted
 _OF_RULES = Sql("""
     n_before / nullif(lhs_before, 0) AS confidence_before,
     n_after / nullif(lhs_after, 0) AS confidence_after,
-    a * baskets_before / nullif(lhs_before::DOUBLE * rhs_before, 0) AS lift_before,
-    c * baskets_after / nullif(lhs_after::DOUBLE * rhs_after, 0) AS lift_after,
 """)
+_LIFT = "n_{0}::DOUBLE * baskets_{0} / nullif(lhs_{0}::DOUBLE * rhs_{0}, 0) AS lift_{0},"
+_ADJUSTED_LIFT = "n_{0} / expected_{0} AS lift_{0},"
 
 
 @dataclass(frozen=True)
 class Period:
     name: str
     dates: str
+    scope: Scope
     baskets: Table
     frequent: Frequent
     rows: Table
@@ -80,7 +81,7 @@ def of_view(view: StoredView, periods: Given | Digest) -> tuple[Table, Summary]:
 
     def read(within: str) -> Table:
         baskets = store.baskets(rows_of(fragments, within), definition.max_size)
-        return engine.shards.make("baskets", baskets)
+        return engine.shards.make("baskets", scope.dictionary.derived(baskets))
 
     said, cutoff = _on_spans(engine, periods, spans, time_type), view.record.snapshot.span.cutoff
     if cutoff is not None and min(start for start, _ in spans.values()) <= cutoff:
@@ -147,11 +148,12 @@ def _compare(
         if is_rules
         else "len(lhs_ordinals) ASC, lhs_ordinals ASC"
     )
+    lift = _ADJUSTED_LIFT if scope.question.adjust else _LIFT
     select = sql(
         "analysis/comparison:rows",
         rows=tested,
         sides=join(f"{decoder.items(ordinals)} AS {side}" for side, ordinals in sides.items()),
-        of_rules=_OF_RULES if is_rules else Sql(""),
+        of_rules=join([_OF_RULES, *map(lift.format, ("before", "after"))] * is_rules, " "),
         more=join([*decoder.label_columns(**sides), *answer.by_column(scope, "compared.segment")]),
         fdr=Sql("$fdr"),
         first=Sql(f"abs(excess) DESC NULLS LAST, {by}") if is_digest else by,
@@ -181,17 +183,25 @@ def _tested(scope: Scope, decoder: Decoder, before: Period, after: Period) -> Ta
     """The rows of either period's answer, with their counts in both and the test of the change."""
     engine, is_rules = scope.engine, scope.question.is_rules
     counts = union([_counts(engine, before, after), _counts(engine, after, before)])
-    sets = decoder.with_ordinals(rows_of(counts, columns="DISTINCT ON (key) *"))
+    sets = engine.make("sets", rows_of(counts, columns="DISTINCT ON (key) *"))
     cells = sql(
         "analysis/comparison:cells",
         before=before.rows,
         after=after.rows,
-        sets=engine.make("sets", sets),
+        sets=engine.make("sets", decoder.with_ordinals(sets)),
         sizes_before=before.frequent.sizes.rows,
         sizes_after=after.frequent.sizes.rows,
         trials_before=Sql("l.n_before" if is_rules else "baskets_before"),
         trials_after=Sql("l.n_after" if is_rules else "baskets_after"),
     )
+    for period in (before, after) if scope.question.adjust else ():
+        sizes = "*, len(lhs_ordinals) AS lhs_size, len(rhs_ordinals) AS rhs_size"
+        rules = engine.make("rules", rows_of(cells, columns=sizes))
+        found = tallied.with_expected(scope, rules, tallied.in_strata(period.scope, sets))
+        cells = rows_of(
+            found,
+            columns=f"* EXCLUDE (lhs_size, rhs_size) RENAME (expected AS expected_{period.name})",
+        )
     tested = measures.with_p(engine.make("cells", cells), "two_sided")
     return engine.make("tested", sql("analysis/comparison:corrected", rows=tested))
 
@@ -210,6 +220,7 @@ def _why_empty(scope: Scope, tested: Table, fdr: float) -> str:
 def _mine(scope: Scope, name: str, baskets: Table, dates: str) -> Period:
     engine = scope.engine
     engine.report(f"mining the period {name}")
+    scope = scope.over(Baskets.of(baskets))
     frequent = fresh.find(scope, Baskets.of(baskets), sizes_of(scope, baskets))
     keys = (
         "key, lhs_key, rhs_key"
@@ -220,7 +231,13 @@ def _mine(scope: Scope, name: str, baskets: Table, dates: str) -> Period:
     rows = engine.make("rows", kept, scope.constraint.values)
     is_used = f"key IN (SELECT unnest([key, lhs_key, rhs_key]) FROM {rows})"
     return Period(
-        name, dates, baskets, frequent, rows, engine.make("sets", rows_of(frequent.known, is_used))
+        name,
+        dates,
+        scope,
+        baskets,
+        frequent,
+        rows,
+        engine.make("sets", rows_of(frequent.known, is_used)),
     )
 
 

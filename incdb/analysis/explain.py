@@ -18,6 +18,7 @@ from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
+from incdb.mining.substitutes import Substitutes
 from incdb.mining.survey import Survey, sizes_of, survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
@@ -51,7 +52,14 @@ def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
             f"Each item gets its {scoring.n:,} best partners, by (count - {scoring.discount:g}) / "
             f"((its count + {scoring.shrink:g}) * partner's count ** {scoring.damping:g})."
         )
-    if not question.has_threshold:
+    if question.adjust:
+        yield f"Counts are set against chance among baskets of one {' and '.join(question.adjust)}."
+    if sequel := question.sequel:
+        later = f"baskets within {sequel.within}" if sequel.within else "next basket"
+        yield f"Each basket is mined together with its customer's {later}, so fewer are left."
+    if pairs := question.substitution:
+        yield f"The pairs of one {pairs.within} that chance would bring together are counted."
+    elif not question.has_threshold:
         yield f"The threshold falls until there are {counted(question.top or 0, question.noun)}."
     elif question.by:
         yield f"Each {question.segment_noun} is mined on its own, with a threshold of its own."
@@ -86,7 +94,7 @@ def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
     )
     sampled = rows_of(seen.lines, f"tid IN ({tids})")
     lines = engine.make("lines", rows_of(engine.shards.gather(sampled)))
-    if question.min_count and seen.baskets > _SAMPLE and not question.scoring:
+    if question.min_count and seen.baskets > _SAMPLE and question.noun != "pair":
         question = replace(
             question, min_count=max(2, ceil(Fraction(question.min_count * _SAMPLE, seen.baskets)))
         )
@@ -98,7 +106,10 @@ def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
             if question.scoring:
                 scope = scope.asking(question, Budget())
                 related.mine(scope, baskets, sizes_of(scope, baskets))
+            elif question.substitution:
+                Substitutes(scope.over(Baskets.of(baskets)), sizes_of(scope, baskets)).rows()
             else:
+                scope = scope.over(Baskets.of(baskets))
                 answer(scope, fresh.find(scope, Baskets.of(baskets), sizes_of(scope, baskets)))
     finally:
         engine.trace = None

@@ -157,7 +157,17 @@ def _baskets(
         warehouse = replace(warehouse, frames=dict(warehouse.frames))  # the frame is not kept
         location = warehouse.locate(items, engine)
         dataset = Dataset(
-            replace(context.source, location=location, time=None, row_filter=None, is_stable=True)
+            replace(
+                context.source,
+                location=location,
+                time=None,
+                row_filter=None,
+                is_stable=True,
+                customer=None,
+                value=None,
+                strata=(),
+                keeps_start=False,
+            )
         )
     source = replace(dataset.source, by=None if segment else context.source.by)
     first = [reading.tid_columns(source), *([] if segment else model.by_columns("basket.by_value"))]

@@ -96,8 +96,10 @@ def of_view(view: StoredView, wish: Wish) -> tuple[Table, Summary]:
 def _check(question: Question, has_time: bool, wish: Wish) -> None:
     if question.is_rules or question.min_support is None:
         raise UsageError("trends is for itemsets with a min_support, which each period must reach.")
-    if question.kind != "all" or question.top:
-        raise UsageError("trends classes every frequent itemset: leave out kind and top.")
+    if question.kind != "all" or question.top or question.min_customers:
+        raise UsageError(
+            "trends classes every frequent itemset: leave out kind, top and min_customers."
+        )
     if wish.period is not None and wish.period not in PERIODS:
         raise UsageError(f"period must be one of {', '.join(PERIODS)}; not {wish.period!r}.")
     if not has_time and (wish.since is not None or wish.period is not None):

@@ -133,6 +133,8 @@ class Database(Operations):
         header: bool | None = None,
         fill_down: str | Sequence[str] | None = None,
         sheet: str | None = None,
+        customer: str | None = None,
+        value: str | None = None,
     ) -> Baskets:
         """Describe baskets in a table, a SELECT, files, a data frame or a list of lists.
 
@@ -143,6 +145,8 @@ class Database(Operations):
         columns, and `fill_down` lists columns that only a basket's first line fills in.
         `encoding`, `delimiter`, `decimal`, `date_format` and `sheet` settle what a CSV file or a
         workbook leaves open; `item_info_csv` is a dict of the same options for `item_info`.
+        `customer` says whose a basket is, and `value` what a line is worth. Each adds a column to
+        itemsets and rules.
         """
         largest, warehouse = whole(max_size, "max_size"), self._session.warehouse
         with self._session.reading() as state:
@@ -159,6 +163,8 @@ class Database(Operations):
                 separator=separator,
                 header=header,
                 fill_down=fill_down,
+                customer=customer,
+                value=value,
                 options={
                     "encoding": encoding,
                     "delimiter": delimiter,

@@ -82,6 +82,13 @@ class Attribute:
 
     name: str | None
     stored_type: str
+    repeats: bool = False
+    """Whether an item may be on both sides of a rule, as in `next_rules`."""
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether no two members of a set have one value."""
+        return self.name is None and not self.repeats
 
     @property
     def column(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from incdb.cfq import tree
+from incdb.cfq.attributes import Attribute
 from incdb.cfq.compile import Compiler, Condition
 from incdb.cfq.facts import Facts
 from incdb.cfq.grammar import place, read
@@ -17,6 +18,14 @@ from incdb.cfq.tree import Node
 from incdb.errors import ConstraintError
 
 MAX_LENGTH = 100_000
+
+_IS_NEXT = Attribute("incdb_is_next", "BOOLEAN")
+IS_NEXT = _IS_NEXT.column
+_SIDES_APART = [
+    quantifier(side, tree.compared(_IS_NEXT, "=", side == "rhs"))
+    for side in tree.SIDES[1:]
+    for quantifier in (tree.Every, tree.Some)
+]
 
 
 @dataclass(frozen=True)
@@ -49,15 +58,17 @@ def parse(
     item_type: str,
     attributes: Mapping[str, str],
     pairs: bool = False,
+    of_sequels: bool = False,
 ) -> Constraint:
     """Check a constraint. `attributes` maps item_info's columns to their DuckDB types.
 
     `pairs` says that each side is one item, so that `rhs.price <= lhs.price` has a meaning.
+    In rules `of_sequels` each item is there twice, and the column `IS_NEXT` says on which side.
     """
     _check_arguments(where, params)
-    scope = Scope(params or {}, rules, item_type, attributes, pairs)
+    scope = Scope(params or {}, rules, item_type, attributes, pairs, of_sequels)
     conjuncts = _conjuncts(where, scope) if where and where.strip() else ()
-    written = tree.all_of(node for _, node in conjuncts)
+    written = tree.all_of([*(node for _, node in conjuncts), *(_SIDES_APART if of_sequels else ())])
     whole = tree.simplify(written)
     root = tree.all_of([whole, *carried_over(written)])
     facts = Facts()

@@ -40,7 +40,7 @@ def implied(leaf: Node, nonnegative: bool) -> Iterator[Node]:
             for part in tree.conjuncts(test):
                 if (
                     isinstance(part, tree.Listed)
-                    and part.attribute.name is None
+                    and part.attribute.is_identity
                     and not part.negated
                 ):
                     yield size(side, "<=", len(part.values))
@@ -62,7 +62,7 @@ def implied(leaf: Node, nonnegative: bool) -> Iterator[Node]:
                 yield leaf
         case tree.Sets(left, _, right, negated):
             yield from _known(left, right)
-            items = left.attribute.name is None and right.attribute.name is None
+            items = left.attribute.is_identity and right.attribute.is_identity
             if items and {left.side, right.side} == {"lhs", "rhs"} and not negated:
                 yield Some("s", tree.FALSE)  # a rule's sides share no item
 

@@ -57,11 +57,12 @@ class Scope:
         item_type: str,
         attributes: Mapping[str, str],
         pairs: bool = False,
+        repeats: bool = False,
     ) -> None:
         self._pairs = pairs
         self._params = params
         self._rules = rules
-        self._item = Attribute(None, item_type)
+        self._item = Attribute(None, item_type, repeats)
         self._attributes = attributes
         self.used: dict[str, None] = {}
         self._mentioned: dict[Ref, dict[Any, None]] = {}

@@ -29,6 +29,8 @@ class BasketOptions(Group):
     time: Annotated[
         list[str] | None, _lines("A date or timestamp; repeat it for a time of day.", "COLUMN")
     ] = None
+    customer: Annotated[str | None, _lines("Whose a basket is.", "COLUMN")] = None
+    value: Annotated[str | None, _lines("What a line is worth.", "COLUMN")] = None
     layout: Annotated[str | None, _lines("long, basket, onehot or wide.", "NAME")] = None
     row_filter: Annotated[str | None, _lines("Keep only the rows that pass.", "SQL")] = None
     max_size: Annotated[int | None, _lines("Leave out baskets with more items.", "N")] = None

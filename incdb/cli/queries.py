@@ -10,7 +10,14 @@ from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
 from incdb.cli.options import Format, Source
 from incdb.cli.output import Output
-from incdb.cli.questions import ItemsetQuestion, RelatedQuestion, RuleQuestion, TestedQuestion
+from incdb.cli.questions import (
+    ItemsetQuestion,
+    NextQuestion,
+    RelatedQuestion,
+    RuleQuestion,
+    SubstituteQuestion,
+    TestedQuestion,
+)
 from incdb.errors import UsageError
 
 if TYPE_CHECKING:
@@ -106,6 +113,36 @@ def evaluate(
     """Test related items, or rules, against the bestsellers on later baskets."""
     with output.open(connection, source, baskets.item_info) as (db, writer):
         writer.result(question.of(baskets.of(db, source)).evaluate(since, n))
+
+
+@command(PANEL)
+def substitutes(
+    source: Source,
+    baskets: BasketOptions,
+    question: SubstituteQuestion,
+    output: Output,
+    connection: Connection,
+    explain: Explain = False,
+) -> None:
+    """Find like items that are seldom in the same basket."""
+    _check(explain, output)
+    with output.open(connection, source, baskets.item_info) as (db, writer):
+        _answer(question.of(baskets.of(db, source)), writer, explain)
+
+
+@command(PANEL)
+def next_rules(
+    source: Source,
+    baskets: BasketOptions,
+    question: NextQuestion,
+    output: Output,
+    connection: Connection,
+    explain: Explain = False,
+) -> None:
+    """Find what customers buy next, after a basket with these items."""
+    _check(explain, output)
+    with output.open(connection, source, baskets.item_info) as (db, writer):
+        _answer(question.of(baskets.of(db, source)), writer, explain)
 
 
 @command(PANEL)

@@ -25,6 +25,12 @@ Support = Annotated[
 Confidence = Annotated[
     float | None, question("A rule's least confidence, such as 0.6.", "SHARE", parser=share)
 ]
+Adjust = Annotated[
+    list[str] | None,
+    question(
+        "Set counts against like baskets: size, a period or a column; may be repeated.", "STRATUM"
+    ),
+]
 By = Annotated[list[str] | None, question("Mine its values apart; may be repeated.", "COLUMN")]
 
 
@@ -58,6 +64,8 @@ class Constraint(Group):
 class _Question(Constraint, Threshold):
     by: By = None
     top: Annotated[int | None, _trim("The most frequent; needs no threshold.", "N")] = None
+    rank_by: Annotated[str | None, _trim("Take --top by this measure.", "MEASURE")] = None
+    min_customers: Annotated[int | None, question("The least number of customers.", "N")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,10 +78,9 @@ class ItemsetQuestion(_Question):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuleQuestion(_Question):
+class _Rules(_Question):
     min_confidence: Confidence = None
     per: Annotated[str | None, _trim("Take --top for each lhs, or each rhs.", "SIDE")] = None
-    rank_by: Annotated[str | None, _trim("Take --top by this measure.", "MEASURE")] = None
     min_lift: Annotated[float | None, _trim("A rule's least lift.", "NUMBER")] = None
     no_redundant: Annotated[
         bool, _trim("Drop a rule if a simpler one is as confident.", "", "--no-redundant")
@@ -82,14 +89,50 @@ class RuleQuestion(_Question):
         list[str] | None, _trim("More columns, such as conviction,p_value; or all.", "NAMES")
     ] = None
 
-    def of(self, baskets: "Baskets") -> "Query":
+    def arguments(self) -> dict[str, Any]:
         given = self.given()
         given["redundant"] = not given.pop("no_redundant", False)
         if self.measures:
             names = [name.strip() for name in ",".join(self.measures).split(",")]
             given["measures"] = "all" if names == ["all"] else names
+        return given
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleQuestion(_Rules):
+    adjust: Adjust = None
+
+    def of(self, baskets: "Baskets") -> "Query":
         with names_checked():
-            return baskets.rules(**given)
+            return baskets.rules(**self.arguments())
+
+
+@dataclass(frozen=True, kw_only=True)
+class NextQuestion(_Rules):
+    within: Annotated[str | None, question("Any basket this soon after, as '14 days'.", "TIME")] = (
+        None
+    )
+
+    def of(self, baskets: "Baskets") -> "Query":
+        with names_checked():
+            return baskets.next_rules(**self.arguments())
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubstituteQuestion(Constraint):
+    within: Annotated[str | None, question("The attribute that a pair shares.", "COLUMN")] = None
+    min_expected: Annotated[float | None, question("A pair's least count by chance; 5.", "N")] = (
+        None
+    )
+    max_lift: Annotated[float | None, question("A pair's highest lift; 0.5.", "NUMBER")] = None
+    adjust: Adjust = None
+    by: By = None
+
+    def of(self, baskets: "Baskets") -> "Query":
+        if self.within is None:
+            raise UsageError("Give --within, a column of --item-info that like items share.")
+        with names_checked():
+            return baskets.substitutes(**self.given())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,27 +157,39 @@ class RelatedQuestion(Scoring, Constraint):
             return baskets.related(**self.scores())
 
 
-_QUERIES = {"itemsets": ItemsetQuestion, "rules": RuleQuestion, "related": RelatedQuestion}
+_QUERIES = {
+    "itemsets": ItemsetQuestion,
+    "rules": RuleQuestion,
+    "related": RelatedQuestion,
+    "substitutes": SubstituteQuestion,
+    "next_rules": NextQuestion,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
-class AnyQuestion(RuleQuestion, ItemsetQuestion, RelatedQuestion):
+class AnyQuestion(RuleQuestion, ItemsetQuestion, RelatedQuestion, NextQuestion, SubstituteQuestion):
     """Without `--query`, for rules if a confidence, a lift or a ranking is given, else itemsets."""
 
     query: Annotated[str | None, question(f"One of {', '.join(_QUERIES)}.", "KIND")] = None
+    within: Annotated[str | None, question("As for substitutes or next-rules.", "COLUMN|TIME")] = (
+        None
+    )
 
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in super().given().items() if name != "query"}
 
     def of(self, baskets: "Baskets") -> "Query":
         if self.query is not None:
-            group: Any = _QUERIES.get(self.query)
+            group: Any = _QUERIES.get(self.query.replace("-", "_"))
             if group is None:
                 raise UsageError(f"--query is one of {', '.join(_QUERIES)}; not {self.query!r}.")
             self._keep_to(group, f"is not for --query {self.query}")
             return cast("Query", group.of(self, baskets))
         if scores := self.given().keys() & {field.name for field in fields(Scoring)}:
             raise UsageError(f"--{min(scores)} is for related items, so give --query related too.")
+        if strays := self.given().keys() & {"within", "min_expected", "max_lift"}:
+            flag = min(strays).replace("_", "-")
+            raise UsageError(f"--{flag} needs --query substitutes or --query next-rules.")
         if self.min_confidence is None and self.min_lift is None and self.rank_by is None:
             self._keep_to(ItemsetQuestion, "is for rules, so give --min-confidence too")
             return ItemsetQuestion.of(self, baskets)

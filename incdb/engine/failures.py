@@ -8,6 +8,12 @@ import duckdb
 from incdb.errors import Error, LockedError, MissingError, ResourceError, SourceError, StateError
 
 _FULL_DISK = ("No space left", "Disk quota exceeded", "File too large", "max_temp_directory_size")
+_OF_SOURCE = "incdb source: "
+
+
+def source_error(*parts: str) -> str:
+    """SQL that raises a `SourceError`, whose sentence is these values one after another."""
+    return f"error(concat('{_OF_SOURCE}', {', '.join(parts)}, '.'))"
 
 
 def first_lines(error: BaseException) -> str:
@@ -24,6 +30,8 @@ def translated(blame: type[Error] = StateError, doing: str = "DuckDB failed") ->
         cause = first_lines(error)
         if isinstance(error, duckdb.InterruptException) or "KeyboardInterrupt" in cause:
             raise KeyboardInterrupt from None
+        if isinstance(error, duckdb.InvalidInputException) and _OF_SOURCE in cause:
+            raise SourceError(cause.partition(_OF_SOURCE)[2]) from error
         if blame is SourceError and _names_nothing(error):
             blame = MissingError
         raise _machine_failure(error, cause) or blame(f"{doing}: {cause}") from error

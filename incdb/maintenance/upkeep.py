@@ -22,12 +22,14 @@ class History:
     store: BasketStore
     snapshot: Snapshot
     max_size: int | None
+    derived: Callable[[Sql], Sql]
+    """Gives the baskets to mine, from the stored ones."""
     passes: int = 0
 
     @cached_property
     def rows(self) -> Sql:
         """tid, segment, items and ts. Whoever counts in them asks for `baskets` instead."""
-        return self.store.baskets(self.store.at(self.snapshot), self.max_size)
+        return self.derived(self.store.baskets(self.store.at(self.snapshot), self.max_size))
 
     def baskets(self, size: int, segments: Sql = TRUE) -> Baskets:
         """Take a pass over the baskets of some segments, of which there are at most `size`."""
@@ -45,6 +47,8 @@ class Change:
     """What has happened since a view's last refresh."""
 
     increment: Increment
+    of_customers: Callable[[], Table]
+    """Gives all baskets of the changed customers, as they were (weight -1) and as they are (1)."""
     earlier_scope: Scope | None = None
     """The constraint on the item info as it was, if that has changed."""
     is_restated: bool = False

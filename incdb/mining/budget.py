@@ -30,6 +30,8 @@ class Budget:
         ways = "raise min_support or min_count, narrow it with where (such as 'count(S) <= 3')"
         if what == "pairs":
             ways = "lower n, raise min_count, narrow it with where"
+        elif what == "pairs of like items":
+            ways = "raise min_expected, choose a narrower within, narrow it with where"
         return (
             f"The query would need {amount}, which is beyond the size budget. You can {rules}"
             f"{ways}, leave out huge baskets with max_size, or raise the budget with "

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from decimal import ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 
 from incdb.engine.sql import TRUE, rows_of
 from incdb.errors import BudgetError
-from incdb.mining import answer, rules, trimming
+from incdb.mining import answer, tallied, trimming
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
 from incdb.mining.kernel import Baskets
@@ -27,7 +27,7 @@ Everything = Callable[[], tuple[Scope, Baskets, PerSegment]]
 
 def why_empty(scope: Scope, frequent: Frequent, baskets: int, everything: Everything) -> list[Note]:
     if (texts := plain_causes(scope, baskets)) is None:
-        texts = [*_weak_rules(scope, frequent)]
+        texts = [*_few_customers(scope, frequent)] or [*_weak_rules(scope, frequent)]
         texts = texts or [_high_threshold(scope, frequent, baskets, everything)]
     return [Note("empty answer", text) for text in texts]
 
@@ -35,7 +35,10 @@ def why_empty(scope: Scope, frequent: Frequent, baskets: int, everything: Everyt
 def plain_causes(scope: Scope, baskets: int) -> list[str] | None:
     """What to say if the cause is plain without any counts. None if it is not."""
     if not baskets:
-        return ["There are no baskets."]
+        sequel = scope.question.sequel
+        if sequel and sequel.within:
+            return [f"No basket is {sequel.within} older than the newest. Try a shorter within."]
+        return ["No customer has two baskets." if sequel else "There are no baskets."]
     if scope.pushdown.impossible:
         return []  # the notes on the constraint say so
     return [*_missing_items(scope)][:1] or None
@@ -53,24 +56,46 @@ def _missing_items(scope: Scope) -> Iterator[str]:
                 yield f"The constraint requires an item{place} of a kind that no basket has."
 
 
+def _few_customers(scope: Scope, frequent: Frequent) -> Iterator[str]:
+    if not (least := scope.question.min_customers):
+        return
+    anyone = replace(
+        scope.question,
+        min_customers=None,
+        top=None,
+        per=None,
+        rank_by="count",
+        min_count=1,
+        min_support=None,
+    )
+    with suppress(BudgetError):
+        rows = answer.kept_rows(scope.asking(anyone, scope.budget), frequent)
+        found = tallied.with_sums(scope, frequent, rows, "customers")
+        if most := scope.engine.value(rows_of(found, columns="max(customers)")):
+            yield (
+                f"No {anyone.noun} that meets the other conditions has {least:,} customers. The "
+                f"most is {most:,}, so min_customers={most} gives rows."
+            )
+
+
 def _weak_rules(scope: Scope, frequent: Frequent) -> Iterator[str]:
     """Make the frequent sets' rules with ever less confidence, until there are some."""
     question, sizes = scope.question, frequent.sizes
     if not question.is_rules:
         return
     asked = Fraction(question.min_confidence or 0)
-    lift = f"n::DOUBLE * {sizes.of()} / (lhs_n::DOUBLE * rhs_n)"
+    lift = trimming.lift(question, sizes.of())
     for confidence in dict.fromkeys(
         [asked] * bool(question.min_lift) + [asked * 3 / 4, asked / 4, Fraction(0)]
     ):
         relaxed = scope.asking(replace(question, min_confidence=str(confidence)), scope.budget)
         try:
-            found = rules.generate(relaxed, frequent)
+            found = answer.tested_rules(relaxed, frequent)
         except BudgetError:
             return
         if not found.size:
             continue
-        has_lift = trimming.has_lift(question.min_lift, sizes) if question.min_lift else TRUE
+        has_lift = trimming.has_lift(question, sizes) if question.min_lift else TRUE
         best = scope.engine.value(rows_of(found, has_lift, "max(n / lhs_n)"))
         if best is not None:
             yield _try_lower("confidence", asked, best)
@@ -78,7 +103,7 @@ def _weak_rules(scope: Scope, frequent: Frequent) -> Iterator[str]:
         highest, own = scope.engine.row(
             rows_of(found, columns=f"max({lift}), arg_max(n / lhs_n, {lift})")
         )
-        also = "" if confidence == asked else f" with min_confidence={_rounded_down(own)}"
+        also = "" if confidence == asked else f" with min_confidence={rounded(own)}"
         yield _try_lower("lift", Fraction(question.min_lift or 0), highest, also)
         return
 
@@ -86,13 +111,14 @@ def _weak_rules(scope: Scope, frequent: Frequent) -> Iterator[str]:
 def _try_lower(measure: str, asked: Fraction, highest: float, also: str = "") -> str:
     return (
         f"No rule that meets the other conditions has a {measure} of {float(asked):g} or more. "
-        f"The highest is {highest:.4g}, so min_{measure}={_rounded_down(highest)}{also} gives rows."
+        f"The highest is {highest:.4g}, so min_{measure}={rounded(highest)}{also} gives rows."
     )
 
 
 def _high_threshold(scope: Scope, frequent: Frequent, baskets: int, everything: Everything) -> str:
     question, threshold = scope.question, frequent.threshold.low
     kind = question.noun + (" that satisfies where" if question.where else "")
+    kind += f" with {counted(question.min_customers, 'customer')}" if question.min_customers else ""
     told = f"No {kind} reaches a count of {threshold:,}."
     has_frequent = bool(scope.engine.count(frequent.items))
     if has_frequent and (threshold == 1 or baskets > _MOST_BASKETS_MINED_AGAIN):
@@ -124,5 +150,9 @@ def _high_threshold(scope: Scope, frequent: Frequent, baskets: int, everything: 
     return f"{told} Try a lower threshold."
 
 
-def _rounded_down(number: float) -> str:
-    return format(Context(3, ROUND_FLOOR).create_decimal(repr(number)).normalize(), "f")
+def rounded(number: float, *, up: bool = False) -> str:
+    """To three digits, and down unless `up`."""
+    return format(
+        Context(3, ROUND_CEILING if up else ROUND_FLOOR).create_decimal(repr(number)).normalize(),
+        "f",
+    )

@@ -14,6 +14,7 @@ from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
+from incdb.mining.substitutes import Substitutes
 from incdb.mining.survey import Dates, Survey, Window, sizes_of, survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.types import parts
@@ -62,8 +63,9 @@ def mine(
     with dataset.source.open(warehouse, engine) as lines:
         seen = survey(lines, warehouse, dataset, question, budget, window)
         baskets, sizes = read_baskets(seen, dataset.max_size)
-    scope, size = seen.scope, baskets.size if dataset.max_size else seen.baskets
-    narrowed_from = None if dataset.max_size or question.scoring else size
+    scope, is_whole = seen.scope.over(Baskets.of(baskets)), _needs_all(seen.scope, dataset.max_size)
+    size = baskets.size if is_whole else seen.baskets
+    narrowed_from = None if is_whole else size
     said = [
         *seen.notes,
         *notes.on_constraint(scope, scope.dictionary.items),
@@ -77,7 +79,7 @@ def mine(
             max(threshold.low, 1),
             notes.texts(said),
             seen.dates,
-            seen.baskets - size,
+            None if question.sequel else seen.baskets - size,
             segments,
         )
 
@@ -85,6 +87,11 @@ def mine(
         rows, sellers, why = related.mine(scope, baskets, sizes)
         said += why
         return rows, replace(summary(question.thresholds(sizes)), sellers=sellers)
+    if question.query == "substitutes":
+        found = Substitutes(scope, sizes)
+        rows = found.rows()
+        said += [] if rows.size else found.why_empty()
+        return rows, summary(question.thresholds(sizes))
     with scope.blaming_a_segment(sizes):
         frequent = find(scope, Baskets.of(baskets), sizes)
         rows = answer(scope, frequent)
@@ -93,7 +100,7 @@ def mine(
         with dataset.source.open(warehouse, engine) as lines:
             again = survey(lines, warehouse, dataset, question, budget, window)
             whole = again.all_baskets(dataset.max_size)
-        return again.scope, Baskets.of(whole), sizes_of(again.scope, whole)
+        return again.scope.over(Baskets.of(whole)), Baskets.of(whole), sizes_of(again.scope, whole)
 
     if not rows.size:
         said += why_empty(scope, frequent, size, everything)
@@ -117,10 +124,15 @@ def segments_of(
 
 def read_baskets(seen: Survey, max_size: int | None) -> tuple[Table, PerSegment]:
     """The baskets that a search needs, and the number of all in each segment."""
-    if max_size or seen.scope.question.scoring:
+    if _needs_all(seen.scope, max_size):
         baskets = seen.all_baskets(max_size)
         return baskets, sizes_of(seen.scope, baskets)
     return seen.useful_baskets(seen.scope.question.thresholds(seen.sizes)), seen.sizes
+
+
+def _needs_all(scope: Scope, max_size: int | None) -> bool:
+    """Whether more than a search reads the baskets, or their sizes or details need every line."""
+    return bool(max_size or scope.question.scoring or scope.measures.keys() - {"value"})
 
 
 def find(scope: Scope, baskets: Baskets, sizes: PerSegment) -> Frequent:

@@ -1,12 +1,13 @@
 """The counting seam. Every count that a search or a refresh needs is asked of a `Kernel`.
 
 What it adds up is a measure of each basket, its `weight`: 1 for a plain count, -1 for a basket
-that was removed, 3 for three equal ones, or any other whole number, such as its value in cents.
+that was removed, 3 for three equal ones, or any other whole number. What is not the same for
+all of a basket's sets, such as their value, is a `Measure`, which `Baskets.add_up` takes.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql
@@ -45,11 +46,31 @@ class Baskets:
         counts = sql("mining/counts:items", baskets=self.rows, weight=self.weight, total=self.total)
         return engine.held("item_counts", engine.shards.total(counts))
 
+    def add_up(self, engine: Engine, measure: "Measure", sets: Table) -> Sql:
+        """A measure of some `sets` (key, segment, items), as rows of each shard to be added."""
+        return engine.shards.gather(partial(measure.add_up, engine, self, sets))
+
     def holding(self, engine: Engine, items: Sql) -> "Baskets":
         """The baskets that hold at least one of some `items` (id)."""
         is_wanted = lookup(rows_of(items, columns="DISTINCT id, true AS value"))
         holders = sql("mining/counts:holders", baskets=self.rows, is_wanted=is_wanted)
         return Baskets.of(engine.shards.make("holders", holders))
+
+
+class Measure(ABC):
+    """Something about a set that is a sum over baskets, and so can follow their change."""
+
+    name: str
+    is_per_customer = False
+    """Whether it adds up only over baskets that have all of each customer's among them."""
+
+    @property
+    def total_type(self) -> str:
+        return "BIGINT"
+
+    @abstractmethod
+    def add_up(self, engine: Engine, baskets: Baskets, sets: Sql) -> Statement:
+        """In one shard: each set's `key`, any columns to group by, and the weighted sum `n`."""
 
 
 class Kernel(ABC):

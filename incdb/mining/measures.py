@@ -54,12 +54,23 @@ def best_first(measure: str) -> Sql:
     return Sql(f"{name(measure)} DESC NULLS LAST")
 
 
-def add(rules: Sql, measures: Collection[str], baskets: Sql | int, tested: Sql | int) -> Statement:
-    """Give `rules` (n, lhs_n, rhs_n, …) a column for each measure."""
+def add(
+    rules: Sql,
+    measures: Collection[str],
+    baskets: Sql | int,
+    tested: Sql | int,
+    *,
+    are_adjusted: bool = False,
+) -> Statement:
+    """Give `rules` (n, lhs_n, rhs_n, …) a column for each measure.
+
+    If they `are_adjusted`, the lift and the p-values set the count against their `expected` one.
+    """
     cells = sql("mining/fisher:cells", rules=rules, baskets=baskets, tested=tested)
     if any(measure in P_VALUES for measure in measures):
-        cells = with_p(cells, "one_sided")
-    columns = (f"{FORMULAS[measure]} AS {name(measure)}" for measure in measures)
+        cells = with_poisson(cells, is_upper=True) if are_adjusted else with_p(cells, "one_sided")
+    formulas = FORMULAS | ({"lift": "a / expected"} if are_adjusted else {})
+    columns = (f"{formulas[measure]} AS {name(measure)}" for measure in measures)
     return rows_of(cells, columns=join(["*", *columns]))
 
 
@@ -67,3 +78,13 @@ def with_p(cells: Sql, test: Literal["one_sided", "two_sided"]) -> Statement:
     """Give 2×2 tables (a, b, c, d, …) the `p` and `log_p` of Fisher's exact test."""
     tails = sql("mining/fisher:tails", starts=sql(f"mining/fisher:{test}", cells=cells))
     return sql("mining/fisher:p", cells=cells, tails=tails)
+
+
+def with_poisson(rows: Sql, *, is_upper: bool) -> Statement:
+    """Give `rows` (n, expected, …) the `p` and `log_p` of one tail of a Poisson count."""
+    return sql("mining/expected:poisson", rows=rows, is_upper=is_upper)
+
+
+def at_least(value: str, least: str | float) -> Sql:
+    """A test that an expected count, which is a sum of fractions, cannot fail by its rounding."""
+    return Sql(f"({value}) * (1 + 1e-12) >= {least}")

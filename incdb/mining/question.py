@@ -16,6 +16,8 @@ _ROWS = {
     "itemsets": ("itemset", ("itemset",)),
     "rules": ("rule", ("lhs", "rhs")),
     "related": ("pair", ("item", "related")),
+    "substitutes": ("pair", ("itemset",)),
+    "next_rules": ("rule", ("lhs", "rhs")),
 }
 """For each kind of query, what a row is called and the columns that tell one from another."""
 
@@ -43,6 +45,22 @@ class Scoring:
 
 
 @dataclass(frozen=True)
+class Substitution:
+    """Which pairs `substitutes` gives. The numbers are the text of a fraction."""
+
+    within: str
+    min_expected: str
+    max_lift: str
+
+
+@dataclass(frozen=True)
+class Sequel:
+    """What `next_rules` takes to follow a basket: the next one, or all `within` some time."""
+
+    within: str | None = None
+
+
+@dataclass(frozen=True)
 class Question:
     """Shares are held as the text of a fraction, so that none is ever rounded."""
 
@@ -67,8 +85,15 @@ class Question:
     """The columns of the item info that `where` reads."""
     scoring: Scoring | None = None
     """Given when the question is for related items."""
+    substitution: Substitution | None = None
+    sequel: Sequel | None = None
+    min_customers: int | None = None
+    adjust: tuple[str, ...] = ()
+    """The strata: `size`, periods, and columns of the source."""
 
     def __post_init__(self) -> None:
+        if self.substitution and (self.min_support, self.min_count) != (None, 1):
+            raise UsageError("substitutes has no min_support or min_count, but min_expected.")
         if self.scoring and self.min_support:
             raise UsageError("related has no min_support. To leave out rare pairs, use min_count.")
         if self.scoring and self.scoring.discount > (self.min_count or 1):
@@ -80,7 +105,7 @@ class Question:
                 "or ask for the most frequent with top."
             )
         if not self.top and (self.per or self.rank_by != "count"):
-            raise UsageError("per and rank_by say which rules top keeps, so give top too.")
+            raise UsageError("per and rank_by say which rows top keeps, so give top too.")
         if not self.has_threshold and (self.per or self.rank_by != "count"):
             raise UsageError("With per or rank_by, top needs min_support or min_count as well.")
         if not self.has_threshold and self.kind == "maximal":
@@ -105,6 +130,10 @@ class Question:
         """
         if self.scoring:
             return "related"
+        if self.substitution:
+            return "substitutes"
+        if self.sequel:
+            return "next_rules"
         return "rules" if self.is_rules else "itemsets"
 
     @property

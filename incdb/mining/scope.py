@@ -8,10 +8,13 @@ from incdb import cfq
 from incdb.engine.sql import NULL, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import BudgetError, SourceError
 from incdb.mining.budget import Budget
+from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
+from incdb.mining.tallies import Tallies, measures_of
 from incdb.sources.item_info import KEY, attributes
 from incdb.storage.dictionary import Decoder, Dictionary
 from incdb.storage.per_segment import PerSegment
+from incdb.storage.sequels import Sequels
 from incdb.wording import alternatives
 
 
@@ -24,6 +27,7 @@ def parse(question: Question, item_type: str, columns: Mapping[str, str]) -> cfq
         item_type=item_type,
         attributes=columns,
         pairs=bool(question.scoring),
+        of_sequels=bool(question.sequel),
     )
 
 
@@ -33,10 +37,16 @@ class Scope:
     Both have an `id` and a `segment`, as the dictionary does.
     """
 
+    tallies: Tallies
+    """The sums of its `measures`, if it has any, once it is known in which baskets."""
+
     def __init__(
         self, question: Question, dictionary: Dictionary, info: Sql | None, budget: Budget
     ):
         engine = dictionary.engine
+        if question.sequel and not isinstance(dictionary, Sequels):
+            dictionary = Sequels.of(dictionary, question.sequel.within)
+        self.measures = measures_of(question, dictionary.details)
         self.engine, self.question, self.budget = engine, question, budget
         self.dictionary, self.info = dictionary, info
         item_type = engine.columns(dictionary.items)["item"]
@@ -51,7 +61,14 @@ class Scope:
         """The same with the facts alone, which is all that a search in a task needs sent."""
         bare = copy(self)
         bare.dictionary, bare.catalog, bare.info = Dictionary(self.engine, self.facts), NULL, None
+        vars(bare).pop("tallies", None)
         return bare
+
+    def over(self, baskets: Baskets) -> "Scope":
+        """The same, with tallies in these baskets."""
+        other = copy(self)
+        other.tallies = Tallies(self.engine, self.measures, lambda: baskets)
+        return other
 
     def asking(self, question: Question, budget: Budget) -> "Scope":
         """The same for a question that has the same constraint."""

@@ -52,7 +52,12 @@ def search(
 
 def can_skip_to_closed(scope: Scope) -> bool:
     """Whether the question's closed or maximal sets can be found without all frequent ones."""
-    return scope.question.kind != "all" and cfq.is_item_filter(scope.constraint)
+    question = scope.question
+    return (
+        question.kind != "all"
+        and not question.min_customers
+        and cfq.is_item_filter(scope.constraint)
+    )
 
 
 def search_closed(

@@ -15,6 +15,7 @@ from incdb.sources.source import Lines
 from incdb.sources.warehouse import Warehouse
 from incdb.sources.window import Instant, moment, span
 from incdb.storage.baskets import LeftOut
+from incdb.storage.details import Details
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.per_segment import PerSegment
 
@@ -85,7 +86,9 @@ def survey(
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
     with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
         baskets = engine.shards.size(Statement(f"{rows_of(rows, columns='tid')} GROUP BY tid"))
-    dictionary = Dictionary(engine, engine.scratch("dictionary"))
+    dictionary = Dictionary(
+        engine, engine.scratch("dictionary"), details=Details.of(dataset.source, types)
+    )
     sizes, said = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped))]
     if dataset.source.by:
         dictionary = replace(dictionary, segments=engine.scratch("segments"))

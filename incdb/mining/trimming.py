@@ -33,11 +33,21 @@ def of_kind(scope: Scope, frequent: Frequent, sets: Sql) -> Statement:
     return _without(sets, covered, "key, n" if scope.question.kind == "closed" else "key")
 
 
-def has_lift(min_lift: str, sizes: PerSegment) -> Sql:
-    """A test of rules in whole numbers.
+def lift(question: Question, baskets: Sql) -> Sql:
+    """A rule's lift, as SQL: against its `expected` count if the question has `adjust`."""
+    return Sql(
+        "n / expected" if question.adjust else f"n::DOUBLE * {baskets} / (lhs_n::DOUBLE * rhs_n)"
+    )
+
+
+def has_lift(question: Question, sizes: PerSegment) -> Sql:
+    """A test of rules, in whole numbers unless they are adjusted.
 
     No lift is above the number of baskets, or has a denominator above its square.
     """
+    min_lift = question.min_lift
+    if question.adjust:
+        return measures.at_least("n / expected", float(Fraction(min_lift or 0)))
     least = round_up(min(least_meant(min_lift), Fraction(sizes.high + 1)), max(1, sizes.high**2))
     found = f"n::HUGEINT * {sizes.of()} * {least.denominator}"
     return Sql(f"{found} >= lhs_n::HUGEINT * rhs_n * {least.numerator}")

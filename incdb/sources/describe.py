@@ -60,6 +60,8 @@ def describe_source(
     separator: object,
     header: object,
     fill_down: object,
+    customer: object,
+    value: object,
     options: Mapping[str, object],
 ) -> Source:
     location = _with_options(warehouse.locate(given, engine), options, "the source")
@@ -69,6 +71,10 @@ def describe_source(
     source = _laid_out(location, layout, _names(None if tid is False else tid, "tid"), item)
     source = replace(_timed(source, _names(time, "time")), has_only_items=tid is False)
     source = _with_reading(source, separator, header, fill_down)
+    if customer is not None:
+        source = replace(source, customer=_name(customer, "customer"))
+    if value is not None:
+        source = replace(source, value=_name(value, "value"))
     if row_filter is None or (isinstance(row_filter, str) and not row_filter.strip()):
         return source
     return replace(source, row_filter=filters.checked(row_filter, engine))

@@ -16,17 +16,17 @@ CELLS = "incdb_cells"
 """The list of a line's items, in a text file that has a basket per line."""
 
 
-def root(rows: Rows, path: str) -> str:
+def root(rows: Rows, path: str, argument: str = "item") -> str:
     """The real spelling of the column `path`, or of the one whose field it is."""
     held, first = set(map(folded, rows.columns)), path.partition(".")[0]
     return rows.column(
-        first if folded(path) not in held and folded(first) in held else path, "item"
+        first if folded(path) not in held and folded(first) in held else path, argument
     )
 
 
-def field(rows: Rows, path: str) -> tuple[Sql, str]:
+def field(rows: Rows, path: str, argument: str = "item") -> tuple[Sql, str]:
     """SQL for the column `path`, or for a field in one such as `lines.sku`; and its type."""
-    column = root(rows, path)
+    column = root(rows, path, argument)
     fields = [] if folded(column) == folded(path) else path.split(".")[1:]
     value, kind = name(column), rows.columns[column]
     stand_in = f"(SELECT NULL::{kind} AS {value})"

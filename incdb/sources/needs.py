@@ -46,12 +46,14 @@ class Needs:
     """Whether the user has said that cells are to be taken as they stand."""
     only_sheet: str | None = None
     """The sheet to keep to, if a workbook has come to have several."""
+    value: str | None = None
+    """A column of numbers."""
     slots: Slots | None = None
     doubts: Doubts = field(default_factory=Doubts, compare=False)
 
     @property
     def named(self) -> tuple[str, ...]:
-        return (*self.ids, *filter(None, [self.time, self.time_of_day]), *self.also)
+        return (*self.ids, *filter(None, [self.time, self.time_of_day, self.value]), *self.also)
 
     def is_time(self, column: str) -> bool:
         return self.time is not None and folded(column) == folded(self.time)
@@ -61,7 +63,8 @@ class Needs:
 
     def is_typed(self, column: str) -> bool:
         """Whether anything may use the column's values as numbers or dates."""
-        if self.is_time(column) or self.is_time_of_day(column):
+        is_value = self.value is not None and folded(column) == folded(self.value)
+        if self.is_time(column) or self.is_time_of_day(column) or is_value:
             return True
         is_id = folded(column) in map(folded, self.ids)
         return not is_id and (self.is_item_info or self.is_filtered(column))

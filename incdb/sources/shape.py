@@ -1,6 +1,7 @@
 """The shape in which a source's rows are read, and checks that its first rows have it."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,6 +40,17 @@ class Shape(ABC):
     """Whether the user has said that no column holds ids."""
     fill_down: tuple[str, ...] | None = None
     """The columns whose one value in a basket holds for all its lines, if the user has said."""
+    customer: str | None = None
+    value: str | None = None
+    strata: tuple[str, ...] = ()
+    """The columns that `adjust` names."""
+
+    @property
+    def details(self) -> dict[str, tuple[str, str]]:
+        """The lines' further columns: for each, the source's and the argument that named it."""
+        named = {"customer": (self.customer, "customer"), "amount": (self.value, "value")}
+        named |= {f"stratum{n}": (column, "adjust") for n, column in enumerate(self.strata)}
+        return {key: (column, argument) for key, (column, argument) in named.items() if column}
 
     @property
     @abstractmethod
@@ -98,7 +110,9 @@ class _Head:
     def check_blanks(self) -> None:
         source = self.source
         filtered = row_filter.columns(source.row_filter, self.reader)
-        named = set(map(folded, [*filtered, *source.other_columns]))
+        may_be_blank = [column for column, _ in source.details.values()]
+        others = Counter(source.other_columns) - Counter(may_be_blank)
+        named = set(map(folded, [*filtered, *others]))
         used = [c for c in self.rows.names if folded(c) in named and c not in self.tid]
         if blank := fill_down.wanted(self.reader, self.sample, self.tid, used):
             self.doubts.ask(

@@ -13,7 +13,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError, UsageError
-from incdb.sources import cells, fill_down, layout, row_filter, shape, times
+from incdb.sources import amounts, cells, fill_down, layout, row_filter, shape, times
 from incdb.sources.doubts import Doubts
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.level import Levels
@@ -40,6 +40,8 @@ class Source(shape.Shape):
     """The type that `time` spells, if it is a column of text in a table or a frame."""
     only_sheet: str | None = None
     """The one sheet of a workbook that held data when the source was described."""
+    keeps_start: bool = False
+    """Whether a basket's first time matters: to `next_rules`, and to `adjust` by a period."""
 
     @contextmanager
     def open(
@@ -53,6 +55,11 @@ class Source(shape.Shape):
         needs = self._needs(doubts)
         with warehouse.open(self.location, engine, needs, joins=joins, memo=memo) as rows:
             doubts.notes = rows.notes
+            if rows.is_spread and self.customer:
+                raise UsageError(
+                    "customer, min_customers and next_rules do not work on Spark, where a "
+                    "customer's baskets lie in many shards. Leave out customer, or Spark."
+                )
             if settles:
                 shape.check(self, rows, doubts)
             lines = Lines(replace(self, **doubts.settled) if settles else self, rows, doubts)
@@ -69,7 +76,12 @@ class Source(shape.Shape):
 
     @property
     def other_columns(self) -> tuple[str, ...]:
-        return (*self.tid, *filter(None, [self.time, self.time_of_day]), *each(self.by))
+        times, details = [self.time, self.time_of_day], [c for c, _ in self.details.values()]
+        return (*self.tid, *filter(None, times), *each(self.by), *details)
+
+    def only_items(self) -> "Source":
+        """The same without customer and value, unless their columns would then be items."""
+        return replace(self, customer=None, value=None) if self.item_columns else self
 
     @property
     def shard_key(self) -> Sql:
@@ -81,7 +93,7 @@ class Source(shape.Shape):
         are_known = bool(self.columns) or self.has_only_items
         slots = Slots(self.other_columns, are_known, self.separator, self.dialect == "spmf")
         return Needs(
-            (*self.tid, *self.item_columns, *each(self.by)),
+            (*self.tid, *self.item_columns, *each(self.by), *each(self.customer), *self.strata),
             self.time,
             self.row_filter,
             line if self.tid and self.layout == "long" else (),
@@ -92,6 +104,7 @@ class Source(shape.Shape):
             header=self.header,
             are_literal=self.dialect == "literal",
             only_sheet=self.only_sheet,
+            value=self.value,
             slots=slots if self.layout == "basket" else None,
             doubts=doubts,
         )
@@ -139,6 +152,7 @@ class Lines:
             self.levels.kind if self.levels else self.item_type(),
             self._time[1],
             one_or_more(tuple(self._single_type(column, "by") for column in each(source.by))),
+            tuple((key, self._detail_type(*named)) for key, named in source.details.items()),
         )
         if stored is None:
             return now
@@ -148,6 +162,10 @@ class Lines:
             wider(stored.time, now.time, source.time or ""),
             one_or_more(
                 tuple(map(wider, each(stored.segment), each(now.segment), each(source.by)))
+            ),
+            tuple(
+                (key, wider(dict(stored.details)[key], kind, source.details[key][0]))
+                for key, kind in now.details
             ),
         )
 
@@ -168,7 +186,9 @@ class Lines:
 
     def bring_all(self, types: Types) -> Sql:
         """Every line, for one query. Tasks cannot number rows together, so they name them."""
-        return self.bring(self.select(types, lasting=self.rows.is_spread))
+        return self.bring(
+            self.select(types, lasting=self.rows.is_spread or self.source.keeps_start)
+        )
 
     def select(
         self,
@@ -178,7 +198,7 @@ class Lines:
         where: Sql = TRUE,
         lasting: bool = True,
     ) -> Statement:
-        """The lines as (tid, ts, item, file) and, with `by`, by_value.
+        """The lines as (tid, ts, item, file) and, with `by`, by_value; then any `details`.
 
         They are those of all files or of some `paths`, and of the rows `where` a `position` is so.
 
@@ -215,6 +235,9 @@ class Lines:
         item, is_list = self._item(self.item_type() if self.levels else types.item)
         if source.by:
             more = f", {self._packed(each(source.by), 'by', each(types.segment))} AS by_value"
+        more += "".join(
+            f", {self._detail(key, kind, is_list)} AS {key}" for key, kind in types.details
+        )
         lines = sql(
             "sources/lines:select",
             tid=self._tid(types),
@@ -227,13 +250,29 @@ class Lines:
         )
         if not source.tid:
             lines = self._identified(lines, lasting=lasting)
-        return sql("sources/lines:unnest", rows=lines) if is_list else lines
+        if is_list:
+            beside = f", {amounts.unnested(source.value)}" if source.value else ""
+            lines = sql("sources/lines:unnest", rows=lines, beside=Sql(beside))
+        if source.value:
+            return amounts.checked(lines, source.value, dict(types.details)["amount"])
+        return lines
+
+    def _detail(self, key: str, kind: str, is_list: bool) -> Sql:
+        column, argument = self.source.details[key]
+        if key != "amount":
+            return self._cast(column, argument, kind)
+        return Sql(f"{layout.field(self.rows, column, argument)[0]}::{kind}{'[]' * is_list}")
+
+    def _detail_type(self, column: str, argument: str) -> str:
+        if argument != "value":
+            return self._single_type(column, argument)
+        return amounts.type_of(self.rows, column, of_list=element_of(self._items[1]) is not None)
 
     def _identified(self, rows: Statement, *, lasting: bool) -> Statement:
         if not lasting:
             return rows_of(rows, columns="* REPLACE (row_number() OVER () AS tid)")
-        by_value = Sql(", by_value" if self.source.by else "")
-        digested = sql("sources/lines:digest", rows=rows, by_value=by_value)
+        more = [*["by_value"] * bool(self.source.by), *self.source.details]
+        digested = sql("sources/lines:digest", rows=rows, more=join((f", {c}" for c in more), ""))
         twins_together = self.rows.engine.shards.deal(digested, Sql("content"))
         return sql("sources/lines:identify", rows=twins_together)
 
@@ -241,7 +280,7 @@ class Lines:
         source, rows = self.source, self.rows
         items = [layout.root(rows, column) for column in source.item_columns]
         named = (*source.other_columns, *(source.fill_down or ()))
-        rows.require_in_each_file([*items, *(rows.column(c, "a column") for c in named)])
+        rows.require_in_each_file([*items, *(layout.root(rows, c, "a column") for c in named)])
         relation = rows.relation if paths is None else rows.of_files(paths)
         return fill_down.filled(rows, relation, source.tid, source.fill_down or ())
 

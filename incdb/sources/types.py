@@ -18,6 +18,8 @@ class Types:
     time: str
     segment: str | tuple[str, ...] | None = None
     """One for each column, if `by` has several."""
+    details: tuple[tuple[str, str], ...] = ()
+    """Each of the lines' further columns, such as `customer`, and its type."""
 
 
 def each(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
@@ -50,8 +52,12 @@ def is_nested(kind: str) -> bool:
     return kind.endswith("]") or kind.startswith(("STRUCT", "MAP", "UNION", "VARIANT"))
 
 
+def is_float(kind: str) -> bool:
+    return kind in ("FLOAT", "DOUBLE")
+
+
 def is_number(kind: str) -> bool:
-    return kind in ("FLOAT", "DOUBLE") or _exact_range(kind) is not None
+    return is_float(kind) or _exact_range(kind) is not None
 
 
 def wider(stored: str, now: str, column: str) -> str:

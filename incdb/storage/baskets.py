@@ -17,6 +17,7 @@ from incdb.sources.source import Source
 from incdb.sources.types import Types
 from incdb.sources.window import Instant, Span
 from incdb.storage import fingerprints
+from incdb.storage.details import Details
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.records import RecordTable
 from incdb.storage.state import State
@@ -91,7 +92,8 @@ class BasketStore:
     def _of(
         engine: Engine, record: StoreRecord, fragments: Sql, items: Sql, segments: Sql
     ) -> "BasketStore":
-        dictionary = Dictionary(engine, items, segments if record.source.by else None)
+        details = Details.of(record.source, record.types)
+        dictionary = Dictionary(engine, items, segments if record.source.by else None, details)
         return BasketStore(engine, record, fragments, dictionary)
 
     def copied(self) -> "BasketStore":
@@ -133,18 +135,21 @@ class BasketStore:
         return rows_of(self._of_version(snapshot.version, among), f"tid IS NOT NULL AND {within}")
 
     def baskets(self, fragments: Sql, max_size: int | None) -> Sql:
-        """Put `fragments` together as baskets: tid, segment, items, and their last time `ts`."""
+        """Put `fragments` together as baskets: tid, segment, items, last time `ts`, and details."""
         engine, dictionary = self.engine, self.for_tasks().dictionary
+        details = dictionary.details
 
         def merged() -> Statement:
             tids = rows_of(fragments, columns="tid")
             split = engine.make("split", Statement(f"{tids} GROUP BY tid HAVING count(*) > 1"))
-            rows = fragments
+            rows = rows_of(fragments, columns="*, ts AS start") if details.has_start else fragments
             if split.size:
                 slots = {"fragments": fragments, "split": split, "basket": dictionary.basket}
-                rows = sql("storage/baskets:merge", **slots)
+                one, several = join(details.of_fragment()), join(details.of_fragments())
+                rows = sql("storage/baskets:merge", **slots, of_one=one, of_several=several)
             small = f"len(items) <= {max_size}" if max_size else TRUE
-            return rows_of(dictionary.with_segments(rows), small, "tid, segment, items, ts")
+            columns = join(["tid, segment, items, ts", *details.columns])
+            return rows_of(dictionary.with_segments(rows), small, columns)
 
         return engine.shards.derive(merged)
 
@@ -245,10 +250,13 @@ class BasketStore:
 
     @property
     def _key(self) -> list[str]:
-        return [*self.dictionary.basket.split(", "), "ts", "file"]
+        return [*self.dictionary.basket.split(", "), "ts", "file", *self.dictionary.details.keys]
 
     def _schema(self, lines: Sql) -> Statement:
-        return sql("storage/baskets:schema", lines=lines, basket=self.dictionary.basket)
+        details = self.dictionary.details
+        lists = ["[]::INTEGER[] AS line_items", "[amount] AS amounts"] if details.lists else []
+        more = join([*details.keys, *lists])
+        return sql("storage/baskets:schema", lines=lines, basket=self.dictionary.basket, more=more)
 
     def _learn(self, lines: Sql) -> int:
         """Add the lines' items to the dictionary. Gives about how many lines a shard has."""
@@ -259,6 +267,7 @@ class BasketStore:
 
     def _encoded(self, lines: Sql, size: int) -> list[Statement]:
         measures = f"{fingerprints.measures(self.line_hash)}, {self.record.version} AS added"
+        measures = join([measures, *self.dictionary.details.listed()])
         return list(self.dictionary.encode(lines, size, join(self._key), measures))
 
     def _add(self, lines: Sql) -> None:
@@ -274,14 +283,16 @@ class BasketStore:
         """Mark the fragments that were not `found`, follow moved ones, and give what differs."""
         engine, same = self.engine, _same(["fingerprint", *self._key])
         content = " AND list_sort(stored.items) = list_sort(found.items)" if by_content else ""
-        by_value = "coalesce(stored.by_value, found.by_value) AS by_value,"
+        details = self.dictionary.details
+        for pair in zip(details.compared("stored."), details.compared("found."), strict=True):
+            content += " AND {} = {}".format(*pair) * by_content
         compared = sql(
             "storage/baskets:differences",
             fragments=self.fragments,
             among=among,
             found=found,
             same=Sql(same + content),
-            by_value=Sql(by_value if self.dictionary.segments else ""),
+            key=join(f"coalesce(stored.{c}, found.{c}) AS {c}" for c in self._key),
         )
         differences = engine.make("differences", compared)
         if differences.size and not by_content:

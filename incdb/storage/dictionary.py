@@ -1,11 +1,12 @@
 """Items as ids: encoding lines as lists of distinct ids, and decoding sets for users."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
 from incdb.errors import UsageError
+from incdb.storage.details import Details
 
 MOST_SEGMENTS = 100_000
 
@@ -26,6 +27,7 @@ class Dictionary:
     """id (from 1, without gaps), segment and item."""
     segments: Sql | None = None
     """segment (from 1) and by_value. None without `by`."""
+    details: Details = field(default_factory=Details)
 
     @property
     def basket(self) -> Sql:
@@ -113,17 +115,24 @@ class Dictionary:
     def baskets(
         self, lines: Sql, size: int, max_size: int | None = None, *, every: bool = True
     ) -> Table:
-        """The baskets (segment, items) of up to `max_size` items in `size` lines."""
+        """The baskets (segment, items, details) of up to `max_size` items in `size` lines."""
+        details, more = self.details, join(self.details.of_lines())
+        columns = join(["segment", "items", *details.columns, *["tid"] * details.has_start])
         engine, small = self.engine, f"len(items) <= {max_size}" if max_size else TRUE
         size_of_shard = size // engine.shards.count(lines)
 
         def encoded() -> Table:
             parts = map(
-                self.with_segments, self.encode(lines, size_of_shard, self.basket, every=every)
+                self.with_segments,
+                self.encode(lines, size_of_shard, self.basket, more, every=every),
             )
-            return engine.gather("baskets", (rows_of(p, small, "segment, items") for p in parts))
+            return engine.gather("baskets", (rows_of(p, small, columns) for p in parts))
 
         return engine.shards.make("baskets", encoded)
+
+    def derived(self, baskets: Sql) -> Sql:
+        """The baskets to mine, given a store's. They differ only under `sequels.py`."""
+        return baskets
 
 
 class Decoder:

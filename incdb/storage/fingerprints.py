@@ -34,6 +34,7 @@ def of_line(types: Types, salt: int, *, has_time: bool) -> Sql:
         columns["ts"] = types.time
     kinds = each(types.segment)
     columns |= zip(parts("by_value", len(kinds)), kinds, strict=True)
+    columns |= types.details
     mixed = seed = f"{salt}::UBIGINT"
     for column, kind in columns.items():
         for word in _words(column, kind):

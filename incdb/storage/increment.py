@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql, union
+from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.sources.window import END_OF_TIME
 from incdb.storage.baskets import BasketStore, Snapshot
 
@@ -41,7 +41,16 @@ class Increment:
         if before == after:
             return Increment(engine)
         changed = partial(_changed_baskets, store.for_tasks(), before, after, max_size)
-        rows = engine.shards.make("increment", changed)
+        return Increment._of(engine, engine.shards.make("increment", changed))
+
+    @staticmethod
+    def among(store: BasketStore, revisited: Table) -> "Increment":
+        """The change in some baskets as they were (weight -1) and as they are (weight 1)."""
+        rows = rows_of(revisited, columns=f"* EXCLUDE (ts), {NEWEST} AS newest, true AS differs")
+        return Increment._of(store.engine, _net(store, store.engine.make("increment", rows)))
+
+    @staticmethod
+    def _of(engine: Engine, rows: Table) -> "Increment":
         if not rows.size:
             return Increment(engine)
         totals = engine.shards.gather(sql("storage/increment:totals", rows=rows))
@@ -88,11 +97,39 @@ def _changed_baskets(
 
     if not has_old:
         return engine.make("increment", seen(after, 1))
-    rows = engine.make("increment", union([seen(before, -1), seen(after, 1)]))
+    return _net(store, engine.make("increment", union([seen(before, -1), seen(after, 1)])))
+
+
+def _net(store: BasketStore, rows: Table) -> Table:
+    engine, details = store.engine, store.dictionary.details
     if engine.count(rows, "weight > 0") in (0, rows.size):
         return rows
     has_tid = bool(store.record.source.tid)
     name = Sql("tid" if has_tid else "NULL")
-    return engine.make(
-        "increment", sql("storage/increment:net", rows=rows, has_tid=has_tid, name=name)
+    starts = ["start"] * details.has_start
+    content = join(["segment", "items", *details.keys, *starts, *details.compared()])
+    net = sql("storage/increment:net", rows=rows, has_tid=has_tid, name=name, content=content)
+    return engine.make("increment", net)
+
+
+def revisited(
+    store: BasketStore, before: Snapshot, after: Snapshot, max_size: int | None, also: str = "false"
+) -> Table:
+    """All baskets of the customers who have a changed one, before (weight -1) and after (1).
+
+    Fragments that meet the condition `also` count as changed.
+    """
+    engine, every = store.engine, store.fragments
+    touched = rows_of(store.touched(before, after)[0], columns="tid")
+    is_changed = f"tid IN ({union([touched, rows_of(every, also, 'tid')])})"
+    changed = engine.make("changed", rows_of(every, is_changed, "tid, customer"))
+    theirs = rows_of(every, f"customer IN (SELECT customer FROM {changed})", "tid")
+    tids = union([theirs, rows_of(changed, columns="tid")])
+    fragments = engine.make("fragments", rows_of(every, f"tid IN ({tids})"))
+    sides = (
+        rows_of(
+            store.baskets(store.at(seen, fragments), max_size), columns=f"*, {weight} AS weight"
+        )
+        for seen, weight in ((before, -1), (after, 1))
     )
+    return engine.make("revisited", union(sides))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 from incdb.engine.sql import TRUE, Sql, rows_of
 from incdb.errors import SourceError
@@ -12,7 +13,8 @@ from incdb.mining.notes import Note, Topic
 from incdb.mining.scope import Scope
 from incdb.sources.window import Instant
 from incdb.storage.baskets import store_records
-from incdb.storage.increment import Increment
+from incdb.storage.increment import Increment, revisited
+from incdb.storage.sequels import Sequels
 from incdb.storage.sync import Trust, sync
 from incdb.views import recent
 from incdb.views.catalog import ViewRecord
@@ -66,14 +68,21 @@ class Refresh:
         view, record = self.view, self.record
         self._scope = scope = view.scope(self._info)
         increment, earlier, is_relabelled = Increment(self.engine), None, False
+        between = view.store, record.snapshot, self._snapshot, record.definition.max_size
+        sequels = scope.dictionary if isinstance(scope.dictionary, Sequels) else None
+        of_customers = cache(partial(sequels.revisited if sequels else revisited, *between))
         if record.last_change:
-            if record.snapshot.version:
-                increment = Increment.between(
-                    view.store, record.snapshot, self._snapshot, record.definition.max_size
+            if record.snapshot.version and record.snapshot != self._snapshot:
+                increment = (
+                    Increment.among(view.store, of_customers())
+                    if sequels
+                    else Increment.between(*between)
                 )
             if not view.is_stored(scope):
                 earlier, is_relabelled = view.scope(), view.has_other_labels(scope)
-        self._change = Change(increment, earlier, is_altered or is_relabelled or record.is_outdated)
+        self._change = Change(
+            increment, of_customers, earlier, is_altered or is_relabelled or record.is_outdated
+        )
         self._upkeep = view.upkeep(scope, self._snapshot)
         return self._upkeep.plan(self._change, self._requested)
 
@@ -85,7 +94,9 @@ class Refresh:
         view, record, change = self.view, self.record, self._change
         is_new = not record.last_change
         recent.remember(view, self._scope, change.increment, is_void=bool(plan.figures.obstacle))
-        history = History(view.store, self._snapshot, record.definition.max_size)
+        history = History(
+            view.store, self._snapshot, record.definition.max_size, self._scope.dictionary.derived
+        )
         outcome = self._upkeep.run(change, plan, self._requested, history)
         record.baskets, record.threshold = outcome.baskets, outcome.threshold
         record.is_outdated = record.is_outdated and not change.increment.changed

@@ -10,6 +10,7 @@ from incdb.errors import UsageError
 from incdb.maintenance import icap
 from incdb.maintenance.itemset_upkeep import ItemsetUpkeep
 from incdb.maintenance.pair_upkeep import PairUpkeep
+from incdb.maintenance.tally_upkeep import SubstituteUpkeep, TallyUpkeep
 from incdb.maintenance.tracked import Tracked, TrackingRecord
 from incdb.maintenance.upkeep import Upkeep
 from incdb.mining import fresh
@@ -20,6 +21,7 @@ from incdb.sources.item_info import KEY, ItemInfo
 from incdb.sources.location import Location
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import BasketStore, Snapshot, is_sharded, store_records
+from incdb.storage.details import Details
 from incdb.storage.itemsets import ItemsetTable, Space
 from incdb.storage.session import Session
 from incdb.storage.state import State
@@ -96,9 +98,9 @@ class StoredView:
     def scope(self, info: Sql | None = None) -> Scope:
         """The question on the stored items, with the stored item info or with another."""
         self.require_at_hand()
-        return Scope(
-            self.record.definition.question, self.store.dictionary, info or self.info, self.budget
-        )
+        stored = self.store.record  # its types may have widened since the store was opened
+        dictionary = replace(self.store.dictionary, details=Details.of(stored.source, stored.types))
+        return Scope(self.record.definition.question, dictionary, info or self.info, self.budget)
 
     def is_stored(self, scope: Scope) -> bool:
         """Whether all that the scope uses of its item info is as the view has it."""
@@ -131,9 +133,13 @@ class StoredView:
         record = self.record
         if scope.question.query == "related":
             return PairUpkeep(scope, self.table, record.baskets if record.last_change else None)
-        return ItemsetUpkeep(
+        if scope.question.query == "substitutes":
+            baskets = record.baskets if record.last_change else None
+            return SubstituteUpkeep(scope, self.table, Fraction(record.definition.slack), baskets)
+        counts = ItemsetUpkeep(
             self.tracked(scope), record.definition.strategy, record.baskets, snapshot.span.cutoff
         )
+        return TallyUpkeep(counts) if scope.measures else counts
 
     def tracked(self, scope: Scope) -> Tracked:
         record = self.record
@@ -173,4 +179,5 @@ class StoredView:
 
 def _used(scope: Scope) -> list[str]:
     labels = [scope.label] if scope.label else []
-    return list(dict.fromkeys([KEY, *map(name, scope.constraint.attributes), *labels]))
+    within = [name(pairs.within)] if (pairs := scope.question.substitution) else []
+    return list(dict.fromkeys([KEY, *map(name, scope.constraint.attributes), *labels, *within]))

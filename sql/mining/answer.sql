@@ -19,7 +19,7 @@ SELECT
     rule.n AS count,
     rule.n / {baskets} AS support,
     rule.n / lhs_n AS confidence,
-    rule.n::DOUBLE * {baskets} / (lhs_n::DOUBLE * rhs_n) AS lift,
+    {lift} AS lift,
     lhs_n AS lhs_count,
     rhs_n AS rhs_count,
     {more}

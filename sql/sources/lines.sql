@@ -7,7 +7,7 @@ FROM (SELECT * FROM {rows} WHERE {row_filter})
 -- name: digest
 -- Reads rows that are baskets; gives each a digest of its content.
 SELECT * EXCLUDE (digest), (digest >> 64)::UBIGINT AS content, (digest & 4294967295)::UBIGINT AS rest
-FROM (SELECT *, md5_number(row(item, epoch_us(ts){by_value})::VARCHAR) AS digest FROM {rows} OFFSET 0)
+FROM (SELECT *, md5_number(row(item, epoch_us(ts){more})::VARCHAR) AS digest FROM {rows} OFFSET 0)
 
 -- name: identify
 -- Reads the same with their digests; gives each an id that it keeps wherever it moves in its file.
@@ -18,4 +18,4 @@ FROM {rows}
 
 -- name: unnest
 -- Reads rows with a list of items; gives a line per item, and one without an item for an empty list.
-SELECT * REPLACE (unnest(CASE WHEN len(item) > 0 THEN item ELSE [NULL] END) AS item) FROM {rows}
+SELECT * REPLACE (unnest(CASE WHEN len(item) > 0 THEN item ELSE [NULL] END) AS item{beside}) FROM {rows}

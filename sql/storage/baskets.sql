@@ -1,4 +1,5 @@
 -- A store's baskets, as fragments: the lines of one basket that have one time and lie in one file.
+-- Where the source names them, they also have one customer and one stratum.
 
 -- name: schema
 -- Reads lines; gives no rows. The columns that identify a basket have the types that they have there.
@@ -10,15 +11,16 @@ SELECT
     0::BIGINT AS fingerprint,
     []::INTEGER[] AS items,
     0::INTEGER AS added,
-    NULL::INTEGER AS removed
+    NULL::INTEGER AS removed,
+    {more}
 FROM {lines}
 LIMIT 0
 
 -- name: merge
 -- Reads fragments, and the baskets that have several; gives whole baskets.
-SELECT {basket}, items, ts FROM {fragments} WHERE tid NOT IN (FROM {split})
+SELECT {basket}, items, ts, {of_one} FROM {fragments} WHERE tid NOT IN (FROM {split})
 UNION ALL
-SELECT {basket}, list_distinct(flatten(list(items))), max(ts)
+SELECT {basket}, list_distinct(flatten(list(items))), max(ts), {of_several}
 FROM {fragments}
 WHERE tid IN (FROM {split})
 GROUP BY {basket}
@@ -32,10 +34,7 @@ FROM {sums}
 -- Reads stored fragments and the source's; gives those that only one has. A stored one has its row.
 SELECT
     stored.rowid AS fragment,
-    coalesce(stored.tid, found.tid) AS tid,
-    {by_value}
-    coalesce(stored.ts, found.ts) AS ts,
-    coalesce(stored.file, found.file) AS file,
+    {key},
     coalesce(stored.fingerprint, found.fingerprint) AS fingerprint,
     false AS is_move
 FROM (SELECT rowid, * FROM {fragments} WHERE removed IS NULL AND {among}) AS stored

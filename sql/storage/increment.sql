@@ -2,20 +2,20 @@
 
 -- name: net
 -- Reads baskets before and after; drops those that are the same in both.
--- Baskets without a tid of the user's are told apart by their items alone.
+-- Baskets without a tid of the user's are told apart by their content alone.
 WITH contested AS (SELECT tid FROM {rows} GROUP BY tid HAVING count(*) > 1 OR NOT {has_tid}),
 numbered AS (
     SELECT
         *,
         {name} AS name,
-        row_number() OVER (PARTITION BY name, segment, items, weight ORDER BY newest) AS nth
+        row_number() OVER (PARTITION BY name, {content}, weight ORDER BY newest) AS nth
     FROM (SELECT * REPLACE (list_sort(items) AS items) FROM {rows} SEMI JOIN contested USING (tid))
 )
 SELECT * FROM {rows} ANTI JOIN contested USING (tid)
 UNION ALL BY NAME
 SELECT * EXCLUDE (name, nth, differs), count(*) OVER twins = 1 AS differs
 FROM numbered
-WINDOW twins AS (PARTITION BY name, segment, items, nth)
+WINDOW twins AS (PARTITION BY name, {content}, nth)
 QUALIFY count(*) OVER twins = 1
     OR count(newest) OVER twins = 1
     OR min(newest) OVER twins < max(newest) OVER twins

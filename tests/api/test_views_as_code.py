@@ -197,6 +197,12 @@ TABLES = {
     "related": {key: OFTEN[key] for key in ("source", "tid", "item")}
     | {"query": "related", "n": 3, "min_count": 2, "discount": 1.5, "shrink": 0.0, "damping": 0.5},
     "segments": RULES | {"by": ["ts", "tid"]},
+    "adjusted": RULES
+    | {"customer": "tid", "value": "tid", "adjust": ["size", "ts"], "min_customers": 2},
+    "substitutes": SALES
+    | INFO
+    | {"query": "substitutes", "within": "kind", "min_expected": 0.5, "adjust": "size"},
+    "next": RULES | {"query": "next_rules", "customer": "tid", "within": "14 days"},
     "levels": OFTEN | INFO | {"level": "kind", "tid": ["tid", "ts"], "fill_down": []},
     "select": OFTEN | {"source": "SELECT * FROM sales", "separator": False, "keep_changes": 3},
 }

@@ -21,6 +21,13 @@ SHOWN = {
         r"file://.*/demo.html",
     ],
     "lake_to_dashboard.py": [r"gin.*limes"],
+    "merchandiser.py": [
+        r"together\?\n.*\n(?!.*tea)",
+        r"most\?\n.*\n.*\]",
+        r"what\?\n.*\n.*\]",
+        r"next\?\n(.*\n)+.*nappies\] +\[nappies",
+        r"changed\?\n(.*\n)+.*burgers",
+    ],
     "parquet_folder.py": [
         r"arrives: 2 baskets added, 0 removed\n  added milk, tea\n",
         r"corrected: 1 baskets added, 1 removed\n  added gin, limes\n",

@@ -128,6 +128,7 @@ class Traits:
                 "ts": TIMES[self.time],
                 "store": VALUES[self.segments or "counted"].type,
                 "customer": pa.int64(),
+                "channel": pa.string(),
                 "quantity": pa.int32(),
                 "status": pa.string(),
                 "part": pa.int32(),

@@ -26,6 +26,8 @@ CHANGES = {
     "mistype_year": 1.5,
     "swap_items": 1,
     "move_to_segment": 1,
+    "change_value": 1,
+    "change_owner": 1,
     "back_date": 2,
     "odd_lines": 1,
     "new_item": 1,
@@ -48,6 +50,8 @@ class Row(NamedTuple):
     quantity: int
     file: int
     segment: int | None
+    owner: int = 0
+    """Moves its basket to another customer and another channel."""
 
 
 class Basket(set):
@@ -126,7 +130,8 @@ class Warehouse:
             "items": row.items,
             "ts": row.ts,
             "store": value(self.traits.segments or "counted", row.segment),
-            "customer": row.tid and (row.tid * 7 % 11 or None),
+            "customer": row.tid and ((row.tid * 7 + row.owner) % 11 or None),
+            "channel": row.tid and [None, "web", "shop"][(row.tid + row.owner) % 3],
             "quantity": row.quantity,
             "status": {-1: "void", 1: "Sold"}.get(row.quantity, "sold"),
             "part": row.file,
@@ -221,7 +226,9 @@ class Warehouse:
     def late_line(self):
         row = self.some_row()
         ts = self.rng.choice([row.ts, self.now])
-        self.rows.append(Row(row.tid, self.some_item(), ts, 2, self.some_file(), row.segment))
+        self.rows.append(
+            row._replace(items=self.some_item(), ts=ts, quantity=2, file=self.some_file())
+        )
 
     def repeat_line(self):
         self.rows.append(self.some_row()._replace(file=self.some_file()))
@@ -245,12 +252,22 @@ class Warehouse:
         """The basket may then lie in two."""
         self.edit(self.some_row(), segment=self.rng.choice([0, 1, 2, None]))
 
+    def change_value(self):
+        row = self.some_row()
+        self.edit(row, quantity=row.quantity + 1 if row.quantity > 1 else row.quantity * 3)
+
+    def change_owner(self):
+        tid, owner = self.some_row().tid, self.rng.randint(1, 10)
+        self.rows = [row._replace(owner=owner) if row.tid == tid else row for row in self.rows]
+
     def odd_lines(self):
         """Lines without a tid, without a time and without an item."""
         file = self.some_file()
         self.rows += [
             Row(None, self.some_item(), START, 2, file, 0),
-            Row(self.some_row().tid, self.some_item(), None, 2, file, 0),
+            self.some_row()._replace(
+                items=self.some_item(), ts=None, quantity=2, file=file, segment=0
+            ),
             Row(next(self.tids), (None,), self.now, 2, file, 0),
         ]
 

@@ -1,0 +1,76 @@
+"""A question's measures beside the count, added up for a set when it is first asked for."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, literal, rows_of, union
+from incdb.mining.kernel import Baskets, Measure
+from incdb.mining.question import Question
+from incdb.mining.sums import SIZE, Counts, Customers, Value
+from incdb.storage.details import Details
+from incdb.storage.tallies import TallyTable
+
+
+def measures_of(question: Question, details: Details) -> dict[str, Measure]:
+    """What a question needs added up, by name. Most need nothing."""
+    found: list[Measure] = []
+    if question.noun in ("itemset", "rule"):
+        found += [Customers()] if "customer" in details.keys else []
+        found += [Value(details.value_type)] if details.value_type else []
+    if question.adjust or question.substitution:
+        found.append(Counts(tuple(_stratum(each, details) for each in question.adjust)))
+    if question.substitution:
+        found.append(Counts(name="pairs"))
+    return {measure.name: measure for measure in found}
+
+
+def _stratum(stratum: str, details: Details) -> str:
+    for key, column in details.keys.items():
+        if key != "customer" and column == stratum:
+            return key
+    return SIZE if stratum == "size" else f"date_trunc({literal(stratum)}, start)"
+
+
+class Tallies:
+    """A query's are in scratch tables. A view keeps its own, and adds each increment to them."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        measures: dict[str, Measure],
+        baskets: Callable[[], Baskets],
+        table: Callable[[str], Sql] | None = None,
+        slack: Fraction = Fraction(0),
+    ):
+        """`baskets` is called only if a sum is not known. `table` names a view's tables."""
+        self.engine, self.measures, self.slack = engine, measures, slack
+        self._baskets, self._is_new = cache(baskets), set() if table else set(measures)
+        self.tables = {
+            name: TallyTable.named(engine, name, table or engine.scratch) for name in measures
+        }
+
+    def forget(self, name: str) -> None:
+        """Start a view's tally anew. Its tables are made by the next call of `sums`."""
+        self._is_new.add(name)
+
+    def sums(self, name: str, sets: Sql, spare: Sql | None = None) -> Sql:
+        """Rows (key, …, n) that have the sums of some `sets` (key, segment, items), or none for 0.
+
+        If the baskets must be read for that, the `spare` sets are added up too, which a later
+        refresh is likely to need.
+        """
+        table, measure = self.tables[name], self.measures[name]
+        if is_new := name in self._is_new:
+            table.clear()
+        missing = table.unknown(sets)
+        if missing.size or is_new:
+            self.engine.report(f"adding up {name}")
+            if spare and self.slack:
+                more = rows_of(spare, columns="key, segment, items")
+                missing = table.unknown(union([rows_of(missing), more]))
+            table.add_sums(self._baskets().add_up(self.engine, measure, missing), are_first=is_new)
+            table.add_sets(missing)
+            self._is_new.discard(name)
+        return table.sums

@@ -1,0 +1,73 @@
+"""What a basket has beside its items, where the source names it.
+
+| of a line | of a basket |
+| --- | --- |
+| `customer`, `stratum0`, … | the same. Its lines must agree, but a NULL agrees with anything |
+| `amount` | `line_items` and `amounts`, two lists with a place for each line |
+| `ts` | `start`, its first time |
+"""
+
+from dataclasses import dataclass, field
+
+from incdb.engine.failures import source_error
+from incdb.engine.sql import literal
+from incdb.sources.source import Source
+from incdb.sources.types import Types, parts
+
+_LISTS = ["line_items", "amounts"]
+
+
+@dataclass(frozen=True)
+class Details:
+    """The default is none. Each method gives columns to add to a SELECT."""
+
+    keys: dict[str, str] = field(default_factory=dict)
+    """The columns that have one value in a basket, and their names in the source."""
+    value_type: str | None = None
+    has_start: bool = False
+    tid_parts: int = 0
+
+    @staticmethod
+    def of(source: Source, types: Types) -> "Details":
+        keys = {key: column for key, (column, _) in source.details.items() if key != "amount"}
+        return Details(keys, dict(types.details).get("amount"), source.keeps_start, len(source.tid))
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of a basket."""
+        return [*self.keys, *self.lists, *["start"] * self.has_start]
+
+    @property
+    def lists(self) -> list[str]:
+        return _LISTS if self.value_type else []
+
+    def listed(self) -> list[str]:
+        """The lists of a group of lines, whose items have an `id`."""
+        return ["list(id) AS line_items", "list(amount) AS amounts"] if self.value_type else []
+
+    def of_lines(self) -> list[str]:
+        """Aggregates that make a basket's columns of its lines."""
+        return [*self._agreed(), *self.listed(), *["min(ts) AS start"] * self.has_start]
+
+    def of_fragments(self) -> list[str]:
+        """The same of its fragments."""
+        joined = [f"flatten(list({column})) AS {column}" for column in self.lists]
+        return [*self._agreed(), *joined, *["min(ts) AS start"] * self.has_start]
+
+    def of_fragment(self) -> list[str]:
+        """The same if it has only one."""
+        return [*self.keys, *self.lists, *["ts AS start"] * self.has_start]
+
+    def compared(self, row: str = "") -> list[str]:
+        """Values that are equal in two baskets or fragments only if their lines' values are."""
+        return [f"list_sort(list_zip({row}line_items, {row}amounts))"] if self.value_type else []
+
+    def _agreed(self) -> list[str]:
+        basket = f"concat_ws(', ', {', '.join(parts('tid', self.tid_parts or 1))})"
+        agreed = []
+        for key, column in self.keys.items():
+            what = "customers" if key == "customer" else "strata for adjust"
+            told = literal(f" has two {what}: column {column!r} is ")
+            error = source_error("'Basket '", basket, told, f"min({key})", "' and '", f"max({key})")
+            agreed.append(f"if(min({key}) != max({key}), {error}, min({key})) AS {key}")
+        return agreed

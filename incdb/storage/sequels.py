@@ -1,0 +1,85 @@
+"""The baskets that `next_rules` mines: each of a customer's, together with what came next.
+
+An item has two ids, one for being in the basket and one for being in what follows. The constraint
+keeps the first kind on the left of a rule and the second on the right, and nothing else differs.
+"""
+
+from dataclasses import dataclass
+
+from incdb import cfq
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql, union
+from incdb.storage.baskets import BasketStore, Snapshot
+from incdb.storage.dictionary import Dictionary
+from incdb.storage.increment import revisited
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sequels(Dictionary):
+    """The dictionary of those baskets, which makes them from the `plain` one's."""
+
+    plain: Dictionary
+    within: str | None
+
+    @staticmethod
+    def of(plain: Dictionary, within: str | None) -> "Sequels":
+        items = sql("storage/sequels:dictionary", items=plain.items, is_next=name(cfq.IS_NEXT))
+        doubled = plain.engine.make("dictionary", items)
+        return Sequels(
+            plain.engine, doubled, plain.segments, plain.details, plain=plain, within=within
+        )
+
+    def baskets(
+        self, lines: Sql, size: int, max_size: int | None = None, *, every: bool = True
+    ) -> Table:
+        return self.derived(self.plain.baskets(lines, size, max_size))
+
+    def derived(self, baskets: Sql, ripe: Sql | None = None) -> Table:
+        """`baskets` has all of each customer's. If it lacks some customers, give their `ripe`."""
+        lists = join(f"{column} := {column}" for column in ["items", *self.details.lists])
+        slots = {
+            "baskets": baskets,
+            "lists": Sql(f"struct_pack({lists})"),
+            "tid": Sql("tid" if self.details.tid_parts else "tid.content"),
+        }
+        if self.within:
+            ripe = ripe or self._ripe(baskets)
+            later = sql("storage/sequels:within", **slots, within=self._length, ripe=ripe)
+        else:
+            later = sql("storage/sequels:next", **slots)
+        more = Sql(sql("storage/sequels:with_values") if self.details.lists else "")
+        return self.engine.make(
+            "sequels", sql("storage/sequels:joined", baskets=later, with_values=more)
+        )
+
+    def revisited(
+        self, store: BasketStore, before: Snapshot, after: Snapshot, max_size: int | None
+    ) -> Table:
+        """As `increment.revisited`. Baskets that have become old enough count as changed."""
+        ripe: dict[Snapshot, Table] = {}
+        ripening = "false"
+        if self.within:
+            ripe = {s: self._ripe(store.baskets(store.at(s), max_size)) for s in (before, after)}
+            both = Sql(f"{ripe[before]} AS old JOIN {ripe[after]} AS new USING (segment)")
+            low, high = "least(old.ripe, new.ripe)", "greatest(old.ripe, new.ripe)"
+            moved = (
+                rows_of(both, "old.ripe != new.ripe", e) for e in (f"min({low})", f"max({high})")
+            )
+            ripening = "ts > ({}) AND ts <= ({})".format(*moved)
+        rows = revisited(store, before, after, max_size, ripening)
+        return self.engine.make(
+            "sequels",
+            union(
+                rows_of(self.derived(rows_of(rows, f"weight = {weight}"), ripe.get(snapshot)))
+                for snapshot, weight in ((before, -1), (after, 1))
+            ),
+        )
+
+    @property
+    def _length(self) -> Sql:
+        return Sql(f"{literal(self.within or '')}::INTERVAL")
+
+    def _ripe(self, baskets: Sql) -> Table:
+        """Each segment's last start after which a whole `within` has gone by."""
+        each = rows_of(baskets, "isfinite(start)", f"segment, max(start) - {self._length} AS ripe")
+        return self.engine.make("ripe", Statement(f"{each} GROUP BY segment"))
