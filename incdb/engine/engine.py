@@ -11,7 +11,7 @@ import duckdb
 from incdb.engine.failures import translated
 from incdb.engine.settings import PINNED, Settings, known
 from incdb.engine.shards import Shards
-from incdb.engine.sql import Sql, name, rows_of
+from incdb.engine.sql import Sql, literal, name, rows_of
 from incdb.engine.statements import Runner, Table, Values, is_scratch
 from incdb.errors import StateError
 
@@ -101,6 +101,12 @@ class Engine(Runner):
         """Give the connection these settings for good. Not for use in a transaction."""
         self._settings.read()
         self._settings.change(settings)
+
+    def inherit_settings(self, settings: Mapping[str, str]) -> None:
+        """The same by a plain SET, as a user's was, since SET SESSION would hide their next one."""
+        self._settings.read()
+        for setting, value in self._settings.differences(settings).items():
+            self.run(f"SET {setting} = {literal(value)}")
 
     def use_settings(self, settings: Mapping[str, str]) -> None:
         """Take these as the user's until the transaction ends.

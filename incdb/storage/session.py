@@ -248,6 +248,8 @@ class Session:
         """Results keep the engine that made them, so an earlier one stays open until `close`."""
         if hasattr(self, "_state"):
             self._retired.append(self.engine)
+            with suppress(duckdb.Error):  # it may be closed
+                self._settings = self.engine.read_settings()
         engine.lock, engine.report = self.lock, self.options.progress or engine.report
         self._zone = ""
         self._state: State = State(engine, may_write=not self.options.read_only)
@@ -258,7 +260,7 @@ class Session:
                 hand_over(self._retired[-1], engine)
             self.options.init.run(engine, only_reads=not self.warehouse.holds_state)
             if self._settings and not self.warehouse.caller:  # the user's SQL may have set them
-                engine.adopt_settings(self._settings)
+                engine.inherit_settings(self._settings)
             if not (self.warehouse.caller and self.warehouse.holds_state):
                 self.options.resources.apply(engine, self._path if self._state.path else None)
         except BaseException:

@@ -146,6 +146,15 @@ def test_a_zone_outlasts_the_making_of_the_state_file(hours):
         assert items(db, row_filter="ts >= '2024-01-01'").materialize("new_year").baskets == 19
 
 
+def test_a_later_set_holds_on_either_side_of_the_making_of_the_state_file(hours):
+    with incdb.connect(hours, state=hours.with_name("state.duckdb")) as db:
+        query = items(db, row_filter="item = 'tea'")
+        db.sql("set default_collation = 'nocase'")
+        assert query.materialize("any_case").baskets == 28
+        db.sql("set default_collation = ''")
+        assert (query.baskets, query.materialize("lower_case").baskets) == (14, 14)
+
+
 def test_times_are_shown_in_the_caller_s_zone(con, db):
     con.execute(HOURS)
     view = items(db).materialize("items")
