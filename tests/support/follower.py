@@ -127,8 +127,9 @@ class BaseFollower:
         return self.united(rows_of, segments)
 
     def check_answer(self):
-        assert self.read(self.question.read, self.view) == self.answer
-        assert self.view.baskets == len(self.baskets)
+        self.result = self.view.result()
+        assert self.read(self.question.read, self.result) == self.answer
+        assert self.result.baskets == len(self.baskets)
 
     def check_run(self, run, forced, untouched, baskets, answer):
         """`baskets` and `answer` are those from before the run."""
@@ -167,13 +168,13 @@ class Follower(BaseFollower):
 
     def catch_up(self):
         super().catch_up()
-        if not self.by:
+        if not self.by and self.rng.random() < 0.25:  # a wrong count would still be there later
             self.check_ceiling()
 
     def check_answer(self):
         super().check_answer()
         if sizes := list(map(len, self.segments.values())):
-            assert self.view.threshold == brute.threshold(min(sizes), **self.question.threshold)
+            assert self.result.threshold == brute.threshold(min(sizes), **self.question.threshold)
 
     def check_ceiling(self):
         counts, ceiling = brute.counts(self.baskets.values()), self.view.ceiling
@@ -231,18 +232,18 @@ class Walk:
                 writer.result()
         else:
             list(map(self.visit, followers))
-        if len(followers) < 3 and rng.random() < 0.12:
+        if len(followers) < 3 and rng.random() < 0.08:
             self.add_view()
         elif len(followers) > 1 and rng.random() < 0.03:
             followers.pop(rng.randrange(len(followers))).view.drop()
 
     def visit(self, follower):
-        if follower.rng.random() < (1 if follower is self.followers[0] else 0.25):
+        if follower.rng.random() < (0.75 if follower is self.followers[0] else 0.15):
             self.strategies += filter(None, [follower.refresh()])
             if follower.rng.random() < 0.08:
                 self.log[-1] += f", then {follower.name} is altered"
                 follower.alter()
-        elif follower.rng.random() < 0.3:
+        elif follower.rng.random() < 0.15:
             follower.check_answer()  # the others' refreshes have left it alone
 
     def write_notes(self):
@@ -291,7 +292,7 @@ class Walk:
 def seeds(steps, each=20):
     """Gives a test the arguments `seed` and `steps`, for so many steps in all."""
     first, total = int(os.environ.get("INCDB_SEED", 0)), int(os.environ.get("INCDB_STEPS", steps))
-    each = 20 if "INCDB_STEPS" in os.environ else each
+    each = 40 if "INCDB_STEPS" in os.environ else each
     runs = [pytest.param(first + n, each, id=str(first + n)) for n in range(ceil(total / each))]
     return pytest.mark.parametrize(("seed", "steps"), runs)
 

@@ -7,6 +7,7 @@ import csv
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 
 import duckdb
 import pyarrow as pa
@@ -154,8 +155,7 @@ class Parquet(Store):
         return [row for path in paths for row in self.scan_file(path)]
 
     def scan_file(self, path):
-        rows = pq.ParquetFile(path).read(use_threads=False)
-        return rows.rename_columns([name.lower() for name in rows.column_names]).to_pylist()
+        return parquet_rows(path.read_bytes())
 
 
 class Hive(Parquet):
@@ -217,6 +217,12 @@ class Frame(Store):
 
     def refresh(self, view, strategy):
         return view.refresh(strategy, source=self.source)
+
+
+@lru_cache(maxsize=256)
+def parquet_rows(content):
+    rows = pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
+    return rows.rename_columns([name.lower() for name in rows.column_names]).to_pylist()
 
 
 def varied(rng, rows):

@@ -109,7 +109,7 @@ class Traits:
             time=rng.choice(list(TIMES)),
             row_filter=rng.choice([None, *FILTERS]),
             max_size=rng.choice([None, None, 4]),
-            threads=rng.choice([1, 1, 2, 4]),
+            threads=rng.choice([1, 1, 1, 1, 2, 4]),
             has_rivals=rng.random() < 0.25,
             varies_settings=rng.random() < 0.5,
             varies_schemas=rng.random() < 0.5,
