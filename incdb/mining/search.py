@@ -267,13 +267,8 @@ class Search:
 
     def _mine_each_shard(self, baskets: Baskets) -> bool:
         """Mine shards as NFUP's partitions if that is safe. If not, the level loop counts them."""
-        if (
-            self.keeps_border
-            or self.scope.question.by
-            or not self.engine.shards.holds(baskets.rows)
-        ):
-            return False
-        if not self._finds_all:
+        is_plain = self._finds_all and not (self.keeps_border or self.scope.question.by)
+        if not (is_plain and self.engine.shards.holds(baskets.rows)):
             return False
         size, self.work, _ = baskets.moments(self.engine)
         search_shard = partial(
