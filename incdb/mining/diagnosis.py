@@ -18,7 +18,8 @@ from incdb.mining.search import search
 from incdb.storage.per_segment import PerSegment
 from incdb.wording import counted
 
-_BUDGET = Budget(200_000)
+_BUDGET, _RULES = Budget(200_000), Budget(1_000_000)
+"""The most itemsets, and rules, that an explanation is worth."""
 _MOST_BASKETS_MINED_AGAIN = 200_000
 
 Everything = Callable[[], tuple[Scope, Baskets, PerSegment]]
@@ -88,10 +89,13 @@ def _weak_rules(scope: Scope, frequent: Frequent) -> Iterator[str]:
     for confidence in dict.fromkeys(
         [asked] * bool(question.min_lift) + [asked * 3 / 4, asked / 4, Fraction(0)]
     ):
-        relaxed = scope.asking(replace(question, min_confidence=str(confidence)), scope.budget)
+        relaxed = scope.asking(replace(question, min_confidence=str(confidence)), _RULES)
         try:
             found = answer.tested_rules(relaxed, frequent)
         except BudgetError:
+            if asked or question.min_lift:
+                lower = "min_lift or min_confidence" if question.min_lift else "min_confidence"
+                yield f"No rule of the frequent sets meets all conditions. Try a lower {lower}."
             return
         if not found.size:
             continue
