@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isqrt
 
 from incdb.engine import transit
 from incdb.engine.engine import Engine
@@ -29,6 +30,8 @@ Fetch = Callable[[Engine], dict[str, str]]
 """Gives the places where a Spark task's engine can read some files."""
 
 _SAMPLED_BYTES, _SAMPLED_FILES = 1_000_000, 100
+_FILES_PER_SCAN = 200
+"""DuckDB copies a scan's lists of constants for each of its files."""
 _UNCLEAR_AS = {"VARCHAR": r"FLOAT|DOUBLE|DECIMAL.*|TIME.*", ZONED: r"DATE|TIMESTAMP(_\w+)?"}
 """Types whose values could be any of several in another type: 7.0 is "7" as well as "7.0"."""
 
@@ -95,7 +98,11 @@ class Schema:
             groups[*odd, *file.partition, hides_index and file.path].append(file)
         if not groups:
             return rows_of(transit.nulls({**self.columns, FILE: "VARCHAR"}), "false")
-        return union(self._select_alike(alike, local, within) for alike in groups.values())
+        size = max(_FILES_PER_SCAN, 2 * isqrt(len(files)))
+        scans = (
+            alike[n : n + size] for alike in groups.values() for n in range(0, len(alike), size)
+        )
+        return union(self._select_alike(some, local, within) for some in scans)
 
     def _select_alike(
         self, files: list[DataFile], local: Mapping[str, str], within: Sql

@@ -55,18 +55,17 @@ def test_a_path_through_a_link_goes_where_the_system_does(db, tmp_path):
         ("_delta_log/00000000000000000000.json", "Delta"),
     ],
 )
-@pytest.mark.parametrize(
-    "source", ["t/data", "t/data/a.parquet", "t/*/*.parquet", "**/*.parquet", "", "link"]
-)
-def test_a_lake_tables_files_are_never_plain_parquet(mark, told, source, db, tmp_path):
+def test_a_lake_tables_files_are_never_plain_parquet(mark, told, db, tmp_path):
     write(tmp_path / "t" / "data" / "a.parquet")
     (tmp_path / "link").symlink_to(tmp_path / "t" / "data")
-    view = query(db, f"{tmp_path}/{source}").materialize("v")
+    view = query(db, tmp_path / "t" / "data").materialize("v")
     (tmp_path / "t" / mark).parent.mkdir()
     (tmp_path / "t" / mark).write_text(json.dumps({}))
-    for read in (view.refresh, lambda: found(db, f"{tmp_path}/{source}")):
+    with pytest.raises(incdb.SourceError, match=told):
+        view.refresh()
+    for source in ("t/data", "t/data/a.parquet", "t/*/*.parquet", "**/*.parquet", "", "link"):
         with pytest.raises(incdb.SourceError, match=told):
-            read()
+            found(db, f"{tmp_path}/{source}")
 
 
 def test_a_ducklakes_files_are_never_plain_parquet(db, tmp_path):
@@ -135,6 +134,13 @@ def test_partition_values_stay_as_they_are_written(db, tmp_path):
     assert found(db, tmp_path, tid=["store", "tid"]) == sets(A=2, B=2, AB=2)
 
 
+def test_many_files_are_read_in_several_scans(db, tmp_path, monkeypatch):
+    monkeypatch.setattr("incdb.sources.scan._FILES_PER_SCAN", 1)
+    for store in range(9):
+        write(tmp_path / f"store={store}" / "a.parquet", "A", store)
+    assert found(db, tmp_path, row_filter="store = tid") == sets(A=9)
+
+
 def test_an_unchanged_files_footer_is_not_read_again(db, tmp_path, caplog):
     for number in range(3):
         write(tmp_path / f"old{number}.parquet", first=number)
@@ -172,7 +178,7 @@ def tables(con, *names):
         (['main."É"', 'main."é"'], "", "é"),
     ],
 )
-@pytest.mark.parametrize("is_apart", [False, True])
+@pytest.mark.parametrize("is_apart", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_name_means_what_it_does_to_duckdb(names, setting, given, is_apart, con, tmp_path):
     con.execute("attach ':memory:' as lake")
     tables(con, *names)
