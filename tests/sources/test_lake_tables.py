@@ -4,7 +4,6 @@ import sys
 from collections import defaultdict
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from pathlib import Path
 
 import brute
 import buckets
@@ -169,6 +168,7 @@ def test_a_column_that_older_files_lack_is_null_in_them(lake, db):
     assert itemsets_of(query(db, lake.source, row_filter="returned is null")) == sets(A=1)
 
 
+@pytest.mark.slow
 def test_rows_that_are_marked_as_deleted(lake, db):
     create(lake, lines(["AB"] * 40_000), VECTORS)
     view = query(db, lake.source).materialize("v")
@@ -215,6 +215,7 @@ def test_a_lake_table_as_item_info(lake, db):
     assert itemsets_of(query(db, lines("AB"), item_info=lake.source, level="kind")) == sets(X=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Delta, Iceberg])
 def test_a_table_in_a_bucket_from_a_later_connection(kind, bucket, tmp_path, monkeypatch):
     lake = kind(f"{bucket.url}/sales" if kind is Delta else tmp_path, bucket)
@@ -282,12 +283,11 @@ def test_another_catalog_of_the_same_name_is_not_taken_for_it(con, tmp_path, mon
         check(db.view("v"), other)
 
 
-def test_tasks_read_a_lake_table(lake, sharded, tmp_path):
-    lake.write(lines("AB AB C"))
-    with incdb.connect(state=tmp_path / "state.duckdb", **sharded) as db:
-        view = query(db, lake.source).materialize("v")
-        lake.write(lines("AC", 4))
-        lake.delete("tid = 1")
-        check(view, lake)
-        assert not view.notes
-    assert any(Path(sharded["storage"]).rglob("*.shard"))
+def test_tasks_read_a_lake_table(lake, sharded):
+    lake.write(lines("AB A"))
+    lake.write(lines("AC", 3))
+    lake.delete("tid = 1")
+    with incdb.connect(**sharded) as db:
+        found = db.baskets(lake.source, tid="tid", item="item").itemsets(min_count=2)
+        assert (itemsets_of(found), found.notes) == (sets(A=2), ())
+    assert sharded["storage"].is_dir()

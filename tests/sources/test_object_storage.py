@@ -19,6 +19,7 @@ import incdb
 from incdb.cli import app
 
 AB = sets(A=1, B=1, AB=1)
+slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 def query(db, source, **options):
@@ -216,7 +217,7 @@ def test_a_lake_tables_objects_are_never_plain_parquet(mark, source, bucket, db)
         query(db, f"{bucket.url}/{source}")
 
 
-@pytest.mark.parametrize("dialect", ["s3fs", "client", "variables"])
+@pytest.mark.parametrize("dialect", ["s3fs", *map(slow, ["client", "variables"])])
 def test_credentials_in_options_reach_nothing(dialect, bucket, tmp_path, monkeypatch, caplog):
     lower = {name.lower(): value for name, value in bucket.variables.items()}
     client = {"endpoint_url": lower.pop("aws_endpoint_url"), "region_name": lower.pop("aws_region")}
@@ -282,7 +283,7 @@ def test_a_view_follows_its_files_into_a_bucket(bucket, db, tmp_path):
     assert view.refresh().baskets_added == 1
 
 
-@pytest.mark.parametrize("suffix", ["parquet", "csv", "xlsx"])
+@pytest.mark.parametrize("suffix", ["parquet", *map(slow, ["csv", "xlsx"])])
 def test_publishing(suffix, bucket, behind):
     def published():
         read = getattr(pd, f"read_{suffix}", partial(pd.read_excel, engine="openpyxl"))

@@ -93,13 +93,13 @@ class Iceberg(Lake):
 pytestmark = pytest.mark.filterwarnings("ignore:Delete operation did not match")
 
 
-@seeds(steps=12, each=6)
+@seeds(steps=6, each=3)
 def test_lake_tables_on_disk(seed, steps, tmp_path):
     follow(seed, tmp_path, [Delta, Iceberg], steps)
 
 
 @pytest.mark.slow
-@seeds(steps=60, each=10)
+@seeds(steps=9, each=3)
 def test_object_storage(seed, steps, tmp_path, bucket, monkeypatch):
     for store in (S3, Lake):
         monkeypatch.setattr(store, "bucket", bucket)

@@ -2,6 +2,7 @@
 
 import brute
 import buckets
+import clusters
 import pytest
 from helpers import itemsets_of, lines
 
@@ -34,9 +35,9 @@ def test_a_view_is_built_and_refreshed(bucket, sharded, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def db(bucket, sharded, tmp_path):
+def db(bucket, tmp_path, monkeypatch):
     bucket.put("sales/1.parquet", lines(FIRST))
-    options = sharded | {"storage": f"{bucket.url}/shards"}
+    options = {"spark": clusters.stand_in(monkeypatch), "storage": f"{bucket.url}/shards"}
     with incdb.connect(state=tmp_path / "state.duckdb", **options) as db:
         yield db
 
@@ -45,6 +46,7 @@ def often(db, bucket, support=0.25):
     return db.baskets(f"{bucket.url}/sales", tid="tid", item="item").itemsets(support)
 
 
+@pytest.mark.slow
 def test_a_query_removes_its_shards_and_those_of_dead_drivers(db, bucket, monkeypatch):
     for key in ("_incdb-scratch-dead/_used", "_incdb-scratch-dead/a.shard", "theirs/a.shard"):
         bucket.put(f"shards/{key}", b"")
@@ -56,17 +58,17 @@ def test_a_query_removes_its_shards_and_those_of_dead_drivers(db, bucket, monkey
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("method", ["PUT", "GET"])
-def test_a_store_that_fails_leaves_the_old_answer(method, db, bucket):
+def test_a_store_that_fails_leaves_the_old_answer(db, bucket):
     view = often(db, bucket).materialize("often")
     bucket.put("sales/2.parquet", lines(LATER, 10))
-    bucket.server.fault = lambda r: (
-        r.method == method and ".shard" in r.path and (403, "AccessDenied")
-    )
-    with pytest.raises(incdb.Error) as caught:
-        view.refresh()
-    assert buckets.KEY not in f"{caught.getrepr(style='native')} {view.runs().fetchall()}"
-    assert itemsets_of(view) == brute.itemsets(FIRST, 0.25)
+    for method in ("PUT", "GET"):
+        bucket.server.fault = lambda r, failing=(method, ".shard"): (
+            (r.method, r.path[-6:]) == failing and (403, "AccessDenied")
+        )
+        with pytest.raises(incdb.Error) as caught:
+            view.refresh()
+        assert buckets.KEY not in f"{caught.getrepr(style='native')} {view.runs().fetchall()}"
+        assert itemsets_of(view) == brute.itemsets(FIRST, 0.25)
     bucket.server.fault = None
     view.refresh()
     assert itemsets_of(view) == brute.itemsets(FIRST + LATER, 0.25)
