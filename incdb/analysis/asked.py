@@ -12,7 +12,7 @@ from sqlglot import exp
 from incdb import cfq
 from incdb.engine.sql import rows_of
 from incdb.mining.fresh import Segment, Summary, segments_of
-from incdb.mining.question import Question
+from incdb.mining.question import Question, Sequel
 from incdb.mining.survey import census
 from incdb.sources.location import Location
 from incdb.sources.source import Source
@@ -44,7 +44,9 @@ def of_query(source: Source, max_size: int | None, question: Question, summary: 
         **summary.words,
         "Filter": source.row_filter and f"only lines where {_shown_sql(source.row_filter)}",
         "Left out": max_size and _oversized(summary.oversized, max_size),
-        "Segments": question.by and _segments(question.segment_noun, summary),
+        "Segments": question.by and _segments(question, summary),
+        "Later": question.sequel and _sequel(question.sequel),
+        "Like baskets": question.adjust and f"those of the same {' and '.join(question.adjust)}",
         "Thresholds": ", ".join(_thresholds(question, summary)),
         "Constraint": question.where and _constraint(question),
         "Kept": "; ".join(filter(None, [*_trimming(question), summary.words.get("Kept")])),
@@ -84,9 +86,14 @@ def measured(view: StoredView, summary: Summary) -> Summary:
 
 
 def _source(source: Source) -> str:
-    basket = " and ".join(source.tid) or "each row"
-    item = source.level.level if source.level else source.item * (source.layout == "long")
-    return f"{_place(source.location)} (basket: {basket}{f', item: {item}' * bool(item)})"
+    roles = {
+        "basket": " and ".join(source.tid) or "each row",
+        "item": source.level.level if source.level else source.layout == "long" and source.item,
+        "customer": source.customer,
+        "value": source.value,
+    }
+    columns = ", ".join(f"{role}: {column}" for role, column in roles.items() if column)
+    return f"{_place(source.location)} ({columns})"
 
 
 def _place(location: Location) -> str:
@@ -125,17 +132,33 @@ def _oversized(baskets: int | None, max_size: int) -> str:
     return f"any baskets {items}" if baskets is None else f"{counted(baskets, 'basket')} {items}"
 
 
-def _segments(by: str, summary: Summary) -> str:
+def _segments(question: Question, summary: Summary) -> str:
     segments, when = summary.segments, "; in the last period" if summary.analysis else ""
     named = [
-        f"{segment.name} ({counted(segment.baskets, 'basket')}, threshold {segment.threshold:,})"
+        f"{segment.name} ({counted(segment.baskets, 'basket')}"
+        + (")" if question.substitution else f", threshold {segment.threshold:,})")
         for segment in segments[:_SEGMENTS_NAMED]
     ]
     rest = [f"and {len(segments) - len(named):,} more"] if segments[len(named) :] else []
-    return f"each {by} on its own{f'{when}: ' * bool(named)}{', '.join(named + rest)}"
+    largest = f"{when}: {', '.join(named + rest)}" if named else ""
+    return f"each {question.segment_noun} on its own{largest}"
+
+
+def _sequel(sequel: Sequel) -> str:
+    if sequel.within is None:
+        return "the customer's next basket. Only baskets that have one are counted"
+    return (
+        f"the customer's baskets within {sequel.within}. Only baskets at least that much older "
+        "than the newest are counted"
+    )
 
 
 def _thresholds(question: Question, summary: Summary) -> Iterator[str]:
+    if pairs := question.substitution:
+        yield f"two items of the same {pairs.within}"
+        yield f"an expected count of at least {_number(pairs.min_expected)}"
+        yield f"a lift of at most {_number(pairs.max_lift)}"
+        return
     whose = "a period's" if summary.analysis else "its segment's" if question.by else "all"
     counts = (
         [f"{_percent(question.min_support)} of {whose} baskets"] if question.min_support else []
@@ -147,7 +170,13 @@ def _thresholds(question: Question, summary: Summary) -> Iterator[str]:
     if question.min_confidence and Fraction(question.min_confidence):
         yield f"a confidence of at least {_percent(question.min_confidence)}"
     if question.min_lift:
-        yield f"a lift of at least {float(Fraction(question.min_lift)):g}"
+        yield f"a lift of at least {_number(question.min_lift)}"
+    if question.min_customers:
+        yield f"at least {counted(question.min_customers, 'customer')}"
+
+
+def _number(fraction: str) -> str:
+    return f"{float(Fraction(fraction)):g}"
 
 
 def _percent(share: str) -> str:

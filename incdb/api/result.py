@@ -152,9 +152,18 @@ class Tabular(ABC):
         comparison: "Tabular | None" = None,
         digest: "Tabular | None" = None,
         related: "Tabular | None" = None,
+        substitutes: "Tabular | None" = None,
+        next_rules: "Tabular | None" = None,
     ) -> None:
         """Write one HTML file that works offline, with a further section for each answer given."""
-        given = {"related": related, "digest": digest, "trends": trends, "comparison": comparison}
+        given = {
+            "related": related,
+            "substitutes": substitutes,
+            "next_rules": next_rules,
+            "digest": digest,
+            "trends": trends,
+            "comparison": comparison,
+        }
         extras = {
             kind: answer.result()._whole if isinstance(answer, Tabular) else answer
             for kind, answer in given.items()
@@ -237,7 +246,9 @@ class Result(Tabular):
 
     def heading(self) -> str:
         baskets, threshold = counted(self.summary.baskets, "basket"), self.summary.threshold
-        usual = f"from {baskets}, at a count of {threshold:,} or more"
+        usual = f"from {baskets}"
+        if self._noun != "pair" or threshold > 1:  # substitutes may never meet
+            usual += f", at a count of {threshold:,} or more"
         return f"{counted(len(self), self._noun)} {self._heading or usual}"
 
     def to_mlxtend(self) -> "pandas.DataFrame":

@@ -46,6 +46,8 @@ def report(
         typer.Option(help="Add what changed in the last whole day, week, ….", metavar="UNIT"),
     ] = None,
     related: Annotated[str | None, _another("related items")] = None,
+    substitutes: Annotated[str | None, _another("substitutes")] = None,
+    next_rules: Annotated[str | None, _another("next rules")] = None,
 ) -> None:
     """Write a view as one HTML file, with charts, that works offline."""
     if (before is None) != (after is None):
@@ -54,7 +56,7 @@ def report(
         view = db.view(name)
         trends = view.trends(since, period) if since or period else None
         comparison = view.compare(before, after) if before and after else None
-        views = {"related": related}
+        views = {"related": related, "substitutes": substitutes, "next_rules": next_rules}
         view.report(
             output,
             title=title,

@@ -71,6 +71,7 @@ _OF_ITEMSETS = {"count": Term("count", "baskets with all the items")}
 _ADJUSTED = {
     "lift": Term("ratio", "times as often as in like baskets"),
     "plain_lift": Term("ratio", "lift against all baskets"),
+    "p_value": Term("p", "chance of so many by luck, in like baskets"),
     "expected": Term("amount", "count that like baskets would give"),
 }
 

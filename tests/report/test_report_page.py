@@ -202,6 +202,30 @@ def test_a_link_leads_to_a_products_partners(show, db):
     expect(partners.get_by_role("status")).to_have_text("1–4 of 4 pairs")
 
 
+def test_substitutes_and_next_purchases(show, con, db):
+    sell(con, [["cola", "gin"], ["fizz", "gin"]] * 12)
+    info = pd.DataFrame({"item": ["cola", "fizz", "gin"], "type": ["soda", "soda", "spirit"]})
+    lines = "SELECT *, (tid - 1) // 2 AS card, 1.5 AS paid FROM sales"
+    columns = {"tid": "tid", "item": "item", "time": "ts", "customer": "card", "value": "paid"}
+    sales = db.baskets(lines, **columns, item_info=info)
+    page = show(
+        sales.rules(0.5, min_confidence=0.9, adjust="size", min_customers=2),
+        at="#item=cola",
+        substitutes=sales.substitutes("type").materialize("swaps"),
+        next_rules=sales.next_rules(0.5, min_confidence=0.5, where="count(S) = 2"),
+    )
+    rules, swaps, later = page.locator("section").all()
+    assert [column(rules, name) for name in ("customers", "value")] == [["12"], ["36"]]
+    expect(rules).to_contain_text("Like basketsthose of the same size")
+    expect(rules).to_contain_text("at least 2 customers")
+    assert swaps.locator(".heading").inner_text() == "1 pair from 24 baskets."
+    assert swaps.locator("td").all_text_contents() == ["colafizz", "0", "6", "0.00", "< 0.001"]
+    expect(swaps).to_contain_text("two items of the same type, an expected count of at least 5")
+    assert column(later, "they buy") == ["fizz", "gin"]
+    expect(later).to_contain_text("the customer's next basket")
+    assert page.locator("th.segment").count() == 0
+
+
 def test_back_restores_the_search_the_table_and_the_focus(show, load):
     page = show(load(PLAIN).rules(min_count=1, min_confidence=0))
     page.get_by_role("button", name="confidence").click()

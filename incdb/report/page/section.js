@@ -172,6 +172,7 @@ class Section {
   onSegment() {
     const [name, baskets, threshold] = this.data.segments.find(([name]) => name === this.chosen("segment")) ?? [];
     const when = ["comparison", "digest", "trends"].includes(this.data.kind) ? " in the last period" : "";
-    return name !== undefined && `${name} has ${counted(baskets, "basket")}${when}, and a row needs ${whole(threshold)} of them.`;
+    const needed = this.data.kind === "substitutes" ? "" : `, and a row needs ${whole(threshold ?? 0)} of them`;
+    return name !== undefined && `${name} has ${counted(baskets, "basket")}${when}${needed}.`;
   }
 }
