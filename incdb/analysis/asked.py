@@ -159,7 +159,8 @@ def _thresholds(question: Question, summary: Summary) -> Iterator[str]:
         yield f"an expected count of at least {_number(pairs.min_expected)}"
         yield f"a lift of at most {_number(pairs.max_lift)}"
         return
-    whose = "a period's" if summary.analysis else "its segment's" if question.by else "all"
+    every = "the counted" if question.sequel else "all"
+    whose = "a period's" if summary.analysis else "its segment's" if question.by else every
     counts = (
         [f"{_percent(question.min_support)} of {whose} baskets"] if question.min_support else []
     )
