@@ -10,7 +10,16 @@ from incdb.mining.measures import FORMULAS
 ROWS = 10
 _ITEMS = 12
 _WIDEST_CELL = 60
-_SHARES = ("score", "hit_rate", "coverage")
+_MEASURES = {
+    *FORMULAS,
+    "score",
+    "hit_rate",
+    "coverage",
+    "q_value",
+    "excess",
+    "expected",
+    "plain_lift",
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +70,7 @@ def _cell(column: str, value: object) -> str:
         shown = ["NULL" if item is None else str(item) for item in value[:_ITEMS]]
         rest = [f"… {len(value):,} in all"] if value[_ITEMS:] else []
         return f"[{', '.join(shown + rest)}]"
-    is_measure = column.removesuffix("_before").removesuffix("_after") in (*FORMULAS, *_SHARES)
+    is_measure = column.removesuffix("_before").removesuffix("_after") in _MEASURES
     if isinstance(value, float) and is_measure:
         return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
     return "NULL" if value is None else str(value)

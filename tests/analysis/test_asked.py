@@ -99,3 +99,10 @@ def test_trends_say_what_their_periods_are(con, load):
     )
     recent = view.trends().question["Periods"]
     assert recent.startswith("0 is the 4 baskets before; 1 is 5 baskets, last added.")
+
+
+def test_related_items_are_printed_with_their_question(load):
+    printed = repr(load("AB AB C").related(n=1))
+    assert printed.startswith("2 pairs from 3 baskets\n")
+    assert " 0.04587 " in printed  # (2 - 0.8) / ((2 + 20) * 2**0.25), rounded
+    assert printed.endswith("Kept: each item's 1 best partner by score")
