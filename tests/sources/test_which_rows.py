@@ -244,6 +244,17 @@ def test_each_file_of_item_info_must_have_what_is_used(argument, db, tmp_path):
         found(db, tmp_path / "sales.parquet", item_info=tmp_path / "info", **{argument: "name"})
 
 
+def test_each_file_of_item_info_must_have_what_where_reads(db, tmp_path):
+    write(tmp_path / "info" / "a.parquet", {"item": ["A"], "price": [1]})
+    sales = db.baskets(lines("AB"), tid="tid", item="item", item_info=tmp_path / "info")
+    cheap = sales.itemsets(min_count=1, where="max(S.price) < 5")
+    view = cheap.materialize("v")
+    write(tmp_path / "info" / "b.parquet", {"item": ["B"], "cost": [1]})
+    for read in (view.refresh, cheap.fetchall):
+        with pytest.raises(incdb.SourceError, match=r"'price' in .*b\.parquet"):
+            read()
+
+
 def test_a_table_offers_its_rowid_unless_a_column_hides_it(con, db):
     con.execute("create table plain (tid int, item text); create view seen as from plain")
     con.execute("create table hidden (tid int, item text, RowId int)")
