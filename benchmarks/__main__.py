@@ -13,6 +13,7 @@ from benchmarks.bench import Bench
 from benchmarks.data import AbsentError, Data
 from benchmarks.report import HEADER, Row, hardware
 from benchmarks.suites import (
+    acting,
     constraints,
     daily,
     mining,
@@ -47,6 +48,7 @@ ORDER: tuple[Benchmark, ...] = (
     shapes.ids,
     shapes.catalogue,
     shapes.segments,
+    acting.acting,
     shapes.since_first_release,
     daily.replay,
     daily.state,

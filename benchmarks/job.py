@@ -11,6 +11,8 @@ import pyarrow as pa
 
 Files = tuple[Path, ...]
 
+_TALLIES = ("customers", "value", "expected")
+
 
 @dataclass(frozen=True)
 class Job:
@@ -27,6 +29,9 @@ class Job:
     item_info: Path | None = None
     where: str | None = None
     by: str | None = None
+    customer: str | None = None
+    value: str | None = None
+    adjust: str | None = None
     first_release: bool = False  # incdb 0.1 answers it
     threads: int | None = None
     memory_limit: str | None = None
@@ -96,6 +101,7 @@ class Measure:
         items = ", ".join(f"list_sort({side}::VARCHAR[])::VARCHAR" for side in sides)
         if "related" in self.answer.column_names:
             items = "item, related, rank"
+        items += "".join(f", {c}" for c in _TALLIES if c in self.answer.column_names)
         digest = f"count(*), coalesce(sum(hash(concat_ws(' ', {items}, \"count\"))), 0)"
         with duckdb.connect() as connection:
             [(rows, total)] = connection.from_arrow(self.answer).aggregate(digest).fetchall()

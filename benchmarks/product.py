@@ -124,7 +124,8 @@ def _connect(job: Job, **place: Any) -> Any:
 
 def _query(db: Any, job: Job, source: object) -> Any:
     info = str(job.item_info) if job.item_info else None
-    baskets = db.baskets(source, tid=job.tid, item=job.item, time=job.time, item_info=info)
+    more = {name: getattr(job, name) for name in ("customer", "value") if getattr(job, name)}
+    baskets = db.baskets(source, tid=job.tid, item=job.item, time=job.time, item_info=info, **more)
     if job.partners:
         return baskets.related(job.partners, where=job.where, by=job.by)
     options = {
@@ -133,6 +134,8 @@ def _query(db: Any, job: Job, source: object) -> Any:
         "where": job.where,
         "by": job.by,
     }
+    if job.adjust:
+        options["adjust"] = job.adjust
     if job.min_confidence:
         return baskets.rules(**options, min_confidence=job.min_confidence)
     return baskets.itemsets(**options)

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
-from incdb.mining.classes import Classes
+from incdb.mining.classes import ANY_CUT, Classes
 from incdb.mining.kernel import Baskets, Measure
 from incdb.sources.types import is_float
 
 SIZE = "len(items)"
 """The stratum of a basket's size."""
 
+_NO_SUMS = Statement("SELECT 0 AS node, 0::BIGINT AS n LIMIT 0")
+_WORDS_AT_ONCE = 2**20
+_MOST_BLOCKS = 64
 _SMALL_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER")
 
 
@@ -27,10 +30,12 @@ class Value(Measure):
         """Floats are added as decimals, whose sum is the same in any order and after any change."""
         exact = Sql("DECIMAL(38, 12)" if is_float(self.kind) else self.total_type)
         priced = sql("mining/sums:priced", baskets=baskets.rows, weight=baskets.weight, type=exact)
-        classes = Classes(engine, sets)
-        cuts = classes.cuts(engine.make("priced", priced), ["line_items", "amounts", "weight"])
-        held = classes.held(engine.make("members", sql("mining/sums:amounts", cuts=cuts)))
-        sums = rows_of(held, columns="node, sum(amount) AS n")
+        classes = Classes(engine, sets, priced, {c: c for c in ("line_items", "amounts", "weight")})
+        items = rows_of(classes.cuts(), columns="*, unnest(cut) AS id")
+        members = sql("mining/sums:amounts", items=items, groups=Sql("class, root, id"))
+        longer = rows_of(classes.held(engine.make("members", members)), columns="node, amount")
+        singles = sql("mining/sums:amounts", items=classes.singles(), groups=Sql("node"))
+        sums = rows_of(union([singles, longer]), columns="node, sum(amount) AS n")
         return classes.by_key(Statement(f"{sums} GROUP BY node"))
 
     @property
@@ -50,11 +55,40 @@ class Customers(Measure):
     is_per_customer = True
 
     def add_up(self, engine: Engine, baskets: Baskets, sets: Sql) -> Statement:
+        """Each customer is a bit. They are taken a block at a time, so that few are in memory."""
         seated = sql("mining/sums:seated", baskets=baskets.rows, weight=baskets.weight)
-        classes = Classes(engine, sets)
-        cuts = engine.make("cuts", classes.cuts(engine.make("seated", seated), ["seat", "weight"]))
-        held = classes.held(classes.members(cuts))
-        return classes.by_key(sql("mining/sums:customers", seats=cuts, held=held))
+        table = engine.make("seated", seated)
+        classes = Classes(engine, sets, table, {"seat": "seat"})
+        cuts, singles = (
+            engine.make("cuts", classes.cuts()),
+            engine.make("singles", classes.singles()),
+        )
+        held = engine.make(
+            "held", rows_of(classes.held(classes.members(cuts)), columns="class, node")
+        )
+        nodes, sums = classes.trie.size + 1, engine.make("sums", _NO_SUMS)
+        extents = rows_of(table, columns="weight, min(seat), max(seat) + 1")
+        for weight, first, end in engine.run(f"{extents} GROUP BY weight"):
+            needed = (end - first) // 64 + 1
+            rows = min(needed, max(_WORDS_AT_ONCE // nodes, needed // _MOST_BLOCKS, 1))
+            for start in range(first, end, 64 * rows):
+                is_in = f"seat >= {start} AND seat < {min(start + 64 * rows, end)}"
+                seats = f"* REPLACE (seat - {start} AS seat)"
+                block = {
+                    "cuts": rows_of(cuts, is_in, seats),
+                    "singles": rows_of(singles, is_in, seats),
+                }
+                counts = sql(
+                    "mining/sums:customers",
+                    **block,
+                    held=held,
+                    nodes=nodes,
+                    rows=rows,
+                    weight=weight,
+                )
+                with engine.direct_grouping(min(8 * nodes * rows, 8 * _WORDS_AT_ONCE)):
+                    engine.insert(sums, counts)
+        return classes.by_key(rows_of(sums))
 
 
 @dataclass(frozen=True)
@@ -70,23 +104,21 @@ class Counts(Measure):
         return [f"stratum{number}" for number in range(len(self.strata))]
 
     def add_up(self, engine: Engine, baskets: Baskets, sets: Sql) -> Statement:
-        strata = [f"{value} AS {c}" for value, c in zip(self.strata, self.columns, strict=True)]
-        columns = join(["segment", "items", f"{baskets.weight} AS weight", *strata])
-        rows, classes = (
-            engine.make("baskets", rows_of(baskets.rows, columns=columns)),
-            Classes(engine, sets),
-        )
+        strata = dict(zip(self.columns, self.strata, strict=True))
+        table = engine.held("baskets", baskets.rows)
+        classes = Classes(engine, sets, table, {"weight": baskets.weight, **strata})
 
         def summed(rows: Sql, key: str, n: str, *more: str) -> Statement:
-            groups = join([key, *self.columns])
+            groups = join([key, *strata])
             sums = rows_of(rows, columns=join([groups, f"sum({n})::BIGINT AS n", *more]))
             return Statement(f"{sums} GROUP BY {groups}")
 
-        cuts = classes.cuts(rows, ["weight", *self.columns])
-        shares = summed(cuts, "class", "weight", "any_value(root) AS root, any_value(cut) AS cut")
-        each = engine.make("shares", shares)
-        held = Sql(f"{each} JOIN ({classes.held(classes.members(each))}) USING (class)")
+        shares = engine.make("shares", summed(classes.cuts(), "class", "weight", ANY_CUT))
+        held = Sql(f"{shares} JOIN ({classes.held(classes.members(shares))}) USING (class)")
+        nodes = union([summed(classes.singles(), "node", "weight"), summed(held, "node", "n")])
+        named = (f"{value} AS {column}" for column, value in strata.items())
+        each = rows_of(table, columns=join(["segment", f"{baskets.weight} AS weight", *named]))
         empty = Sql(
-            f"{rows} JOIN ({rows_of(sets, 'len(items) = 0', 'key, segment')}) USING (segment)"
+            f"({each}) JOIN ({rows_of(sets, 'len(items) = 0', 'key, segment')}) USING (segment)"
         )
-        return union([classes.by_key(summed(held, "node", "n")), summed(empty, "key", "weight")])
+        return union([classes.by_key(nodes), summed(empty, "key", "weight")])

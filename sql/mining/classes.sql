@@ -3,27 +3,27 @@
 -- name: masks
 -- Reads sets; gives each first item a bit for itself and for each of its partners. Where there are
 -- more ids than bits, a few other items slip through, which no set then asks for.
-SELECT
-    root,
-    md5_number('root ' || root) AS salt,
-    bitstring_agg(id & {last_bit}, 0, {last_bit}) AS mask,
-    count(*) = 1 AS is_alone
+SELECT root, md5_number('root ' || root) AS salt, bitstring_agg(id & {last_bit}, 0, {last_bit}) AS mask
 FROM (SELECT DISTINCT items[1] AS root, unnest(items) AS id FROM {sets})
 GROUP BY root
 
 -- name: cuts
--- Reads baskets; gives each one once for each first item in it, with its `cut` and that one's key.
+-- Reads baskets; gives each one once for each first item that it holds with a partner, with its
+-- `cut` and the key of that.
 SELECT xor(salt, list_bit_xor(list_select({codes}, cut))) AS class, root, cut, {carried}
 FROM (
     SELECT salt, root, list_filter(items, lambda id: get_bit(mask, id & {last_bit})::BOOLEAN) AS cut, {carried}
     FROM (SELECT unnest(items) AS root, items, {carried} FROM {baskets})
-    JOIN (SELECT root, salt, mask FROM {masks} WHERE NOT is_alone) USING (root)
+    JOIN {masks} USING (root)
     OFFSET 0
 )
-UNION ALL
-SELECT salt, root, [root], {carried}
-FROM (SELECT unnest(items) AS root, {carried} FROM {baskets})
-JOIN (SELECT root, salt FROM {masks} WHERE is_alone) USING (root)
+WHERE len(cut) > 1
+
+-- name: singles
+-- Reads baskets; gives each one once for each set of one item that it holds.
+SELECT node, id, {carried}
+FROM (SELECT unnest(items) AS id, {carried} FROM {baskets})
+JOIN (SELECT node, id FROM {trie} WHERE size = 1 AND key IS NOT NULL) USING (id)
 
 -- name: trie
 -- Reads sets; gives a node for each way that one begins, with its parent and its last item. A node

@@ -16,10 +16,10 @@ SELECT
 FROM (SELECT items, line_items, {weight} AS weight, amounts::{type}[] AS exact FROM {baskets})
 
 -- name: amounts
--- Reads cuts of priced baskets; gives each item of each class the sum of its amounts.
-SELECT class, root, id, sum(weight * amounts[list_position(line_items, id)]) AS amount
-FROM (SELECT class, root, unnest(cut) AS id, line_items, amounts, weight FROM {cuts})
-GROUP BY class, root, id
+-- Reads items of priced baskets; gives each group of them the sum of their amounts.
+SELECT {groups}, sum(weight * amounts[list_position(line_items, id)]) AS amount
+FROM {items}
+GROUP BY {groups}
 
 -- name: seated
 -- Reads baskets; gives each customer a seat. A basket without one has a seat of its own. The
@@ -31,12 +31,15 @@ FROM (
 )
 
 -- name: customers
--- Reads the seats in each class, and the nodes that each holds; gives each node's number of seats.
-SELECT node, sum(weight * bit_count(word))::BIGINT AS n
+-- Reads the nodes that some seats hold, in one block of rows of 64; gives each node's number of
+-- seats. The modulos change no value: they tell DuckDB the ranges, so that it can group in an array.
+SELECT node::INTEGER AS node, {weight} * sum(bit_count(word))::BIGINT AS n
 FROM (
-    SELECT node, weight, row, bit_or(bit) AS word
-    FROM (SELECT class, weight, seat >> 6 AS row, 1::UBIGINT << (seat & 63)::UTINYINT AS bit FROM {seats})
-    JOIN (SELECT class, node FROM {held}) USING (class)
-    GROUP BY node, weight, row
+    SELECT
+        node::UINTEGER % {nodes}::UINTEGER AS node,
+        (seat >> 6)::UINTEGER % {rows}::UINTEGER AS row,
+        bit_or(1::UBIGINT << (seat & 63)::UTINYINT) AS word
+    FROM (SELECT node, seat FROM {singles} UNION ALL SELECT node, seat FROM {cuts} JOIN {held} USING (class))
+    GROUP BY ALL
 )
-GROUP BY node
+GROUP BY ALL
