@@ -12,6 +12,8 @@ import duckdb
 from incdb.engine.sql import join, literal
 from incdb.errors import StateError
 
+IS_DUCKDB_1 = duckdb.__version__.startswith("1.")
+
 PINNED = {
     "default_collation": "",
     "default_null_order": "NULLS_LAST",
@@ -37,7 +39,7 @@ OF_MEANING = (
 _FILE_CACHE = "enable_external_file_cache"
 """It is the one that can only be changed for the whole database."""
 
-FRESH_FILES = {_FILE_CACHE: "false"} if duckdb.__version__.startswith("1.") else {}
+FRESH_FILES = {_FILE_CACHE: "false"} if IS_DUCKDB_1 else {}
 """DuckDB 1.5 serves a rewritten file from its cache if the modification time has stayed."""
 
 _OF_SPEED = ("preserve_insertion_order", "perfect_ht_threshold", *FRESH_FILES)

@@ -9,6 +9,7 @@ value of a compressed column.
 
 import re
 
+from incdb.engine.settings import IS_DUCKDB_1
 from incdb.engine.sql import Sql
 from incdb.sources.types import Types, each, parts
 
@@ -18,7 +19,9 @@ _ONE_WORD = re.compile(
     r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|BOOLEAN|FLOAT|DOUBLE|DATE|TIMESTAMP.*"
     r"|DECIMAL\((\d|1[0-8]),\d+\)"
 )
-_TWO_WORDS = {"UUID": "UHUGEINT", "UHUGEINT": "UHUGEINT", "HUGEINT": "HUGEINT"}
+_TWO_WORDS = {"UHUGEINT": "UHUGEINT", "HUGEINT": "HUGEINT"}
+if not IS_DUCKDB_1:  # which cannot cast one to a number, and hashes its text
+    _TWO_WORDS["UUID"] = "UHUGEINT"
 
 
 def of_line(types: Types, salt: int, *, has_time: bool) -> Sql:
