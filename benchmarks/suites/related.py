@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -93,7 +94,7 @@ def hit_rates(bench: Bench) -> Iterator[Row]:
 def cosine(job: Job, clock: Clock) -> Measure:
     from implicit.nearest_neighbours import CosineRecommender
 
-    with clock:
+    with warnings.catch_warnings(action="ignore"), clock:
         lines = pq.read_table(list(job.files), columns=[job.tid, job.item])
         rows, columns = (pd.factorize(column.to_numpy())[0] for column in lines.columns)
         CosineRecommender(K=PARTNERS).fit(_matrix(rows, columns), show_progress=False)
@@ -141,7 +142,8 @@ def _neighbours(baskets: pd.DataFrame, name: str, k: int) -> tuple[int, float, f
     learned = baskets["items"][~baskets.is_later].reset_index(drop=True).explode()
     codes, known = pd.factorize(learned)
     model = getattr(nearest_neighbours, name)(K=k)
-    model.fit(_matrix(learned.index.to_numpy(), codes), show_progress=False)
+    with warnings.catch_warnings(action="ignore"):  # it warns of a conversion of its own
+        model.fit(_matrix(learned.index.to_numpy(), codes), show_progress=False)
     later = baskets["items"][baskets.is_later & (baskets["items"].map(len) > 1)]
     hits = 0
     for hidden, *rest in map(known.get_indexer, later):

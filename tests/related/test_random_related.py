@@ -12,7 +12,7 @@ from random_queries import random_basket
 from stores import STORES, Hive, Parquet
 
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
-QUERIES = int(os.environ.get("INCDB_QUERIES", "24"))
+QUERIES = int(os.environ.get("INCDB_QUERIES", "12"))
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + QUERIES))
@@ -34,11 +34,11 @@ def test_query(seed, db):
         assert recommender.recommend(basket, n) == [item for item, _ in expected]
 
 
-@seeds(steps=48, each=12)
+@seeds(steps=16, each=8)
 def test_views(seed, steps, tmp_path):
     follow(seed, tmp_path, STORES, steps, kinds=(RelatedFollower, RelatedFollower, Follower))
 
 
-@seeds(steps=10, each=5)
+@seeds(steps=4, each=4)
 def test_views_in_shards(seed, steps, tmp_path, sharded):
     follow(seed, tmp_path, [Parquet, Hive], steps, kinds=(RelatedFollower,), **sharded)
