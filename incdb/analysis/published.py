@@ -20,10 +20,8 @@ from incdb.storage import records
 from incdb.views import footer
 from incdb.views.footer import Footer
 
-_NEEDED = {
-    "related": ["item", "related", "score"],
-    "rules": ["lhs", "rhs", "count", "confidence", "lift"],
-}
+_OF_RULES = ["lhs", "rhs", "count", "confidence", "lift"]
+_NEEDED = {"related": ["item", "related", "score"], "rules": _OF_RULES, "next_rules": _OF_RULES}
 
 
 def read(engine: Engine, path: PathLike, storage_options: object) -> Model:
@@ -31,7 +29,7 @@ def read(engine: Engine, path: PathLike, storage_options: object) -> Model:
         about, rows = _contents(_local(path, storage_options, cleanup), str(path))
     with engine.registered(rows) as view:
         model = Model(engine, engine.make("answer", rows_of(view)), about.by)
-    if about.query == "rules":
+    if about.query != "related":
         return model
     lists = pyarrow.Table.from_pylist(
         list(map(vars, about.bestsellers)),

@@ -257,9 +257,10 @@ class Result(Tabular):
 
     def _recommend(self, wish: Wish) -> "Result":
         context = self._able_to("recommend")
-        heading = f"by {counted(len(self), self._noun)}"
         with self._engine.transaction():
-            rows, notes = recommend(context.model(self._engine, self._table), context, wish)
+            model = context.model(self._engine, self._table)
+            heading = f"by {counted(self._engine.count(model.answer), self._noun)}"
+            rows, notes = recommend(model, context, wish)
             summary = replace(self.summary, notes=notes)
             return Result(self._session, rows, summary, "suggestion", heading=heading)
 

@@ -35,6 +35,8 @@ def count_pairs(engine: Engine, baskets: Baskets, budget: Budget) -> Table:
     _admit(longest, budget)
     work //= engine.shards.count(baskets.rows)
     counted = partial(_count_in_a_shard, engine, baskets, work, last + 1)
+    if not engine.shards.holds(baskets.rows):
+        return counted()  # `total` would copy them
     return engine.held("pairs", engine.shards.total(counted))
 
 

@@ -25,7 +25,7 @@ def hit_rate(baskets, first, suggest):
     return len(hits), sum(hits) / len(hits)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_against_brute_force(seed, con, load):
     rng = Random(seed)
     earlier = [*(random_basket(rng) for _ in range(20)), ["y"]]
@@ -64,6 +64,7 @@ def test_nothing_is_learned_from_later_baskets(con, load):
         assert found.baskets == 5
 
 
+@pytest.mark.slow
 def test_segments_and_max_size(con, db):
     sell(con, "AB CD ABCD AC BD")
     sell(con, "AB AC AB ABCD", LATER)

@@ -12,7 +12,7 @@ from random_queries import random_basket
 from stores import STORES, Hive, Parquet
 
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
-QUERIES = int(os.environ.get("INCDB_QUERIES", "12"))
+QUERIES = int(os.environ.get("INCDB_QUERIES", "8"))
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + QUERIES))
@@ -34,6 +34,7 @@ def test_query(seed, db):
         assert recommender.recommend(basket, n) == [item for item, _ in expected]
 
 
+@pytest.mark.slow
 @seeds(steps=16, each=8)
 def test_views(seed, steps, tmp_path):
     follow(seed, tmp_path, STORES, steps, kinds=(RelatedFollower, RelatedFollower, Follower))

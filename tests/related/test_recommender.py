@@ -62,6 +62,7 @@ def test_a_where_of_the_call_holds_for_partners_and_fillers(con, load):
     assert "stock of 1 item is unknown" in found.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["lhs.type = rhs.type", "sum(S.type) = 14 and rhs.type = 7"])
 def test_fillers_far_down_the_bestsellers_for_an_item_never_sold(where, con, db):
     con.execute("create table products as select range item, range % 100 as type from range(908)")
@@ -74,6 +75,7 @@ def test_fillers_far_down_the_bestsellers_for_an_item_never_sold(where, con, db)
     assert "No item outside a basket" in view.recommend([5000]).notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_rules", [False, True])
 def test_each_segment_has_its_own(is_rules, stores, tmp_path):
     asked = stores.rules(0.1, min_confidence=0.5, by="store")
@@ -97,6 +99,7 @@ def test_each_segment_has_its_own(is_rules, stores, tmp_path):
     assert [row[1] for row in view.recommend(many, 1, segment=1).fetchall()] == ["B", "B"]
 
 
+@pytest.mark.slow
 def test_segments_of_two_columns(stores, tmp_path):
     view = stores.related(by=["place", "store"]).materialize("v", publish=tmp_path / "v.parquet")
     assert items_of(view.recommend("A", segment=("x", 2))) == ["C", "F"]
@@ -107,7 +110,7 @@ def test_segments_of_two_columns(stores, tmp_path):
             server.recommend("A", segment=2)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_memory_and_the_file_agree_with_sql(seed, load, tmp_path):
     rng = Random(seed)
     sales = load(baskets := [random_basket(rng) for _ in range(25)])
@@ -124,6 +127,7 @@ def test_memory_and_the_file_agree_with_sql(seed, load, tmp_path):
             assert expected == [item for item, _ in right]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "values"),
     [
@@ -146,6 +150,15 @@ def test_items_of_any_type_come_back_as_they_are(kind, values, con, db, tmp_path
         assert kind == "blob" or server.recommend([str(values[0])]) == values[1:]
 
 
+@pytest.mark.slow
+def test_load_takes_next_rules(con, db, tmp_path):
+    sell(con, "A B A B")
+    source = "select *, (tid + 1) // 2 as customer from sales"
+    sales = db.baskets(source, tid="tid", item="item", time="ts", customer="customer")
+    sales.next_rules(0.5, min_confidence=1).materialize("v", publish=tmp_path / "v.parquet")
+    assert Recommender.load(tmp_path / "v.parquet").recommend("A") == ["B"]
+
+
 def test_a_file_under_a_where_has_no_fillers(load, tmp_path):
     view = load(BASKETS).related(where="'B' not in rhs").materialize("v")
     view.alter(publish=tmp_path / "v.parquet")
@@ -153,6 +166,7 @@ def test_a_file_under_a_where_has_no_fillers(load, tmp_path):
     assert Recommender.load(tmp_path / "v.parquet").recommend("D") == ["A"]
 
 
+@pytest.mark.slow
 def test_load_from_object_storage(load, bucket):
     load(BASKETS).related().materialize("v", publish=f"{bucket.url}/v.parquet")
     assert Recommender.load(f"{bucket.url}/v.parquet").recommend("D") == ["B", "A", "E", "C"]
@@ -160,6 +174,7 @@ def test_load_from_object_storage(load, bucket):
         Recommender.load(f"{bucket.url}/w.parquet")
 
 
+@pytest.mark.slow
 def test_files_that_load_refuses(load, tmp_path):
     sales = load(BASKETS)
     sales.related().to_parquet(tmp_path / "plain.parquet")

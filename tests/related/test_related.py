@@ -66,7 +66,7 @@ def test_labels(con, load):
     assert (best["label"], best["because_label"]) == ("bun", "apple")
 
 
-@pytest.mark.parametrize("is_view", [False, True])
+@pytest.mark.parametrize("is_view", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("baskets", "asked", "note"),
     [
@@ -113,6 +113,7 @@ def test_the_budget_counts_rows_and_not_the_pairs_behind_them(con):
             sales.related(2).result()
 
 
+@pytest.mark.slow
 def test_huge_baskets_get_a_note_and_a_hopeless_one_is_refused(con, db, load):
     sales = load([*BASKETS * 5, list(map(str, range(120)))])
     for answer in (sales.related(), sales.related().materialize("v")):

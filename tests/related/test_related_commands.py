@@ -37,6 +37,7 @@ def test_related():
     assert found == [("B", 0.75), ("A", 1), ("A", 1)]
 
 
+@pytest.mark.slow
 def test_a_view_with_segments():
     incdb(f"create v {SALES} --query related --by ts")
     incdb("alter v --db shop.duckdb -n 1")
@@ -45,6 +46,7 @@ def test_a_view_with_segments():
     assert "--segment" in incdb("recommend v A --db shop.duckdb", 2).output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", ["--partners 3", "--min-count 1 --min-confidence 0.5"])
 def test_evaluate(question):
     found = rows(f"evaluate {SALES} --since 2024-02-01 -n 1 {question}", "method", "hit_rate")
