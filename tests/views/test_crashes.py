@@ -170,7 +170,7 @@ def test_memory_runs_out(tmp_path):
         db.sql("set memory_limit = '3MB'")
         with pytest.raises(incdb.ResourceError, match="memory_limit"):
             view.refresh()
-        db.sql("reset memory_limit")
+        db.sql("set memory_limit = '1GB'")  # DuckDB 1.5 ignores a RESET
         assert itemsets_of(view) == old
         shop.check_next_refresh(db)
 
