@@ -17,6 +17,18 @@ pytest.register_assert_rewrite("follower", "brute_related")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """In the whole suite, only a test's first case is quick, unless it has `every_case`."""
+    is_whole, seen = config.args_source == pytest.Config.ArgsSource.TESTPATHS, set()
+    for item in items:
+        marks, test = {mark.name for mark in item.iter_markers()}, item.nodeid.partition("[")[0]
+        if "cluster" in marks or (is_whole and test in seen and "every_case" not in marks):
+            item.add_marker("slow")
+        elif "slow" not in marks:
+            seen.add(test)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data sets, which lies beside the checkout."""
@@ -91,9 +103,9 @@ def spark(tmp_path_factory):
 def sharded(request, monkeypatch, tmp_path):
     """Arguments of `connect` by which even a few baskets are cut into shards.
 
-    Tasks run in this process, but on a real cluster in slow tests and with INCDB_SPARK=1.
+    Tasks run in this process, but on a real cluster with the mark `cluster` or INCDB_SPARK=1.
     """
-    is_real = request.node.get_closest_marker("slow") or os.environ.get("INCDB_SPARK")
+    is_real = request.node.get_closest_marker("cluster") or os.environ.get("INCDB_SPARK")
     session = request.getfixturevalue("spark") if is_real else clusters.stand_in(monkeypatch)
     monkeypatch.setattr("incdb.spark.sizes._FEWEST_LINES", 1)
     return {"spark": session, "storage": tmp_path / "storage"}

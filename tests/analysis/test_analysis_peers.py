@@ -23,6 +23,7 @@ def public(request, db, shared):
     return sales, [items for (items,) in rows], support
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("kind", ["closed", "maximal"])
 def test_kinds_agree_with_pyfim(kind, public):
     fim = pytest.importorskip("fim")
@@ -86,6 +87,7 @@ def test_a_difference_agrees_with_scipy(db, shared):
         assert row.p_value == pytest.approx(stats.fisher_exact(table)[1], rel=1e-8, abs=0)
 
 
+@pytest.mark.slow
 def test_summary_of_online_retail(db, shared):
     clean = "quantity > 0 and stock_code not in ('POST', 'DOT')"
     path = str(shared / "online_retail/sales")

@@ -117,6 +117,7 @@ def test_a_view_in_segments_sets_its_latest_baskets_against_the_rest(con, db):
     assert trends_by_store(view.trends()) == brute_trends(baskets, is_late, 2)
 
 
+@pytest.mark.slow
 def test_a_view_by_several_columns_follows_changes(con, db):
     fill(con, stores(Random(5)))
     view = sales_of(db).rules(0.3, min_confidence=0.5, by=["STORE", "till"]).materialize("each")
@@ -187,6 +188,7 @@ def test_digest_refuses(arguments, told, con, load):
         load("AB AC").itemsets(0.5).digest(**arguments)
 
 
+@pytest.mark.slow
 def test_digest_and_trends_in_segments_on_spark(con, db, sharded, tmp_path):
     fill(con, stores(Random(6)))
     con.table("sales").write_parquet(path := str(tmp_path / "sales.parquet"))

@@ -73,6 +73,7 @@ def test_queries(seed, con, load):
         assert {name: row[name] for name in values} == {k: approx(v) for k, v in values.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_views_through_changes(seed, tmp_path):
     rng = Random(seed)

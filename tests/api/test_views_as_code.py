@@ -71,6 +71,7 @@ def test_thresholds_and_settings_are_altered_in_place(change, con, db):
     assert len(view.runs().fetchall()) == 5
 
 
+@pytest.mark.slow
 def test_a_rebuilt_view_keeps_its_history_and_reports_what_changed(con, db):
     db.apply(write(often=OFTEN))
     view = db.view("often")
@@ -269,6 +270,7 @@ def test_the_same_table_in_another_warehouse_is_another_source():
     assert (plan, found) == ({"often": "rebuilt"}, sets(B=2))
 
 
+@pytest.mark.slow
 def test_on_the_command_line(shop_file):
     def run(line):
         return CliRunner().invoke(app, [*line.split(), "--db", str(shop_file), "--state", "s.db"])
@@ -288,6 +290,7 @@ def test_on_the_command_line(shop_file):
     assert "key 'min_support'" in done.stderr and "--min-support" not in done.stderr
 
 
+@pytest.mark.slow
 def test_on_spark(sharded, con):
     con.execute("copy sales to 'sales.parquet'")
     often = OFTEN | {"source": "sales.parquet"}

@@ -85,6 +85,7 @@ def test_itemsets(shop, where, expected):
     assert shop.itemsets(where) == set(expected.split())
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("where", "expected"),
     [
@@ -160,6 +161,7 @@ def test_every_type(sql_type, first, second, value):
     assert shop.rules("max(lhs.a) < min(rhs.a) and not lhs.a && rhs.a") == {"A>B"}
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     "text", ["it's", "'; drop table catalog; --", "$w_1", "a\\", '"] ⊇ {x} & /*', "", "a\0b", "😀"]
 )
@@ -177,6 +179,7 @@ def test_keywords_can_name_attributes_and_parameters():
     assert shop.itemsets("any(not S.in)") == {"B", "AB"}
 
 
+@pytest.mark.slow
 def test_long_lists(shop):
     codes = np.array([f"code {n}" for n in range(100_000)] + ["A", "C"])
     assert shop.itemsets("S <@ $codes", codes=codes) == {"A", "C", "AC"}
@@ -184,6 +187,7 @@ def test_long_lists(shop):
     assert shop.itemsets("S.price in $p", p=range(11, 100_000)) == {"B"}
 
 
+@pytest.mark.slow
 def test_long_chains(shop):
     assert shop.itemsets(" or ".join(f"sum(S.price) = {n}" for n in range(35, 1035))) == {"AB"}
     assert shop.itemsets(" and ".join(f"S.price > {n / 50}" for n in range(1000))) == {"B"}

@@ -46,6 +46,7 @@ def test_an_error_shows_the_place():
     )
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("where", "place", "words"),
     [
@@ -127,6 +128,7 @@ def test_limits(where, params, words):
     assert len(message) < 500
 
 
+@pytest.mark.slow
 def test_damaged_text_is_understood_or_refused():
     words = (  # noqa: SIM905
         "{ ( S1 , S2 ) | not any ( S . price between - 1 and $ limit or S . type not like 'a' "

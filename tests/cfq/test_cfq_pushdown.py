@@ -140,6 +140,7 @@ def shop():
     return Catalog(TYPES, rows)
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("where", "keep", "required", "max_size"),
     [
@@ -167,6 +168,7 @@ def test_what_reaches_the_whole_itemset(shop, where, keep, required, max_size):
     assert bounds.max_size == max_size
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("where", "survivors"),
     [
@@ -182,6 +184,7 @@ def test_pruning(shop, where, survivors):
     assert {s for (s,) in shop.satisfying(prune)} == set(survivors.split())
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("where", "words"),
     [
@@ -200,6 +203,7 @@ def test_impossible(shop, where, words):
     assert words in pushed(shop, where, rules=True).impossible
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("where", "kind", "meaning", "applied"),
     [

@@ -66,6 +66,7 @@ def test_a_hundred_thousand_codes_as_a_parameter(shop):
     assert itemsets_of(query) == sets(B=5, C=3, BC=2)
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     "where",
     ["(" * 5000 + "count(S) = 1" + ")" * 5000, "not " * 5000 + "count(S) = 1", "S = S or " * 10**6],

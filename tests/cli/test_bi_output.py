@@ -72,6 +72,7 @@ def test_what_a_sheet_cannot_hold_is_refused(select):
         export.write_xlsx(duckdb.sql(select), Path("out.xlsx"))
 
 
+@pytest.mark.slow
 def test_flat_rows(db):
     names = pd.DataFrame({"items": ["gin", "tonic"], "name": ["Gin", "Tonic"]})
     rules = db.baskets("s.pq", item="items", item_info=names, label="name").rules(

@@ -224,6 +224,7 @@ def test_containing():
     ] == [[4]]
 
 
+@pytest.mark.slow
 def test_compare_on_a_view_and_on_a_source():
     source = f"{SALES} --time ts --min-support 1 --min-confidence 1"
     periods = "--before 2025-01-01 2025-01-03 --after 2025-01-03 2025-02-01"
@@ -260,6 +261,7 @@ def test_publishing_is_a_setting():
     assert pq.read_table("v.parquet")["itemset"].to_pylist() == [["B"]]
 
 
+@pytest.mark.slow
 def test_refresh_gives_an_object_for_each_view():
     for name in "ab":
         incdb(f"create {name} {SALES} --min-count 2")
@@ -276,6 +278,7 @@ def test_a_source_that_fails_is_no_mistake_in_the_call():
     assert "a.parquet" in incdb(f"itemsets {FILES} --min-count 1", 1).stderr
 
 
+@pytest.mark.slow
 def test_one_failed_refresh_does_not_stop_the_others():
     incdb(f"create a {FILES} --db shop.duckdb --min-count 1")
     incdb(f"create b {SALES} --min-count 1 --min-confidence 0.5")
@@ -349,6 +352,7 @@ def test_a_mistake_gets_one_message_and_changes_nothing(line, status, cause):
     assert files() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -415,6 +419,7 @@ def test_each_respelled_call_is_in_a_message():
     assert [call for call in CALLS if call not in library] == []
 
 
+@pytest.mark.slow
 def test_every_format_gives_the_items_back():
     items = ["", "=1+1", "NULL", 'a "b"', "a,b", "it's", "line\nbreak", "é"]
     line = f"{one_basket(items)} --where 'count(S) = 8'"
@@ -448,6 +453,7 @@ def test_a_table_is_plain_text_and_says_when_it_is_cut():
         assert text in table
 
 
+@pytest.mark.slow
 def test_notes_go_to_standard_error():
     line = f"itemsets {SALES} --min-support 1"
     done = subprocess.run([*PROGRAM, *line.split()], capture_output=True, text=True)
@@ -455,6 +461,7 @@ def test_notes_go_to_standard_error():
     assert done.stderr.count("Note: ") == len(done.stderr.splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_reading_shares_the_file():
     incdb(f"create v {SALES} --min-count 4")
     line = "show v --db shop.duckdb --lock-timeout 0"
@@ -462,6 +469,7 @@ def test_reading_shares_the_file():
         assert b"B" in subprocess.check_output([*PROGRAM, *line.split()])
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*PROGRAM, *one_basket([*range(14)]).split()], **pipes) as process:
@@ -470,6 +478,7 @@ def test_a_closed_pipe_is_quiet():
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_progress_and_a_table(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     screen, terminal = os.openpty()

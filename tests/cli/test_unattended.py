@@ -47,6 +47,7 @@ def from_the_manual(language, shop):
     return text.replace("/var/lib/incdb", str(shop.folder))
 
 
+@pytest.mark.slow
 def test_status_fails_until_the_view_is_refreshed(shop):
     def health():
         done = call(shop, "status", "--format", "json")
@@ -76,6 +77,7 @@ def test_run_refuses_a_mistyped_file(shop):
     assert call(shop, "run").exit_code == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_run_follows_files_as_they_arrive(stop, shop):
     with shop.connect() as db:
@@ -97,6 +99,7 @@ def test_run_follows_files_as_they_arrive(stop, shop):
     assert shop.stored() == published(shop.published) == shop.answer()
 
 
+@pytest.mark.slow
 def test_sigterm_undoes_a_long_refresh(tmp_path):
     shop, delay = Shop(tmp_path), tmp_path / "delay.parquet"
     duckdb.sql("select 1::bigint as n").write_parquet(str(delay))
@@ -120,6 +123,7 @@ def test_sigterm_undoes_a_long_refresh(tmp_path):
     assert shop.stored() == old
 
 
+@pytest.mark.slow
 def test_the_crontab_line_runs_in_crons_environment(shop):
     *times, command = from_the_manual("crontab", shop).split(maxsplit=5)
     assert "%" not in command  # cron would end the command there

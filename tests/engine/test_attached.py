@@ -94,6 +94,7 @@ def test_a_select_keeps_its_schema_and_the_caller_keeps_its_own(store):
     assert refreshed("--db", store.rename("renamed.duckdb")) == sets(C=2)
 
 
+@pytest.mark.slow
 def test_a_file_is_attached_only_while_it_is_needed(store):
     with duckdb.connect("shop.duckdb") as con, incdb.connect(con, lock_timeout=0) as db:
         con.execute("attach 'store.duckdb' as wh; create table sales as from wh.sales")
@@ -168,6 +169,7 @@ def test_a_name_that_is_taken_by_another_file_is_an_error(store, tmp_path):
             incdb.connect("shop.duckdb", init=script(tmp_path, "attach 'store.duckdb' as wh"))
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -185,6 +187,7 @@ def test_a_failure_is_placed_and_shows_no_secret(text, words, store, tmp_path, c
     duckdb.connect(store, read_only=True).close()  # it was let go
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("init", ["absent.sql", "create secret (token 'hunter2')", 5])
 def test_init_is_a_file(init):
     with pytest.raises(incdb.UsageError, match="init") as caught:

@@ -87,6 +87,7 @@ def test_a_source_means_what_it_does_to_the_caller_and_a_view_keeps_that(setting
         assert con.sql(SETTINGS).fetchall() == before
 
 
+@pytest.mark.slow
 def test_a_view_keeps_the_zone_of_the_process_that_made_it(hours):
     make = (
         "import incdb, sys; incdb.connect(sys.argv[1]).baskets('sales', tid='tid', item='item', "
@@ -227,6 +228,7 @@ def test_a_locked_configuration(way, source, shop_file):
             assert itemsets_of(view) == sets(A=5, B=5)
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("setting", ["TimeZone = 'Asia/Tokyo'", "default_collation = 'nocase'"])
 @pytest.mark.parametrize("is_allowed", [False, True])
 def test_a_locked_setting_that_incdb_must_change_is_named(setting, is_allowed, con):

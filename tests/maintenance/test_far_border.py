@@ -15,6 +15,7 @@ def draw(rng, size, favourite):
     return [[item for item in chances if rng.random() < chances[item]] for _ in range(size)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", [None, "store"])
 def test_counts_and_ceiling_stay_true(by, con, db, monkeypatch):
     rng, baskets, catch_ups = Random(0), {}, []

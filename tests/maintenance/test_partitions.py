@@ -5,6 +5,7 @@ from random import Random
 
 import brute
 import pyarrow
+import pytest
 from helpers import START, itemsets_of
 
 from incdb.maintenance.planner import Figures, plan
@@ -25,6 +26,7 @@ def day_of_sales(con, rng, day):
     return baskets
 
 
+@pytest.mark.slow
 def test_partitions_close_and_leave_the_window(con, db):
     rng = Random(1)
     con.execute("CREATE TABLE sales (items VARCHAR[], ts TIMESTAMP)")

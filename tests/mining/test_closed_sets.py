@@ -10,6 +10,7 @@ from helpers import itemsets_of, sell
 import incdb
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["closed", "maximal"])
 @pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_the_budget_counts_what_is_returned(kind, seed, con):

@@ -63,6 +63,7 @@ def test_a_threshold_that_nothing_reaches(load):
     assert re.search(r"0\.375|37\.5", " ".join(query.notes))
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("support", [0, 5, "5%", -0.1, float("nan")])
 def test_a_bad_support_is_told_what_is_expected(support, shop):
     with pytest.raises(incdb.UsageError, match=r"(?s)support.*\b1\b"):

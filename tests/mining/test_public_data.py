@@ -61,6 +61,7 @@ def test_a_required_right_side_keeps_every_left_side_and_its_lift(public):
     assert lifts("'whole milk' in rhs") == expected
 
 
+@pytest.mark.slow
 def test_cross_selling_on_online_retail(public, shared):
     products = str(shared / "online_retail/products.parquet")
     sales = public("online_retail", time="ts", item_info=products, row_filter="quantity > 0")

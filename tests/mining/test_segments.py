@@ -58,6 +58,7 @@ def keyed(result, value="support"):
     return {(r["store"], *(tuple(r[side]) for side in sides)): r[value] for r in records(result)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [False, True], ids=["itemsets", "rules"])
 @pytest.mark.parametrize("strategy", ["icap", "nfup"])
 def test_a_view_follows_segments_that_come_change_and_go(rules, strategy, con, shops):

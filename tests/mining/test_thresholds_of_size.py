@@ -110,6 +110,7 @@ def test_query(seed, shrink, con, load):
     assert question.read(query) == question.answer(baskets, info), str(question)
 
 
+@pytest.mark.slow
 @seeds(1)
 def test_view(seed, shrink, tmp_path):
     rng = Random(seed)
@@ -143,6 +144,7 @@ def test_a_border_dropped_in_mid_mine_leaves_the_answer(limit, shrunk, shrink, m
     assert view.border().fetchall() == []
 
 
+@pytest.mark.slow
 def test_more_items_than_two_bytes_can_rank(con, db):
     triples = 22_000
     con.execute(

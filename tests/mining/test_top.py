@@ -49,6 +49,7 @@ def test_queries(seed, con, load):
     assert found == question.answer(baskets, info), str(question)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_views_through_changes(seed, tmp_path):
     rng = Random(seed)
@@ -65,6 +66,7 @@ def test_views_through_changes(seed, tmp_path):
         warehouse.close()
 
 
+@pytest.mark.slow
 def test_dense_data_does_not_explode_on_the_way_down(db, shared):
     chess = db.baskets(shared / "fimi/chess.parquet", tid="tid", item="item")
     top = chess.itemsets(top=100).result()

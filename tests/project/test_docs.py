@@ -70,6 +70,7 @@ def test_each_question_has_an_answer(where, warehouse):
         assert sales.rules(0.005, min_confidence=0.3, where=where).fetchall()
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("name", COMMANDS)
 def test_commands_and_options_are_documented(name):
     command = COMMANDS[name]
@@ -97,6 +98,7 @@ def test_public_names_are_documented():
     assert names | set(incdb.__all__) <= set(documented)
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text_of(page)):

@@ -47,6 +47,7 @@ def test_three_valued_logic_is_sql(con):
             assert (every([a, b]), some([a, b]), negate(a)) == expected
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("name", "sign", "bound", "truth"),
     [

@@ -40,6 +40,7 @@ def test_views(seed, steps, tmp_path):
     follow(seed, tmp_path, STORES, steps, kinds=(RelatedFollower, RelatedFollower, Follower))
 
 
+@pytest.mark.slow
 @seeds(steps=4, each=4)
 def test_views_in_shards(seed, steps, tmp_path, sharded):
     follow(seed, tmp_path, [Parquet, Hive], steps, kinds=(RelatedFollower,), **sharded)

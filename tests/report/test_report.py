@@ -87,6 +87,7 @@ def test_a_comparison_puts_changes_in_the_range_last(con, load, kind):
     assert float(rows["difference"][items.index(["B", "C"])]) == pytest.approx(wanted)
 
 
+@pytest.mark.slow
 def test_a_view_tells_of_its_refreshes(con, load):
     view = load("AB AB C").itemsets(0.4).materialize("sets")
     view.report("report.html")
@@ -133,6 +134,7 @@ def test_a_view_that_has_no_trends(con, load):
     assert list(sections()) == ["itemsets", "changes"]
 
 
+@pytest.mark.slow
 def test_trends_and_comparisons_go_along_or_alone(con, load):
     sell(con, "C C C", LATER)
     itemsets = load("AB AB C").itemsets(0.4)
@@ -183,6 +185,7 @@ def test_a_failed_write_leaves_the_old_report(load, monkeypatch, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.slow
 def test_the_command():
     with duckdb.connect("shop.duckdb") as con, incdb.connect(con) as db:
         sell(con, "AB AB C")
@@ -201,6 +204,7 @@ def test_the_command():
     assert ">&lt;Q1&gt;</h1>" in Path("report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_example_cleans_a_raw_export():
     example = Path(__file__).resolve().parents[2] / "examples" / "csv_to_report.py"
     subprocess.run([sys.executable, example], check=True)

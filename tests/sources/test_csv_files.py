@@ -160,6 +160,7 @@ def test_a_broken_file_is_named(content, told, db, save):
         january(db, save(content))
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     "options",
     [{"decimal": ";"}, {"delimiter": ", "}, {"encoding": "base64"}, {"date_format": "dd/mm"}],

@@ -47,6 +47,7 @@ def data_files(lake):
     return [task.file.file_path for task in lake.table.scan().plan_files()]
 
 
+@pytest.mark.slow
 def test_a_view_follows_every_change(lake, db):
     lake.write(lines("AB AB C"))
     view = query(db, lake.source).materialize("v")
@@ -81,6 +82,7 @@ def test_delta_updates_compaction_checkpoints_and_vacuum(db, tmp_path):
     assert check(view, lake).strategy == "none"
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("name", ["t[1]", "t#1?", "é ü"])
 def test_a_delta_table_in_a_folder_with_an_odd_name(name, db, tmp_path):
     (lake := Delta(tmp_path / "t")).write(lines("AB"), configuration=VECTORS)
@@ -127,6 +129,7 @@ def test_partition_columns(values, condition, lake, db):
     assert itemsets_of(query(db, lake.source, row_filter=condition)) == sets(A=1)
 
 
+@pytest.mark.slow
 def test_renamed_columns(lake, db):
     create(lake, lines("AB").append_column("other", pa.array(["X", "Y"])), MAPPED)
     view = query(db, lake.source).materialize("v")
@@ -179,6 +182,7 @@ def test_rows_that_are_marked_as_deleted(lake, db):
     assert itemsets_of(view) == sets(A=39_999, B=39_998, AB=39_997)
 
 
+@pytest.mark.slow
 def test_the_deletion_vector_that_databricks_wrote(shared, bucket, db):
     pytest.importorskip("deltalake")
     for path in (folder := shared / "delta_deletion_vector").rglob("*.*"):
@@ -283,6 +287,7 @@ def test_another_catalog_of_the_same_name_is_not_taken_for_it(con, tmp_path, mon
         check(db.view("v"), other)
 
 
+@pytest.mark.slow
 def test_tasks_read_a_lake_table(lake, sharded):
     lake.write(lines("AB A"))
     lake.write(lines("AC", 3))

@@ -71,6 +71,7 @@ def test_one_hot_frames(convert, db):
     assert (itemsets_of(query), query.baskets) == (ANSWER, 4)
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("kind", [bool, int, float])
 def test_a_one_hot_csv_as_pandas_saves_it(kind, db, tmp_path):
     FLAGS.astype(kind).to_csv(tmp_path / "flags.csv")
@@ -106,6 +107,7 @@ def test_a_wide_csv_keeps_its_values_as_written(db, tmp_path):
     assert set(found) == {("zip=007",), ("size=1,50",), ("size=1,50", "zip=007")}
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("arguments", "told"),
     [

@@ -65,6 +65,7 @@ def test_options_on_the_command_line(bucket, monkeypatch):
     assert CliRunner().invoke(app, [*words, "anon"]).exit_code == 2
 
 
+@pytest.mark.slow
 def test_csv_item_info_and_parquet_without_a_suffix(bucket, db):
     bucket.put("hive/000000_0", lines("AB"))
     bucket.put("info.csv", b"item,price\nA,1\nB,9\n")
@@ -78,6 +79,7 @@ def test_csv_item_info_and_parquet_without_a_suffix(bucket, db):
     assert itemsets_of(view) == sets(B=1)
 
 
+@pytest.mark.slow
 def test_a_refresh_fetches_only_what_is_new_or_rewritten(bucket, tmp_path):
     def refreshed():
         bucket.fetched()
@@ -196,6 +198,7 @@ def test_an_object_that_is_rewritten_between_listing_and_fetching(bucket, behind
     check_fails_whole(behind, "changed while", lambda: None)
 
 
+@pytest.mark.slow
 def test_a_damaged_object_is_named(bucket, behind):
     bucket.put("sales/3.parquet", b"not Parquet at all")
     check_fails_whole(behind, f"{bucket.url}/sales/3", lambda: bucket.delete("sales/3.parquet"))
@@ -241,6 +244,7 @@ def test_credentials_in_options_reach_nothing(dialect, bucket, tmp_path, monkeyp
     assert buckets.SECRET.encode() not in written
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("source", "told"),
     [
@@ -283,6 +287,7 @@ def test_a_view_follows_its_files_into_a_bucket(bucket, db, tmp_path):
     assert view.refresh().baskets_added == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["parquet", *map(slow, ["csv", "xlsx"])])
 def test_publishing(suffix, bucket, behind):
     def published():

@@ -328,6 +328,7 @@ def test_a_view_fills_down_across_files(db, tmp_path):
     assert itemsets_of(view) == {}
 
 
+@pytest.mark.slow
 def test_a_view_keeps_its_reading_and_a_later_doubt_is_a_note(db, save):
     path = save("order,items\n1,milk\n1,tea\n")
     view = db.baskets(path, **CELLS).itemsets(min_count=1).materialize("plain")
@@ -349,6 +350,7 @@ def test_a_python_list(kind, db):
     assert (itemsets_of(query), query.baskets) == (ANSWER, 5)
 
 
+@pytest.mark.slow
 def test_what_a_python_list_may_hold(db):
     assert every(db.baskets([[1, 2], [2, None, float("nan")]])) == answer([[1, 2], [2]])
     assert every(db.baskets([["a", 2], ["a"]])) == answer([["a", "2"], ["a"]])

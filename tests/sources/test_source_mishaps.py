@@ -163,6 +163,7 @@ def test_a_whole_project_moves(source, shop, tmp_path, monkeypatch):
     assert published(moved / "often.parquet") == shop.answer()
 
 
+@pytest.mark.slow
 def test_a_table_is_renamed_and_then_exported(shop, warehouse):
     with incdb.connect(warehouse, state=shop.state) as db:
         often(db).materialize("often")
@@ -203,6 +204,7 @@ def test_a_wrong_move_changes_nothing(shop, db):
     check_not_mined_again(shop, db)
 
 
+@pytest.mark.slow
 def test_each_view_keeps_its_own_warehouse(shop, warehouse):
     other = shutil.copy(warehouse, shop.folder / "other.duckdb")
     execute(other, "delete from sales where tid > 5")

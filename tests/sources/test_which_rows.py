@@ -235,6 +235,7 @@ def test_files_may_differ_in_columns_that_nothing_reads(db, tmp_path):
     assert found(db, tmp_path, row_filter="n > 0") == sets(A=1, B=1)
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("argument", ["item_key", "level", "label"])
 def test_each_file_of_item_info_must_have_what_is_used(argument, db, tmp_path):
     write(tmp_path / "sales.parquet")

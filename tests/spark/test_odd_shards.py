@@ -66,6 +66,7 @@ def test_candidates_stay_few(odd, sharded, counted, tmp_path):
     assert ("verifying the shards' sets" in stages) != is_flooded
 
 
+@pytest.mark.slow
 def test_a_low_count_is_not_shared_between_shards(sharded, counted, tmp_path):
     write(source := tmp_path / "sales.parquet", [list(range(30))])
     stages = []
@@ -79,6 +80,7 @@ def test_a_low_count_is_not_shared_between_shards(sharded, counted, tmp_path):
     assert sum(counted) < 5_000
 
 
+@pytest.mark.slow
 def test_a_hopeless_query_is_refused_early(sharded, counted, tmp_path):
     write(source := tmp_path / "sales.parquet", [list(range(200))] * 200)
     with incdb.connect(**sharded) as db, pytest.raises(incdb.BudgetError):

@@ -48,17 +48,18 @@ def test_query(seed, tmp_path, sharded, monkeypatch):
     check_query(seed, tmp_path, sharded, monkeypatch)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + STEPS // STEPS_PER_SEED))
 def test_views(seed, tmp_path, sharded, monkeypatch):
     check_views(seed, tmp_path, sharded, monkeypatch, STEPS_PER_SEED)
 
 
-@pytest.mark.slow
+@pytest.mark.cluster
 @pytest.mark.parametrize("seed", [101, 104])
 def test_query_on_spark(seed, tmp_path, sharded, monkeypatch):
     check_query(seed, tmp_path, sharded, monkeypatch)
 
 
-@pytest.mark.slow
+@pytest.mark.cluster
 def test_views_on_spark(tmp_path, sharded, monkeypatch):
     check_views(101, tmp_path, sharded, monkeypatch, steps=3)

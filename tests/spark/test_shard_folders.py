@@ -45,6 +45,7 @@ def files(sharded):
     return set(sharded["storage"].glob("*/*"))
 
 
+@pytest.mark.slow
 def test_a_failed_refresh_or_an_explanation_leaves_the_files_as_they_were(state, sharded):
     def fail(stage):
         if stage == "writing the answer":
@@ -61,6 +62,7 @@ def test_a_failed_refresh_or_an_explanation_leaves_the_files_as_they_were(state,
     check_refresh(state, sharded)
 
 
+@pytest.mark.slow
 def test_orphans_go_and_other_files_stay(state, sharded):
     shard, storage = files(sharded).pop(), sharded["storage"]
     orphan, theirs = shard.with_stem("orphan"), [shard.with_name("notes.txt"), storage / "a.shard"]
@@ -74,6 +76,7 @@ def test_orphans_go_and_other_files_stay(state, sharded):
     assert all(path.exists() for path in (*theirs, busy))
 
 
+@pytest.mark.slow
 def test_dropping_the_last_view_removes_every_shard(state, sharded):
     with incdb.connect(state=state, **sharded) as db:
         db.view("often").refresh()
@@ -81,6 +84,7 @@ def test_dropping_the_last_view_removes_every_shard(state, sharded):
     assert not files(sharded)
 
 
+@pytest.mark.slow
 def test_states_share_a_storage(state, source, sharded, tmp_path):
     make(tmp_path / "other.duckdb", source, sharded)
     copy = shutil.copy(state, tmp_path / "copy.duckdb")
@@ -91,11 +95,13 @@ def test_states_share_a_storage(state, source, sharded, tmp_path):
     check_refresh(state, sharded)
 
 
+@pytest.mark.slow
 def test_the_state_and_the_storage_can_move(state, sharded, tmp_path):
     moved = {**sharded, "storage": sharded["storage"].rename(tmp_path / "store=[1]'s")}
     check_refresh(state.rename(tmp_path / "renamed.duckdb"), moved)
 
 
+@pytest.mark.slow
 def test_shards_are_no_part_of_the_source_around_them(source, sharded, tmp_path):
     inside = {**sharded, "storage": source}
     make(tmp_path / "state.duckdb", f"{source}/**", inside)
@@ -103,6 +109,7 @@ def test_shards_are_no_part_of_the_source_around_them(source, sharded, tmp_path)
     check_refresh(tmp_path / "state.duckdb", inside)
 
 
+@pytest.mark.slow
 def test_an_interruption_at_any_statement_loses_no_shard(state, sharded, monkeypatch):
     """Up to the refresh's first job. The failure is then logged, which cleans up too."""
     before, run, left = files(sharded), Engine.run, [0]
@@ -123,6 +130,7 @@ def test_an_interruption_at_any_statement_loses_no_shard(state, sharded, monkeyp
             assert files(sharded) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"")])
 def test_lost_shards_are_named_and_the_view_can_be_made_again(harm, state, source, sharded):
     make(state, source, sharded, "second")
@@ -135,6 +143,7 @@ def test_lost_shards_are_named_and_the_view_can_be_made_again(harm, state, sourc
     check_refresh(state, sharded)
 
 
+@pytest.mark.slow
 def test_a_reader_whose_shards_a_refresh_removes_is_told_to_try_again(state, source, sharded):
     def refresh_meanwhile(stage):
         if stage == "mining period 1":
@@ -156,6 +165,7 @@ def test_a_storage_that_cannot_be_written(source, sharded):
         db.baskets(source, tid="tid", item="item").itemsets(0.25).df()
 
 
+@pytest.mark.slow
 def test_without_spark_a_view_can_be_read_but_not_changed(state, source, sharded):
     with incdb.connect(state=state) as db:
         view = db.view("often")
@@ -168,6 +178,7 @@ def test_without_spark_a_view_can_be_read_but_not_changed(state, source, sharded
     check_refresh(state, sharded)
 
 
+@pytest.mark.slow
 def test_a_view_moves_back_from_spark(state, source, sharded):
     make(state, source, {}, replace=True)
     check_refresh(state, {})
@@ -175,6 +186,7 @@ def test_a_view_moves_back_from_spark(state, source, sharded):
     assert not files(sharded)
 
 
+@pytest.mark.slow
 def test_a_view_made_without_spark_stays_in_the_state(source, sharded, tmp_path):
     make(state := tmp_path / "state.duckdb", source, {})
     pq.write_table(lines(LATER, first=10), source / "2.parquet")
@@ -187,6 +199,7 @@ def test_a_view_made_without_spark_stays_in_the_state(source, sharded, tmp_path)
     check_refresh(state, sharded)
 
 
+@pytest.mark.slow
 def test_a_view_on_spark_cannot_move_to_a_source_that_spark_does_not_read(state, source, sharded):
     with incdb.connect(state=state, **sharded) as db:
         db.relocate(source, f"select * from '{source}/*.parquet'")
@@ -207,6 +220,7 @@ def test_a_first_view_that_fails_leaves_nothing(source, sharded, tmp_path):
     assert not list(sharded["storage"].iterdir())
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("given", "told"),
     [

@@ -81,6 +81,7 @@ def test_each_call(call, sharded, sales, tmp_path):
     both_ways(sharded, tmp_path, ask)
 
 
+@pytest.mark.slow
 def test_trends_of_the_last_baskets(sharded, sales, tmp_path):
     def ask(db):
         (sales / "4.parquet").rename(sales / "4.later")
@@ -92,6 +93,7 @@ def test_trends_of_the_last_baskets(sharded, sales, tmp_path):
     both_ways(sharded, tmp_path, ask)
 
 
+@pytest.mark.slow
 def test_tasks_add_up_the_counts_of_many_shards(sharded, sales, tmp_path, monkeypatch):
     monkeypatch.setattr("incdb.spark.cluster.Cluster.cores", 9)
     both_ways(sharded, tmp_path, lambda db: db.baskets(sales, tid="tid", item="item").itemsets(0.3))
@@ -157,12 +159,14 @@ def test_the_connection_s_settings_decide_the_row_filter_but_not_the_items(shard
             sales.summary()
 
 
+@pytest.mark.slow
 def test_equal_rows_in_different_tasks_are_different_baskets(sharded, tmp_path):
     flags = pa.table({"milk": [1, 1, 0] * 20, "tea": [1, 1, 1] * 20})
     pq.write_table(flags, source := tmp_path / "flags.parquet", row_group_size=7)
     both_ways(sharded, tmp_path, lambda db: db.baskets(source, layout="onehot").itemsets(0.1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["growth", "wider tid", "new DuckDB"])
 def test_shards_are_dealt_again(cause, sharded, tmp_path, monkeypatch):
     """One view is left behind meanwhile, and must still find the baskets that it counted."""
@@ -195,6 +199,7 @@ def test_shards_are_dealt_again(cause, sharded, tmp_path, monkeypatch):
             assert itemsets_of(view) == brute.itemsets(baskets[:20] + baskets[22:], 0.2)
 
 
+@pytest.mark.slow
 def test_no_basket_reaches_the_driver(sharded, sales, tmp_path, monkeypatch):
     from incdb.spark.shards import SparkShards
 
@@ -233,6 +238,7 @@ def test_other_sources_are_mined_on_the_driver(sharded):
         assert "The driver mines the data frame" in query.notes[0]
 
 
+@pytest.mark.slow
 def test_pyspark_is_not_imported_without_spark(sales):
     code = (
         "import sys, incdb, incdb.cli\n"

@@ -11,7 +11,7 @@ import incdb
 FIRST, LATER = ["AB", "AC", "AB", "C"], ["BC", "BC", "B"]
 
 
-@pytest.mark.slow
+@pytest.mark.cluster
 def test_a_view_is_built_and_refreshed(bucket, sharded, tmp_path, monkeypatch):
     options = {"spark": sharded["spark"], "storage": f"{bucket.url}/shards"}
     bucket.put("sales/day=[1]/1.parquet", lines(FIRST))

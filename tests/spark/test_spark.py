@@ -20,7 +20,7 @@ from helpers import itemsets_of, lines, rules_of, sets
 import incdb
 from incdb.engine.interrupts import Stop
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.cluster
 
 FIRST, LATER = ["AB", "AC", "ABC", "C"] * 30, ["BC", "BCD", "D"] * 20
 

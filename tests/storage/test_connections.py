@@ -132,6 +132,7 @@ def test_an_open_transaction_is_refused_and_left_intact(call, con, db):
     assert con.execute("select count(*) from sales").fetchall() == [(3,)]
 
 
+@pytest.mark.slow
 def test_a_file_that_another_process_holds(shop_file):
     hold = (
         "import duckdb, sys; c = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"

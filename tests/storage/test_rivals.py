@@ -40,6 +40,7 @@ def test_two_processes_refresh_at_once(shop):
     assert shop.stored() == shop.answer()
 
 
+@pytest.mark.slow
 def test_two_threads_refresh_at_once(shop):
     with shop.connect() as one, shop.connect() as other, ThreadPoolExecutor() as pool:
         runs = pool.map(incdb.View.refresh, [db.view("often") for db in (one, other, one)])
@@ -55,6 +56,7 @@ def test_two_processes_make_the_state_file_at_once(tmp_path):
         assert db.views() == ["one", "two"]
 
 
+@pytest.mark.slow
 def test_a_loader_that_holds_the_warehouse_is_named(shop):
     with incdb.connect(shop.warehouse, state=shop.state, lock_timeout=0.2) as db:
         with held(shop.warehouse) as loader:
@@ -65,12 +67,14 @@ def test_a_loader_that_holds_the_warehouse_is_named(shop):
         shop.check_next_refresh(db)
 
 
+@pytest.mark.slow
 def test_a_loader_that_finishes_in_time_is_waited_for(shop):
     with held(shop.warehouse) as loader, shop.connect() as db:
         threading.Timer(0.5, loader.stdin.close).start()
         shop.check_next_refresh(db)
 
 
+@pytest.mark.slow
 def test_the_loader_gets_in_while_a_refresh_mines(shop):
     seen, late = shop.answer(), [shop.draw(20)]
 
@@ -85,6 +89,7 @@ def test_the_loader_gets_in_while_a_refresh_mines(shop):
         shop.check_next_refresh(db)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("apart", [False, True])
 def test_a_loader_writes_while_refreshes_read(apart, tmp_path):
     shop, done = Shop(tmp_path), threading.Event()

@@ -40,11 +40,13 @@ def check_views(path):
         assert itemsets_of(db.view("often")) == brute.itemsets(baskets, 0.2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", FORMATS)
 def test_each_saved_state_carries_on(number, tmp_path):
     check_views(restore(tmp_path / "saved.duckdb", number))
 
 
+@pytest.mark.slow
 def test_the_tables_change_only_with_the_format(saved, con):
     columns = (
         "select table_schema, table_name, column_name, data_type from information_schema.columns "
@@ -74,6 +76,7 @@ def rename_runs(old, new):
     return step
 
 
+@pytest.mark.slow
 def test_the_missing_steps_run_once_and_in_order(saved, monkeypatch):
     steps = [rename_runs("runs", "log"), rename_runs("log", "runs")]
     monkeypatch.setattr(migrations, "STEPS", migrations.STEPS + steps)
@@ -87,6 +90,7 @@ def test_the_missing_steps_run_once_and_in_order(saved, monkeypatch):
     assert stored == [(FORMATS[-1] + 2, version("incdb"))]
 
 
+@pytest.mark.slow
 def test_a_failed_upgrade_changes_nothing(saved, monkeypatch):
     steps = [rename_runs("runs", "log"), rename_runs("absent", "runs")]
     with monkeypatch.context() as patch:

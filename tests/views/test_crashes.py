@@ -92,6 +92,7 @@ def test_kill_9(seed, seconds, tmp_path, record_property):
     assert not list(tmp_path.glob("*.tmp"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", ["finding the change", "writing the answer"])
 def test_ctrl_c_between_statements(stage, tmp_path):
     shop, old = prepare(tmp_path, "icap")
@@ -111,6 +112,7 @@ def test_ctrl_c_between_statements(stage, tmp_path):
         shop.check_next_refresh(db)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("apart", [False, True])
 def test_ctrl_c_inside_a_long_statement(apart, tmp_path):
     shop, warehouse = Shop(tmp_path), tmp_path / "shop.duckdb"

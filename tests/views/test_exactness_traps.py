@@ -55,6 +55,7 @@ def test_a_segment_that_widens_from_float_stays_one(con, db):
     assert [row[:2] for row in view.fetchall()] == [(["a"], 2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "tid", "item", "count"),
     [

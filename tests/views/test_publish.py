@@ -26,6 +26,7 @@ def db(shop, clock):
         yield db
 
 
+@pytest.mark.slow
 def test_rows_keep_their_ids_and_say_when_they_are_true_of(shop, db, clock):
     query = db.baskets(shop.sales, tid="tid", item="item").rules(0.1, min_confidence=0.3)
     view, ids = query.materialize("pairs", publish=shop.published), []

@@ -122,6 +122,7 @@ def test_a_failure_that_cannot_be_recorded_still_waits(shop, clock, monkeypatch)
     assert tried == [5, 6, 7]
 
 
+@pytest.mark.slow
 def test_failures_back_off_and_stop_no_other_view(shop, db, clock):
     broken = Shop(shop.folder / "broken")
     shop.create(db, "broken", broken.sales, schedule="@daily")
