@@ -44,8 +44,11 @@ WITH tails AS (
         {is_upper} = is_high AS is_own,
         if(is_high, edge, edge - 1) AS first,
         first * ln(expected) - expected - lgamma(first + 1) + ln(list_reduce(
-            range(ceil(least(9 * sqrt(expected) + 30, if(is_high, 'inf'::DOUBLE, first)))::BIGINT, 0, -1)::DOUBLE[],
-            lambda rest, i: 1 + rest * if(is_high, expected / (first + i), (first - i + 1) / expected),
+            list_transform( -- in DuckDB 1.5, a list_reduce that reads a column may read another row's
+                range(ceil(least(9 * sqrt(expected) + 30, if(is_high, 'inf'::DOUBLE, first)))::BIGINT, 0, -1)::DOUBLE[],
+                lambda i: if(is_high, expected / (first + i), (first - i + 1) / expected)
+            ),
+            lambda rest, ratio: 1 + rest * ratio,
             1::DOUBLE
         )) AS log_tail
     FROM (SELECT DISTINCT n, expected, n + (NOT {is_upper})::INTEGER AS edge, edge > expected AS is_high FROM {rows})

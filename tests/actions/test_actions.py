@@ -77,6 +77,7 @@ def test_sums_are_exact(paid, total, sales):
 
 
 @pytest.mark.parametrize("change", ["paid = 3", "who = 'bob'", "ts = '2024-01-21'"])
+@pytest.mark.slow
 def test_a_view_sees_a_change_that_leaves_the_items(change, sales, con):
     queries = {
         "sums": sales().itemsets(min_count=2),
@@ -148,6 +149,7 @@ def test_next_rules(sales):
     assert found(within="13 days", where="lhs = {tea} and rhs = {gin}") == (4, {})
 
 
+@pytest.mark.slow
 def test_next_rules_without_a_tid(sales, con):
     lists = (
         "select list(item order by item) as item, max(who) as who, date '2024-01-01' as ts "
@@ -274,6 +276,7 @@ def test_a_second_customer_fails_a_refresh_until_it_is_mended(sales, con):
     assert column(view, "customers") == {"tea": 4}
 
 
+@pytest.mark.slow
 def test_on_spark(sales, con, sharded, tmp_path):
     con.table("sales").write_parquet(path := str(tmp_path / "sales.parquet"))
     with incdb.connect(state=tmp_path / "views.duckdb", **sharded) as cluster:

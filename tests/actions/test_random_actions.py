@@ -20,6 +20,7 @@ def test_substitutes(seed, steps, tmp_path):
 
 
 @seeds(steps=15, each=5)
+@pytest.mark.slow
 def test_next_rules(seed, steps, tmp_path):
     follow(seed, tmp_path, EVERY_STORE, steps, kinds=(NextFollower,))
 
@@ -33,5 +34,6 @@ def test_all_kinds_beside_each_other(seed, steps, tmp_path):
 
 @pytest.mark.parametrize("kind", [TalliedFollower, SubstituteFollower])
 @seeds(steps=8, each=4)
+@pytest.mark.slow
 def test_views_in_shards(kind, seed, steps, tmp_path, sharded):
     follow(seed, tmp_path, [Parquet, Hive], steps, kinds=(kind,), **sharded)

@@ -74,6 +74,7 @@ def test_segments_and_max_size(con, db):
         assert query.evaluate(LATER, 1).fetchall()[0] == ("model", 3, 2 / 3, 1)
 
 
+@pytest.mark.slow
 def test_in_shards(con, load, sharded, tmp_path):
     rng = Random(0)
     sales = load([random_basket(rng) for _ in range(30)])
