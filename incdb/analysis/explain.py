@@ -56,14 +56,14 @@ def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
         yield f"Counts are set against chance among baskets of one {' and '.join(question.adjust)}."
     if sequel := question.sequel:
         later = f"baskets within {sequel.within}" if sequel.within else "next basket"
-        yield f"Each basket is mined together with its customer's {later}, so fewer are left."
+        yield f"Each basket is mined together with its customer's {later}."
     if pairs := question.substitution:
         yield f"The pairs of one {pairs.within} that chance would bring together are counted."
     elif not question.has_threshold:
         yield f"The threshold falls until there are {counted(question.top or 0, question.noun)}."
     elif question.by:
         yield f"Each {question.segment_noun} is mined on its own, with a threshold of its own."
-    else:
+    elif not question.sequel:
         yield f"The threshold comes to a count of {question.threshold(seen.baskets):,}{caveat}."
 
 

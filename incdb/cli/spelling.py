@@ -4,6 +4,9 @@ import re
 
 CALLS = {
     "pass time=… to baskets()": "give --time",
+    "pass customer=… to baskets()": "give --customer",
+    "pass customer=… and time=… to baskets()": "give --customer and --time",
+    "pass value=… to baskets()": "give --value",
     "Pass replace=True": "Give --replace",
     "materialize(…, replace=True)": "`incdb create --replace`",
     "connect(budget=…) or --budget": "--budget",
@@ -27,8 +30,8 @@ CALLS = {
 
 _ARGUMENT = re.compile(
     r"""(?<![\w/\\.'"$-])
-    (min_(support|count|confidence|lift) | item_(info|key) | row_filter | max_size | rank_by
-    | date_format | keep_changes | lock_timeout | memory_limit | temp_directory)
+    (min_(support|count|confidence|lift|customers|expected) | item_(info|key) | row_filter
+    | max_(size|lift) | rank_by | date_format | keep_changes | lock_timeout | memory_limit | temp_directory)
     (?![\w/\\'"=-] | \.\w)""",
     re.VERBOSE,
 )

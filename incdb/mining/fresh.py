@@ -69,8 +69,9 @@ def mine(
     said = [
         *seen.notes,
         *notes.on_constraint(scope, scope.dictionary.items),
-        *notes.on_huge_baskets(engine, notes.histogram(engine, baskets), narrowed_from),
     ]
+    if not question.sequel:  # whose baskets are several of the user's
+        said += notes.on_huge_baskets(engine, notes.histogram(engine, baskets), narrowed_from)
 
     def summary(threshold: PerSegment) -> Summary:
         segments = segments_of(scope.dictionary, sizes, threshold)

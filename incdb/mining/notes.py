@@ -48,6 +48,13 @@ def on_left_out(lines: LeftOut) -> Iterator[Note]:
         )
 
 
+def on_untimed(engine: Engine, lines: Sql) -> Iterator[Note]:
+    """`next_rules` cannot place a basket that has no time."""
+    blank = rows_of(lines, f"tid IN ({rows_of(lines, 'ts IS NULL', 'tid')})", "tid")
+    if untimed := engine.count(Statement(f"{blank} GROUP BY tid HAVING count(ts) = 0")):
+        yield Note("lines", f"Left out {counted(untimed, 'basket')} with a NULL time.")
+
+
 def on_split_baskets(engine: Engine, baskets: Sql, by: str) -> Iterator[Note]:
     """`baskets` has a row for each `tid` in each segment."""
     split = Statement(

@@ -90,6 +90,7 @@ def survey(
         engine, engine.scratch("dictionary"), details=Details.of(dataset.source, types)
     )
     sizes, said = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped))]
+    said += notes.on_untimed(engine, rows) if question.sequel else []
     if dataset.source.by:
         dictionary = replace(dictionary, segments=engine.scratch("segments"))
         each = Statement(f"{rows_of(rows, columns='tid, by_value')} GROUP BY ALL")

@@ -147,7 +147,9 @@ class Refresh:
             yield from notes.on_split_baskets(engine, history.rows, question.segment_noun)
         else:
             yield from self._kept("split baskets")
-        if is_mined or increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1):
+        if question.sequel:
+            yield from notes.on_untimed(engine, self.view.store.at(self._snapshot))
+        elif is_mined or increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1):
             yield from notes.on_huge_baskets(engine, notes.histogram(engine, history.rows))
         else:
             yield from self._kept("huge baskets")

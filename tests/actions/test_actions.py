@@ -1,5 +1,7 @@
 """Customers, value, adjusted lift, substitutes and next rules: known cases, and bad input."""
 
+import json
+import shlex
 from decimal import Decimal
 from statistics import median
 
@@ -8,8 +10,10 @@ import pyarrow as pa
 import pytest
 from helpers import records
 from scipy import stats
+from typer.testing import CliRunner
 
 import incdb
+from incdb.cli import app
 
 SALES = """
     (1, 'ann', '2024-01-01', 'tea', 1.10), (1, 'ann', '2024-01-01', 'milk', 0.70),
@@ -109,6 +113,7 @@ def test_a_view_that_asks_for_none_of_it_stores_none_of_it(sales, con):
     assert [word for word in ("customer", "amount", "_sums", "stratum") if word in names] == []
 
 
+@pytest.mark.slow
 def test_values_from_a_csv_file_and_from_lists(db, tmp_path):
     (path := tmp_path / "till.csv").write_text(
         'id,card,item,paid\n1,007,a,"$1,000.10"\n2,7,a,$0.20\n3,,a,\n'
@@ -132,6 +137,7 @@ def test_values_from_a_csv_file_and_from_lists(db, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_next_rules(sales):
     def found(**options):
         result = sales(label="name").next_rules(min_count=1, min_confidence=0, **options).result()
@@ -213,6 +219,7 @@ def test_compare_adjusts_each_periods_lift(sales):
     assert (row["lift_before"], row["lift_after"]) == (2, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ask", "told"),
     [
@@ -276,7 +283,7 @@ def test_a_second_customer_fails_a_refresh_until_it_is_mended(sales, con):
     assert column(view, "customers") == {"tea": 4}
 
 
-@pytest.mark.slow
+@pytest.mark.cluster
 def test_on_spark(sales, con, sharded, tmp_path):
     con.table("sales").write_parquet(path := str(tmp_path / "sales.parquet"))
     with incdb.connect(state=tmp_path / "views.duckdb", **sharded) as cluster:
@@ -290,3 +297,39 @@ def test_on_spark(sales, con, sharded, tmp_path):
         assert there.fetchall() == there.materialize("alike").fetchall() == here.fetchall() != []
         with pytest.raises(incdb.SourceError, match="two strata"):
             cluster.baskets(path, **named).rules(0.1, min_lift=1, adjust="item").result()
+
+
+def test_next_rules_count_the_baskets_without_a_time(sales, con):
+    con.execute("update sales set ts = null where tid = 5 or item = 'milk'")
+    query = sales().next_rules(min_count=1, min_confidence=0)
+    assert (
+        query.notes == query.materialize("later").notes == ("Left out 1 basket with a NULL time.",)
+    )
+
+
+@pytest.mark.slow
+def test_command_line(sales, con, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    con.execute("copy sales to 'sales.parquet'; copy info to 'info.parquet'")
+    source = "sales.parquet --tid tid --item item --time ts --item-info info.parquet"
+
+    def run(line, status=0):
+        done = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done
+
+    def first(line, name):
+        return json.loads(run(f"{line} --format json").stdout)[0][name]
+
+    top = "--min-count 1 --top 1 --rank-by value"
+    assert float(first(f"itemsets {source} --value paid {top}", "value")) == 60
+    adjusted = "--min-customers 2 --min-lift 1 --adjust size --adjust week"
+    assert first(f"rules {source} --customer who {adjusted}", "expected") == 1
+    assert first(f"substitutes {source} --within kind --min-expected 1", "count") == 0
+    later = "--min-count 1 --min-confidence 0.5 --within '4 days'"
+    assert first(f"next-rules {source} --customer who {later}", "lhs") == ["milk"]
+    assert "--customer" in run(f"next-rules {source} {later}", 2).stderr
+    run(f"create later {source} --customer who {later} --query next-rules --state views.duckdb")
+    assert first("show later --state views.duckdb", "lhs") == ["milk"]
+    digest = f"digest {source} --min-count 1 --period week --against 1 --fdr 1 --by who"
+    assert "no baskets in the last whole week" in run(digest, 2).stderr

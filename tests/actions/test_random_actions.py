@@ -1,6 +1,7 @@
 """Customers, value, adjusted lift, substitutes and next rules follow a warehouse's changes.
 
-Each walk ends by checking its view against the query run afresh.
+Each walk ends by checking its view against the query run afresh. follower.py says how to go on
+for longer.
 """
 
 import pytest
@@ -9,31 +10,31 @@ from follower import Follower, follow, seeds
 from stores import EVERY_STORE, STORES, Hive, Parquet
 
 
-@seeds(steps=30, each=5)
+@seeds(steps=3, each=3)
 def test_tallies(seed, steps, tmp_path):
     follow(seed, tmp_path, EVERY_STORE, steps, kinds=(TalliedFollower,))
 
 
-@seeds(steps=15, each=5)
+@seeds(steps=3, each=3)
 def test_substitutes(seed, steps, tmp_path):
     follow(seed, tmp_path, EVERY_STORE, steps, kinds=(SubstituteFollower,))
 
 
-@seeds(steps=15, each=5)
+@seeds(steps=8, each=4)
 @pytest.mark.slow
 def test_next_rules(seed, steps, tmp_path):
     follow(seed, tmp_path, EVERY_STORE, steps, kinds=(NextFollower,))
 
 
 @pytest.mark.slow
-@seeds(steps=40)
+@seeds(steps=30, each=10)
 def test_all_kinds_beside_each_other(seed, steps, tmp_path):
     kinds = (TalliedFollower, SubstituteFollower, NextFollower, Follower)
     follow(seed + 50, tmp_path, STORES, steps, kinds=kinds)
 
 
 @pytest.mark.parametrize("kind", [TalliedFollower, SubstituteFollower])
-@seeds(steps=8, each=4)
+@seeds(steps=2, each=2)
 @pytest.mark.slow
 def test_views_in_shards(kind, seed, steps, tmp_path, sharded):
     follow(seed, tmp_path, [Parquet, Hive], steps, kinds=(kind,), **sharded)
