@@ -31,7 +31,8 @@ CALLS = {
 _ARGUMENT = re.compile(
     r"""(?<![\w/\\.'"$-])
     (min_(support|count|confidence|lift|customers|expected) | item_(info|key) | row_filter
-    | max_(size|lift) | rank_by | date_format | keep_changes | lock_timeout | memory_limit | temp_directory)
+    | max_(size|lift) | rank_by | date_format | keep_changes
+    | lock_timeout | memory_limit | temp_directory)
     (?![\w/\\'"=-] | \.\w)""",
     re.VERBOSE,
 )
