@@ -1,10 +1,13 @@
 """ICAP (Ayad, El-Makky and Taha): upkeep through the constrained negative border.
 
 The steps are those of the paper's Figure 3, in which DB is the history and db the increment.
-Ours differs in five ways:
+Ours differs in six ways:
 
 - Step 1 is left out. At the size of an increment the threshold would be a count of 1, and all
   that the step adds is pruning.
+- Steps 3 to 13 sort the sets into winners and losers. Here each set only gets its new count, and
+  the winners are a filter on those: `ItemsetTable.reaching`. Single items are counted beforehand,
+  for every strategy, in `itemset_upkeep.py`.
 - Baskets may be removed as well, with a weight of -1.
 - Sets are expanded from the tracking threshold, which is below the support threshold, so the
   border seldom has to grow.
@@ -60,8 +63,10 @@ def _figure_3(
     tracked: Tracked, thresholds: ThresholdTable, segments: Sql, db: Baskets, history: History
 ) -> None:
     scope, itemsets = tracked.scope, tracked.with_border.within(segments)
-    count_increment(scope, itemsets, db)  # steps 2 to 13: update the sets and their border
-    has_moved = _demote_losers(tracked, thresholds, itemsets)  # steps 14 to 16: the new border
+    count_increment(scope, itemsets, db)  # step 2, with the sums of steps 5, 8 and 12
+    has_moved = _demote_losers(
+        tracked, thresholds, itemsets
+    )  # steps 14 to 16, where the border shrinks
     thresholds.set_ceilings(itemsets.ceilings(), segments)
     outlook = thresholds.outlook
     if (

@@ -29,17 +29,21 @@ class History:
     @cached_property
     def rows(self) -> Sql:
         """tid, segment, items and ts. Whoever counts in them asks for `baskets` instead."""
-        return self.derived(self.store.baskets(self.store.at(self.snapshot), self.max_size))
+        return self._baskets_of(self.store.at(self.snapshot))
 
     def baskets(self, size: int, segments: Sql = TRUE) -> Baskets:
         """Take a pass over the baskets of some segments, of which there are at most `size`."""
         self.passes += 1
         self.store.engine.report("reading the history")
-        if segments == TRUE:
+        if segments == TRUE or not self.store.dictionary.segments:
             return Baskets(rows_of(self.rows), size)
         own = self.store.dictionary.with_segments(self.store.at(self.snapshot))
-        fragments = rows_of(own, segments, "* EXCLUDE (segment)")
-        return Baskets(rows_of(self.store.baskets(fragments, self.max_size)), size)
+        return Baskets(
+            rows_of(self._baskets_of(rows_of(own, segments, "* EXCLUDE (segment)"))), size
+        )
+
+    def _baskets_of(self, fragments: Sql) -> Sql:
+        return self.derived(self.store.baskets(fragments, self.max_size))
 
 
 @dataclass(frozen=True)

@@ -78,10 +78,10 @@ class _Sync:
         is_comparable = record.horizon == horizon and self.trust != "nothing"
         if is_comparable and files == record.files and record.environment.startswith(settings):
             return
-        types, environment = (
-            self.lines.types(record.types),
-            settings + repr(self.lines.columns_read),
-        )
+        types = self.lines.types(record.types)
+        environment = settings + repr(self.lines.columns_read)
+        # Under another type a fingerprint means another value: 199 and 1.99 are one word.
+        by_content = self.trust == "nothing" or types != record.types
         is_comparable = is_comparable and (types, environment) == (record.types, record.environment)
         record.types, record.horizon, record.environment = types, horizon, environment
         if not record.version:
@@ -95,7 +95,7 @@ class _Sync:
                 store.conform(
                     transit.nulls(self.reader.columns(self._select([] if files else None)))
                 )
-            compare = partial(store.reconcile, by_content=self.trust == "nothing")
+            compare = partial(store.reconcile, by_content=by_content)
             self._then(compare, self._bring(self._select()))
         record.files, record.memo, record.position = files or {}, self.lines.rows.memo, None
         if position := self.lines.position:

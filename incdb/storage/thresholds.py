@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
 from incdb.storage.increment import Increment
 from incdb.storage.per_segment import PerSegment
 
@@ -79,7 +79,7 @@ class ThresholdTable:
 
     def save(self, stored: Sql) -> None:
         self.engine.create(
-            stored, rows_of(self._rows, columns="* EXCLUDE (gain, closed, is_changed)")
+            stored, rows_of(self._rows, columns="* EXCLUDE (gain, closed, changed, is_changed)")
         )
 
     @property
@@ -131,32 +131,35 @@ class ThresholdTable:
     # Each of these takes numbers (segment, n), and a condition on the segments to change.
 
     def set_thresholds(self, numbers: Sql, among: Sql) -> None:
-        self._set("threshold", "n", numbers, among)
+        self._set(numbers, among, threshold="n")
 
     def set_ceilings(self, numbers: Sql, among: Sql = TRUE) -> None:
-        self._set("ceiling", "n", numbers, among)
+        self._set(numbers, among, ceiling="n")
 
     def set_far_ceilings(self, numbers: Sql, among: Sql = TRUE) -> None:
         """The far border has just been counted, so no baskets are open."""
-        self._set("far_ceiling", "n, open_baskets = 0", numbers, among)
+        self._set(numbers, among, far_ceiling="n", open_baskets="0")
 
     def put_off_far_border(self, near_ceilings: Sql) -> None:
         """The increment has been counted in the near border alone."""
-        value = "greatest(n, far_ceiling + gain), far_ceiling = far_ceiling + gain"
-        open_baskets = "open_baskets = open_baskets + is_changed::INTEGER"
-        self._set("ceiling", f"{value}, {open_baskets}", near_ceilings, self.changed())
+        self._set(
+            near_ceilings,
+            self.changed(),
+            ceiling="greatest(n, far_ceiling + gain)",
+            far_ceiling="far_ceiling + gain",
+            open_baskets="open_baskets + changed",
+        )
 
     def bound_by_partitions(self, open_sizes: Sql) -> None:
         """An untracked set is in no more than all open baskets, and has risen by at most `gain`."""
-        self._set(
-            "ceiling", "least(ceiling + gain, closed + n), open_baskets = n", open_sizes, TRUE
-        )
+        self._set(open_sizes, TRUE, ceiling="least(ceiling + gain, closed + n)", open_baskets="n")
 
     def bound_by_mining(self, mined: Table) -> None:
         """The open partitions of the segments from `to_mine` have been mined, and some closed."""
+        is_mined = Sql(f"segment IN (SELECT segment FROM {mined})")
         closes = f"segment IN (SELECT segment FROM {mined} WHERE closes)"
-        value = f"closed + n - 1, open_baskets = if({closes}, 0, open_baskets)"
-        self._set("ceiling", value, mined, Sql(f"segment IN (SELECT segment FROM {mined})"))
+        still_open = f"if({closes}, 0, open_baskets)"
+        self._set(mined, is_mined, ceiling="closed + n - 1", open_baskets=still_open)
 
     def _numbers(self, column: str) -> Statement:
         return rows_of(self._rows, columns=f"segment, {column} AS n")
@@ -168,12 +171,13 @@ class ThresholdTable:
         segments = self.engine.make("segments", rows_of(self._rows, test, "segment"))
         return Sql(f"segment IN (FROM {segments})")
 
-    def _set(self, column: str, value: str, numbers: Sql, among: Sql) -> None:
-        """Set a column from each segment's number `n`, which is 0 where there is none."""
+    def _set(self, numbers: Sql, among: Sql, **columns: str) -> None:
+        """Set some columns from each segment's number `n`, which is 0 where there is none."""
         found = rows_of(numbers, columns="0 AS numbered, coalesce(max(n), 0) AS n")
         if self._has_segments:
             both = Sql(f"{self._rows} LEFT JOIN ({rows_of(numbers)}) USING (segment)")
             found = rows_of(both, columns="segment AS numbered, coalesce(n, 0) AS n")
         is_set = f"segment = numbered AND {among}" if self._has_segments else among
-        self.engine.run(f"UPDATE {self._rows} SET {column} = {value} FROM ({found}) WHERE {is_set}")
+        values = join(f"{column} = {value}" for column, value in columns.items())
+        self.engine.run(f"UPDATE {self._rows} SET {values} FROM ({found}) WHERE {is_set}")
         self._outlook = None

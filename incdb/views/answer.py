@@ -49,6 +49,7 @@ class AnswerTable:
         changes = sql("views/changes:compare", **slots, run=view.last_run, at=now)
         found = 0
         if not view.last_change:
+            self._refuse_log_columns()
             engine.create(self._log, rows_of(changes, "false"))
             view.created = now
         elif (columns := engine.columns(rows)) == engine.columns(table):
@@ -131,6 +132,14 @@ class AnswerTable:
         """Whether `old` and `new` are one row. A segment may be NULL."""
         columns = map(name, self.view.definition.question.identity)
         return join((f"old.{c} IS NOT DISTINCT FROM new.{c}" for c in columns), " AND ")
+
+    def _refuse_log_columns(self) -> None:
+        for column in self.view.definition.question.by_columns():
+            if column.lower() in ("run", "found", "change"):
+                raise UsageError(
+                    f"A view's changes have a column {column!r} of their own. Rename by's in a "
+                    "SELECT."
+                )
 
     def _ordered(self, changes: Statement) -> Statement:
         return Statement(f"{rows_of(changes)} ORDER BY change, count DESC, {self._identity}")

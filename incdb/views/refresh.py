@@ -32,6 +32,7 @@ class Refresh:
         self.view, self.record, self.engine = view, view.record, view.engine
         self._now, self._requested = now, requested
         self._snapshot, self._info = view.record.snapshot, view.info
+        self._types = view.store.record.types
         self._on_source: list[Note] | None = None
 
     def read_source(self) -> None:
@@ -67,6 +68,7 @@ class Refresh:
         """Choose a strategy. This changes nothing."""
         view, record = self.view, self.record
         self._scope = scope = view.scope(self._info)
+        is_retyped = view.store.record.types != self._types
         increment, earlier, is_relabelled = Increment(self.engine), None, False
         between = view.store, record.snapshot, self._snapshot, record.definition.max_size
         sequels = scope.dictionary if isinstance(scope.dictionary, Sequels) else None
@@ -81,7 +83,10 @@ class Refresh:
             if not view.is_stored(scope):
                 earlier, is_relabelled = view.scope(), view.has_other_labels(scope)
         self._change = Change(
-            increment, of_customers, earlier, is_altered or is_relabelled or record.is_outdated
+            increment,
+            of_customers,
+            earlier,
+            is_altered or is_relabelled or is_retyped or record.is_outdated,
         )
         self._upkeep = view.upkeep(scope, self._snapshot)
         return self._upkeep.plan(self._change, self._requested)

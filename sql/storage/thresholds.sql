@@ -12,6 +12,7 @@ SELECT
     newest::BIGINT AS newest,
     0::BIGINT AS gain,
     0::BIGINT AS closed,
+    0::BIGINT AS changed,
     true AS is_changed
 FROM {sizes}
 
@@ -28,6 +29,7 @@ SELECT
     newest,
     gain,
     least(closed, baskets) AS closed,
+    changed,
     is_changed OR {threshold} IS DISTINCT FROM old_threshold AS is_changed
 FROM (
     SELECT
@@ -41,6 +43,7 @@ FROM (
         max(newest) AS newest,
         coalesce(max(gain), 0) AS gain,
         coalesce(sum(bound), 0)::BIGINT AS closed,
+        coalesce(sum(changed), 0)::BIGINT AS changed,
         coalesce(max(changed), 0) > 0 AS is_changed
     FROM (
         SELECT *, baskets AS old_baskets FROM {stored}

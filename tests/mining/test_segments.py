@@ -115,3 +115,34 @@ def test_too_many_segments_are_refused(con, shops):
 def test_a_missing_column_is_named(shops):
     with pytest.raises(incdb.SourceError, match="Did you mean 'store'"):
         shops.itemsets(0.5, by="stroe")
+
+
+@pytest.mark.parametrize("column", ["run", "found", "Change"])
+def test_a_view_refuses_a_by_that_its_changes_would_hide(column, db):
+    sales = db.baskets(f"select 1 as tid, 'a' as item, 1 as {column}", tid="tid", item="item")
+    with pytest.raises(incdb.UsageError, match="Rename"):
+        sales.itemsets(0.5, by=column).materialize("v")
+
+
+@pytest.mark.parametrize(("strategy", "by"), [("nfup", None), ("nfup", "store"), ("icap", "store")])
+def test_next_rules_are_counted_in_the_history_of_their_segments(strategy, by, con, db):
+    con.execute("create table sales (tid int, item text, ts date, customer int, store text)")
+
+    def sell_twice(customers, first, then):
+        lines = [
+            (2 * customer + day, item, f"2024-01-0{day + 1}", customer)
+            for customer in customers
+            for day, items in enumerate([first, then])
+            for item in items
+        ]
+        con.executemany("insert into sales values (?, ?, ?, ?, 'x')", lines)
+
+    sell_twice(range(5), "abfg", "hi")
+    sell_twice([5], "ce", "d")
+    sales = db.baskets("sales", tid="tid", item="item", time="ts", customer="customer")
+    query = sales.next_rules(min_count=3, min_confidence=0.1, by=by)
+    view = query.materialize("v", strategy=strategy, slack=0)
+    sell_twice([6, 7, 8], "ce", "d")
+    assert view.refresh(strategy).strategy == strategy
+    assert (["c", "e"], ["d"], 4) in [row[:3] for row in view.fetchall()]
+    view.verify()

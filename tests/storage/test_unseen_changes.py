@@ -109,3 +109,14 @@ def test_equal_values_are_one_segment(first, second, con, db):
         view.refresh(strategy)
         assert (view.baskets, [row[1] for row in view.fetchall()]) == (20, [20])
     view.verify()
+
+
+def test_cents_become_a_decimal_with_the_same_digits(con, db):
+    con.execute(
+        "create table sales as select range as tid, 'a' as item, 199 as price from range(3)"
+    )
+    sales = db.baskets("sales", tid="tid", item="item", value="price")
+    view = sales.itemsets(min_count=1).materialize("v")
+    con.execute("alter table sales alter price type decimal(18, 2) using price / 100")
+    view.refresh()
+    assert float(view.df()["value"][0]) == 5.97

@@ -12,6 +12,8 @@ from random_queries import random_basket
 from stores import STORES
 from traits import FILTERS, SETTINGS, SHAPES, VALUES, Traits
 
+import incdb
+
 __all__ = ["SHAPES", "STORES", "Warehouse"]
 
 TICK = timedelta(hours=12)  # so coarse that lines often lie on a window's edge
@@ -93,6 +95,14 @@ class Warehouse:
         self.store.close()
 
     def source(self, **columns):
+        try:
+            return self._source(**columns)
+        except incdb.SourceError as error:  # by chance, NULLs may look like those of an export
+            if "fill_down=[]" not in str(error):
+                raise
+            return self._source(**columns, fill_down=[])
+
+    def _source(self, **columns):
         return self.db.baskets(
             self.store.source,
             item_info=self.store.item_info,
