@@ -36,8 +36,11 @@ class AnswerTable:
         order = join([*(f"{name(column)} ASC NULLS LAST" for column in by), "rowid ASC"])
         return Statement(f"SELECT * FROM {self.table} ORDER BY {order}")
 
-    def replace(self, rows: Table, now: Instant, values: Sql | None = None) -> None:
-        """Make `rows` the answer, or that of some `values` (by_value), and log how they differ."""
+    def replace(self, rows: Table, now: Instant, values: Sql | None, *, is_news: bool) -> None:
+        """Make `rows` the answer, or that of some `values` (by_value), and log how they differ.
+
+        If none does, this becomes the last change only if it `is_news`, as new baskets are.
+        """
         engine, view, table = self.state.engine, self.view, self.table
         in_order, is_replaced = Statement(f"SELECT * FROM {rows} ORDER BY rowid"), TRUE
         if values:
@@ -56,6 +59,7 @@ class AnswerTable:
             found = engine.insert(self._log, changes)
         else:  # a type has widened
             engine.create(self._log, Statement(f"FROM {self._log} UNION ALL BY NAME ({changes})"))
+            found = engine.count(self._log, f"run = {view.last_run}")
             casts = join(f"{name(c)}::{kind} AS {name(c)}" for c, kind in columns.items())
             engine.create(table, Statement(f"SELECT {casts} FROM {table} ORDER BY rowid"))
         if values:
@@ -63,7 +67,7 @@ class AnswerTable:
             engine.insert(table, in_order)
         else:
             engine.create(table, in_order)
-        if found or not view.is_outdated:
+        if found or is_news or not view.last_change:
             view.last_change = view.last_run
         self._trim(now)
 

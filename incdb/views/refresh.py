@@ -27,6 +27,7 @@ class Refresh:
     _scope: Scope
     _upkeep: Upkeep
     _change: Change
+    _is_altered: bool
 
     def __init__(self, view: StoredView, now: Instant, requested: str = "auto"):
         self.view, self.record, self.engine = view, view.record, view.engine
@@ -68,6 +69,7 @@ class Refresh:
         """Choose a strategy. This changes nothing."""
         view, record = self.view, self.record
         self._scope = scope = view.scope(self._info)
+        self._is_altered = is_altered
         is_retyped = view.store.record.types != self._types
         increment, earlier, is_relabelled = Increment(self.engine), None, False
         between = view.store, record.snapshot, self._snapshot, record.definition.max_size
@@ -104,7 +106,6 @@ class Refresh:
         )
         outcome = self._upkeep.run(change, plan, self._requested, history)
         record.baskets, record.threshold = outcome.baskets, outcome.threshold
-        record.is_outdated = record.is_outdated and not change.increment.changed
         if outcome.rows:
             self._write(outcome)
         has_moved = self._snapshot != record.snapshot
@@ -137,7 +138,9 @@ class Refresh:
         values: Sql | None = None
         if outcome.segments != TRUE and (segments := self._scope.dictionary.segments):
             values = rows_of(segments, outcome.segments, "by_value")
-        self.view.answer.replace(outcome.rows, self._now, values)
+        change = self._change
+        is_news = bool(self._is_altered or change.increment.changed or change.earlier_scope)
+        self.view.answer.replace(outcome.rows, self._now, values, is_news=is_news)
         if self.record.definition.question.by:
             self._scope.budget.admit(
                 self.engine.count(self.view.answer.table), f"{self._scope.question.noun}s"

@@ -146,3 +146,11 @@ def test_explain_works_on_a_read_only_file(shop_file):
         db.sql("insert into sales values (100, 'A', null), (100, 'Z', null)")
     with incdb.connect(shop_file, read_only=True) as db:
         assert "1 basket added" in db.view("often").explain()
+
+
+def test_a_remine_that_finds_nothing_new_keeps_the_last_changes(con, view):
+    sell(con, ["XY"] * 9)
+    view.refresh()
+    changes = view.changes().fetchall()
+    view.refresh("remine")
+    assert view.changes().fetchall() == changes != []
