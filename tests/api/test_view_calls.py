@@ -149,7 +149,7 @@ def test_explain_works_on_a_read_only_file(shop_file):
 
 
 def test_a_remine_that_finds_nothing_new_keeps_the_last_changes(con, view):
-    sell(con, ["XY"] * 9)
+    sell(con, ["ABCDEF"] * 20)
     view.refresh()
     changes = view.changes().fetchall()
     view.refresh("remine")
