@@ -53,8 +53,8 @@ $(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml | $(VENV)/bin/pip
 $(VENV)/.lowest: pyproject.toml | $(VENV)/bin/pip
 	$(VENV)/bin/python -m venv --clear $(VENV)/lowest
 	sed -nE 's/.*"([a-z][a-z0-9-]*)(\[.*\])?>=([0-9.]+).*/\1==\3/p' $< > $(VENV)/lowest/pins.txt
-	$(VENV)/lowest/bin/python -m pip install --quiet --constraint $(VENV)/lowest/pins.txt \
-		--editable '.[test]'
+	$(VENV)/lowest/bin/python -m pip install --quiet --no-compile \
+		--constraint $(VENV)/lowest/pins.txt --editable '.[test]'
 	@touch $@
 
 $(VENV)/.bench: benchmarks/requirements.txt $(VENV)/.incdb
