@@ -3,10 +3,6 @@
 import re
 
 CALLS = {
-    "pass time=… to baskets()": "give --time",
-    "pass customer=… to baskets()": "give --customer",
-    "pass customer=… and time=… to baskets()": "give --customer and --time",
-    "pass value=… to baskets()": "give --value",
     "Pass replace=True": "Give --replace",
     "materialize(…, replace=True)": "`incdb create --replace`",
     "connect(budget=…) or --budget": "--budget",
@@ -37,6 +33,7 @@ _ARGUMENT = re.compile(
     re.VERBOSE,
 )
 """Beside a quote, a dot or a slash, such a word is the user's own."""
+_COLUMNS = re.compile(r"pass (\w+=…(?: and \w+=…)*) to baskets\(\)")
 _SETTING = re.compile(
     r"(?<= )(encoding|delimiter|decimal|date_format|layout|separator|sheet|tid|item)=('[^']*')"
 )
@@ -49,6 +46,7 @@ def as_options(message: str) -> str:
     text, newline, quoted = message.partition("\n")
     for call, command in CALLS.items():
         text = text.replace(call, command)
+    text = _COLUMNS.sub(lambda found: "give " + re.sub(r"(\w+)=…", r"--\1", found[1]), text)
     text = _INFO_SETTING.sub(lambda found: f"{_option(f'item_info_{found[1]}')} {found[2]}", text)
     text = _FILL_DOWN.sub(
         lambda found: re.sub(r"(^|,) ?(?=['\"].)", " --fill-down ", found[1])[1:], text

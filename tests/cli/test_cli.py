@@ -413,6 +413,14 @@ def test_messages_name_options(message, shown):
     assert as_options(message) == shown
 
 
+@pytest.mark.parametrize(
+    ("arguments", "options"),
+    [("value=…", "--value"), ("customer=… and time=…", "--customer and --time")],
+)
+def test_columns_to_name_become_options(arguments, options):
+    assert as_options(f"So: pass {arguments} to baskets().") == f"So: give {options}."
+
+
 def test_each_respelled_call_is_in_a_message():
     package = Path(inspect.getfile(Run)).parents[1]
     library = "".join(p.read_text("utf-8") for p in package.rglob("*.py") if p.parent.name != "cli")

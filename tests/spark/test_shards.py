@@ -122,9 +122,9 @@ def test_types_survive_the_way(kind, sharded, sales, tmp_path):
 
 
 def test_a_task_reads_its_files_as_if_with_all_the_others(sharded, tmp_path):
-    """Alone, one file would have a number for a shop, whole items and no note."""
+    """Alone, one file would have a number for a shop, whole items and notes of no type."""
     files = {
-        "shop=007": {"tid": [1, 1, 2], "item": [1, 2, 1]},
+        "shop=007": {"tid": [1, 1, 2], "item": [1, 2, 1], "note": [None] * 3},
         "shop=abc": {"tid": [3, 3, 4], "item": [1.0, 2.5, 2.5], "note": [None, None, "void"]},
     }
     for folder, columns in files.items():
@@ -140,7 +140,7 @@ def test_a_task_reads_its_files_as_if_with_all_the_others(sharded, tmp_path):
 
 def test_files_of_three_types_are_each_cast_once(sharded, tmp_path):
     (source := tmp_path / "sales").mkdir()
-    for tid, items in enumerate([[65], [65.0], ["65"] * 9]):
+    for tid, items in enumerate([[65], pa.array([65], pa.int8()), ["65"] * 9]):
         pq.write_table(pa.table({"tid": [tid] * len(items), "item": items}), source / f"{tid}.pq")
     both_ways(
         sharded, tmp_path, lambda db: db.baskets(source, tid="tid", item="item").itemsets(0.1)
