@@ -11,12 +11,18 @@ from incdb.engine.sql import Statement, rows_of
 _WORK_PER_SLICE = 400_000
 
 
-def slices(engine: Engine, table: Table, work: int, columns: str = "*") -> list[Statement]:
-    """Cut `table` into as many parts as its `work`, in rows that it gives rise to, is worth."""
+def slices(
+    engine: Engine, table: Table, work: int, columns: str = "*", *, however_long: bool = False
+) -> list[Statement]:
+    """Cut `table` into as many parts as its `work`, in rows that it gives rise to, is worth.
+
+    A long one is shared as it is. Cut it `however_long` if it is grouped before the work is done.
+    """
     count = work // _WORK_PER_SLICE
     if count > 1:
         threads = engine.setting("threads")
-        count = 1 if table.size >= 2 * threads * ROW_GROUP else min(count, threads)
+        is_shared = table.size >= 2 * threads * ROW_GROUP and not however_long
+        count = 1 if is_shared else min(count, threads)
     if count < 2:
         return [rows_of(table, columns=columns)]
     return [rows_of(table, f"rowid % {count} = {part}", columns) for part in range(count)]

@@ -8,7 +8,6 @@ A set's count is the sum, over its first item's strips, of the bits that all its
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from types import TracebackType
 
 from incdb.engine.engine import Engine, Table
@@ -18,8 +17,9 @@ from incdb.mining.kernel import with_counts
 
 _MASK_BITS = 2**14
 _MOST_DIRECT_WORDS = 2**24
-_LISTED_WORDS_PER_ITEM = 25_000
-"""A look-up in a list is quicker than a join, but DuckDB copies the list for each chunk of rows."""
+_WORDS_PER_PART = 2**21
+"""Lists cannot spill while they are made, so the strips get theirs in parts."""
+_SETS_PER_BLOCK = 2_048
 
 
 class ConditionalDatabases:
@@ -49,24 +49,24 @@ class ConditionalDatabases:
             "strips", sql("mining/conditional:strips", bits=bits, partners=partners)
         )
         extent = "coalesce(max(start + width), 0) + 1, greatest(count(DISTINCT root), 1)"
-        self._size, self._roots = engine.row(rows_of(strips, columns=extent))
-        words = sql(
-            "mining/conditional:words", bits=bits, strips=strips, partners=partners, size=self._size
+        size, self._roots = engine.row(rows_of(strips, columns=extent))
+        slots = {"bits": bits, "strips": strips, "partners": partners}
+        with engine.direct_grouping(min(4 * size, _MOST_DIRECT_WORDS)):
+            words = engine.make("words", sql("mining/conditional:words", **slots, size=size))
+        parts = (
+            rows_of(strips, f"start >= {start} AND start < {start + _WORDS_PER_PART}")
+            for start in range(0, size, _WORDS_PER_PART)
         )
-        with engine.direct_grouping(min(4 * self._size, _MOST_DIRECT_WORDS)):
-            self._partners, self._strips, self._words = (
-                partners,
-                strips,
-                engine.make("words", words),
-            )
-        engine.drop(bits)
+        filled = (sql("mining/conditional:filled", strips=part, words=words) for part in parts)
+        self._partners, self._strips = partners, engine.gather("strips", filled)
+        engine.drop(bits, strips, words)
 
     def __enter__(self) -> "ConditionalDatabases":
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         if kind is None:
-            self.engine.drop(self._partners, self._strips, self._words)
+            self.engine.drop(self._partners, self._strips)
 
     def place(self, sets: Table) -> Table:
         """Find the words of any sets that the databases were made for."""
@@ -86,31 +86,20 @@ class ConditionalDatabases:
         """
         work = sets.size * longest * self._strips.size // self._roots
         columns = "*" if placed else "rowid AS set_row, root, places"
-        parts = slices(self.engine, placed or sets, work, columns)
+        parts = slices(self.engine, placed or sets, work, columns, however_long=True)
         steps = range(1, longest)  # a shorter set repeats its first word, which changes nothing
-        if self._size <= _LISTED_WORDS_PER_ITEM * len(steps):
-            words, shared = Sql(f", {self._list}"), [f"words[address{step}]" for step in steps]
-        else:
-            joins = (f"JOIN {self._words} AS w{i} ON w{i}.address = address{i}" for i in steps)
-            words, shared = join(joins, "\n"), [f"w{step}.word" for step in steps]
         counts = union(
             sql(
                 "mining/conditional:count",
                 placed=part,
                 strips=self._strips,
-                places=join(f"coalesce(places[{i}], places[1]) AS place{i}" for i in steps),
-                addresses=join(f"start + place{step} AS address{step}" for step in steps),
-                words=words,
-                shared=join(shared, " & "),
+                block=_SETS_PER_BLOCK,
+                places=join(f"place{i} := coalesce(places[{i}], places[1])" for i in steps),
+                shared=join((f"words[place{i}]" for i in steps), " & "),
             )
             for part in parts
         )
         return with_counts(self.engine, sets, counts, least)
-
-    @cached_property
-    def _list(self) -> Sql:
-        words = sql("mining/conditional:list", words=self._words, size=self._size)
-        return Sql(f"(SELECT (FROM {self.engine.make('words', words)}) AS words)")
 
     def _places(self, sets: Table) -> Statement:
         return sql("mining/conditional:place", sets=sets, partners=self._partners)

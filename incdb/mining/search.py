@@ -221,7 +221,8 @@ class Search:
 
     def _focus(self, candidates: Candidates, level: Level, kernel: Kernel) -> Level:
         """The fewer partners, the more baskets merge; but listing many candidates twice is dear."""
-        unions = candidates.joined(level) if level.batches == 1 else level.parents
+        is_cheap = level.batches == 1 and level.joins < kernel.baskets.size
+        unions = candidates.joined(level) if is_cheap else level.parents
         placed = kernel.focus(level.parents, unions, level.joins, level.depth + 1)
         return replace(level, parents=placed, is_placed=True) if placed else level
 

@@ -8,7 +8,7 @@ SELECT
     a.rank AS root,
     partner_id,
     b.rank AS partner,
-    row_number() OVER (PARTITION BY a.rank ORDER BY b.rank) AS place
+    row_number() OVER (PARTITION BY a.rank ORDER BY b.rank)::INTEGER AS place
 FROM (SELECT DISTINCT items[1] AS root_id, unnest(items[2:]) AS partner_id FROM {sets})
 JOIN {ranks} AS a ON a.id = root_id
 JOIN {ranks} AS b ON b.id = partner_id
@@ -61,6 +61,13 @@ FROM (
 JOIN {partners} USING (root, partner)
 GROUP BY address
 
+-- name: filled
+-- Reads strips and their words; gives each strip with a list of them, by place.
+SELECT root, multiplier, list(coalesce(word, 0) ORDER BY address) AS words
+FROM (SELECT *, unnest(range(start + 1, start + width + 1)) AS address FROM {strips})
+LEFT JOIN {words} USING (address)
+GROUP BY root, multiplier, start
+
 -- name: place
 -- Reads sets; gives each one's first item and the places of its other items' words, if it has all.
 SELECT set_row, root, list(place) AS places
@@ -83,18 +90,20 @@ FROM {parents} AS parents
 JOIN {placed} AS placed ON set_row = parents.rowid
 JOIN {partners} AS last ON root_id = items[1] AND partner_id = last_id
 
--- name: list
--- Reads the words; gives them as one list, each at its address.
-SELECT list(coalesce(word, 0) ORDER BY address) AS words
-FROM range(1, {size}) AS addresses (address)
-LEFT JOIN {words} USING (address)
-
 -- name: count
--- Reads placed sets; gives each one's count in each strip. Its `words` are joined in, or listed.
-SELECT set_row, multiplier * bit_count({shared}) AS n
+-- Reads placed sets; gives each one's count in each strip of its first item. The sets are joined
+-- in blocks, since a join copies a strip's words for each row that it makes.
+WITH blocks AS (
+    SELECT root, sets[skipped + 1:skipped + {block}] AS sets
+    FROM (
+        SELECT root, sets, unnest(range(0, len(sets), {block})) AS skipped
+        FROM (SELECT root, list(struct_pack(set_row, {places})) AS sets FROM {placed} GROUP BY root)
+    )
+)
+SELECT set_row, multiplier * bit_count(shared) AS n
 FROM (
-    SELECT set_row, multiplier, {addresses}
-    FROM (SELECT set_row, root, {places} FROM {placed} OFFSET 0) JOIN {strips} USING (root)
+    SELECT set_row, multiplier, {shared} AS shared
+    FROM (SELECT multiplier, words, unnest(sets, recursive := true) FROM {strips} JOIN blocks USING (root))
     OFFSET 0
 )
-{words}
+WHERE shared != 0

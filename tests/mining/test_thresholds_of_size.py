@@ -36,7 +36,7 @@ SHRUNK = {
     "late focus": [(local_kernel, "_BITMAP_WORK", 200_000)],
     "short masks": [(conditional, "_MASK_BITS", 4)],
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
-    "joined words": [(conditional, "_LISTED_WORDS_PER_ITEM", 0)],
+    "small blocks": [(conditional, "_SETS_PER_BLOCK", 2), (conditional, "_WORDS_PER_PART", 20)],
     "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_WORTH_IT", 99)],
     "sorted tails": [(local_kernel, "_LONG_BASKET", 0)],
     "huge baskets": [(local_kernel, "_HUGE_BASKET", 3)],
