@@ -51,15 +51,16 @@ def catalogue(bench: Bench) -> Iterator[Row]:
 def segments(bench: Bench) -> Iterator[Row]:
     """Queries and refreshes with `by`, against the same without it."""
     baskets = bench.baskets(1_000_000)
-    for stores, count in ((400, 100), (baskets // 10, 4)):
-        files = _each(
-            bench, quest_job(bench, baskets).files, f"SELECT *, tid % {stores} AS store FROM lines"
-        )
-        plain = Job(files, min_count=max(count, 100))
-        segmented = bench.query(replace(plain, min_count=count, by="store"))
-        work = f"a query of {short(baskets)} baskets by {stores:,} stores at a count of {count}"
-        row = within(work, segmented, bench.query(plain), 2 if count == 100 else None)
-        yield replace(row, agree=None)
+    year = replace(grocer_days(bench).last_job, min_support=None, min_count=50)
+    quest = quest_job(bench, baskets)
+    for work, plain, stores, count, most in (
+        ("a grocer's year", year, 400, 50, 2),
+        (f"{short(baskets)} baskets", quest, baskets // 10, 4, None),
+    ):
+        files = _each(bench, plain.files, f"SELECT *, tid % {stores} AS store FROM lines")
+        segmented = bench.query(Job(files, min_count=count, by="store"))
+        told = f"a query of {work} by {stores:,} stores at a count of {count}"
+        yield replace(within(told, segmented, bench.query(plain), most), agree=None)
 
     series = _thousands(bench, 1_000_000, steps=10)
     in_one = f"SELECT *, if(tid < {baskets}, tid % 200, 7) AS store FROM lines"

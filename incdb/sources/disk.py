@@ -14,7 +14,8 @@ from incdb.errors import SourceError
 from incdb.sources.filesystem import FileSystem, Stamps, changed
 
 _SECOND = 1_000_000_000
-_FINE_TICK = _SECOND // 50
+_FINE_TICK = _SECOND // (50 if os.name == "nt" else 100)
+"""The longest step of a clock that gives files fractions of a second: 15.6 ms, or Linux's 10."""
 _COARSE_TICK = 2 * _SECOND
 
 

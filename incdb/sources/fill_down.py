@@ -1,6 +1,6 @@
 """Columns that only the first line of a basket fills in, as in a shop's export of orders."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
@@ -36,9 +36,8 @@ def basket(tid: Sequence[str]) -> Sql:
     return Sql(f"if({known}, ({join(map(name, tid))}), NULL)")
 
 
-def _lacks_ids(reader: Engine, sample: Sql, column: str) -> bool:
+def _lacks_ids(reader: Engine, sample: Sql, value: str) -> bool:
     """Whether each id stands in one line only, and many other lines have none."""
-    value = _value(column, reader.columns(sample)[column])
     lines, known = reader.row(rows_of(sample, columns=f"count(*), count({value})"))
     if lines - known < max(2, lines / 4):
         return False
@@ -58,17 +57,20 @@ def _shared(rows: Sql, tid: Sql, columns: dict[str, str]) -> Sql:
     return rows_of(rows, columns=f"* REPLACE ({join(replaced)})")
 
 
-def wanted(reader: Engine, sample: Sql, ids: Sequence[str], used: Sequence[str]) -> list[str]:
+def wanted(
+    reader: Engine, sample: Sql, kinds: Mapping[str, str], ids: Sequence[str], used: Sequence[str]
+) -> list[str]:
     """Those of the `used` columns that seem to be about a whole basket, and stand in one line.
 
     A column that few baskets fill, such as `Cancelled at`, is judged by the company that it keeps.
     """
-    if _lacks_ids(reader, sample, ids[-1]):
+    values = {column: _value(column, kind) for column, kind in kinds.items()}
+    if _lacks_ids(reader, sample, values[ids[-1]]):
         return [ids[-1], *used]
     tid = basket(ids)
-    if not used or not (suspects := _filled_once(reader, sample, tid, used)):
+    if not used or not (suspects := _filled_once(reader, sample, tid, used, values)):
         return []
-    columns = _filled_once(reader, sample, tid, list(reader.columns(sample)))
+    columns = _filled_once(reader, sample, tid, list(values), values)
     is_export = any(first == baskets > 1 for baskets, _, first in columns.values())
     return [
         column
@@ -79,10 +81,9 @@ def wanted(reader: Engine, sample: Sql, ids: Sequence[str], used: Sequence[str])
 
 
 def _filled_once(
-    reader: Engine, sample: Sql, tid: Sql, columns: Sequence[str]
+    reader: Engine, sample: Sql, tid: Sql, columns: Sequence[str], values: Mapping[str, str]
 ) -> dict[str, tuple[int, int, int]]:
-    kinds = reader.columns(sample)
-    flags = join(f"{_value(column, kinds[column])} IS NOT NULL" for column in columns)
+    flags = join(f"{values[column]} IS NOT NULL" for column in columns)
     found = reader.run(sql("sources/filled_once", rows=sample, tid=tid, flags=flags))
     return {columns[place - 1]: (baskets, once, first) for place, baskets, once, first in found}
 

@@ -114,7 +114,8 @@ class _Head:
         others = Counter(source.other_columns) - Counter(may_be_blank)
         named = set(map(folded, [*filtered, *others]))
         used = [c for c in self.rows.names if folded(c) in named and c not in self.tid]
-        if blank := fill_down.wanted(self.reader, self.sample, self.tid, used):
+        kinds = {column: self.rows.columns[column] for column in (*self.rows.names, *self.tid)}
+        if blank := fill_down.wanted(self.reader, self.sample, kinds, self.tid, used):
             self.doubts.ask(
                 f"In {self.label}, only one line of a basket fills in "
                 f"{', '.join(map(repr, blank))}. If that holds for all of its lines, give "
