@@ -24,6 +24,9 @@ from incdb.storage.dictionary import Decoder
 from incdb.views.stored import StoredView
 from incdb.wording import counted
 
+ON_SALE = "incdb_on_sale"
+"""A column that only reports show: the periods in which all of a row's items were sold."""
+
 _OF_RULES = Sql("""
     n_before / nullif(lhs_before, 0) AS confidence_before,
     n_after / nullif(lhs_after, 0) AS confidence_after,
@@ -65,7 +68,7 @@ def of_source(
                 selected, engine.shards.size(selected), dataset.max_size
             )
 
-        baskets = _baskets(engine, periods, spans, time_type, read)
+        baskets = _baskets(seen.scope, periods, spans, time_type, read)
     said = notes.texts([*seen.notes, *notes.on_constraint(seen.scope, seen.scope.dictionary.items)])
     said += _on_spans(engine, periods, spans, time_type)
     return _compare(seen.scope, periods, baskets, said)
@@ -88,7 +91,7 @@ def of_view(view: StoredView, periods: Given | Digest) -> tuple[Table, Summary]:
         said += (
             f"A period begins before the view's window ({definition.window}), which cuts it short.",
         )
-    return _compare(scope, periods, _baskets(engine, periods, spans, time_type, read), said)
+    return _compare(scope, periods, _baskets(scope, periods, spans, time_type, read), said)
 
 
 def _check(question: Question, source: Source, periods: Given | Digest) -> None:
@@ -113,7 +116,7 @@ def _on_spans(
 
 
 def _baskets(
-    engine: Engine,
+    scope: Scope,
     periods: Given | Digest,
     spans: Spans,
     time_type: str,
@@ -124,12 +127,28 @@ def _baskets(
     for name, span in spans.items():
         start, end = (windows.moment(instant, time_type) for instant in span)
         baskets = read(f"ts >= {start} AND ts < {end}")
-        found.append((baskets, in_words(engine, span, time_type)))
+        found.append((baskets, in_words(scope.engine, span, time_type)))
         if not baskets.size:
-            raise UsageError(
-                f"{periods.without_baskets(name)} baskets.summary() shows the time that they span."
+            advice = (
+                _what_counts(scope.question) or "baskets.summary() shows the time that they span."
             )
+            raise UsageError(f"{periods.without_baskets(name)} {advice}")
     return found
+
+
+def _what_counts(question: Question) -> str | None:
+    """Each period is mined on its own, which for next rules leaves out baskets near its end."""
+    if not question.sequel:
+        return None
+    if within := question.sequel.within:
+        return (
+            f"Next rules count only those {within} older than the newest of their period: give "
+            "a longer period, or a shorter within."
+        )
+    return (
+        "Next rules count only baskets whose next one is in the same period. A shorter period "
+        "holds only quick returns, which can look like a change. With a within, periods are alike."
+    )
 
 
 def _compare(
@@ -155,12 +174,15 @@ def _compare(
         sides=join(f"{decoder.items(ordinals)} AS {side}" for side, ordinals in sides.items()),
         of_rules=join([_OF_RULES, *map(lift.format, ("before", "after"))] * is_rules, " "),
         more=join([*decoder.label_columns(**sides), *answer.by_column(scope, "compared.segment")]),
+        on_sale=Sql(ON_SALE),
         fdr=Sql("$fdr"),
         first=Sql(f"abs(excess) DESC NULLS LAST, {by}") if is_digest else by,
         ties=Sql(ties),
     )
     fdr = float(periods.fdr) if isinstance(periods, Digest) else 1.0
     rows = answer.named(scope, engine.make("comparison", select, {"fdr": fdr}))
+    if (sequel := scope.question.sequel) and not sequel.within:
+        said += (str(_what_counts(scope.question)),)
     if not rows.size:
         said += (_why_empty(scope, tested, fdr),)
     words = {period.name.capitalize(): _on_period(scope, period) for period in (before, after)}
@@ -184,11 +206,13 @@ def _tested(scope: Scope, decoder: Decoder, before: Period, after: Period) -> Ta
     engine, is_rules = scope.engine, scope.question.is_rules
     counts = union([_counts(engine, before, after), _counts(engine, after, before)])
     sets = engine.make("sets", rows_of(counts, columns="DISTINCT ON (key) *"))
+    sold = {p.name: Baskets.of(p.baskets).count_items(engine) for p in (before, after)}
+    with_sold = sql("analysis/comparison:with_sold", sets=sets, **sold)
     cells = sql(
         "analysis/comparison:cells",
         before=before.rows,
         after=after.rows,
-        sets=engine.make("sets", decoder.with_ordinals(sets)),
+        sets=engine.make("sets", decoder.with_ordinals(with_sold)),
         sizes_before=before.frequent.sizes.rows,
         sizes_after=after.frequent.sizes.rows,
         trials_before=Sql("l.n_before" if is_rules else "baskets_before"),

@@ -260,6 +260,9 @@ class Baskets(Sourced):
             if lacking := [period for period in PERIODS if period in columns]:
                 told = f"adjust={lacking[0]!r} needs a time column: pass time=… to baskets()."
                 raise UsageError(told) from error
+            if "(given as adjust)" in str(error):
+                others = ", ".join(map(repr, ["size", *PERIODS]))
+                raise MissingError(f"{error} adjust also takes {others}.") from error
             raise
 
         def respelled(names: tuple[str, ...]) -> tuple[str, ...]:

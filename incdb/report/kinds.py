@@ -9,8 +9,8 @@ class Term:
     """A column's meaning, which stands under its header."""
 
     style: str
-    """`items`, `class`, `segment`, `time` or `text`; or a number's: `count`, `amount`, `share`,
-    `points`, `signed`, `ratio`, `rank` or `p`."""
+    """`items`, `class`, `segment`, `time` or `text`; or a number's: `count`, `amount`, `money`,
+    `share`, `points`, `signed`, `ratio`, `rank` or `p`."""
     meaning: str
     header: str | None = None
 
@@ -38,6 +38,7 @@ class Kind:
 
 
 SEGMENT = Term("segment", "each is counted on its own")
+OF_SEGMENTS = {"support": Term("share", "share of its segment's baskets")}
 _TERMS = {
     "lhs": Term("items", "the left side", "baskets with"),
     "rhs": Term("items", "the right side", "also have"),
@@ -49,7 +50,7 @@ _TERMS = {
     "lhs_count": Term("count", "baskets with the left side"),
     "rhs_count": Term("count", "baskets with the right side"),
     "customers": Term("count", "different customers behind the count"),
-    "value": Term("amount", "what these items came to, in those baskets"),
+    "value": Term("money", "what these items came to, in those baskets"),
     "expected": Term("amount", "baskets that chance would give"),
     "antecedent support": Term("share", "share of baskets with the left side"),
     "consequent support": Term("share", "share of baskets with the right side"),
@@ -85,7 +86,7 @@ _COMPARISON = Kind(
         "difference": Term("points", "after less before, in percentage points"),
         "excess": Term("signed", "baskets more than the earlier rate would give"),
         "found_in": Term("class", "when it reached the thresholds"),
-        "on_sale": Term("class", "when all of its items were sold"),
+        "on sale": Term("class", "when all of its items were sold"),
         "p_value": Term("p", "chance of such a change by luck"),
     },
 )

@@ -7,10 +7,11 @@ from typing import Protocol, TypeVar, runtime_checkable
 from duckdb import DuckDBPyRelation
 
 from incdb.analysis.asked import Asked
+from incdb.analysis.comparison import ON_SALE
 from incdb.errors import UsageError
 from incdb.report import columns
 from incdb.report.columns import Table
-from incdb.report.kinds import KINDS, SEGMENT, Kind
+from incdb.report.kinds import KINDS, OF_SEGMENTS, SEGMENT, Kind
 from incdb.views.runs import Run
 from incdb.wording import counted
 
@@ -28,7 +29,9 @@ class Answer(Protocol):
     @property
     def asked(self) -> Asked: ...
     def heading(self) -> str: ...
-    def read(self, take: Callable[[DuckDBPyRelation], Taken]) -> Taken: ...
+    def read(
+        self, take: Callable[[DuckDBPyRelation], Taken], *, for_report: bool = False
+    ) -> Taken: ...
 
 
 @dataclass(frozen=True)
@@ -78,11 +81,14 @@ def of(subject: Answer, history: History | None, extras: Mapping[str, Answer]) -
 
 def _section(kind: str, answer: Answer) -> Section:
     about, names, asked = KINDS[kind], answer.columns, answer.asked
-    if "on_sale" in about.terms and "itemset" in names:
+    if "on sale" in about.terms and "itemset" in names:
         main = (column.replace("confidence", "support") for column in about.main)
         about = replace(about, main=tuple(main))
-    about = replace(about, terms={**about.terms, **dict.fromkeys(asked.by, SEGMENT)})
-    table = answer.read(lambda rows: _table(rows, about))
+    if asked.by:
+        about = replace(
+            about, terms={**OF_SEGMENTS, **about.terms, **dict.fromkeys(asked.by, SEGMENT)}
+        )
+    table = answer.read(lambda rows: _table(rows, about), for_report=True)
     noun = "pair" if kind in ("related", "substitutes") else "rule" if "lhs" in names else "itemset"
     notes = [*table.notes, *answer.notes]
     heading = f"{answer.heading()}."
@@ -102,30 +108,17 @@ def _section(kind: str, answer: Answer) -> Section:
 
 
 def _table(rows: DuckDBPyRelation, kind: Kind) -> Table:
-    return columns.read(_compared(rows) if "on_sale" in kind.terms else rows, kind)
+    return columns.read(_compared(rows) if ON_SALE in rows.columns else rows, kind)
 
 
 def _compared(rows: DuckDBPyRelation) -> DuckDBPyRelation:
-    """Add the size of each change, and put last the rows whose items were not always on sale.
-
-    An item was not sold in a period if it is a whole side of some row, and that side never occurs.
-    """
-    if "lhs" in rows.columns:
-        measure, items = "confidence", "lhs || rhs"
-        absent = "if(confidence_{0} IS NULL, lhs, if(lift_{0} IS NULL, rhs, NULL))"
-    else:
-        measure, items, absent = "support", "itemset", "if(count_{0} = 0, itemset, NULL)"
-    unsold = f"list(DISTINCT ({absent})[1]) FILTER (len({absent}) = 1) AS unsold_{{0}}"
-    on_sale = (
-        f"CASE WHEN list_has_any({items}, unsold_before) THEN 'only after' "
-        f"WHEN list_has_any({items}, unsold_after) THEN 'only before' ELSE 'both' END"
-    )
+    """Add the size of each change, and put last the rows whose items were not always on sale."""
+    measure = "confidence" if rows.columns[0] == "lhs" else "support"
+    added = f'{measure}_after - {measure}_before AS difference, {ON_SALE} AS "on sale"'
     return (
-        rows.project("*, row_number() OVER () AS unsorted")
-        .cross(rows.aggregate(f"{unsold.format('before')}, {unsold.format('after')}"))
-        .project(f"*, {measure}_after - {measure}_before AS difference, {on_sale} AS on_sale")
-        .order("on_sale != 'both', unsorted")
-        .project("* EXCLUDE (unsorted, unsold_before, unsold_after)")
+        rows.project("*, row_number() OVER () AS incdb_place")
+        .order(f"{ON_SALE} != 'both', incdb_place")
+        .project(f"* EXCLUDE (incdb_place, {ON_SALE}), {added}")
     )
 
 

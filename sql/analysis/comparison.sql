@@ -1,10 +1,23 @@
 -- One question's rows in two periods.
 
+-- name: with_sold
+-- Reads sets and each period's item counts; gives the sets, and whether all their items were sold.
+SELECT *
+FROM {sets}
+JOIN (
+    SELECT key, bool_and(earlier.id IS NOT NULL) AS sold_before, bool_and(later.id IS NOT NULL) AS sold_after
+    FROM (SELECT key, unnest(items) AS item FROM {sets})
+    LEFT JOIN {before} AS earlier ON earlier.id = item
+    LEFT JOIN {after} AS later ON later.id = item
+    GROUP BY key
+) USING (key)
+
 -- name: cells
 -- Reads two answers and their sets; gives each row of either its counts, and a 2×2 table of the
 -- baskets that have it (a, c) and that could have but do not (b, d), before and after.
 SELECT
     CASE WHEN was IS NULL THEN 'after' WHEN is_now IS NULL THEN 'before' ELSE 'both' END AS found_in,
+    CASE WHEN NOT s.sold_before THEN 'only after' WHEN NOT s.sold_after THEN 'only before' ELSE 'both' END AS on_sale,
     s.segment,
     lhs_key,
     rhs_key,
@@ -55,6 +68,7 @@ SELECT
     p AS p_value,
     q AS q_value,
     excess,
+    on_sale AS {on_sale},
     {more}
 FROM (SELECT * FROM {rows} OFFSET 0) AS compared
 WHERE q <= {fdr}

@@ -256,6 +256,11 @@ def test_an_empty_answer_says_why(ask, told, sales):
         ({"customer": "item"}, None, "Basket [1-4] has two customers: column 'item' is .* and tea"),
         ({}, lambda b: b.rules(0.1, min_lift=1, adjust="item"), "two strata for adjust"),
         ({}, lambda b: b.rules(0.1, min_lift=1, adjust="shop"), "'shop' \\(given as adjust\\)"),
+        (
+            {},
+            lambda b: b.rules(0.1, min_lift=1, adjust="weeks"),
+            "also takes 'size', 'day', 'week'",
+        ),
         ({"time": None}, lambda b: b.rules(0.1, min_lift=1, adjust="week"), "needs a time"),
         ({"time": None}, lambda b: b.next_rules(0.1, min_lift=1), "pass time="),
         ({"customer": None}, lambda b: b.next_rules(0.1, min_lift=1), "pass customer="),
@@ -271,6 +276,23 @@ def test_bad_input(options, ask, told, sales):
     for take in (lambda query: query.result(), lambda query: query.materialize("never")):
         with pytest.raises((incdb.UsageError, incdb.SourceError), match=told):
             take((ask or (lambda baskets: baskets.itemsets(0.1)))(sales(**options)))
+
+
+def test_compared_next_rules_say_which_baskets_count(sales):
+    periods = ("2024-01-01", "2024-01-06"), ("2024-01-05", "2024-02-01")
+    compared = sales().next_rules(min_count=1, min_confidence=0).compare(*periods)
+    assert "whose next one is in the same period" in compared.notes[-1]
+    with pytest.raises(incdb.UsageError, match=r"given as before\. .* or a shorter within"):
+        sales().next_rules(min_count=1, min_confidence=0, within="7 days").compare(*periods)
+
+
+def test_substitutes_suggest_nothing(sales):
+    query = sales().substitutes("kind", min_expected=0.1)
+    for answer in (query, query.materialize("apart"), query.flat()):
+        with pytest.raises(incdb.UsageError, match="recommend needs rules or related items"):
+            answer.recommend("tea")
+        with pytest.raises(incdb.UsageError, match="recommender needs rules or related items"):
+            answer.recommender()
 
 
 def test_a_second_customer_fails_a_refresh_until_it_is_mended(sales, con):

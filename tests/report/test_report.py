@@ -79,12 +79,54 @@ def test_a_comparison_puts_changes_in_the_range_last(con, load, kind):
     compared.report("report.html")
     rows = sections()["comparison"]
     items = rows.get("itemset") or [a + b for a, b in zip(rows["lhs"], rows["rhs"], strict=True)]
-    assert rows["on_sale"] == [
+    assert rows["on sale"] == [
         "only after" if "N" in row else "only before" if "G" in row else "both" for row in items
     ]
-    assert rows["on_sale"] == sorted(rows["on_sale"], key=lambda when: when != "both")
+    assert rows["on sale"] == sorted(rows["on sale"], key=lambda when: when != "both")
     wanted = 3 / 12 - 1 / 10 if kind == "itemsets" else 3 / 4 - 1 / 3
     assert float(rows["difference"][items.index(["B", "C"])]) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda sales: sales.itemsets(min_count=1, where="count(S) = 2", by="shop"),
+        lambda sales: sales.rules(min_count=1, min_confidence=0, by="shop"),
+        lambda sales: sales.rules(min_count=1, min_confidence=0, by="shop", adjust="day"),
+    ],
+)
+def test_on_sale_goes_by_the_baskets_of_the_segment(db, con, ask):
+    """B is new only in the north. In the south it was sold before, if never on a day with A."""
+    con.execute("""
+        create table lines as select tid, shop, ts::date as ts, unnest(items) as item from (values
+            (1, 'north', '2024-01-01', ['A']), (2, 'north', '2024-02-01', ['A', 'B']),
+            (3, 'south', '2024-01-01', ['A']), (4, 'south', '2024-01-02', ['B']),
+            (5, 'south', '2024-02-01', ['A', 'B'])) _(tid, shop, ts, items)
+    """)
+    query = ask(db.baskets("lines", tid="tid", item="item", time="ts"))
+    for answer in (query, query.materialize("kept")):
+        compared = answer.compare(JANUARY, FEBRUARY)
+        compared.flat().report("report.html")
+        rows = sections()["comparison"]
+        marked = set(zip(rows["shop"], rows["on sale"], strict=True))
+        assert marked == {("north", "only after"), ("south", "both")}
+        assert not any("on_sale" in column for column in compared.columns)
+
+
+def test_a_segment_column_may_be_called_on_sale(db, con, load):
+    load("AB AB")
+    sell(con, "AB", LATER)
+    sales = db.baskets("select *, true as on_sale from sales", tid="tid", item="item", time="ts")
+    query = sales.itemsets(1, by="on_sale")
+    query.report("report.html", comparison=query.compare(JANUARY, FEBRUARY))
+    assert [set(section["on_sale"]) for section in sections().values()] == [{"true"}] * 2
+
+
+def test_support_is_of_a_segments_baskets(db):
+    lines = "select 1 as tid, 'A' as item, 'north' as shop"
+    db.baskets(lines, tid="tid", item="item").itemsets(1, by="shop").report("report.html")
+    meanings = {column["name"]: column["meaning"] for column in sections()["itemsets"]["columns"]}
+    assert meanings["support"] == "share of its segment's baskets"
 
 
 @pytest.mark.slow

@@ -143,6 +143,24 @@ def test_a_segment_is_chosen_from_a_list_or_named_beside_an_arrow(show, db):
     expect(page.get_by_role("status")).to_have_text("1–6 of 6 rules")
 
 
+def test_a_section_without_segments_says_so_when_one_is_chosen(show, db):
+    sales = pd.DataFrame({"items": [["tea", "jam"]] * 2, "store": ["Leeds", "York"]})
+    baskets = db.baskets(sales, item="items")
+    page = show(baskets.rules(0.5, min_confidence=0, by="store"), related=baskets.related())
+    page.get_by_role("combobox", name="store").select_option("York")
+    advice = page.locator("#related .advice")
+    expect(advice).to_have_text("This section is about all baskets, not only those of York.")
+    page.get_by_role("combobox", name="store").select_option(index=0)
+    expect(advice).to_be_empty()
+
+
+@pytest.mark.parametrize(("paid", "shown"), [("1234.50", "1,234.50"), ("1234", "1,234")])
+def test_values_keep_their_pence(show, db, paid, shown):
+    lines = f"select 1 as tid, 'tea' as item, {paid} as paid"
+    page = show(db.baskets(lines, tid="tid", item="item", value="paid").itemsets(1))
+    assert column(page, "value") == [shown]
+
+
 def test_removed_rows_are_marked_and_found_by_side(show, con, load):
     view = load([["lunch", "box"], ["tea", "jam"]]).rules(0.5, min_confidence=0).materialize("v")
     sell(con, [["tea", "jam"], ["tea", "jam"], ["lunch", "mug"], ["lunch", "mug"]] * 2)

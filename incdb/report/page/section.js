@@ -94,8 +94,8 @@ class Section {
   draw(product) {
     if (!this.table) return;
     const choices = ["search", "alone", "place", "sort", ...this.filters.map(({ choice }) => choice)];
-    const asked = JSON.stringify([product, ...choices.map((choice) => this.chosen(choice))]);
-    const shown = `${asked} ${this.chosen("page")} ${address.get("segment")}`;
+    const asked = JSON.stringify([product, address.get("segment"), ...choices.map((choice) => this.chosen(choice))]);
+    const shown = `${asked} ${this.chosen("page")}`;
     if (asked !== this.asked) this.select(product);
     if (shown !== this.shown) this.table.show(this.found, this.chosen("page"));
     Object.assign(this, { asked, shown });
@@ -170,6 +170,8 @@ class Section {
   }
 
   onSegment() {
+    const chosen = address.get("segment");
+    if (chosen !== null && !this.rows.by.length) return `This section is about all baskets, not only those of ${chosen}.`;
     const [name, baskets, threshold] = this.data.segments.find(([name]) => name === this.chosen("segment")) ?? [];
     const when = ["comparison", "digest", "trends"].includes(this.data.kind) ? " in the last period" : "";
     const needed = this.data.kind === "substitutes" ? "" : `, and a row needs ${whole(threshold ?? 0)} of them`;

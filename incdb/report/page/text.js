@@ -5,6 +5,7 @@ const FIGURES = {
   count: (value) => whole(value),
   rank: (value) => whole(value),
   amount: (value) => value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 1000 ? 1 : 0 }),
+  money: (value) => value.toLocaleString("en", { minimumFractionDigits: Number.isInteger(value) ? 0 : 2, maximumFractionDigits: 2 }),
   signed: (value) => signed(value, whole(Math.abs(value))),
   share: (value) => `${decimal(100 * value, value < 0.1 ? 2 : 1)}%`,
   points: (value) => signed(value, decimal(Math.abs(100 * value), 1)),
