@@ -245,4 +245,9 @@ def _in_order(engine: Engine, numbered: Sql, columns: str) -> list[tuple[Any, ..
 
 
 def _texts(values: Iterable[object]) -> tuple[object, ...]:
-    return tuple(None if value is None else str(value) for value in values)
+    return tuple(None if value is None else _text(value) for value in values)
+
+
+def _text(value: object) -> str:
+    """One spelling for what SQL takes as equal: `true` for True, and a date for its midnight."""
+    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(" 00:00:00")

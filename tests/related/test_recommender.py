@@ -2,7 +2,7 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from random import Random
 from uuid import UUID
@@ -97,6 +97,22 @@ def test_each_segment_has_its_own(is_rules, stores, tmp_path):
         (2, 2, "C"),
     ]
     assert [row[1] for row in view.recommend(many, 1, segment=1).fetchall()] == ["B", "B"]
+
+
+@pytest.mark.parametrize(
+    ("value", "given"),
+    [
+        ("true", "true"),
+        ("timestamp '2024-03-01'", "2024-03-01"),
+        ("timestamp '2024-03-01'", date(2024, 3, 1)),
+        ("date '2024-03-01'", datetime(2024, 3, 1)),
+    ],
+)
+def test_a_segment_is_found_as_sql_finds_it(db, value, given):
+    lines = f"select 1 as tid, unnest(['A', 'B']) as item, {value} as part"
+    related = db.baskets(lines, tid="tid", item="item").related(by="part").result()
+    assert items_of(related.recommend("A", segment=given)) == ["B"]
+    assert related.recommender().recommend("A", segment=given) == ["B"]
 
 
 @pytest.mark.slow
