@@ -1,5 +1,6 @@
 """Where rows go, and in what format."""
 
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -61,6 +62,8 @@ class Output(Group):
         from incdb.api.inputs import refuse_input
         from incdb.cli.writer import Writer
 
+        if re.match(r"[a-z][a-z0-9]+:[/\\]", str(self.output)):
+            raise UsageError("-o writes to this disk. For object storage, give a view --publish.")
         target = self.output and paths.target(self.output, "-o")
         chosen = self._format()
         with (

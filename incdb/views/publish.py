@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -120,13 +121,19 @@ def _check(state: State, view: ViewRecord, place: str, access: Access) -> None:
     for other in catalog.all_views(state):
         if other.id != view.id and other.definition.publish == place:
             raise _refusal(place, f"view {other.name!r} is published there")
-        path = Path(os.path.realpath(other.directory), place)  # addresses compare as paths do
+        folder = os.path.realpath(other.directory)
         for source in origin.locations(other, stores[other.store]):
-            if any(covers(Path(other.directory, read), path) for read in origin.paths_in(source)):
+            reads = (_as_path(folder, read) for read in origin.paths_in(source))
+            if any(covers(read, _as_path(folder, place)) for read in reads):
                 raise _refusal(
                     place, f"view {other.name!r} would read it as part of {source.label}"
                 )
     require_free(place, access)
+
+
+def _as_path(folder: str, place: str) -> Path:
+    """Addresses compare as paths do, and s3a:// is s3://."""
+    return Path(folder, re.sub("^s3a://", "s3://", place))
 
 
 def require_free(place: str | None, access: Access) -> None:

@@ -106,3 +106,9 @@ def test_publishing_for_spreadsheets(file, read, db):
     mine("-o", f"my{file}")
     with pytest.raises(incdb.UsageError, match="did not write"):
         view.alter(publish=f"my{file}")
+
+
+def test_o_says_that_it_writes_to_no_object_storage():
+    arguments = ["itemsets", "s.pq", "--item", "items", "--min-count", "1", "-o", "s3://b/o.csv"]
+    done = CliRunner().invoke(app, arguments)
+    assert done.exit_code == 2 and "--publish" in done.stderr

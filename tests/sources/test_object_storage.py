@@ -307,6 +307,11 @@ def test_publishing(suffix, bucket, behind):
     assert not bucket.client.list_multipart_uploads(Bucket=bucket.name).get("Uploads")
 
 
+def test_s3a_is_the_same_place_as_s3(bucket, behind):
+    with pytest.raises(incdb.UsageError, match="part of"):
+        behind.alter(publish=f"s3a://{bucket.name}/sales/v.parquet")
+
+
 def test_an_answer_that_is_not_committed_is_not_published(bucket, behind, monkeypatch):
     def fail(shards):
         raise incdb.StateError("No commit.")
