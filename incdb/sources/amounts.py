@@ -46,7 +46,8 @@ def _no_number(rows: Rows, value: Sql, kind: str) -> str:
     """What is wrong, with a value to show for it: if there is any, one that spells no number."""
     among = rows.sample(HEAD) if rows.is_spread else rows.relation
     texts = rows_of(among, f"{value} IS NOT NULL", f"{value}::VARCHAR AS text")
-    worst = "coalesce(min(text) FILTER (TRY_CAST(text AS DOUBLE) IS NULL), min(text))"
+    is_odd = "isfinite(TRY_CAST(text AS DOUBLE)) IS NOT TRUE"
+    worst = f"coalesce(min(text) FILTER ({is_odd}), min(text))"
     example = rows.reader.value(rows_of(texts, columns=worst))
     shown = "" if example is None else f", such as {example!r:.80}"
     return f"is {kind}{shown}; it must be numbers. Correct it, or convert it in a SELECT."

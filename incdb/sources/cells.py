@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from unicodedata import category
 
 from incdb.engine.sql import Sql, literal, sql
 from incdb.sources.types import element_of
 
-_SEPARATORS = (*",;|\t\n",)
-_ALSO_IN_NAMES = (*"/+&:-", " and ", " ")
+_SEPARATORS = (*",;|\t\n\uff0c\uff1b\uff5c\u3001\u060c",)
+"""With those of Chinese, Japanese and Arabic."""
+_ALSO_IN_NAMES = (*"/+&:-", " and ", "  ", " ")
 _LIST = re.compile(r"\[.*\]|\{.*\}|(frozenset|c)?\(.*\)", re.DOTALL)
-_QUOTED_LIST = re.compile(r"""(\[|\{|c\()\s*['"]""")
+_QUOTED_LIST = re.compile(r"""(\[|\{|c\()\s*(u|np\.str_\()?['"]""")
+_RECORDS = re.compile(r"""[\[(]\s*[\[({]\s*['"\d]|\{\s*("[^"]*"|'[^']*')\s*:""")
 
 
 def tidy(cell: str) -> Sql:
@@ -51,21 +54,33 @@ def are_lists(texts: Collection[str], separator: str, *, are_alone: bool) -> boo
     return has_parts and 2 * len(lists) > len(texts)
 
 
+def record_among(texts: Collection[str]) -> str | None:
+    """One of the texts, if most have more than items, as `[{"sku": "tea"}]` and `{"tea": 2}` do."""
+    records = [text for text in map(str.strip, texts) if _RECORDS.match(text)]
+    return min(records) if 2 * len(records) > len(texts) else None
+
+
 def joining(texts: Collection[str], *, are_alone: bool) -> tuple[str, str] | None:
     """A separator that seems to join items in the distinct `texts`, and a text that shows it.
 
     Names have commas too, so parts must come back in other texts. Unless each text is alone in its
     basket, they must also change places, which those of `shirt, red` and `hat, red` never do.
+    Any other mark is tried only if each text is alone, and some part must change places.
     """
-    for separator in _SEPARATORS + _ALSO_IN_NAMES * are_alone:
+    signs = {sign for sign in set("".join(texts)) if category(sign)[0] in "PS"}
+    marks = sorted(signs.difference(_SEPARATORS, _ALSO_IN_NAMES))
+    for separator in _SEPARATORS + (*marks, *_ALSO_IN_NAMES) * are_alone:
         if not any(separator in text for text in texts):
             continue
         parts = {text: _parts(text, separator) for text in texts}
         joined = [text for text in texts if len(parts[text]) > 1]
         times = Counter(part for each in parts.values() for part in set(each))
+        firsts = {each[0] for each in parts.values() if each}
+        moved = [text for text in joined if not firsts.isdisjoint(parts[text][1:])]
+        if separator in marks and not moved:
+            continue
         if not are_alone:
-            firsts = {each[0] for each in parts.values() if each}
-            shown = [text for text in joined if not firsts.isdisjoint(parts[text][1:])]
+            shown = moved
             is_evident = 2 * len(shown) >= len(joined) >= len(texts) / 4 and len(shown) > 1
         elif separator in _SEPARATORS:
             shown = [text for text in joined if any(times[part] > 1 for part in parts[text])]

@@ -68,7 +68,7 @@ def _objects(values: Sequence[Any]) -> pyarrow.Array:
         values = [None if _is_missing(value) else value for value in values]
         kinds = set(map(type, values)) - {type(None)}
     if any(issubclass(kind, _LISTS) for kind in kinds):
-        return _lists(values)
+        return of_lists(values)
     for family, convert in _FAMILIES:
         if kinds and all(issubclass(kind, family) for kind in kinds):
             return convert(values)
@@ -81,13 +81,13 @@ def _is_missing(value: object) -> bool:
     return value is None or bool(is_nan) or type(value).__name__ == "NAType"
 
 
-def _lists(values: Sequence[Any]) -> pyarrow.Array:
+def of_lists(values: Sequence[Any]) -> pyarrow.Array:
     """A single value among lists is a list of one."""
     lists = [v if isinstance(v, _LISTS) else () if v is None else (v,) for v in values]
     return pyarrow.LargeListArray.from_arrays(
         list(accumulate(map(len, lists), initial=0)),
         _objects(list(chain.from_iterable(lists))),
-        mask=pyarrow.array([value is None for value in values]),
+        mask=pyarrow.array([value is None for value in values], pyarrow.bool_()),
     )
 
 

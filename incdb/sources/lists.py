@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 import pyarrow
 
 from incdb.errors import SourceError, UsageError
-from incdb.sources import slots
+from incdb.sources import frames, slots
 from incdb.sources.layout import ITEMS
 
 
@@ -25,13 +25,25 @@ def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, la
             "with columns, give a data frame."
         )
     rows = [list(row) for row in islice(baskets, slots.ROWS) if is_one(row) and len(row) > 1]
-    if tid is None and slots.are_flags([list(map(str, row)) for row in rows]):
+    texts = [list(map(str, row)) for row in rows]
+    if nested := [row for row in rows if any(map(is_one, row))]:
+        raise SourceError(
+            f"Items must be single values, unlike those of {nested[0]!r:.80}. Give each basket as "
+            "a list of its items alone."
+        )
+    if tid is None and len(rows) > 3 and slots.begin_with_header(texts):
+        raise SourceError(
+            f"The list seems to begin with a header, {rows[0]!r:.80}. If so, leave it out. To take "
+            "every value as an item, give tid=False."
+        )
+    if tid is None and slots.are_flags(texts):
         raise SourceError(
             "The list holds flags, not items. Give a data frame with a column for each item, and "
             "layout='onehot'. If these are the items, give tid=False."
         )
-    are_tagged = [isinstance(row[0], int) and isinstance(row[1], str) for row in rows]
-    if tid is None and len(rows) > 1 and all(are_tagged):
+    are_tagged = all(isinstance(row[0], int) and isinstance(row[1], str) for row in rows)
+    are_tagged |= len({row[0] for row in texts}) > 2 and slots.begin_with_ids(texts)
+    if tid is None and len(rows) > 1 and are_tagged:
         raise SourceError(
             f"Each row of the list seems to begin with an id, as {rows[0]!r:.80} does. If so, give "
             "a data frame and its tid. To take every value as an item, give tid=False."
@@ -39,22 +51,14 @@ def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, la
 
 
 def as_table(baskets: Sequence[Any]) -> pyarrow.Table:
-    """One column of lists. None and NaN are no items, and items of mixed types become text."""
+    """One column of lists. None, NaN and empty text are no items, and mixed types become text."""
     for kind in set(map(type, baskets)):
         if not (issubclass(kind, list | tuple | set | frozenset) or kind.__name__ == "ndarray"):
             odd = next(basket for basket in baskets if type(basket) is kind)
             raise SourceError(f"Each basket is a list, a tuple or a set, not {odd!r:.80}.")
-    lists = list(map(list, baskets))
+    lists = [[item for item in basket if not isinstance(item, str) or item] for basket in baskets]
     try:
-        column = pyarrow.array(lists, from_pandas=True)
-    except (pyarrow.ArrowException, OverflowError):
-        column = pyarrow.array([list(map(_text, basket)) for basket in lists])
-    if not lists or pyarrow.types.is_null(column.type.value_type):
-        column = pyarrow.array(lists, pyarrow.list_(pyarrow.string()), from_pandas=True)
+        column = frames.of_lists(lists)
+    except (ValueError, TypeError, OverflowError, pyarrow.ArrowException) as error:
+        raise SourceError(f"Cannot read the items of the list: {error}.") from error
     return pyarrow.table({ITEMS: column})
-
-
-def _text(item: object) -> str | None:
-    import pandas  # slow to load
-
-    return None if pandas.isna(item) is True else str(item)

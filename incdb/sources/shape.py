@@ -145,7 +145,13 @@ class _Head:
         is_cut = source.layout == "basket" and any(map(cells.is_cut_list, texts))
         shown = lists if is_cut else texts
         are_parts = are_alone or is_cut or bool(source.separator)
-        if cells.are_lists(shown, source.separator or ",", are_alone=are_parts):
+        if record := cells.record_among(shown):
+            self.doubts.ask(
+                f"The cells of {self.label} hold more than items, such as {record!r:.80}. Take the "
+                "items out of them first, as from_json or json_keys does in a SELECT. If each cell "
+                "is one item, give separator=False."
+            )
+        elif cells.are_lists(shown, source.separator or ",", are_alone=are_parts):
             self.doubts.settle(
                 f"The items of {self.label} look like lists, such as {max(shown)!r:.80}.",
                 dialect="lists",

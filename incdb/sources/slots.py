@@ -15,7 +15,10 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"(\D*)(\d+)(\D*)")
-PADDINGS = {"NA", "N/A", "NaN", "nan", "None", "NULL", "null"}
+_DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?")
+_NO_VALUE = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null", r"\N", *"-?"}
+PADDINGS = {*_NO_VALUE, "none", "0", "-1"}
+"""The last three may be items, unless a row repeats them."""
 _FLAGS = {"0", "1", "0.0", "1.0", "true", "false"}
 ROWS = 1_000
 """The number of rows that the checks are given."""
@@ -39,7 +42,7 @@ def header_among(rows: Sequence[Row]) -> int | None:
         is_common = [any(times[cell] > 1 for cell in row) for row in below]
         stands_out = len(below) > 2 and sum(is_common) > 0.8 * len(below)
         is_numbered = _are_numbered(cells) and (is_worded or len(cells) == widest)
-        if is_numbered or any(map(_NAME.fullmatch, cells)):
+        if is_numbered or any(map(_NAME.fullmatch, cells)) or _is_remark(cells):
             return place
         if len(cells) == widest > 1 and stands_out:
             return place
@@ -54,6 +57,8 @@ def padding(rows: Sequence[Row]) -> str | None:
         return None
     for word in PADDINGS.intersection(row[-1] for row in rows):
         is_at_ends = all(set(row[row.index(word) :]) == {word} for row in rows if word in row)
+        if word not in _NO_VALUE and all(row.count(word) < 2 for row in rows):
+            continue
         if is_at_ends and {row[-1] for row in rows} & {cell for row in rows for cell in row[:-1]}:
             return word
     return None
@@ -67,7 +72,7 @@ def check_names(label: str, names: Sequence[str], rows: Sequence[Row], doubts: D
             f"The column names of {label} look like a basket's items. If they are, load it again "
             "without a header. If they only name the columns, give header=True."
         )
-    elif rows and _are_numbered([cell for cell in rows[0] if cell]) and header_among(rows) == 0:
+    elif begin_with_header(rows):
         doubts.ask(
             f"The first row of {label} looks like a header. If it is one, load it again with a "
             "header. If these are items, give header=False."
@@ -82,12 +87,15 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts)
             "whose cells name items. Give layout='onehot', or tid=False if these are the items."
         )
         return
-    places = {0, 1, min(map(len, rows), default=0) - 1} & set(range(len(names)))
+    after_blanks = {at for row in rows for at in range(1, len(row)) if row[at] and not row[at - 1]}
+    places = {0, 1, min(map(len, rows), default=0) - 1, *after_blanks} & set(range(len(names)))
     for place in sorted(places) if len(rows) > 2 else ():
         values = [row[place] for row in rows if place < len(row)]
         column = [value for value in values if value]
+        if len(column) < 0.9 * len(rows):
+            continue
         others = [[cell for at, cell in enumerate(row) if cell and at != place] for row in rows]
-        if len(column) < len(rows) or not any(others):
+        if not any(others):
             continue
         if column == [str(len(row)) for row in others] and len(set(column)) > 1:
             what, way_out = "the baskets' sizes", ""
@@ -114,11 +122,26 @@ def are_flags(rows: Sequence[Row]) -> bool:
     return bool(cells) and cells <= _FLAGS and any(len(set(row)) < len(row) for row in rows)
 
 
+def begin_with_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row is such as `Item 1, Item 2`, and no other has those cells."""
+    return bool(rows) and _are_numbered([c for c in rows[0] if c]) and header_among(rows) == 0
+
+
+def begin_with_ids(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the rows' first cells have digits, and no others do."""
+    return all(_has_digit(row[0]) and not any(map(_has_digit, row[1:])) for row in rows)
+
+
+def _is_remark(cells: Sequence[str]) -> bool:
+    return bool(cells) and cells[0].startswith(("# ", "sep="))
+
+
 def _stands_alone(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first row alone shares no cell with another, and none is a single cell below."""
+    """Whether the first row alone shares no cell. Among few rows, none may be a single cell."""
     times = Counter(cell for row in rows for cell in set(row))
     shares = [any(times[cell] > 1 for cell in row) for row in rows]
-    return len(rows) > 3 and not shares[0] and all(shares[1:]) and min(map(len, rows[1:])) > 1
+    is_alone = len(rows) > 3 and not shares[0] and all(shares[1:])
+    return is_alone and (len(rows) > _MANY**2 or min(map(len, rows[1:])) > 1)
 
 
 def _are_numbered(cells: Sequence[str]) -> bool:
@@ -134,7 +157,7 @@ def _are_ids(column: Sequence[str], others: set[str]) -> bool:
     if len(column) >= _MANY and all(map(str.isdecimal, column)) and _counts_up(map(int, column)):
         return True
     if not is_apart or len(distinct) < 2:
-        return False
+        return is_apart and all(map(_DATE.fullmatch, distinct))
     if all(map(_has_digit, distinct)) and 2 * sum(map(_has_digit, others)) <= len(others):
         return True
     if len(distinct) < len(column):

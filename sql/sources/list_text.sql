@@ -1,5 +1,9 @@
 -- An expression: the elements of a list as JSON, Python, NumPy, R or Postgres prints it.
-list_transform([trim({text})], lambda cell: CASE
+list_transform(list_transform([trim({text})], lambda cell: CASE  -- np.str_('a') and u'a' are 'a'
+    WHEN cell[2:4] = 'np.' THEN regexp_replace(cell, 'np\.\w+\((''.*?''|".*?"|[^()]*)\)', '\1', 'g')
+    WHEN cell[2:3] IN ('u''', 'u"') THEN regexp_replace(cell, '(^.|, ?)u([''"])', '\1\2', 'g')
+    ELSE cell
+END), lambda cell: CASE
     WHEN cell IS NULL OR lower(cell) IN ('', 'nan', 'na', 'none', 'null', 'set()') THEN []
     WHEN starts_with(cell, '[') AND json_valid(cell) THEN from_json(cell, '["VARCHAR"]')
     ELSE coalesce(

@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from io import StringIO
 from itertools import combinations
 
@@ -105,6 +105,10 @@ DOUBTFUL = {
     "joined, with a header": (JOINED, CELLS, {"separator": ","}),
     "joined by bars": (JOINED.replace(", ", "|"), CELLS, {"separator": "|"}),
     "joined by spaces": (JOINED.replace(", ", " "), CELLS, {"separator": " "}),
+    **{
+        f"joined by {mark}": (JOINED.replace(", ", mark), CELLS, {"separator": mark})
+        for mark in "、~#•"
+    },
     "header": (rows(lambda _, basket: padded(basket), ",".join(SLOTS)), BASKET, {"header": True}),
     "other header": (
         rows(lambda _, basket: padded(basket), "first,second,third").replace(",", ";"),
@@ -187,6 +191,8 @@ def test_each_doubt_can_be_denied(db, save):
         lambda basket: str(tuple(basket)),
         lambda basket: str(frozenset(basket)),
         lambda basket: str(basket).replace(",", ""),
+        lambda basket: f"[{', '.join(f'np.str_({item!r})' for item in basket)}]",
+        lambda basket: f"[{', '.join(f'u{item!r}' for item in basket)}]",
         lambda basket: f"{{{','.join(basket)}}}",
     ],
 )
@@ -194,6 +200,55 @@ def test_lists_as_text_need_no_option(spell, db, save):
     frame = pd.DataFrame({"order": range(4), "items": map(spell, BASKETS)})
     assert every(db.baskets(frame, item="items")) == ANSWER
     assert every(db.baskets(save(frame.to_csv(index=False)), **CELLS)) == ANSWER
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda basket: json.dumps([{"sku": item} for item in basket]),
+        lambda basket: json.dumps(dict.fromkeys(basket, 1)),
+        lambda basket: str([(item, 1) for item in basket]),
+    ],
+)
+def test_text_that_holds_more_than_items(spell, db):
+    frame = pd.DataFrame({"order": range(4), "items": map(spell, BASKETS)})
+    with pytest.raises(incdb.SourceError, match=r"more than items.*separator=False"):
+        db.baskets(frame, **CELLS)
+    assert every(db.baskets(frame, **CELLS, separator=False)) == answer(zip(frame["items"]))
+
+
+def test_codes_with_a_mark_in_them_are_one_item(db):
+    baskets = [[f"{kind}_{size}"] for kind in "AB" for size in "12"]
+    assert every(db.baskets(baskets)) == answer(baskets)
+
+
+@pytest.mark.parametrize(("first", "times"), [("Einkauf", 30), ("# groceries", 1), ("sep=,", 1)])
+def test_a_first_line_of_one_cell(first, times, db, save):
+    baskets = [*BASKETS, ["tea"]] * times
+    path = save("\n".join([first, *map(",".join, baskets)]))
+    with pytest.raises(incdb.SourceError, match="header=True"):
+        db.baskets(path, **BASKET)
+    assert every(db.baskets(path, **BASKET, header=True)) == answer(baskets)
+
+
+def test_items_beyond_the_header_are_not_lost(db, save):
+    path = save(rows(lambda tid, basket: f"{tid},{','.join(basket)}", "order,items"))
+    with pytest.raises(incdb.SourceError, match=r"'bread'.*leave out item"):
+        db.baskets(path, **BASKET, **CELLS, header=True)
+    assert every(db.baskets(path, **BASKET, tid="order", header=True)) == ANSWER
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"id": range(12), "remark": None},
+        {"id": [None, *(f"T{number}" for number in range(11))]},
+        {"id": "2025-03-01"},
+    ],
+)
+def test_ids_or_dates_after_the_items(columns, db):
+    with pytest.raises(incdb.SourceError, match="'id' of the data frame seems to hold ids or"):
+        db.baskets(slotted(BASKETS * 3, SLOTS).assign(**columns), **BASKET)
 
 
 def test_a_list_on_each_line(db, save):
@@ -237,7 +292,7 @@ def test_a_header_is_not_taken_for_a_line(db, save):
         db.baskets(path, tid="column0", item="column1")
 
 
-@pytest.mark.parametrize("word", ["NA", "nan"])
+@pytest.mark.parametrize("word", ["NA", "nan", "#N/A", "-", "?"])
 def test_a_word_that_pads_short_rows_is_no_item(word, db, save):
     frame = slotted(BASKETS).fillna(word)
     path = save(frame.to_csv(index=False, header=False))
@@ -245,6 +300,12 @@ def test_a_word_that_pads_short_rows_is_no_item(word, db, save):
     assert every(db.baskets(path, **BASKET, separator=False))[word,] == 2
     regions = [["tea", word], ["jam", "EU"], ["tea", "EU"]]
     assert every(db.baskets(regions)) == answer(regions)
+
+
+def test_zero_pads_rows_only_if_one_repeats_it(db, save):
+    padded_once, padded_twice = "4,2,3\n3,4,0\n", "4,2,3\n3,0,0\n"
+    assert every(db.baskets(save(padded_once), **BASKET)) == answer(["423", "340"])
+    assert every(db.baskets(save(padded_twice), **BASKET)) == answer(["423", "3"])
 
 
 def test_slots_in_a_frame(db):
@@ -278,6 +339,8 @@ def test_spmf(db, save):
         ("$2.00", "$1,200.00", "-$2.00"),
         ("2,00 €", "1.200,00 €", "-2,00 €"),
         ("£2", "£1200", "(£2)"),
+        ("2.00", "1,200.00", "(2.00)"),
+        ("2", "1200", "2-"),
     ],
 )
 def test_amounts_and_a_time_in_two_columns(amounts, db, save):
@@ -355,6 +418,8 @@ def test_what_a_python_list_may_hold(db):
     assert every(db.baskets([[1, 2], [2, None, float("nan")]])) == answer([[1, 2], [2]])
     assert every(db.baskets([["a", 2], ["a"]])) == answer([["a", "2"], ["a"]])
     assert every(db.baskets([])) == {}
+    assert every(db.baskets([[*basket, ""] for basket in BASKETS])) == ANSWER
+    assert len(every(db.baskets([[date(2025, 3, 1)], [datetime(2025, 3, 1, 5)]]))) == 2
     view = db.baskets(BASKETS[:1]).itemsets(min_count=1).materialize("every")
     view.refresh(source=BASKETS)
     assert itemsets_of(view) == ANSWER
@@ -364,6 +429,9 @@ def test_what_a_python_list_may_hold(db):
         (joined, "separator=','"),
         (["a,b"], "not 'a,b'"),
         (LINES, "tid=False"),
+        ([(f"T{tid}", item) for tid, item in LINES], "begin with an id"),
+        ([SLOTS, *BASKETS], "begin with a header"),
+        (list(enumerate(BASKETS)), "single values"),
         ([[0, 1, 1]], "onehot"),
     ]:
         with pytest.raises(incdb.SourceError, match=told):
@@ -390,6 +458,22 @@ def test_json_lines_keep_every_value(db, save):
     assert every(db.baskets(save(rows(lambda _, b: json.dumps(b)), "b.jsonl"), **BASKET)) == ANSWER
     with pytest.raises(incdb.SourceError, match=r"bad\.jsonl"):
         db.baskets(save('{"items": ["a"]}\n{"items": [\n', "bad.jsonl"), item="items")
+
+
+def test_json_lines_with_nan_and_a_value_for_each_item(db, save):
+    orders = [{"lines": [{"sku": item, "net": 2.5} for item in basket]} for basket in BASKETS]
+    path = save("\n".join(map(json.dumps, orders)), "orders.jsonl")
+    sales = db.baskets(path, item="lines.sku", value="lines.net")
+    assert sales.itemsets(min_count=4).df()["value"].tolist() == [10]
+    lines = [{"order": tid, "items": item} for tid, item in [*LINES, (1, float("nan"))]]
+    assert every(db.baskets(save("\n".join(map(json.dumps, lines)), "a.jsonl"), **CELLS)) == ANSWER
+    with pytest.raises(incdb.SourceError, match="only the key 'data'"):
+        db.baskets(save(json.dumps({"data": lines}), "all.json"), **CELLS)
+
+
+def test_the_value_that_is_no_number_is_named(db, save):
+    with pytest.raises(incdb.SourceError, match="such as 'inf'"):
+        db.baskets(save("order,items,net\n1,a,0.5\n1,b,inf\n"), **CELLS, value="net")
 
 
 def test_a_workbook_with_a_title_and_several_sheets(db, tmp_path):

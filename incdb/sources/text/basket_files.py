@@ -36,6 +36,8 @@ def read(reader: Engine, text: TextFile, delimiter: str | None, needs: Needs) ->
         rows = [row.cells for row in header.rows(text.head(slots.ROWS), delimiter)]
         rows = [[row[at] for at in places if at < len(row)] for row in rows if row != named]
         slots.check(text.path, [names[at] for at in places], rows, needs.doubts)
+    elif named and most > len(named) and not needs.are_literal:
+        _check_overflow(text, named, delimiter, needs)
     if has_quotes:
         numbered = [header.positional(at) for at in range(most)]
         lists = rows_of(text.cells(numbered, delimiter), columns=f"[{join(numbered)}] AS cells")
@@ -45,6 +47,20 @@ def read(reader: Engine, text: TextFile, delimiter: str | None, needs: Needs) ->
         lists = rows_of(lists, f"{tidy_list('cells')} != {literal(list(filter(None, named)))}")
     used = [c for c in names if needs.is_filtered(c) or folded(c) in map(folded, needs.named)]
     return Part(_columns(lists, names, used, places, needs), [*used, ITEMS], delimiter)
+
+
+def _check_overflow(text: TextFile, named: list[str], delimiter: str, needs: Needs) -> None:
+    """Doubt `item` if it ends with the header's last column, and the rows go on."""
+    assert needs.slots
+    items = set(map(folded, needs.ids)).difference(map(folded, needs.slots.others))
+    rows = header.rows(text.head(slots.ROWS), delimiter)
+    long = next((row for row in rows if any(row.cells[len(named) :])), None)
+    if long and folded(named[-1]) in items and not any(map(header.is_positional, items)):
+        needs.doubts.ask(
+            f"A line of {text.path} has more cells than the header, such as "
+            f"{long.cells[len(named)]!r}. If they are items too, leave out item. If they are "
+            "not, give separator=False."
+        )
 
 
 def _columns(lists: Sql, names: list[str], used: list[str], places: list[int], needs: Needs) -> Sql:

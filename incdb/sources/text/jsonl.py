@@ -6,7 +6,7 @@ from typing import Any
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
-from incdb.errors import SourceError
+from incdb.errors import MissingError, SourceError
 from incdb.sources.cells import tidy, tidy_list
 from incdb.sources.layout import CELLS
 from incdb.sources.needs import Needs, folded
@@ -36,6 +36,12 @@ def read(reader: Engine, text: TextFile, needs: Needs) -> Part:
     names = [column for column, _ in columns.values()]
     if not names:
         raise SourceError(f"{text.path} is empty.")
+    if len(keys) == 1 and not set(map(folded, text.named(needs))) <= columns.keys():
+        raise MissingError(
+            f"The records of {text.path} have only the key {names[0]!r}, and not all of "
+            f"{', '.join(map(repr, text.named(needs)))}. Each line, or each element of one array, "
+            "must be a record with these."
+        )
     header.require(text.path, names, text.named(needs), needs)
     selected = join(f"{value} AS {name(column)}" for column, value in columns.values())
     return Part(rows_of(records, "exact != '{}'", selected), names)
@@ -61,14 +67,14 @@ def _value(
     value, original = (_member(record, keys[folded(key)]) for record in ("exact", "original"))
     is_id = folded(column) in map(folded, needs.named)
     if not (is_id or needs.is_filtered(column)):
-        return tidy(f"{value} ->> '$'")
+        return tidy(_text(value))
     kinds = reader.value(rows_of(records, columns=f"list(DISTINCT json_type({value}))"))
     is_list, has_fields = "ARRAY" in kinds, "OBJECT" in kinds
     if not is_id and (is_list or has_fields):
         shape = reader.value(rows_of(records, columns=f"json_group_structure({original})"))
         return f"from_json({original}, {literal(json.dumps(_as_text(json.loads(shape))))})"
     if not (path or is_list or has_fields):
-        return tidy(f"{value} ->> '$'")
+        return tidy(_text(value))
     leaves = _elements(value)
     for field in path:
         objects = rows_of(records, columns=f"unnest({leaves}) AS leaf")
@@ -83,7 +89,11 @@ def _value(
             f"{column!r} holds objects, such as {example:.60}. Name a field of theirs, as in "
             f"{f'{column}.{field}'!r}."
         )
-    return _texts(leaves) if is_list or most > 1 else tidy(f"({leaves})[1] ->> '$'")
+    if not (is_list or most > 1):
+        return tidy(_text(f"({leaves})[1]"))
+    if folded(column) == folded(needs.value or ""):
+        return f"[{tidy(_text('leaf'))} FOR leaf IN {leaves}]::DOUBLE[]"
+    return _texts(leaves)
 
 
 def _elements(value: str) -> Sql:
@@ -92,8 +102,13 @@ def _elements(value: str) -> Sql:
     return Sql(f"if(json_type({value}) = 'ARRAY', {elements}, [{value}])")
 
 
+def _text(value: str) -> Sql:
+    """Python writes a missing value as NaN, without quotes."""
+    return Sql(f"if({value}::VARCHAR = 'NaN', NULL, json_extract_string({value}, '$'))")
+
+
 def _texts(values: Sql) -> Sql:
-    return tidy_list(f"[json_extract_string(leaf, '$') FOR leaf IN {values}]")
+    return tidy_list(f"[{_text('leaf')} FOR leaf IN {values}]")
 
 
 def _member(record: str, spellings: list[str]) -> Sql:

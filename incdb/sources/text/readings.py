@@ -20,6 +20,7 @@ _OFFSET = r"[-+]\d\d(:?\d\d)?"
 _ZONE = rf":\d\d(\.\d+)? ?(Z|UTC|{_OFFSET})"
 _IS_NEW_TIME = rf"regexp_matches(value, '(?i)\d([AP]M| {_OFFSET})$')"
 """Spellings that stay text in a view of 0.1.0."""
+_NEGATIVE = literal(r"^\((.*)\)$|^(.*\d)-$")
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?"
 
 
@@ -95,16 +96,22 @@ def typed(
 
 
 def _without_currency(reader: Engine, table: Sql, column: str, needs: Needs) -> Sql:
-    """SQL for the column's text, less the sign if it has amounts of one currency: ($4) is -4."""
+    """SQL for the column's text, less the sign if it has amounts of one currency.
+
+    Accounts write -4 as (4) or 4-.
+    """
     text = name(column)
     sign = f"regexp_extract({text}, {literal(_CURRENCY)})"
     distinct = rows_of(table, columns=f"DISTINCT {text}")
-    signs = reader.run(rows_of(distinct, f"{sign} != ''", f"DISTINCT {sign}"))
-    if len(signs) != 1 or _filters_as_text(column, signs[0][0], needs):
+    is_negative = f"regexp_matches({text}, {_NEGATIVE})"
+    figures = f"list(DISTINCT {sign}) FILTER ({sign} != ''), bool_or({is_negative})"
+    signs, has_negatives = reader.row(rows_of(distinct, columns=figures))
+    marks = signs or ["("] * bool(has_negatives)
+    if len(marks) != 1 or _filters_as_text(column, marks[0], needs):
         return text
     spaced = literal(rf"\pZ*({_CURRENCY})\pZ*")
     bare = f"regexp_replace({text}, {spaced}, '')"
-    return Sql(rf"regexp_replace({bare}, '^\((.*)\)$', '-\1')")
+    return Sql(rf"regexp_replace({bare}, {_NEGATIVE}, '-\1\2')")
 
 
 def _filters_as_text(column: str, sign: str, needs: Needs) -> bool:
