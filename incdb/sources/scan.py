@@ -72,7 +72,7 @@ class Schema:
         if not (lacking or structs):
             return
         for column in (*columns, *row_filter.columns(condition, engine)):
-            if column.lower() in lacking:
+            if column.lower() in lacking or _lacks_field(own, column.lower()):
                 raise SourceError(
                     f"There is no column {column!r} in {file.path}, as in the other files."
                 )
@@ -202,6 +202,14 @@ def read(paths: Iterable[str], *, by_name: bool = False) -> Sql:
 def patterns(paths: Iterable[str]) -> Sql:
     """DuckDB takes each path for a pattern."""
     return literal([glob.escape(path) for path in paths])
+
+
+def _lacks_field(columns: Columns, path: str) -> bool:
+    """Whether a `path` such as `lines.sku` leads into a struct that has no such field."""
+    column, *fields = path.split(".")
+    kind = "" if path in columns else columns.get(column, "").lower()
+    is_held = (re.search(rf'(\(|, )"?{re.escape(field)}"? ', kind) for field in fields)
+    return "struct(" in kind and not all(is_held)
 
 
 def _common(kinds: list[str], engine: Engine) -> str:

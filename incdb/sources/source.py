@@ -280,7 +280,8 @@ class Lines:
         source, rows = self.source, self.rows
         items = [layout.root(rows, column) for column in source.item_columns]
         named = (*source.other_columns, *(source.fill_down or ()))
-        rows.require_in_each_file([*items, *(layout.root(rows, c, "a column") for c in named)])
+        roots = [*items, *(layout.root(rows, column, "a column") for column in named)]
+        rows.require_in_each_file([*roots, *source.item_columns, *named])
         relation = rows.relation if paths is None else rows.of_files(paths)
         return fill_down.filled(rows, relation, source.tid, source.fill_down or ())
 

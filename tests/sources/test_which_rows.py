@@ -229,6 +229,25 @@ def test_each_file_must_have_what_the_filter_reads(row_filter, old, new, named, 
     assert itemsets_of(view) == sets(A=1)
 
 
+def test_each_file_must_have_the_field_that_is_the_item(db, tmp_path):
+    write(tmp_path / "a.parquet", {"tid": [1], "lines": [[{"sku": "A"}]]})
+    view = query(db, tmp_path, item="lines.sku").materialize("v")
+    write(tmp_path / "b.parquet", {"tid": [2], "lines": [[{"n": 1, "sku": "A"}]]})
+    view.refresh()
+    write(tmp_path / "c.parquet", {"tid": [3], "lines": [[{"code": "A"}]]})
+    with pytest.raises(incdb.SourceError, match=r"'lines\.sku' in .*c\.parquet"):
+        view.refresh()
+    assert itemsets_of(view) == sets(A=2)
+
+
+@pytest.mark.parametrize("twin", ["item", "Item"])
+def test_a_frame_must_have_a_named_column_once(twin, db):
+    cells = [[1], ["B"], ["A"]]
+    with pytest.raises(incdb.SourceError, match="Rename one"):
+        query(db, pa.table(cells, ["tid", twin, "item"]).to_pandas())
+    assert found(db, pa.table([*cells, ["A"]], ["tid", "x", "X", "item"])) == sets(A=1)
+
+
 def test_files_may_differ_in_columns_that_nothing_reads(db, tmp_path):
     write(tmp_path / "a.parquet", {"tid": [1], "item": ["A"], "n": [1], "note": ["x"]})
     write(tmp_path / "b.parquet", {"ITEM": ["B"], "N": [2.5], "tid": [2], "note": [[1]]})

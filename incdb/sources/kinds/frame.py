@@ -7,6 +7,7 @@ from incdb.errors import SourceError, UsageError
 from incdb.sources import frames, lists
 from incdb.sources.kind import Given, Kind, Request
 from incdb.sources.location import Location
+from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import Rows, SqlRows
 
 
@@ -49,8 +50,7 @@ class Frame(Kind):
 def open_frame(request: Request, frame: object) -> Rows:
     if lists.is_one(frame):
         frame = lists.as_table(frame)
-    if request.needs.in_columns:
-        _require_distinct_names(frame)
+    _require_distinct_names(frame, request.needs)
     if (spark := request.spark) and spark.is_frame(frame):
         if request.spreads:
             return spark.spread_frame(request, frame)
@@ -65,7 +65,7 @@ def open_frame(request: Request, frame: object) -> Rows:
     return SqlRows(request.location, request.reader, request.engine, relation)
 
 
-def _require_distinct_names(frame: Any) -> None:
+def _require_distinct_names(frame: Any, needs: Needs) -> None:
     """DuckDB would rename the second of two columns that differ only in case."""
     if hasattr(type(frame), "collect_schema"):  # Polars
         names = frame.collect_schema()
@@ -74,7 +74,8 @@ def _require_distinct_names(frame: Any) -> None:
         names = getattr(frame, "column_names" if is_arrow else "columns", ())
     seen: dict[str, str] = {}
     for column in map(str, names):
-        if column.lower() in seen:
+        is_named = folded(column) in map(folded, needs.named) or needs.is_filtered(column)
+        if column.lower() in seen and (needs.in_columns or is_named):
             raise SourceError(
                 f"The data frame has columns {seen[column.lower()]!r} and {column!r}, which "
                 "DuckDB takes for one name. Rename one."
