@@ -175,6 +175,15 @@ def test_a_basket_without_items_is_no_footer(text, db, save):
     assert db.baskets(save(text), tid="bill", item="code").itemsets(min_count=1).baskets == 2
 
 
+@pytest.mark.every_case
+@pytest.mark.parametrize(("row", "baskets"), [("no. 2,,web,5", 2), ("End of report,,,", 1)])
+def test_a_file_with_no_whole_line_has_a_basket_or_a_footer(row, baskets, db, save, tmp_path):
+    save("bill,code,shop,till\nno. 1,a,web,5\n", "sales/1.csv")
+    save(f"bill,code,shop,till\n{row}\n", "sales/2.csv")
+    sales = db.baskets(tmp_path / "sales", tid="bill", item="code")
+    assert sales.itemsets(min_count=1).baskets == baskets
+
+
 def test_a_footer_is_reported(db, save, caplog):
     january(db, save(f"{SALES}Total,,,1259.25\n"))
     assert caplog.text.count("'Total'") == 1

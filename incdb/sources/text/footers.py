@@ -13,7 +13,10 @@ def leave_out(reader: Engine, table: Sql, line: Sequence[str]) -> list[str]:
     """Delete the rows that have words for a tid and do not fill the `line`; say which."""
     tid = Sql(f"{name(line[0])}::VARCHAR")
     is_filled = join((f"{name(column)} IS NOT NULL" for column in line), " AND ")
-    found = sql("sources/footers", rows=table, tid=tid, is_filled=is_filled)
+    cells = [column for column in reader.columns(table) if not column.startswith("incdb_")]
+    blanks = join((f"({name(column)} IS NULL)::INTEGER" for column in cells), " + ")
+    tests = {"is_filled": is_filled, "is_sparse": Sql(f"2 * ({blanks}) >= {len(cells)}")}
+    found = sql("sources/footers", rows=table, tid=tid, **tests)
     footers = reader.make("footers", found)
     if not footers.size:
         return []
