@@ -19,6 +19,8 @@ from incdb.engine.opening import is_locked, patiently, told_as_lock
 from incdb.engine.sql import literal, name
 from incdb.errors import LockedError, SourceError, StateError, UsageError
 
+_TEXT = re.compile(r"'((?:[^']|'')*)'|(\$\w*\$)(.*?)\2", re.DOTALL)
+
 _FILES = "SELECT database_name, path, readonly FROM duckdb_databases() WHERE type = 'duckdb'"
 
 
@@ -158,9 +160,10 @@ def _run_once(engine: Engine, statement: str, number: int) -> None:
         cause = first_lines(error)
         if re.search("already (exists|attached)", cause) and _is_done(engine, statement, cause):
             return
-        for text in re.findall(r"'((?:[^']|'')+)'", statement):
-            if not re.fullmatch(r"[^=@?]+\.\w+", text):  # anything but a file's name
-                cause = cause.replace(text.replace("''", "'"), "…")
+        for quoted, _, in_dollars in _TEXT.findall(statement):
+            text = in_dollars or quoted.replace("''", "'")
+            if text and not re.fullmatch(r"[^=@?]+\.\w+", text):  # anything but a file's name
+                cause = cause.replace(text, "…")
         kind = LockedError if is_locked(error) else StateError
         raise kind(f"Statement {number} of init failed: {cause}") from None
 

@@ -176,6 +176,7 @@ def test_a_name_that_is_taken_by_another_file_is_an_error(store, tmp_path):
         ("select 1;\ncreate secret (type http bearer_token 'hunter2' 'hunter2')", "line 2"),
         ("select 1; set threads = 'hunter2'", "Statement 2"),
         ("attach 'password=hunter2 host=a.b' as pg (read_only)", "Statement 1"),
+        ("select '', $pw$hunter2$pw$::int", "Statement 1"),
         ("attach 'gone.duckdb' (read_only)", "gone.duckdb"),
     ],
 )
