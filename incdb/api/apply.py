@@ -45,6 +45,7 @@ def apply(
         _check_together(entries)
         with session.reading() as state:
             plan = _plan(session, state, entries, prune)
+            _check_files(state, entries, plan)
         if dry_run or set(plan.values()) <= {"unchanged"}:
             return plan
         with lifecycle.changing(session) as batch:
@@ -181,6 +182,22 @@ def _check_together(entries: list[_Entry]) -> None:
         path = entry.wanted[1].publish if entry.wanted else entry.table.get("publish")
         if path and (other := files.setdefault(path, entry.name)) != entry.name:
             raise entry.mistake("publish", f"View {other!r} is published there too.")
+
+
+def _check_files(state: State, entries: list[_Entry], plan: dict[str, str]) -> None:
+    """Set each file to be published against all views, as the plan would leave them."""
+    views = {
+        v.name.lower(): v for v in publish.Usage.of_all(state) if plan.get(v.name) != "dropped"
+    }
+    for entry in entries:
+        if entry.wanted:
+            source, wanted = entry.wanted
+            read = [each.location for each in (source, wanted.item_info) if each]
+            views[entry.name.lower()] = publish.Usage(entry.name, ".", read, wanted.publish)
+    for entry in entries:
+        if entry.wanted and (place := entry.wanted[1].publish):
+            with entry.blamed(["publish"], "publish"):
+                publish.require_unused(place, entry.name, views.values())
 
 
 def _plan(session: Session, state: State, entries: list[_Entry], prune: bool) -> dict[str, str]:

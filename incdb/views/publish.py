@@ -4,10 +4,11 @@ import glob
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow
 from pyarrow import parquet
@@ -18,6 +19,7 @@ from incdb.engine.sql import join, literal, name, rows_of
 from incdb.errors import StateError, UsageError
 from incdb.paths import covers, match_access
 from incdb.sources.access import Access, is_remote
+from incdb.sources.location import Location
 from incdb.sources.objects import Objects
 from incdb.storage import records
 from incdb.storage.baskets import store_records
@@ -34,6 +36,24 @@ _MARK = "incdb_view"
 
 _one_at_a_time = threading.RLock()
 """Held past the commit, so that the file of a later refresh in another thread comes later."""
+
+
+class Usage(NamedTuple):
+    """What a view reads and writes."""
+
+    name: str
+    directory: str
+    sources: list[Location]
+    publish: str | None
+
+    @staticmethod
+    def of_all(state: State) -> list["Usage"]:
+        views = catalog.all_views(state)
+        stores = {store.id: store for store in store_records(state).all()} if views else {}
+        return [
+            Usage(v.name, v.directory, origin.locations(v, stores[v.store]), v.definition.publish)
+            for v in views
+        ]
 
 
 @contextmanager
@@ -115,20 +135,24 @@ def _told(path: Path | str) -> Iterator[None]:
 
 
 def _check(state: State, view: ViewRecord, place: str, access: Access) -> None:
-    stores = {store.id: store for store in store_records(state).all()}
-    if place in (state.path, *(store.warehouse for store in stores.values())):
+    if place in (state.path, *(store.warehouse for store in store_records(state).all())):
         raise _refusal(place, "that is the database")
-    for other in catalog.all_views(state):
-        if other.id != view.id and other.definition.publish == place:
+    require_unused(place, view.name, Usage.of_all(state))
+    require_free(place, access)
+
+
+def require_unused(place: str, view_name: str, views: Iterable[Usage]) -> None:
+    """No view may read the file, and no other view may write it."""
+    for other in views:
+        if other.name != view_name and other.publish == place:
             raise _refusal(place, f"view {other.name!r} is published there")
         folder = os.path.realpath(other.directory)
-        for source in origin.locations(other, stores[other.store]):
+        for source in other.sources:
             reads = (_as_path(folder, read) for read in origin.paths_in(source))
             if any(covers(read, _as_path(folder, place)) for read in reads):
                 raise _refusal(
                     place, f"view {other.name!r} would read it as part of {source.label}"
                 )
-    require_free(place, access)
 
 
 def _as_path(folder: str, place: str) -> Path:

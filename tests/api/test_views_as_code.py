@@ -300,3 +300,15 @@ def test_on_spark(sharded, con):
         assert db.apply(file) == {"a": "altered", "b": "rebuilt"}
         assert itemsets_of(db.view("a")) == sets(A=3, B=4, C=3, AB=3)
         assert changes_of(db.view("b").changes()) == sets(BC="removed")
+
+
+def test_a_dry_run_refuses_a_file_that_some_view_reads_or_writes(con, db):
+    Path("lake").mkdir()
+    con.execute("copy sales to 'lake/1.parquet'")
+    with pytest.raises(incdb.UsageError, match="'often' would read it"):
+        db.apply(write(often=OFTEN | {"source": "lake", "publish": "lake/x.parquet"}), dry_run=True)
+    db.apply(write(often=OFTEN | {"publish": "x.parquet"}))
+    file = write(rules=RULES | {"publish": "x.parquet"})
+    with pytest.raises(incdb.UsageError, match="'often' is published there"):
+        db.apply(file, dry_run=True)
+    assert db.apply(file, prune=True) == {"rules": "created", "often": "dropped"}
