@@ -37,6 +37,7 @@ _COLUMNS = re.compile(r"pass (\w+=…(?: and \w+=…)*) to baskets\(\)")
 _SETTING = re.compile(
     r"(?<= )(encoding|delimiter|decimal|date_format|layout|separator|sheet|tid|item)=('[^']*')"
 )
+_NUMBER = re.compile(r"(?<= )((?:min|max)_[a-z]+)=(?=\d)")
 _FILL_DOWN = re.compile(r"""(?<= )fill_down=\[((?:'[^']*'|"[^"]*"|, )+)\]""")
 _INFO_SETTING = re.compile(r"item_info_csv=\{'(\w+)': ('[^']*')\}")
 
@@ -51,6 +52,7 @@ def as_options(message: str) -> str:
     text = _FILL_DOWN.sub(
         lambda found: re.sub(r"(^|,) ?(?=['\"].)", " --fill-down ", found[1])[1:], text
     )
+    text = _NUMBER.sub(r"\1 ", text)
     text = _SETTING.sub(lambda found: f"{_option(found[1])} {found[2]}", text)
     return _ARGUMENT.sub(lambda found: _option(found[0]), text) + newline + quoted
 

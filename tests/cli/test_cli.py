@@ -421,6 +421,10 @@ def test_columns_to_name_become_options(arguments, options):
     assert as_options(f"So: pass {arguments} to baskets().") == f"So: give {options}."
 
 
+def test_advised_numbers_become_options():
+    assert as_options("Try min_confidence=0.281.") == "Try --min-confidence 0.281."
+
+
 def test_each_respelled_call_is_in_a_message():
     package = Path(inspect.getfile(Run)).parents[1]
     library = "".join(p.read_text("utf-8") for p in package.rglob("*.py") if p.parent.name != "cli")
