@@ -24,6 +24,9 @@ from incdb.storage.dictionary import Decoder
 from incdb.views.stored import StoredView
 from incdb.wording import counted
 
+_NEARLY_AS_LONG = 1.12
+"""March is, beside February."""
+
 ON_SALE = "incdb_on_sale"
 """A column that only reports show: the periods in which all of a row's items were sold."""
 
@@ -123,32 +126,34 @@ def _baskets(
     read: Callable[[str], Table],
 ) -> list[tuple[Table, str]]:
     """Each period's baskets, and its dates."""
-    found = []
+    found, sequel = [], scope.question.sequel
+    advice = "baskets.summary() shows the time that they span."
+    if sequel and sequel.within:
+        advice = (
+            f"Next rules count only those {sequel.within} older than the newest of their period: "
+            "give a longer period, or a shorter within."
+        )
+    elif sequel:
+        _require_alike(spans)
+        advice = "Next rules count only those whose next one is in the same period."
     for name, span in spans.items():
         start, end = (windows.moment(instant, time_type) for instant in span)
         baskets = read(f"ts >= {start} AND ts < {end}")
         found.append((baskets, in_words(scope.engine, span, time_type)))
         if not baskets.size:
-            advice = (
-                _what_counts(scope.question) or "baskets.summary() shows the time that they span."
-            )
             raise UsageError(f"{periods.without_baskets(name)} {advice}")
     return found
 
 
-def _what_counts(question: Question) -> str | None:
-    """Each period is mined on its own, which for next rules leaves out baskets near its end."""
-    if not question.sequel:
-        return None
-    if within := question.sequel.within:
-        return (
-            f"Next rules count only those {within} older than the newest of their period: give "
-            "a longer period, or a shorter within."
+def _require_alike(spans: Spans) -> None:
+    """A period shows only the returns that fit in it, so a short one has only the quick ones."""
+    shorter, longer = sorted(end - start for start, end in spans.values())
+    if longer > _NEARLY_AS_LONG * shorter:
+        raise UsageError(
+            "Next rules follow customers only inside each period, so periods of unlike length "
+            "would differ even if nothing had changed. Give next_rules a within that is shorter "
+            "than both, or make them equally long."
         )
-    return (
-        "Next rules count only baskets whose next one is in the same period. A shorter period "
-        "holds only quick returns, which can look like a change. With a within, periods are alike."
-    )
 
 
 def _compare(
@@ -181,8 +186,6 @@ def _compare(
     )
     fdr = float(periods.fdr) if isinstance(periods, Digest) else 1.0
     rows = answer.named(scope, engine.make("comparison", select, {"fdr": fdr}))
-    if (sequel := scope.question.sequel) and not sequel.within:
-        said += (str(_what_counts(scope.question)),)
     if not rows.size:
         said += (_why_empty(scope, tested, fdr),)
     words = {period.name.capitalize(): _on_period(scope, period) for period in (before, after)}

@@ -148,10 +148,11 @@ class StoredView:
         return Tracked(scope, record.tracking, table, Fraction(record.definition.slack))
 
     def single_segment(self, call: str) -> TrackingRecord:
-        if self.record.definition.question.by or self.record.tracking is None:
-            raise UsageError(
-                f"{call} is for a view of itemsets or rules without by: each segment has its own."
-            )
+        question = self.record.definition.question
+        if question.sequel or self.record.tracking is None:
+            raise UsageError(f"{call} is for a view of itemsets or rules, not of {question.query}.")
+        if question.by:
+            raise UsageError(f"{call} is for a view without by: each segment has its own.")
         return self.record.tracking
 
     def current_itemsets(self) -> ItemsetTable:

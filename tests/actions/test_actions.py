@@ -280,10 +280,21 @@ def test_bad_input(options, ask, told, sales):
 
 def test_compared_next_rules_say_which_baskets_count(sales):
     periods = ("2024-01-01", "2024-01-06"), ("2024-01-05", "2024-02-01")
-    compared = sales().next_rules(min_count=1, min_confidence=0).compare(*periods)
-    assert "whose next one is in the same period" in compared.notes[-1]
+    query = sales().next_rules(min_count=1, min_confidence=0)
+    with pytest.raises(incdb.UsageError, match="unlike length"):
+        query.compare(*periods)
+    assert len(query.compare(("2023-12-10", "2024-01-06"), periods[1]))
     with pytest.raises(incdb.UsageError, match=r"given as before\. .* or a shorter within"):
         sales().next_rules(min_count=1, min_confidence=0, within="7 days").compare(*periods)
+
+
+def test_only_views_of_itemsets_and_rules_show_their_sets(sales):
+    for name, query in {
+        "next_rules": sales().next_rules(min_count=1, min_confidence=0),
+        "related": sales().related(),
+    }.items():
+        with pytest.raises(incdb.UsageError, match=f"not of {name}"):
+            query.materialize(name).tracked()
 
 
 def test_substitutes_suggest_nothing(sales):
