@@ -142,3 +142,9 @@ def test_a_file_name_is_not_a_pattern(db, tmp_path):
     pq.write_table(pa.table({"tid": [0], "item": ["new"]}), tmp_path / "a[1].parquet")
     view.refresh()
     assert itemsets_of(view) == {("new",): 1, ("a1.parquet",): 1, ("a*.parquet",): 1}
+
+
+def test_numbers_in_a_dat_file_are_apart_by_spaces_and_tabs_alike(db, tmp_path):
+    (path := tmp_path / "b.dat").write_text("1 2\t3\n2 1\t\n")
+    found = db.baskets(path, layout="basket").itemsets(min_count=2).df()
+    assert [list(map(str, items)) for items in found.itemset] == [["1"], ["2"], ["1", "2"]]

@@ -42,7 +42,9 @@ def read(reader: Engine, text: TextFile, delimiter: str | None, needs: Needs) ->
         numbered = [header.positional(at) for at in range(most)]
         lists = rows_of(text.cells(numbered, delimiter), columns=f"[{join(numbered)}] AS cells")
     else:
-        lists = rows_of(text.lines(), columns=f"string_split(line, {literal(delimiter)}) AS cells")
+        line = "replace(line, chr(9), ' ')" if delimiter == " " else "line"
+        split = f"string_split({line}, {literal(delimiter)})"
+        lists = rows_of(text.lines(), columns=f"{split} AS cells")
     if named:  # joined exports repeat it
         lists = rows_of(lists, f"{tidy_list('cells')} != {literal(list(filter(None, named)))}")
     used = [c for c in names if needs.is_filtered(c) or folded(c) in map(folded, needs.named)]
@@ -104,7 +106,8 @@ def _between_items(text: TextFile, needs: Needs) -> str:
     head, within = "".join(text.head()), needs.slots and needs.slots.separator
     seen = [delimiter for delimiter in header.DELIMITERS if delimiter in head]
     seen = [delimiter for delimiter in seen if delimiter != within] or seen
-    if not seen and ".dat" in Path(text.path.lower()).suffixes:
+    are_spaced_numbers = " " in head and not within and re.fullmatch(r"[\d\s]+", head)
+    if (not seen or are_spaced_numbers) and ".dat" in Path(text.path.lower()).suffixes:
         return " "
     if len(seen) == 1 or not (seen or (" " in head and not within)):
         return seen[0] if seen else ","
