@@ -72,12 +72,16 @@ def _listen(ear: socket.socket, earlier: int, engines: list[Engine], end: thread
         while heard := ear.recv(1):
             with suppress(OSError):
                 os.write(earlier, heard)  # an event loop may have been listening
-            handler = signal.getsignal(heard[0])
-            stops = handler is signal.default_int_handler or isinstance(handler, Stop)
-            if stops and not end.wait(_PATIENCE_SECONDS):
+            if _stops(signal.getsignal(heard[0])) and not end.wait(_PATIENCE_SECONDS):
                 for engine in engines:
                     with suppress(duckdb.Error):  # it has been closed
                         engine.connection.interrupt()
+
+
+def _stops(handler: object) -> bool:
+    """Whether it raises KeyboardInterrupt. A Spark session installs one of its own that does."""
+    is_sparks = str(getattr(handler, "__module__", "")).startswith("pyspark.")
+    return handler is signal.default_int_handler or isinstance(handler, Stop) or is_sparks
 
 
 def _is_main_thread() -> bool:

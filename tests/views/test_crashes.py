@@ -112,9 +112,19 @@ def test_ctrl_c_between_statements(stage, tmp_path):
         shop.check_next_refresh(db)
 
 
+def as_on_spark(number, frame):
+    raise KeyboardInterrupt
+
+
+as_on_spark.__module__ = "pyspark.core.context"
+
+
 @pytest.mark.slow
+@pytest.mark.parametrize("handler", [signal.default_int_handler, as_on_spark])
 @pytest.mark.parametrize("apart", [False, True])
-def test_ctrl_c_inside_a_long_statement(apart, tmp_path):
+def test_ctrl_c_inside_a_long_statement(apart, handler, tmp_path, request):
+    earlier = signal.signal(signal.SIGINT, handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     shop, warehouse = Shop(tmp_path), tmp_path / "shop.duckdb"
     with duckdb.connect(warehouse) as con:
         con.execute("create macro delay() as 1")
