@@ -149,7 +149,8 @@ class StoredView:
 
     def single_segment(self, call: str) -> TrackingRecord:
         question = self.record.definition.question
-        if question.sequel or self.record.tracking is None:
+        # The sets of next rules have each item twice, so only their ceiling can be shown.
+        if self.record.tracking is None or (question.sequel and call != "ceiling"):
             raise UsageError(f"{call} is for a view of itemsets or rules, not of {question.query}.")
         if question.by:
             raise UsageError(f"{call} is for a view without by: each segment has its own.")
