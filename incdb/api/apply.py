@@ -187,7 +187,9 @@ def _check_together(entries: list[_Entry]) -> None:
 def _check_files(state: State, entries: list[_Entry], plan: dict[str, str]) -> None:
     """Set each file to be published against all views, as the plan would leave them."""
     views = {
-        v.name.lower(): v for v in publish.Usage.of_all(state) if plan.get(v.name) != "dropped"
+        view.name.lower(): publish.Usage.of(view, store_records(state).get(view.store))
+        for view in catalog.all_views(state)
+        if plan.get(view.name) != "dropped"
     }
     for entry in entries:
         if entry.wanted:

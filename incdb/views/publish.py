@@ -22,7 +22,7 @@ from incdb.sources.access import Access, is_remote
 from incdb.sources.location import Location
 from incdb.sources.objects import Objects
 from incdb.storage import records
-from incdb.storage.baskets import store_records
+from incdb.storage.baskets import StoreRecord, store_records
 from incdb.storage.state import State
 from incdb.views import catalog, footer, origin
 from incdb.views.answer import AnswerTable
@@ -47,13 +47,9 @@ class Usage(NamedTuple):
     publish: str | None
 
     @staticmethod
-    def of_all(state: State) -> list["Usage"]:
-        views = catalog.all_views(state)
-        stores = {store.id: store for store in store_records(state).all()} if views else {}
-        return [
-            Usage(v.name, v.directory, origin.locations(v, stores[v.store]), v.definition.publish)
-            for v in views
-        ]
+    def of(view: ViewRecord, store: StoreRecord) -> "Usage":
+        sources = origin.locations(view, store)
+        return Usage(view.name, view.directory, sources, view.definition.publish)
 
 
 @contextmanager
@@ -135,9 +131,11 @@ def _told(path: Path | str) -> Iterator[None]:
 
 
 def _check(state: State, view: ViewRecord, place: str, access: Access) -> None:
-    if place in (state.path, *(store.warehouse for store in store_records(state).all())):
+    stores = {store.id: store for store in store_records(state).all()}
+    if place in (state.path, *(store.warehouse for store in stores.values())):
         raise _refusal(place, "that is the database")
-    require_unused(place, view.name, Usage.of_all(state))
+    views = (Usage.of(other, stores[other.store]) for other in catalog.all_views(state))
+    require_unused(place, view.name, views)
     require_free(place, access)
 
 
