@@ -12,7 +12,8 @@ HAVING NOT bool_or(contains(lower(digits), 'e')) AND bool_or(
     length(kept) > 15 AND (
         length(kept) > 17
         OR NOT starts_with(
-            replace(printf('%.' || length(kept) - 1 || 'e', abs(rounded)), '.', ''), kept
+            -- DuckDB may evaluate this for every number, even a zero, which has no digits to keep.
+            replace(printf('%.' || greatest(length(kept) - 1, 0) || 'e', abs(rounded)), '.', ''), kept
         )
     )
 )
