@@ -42,7 +42,7 @@ def of_query(source: Source, max_size: int | None, question: Question, summary: 
         "Source": _source(source),
         "Dates": summary.dates and " to ".join(dict.fromkeys(summary.dates)),
         **summary.words,
-        "Filter": source.row_filter and f"only lines where {_shown_sql(source.row_filter)}",
+        "Filter": source.row_filter and f"only lines where {shown_sql(source.row_filter)}",
         "Left out": max_size and _oversized(summary.oversized, max_size),
         "Segments": question.by and _segments(question, summary),
         "Later": question.sequel and _sequel(question.sequel),
@@ -99,7 +99,7 @@ def _source(source: Source) -> str:
 def _place(location: Location) -> str:
     """A report goes to other people, who need no folder of this machine."""
     if location.kind == "select":
-        return _shown_sql(location.address)
+        return shown_sql(location.address)
     path = PurePath(location.label)
     if not path.is_absolute():
         return location.label
@@ -107,7 +107,7 @@ def _place(location: Location) -> str:
     return "/".join(path.parts[max(1, plain[-1]) :])
 
 
-def _shown_sql(text: str) -> str:
+def shown_sql(text: str) -> str:
     """Without the paths and the arguments of what it reads, which may hold a password."""
     try:
         tree = sqlglot.parse_one(text, "duckdb")
@@ -133,7 +133,8 @@ def _oversized(baskets: int | None, max_size: int) -> str:
 
 
 def _segments(question: Question, summary: Summary) -> str:
-    segments, when = summary.segments, "; in the last period" if summary.analysis else ""
+    where = "; in the group" if summary.analysis == "contrast" else "; in the last period"
+    segments, when = summary.segments, where if summary.analysis else ""
     named = [
         f"{segment.name} ({counted(segment.baskets, 'basket')}"
         + (")" if question.substitution else f", threshold {segment.threshold:,})")
@@ -160,7 +161,8 @@ def _thresholds(question: Question, summary: Summary) -> Iterator[str]:
         yield f"a lift of at most {_number(pairs.max_lift)}"
         return
     every = "the counted" if question.sequel else "all"
-    whose = "a period's" if summary.analysis else "its segment's" if question.by else every
+    part = "a group's" if summary.analysis == "contrast" else "a period's"
+    whose = part if summary.analysis else "its segment's" if question.by else every
     counts = (
         [f"{_percent(question.min_support)} of {whose} baskets"] if question.min_support else []
     )

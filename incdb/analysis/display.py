@@ -1,5 +1,6 @@
 """A result's first rows, as text for a terminal and as HTML for a notebook."""
 
+import re
 from dataclasses import dataclass
 from html import escape
 from shutil import get_terminal_size
@@ -16,6 +17,7 @@ _MEASURES = {
     "hit_rate",
     "coverage",
     "q_value",
+    "supports",
     "excess",
     "expected",
     "plain_lift",
@@ -67,10 +69,10 @@ def lines(question: dict[str, str]) -> list[str]:
 def _cell(column: str, value: object) -> str:
     """Only measures are rounded: ids and items may be doubles too."""
     if isinstance(value, list):
-        shown = ["NULL" if item is None else str(item) for item in value[:_ITEMS]]
+        shown = [_cell(column, item) for item in value[:_ITEMS]]
         rest = [f"… {len(value):,} in all"] if value[_ITEMS:] else []
         return f"[{', '.join(shown + rest)}]"
-    is_measure = column.removesuffix("_before").removesuffix("_after") in _MEASURES
+    is_measure = re.sub("_(before|after|rest|group)$", "", column) in _MEASURES
     if isinstance(value, float) and is_measure:
         return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
     return "NULL" if value is None else str(value)

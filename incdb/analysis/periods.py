@@ -1,49 +1,101 @@
-"""The two periods of a comparison: those that the user gives, or those of a digest."""
+"""`compare` and `digest`: a comparison whose two sides are periods of time."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
-from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, literal, rows_of, sql
+from incdb.analysis.comparison import Side, compare_sides
+from incdb.analysis.launches import launched_or_withdrawn
+from incdb.analysis.subject import Sales, Subject
+from incdb.engine.engine import Table
+from incdb.engine.sql import literal, rows_of, sql
 from incdb.errors import UsageError
+from incdb.mining.fresh import Summary
 from incdb.mining.question import one_of, share, whole
 from incdb.sources import window as windows
 from incdb.sources.window import PERIODS, Instant
 from incdb.wording import counted
 
 Times = tuple[str | date, str | date]
-Spans = dict[str, tuple[Instant, Instant]]
-"""The start and the end of `before` and of `after`."""
+
+
+class Period(NamedTuple):
+    """The times from `start` up to `end`, which is not included."""
+
+    start: Instant
+    end: Instant
+
+    def baskets(self, sales: Sales) -> Table:
+        start, end = (windows.moment(instant, sales.time_type) for instant in self)
+        return sales.baskets(rows_of(sales.rows, f"ts >= {start} AND ts < {end}"))
+
+    def in_words(self, sales: Sales) -> str:
+        start, end = (windows.moment(instant, sales.time_type) for instant in self)
+        return str(sales.scope.engine.value(sql("analysis/periods:in_words", start=start, end=end)))
+
+
+class _TwoPeriods(ABC):
+    @abstractmethod
+    def _periods(self, sales: Sales) -> tuple[Period, Period, tuple[str, ...]]:
+        """The period before, the period after, and notes on them."""
+
+    @abstractmethod
+    def _describe(self, side: str) -> str:
+        """What an error calls the period `before` or `after`."""
+
+    def _compare(self, subject: Subject, analysis: str, fdr: float | None) -> tuple[Table, Summary]:
+        with subject.open(with_times=True) as sales:
+            before, after, notes = self._periods(sales)
+            subject.question.check_periods(before.end - before.start, after.end - after.start)
+            sides = self._side(sales, "before", before), self._side(sales, "after", after)
+            covering = _covering_baskets(sales, before, after, sides)
+        cutoff = sales.window_cutoff
+        if cutoff is not None and min(before.start, after.start) <= cutoff:
+            notes += ("A period begins before the view's window, which cuts it short.",)
+        changes = launched_or_withdrawn(sales.scope.engine, covering)
+        notes = sales.notes + notes
+        return compare_sides(sales.scope, sides, analysis, notes, item_changes=changes, fdr=fdr)
+
+    def _side(self, sales: Sales, name: str, period: Period) -> Side:
+        baskets = period.baskets(sales)
+        if not baskets.size:
+            advice = sales.scope.question.empty_period_advice
+            raise UsageError(f"There are no baskets in {self._describe(name)}. {advice}")
+        return Side(name, period.in_words(sales), baskets)
 
 
 @dataclass(frozen=True)
-class Given:
+class Comparison(_TwoPeriods):
     """The arguments of `compare`."""
 
     before: object
     after: object
 
-    call = "compare"
     heading = "in two periods, the surest change first"
 
-    def spans(self, engine: Engine, lines: Sql, time_type: str) -> Spans:
-        given = {"before": self.before, "after": self.after}
-        return {name: _parsed(engine, name, period, time_type) for name, period in given.items()}
+    def run(self, subject: Subject) -> tuple[Table, Summary]:
+        subject.require("compare", has_time=True)
+        return self._compare(subject, "comparison", fdr=None)
 
-    def without_baskets(self, name: str) -> str:
-        return f"There are no baskets in the period given as {name}."
+    def _periods(self, sales: Sales) -> tuple[Period, Period, tuple[str, ...]]:
+        before, after = _parse(sales, "before", self.before), _parse(sales, "after", self.after)
+        overlap = "The periods overlap, and p_value assumes that they share no baskets."
+        do_overlap = max(before.start, after.start) < min(before.end, after.end)
+        return before, after, (overlap,) if do_overlap else ()
+
+    def _describe(self, side: str) -> str:
+        return f"the period given as {side}"
 
 
 @dataclass(frozen=True)
-class Digest:
-    """The arguments of `digest`, and the time by the clock."""
+class Digest(_TwoPeriods):
+    """The arguments of `digest`, and the current time."""
 
     period: str
     against: int
     fdr: float
     now: Instant
-
-    call = "digest"
 
     def __post_init__(self) -> None:
         one_of(self.period, PERIODS, "period")
@@ -54,40 +106,61 @@ class Digest:
     def heading(self) -> str:
         return f"that changed in the last whole {self.period}, the largest change first"
 
-    def spans(self, engine: Engine, lines: Sql, time_type: str) -> Spans:
-        is_due = windows.is_due(self.now, time_type)
-        extremes = f"min(ts) AS first, max(ts) AS last, max(ts) FILTER ({is_due}) AS due"
-        times = engine.shards.gather(rows_of(lines, "isfinite(ts)", extremes))
-        slots = {"times": times, "unit": literal(self.period)}
-        select = sql("analysis/comparison:whole_periods", **slots, against=int(self.against))
-        first, middle, end, earlier = engine.row(select)
-        if (earlier := max(earlier or 0, 0)) < self.against:
+    def run(self, subject: Subject) -> tuple[Table, Summary]:
+        subject.require("digest", has_time=True)
+        return self._compare(subject, "digest", float(self.fdr))
+
+    def _periods(self, sales: Sales) -> tuple[Period, Period, tuple[str, ...]]:
+        engine, is_due = sales.scope.engine, windows.is_due(self.now, sales.time_type)
+        extremes = sql("analysis/periods:extremes", rows=sales.rows, is_due=is_due)
+        whole_periods = sql(
+            "analysis/periods:whole_periods",
+            extremes=engine.shards.gather(extremes),
+            unit=literal(self.period),
+            against=int(self.against),
+        )
+        first, middle, end, earlier, first_day, middle_day = engine.row(whole_periods)
+        if earlier < self.against:
             fewer = f"against={earlier}, or " if earlier else ""
             raise UsageError(
                 f"digest sets the last whole {self.period} against the {self.against:,} before it, "
                 f"but the baskets have only {counted(earlier, self.period)} before it. "
                 f"Give {fewer}a shorter period."
             )
-        return {"before": (first, middle), "after": (middle, end)}
+        note = (
+            f"The {self.period} from {middle_day} is set against "
+            f"{counted(self.against, self.period)} from {first_day}."
+        )
+        return Period(first, middle), Period(middle, end), (note,)
 
-    def without_baskets(self, name: str) -> str:
-        earlier = f"the {counted(self.against, self.period)} before " * (name == "before")
-        return f"There are no baskets in {earlier}the last whole {self.period}."
+    def _describe(self, side: str) -> str:
+        last = f"the last whole {self.period}"
+        return (
+            last if side == "after" else f"the {counted(self.against, self.period)} before {last}"
+        )
 
 
-def in_words(engine: Engine, span: tuple[Instant, Instant], time_type: str) -> str:
-    """A period of whole days is named by its first and its last."""
-    start, end = (windows.moment(instant, time_type) for instant in span)
-    return str(engine.value(sql("analysis/comparison:in_words", start=start, end=end)))
+def _covering_baskets(
+    sales: Sales, before: Period, after: Period, sides: tuple[Side, Side]
+) -> list[Table]:
+    """Tables that hold each basket once, from the earlier period's start to the later one's end."""
+    earlier, later = sorted([before, after])
+    if later.start < earlier.end:
+        return [Period(earlier.start, max(earlier.end, later.end)).baskets(sales)]
+    gap = [Period(earlier.end, later.start).baskets(sales)] if earlier.end < later.start else []
+    return [side.baskets for side in sides] + gap
 
 
-def _parsed(engine: Engine, name: str, period: object, time_type: str) -> tuple[Instant, Instant]:
+def _parse(sales: Sales, argument: str, period: object) -> Period:
     if not isinstance(period, tuple | list) or len(period) != 2:
         raise UsageError(
-            f"{name} must be a start and an end, such as ('2024-03-01', '2024-04-01'), "
+            f"{argument} must be a start and an end, such as ('2024-03-01', '2024-04-01'), "
             f"not {period!r}."
         )
-    start, end = (windows.parse(engine, time, time_type, f"Each end of {name}") for time in period)
+    start, end = (
+        windows.parse(sales.scope.engine, time, sales.time_type, f"Each end of {argument}")
+        for time in period
+    )
     if start >= end:
-        raise UsageError(f"{name} must start before it ends. Its end is not part of it.")
-    return start, end
+        raise UsageError(f"{argument} must start before it ends. Its end is not part of it.")
+    return Period(start, end)

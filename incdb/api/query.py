@@ -4,14 +4,16 @@ import logging
 from datetime import date, timedelta
 from typing import Any
 
-from incdb.analysis import asked, comparison, context, trends
+from incdb.analysis import asked, context
 from incdb.analysis.asked import Asked
+from incdb.analysis.contrast import Contrast
 from incdb.analysis.evaluation import evaluate
 from incdb.analysis.explain import explain
-from incdb.analysis.periods import Digest, Given, Times
+from incdb.analysis.subject import Analysis, QuerySubject
 from incdb.api import settings
+from incdb.api.analyses import Analyses
 from incdb.api.definition import is_stored
-from incdb.api.result import Result, Tabular
+from incdb.api.result import Result
 from incdb.api.view import View
 from incdb.mining import fresh
 from incdb.mining.budget import DEFAULT_BUDGET, Budget
@@ -20,7 +22,6 @@ from incdb.mining.question import Question, whole
 from incdb.paths import PathLike
 from incdb.sources.dataset import Dataset
 from incdb.sources.source import Source
-from incdb.sources.window import instant
 from incdb.storage.session import Session
 from incdb.views import lifecycle
 from incdb.views.catalog import Definition
@@ -30,7 +31,7 @@ from incdb.wording import counted
 log = logging.getLogger("incdb")
 
 
-class Query(Tabular):
+class Query(Analyses):
     """Each call for rows mines the source as it is then. Keep `result()` to mine only once."""
 
     def __init__(self, session: Session, dataset: Dataset, question: Question):
@@ -143,48 +144,30 @@ class Query(Tabular):
                 session, rows, summary, "method", heading=heading, on_sources=said, ask=self._ask
             )
 
-    def compare(self, before: Times, after: Times) -> Result:
-        """Each row of either period's answer, measured in both. A period lacks its end."""
-        return self._compared(Given(before, after))
+    def contrast(self, group: str, against: str | None = None) -> Result:
+        """Measure the itemsets or rules in a group of baskets and in the rest, and test each gap.
 
-    def digest(self, period: str = "week", against: int = 4, fdr: float = 0.05) -> Result:
-        """What changed by more than chance in the last whole period, `against` so many before it.
+        Both arguments are SQL conditions on a line, over the columns of the source and of
+        `item_info`. A basket is in the group if any of its lines satisfies `group`. Otherwise it
+        is in the rest, provided that `against` is None or any of its lines satisfies that.
 
-        Of the rows given, a share of `fdr` may be expected to be false alarms.
+        The columns are those of `compare` without `on_sale`, with the suffixes `_rest` and
+        `_group` for `_before` and `_after`.
+
+        Example:
+            rules.contrast("country = 'France'", against="country = 'Germany'")
         """
-        return self._compared(Digest(period, against, fdr, instant(self._session.now())))
+        return self._analyse(Contrast(group, against))
 
-    def _compared(self, periods: Given | Digest) -> Result:
-        warehouse, question = self._session.warehouse, self._question
-        with self._session.reading() as state, warehouse.noting() as said:
-            rows, summary = comparison.of_source(
-                state.engine, warehouse, self._dataset, question, self._budget, periods
+    def _analyse(self, analysis: Analysis | Contrast) -> Result:
+        session, question = self._session, self._question
+        with session.reading() as state, session.warehouse.noting() as said:
+            rows, summary = analysis.run(
+                QuerySubject(state.engine, session.warehouse, self._dataset, question, self._budget)
             )
-            noun, heading = question.noun, periods.heading
+            noun, heading = question.noun, analysis.heading
             return Result(
-                self._session, rows, summary, noun, heading=heading, on_sources=said, ask=self._ask
-            )
-
-    def trends(
-        self, since: str | date | None = None, period: str | None = None, min_count: int = 2
-    ) -> Result:
-        """Class each itemset as steady, emerging or faded, over the periods from `since` on."""
-        warehouse, wish = (
-            self._session.warehouse,
-            trends.Wish(since, period, whole(min_count, "min_count") or 1),
-        )
-        with self._session.reading() as state, warehouse.noting() as said:
-            rows, summary = trends.of_source(
-                state.engine, warehouse, self._dataset, self._question, self._budget, wish
-            )
-            return Result(
-                self._session,
-                rows,
-                summary,
-                "itemset",
-                heading=trends.HEADING,
-                on_sources=said,
-                ask=self._ask,
+                session, rows, summary, noun, heading=heading, on_sources=said, ask=self._ask
             )
 
 

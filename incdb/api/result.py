@@ -13,7 +13,6 @@ import duckdb
 from incdb import paths, report
 from incdb.analysis import display, mlxtend
 from incdb.analysis.asked import Asked
-from incdb.analysis.comparison import ON_SALE
 from incdb.analysis.context import Context
 from incdb.analysis.model import NO_SEGMENT
 from incdb.analysis.recommend import Wish, recommend
@@ -231,14 +230,10 @@ class Result(Tabular):
     def _whole(self) -> "Result":
         return self if self._with_lists is None else self._with_lists
 
-    def read(
-        self, take: Callable[[duckdb.DuckDBPyRelation], Taken], *, for_report: bool = False
-    ) -> Taken:
+    def read(self, take: Callable[[duckdb.DuckDBPyRelation], Taken]) -> Taken:
         """Take something from the rows, with DuckDB's failures told as incdb's errors."""
         with self._engine.lock, translated():
             rows = self._engine.connection.sql(rows_of(self._table))
-            if ON_SALE in rows.columns and not for_report:
-                rows = rows.project(f"* EXCLUDE ({ON_SALE})")
             return take(rows if self._with_lists is None else export.flat(rows))
 
     def relation(self) -> duckdb.DuckDBPyRelation:

@@ -7,12 +7,13 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from incdb.analysis import asked, comparison, context, tracked, trends
+from incdb.analysis import asked, context, tracked
 from incdb.analysis.asked import Asked
-from incdb.analysis.periods import Digest, Given, Times
+from incdb.analysis.subject import Analysis, ViewSubject
 from incdb.api import settings
+from incdb.api.analyses import Analyses
 from incdb.api.definition import as_typed
-from incdb.api.result import Result, Tabular
+from incdb.api.result import Result
 from incdb.engine.sql import Statement
 from incdb.errors import BudgetError, UsageError, VerificationError
 from incdb.maintenance import planner
@@ -36,7 +37,7 @@ _KEEP: Any = object()
 """The default of arguments for which None is a value."""
 
 
-class View(Tabular):
+class View(Analyses):
     def __init__(self, session: Session, name: str):
         self._session, self.name = session, name
         self.name = self._record().name
@@ -149,40 +150,11 @@ class View(Tabular):
         """Every itemset whose count the view keeps, frequent or not."""
         return self._read("itemset", tracked.itemsets)
 
-    def compare(self, before: Times, after: Times) -> Result:
-        """Like `Query.compare`, in the baskets that the view held at its last refresh."""
-        return self._compared(Given(before, after))
-
-    def digest(self, period: str = "week", against: int = 4, fdr: float = 0.05) -> Result:
-        """Like `Query.digest`, in the baskets that the view held at its last refresh."""
-        return self._compared(Digest(period, against, fdr, windows.instant(self._session.now())))
-
-    def _compared(self, periods: Given | Digest) -> Result:
+    def _analyse(self, analysis: Analysis) -> Result:
         with self._open() as view:
-            rows, summary = comparison.of_view(view, periods)
-            noun = view.record.definition.question.noun
-            return Result(
-                self._session,
-                rows,
-                summary,
-                noun,
-                heading=periods.heading,
-                ask=partial(asked.of_view, view),
-            )
-
-    def trends(
-        self, since: str | date | None = None, period: str | None = None, min_count: int = 2
-    ) -> Result:
-        """Class itemsets as steady, emerging or faded: from `since`, or in the latest baskets."""
-        wish = trends.Wish(since, period, whole(min_count, "min_count") or 1)
-        with self._open() as view:
-            return Result(
-                self._session,
-                *trends.of_view(view, wish),
-                "itemset",
-                heading=trends.HEADING,
-                ask=partial(asked.of_view, view),
-            )
+            rows, summary = analysis.run(ViewSubject(view))
+            noun, ask = view.record.definition.question.noun, partial(asked.of_view, view)
+            return Result(self._session, rows, summary, noun, heading=analysis.heading, ask=ask)
 
     def verify(self) -> None:
         """Mine the source afresh, and raise if the view differs."""

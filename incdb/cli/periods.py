@@ -1,4 +1,4 @@
-"""Commands that ask what changed over time, in a view or in a source."""
+"""The commands that compare periods or groups of baskets, in a view or in a source."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ import typer
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import NameOrSource, Since
+from incdb.cli.options import NameOrSource, Since, Source
 from incdb.cli.output import Output
 from incdb.cli.queries import PANEL
 from incdb.cli.questions import AnyQuestion, By, Constraint, Support, question
@@ -20,10 +20,11 @@ if TYPE_CHECKING:
     from incdb.cli.writer import Writer
 
 Period = Annotated[
-    tuple[str, str], typer.Option(help="A period, which lacks its end.", metavar="START END")
+    tuple[str, str], typer.Option(help="A period; its end is not included.", metavar="START END")
 ]
 
 _UNIT = typer.Option(help="day, week, month, quarter or year.", metavar="UNIT")
+_FDR = typer.Option(help="Keep only changes so sure that this share may be false.", metavar="SHARE")
 _HAS_QUESTION = "A view has its own question. For a source, give --item or --layout."
 
 
@@ -51,13 +52,31 @@ def digest(
     connection: Connection,
     period: Annotated[str, _UNIT] = "week",
     against: Annotated[int, typer.Option(help="The number of earlier periods.", metavar="N")] = 4,
-    fdr: Annotated[
-        float, typer.Option(help="The share of rows that may be false alarms.", metavar="SHARE")
-    ] = 0.05,
+    fdr: Annotated[float, _FDR] = 0.05,
 ) -> None:
     """List what changed by more than chance in the last whole period."""
     with _query_or_view(name, baskets, asked, output, connection) as (subject, writer):
         writer.result(subject.digest(period, against, fdr))
+
+
+@command(PANEL)
+def contrast(
+    source: Source,
+    group: Annotated[
+        str, typer.Option(help="The group: baskets with a line that satisfies this.", metavar="SQL")
+    ],
+    baskets: BasketOptions,
+    asked: AnyQuestion,
+    output: Output,
+    connection: Connection,
+    against: Annotated[
+        str | None,
+        typer.Option(help="Compare only with baskets that have such a line.", metavar="SQL"),
+    ] = None,
+) -> None:
+    """Measure rules or itemsets in a group of baskets and in the rest, and test each difference."""
+    with output.open(connection, source, baskets.item_info) as (db, writer):
+        writer.result(asked.of(baskets.of(db, source)).contrast(group, against))
 
 
 @command(PANEL)
@@ -72,17 +91,18 @@ def trends(
     min_support: Support = None,
     by: By = None,
     min_count: Annotated[int, question("The least count in a period.", "N")] = 2,
+    fdr: Annotated[float | None, _FDR] = None,
 ) -> None:
-    """Class itemsets as steady, emerging or faded."""
+    """Classify itemsets as steady, emerging or faded."""
     if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):
             query = baskets.of(db, name).itemsets(min_support, by=by, **constraint.given())
-            writer.result(query.trends(since, period, min_count))
+            writer.result(query.trends(since, period, min_count, fdr))
     elif constraint.given() or min_support is not None or by:
         raise UsageError(_HAS_QUESTION)
     else:
         with output.open(connection) as (db, writer):
-            writer.result(db.view(name).trends(since, period, min_count))
+            writer.result(db.view(name).trends(since, period, min_count, fdr))
 
 
 @contextmanager

@@ -151,6 +151,45 @@ class Question:
         return [*each(self.by), *_ROWS[self.query][1]]
 
     @property
+    def item_columns(self) -> tuple[str, ...]:
+        return _ROWS[self.query][1]
+
+    @property
+    def analyses(self) -> tuple[str, ...]:
+        """The methods that can analyse this kind of query."""
+        return {
+            "itemsets": ("compare", "digest", "contrast", "trends"),
+            "rules": ("compare", "digest", "contrast"),
+            "next_rules": ("compare", "digest"),
+        }.get(self.query, ())
+
+    @property
+    def compared_measures(self) -> tuple[str, ...]:
+        """The measures that a comparison shows for each side."""
+        return ("count", "support", "confidence", "lift") if self.is_rules else ("count", "support")
+
+    @property
+    def empty_period_advice(self) -> str:
+        """What an error adds when a compared period has no baskets."""
+        if not self.sequel:
+            return "baskets.summary() shows the time that they span."
+        if not self.sequel.within:
+            return "Next rules count only those whose next one is in the same period."
+        return (
+            f"Next rules count only those {self.sequel.within} older than the newest of their "
+            "period: give a longer period, or a shorter within."
+        )
+
+    def check_periods(self, *lengths: int) -> None:
+        """Fail if periods of these lengths cannot be compared. March and February can."""
+        if self.sequel and not self.sequel.within and max(lengths) > 1.12 * min(lengths):
+            raise UsageError(
+                "Next rules follow customers only inside each period, so periods of unlike length "
+                "would differ even if nothing had changed. Give next_rules a within that is "
+                "shorter than both, or make them equally long."
+            )
+
+    @property
     def segment_noun(self) -> str:
         """What a segment is called, such as `store` or `(store, month)`."""
         return self.by if isinstance(self.by, str) else f"({', '.join(each(self.by))})"

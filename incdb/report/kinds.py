@@ -86,7 +86,7 @@ _COMPARISON = Kind(
         "difference": Term("points", "after less before, in percentage points"),
         "excess": Term("signed", "baskets more than the earlier rate would give"),
         "found_in": Term("class", "when it reached the thresholds"),
-        "on sale": Term("class", "when all of its items were sold"),
+        "on_sale": Term("class", "when all of its items were sold"),
         "p_value": Term("p", "chance of such a change by luck"),
     },
 )
@@ -113,6 +113,8 @@ KINDS = {
             "count": Term("count", "baskets with all the items, while frequent"),
             "support": Term("share", "share of the baskets of that time"),
             "since": Term("time", "start of the time that the count is over", "counted from"),
+            "supports": Term("text", "in each period"),
+            "frequent_since": Term("time", "frequent in every period since"),
             "until": Term("time", "start of the first period without it", "faded on"),
         },
     ),

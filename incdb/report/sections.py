@@ -7,7 +7,6 @@ from typing import Protocol, TypeVar, runtime_checkable
 from duckdb import DuckDBPyRelation
 
 from incdb.analysis.asked import Asked
-from incdb.analysis.comparison import ON_SALE
 from incdb.errors import UsageError
 from incdb.report import columns
 from incdb.report.columns import Table
@@ -29,9 +28,7 @@ class Answer(Protocol):
     @property
     def asked(self) -> Asked: ...
     def heading(self) -> str: ...
-    def read(
-        self, take: Callable[[DuckDBPyRelation], Taken], *, for_report: bool = False
-    ) -> Taken: ...
+    def read(self, take: Callable[[DuckDBPyRelation], Taken]) -> Taken: ...
 
 
 @dataclass(frozen=True)
@@ -81,14 +78,14 @@ def of(subject: Answer, history: History | None, extras: Mapping[str, Answer]) -
 
 def _section(kind: str, answer: Answer) -> Section:
     about, names, asked = KINDS[kind], answer.columns, answer.asked
-    if "on sale" in about.terms and "itemset" in names:
+    if "on_sale" in about.terms and "itemset" in names:
         main = (column.replace("confidence", "support") for column in about.main)
         about = replace(about, main=tuple(main))
     if asked.by:
         about = replace(
             about, terms={**OF_SEGMENTS, **about.terms, **dict.fromkeys(asked.by, SEGMENT)}
         )
-    table = answer.read(lambda rows: _table(rows, about), for_report=True)
+    table = answer.read(lambda rows: _table(rows, about))
     noun = "pair" if kind in ("related", "substitutes") else "rule" if "lhs" in names else "itemset"
     notes = [*table.notes, *answer.notes]
     heading = f"{answer.heading()}."
@@ -108,18 +105,14 @@ def _section(kind: str, answer: Answer) -> Section:
 
 
 def _table(rows: DuckDBPyRelation, kind: Kind) -> Table:
-    return columns.read(_compared(rows) if ON_SALE in rows.columns else rows, kind)
+    return columns.read(_compared(rows) if "found_in" in rows.columns else rows, kind)
 
 
 def _compared(rows: DuckDBPyRelation) -> DuckDBPyRelation:
-    """Add the size of each change, and put last the rows whose items were not always on sale."""
+    """Add the size of each change."""
     measure = "confidence" if rows.columns[0] == "lhs" else "support"
-    added = f'{measure}_after - {measure}_before AS difference, {ON_SALE} AS "on sale"'
-    return (
-        rows.project("*, row_number() OVER () AS incdb_place")
-        .order(f"{ON_SALE} != 'both', incdb_place")
-        .project(f"* EXCLUDE (incdb_place, {ON_SALE}), {added}")
-    )
+    first, second = (c for c in rows.columns if c.startswith(f"{measure}_"))
+    return rows.project(f"*, {second} - {first} AS difference")
 
 
 def _last_refresh(kind: str, rows: int, history: History) -> Section:

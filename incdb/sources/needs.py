@@ -49,11 +49,18 @@ class Needs:
     value: str | None = None
     """A column of numbers."""
     slots: Slots | None = None
+    conditions: str | None = None
+    """More of the user's SQL on a line, which may also name columns that the source lacks."""
     doubts: Doubts = field(default_factory=Doubts, compare=False)
 
     @property
     def named(self) -> tuple[str, ...]:
         return (*self.ids, *filter(None, [self.time, self.time_of_day, self.value]), *self.also)
+
+    @property
+    def user_sql(self) -> str:
+        """One condition that names every column which the user's SQL may read."""
+        return " AND ".join(f"({text}\n)" for text in (self.row_filter, self.conditions) if text)
 
     def is_time(self, column: str) -> bool:
         return self.time is not None and folded(column) == folded(self.time)
@@ -76,13 +83,13 @@ class Needs:
             self.in_columns
             or any(f"{folded(named)}.".startswith(f"{folded(column)}.") for named in self.named)
             or self.is_filtered(column)
-            or bool(self.row_filter and filters_unnamed)
+            or bool(self.user_sql and filters_unnamed)
         )
 
     def is_filtered(self, column: str) -> bool:
-        """Whether `row_filter` may name the column."""
+        """Whether the user's SQL may name the column."""
         word = rf"(?<!\w){re.escape(folded(column))}(?!\w)"
-        return re.search(word, (self.row_filter or "").casefold().replace('""', '"')) is not None
+        return re.search(word, self.user_sql.casefold().replace('""', '"')) is not None
 
     def option(self, option: str, value: str) -> str:
         """An option as the user would write it for this file."""

@@ -16,12 +16,12 @@ def condition(text: str | None) -> Sql:
     return Sql(f"({text}\n)" if text else "true")
 
 
-def checked(text: object, engine: Engine) -> str:
+def checked(text: object, engine: Engine, argument: str = "row_filter") -> str:
     """The condition, with the files that it names given by their absolute paths."""
     if not isinstance(text, str):
-        raise UsageError(f"row_filter is a SQL condition such as 'quantity > 0', not {text!r}.")
-    syntax.require_unicode(text, "row_filter")
-    with translated(UsageError, "row_filter must be one SQL condition"):
+        raise UsageError(f"{argument} is a SQL condition such as 'quantity > 0', not {text!r}.")
+    syntax.require_unicode(text, argument)
+    with translated(UsageError, f"{argument} must be one SQL condition"):
         duckdb.SQLExpression(text)  # its brackets balance
         duckdb.SQLExpression(condition(text))  # and no clause or statement follows it
     return syntax.anchored(f"SELECT {text}", engine).removeprefix("SELECT ")

@@ -17,6 +17,7 @@ from incdb.sources import amounts, cells, fill_down, layout, row_filter, shape, 
 from incdb.sources.doubts import Doubts
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.level import Levels
+from incdb.sources.line_conditions import BoundConditions, LineConditions
 from incdb.sources.needs import Needs, Slots
 from incdb.sources.rows import FILE, Rows
 from incdb.sources.types import Types, each, element_of, is_nested, one_or_more, plain, wider
@@ -45,7 +46,13 @@ class Source(shape.Shape):
 
     @contextmanager
     def open(
-        self, warehouse: Warehouse, engine: Engine, memo: str = "", *, settles: bool = False
+        self,
+        warehouse: Warehouse,
+        engine: Engine,
+        memo: str = "",
+        *,
+        settles: bool = False,
+        conditions: LineConditions | None = None,
     ) -> Iterator["Lines"]:
         """`memo` is the `Rows.memo` of an earlier reading, if there is one.
 
@@ -53,6 +60,9 @@ class Source(shape.Shape):
         """
         doubts, joins = Doubts(is_settling=settles), not self.is_stable
         needs = self._needs(doubts)
+        if conditions:
+            needs = replace(needs, conditions=conditions.text)
+            joins = joins or conditions.needs_warehouse
         with warehouse.open(self.location, engine, needs, joins=joins, memo=memo) as rows:
             doubts.notes = rows.notes
             if rows.is_spread and self.customer:
@@ -68,6 +78,9 @@ class Source(shape.Shape):
                 # A store compares all its lines again, append-only or not, when the columns change.
                 rows.columns[f"incdb_level_{levels.digest}"] = levels.kind
                 lines = replace(lines, levels=levels)
+            if conditions:
+                bound = conditions.bind(rows, warehouse, lines.item_type())
+                lines = replace(lines, conditions=bound)
             yield lines
 
     @property
@@ -118,6 +131,7 @@ class Lines:
     rows: Rows
     doubts: Doubts
     levels: Levels | None = None
+    conditions: BoundConditions | None = None
     _noted: set[tuple[str, ...] | None] = field(default_factory=set)
 
     @property
@@ -207,6 +221,8 @@ class Lines:
         if not (self.doubts.are_raised or self.rows.is_spread) and self.rows.is_sampled_cheaply:
             shape.check(self.source, self.rows, self.doubts)
         lines = self._item_lines(types, paths, where, lasting=lasting)
+        if self.conditions:
+            lines = self.conditions.evaluate(self.rows.reader, lines)
         if not self.levels:
             return lines
         if (selection := None if paths is None else tuple(paths)) not in self._noted:
@@ -238,6 +254,8 @@ class Lines:
         more += "".join(
             f", {self._detail(key, kind, is_list)} AS {key}" for key, kind in types.details
         )
+        if self.conditions:
+            more += "".join(f", {column}" for column in self.conditions.carried)
         lines = sql(
             "sources/lines:select",
             tid=self._tid(types),

@@ -129,11 +129,11 @@ class Warehouse:
         spreads = bool(self.spark and self.spreads and needs.are_baskets)
         with translated(SourceError, f"Cannot read {location.label}"), ExitStack() as stack:
             apart = joins or kind.needs_catalog(holds_state=self.holds_state)
-            here = engine.as_user() if needs.row_filter else engine
+            here = engine.as_user() if needs.user_sql else engine
             reader = stack.enter_context(self.reader(engine)) if apart else here
             reader.change_settings(FRESH_FILES)
             if apart or kind.is_in_warehouse:
-                texts = [location.address, needs.row_filter or ""]
+                texts = [location.address, needs.user_sql]
                 self.lookup.apply(reader, self.home, texts, self.lock_timeout)
             request = Request(
                 location=location,

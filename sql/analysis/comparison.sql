@@ -1,103 +1,126 @@
--- One question's rows in two periods.
+-- One query's rows in two parts of the baskets, called before and after.
+-- An itemset is treated as a rule with no sides: its `lhs_key` and `rhs_key` are NULL.
 
--- name: with_sold
--- Reads sets and each period's item counts; gives the sets, and whether all their items were sold.
-SELECT *
-FROM {sets}
-JOIN (
-    SELECT key, bool_and(earlier.id IS NOT NULL) AS sold_before, bool_and(later.id IS NOT NULL) AS sold_after
-    FROM (SELECT key, unnest(items) AS item FROM {sets})
-    LEFT JOIN {before} AS earlier ON earlier.id = item
-    LEFT JOIN {after} AS later ON later.id = item
-    GROUP BY key
-) USING (key)
+-- name: keys
+-- Reads an answer's rows; returns their keys.
+SELECT key, lhs_key, rhs_key
+FROM (FROM {rows} UNION ALL BY NAME (SELECT NULL::UHUGEINT AS lhs_key, NULL::UHUGEINT AS rhs_key LIMIT 0))
 
--- name: cells
--- Reads two answers and their sets; gives each row of either its counts, and a 2×2 table of the
--- baskets that have it (a, c) and that could have but do not (b, d), before and after.
-SELECT
-    CASE WHEN was IS NULL THEN 'after' WHEN is_now IS NULL THEN 'before' ELSE 'both' END AS found_in,
-    CASE WHEN NOT s.sold_before THEN 'only after' WHEN NOT s.sold_after THEN 'only before' ELSE 'both' END AS on_sale,
-    s.segment,
-    lhs_key,
-    rhs_key,
-    l.ordinals AS lhs_ordinals,
-    r.ordinals AS rhs_ordinals,
-    s.n_before,
-    s.n_after,
-    l.n_before AS lhs_before,
-    l.n_after AS lhs_after,
-    r.n_before AS rhs_before,
-    r.n_after AS rhs_after,
-    coalesce(earlier.n, 0) AS baskets_before,
-    coalesce(later.n, 0) AS baskets_after,
-    s.n_before::DOUBLE AS a,
-    {trials_before} - a AS b,
-    s.n_after::DOUBLE AS c,
-    {trials_after} - c AS d
-FROM (
-    SELECT *
-    FROM (SELECT *, true AS was FROM {before})
-    FULL JOIN (SELECT *, true AS is_now FROM {after}) USING (key, lhs_key, rhs_key)
-) AS either
-JOIN {sets} AS s ON s.key = either.key
+-- name: either
+-- Reads the keys of two answers; returns each row once, with the answers that have it.
+SELECT key, lhs_key, rhs_key, bool_or(is_before) AS in_before, bool_or(NOT is_before) AS in_after
+FROM (SELECT *, true AS is_before FROM {before} UNION ALL SELECT *, false FROM {after})
+GROUP BY key, lhs_key, rhs_key
+
+-- name: sets
+-- Reads rows and the sets that each part found; returns the sets behind the rows' keys.
+SELECT DISTINCT ON (key) key, segment, items
+FROM (SELECT key, segment, items FROM {before} UNION ALL SELECT key, segment, items FROM {after})
+WHERE key IN (SELECT unnest([key, lhs_key, rhs_key]) FROM {rows})
+
+-- name: side_sizes
+-- Reads rules and their sets; returns the rules with the number of items on each side.
+SELECT lhs_key, rhs_key, len(l.items) AS lhs_size, len(r.items) AS rhs_size
+FROM {rows}
 JOIN {sets} AS l ON l.key = lhs_key
 JOIN {sets} AS r ON r.key = rhs_key
-LEFT JOIN {sizes_before} AS earlier ON earlier.segment = s.segment
-LEFT JOIN {sizes_after} AS later ON later.segment = s.segment
 
--- name: corrected
--- Reads tested rows; gives each its Benjamini–Hochberg `q`, and its `excess`: the later count less
--- what the earlier rate would have given.
+-- name: none_expected
+SELECT NULL::UHUGEINT AS lhs_key, NULL::UHUGEINT AS rhs_key, NULL::DOUBLE AS expected LIMIT 0
+
+-- name: no_item_changes
+SELECT 0 AS id, false AS is_launched LIMIT 0
+
+-- name: cells
+-- Reads rows, and their sets' counts in part 0 (before) and part 1 (after). Returns each row with
+-- its counts and its 2×2 table: the baskets that have the row (a before, c after), and those that
+-- have only its left side (b, d). For an itemset, b and d are all the other baskets.
+WITH counted AS (
+    SELECT
+        key,
+        segment,
+        coalesce(sum(n) FILTER (part = 0), 0)::BIGINT AS n_before,
+        coalesce(sum(n) FILTER (part = 1), 0)::BIGINT AS n_after
+    FROM {sets} LEFT JOIN {counts} USING (key)
+    GROUP BY key, segment
+),
+changed AS (
+    SELECT key, if(bool_or(is_launched), 'launched', 'withdrawn') AS on_sale
+    FROM (SELECT key, unnest(items) AS id FROM {sets}) JOIN {item_changes} USING (id)
+    GROUP BY key
+)
 SELECT
-    *,
-    min(p * tested / place) OVER (ORDER BY place DESC) AS q,
-    (c * b - a * d) / nullif(a + b, 0) AS excess
+    either.*,
+    s.segment,
+    coalesce(changed.on_sale, 'throughout') AS on_sale,
+    s.n_before,
+    s.n_after,
+    coalesce(size_before.n, 0) AS baskets_before,
+    coalesce(size_after.n, 0) AS baskets_after,
+    coalesce(l.n_before, baskets_before) AS lhs_before,
+    coalesce(l.n_after, baskets_after) AS lhs_after,
+    r.n_before AS rhs_before,
+    r.n_after AS rhs_after,
+    chance_before.expected AS expected_before,
+    chance_after.expected AS expected_after,
+    s.n_before::DOUBLE AS a,
+    lhs_before - a AS b,
+    s.n_after::DOUBLE AS c,
+    lhs_after - c AS d
+FROM {rows} AS either
+JOIN counted AS s ON s.key = either.key
+LEFT JOIN counted AS l ON l.key = either.lhs_key
+LEFT JOIN counted AS r ON r.key = either.rhs_key
+LEFT JOIN changed ON changed.key = either.key
+LEFT JOIN {sizes_before} AS size_before ON size_before.segment = s.segment
+LEFT JOIN {sizes_after} AS size_after ON size_after.segment = s.segment
+LEFT JOIN {expected_before} AS chance_before
+    ON chance_before.lhs_key = either.lhs_key AND chance_before.rhs_key = either.rhs_key
+LEFT JOIN {expected_after} AS chance_after
+    ON chance_after.lhs_key = either.lhs_key AND chance_after.rhs_key = either.rhs_key
+
+-- name: q_values
+-- Reads rows with a p-value; returns them with the Benjamini–Hochberg `q`.
+SELECT *, min(p * tested / place) OVER (ORDER BY place DESC) AS q
 FROM (SELECT *, count(*) OVER () AS tested, row_number() OVER (ORDER BY p ASC) AS place FROM {rows})
 
 -- name: rows
--- Reads corrected rows; gives them as users see them, the surest change first.
-SELECT
-    {sides},
-    found_in,
-    n_before AS count_before,
-    n_after AS count_after,
-    n_before / nullif(baskets_before, 0) AS support_before,
-    n_after / nullif(baskets_after, 0) AS support_after,
-    {of_rules}
-    p AS p_value,
-    q AS q_value,
-    excess,
-    on_sale AS {on_sale},
-    {more}
-FROM (SELECT * FROM {rows} OFFSET 0) AS compared
-WHERE q <= {fdr}
-ORDER BY {first} p ASC, if(p < 1e-290, log_p, 0) ASC, n_before + n_after DESC, {ties}
-
--- name: whole_periods
--- Reads the first and last times of lines; gives the starts of the earlier periods and of the last
--- whole one, that one's end, and how many periods with lines come before it. A line that is not yet
--- due, as one dated years ahead, moves nothing.
-WITH ended AS (
+-- Reads tested rows and their sets' ordinals; returns the result. `excess` is the later count less
+-- what the earlier rate would have given. A p-value that has underflowed is ordered by its logarithm.
+SELECT {columns}
+FROM (
     SELECT
-        min(first) AS first,
-        date_trunc({unit}, date_trunc('day', coalesce(max(due), max(last))) + INTERVAL 1 DAY) AS ends,
-        ('1 ' || {unit})::INTERVAL AS length
-    FROM {times}
-)
-SELECT
-    epoch_us(ends - length * (1 + least(earlier, {against}))),
-    epoch_us(ends - length),
-    epoch_us(ends),
-    earlier
-FROM (SELECT *, date_sub({unit}, date_trunc({unit}, first), ends) - 1 AS earlier FROM ended)
-
--- name: in_words
--- Reads a period's start and end; gives its dates as people write them.
-SELECT
-    CASE
-        WHEN starts != starts::DATE OR ends != ends::DATE THEN format('from {{}} until {{}}', starts::VARCHAR, ends::VARCHAR)
-        WHEN starts::DATE = ends::DATE - 1 THEN starts::DATE::VARCHAR
-        ELSE format('{{}} to {{}}', starts::DATE::VARCHAR, (ends::DATE - 1)::VARCHAR)
-    END
-FROM (SELECT {start} AS starts, {end} AS ends)
+        tested.*,
+        s.ordinals AS itemset_ordinals,
+        l.ordinals AS lhs_ordinals,
+        r.ordinals AS rhs_ordinals,
+        CASE WHEN NOT in_before THEN '{after}' WHEN NOT in_after THEN '{before}' ELSE 'both' END AS found_in,
+        n_before AS count_{before},
+        n_after AS count_{after},
+        n_before / nullif(baskets_before, 0) AS support_{before},
+        n_after / nullif(baskets_after, 0) AS support_{after},
+        n_before / nullif(lhs_before, 0) AS confidence_{before},
+        n_after / nullif(lhs_after, 0) AS confidence_{after},
+        if({is_adjusted}, n_before / expected_before,
+            a * baskets_before / nullif(lhs_before::DOUBLE * rhs_before, 0)) AS lift_{before},
+        if({is_adjusted}, n_after / expected_after,
+            c * baskets_after / nullif(lhs_after::DOUBLE * rhs_after, 0)) AS lift_{after},
+        (c * b - a * d) / nullif(a + b, 0) AS excess
+    FROM {rows} AS tested
+    JOIN {sets} AS s ON s.key = tested.key
+    LEFT JOIN {sets} AS l ON l.key = lhs_key
+    LEFT JOIN {sets} AS r ON r.key = rhs_key
+    WHERE q <= {fdr}
+    OFFSET 0
+) AS compared
+ORDER BY
+    on_sale != 'throughout' ASC,
+    if({is_by_excess}, abs(excess), 0) DESC NULLS LAST,
+    {segment_order}
+    p ASC,
+    if(p < 1e-290, log_p, 0) ASC,
+    n_before + n_after DESC,
+    lhs_ordinals ASC,
+    rhs_ordinals ASC,
+    len(itemset_ordinals) ASC,
+    itemset_ordinals ASC

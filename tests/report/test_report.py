@@ -71,18 +71,16 @@ def test_every_column_is_explained(con, load):
 
 @pytest.mark.parametrize("kind", ["rules", "itemsets"])
 def test_a_comparison_puts_changes_in_the_range_last(con, load, kind):
-    sell(con, "AN " * 8 + "BC " * 3 + "B", LATER)
-    sales = load("AG " * 6 + "BC B B C")
+    sell(con, ("AN " * 8 + "BC " * 3 + "B ") * 2, LATER)
+    sales = load(("AG " * 6 + "BC B B C ") * 2)
     query = sales.itemsets(0.2) if kind == "itemsets" else sales.rules(0.2, min_confidence=0.5)
-    compared = query.compare(JANUARY, FEBRUARY)
-    assert "N" in str(compared.fetchall()[0][:2]) or "G" in str(compared.fetchall()[0][:2])
-    compared.report("report.html")
+    query.compare(JANUARY, FEBRUARY).report("report.html")
     rows = sections()["comparison"]
     items = rows.get("itemset") or [a + b for a, b in zip(rows["lhs"], rows["rhs"], strict=True)]
-    assert rows["on sale"] == [
-        "only after" if "N" in row else "only before" if "G" in row else "both" for row in items
+    assert rows["on_sale"] == [
+        "launched" if "N" in row else "withdrawn" if "G" in row else "throughout" for row in items
     ]
-    assert rows["on sale"] == sorted(rows["on sale"], key=lambda when: when != "both")
+    assert rows["on_sale"] == sorted(rows["on_sale"], key=lambda when: when != "throughout")
     wanted = 3 / 12 - 1 / 10 if kind == "itemsets" else 3 / 4 - 1 / 3
     assert float(rows["difference"][items.index(["B", "C"])]) == pytest.approx(wanted)
 
@@ -98,28 +96,29 @@ def test_a_comparison_puts_changes_in_the_range_last(con, load, kind):
 def test_on_sale_goes_by_the_baskets_of_the_segment(db, con, ask):
     """B is new only in the north. In the south it was sold before, if never on a day with A."""
     con.execute("""
-        create table lines as select tid, shop, ts::date as ts, unnest(items) as item from (values
-            (1, 'north', '2024-01-01', ['A']), (2, 'north', '2024-02-01', ['A', 'B']),
-            (3, 'south', '2024-01-01', ['A']), (4, 'south', '2024-01-02', ['B']),
-            (5, 'south', '2024-02-01', ['A', 'B'])) _(tid, shop, ts, items)
+        create table lines as
+        select 10 * tid + copy as tid, shop, ts::date as ts, unnest(items) as item from (values
+            (1, 'north', '2024-01-02', ['A']), (2, 'north', '2024-02-01', ['A', 'B']),
+            (3, 'south', '2024-01-02', ['A']), (4, 'south', '2024-01-01', ['B']),
+            (5, 'south', '2024-02-01', ['A', 'B'])) _(tid, shop, ts, items), range(7) copies(copy)
     """)
     query = ask(db.baskets("lines", tid="tid", item="item", time="ts"))
     for answer in (query, query.materialize("kept")):
-        compared = answer.compare(JANUARY, FEBRUARY)
-        compared.flat().report("report.html")
+        answer.compare(JANUARY, FEBRUARY).flat().report("report.html")
         rows = sections()["comparison"]
-        marked = set(zip(rows["shop"], rows["on sale"], strict=True))
-        assert marked == {("north", "only after"), ("south", "both")}
-        assert not any("on_sale" in column for column in compared.columns)
+        marked = set(zip(rows["shop"], rows["on_sale"], strict=True))
+        assert marked == {("north", "launched"), ("south", "throughout")}
 
 
-def test_a_segment_column_may_be_called_on_sale(db, con, load):
+def test_a_segment_column_called_on_sale_must_be_renamed(db, con, load):
     load("AB AB")
     sell(con, "AB", LATER)
     sales = db.baskets("select *, true as on_sale from sales", tid="tid", item="item", time="ts")
     query = sales.itemsets(1, by="on_sale")
-    query.report("report.html", comparison=query.compare(JANUARY, FEBRUARY))
-    assert [set(section["on_sale"]) for section in sections().values()] == [{"true"}] * 2
+    query.report("report.html")
+    assert set(sections()["itemsets"]["on_sale"]) == {"true"}
+    with pytest.raises(incdb.UsageError, match="'on_sale' of its own"):
+        query.compare(JANUARY, FEBRUARY)
 
 
 def test_support_is_of_a_segments_baskets(db):

@@ -108,3 +108,24 @@ def recommend(rules, baskets, basket, n):
             for item in sorted(set(rhs) - set(basket)):
                 found.setdefault(item, (item, lhs, rhs))
     return list(found.values())[:n]
+
+
+def on_sale(items, baskets):
+    """The class of a row. `baskets` has the (time, items) of all baskets in the compared time."""
+
+    def is_launched(item, baskets):
+        times = [time for time, basket in baskets if item in basket]
+        earlier = sum(time < min(times) for time, _ in baskets)
+        return earlier * Fraction(len(times), len(baskets) - earlier) >= 7
+
+    if any(is_launched(item, baskets) for item in items):
+        return "launched"
+    mirrored = [(-time, basket) for time, basket in baskets]
+    return "withdrawn" if any(is_launched(item, mirrored) for item in items) else "throughout"
+
+
+def q_values(p_values):
+    """Benjamini and Hochberg's."""
+    ranked = sorted(p_values)
+    scaled = [(p, p * len(ranked) / place) for place, p in enumerate(ranked, 1)]
+    return [min(q for other, q in scaled if other >= p) for p in p_values]

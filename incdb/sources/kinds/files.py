@@ -60,7 +60,7 @@ class FileRows(Rows):
         if not self.files:
             raise listing.nothing_to_read()
         named = set(map(folded, self.needs.named))
-        named.update(map(folded, row_filter.columns(self.needs.row_filter, self.reader)))
+        named.update(map(folded, row_filter.columns(self.needs.user_sql, self.reader)))
         self._outer = {c: v for c, v in listing.own_partition().items() if folded(c) in named}
         passed = list(filterfalse(self.files.__contains__, listing.paths))
         passed += sorted(

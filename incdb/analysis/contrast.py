@@ -1,0 +1,72 @@
+"""`contrast`: a comparison of the baskets that have a certain kind of line with other baskets."""
+
+from dataclasses import dataclass
+
+from incdb.analysis.asked import shown_sql
+from incdb.analysis.comparison import Side, compare_sides
+from incdb.analysis.subject import QuerySubject, Sales
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, join, sql
+from incdb.errors import UsageError
+from incdb.mining.fresh import Summary
+from incdb.sources.line_conditions import LineConditions
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The arguments of `contrast`. A view does not store the columns that they read."""
+
+    group: str
+    against: str | None
+
+    heading = "in two groups of baskets, the surest difference first"
+
+    def run(self, subject: QuerySubject) -> tuple[Table, Summary]:
+        subject.require("contrast")
+        given = {"group": self.group}
+        if self.against is not None:
+            given["against"] = self.against
+        conditions = LineConditions.checked(given, subject.dataset.item_info, subject.engine)
+        with subject.open(conditions=conditions) as sales:
+            rest, group = self._split(sales)
+        if not group.size:
+            raise UsageError(f"No basket has a line that satisfies group ({self.group}).")
+        if not rest.size and self.against is None:
+            raise UsageError(
+                f"Every basket has a line that satisfies group ({self.group}), so none is left "
+                "to compare with."
+            )
+        if not rest.size:
+            raise UsageError(
+                f"No basket outside the group has a line that satisfies against ({self.against})."
+            )
+        others = "all other baskets"
+        if self.against is not None:
+            others = f"other baskets with a line where {shown_sql(self.against)}"
+        sides = (
+            Side("rest", others, rest),
+            Side("group", f"baskets with a line where {shown_sql(self.group)}", group),
+        )
+        return compare_sides(sales.scope, sides, "contrast", sales.notes)
+
+    def _split(self, sales: Sales) -> tuple[Table, Table]:
+        """The baskets of the rest, and those of the group."""
+        scope = sales.scope
+        basket = scope.dictionary.basket
+        is_same = join(
+            (f"line.{key} IS NOT DISTINCT FROM chosen.{key}" for key in basket.split(", ")), " AND "
+        )
+
+        def lines_of(lines: Sql, holders: Sql, how: str) -> Sql:
+            slots = {"lines": lines, "baskets": holders, "is_same": is_same}
+            return sql("analysis/contrast:lines", **slots, how=Sql(how))
+
+        def satisfying(argument: str) -> Table:
+            slots = {"lines": sales.rows, "basket": basket, "condition": Sql(f"in_{argument}")}
+            return scope.engine.shards.make(argument, sql("analysis/contrast:holders", **slots))
+
+        in_group = satisfying("group")
+        rest = lines_of(sales.rows, in_group, "ANTI")
+        if self.against is not None:
+            rest = lines_of(rest, satisfying("against"), "SEMI")
+        return sales.baskets(rest), sales.baskets(lines_of(sales.rows, in_group, "SEMI"))

@@ -1,0 +1,108 @@
+"""How `trends` cuts baskets into period 0 and the later periods 1 to n."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from incdb.analysis.subject import Sales
+from incdb.engine.engine import Table
+from incdb.engine.sql import TRUE, Sql, literal, rows_of, sql
+from incdb.errors import UsageError
+from incdb.sources import window as windows
+from incdb.sources.window import Instant
+from incdb.views.recent import Recent
+from incdb.wording import counted
+
+LAST_PERIOD = "Last period"
+"""The topic under which a result's question says that its last period is partial."""
+
+_LEAST_SHARE = 0.25
+"""A partial last period is joined to the one before if it has under this share of its baskets."""
+
+
+class TrendPeriod(NamedTuple):
+    baskets: Table
+    begins: Instant | None
+    condition: str = TRUE
+    """Selects its rows from those after period 0."""
+    begins_text: str | None = None
+    ends_early_at: str | None = None
+    """The time of the last line, if the data ends before the period does."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    periods: list[TrendPeriod]
+    """Period 0, which may be empty, and the later periods that have baskets."""
+    unit: str | None
+    is_last_added: bool
+    """Whether the later periods are the baskets that a view added last."""
+    notes: tuple[str, ...]
+
+    @staticmethod
+    def cut(sales: Sales, since: object, unit: str | None, recent: Recent | None) -> "Timeline":
+        """Period 0 ends at `since`, or else before the `recent` baskets. Otherwise it is empty."""
+        engine = sales.scope.engine
+        start, is_later = Sql(f"NULL::{sales.time_type}"), recent.is_added if recent else TRUE
+        if since is not None:
+            instant = windows.parse(engine, since, sales.time_type, "since")
+            start = windows.moment(instant, sales.time_type)
+            is_later = Sql(f"ts >= {start}")
+        later: Sql = rows_of(sales.rows, is_later, f"*, {start} AS begins")
+        if unit:
+            in_units = sql("analysis/trend_periods:in_units", rows=later, unit=literal(unit))
+            later = engine.shards.make("later", in_units)
+        periods, notes = _later_periods(sales, later, unit), tuple[str, ...]()
+        if not periods:
+            raise UsageError("There are no baskets after period 0. Give an earlier since.")
+        if len(periods) > 1 and periods[-1].ends_early_at:
+            periods, notes = _join_short_end(sales, later, periods, unit)
+        earlier = rows_of(sales.rows, f"NOT ({is_later})")
+        firsts = engine.shards.gather(rows_of(earlier, columns="min(ts) AS ts"))
+        first = engine.value(rows_of(firsts, columns="epoch_us(min(ts))"))
+        zero = TrendPeriod(sales.baskets(earlier), first)
+        return Timeline([zero, *periods], unit, recent is not None, notes)
+
+    def in_words(self) -> dict[str, str]:
+        """What the periods are, as topics of the result's question."""
+        zero, *later = self.periods
+        fewest, most = (extreme(period.baskets.size for period in later) for extreme in (min, max))
+        text = counted(most, "basket")
+        if fewest < most:
+            text = f"{fewest:,} to {text}"
+        if self.is_last_added:
+            text += ", last added"
+        if later[0].begins_text and (self.unit or not self.is_last_added):
+            text += f", from {later[0].begins_text.removesuffix(' 00:00:00')} on"
+        text = f"1 to {len(later)} are {self.unit}s of {text}" if later[1:] else f"1 is {text}"
+        if zero.baskets.size:
+            text = f"0 is the {counted(zero.baskets.size, 'basket')} before; {text}"
+        if end := later[-1].ends_early_at:
+            partial = f"only part of a {self.unit}, since the data ends on {end}"
+            return {"Periods": text, LAST_PERIOD: partial}
+        return {"Periods": text}
+
+
+def _later_periods(sales: Sales, later: Sql, unit: str | None) -> list[TrendPeriod]:
+    engine, periods = sales.scope.engine, []
+    times = engine.shards.gather(sql("analysis/trend_periods:times", rows=later))
+    found = sql("analysis/trend_periods:periods", times=times, unit=literal(unit) if unit else None)
+    for begins, begins_text, ends_early_at in engine.run(found):
+        condition = f"epoch_us(begins) = {begins}" if unit else TRUE
+        if (baskets := sales.baskets(rows_of(later, condition))).size:
+            periods.append(TrendPeriod(baskets, begins, condition, begins_text, ends_early_at))
+    return periods
+
+
+def _join_short_end(
+    sales: Sales, later: Sql, periods: list[TrendPeriod], unit: str | None
+) -> tuple[list[TrendPeriod], tuple[str, ...]]:
+    """In a last period of only a few baskets, nearly every set would seem to fade."""
+    *others, before, last = periods
+    if last.baskets.size >= _LEAST_SHARE * before.baskets.size:
+        return periods, ()
+    both = rows_of(later, f"{before.condition} OR {last.condition}")
+    note = (
+        f"The data ends early in the last {unit}, which has only "
+        f"{counted(last.baskets.size, 'basket')}. It is joined to the period before it."
+    )
+    return [*others, before._replace(baskets=sales.baskets(both), ends_early_at=None)], (note,)
