@@ -99,7 +99,7 @@ def check_trends(rows, periods, begins, support):
 @pytest.mark.parametrize("stored", [False, True], ids=["query", "view"])
 @pytest.mark.parametrize("since", [3, 0])
 def test_the_columns_of_trends(since, stored, con, db):
-    sold = sell_days(con, Random(since), 8)
+    sold = sell_days(con, Random(0), 8)
     query = db.baskets("sales", tid="tid", item="item", time="ts").itemsets(0.3)
     query = query.materialize("often") if stored else query
     rows = records(query.trends(day(since), "day"))

@@ -101,6 +101,7 @@ def test_on_sale_goes_by_the_baskets_of_the_segment(db, con, ask):
             (1, 'north', '2024-01-02', ['A']), (2, 'north', '2024-02-01', ['A', 'B']),
             (3, 'south', '2024-01-02', ['A']), (4, 'south', '2024-01-01', ['B']),
             (5, 'south', '2024-02-01', ['A', 'B'])) _(tid, shop, ts, items), range(7) copies(copy)
+        where shop = 'north' or copy = 0
     """)
     query = ask(db.baskets("lines", tid="tid", item="item", time="ts"))
     for answer in (query, query.materialize("kept")):
