@@ -133,6 +133,7 @@ class Database(Operations):
         header: bool | None = None,
         fill_down: str | Sequence[str] | None = None,
         sheet: str | None = None,
+        quote: str | None = None,
         customer: str | None = None,
         value: str | None = None,
     ) -> Baskets:
@@ -143,8 +144,8 @@ class Database(Operations):
         column of `item_info` to mine in place of the items, and `label` one that names them.
         `separator` joins several items in a cell, `header` says whether the first row names the
         columns, and `fill_down` lists columns that only a basket's first line fills in.
-        `encoding`, `delimiter`, `decimal`, `date_format` and `sheet` settle what a CSV file or a
-        workbook leaves open; `item_info_csv` is a dict of the same options for `item_info`.
+        `encoding`, `delimiter`, `quote`, `decimal`, `date_format` and `sheet` say how a CSV file
+        or a workbook is written; `item_info_csv` is a dict of the same options for `item_info`.
         `customer` says whose a basket is, and `value` what a line is worth. Each adds a column to
         itemsets and rules.
         """
@@ -170,6 +171,7 @@ class Database(Operations):
                     "delimiter": delimiter,
                     "decimal": decimal,
                     "date_format": date_format,
+                    "quote": quote,
                     "sheet": sheet,
                 },
             )

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _lines, _info, _csv = panel("Baskets"), panel("Item info"), panel("CSV and xlsx")
 _shape = panel("Shape of the rows")
 
-_CSV_OPTIONS = ("encoding", "delimiter", "decimal", "date_format", "sheet")
+_CSV_OPTIONS = ("encoding", "delimiter", "quote", "decimal", "date_format", "sheet")
 _DENIED = {"tid": False, "separator": False, "header": False, "fill_down": ()}
 """What the option `--no-…` gives each of these arguments."""
 
@@ -52,11 +52,13 @@ class BasketOptions(Group):
 
     encoding: Annotated[str | None, _csv("Such as windows-1252.", "NAME")] = None
     delimiter: Annotated[str | None, _csv("Between the cells.", "CHAR")] = None
+    quote: Annotated[str | None, _csv("Around a cell; '' for none.", "CHAR")] = None
     decimal: Annotated[str | None, _csv("A point or a comma.", "CHAR")] = None
     date_format: Annotated[str | None, _csv("Such as %d/%m/%Y.", "FORMAT")] = None
     sheet: Annotated[str | None, _csv("Of a workbook that has several.", "NAME")] = None
     item_info_encoding: Annotated[str | None, _csv("For --item-info.", "NAME")] = None
     item_info_delimiter: Annotated[str | None, _csv("For --item-info.", "CHAR")] = None
+    item_info_quote: Annotated[str | None, _csv("For --item-info.", "CHAR")] = None
     item_info_decimal: Annotated[str | None, _csv("For --item-info.", "CHAR")] = None
     item_info_date_format: Annotated[str | None, _csv("For --item-info.", "FORMAT")] = None
     item_info_sheet: Annotated[str | None, _csv("For --item-info.", "NAME")] = None

@@ -35,11 +35,12 @@ _ARGUMENT = re.compile(
 """Beside a quote, a dot or a slash, such a word is the user's own."""
 _COLUMNS = re.compile(r"pass (\w+=…(?: and \w+=…)*) to baskets\(\)")
 _SETTING = re.compile(
-    r"(?<= )(encoding|delimiter|decimal|date_format|layout|separator|sheet|tid|item)=('[^']*')"
+    r"(?<= )(encoding|delimiter|quote|decimal|date_format|layout|separator|sheet|tid|item)"
+    r"""=('[^']*'|"")"""
 )
 _NUMBER = re.compile(r"(?<= )((?:min|max)_[a-z]+)=(?=\d)")
 _FILL_DOWN = re.compile(r"""(?<= )fill_down=\[((?:'[^']*'|"[^"]*"|, )+)\]""")
-_INFO_SETTING = re.compile(r"item_info_csv=\{'(\w+)': ('[^']*')\}")
+_INFO_SETTING = re.compile(r"""item_info_csv=\{'(\w+)': ('[^']*'|"")\}""")
 
 
 def as_options(message: str) -> str:

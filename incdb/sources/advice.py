@@ -1,37 +1,32 @@
-"""Notes on items that are read as they were given, and are probably not what the user meant."""
+"""Notes on items that are read as they were given, but are probably not what the user meant."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, name, rows_of
-
-_MOST_CATEGORIES = 20
-_FEWEST_ROWS = 5
+from incdb.engine.sql import Sql, join, name, sql
+from incdb.sources.cells import ODD_SPACES
 
 
 def on_spaces(items: Iterable[str]) -> Iterator[str]:
-    """Only text files lose the spaces around their cells."""
-    spellings = defaultdict(list)
+    """A note on items that differ only in spaces. Only the cells of text files are tidied."""
+    spellings, odd_space = defaultdict(list), re.compile(ODD_SPACES)
     for item in sorted(items):
-        spellings[item.strip()].append(item)
-    if twins := [each for each in spellings.values() if len(each) > 1]:
+        spellings[odd_space.sub(" ", item).strip()].append(item)
+    if alike := [each for each in spellings.values() if len(each) > 1]:
         yield (
-            "Items that differ only in the spaces around them count as different items, such as "
-            f"{' and '.join(map(repr, twins[0]))}. If they are one, strip them: .str.strip() in "
-            "pandas, or trim() in a SELECT."
+            "Items that differ only in the spaces around them, or in no-break spaces, count as "
+            f"different items, such as {' and '.join(map(repr, alike[0]))}. If they are one, tidy "
+            "them: .str.strip() in pandas, or trim() and replace() in a SELECT."
         )
 
 
 def on_measurements(reader: Engine, sample: Sql, columns: Sequence[str]) -> Iterator[str]:
-    """In the wide layout each number of a column is an item of its own."""
-    tests = []
-    for column in map(name, columns):
-        numbers = f"count(DISTINCT TRY_CAST(replace({column}::VARCHAR, ',', '.') AS DOUBLE))"
-        most = f"least({_MOST_CATEGORIES}, greatest(count(*) - 1, {_FEWEST_ROWS}))"
-        tests.append(f"{numbers} > {most}")
-    found = reader.row(rows_of(sample, columns=join(tests)))
-    if measured := [column for column, is_so in zip(columns, found, strict=True) if is_so]:
+    """A note on numeric columns in the wide layout, where each number is an item of its own."""
+    cells = join(f"{name(column)}::VARCHAR" for column in columns)
+    found = reader.run(sql("sources/checks:measurements", rows=sample, cells=cells))
+    if measured := [columns[place - 1] for (place,) in found]:
         yield (
             f"There are many different numbers in {', '.join(map(repr, measured))}. Each is an "
             "item of its own, so few or none are frequent. Put measurements into bins first, "

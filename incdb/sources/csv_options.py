@@ -1,4 +1,4 @@
-"""What a user can say about a CSV file or a spreadsheet that the file leaves open."""
+"""The options with which a user says how a CSV file or a workbook is written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -14,8 +14,18 @@ class CsvOptions:
     decimal: str | None = None
     date_format: str | None = None
     sheet: str | None = None
-    reads_amounts: bool = False
-    """Whether `$2.50` is a number, and `9:15 -0500` a time. To a view of 0.1.0 they are text."""
+    quote: str | None = None
+    """Empty if the file has no quoting."""
+    text_columns: tuple[str, ...] = ()
+    """Columns, in lower case, that a stored view reads as text whatever they look like."""
+
+    @property
+    def quote_character(self) -> str:
+        return '"' if self.quote is None else self.quote
+
+    @property
+    def is_epoch(self) -> bool:
+        return self.date_format in ("epoch", "epoch_ms")
 
     def given(self) -> dict[str, str]:
         """The options that the user set."""
@@ -30,13 +40,15 @@ def checked(given: object) -> CsvOptions:
         if option not in known:
             hint = alternatives(str(option), known)
             raise UsageError(f"item_info_csv has no option {option!r}.{hint}")
-        if value is not None and not (isinstance(value, str) and value):
+        if value is not None and not (isinstance(value, str) and (value or option == "quote")):
             raise UsageError(f"{option} must be text, not {value!r}.")
     options = CsvOptions(**given)
     if options.delimiter and (len(options.delimiter) > 1 or options.delimiter in '"\r\n'):
         raise UsageError(f"delimiter is one character such as ';', not {options.delimiter!r}.")
+    if options.quote not in (None, "", '"', "'") or options.delimiter == options.quote_character:
+        raise UsageError(f'quote is a quotation mark, or "" for none; not {options.quote!r}.')
     if options.decimal not in (None, ".", ","):
         raise UsageError(f"decimal is '.' or ',', not {options.decimal!r}.")
-    if options.date_format and "%" not in options.date_format:
+    if options.date_format and "%" not in options.date_format and not options.is_epoch:
         raise UsageError(f"date_format looks like '%d/%m/%Y', not {options.date_format!r}.")
     return options

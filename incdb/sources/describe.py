@@ -158,7 +158,7 @@ def _with_options(location: Location, given: object, what: str) -> Location:
             f"CSV options were given for {what}, which is not CSV. encoding, delimiter, decimal "
             "and date_format are for the source; item_info_csv holds them for item_info."
         )
-    return replace(location, csv=replace(options, reads_amounts=is_text))
+    return replace(location, csv=options)
 
 
 def _refuse_without_info(**arguments: object) -> None:

@@ -1,37 +1,55 @@
-"""What becomes of rows that can be read in two ways.
+"""What happens when a source's rows can be read in two ways.
 
-`Database.baskets` settles the reading, or stops and names the options that do. From then on the
-reading is fixed, so that a view keeps its meaning, and a doubt is only a note.
+| when | outcome |
+| --- | --- |
+| `Database.baskets` describes the source | it adopts the evident reading, or raises an error |
+| a refresh reads a new or changed file | an error that names the file |
+| any other time | a note: the reading is fixed, so that a view keeps its meaning |
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from incdb.errors import SourceError
 
 HEAD = 10_000
-"""The number of rows, from the start, in which a source's shape is looked for."""
+"""The number of rows, from the start, that are searched for ambiguities."""
 
 
 @dataclass
 class Doubts:
+    """The ambiguities that one reading of a source finds."""
+
     is_settling: bool = False
+    """Whether the source is being described, so that its reading can still change."""
     notes: list[str] = field(default_factory=list)
     settled: dict[str, Any] = field(default_factory=dict)
     """The fields of `Source` that the rows have decided."""
     are_raised: bool = False
-    """Whether the rows' shape has been checked in this reading."""
+    """Whether the rows have been checked in this reading."""
+    _by_file: dict[str | None, str] = field(default_factory=dict)
 
-    def ask(self, doubt: str) -> None:
-        """Only the user can tell. `doubt` names the cause, and the option for either reading."""
+    def ask(self, message: str, path: str | None = None) -> None:
+        """Report what only the user can decide. `message` names the option for each reading."""
         if self.is_settling:
-            raise SourceError(doubt)
-        self.notes.append(f"{doubt} Until the baskets are described anew, they are read as before.")
+            raise SourceError(message)
+        self._by_file.setdefault(path, message)
+        self.notes.append(
+            f"{message} Until the baskets are described anew, they are read as before."
+        )
 
-    def settle(self, finding: str, **reading: object) -> bool:
-        """The rows leave no doubt. Adopt their `reading` if it is not too late, and say if so."""
+    def settle(self, finding: str, path: str | None = None, **reading: object) -> bool:
+        """Adopt an evident `reading` if the source is being described, and return whether it is."""
         if self.is_settling:
             self.settled |= reading
         else:
-            self.ask(finding)
+            self.ask(f"{finding} A new view would read it so, unless separator=False.", path)
         return self.is_settling
+
+    def refuse(self, paths: Iterable[str]) -> None:
+        """Fail if an ambiguity was found in one of these files."""
+        for path in sorted(self._by_file.keys() & paths, key=str):
+            raise SourceError(
+                f"{self._by_file[path]} Correct the file, or make the view again with replace=True."
+            )

@@ -1,11 +1,17 @@
 """Columns that only the first line of a basket fills in, as in a shop's export of orders."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.sources.rows import FILE, Rows
+
+_CONCLUSIVE = 20
+"""If this many baskets of a file fill a column only once, that is not by chance."""
 
 
 def filled(rows: Rows, relation: Sql, tid: Sequence[str], wanted: Sequence[str]) -> Sql:
@@ -18,77 +24,116 @@ def filled(rows: Rows, relation: Sql, tid: Sequence[str], wanted: Sequence[str])
     if rows.is_spread:
         raise UsageError("Spark's tasks cannot fill_down. Fill the blanks in a DataFrame first.")
     ids = [rows.column(column, "tid") for column in tid]
-    columns = {c: rows.columns[c] for c in (rows.column(each, "fill_down") for each in wanted)}
-    if own := {column: columns.pop(column) for column in ids if column in columns}:
+    columns = list(dict.fromkeys(rows.column(column, "fill_down") for column in wanted))
+    if of_tid := [column for column in columns if column in ids]:
         above = f"{f'PARTITION BY {FILE}' if rows.files else ''} ORDER BY incdb_place"
-        last = (
-            f"last_value({_value(c, kind)} IGNORE NULLS) OVER ({above}) AS {name(c)}"
-            for c, kind in own.items()
+        last = join(
+            f"last_value({_value(rows, c)} IGNORE NULLS) OVER ({above}) AS {name(c)}"
+            for c in of_tid
         )
         placed = rows_of(relation, columns="*, row_number() OVER () AS incdb_place")
-        relation = rows_of(placed, columns=f"* EXCLUDE (incdb_place) REPLACE ({join(last)})")
-    return _shared(relation, basket(ids), columns) if columns else relation
+        relation = rows_of(placed, columns=f"* EXCLUDE (incdb_place) REPLACE ({last})")
+    shared = [
+        f"{_basket_value(rows, c, basket(ids))} AS {name(c)}" for c in columns if c not in ids
+    ]
+    return rows_of(relation, columns=f"* REPLACE ({join(shared)})") if shared else relation
 
 
 def basket(tid: Sequence[str]) -> Sql:
-    """SQL for a row's basket, which is NULL if a part of its tid is."""
+    """SQL for a row's basket, which is NULL if any part of its tid is."""
     known = join((f"{name(column)} IS NOT NULL" for column in tid), " AND ")
     return Sql(f"if({known}, ({join(map(name, tid))}), NULL)")
 
 
-def _lacks_ids(reader: Engine, sample: Sql, value: str) -> bool:
-    """Whether each id stands in one line only, and many other lines have none."""
-    lines, known = reader.row(rows_of(sample, columns=f"count(*), count({value})"))
-    if lines - known < max(2, lines / 4):
-        return False
-    figures = f"count(DISTINCT {value}), first({value}) IS NOT NULL"
-    distinct, is_first = reader.row(rows_of(sample, columns=figures))
-    return bool(is_first and known == distinct > 1)
+class _Filling(NamedTuple):
+    """How the baskets that have several lines fill one column in one file."""
+
+    file: str | None
+    column: str
+    baskets: int
+    once: int
+    """The baskets in which exactly one line fills it."""
+    first: int
+    """The baskets whose first line fills it."""
+    is_never_repeated: bool
+    has_gaps: bool
+    """Whether a basket has it on some lines and not on others."""
 
 
-def _shared(rows: Sql, tid: Sql, columns: dict[str, str]) -> Sql:
-    replaced = []
-    for column, kind in columns.items():
-        value = _value(column, kind)
-        low, high = (f"{end}({value}) OVER (PARTITION BY {tid})" for end in ("min", "max"))
-        unclear = literal(f"fill_down cannot fill {column!r}, which has several values in basket ")
-        shared = f"if({low} != {high} AND {tid} IS NOT NULL, error({unclear} || {tid}), {low})"
-        replaced.append(f"coalesce({value}, {shared}) AS {name(column)}")
-    return rows_of(rows, columns=f"* REPLACE ({join(replaced)})")
+@dataclass(frozen=True)
+class BlankSearch:
+    """Finds the columns that seem to need `fill_down`."""
+
+    reader: Engine
+    rows: Rows
+    tid: Sequence[str]
+    file: Sql
+    """SQL for the file of a row, or NULL to judge all the rows together."""
+
+    def run(
+        self,
+        sample: Sql,
+        used: Sequence[str],
+        other_files: Callable[[Collection[str | None]], Sql | None],
+    ) -> dict[str | None, list[str]]:
+        """By file, those of the `used` columns and the tid that only one line of a basket fills."""
+        tid = self.tid[-1]
+        blanks = join((f"{_value(self.rows, c)} IS NULL" for c in (tid, *used)), " OR ")
+        if not self.reader.count(sample, blanks):
+            return {}
+        found = defaultdict(list)
+        suspects = self._filled_once(sample, used)
+        others = other_files({each.file for each in suspects if each.once < _CONCLUSIVE})
+        sparse = (
+            {each.column for each in self._fillings(others, used) if each.has_gaps}
+            if others
+            else ()
+        )
+        for each in suspects:
+            if each.once >= _CONCLUSIVE or each.column not in sparse:
+                found[each.file].append(each.column)
+        slots = {"rows": sample, "file": self.file, "tid": _value(self.rows, tid)}
+        without_ids = self.reader.run(sql("sources/checks:tid_on_first_line", **slots))
+        return found | {file: [tid, *used] for (file,) in without_ids}
+
+    def _filled_once(self, sample: Sql, used: Sequence[str]) -> list[_Filling]:
+        """A column that few baskets fill, such as `Cancelled at`, counts if others are like it."""
+        fillings = [each for each in self._fillings(sample, used) if each.is_never_repeated]
+        if not fillings:
+            return []
+        exports = {
+            each.file
+            for each in self._fillings(sample, self.rows.names)
+            if each.is_never_repeated and each.first == each.baskets > 1
+        }
+        return [
+            each
+            for each in fillings
+            if (each.once >= 0.9 * each.baskets and (each.once > 1 or each.first))
+            or (each.once == each.first and (each.first > 2 or each.file in exports))
+        ]
+
+    def _fillings(self, sample: Sql, columns: Sequence[str]) -> list[_Filling]:
+        if not columns:
+            return []
+        flags = join(f"{_value(self.rows, column)} IS NOT NULL" for column in columns)
+        slots = {"rows": sample, "file": self.file, "tid": basket(self.tid), "flags": flags}
+        found = self.reader.run(sql("sources/checks:fillings", **slots))
+        return [_Filling(file, columns[place - 1], *counts) for file, place, *counts in found]
 
 
-def wanted(
-    reader: Engine, sample: Sql, kinds: Mapping[str, str], ids: Sequence[str], used: Sequence[str]
-) -> list[str]:
-    """Those of the `used` columns that seem to be about a whole basket, and stand in one line.
-
-    A column that few baskets fill, such as `Cancelled at`, is judged by the company that it keeps.
-    """
-    values = {column: _value(column, kind) for column, kind in kinds.items()}
-    if _lacks_ids(reader, sample, values[ids[-1]]):
-        return [ids[-1], *used]
-    tid = basket(ids)
-    if not used or not (suspects := _filled_once(reader, sample, tid, used, values)):
-        return []
-    columns = _filled_once(reader, sample, tid, list(values), values)
-    is_export = any(first == baskets > 1 for baskets, _, first in columns.values())
-    return [
-        column
-        for column, (baskets, once, first) in suspects.items()
-        if (once >= 0.9 * baskets and (once > 1 or first))
-        or (once == first and (first > 2 or is_export))
-    ]
+def _basket_value(rows: Rows, column: str, tid: Sql) -> str:
+    """SQL for a line's value or else its basket's, of which there must be only one."""
+    value = _value(rows, column)
+    low, high = (f"{end}({value}) OVER (PARTITION BY {tid})" for end in ("min", "max"))
+    message = literal(f"fill_down cannot fill {column!r}, which has several values in basket ")
+    shared = f"if({low} != {high} AND {tid} IS NOT NULL, error({message} || {tid}), {low})"
+    return f"coalesce({value}, {shared})"
 
 
-def _filled_once(
-    reader: Engine, sample: Sql, tid: Sql, columns: Sequence[str], values: Mapping[str, str]
-) -> dict[str, tuple[int, int, int]]:
-    flags = join(f"{values[column]} IS NOT NULL" for column in columns)
-    found = reader.run(sql("sources/filled_once", rows=sample, tid=tid, flags=flags))
-    return {columns[place - 1]: (baskets, once, first) for place, baskets, once, first in found}
-
-
-def _value(column: str, kind: str) -> str:
+def _value(rows: Rows, column: str) -> Sql:
     """A data frame may have empty text where a file has an empty cell."""
-    is_text = kind == "VARCHAR" or kind.startswith("ENUM(")
-    return f"if(trim({name(column)}) = '', NULL, {name(column)})" if is_text else name(column)
+    kind = rows.columns[column]
+    if kind == "VARCHAR" or kind.startswith("ENUM("):
+        return Sql(f"if(trim({name(column)}) = '', NULL, {name(column)})")
+    return name(column)

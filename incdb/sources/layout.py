@@ -79,7 +79,7 @@ def _flagged(column: str, kind: str) -> Sql:
         return Sql(f"CASE WHEN {name(column)} THEN {literal(column)} END")
     if not (is_number(kind) or kind == "VARCHAR" or kind.startswith("ENUM")):
         raise _unusable(column, kind, "true or false, or 0 or 1")
-    return sql("sources/flagged_item", column=name(column), item=literal(column))
+    return sql("sources/items:flag", column=name(column), item=literal(column))
 
 
 def _valued(column: str, kind: str) -> Sql:

@@ -68,10 +68,12 @@ class Needs:
     def is_time_of_day(self, column: str) -> bool:
         return self.time_of_day is not None and folded(column) == folded(self.time_of_day)
 
+    def is_value(self, column: str) -> bool:
+        return self.value is not None and folded(column) == folded(self.value)
+
     def is_typed(self, column: str) -> bool:
         """Whether anything may use the column's values as numbers or dates."""
-        is_value = self.value is not None and folded(column) == folded(self.value)
-        if self.is_time(column) or self.is_time_of_day(column) or is_value:
+        if self.is_time(column) or self.is_time_of_day(column) or self.is_value(column):
             return True
         is_id = folded(column) in map(folded, self.ids)
         return not is_id and (self.is_item_info or self.is_filtered(column))
@@ -93,6 +95,7 @@ class Needs:
 
     def option(self, option: str, value: str) -> str:
         """An option as the user would write it for this file."""
-        if self.is_item_info:
-            return f"item_info_csv={{{option!r}: {value!r}}}"
-        return f"{option}={value!r}"
+        shown = repr(value) if value else '""'
+        return (
+            f"item_info_csv={{{option!r}: {shown}}}" if self.is_item_info else f"{option}={shown}"
+        )

@@ -24,6 +24,8 @@ class Rows(ABC):
     """Whether only Spark's tasks read the rows."""
     is_cheap = True
     """Whether the rows can be scanned again as cheaply as a copy of them."""
+    infers_types = False
+    """Whether the columns' types are inferred from their values, as in a CSV file."""
 
     def __init__(self, location: Location, reader: Engine, engine: Engine):
         """`reader` is the connection that sees `relation`, and `engine` the one that mines."""
@@ -46,6 +48,11 @@ class Rows(ABC):
     @property
     def memo(self) -> str:
         """What this reading has learned, which saves work for a later one that is given it."""
+        return ""
+
+    @property
+    def conversions(self) -> str:
+        """A digest of how text is converted. If it changes, unchanged files may give other rows."""
         return ""
 
     @cached_property
@@ -85,6 +92,15 @@ class Rows(ABC):
     def sample(self, size: int) -> Sql:
         """Some first rows, which `reader` can read even if the others are spread."""
         return Statement(f"{rows_of(self.relation)} LIMIT {size}")
+
+    @property
+    def first_files(self) -> list[str]:
+        """The files that are checked when the source is described."""
+        return list(self.files or ())
+
+    def heads(self, paths: list[str], size: int) -> Sql:
+        """At least the first `size` rows of each of these files."""
+        return self.of_files(paths)
 
     def bring(self, select: Statement) -> Sql:
         """Make the rows of `select` cheap for the engine to scan more than once."""

@@ -171,14 +171,24 @@ class ScanRows(Rows):
     @abstractmethod
     def fetch(self, paths: list[str]) -> Fetch: ...
 
-    def sample(self, size: int) -> Sql:
-        """It is of new files, since an earlier reading has seen the others."""
+    @property
+    def first_files(self) -> list[str]:
+        """Only new files count, since an earlier reading has seen the others."""
         paths, held = list[str](), 0
         for path in self.new_files:
             if held < _SAMPLED_BYTES and len(paths) < _SAMPLED_FILES:
                 paths.append(path)
                 held += size_of(self.files[path])
-        return Statement(f"{rows_of(self.of_files(paths))} LIMIT {size}")
+        return paths
+
+    def sample(self, size: int) -> Sql:
+        return Statement(f"{rows_of(self.of_files(self.first_files))} LIMIT {size}")
+
+    def heads(self, paths: list[str], size: int) -> Sql:
+        if not self.can_part or "file_row_number" in map(str.lower, self.columns):
+            return self.of_files(paths)
+        files = list(map(self.data_file, paths))
+        return self.schema.select(files, self.local(paths), Sql(f"file_row_number < {size}"))
 
     @cached_property
     def relation(self) -> Sql:

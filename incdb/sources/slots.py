@@ -70,12 +70,14 @@ def check_names(label: str, names: Sequence[str], rows: Sequence[Row], doubts: D
     if 2 * len(cells.intersection(names)) >= len([n for n in names if "Unnamed" not in n]) > 0:
         doubts.ask(
             f"The column names of {label} look like a basket's items. If they are, load it again "
-            "without a header. If they only name the columns, give header=True."
+            "without a header. If they only name the columns, give header=True.",
+            label,
         )
     elif begin_with_header(rows):
         doubts.ask(
             f"The first row of {label} looks like a header. If it is one, load it again with a "
-            "header. If these are items, give header=False."
+            "header. If these are items, give header=False.",
+            label,
         )
 
 
@@ -84,7 +86,8 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts)
     if are_flags(rows):
         doubts.ask(
             f"The cells of {label} are flags, but layout='basket' is for text files and tables "
-            "whose cells name items. Give layout='onehot', or tid=False if these are the items."
+            "whose cells name items. Give layout='onehot', or tid=False if these are the items.",
+            label,
         )
         return
     after_blanks = {at for row in rows for at in range(1, len(row)) if row[at] and not row[at - 1]}
@@ -106,14 +109,16 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts)
         doubts.ask(
             f"Column {names[place]!r} of {label} seems to hold {what}, such as {column[0]!r}. To "
             f"leave it out, {way_out}list the columns that are items in item=[…]. To take every "
-            "cell as an item, give tid=False."
+            "cell as an item, give tid=False.",
+            label,
         )
         return
     lasts = [row[-1] for row in rows if len(row) > 1 and row[-1]]
     if len(lasts) == len(rows) > 2 and _are_ids(lasts, {c for row in rows for c in row[:-1] if c}):
         doubts.ask(
             f"The rows of {label} seem to end with an id, such as {lasts[0]!r}. Move the ids to "
-            "the first column. To take every cell as an item, give tid=False."
+            "the first column. To take every cell as an item, give tid=False.",
+            label,
         )
 
 

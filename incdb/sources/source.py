@@ -11,9 +11,9 @@ import duckdb
 from incdb.engine.attaching import Lookup
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError, UsageError
-from incdb.sources import amounts, cells, fill_down, layout, row_filter, shape, times
+from incdb.sources import amounts, checks, fill_down, layout, row_filter, shape, times
 from incdb.sources.doubts import Doubts
 from incdb.sources.item_info import ItemInfo
 from incdb.sources.level import Levels
@@ -71,7 +71,7 @@ class Source(shape.Shape):
                     "customer's baskets lie in many shards. Leave out customer, or Spark."
                 )
             if settles:
-                shape.check(self, rows, doubts)
+                checks.check_source(self, rows, doubts)
             lines = Lines(replace(self, **doubts.settled) if settles else self, rows, doubts)
             if self.level:
                 levels = Levels.read(self.level, warehouse, rows.reader, lines.item_type())
@@ -170,6 +170,8 @@ class Lines:
         )
         if stored is None:
             return now
+        if self.rows.infers_types:  # a type that was only inferred from the values may change
+            stored = replace(stored, time=now.time, details=now.details)
         return Types(
             tuple(map(wider, stored.tid, now.tid, source.tid)),
             wider(stored.item, now.item, self.levels.column if self.levels else source.item),
@@ -193,6 +195,12 @@ class Lines:
             with translated(SourceError, f"Cannot read {rows.location.label} with this row_filter"):
                 rows.reader.columns(rows_of(relation, self._row_filter()))
         rows.reader.columns(self._item_lines(types, no_files, lasting=not rows.is_spread))
+
+    def check_new_files(self, known: dict[str, str]) -> None:
+        """Check the shape of each file that is not among the `known` ones, as `files` gave them."""
+        stamps = self.rows.files or {}
+        new = [path for path in stamps if not known.get(path, "").startswith(stamps[path])]
+        checks.check_new_files(self.source, self.rows, self.doubts, new)
 
     def bring(self, lines: Statement, beside: Sql | None = None) -> Sql:
         """Make selected lines cheap to scan, each basket's in one shard: that of `beside`'s."""
@@ -219,7 +227,7 @@ class Lines:
         Rows that are baskets need a `lasting` id only if they are to be recognised again.
         """
         if not (self.doubts.are_raised or self.rows.is_spread) and self.rows.is_sampled_cheaply:
-            shape.check(self.source, self.rows, self.doubts)
+            checks.check_source(self.source, self.rows, self.doubts)
         lines = self._item_lines(types, paths, where, lasting=lasting)
         if self.conditions:
             lines = self.conditions.evaluate(self.rows.reader, lines)
@@ -317,15 +325,7 @@ class Lines:
     @cached_property
     def _items(self) -> tuple[Sql, str]:
         """SQL for a row's item or list of items, and its type."""
-        source = self.source
-        value, kind = shape.cells_of(source, self.rows)
-        if source.padding:
-            value = Sql(f"[cell FOR cell IN {value} IF cell != {literal(source.padding)}]")
-        if source.dialect == "lists":
-            return cells.parsed(cells.texts(value, kind), source.separator or ","), "VARCHAR[]"
-        if source.separator:
-            return cells.split(cells.texts(value, kind), source.separator), "VARCHAR[]"
-        return value, kind
+        return self.source.items(self.rows)
 
     @cached_property
     def _time(self) -> tuple[Sql, str]:

@@ -40,6 +40,8 @@ class StoreRecord:
     """The last of a table's rows that were read."""
     environment: str = ""
     """What else decides how the source is read. When it changes, every line is compared."""
+    retyped: int = 0
+    """The version in which times or values last changed type. Older views must mine again."""
     salt: int = field(default_factory=partial(secrets.randbits, 63))
 
 
@@ -208,7 +210,10 @@ class BasketStore:
         """Give the tables the columns and types that these lines need."""
         shards, wanted = self.engine.shards, self.engine.columns(self._schema(lines))
         if (found := shards.columns(self.fragments)) != wanted:
-            casts = (f"{name(c) if c in found else 0}::{kind} AS {c}" for c, kind in wanted.items())
+            casts = (
+                f"TRY_CAST({name(c) if c in found else 0} AS {kind}) AS {c}"
+                for c, kind in wanted.items()
+            )
             shards.create(self.fragments, rows_of(self.fragments, columns=join(casts)))
         self.dictionary.widen(self.engine.columns(lines))
 

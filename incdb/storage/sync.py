@@ -79,7 +79,13 @@ class _Sync:
         if is_comparable and files == record.files and record.environment.startswith(settings):
             return
         types = self.lines.types(record.types)
-        environment = settings + repr(self.lines.columns_read)
+        self.lines.check_new_files(record.files)
+        if record.version and (types.time, types.details) != (
+            record.types.time,
+            record.types.details,
+        ):
+            record.version = record.retyped = record.version + 1
+        environment = settings + repr(self.lines.columns_read) + self.lines.rows.conversions
         # Under another type a fingerprint means another value: 199 and 1.99 are one word.
         by_content = self.trust == "nothing" or types != record.types
         is_comparable = is_comparable and (types, environment) == (record.types, record.environment)

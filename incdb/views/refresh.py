@@ -71,6 +71,8 @@ class Refresh:
         self._scope = scope = view.scope(self._info)
         self._is_altered = is_altered
         is_retyped = view.store.record.types != self._types
+        if 0 < record.snapshot.version < view.store.record.retyped:
+            self._requested = "remine"
         increment, earlier, is_relabelled = Increment(self.engine), None, False
         between = view.store, record.snapshot, self._snapshot, record.definition.max_size
         sequels = scope.dictionary if isinstance(scope.dictionary, Sequels) else None

@@ -392,10 +392,12 @@ def test_a_view_fills_down_across_files(db, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_view_keeps_its_reading_and_a_later_doubt_is_a_note(db, save):
-    path = save("order,items\n1,milk\n1,tea\n")
-    view = db.baskets(path, **CELLS).itemsets(min_count=1).materialize("plain")
-    save(JOINED)
+def test_a_view_keeps_its_reading_and_a_later_doubt_in_a_table_is_a_note(con, db, save):
+    con.execute(
+        """create table sales as from (values (1, 'milk'), (1, 'tea')) t ("order", items)"""
+    )
+    view = db.baskets("sales", **CELLS).itemsets(min_count=1).materialize("plain")
+    con.execute("delete from sales; insert into sales from read_csv(?)", [str(save(JOINED))])
     view.refresh()
     assert itemsets_of(view) == answer([[", ".join(basket)] for basket in BASKETS])
     assert "separator=','" in view.notes[0]

@@ -1,138 +1,174 @@
-"""A text file with a basket per line: ragged CSV, or the formats of FIMI and SPMF."""
+"""Read text files that have one basket per line: ragged CSV, and the FIMI and SPMF formats."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
 from incdb.sources import slots
 from incdb.sources.cells import tidy, tidy_list
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.layout import CELLS, ITEMS
 from incdb.sources.needs import Needs, folded
-from incdb.sources.text import header
-from incdb.sources.text.csv import Part, TextFile
+from incdb.sources.text import csv, header
+from incdb.sources.text.header import Row
+from incdb.sources.text.text_file import (
+    FILE_NUMBER,
+    LINES_SEARCHED,
+    Batch,
+    TextFile,
+    in_scans,
+    scan_slots,
+)
 
 _SPMF_BASKET = re.compile(r"\d+( +\d+)* *(:[-\d.]+:[-\d. ]+(:\d+)?)?|\d+( +\d+)+ *\|\d+")
 _SPMF_SEQUENCE = re.compile(r"[-\d <>\[\]]+ -1( +-2( +SUtility:\d+)?)?")
 
 
-def read(reader: Engine, text: TextFile, delimiter: str | None, needs: Needs) -> Part:
-    """Each line's items as the list `CELLS`, and those of its columns that are used by name."""
+def read(
+    reader: Engine, files: Sequence[TextFile], options: CsvOptions, needs: Needs
+) -> Iterator[Batch]:
+    """Each line's items as the list `CELLS`, beside the columns that the user refers to by name."""
     assert needs.slots
-    if needs.slots.is_spmf or (delimiter in (None, " ") and _is_spmf(text, needs)):
-        items = Sql(f"items AS {CELLS}, items AS {ITEMS}")
-        return Part(rows_of(sql("sources/spmf", lines=text.lines()), columns=items), [ITEMS], " ")
-    delimiter = delimiter or _between_items(text, needs)
-    named = _header(text, delimiter, needs)
-    most, has_quotes = text.measure(reader, delimiter)
-    names = [
-        cell or header.positional(at) for at, cell in enumerate(named + [""] * (most - len(named)))
-    ]
-    header.require(text.path, names, text.named(needs), needs)
+    quote, by_header = options.quote_character, defaultdict[Row, list[TextFile]](list)
+    for file in files:
+        if needs.slots.is_spmf or (options.delimiter in (None, " ") and _is_spmf(file, needs)):
+            yield Batch(sql("sources/text:spmf", lines=_lines([file])), {file.path: [ITEMS]}, " ")
+        else:
+            delimiter = options.delimiter or _delimiter(file, needs)
+            by_header[_remove_header(file, delimiter, quote, needs)].append(file)
+    for found, alike in by_header.items():
+        for some in in_scans(alike):
+            marks = {"delimiter": literal(found.delimiter), "quote": literal(quote)}
+            measured = reader.run(sql("sources/text:line_widths", lines=_lines(some), **marks))
+            formats = {number: (width, is_quoted) for number, width, is_quoted in measured}
+            by_format = defaultdict(list)
+            for file in some:
+                by_format[formats.get(file.number, (1, False))].append(file)
+            for (width, is_quoted), same in by_format.items():
+                yield _batch(same, found, width, quote if is_quoted else "", needs)
+
+
+def _lines(files: Sequence[TextFile]) -> Statement:
+    return sql("sources/text:lines", **scan_slots(files))
+
+
+def _batch(files: Sequence[TextFile], found: Row, width: int, quote: str, needs: Needs) -> Batch:
+    """Read files that have the header `found`, and at most `width` cells in a line."""
+    assert needs.slots
+    padded = [*found.cells, *[""] * (width - len(found.cells))]
+    names = [cell or header.positional(at) for at, cell in enumerate(padded)]
     others = set(map(folded, needs.slots.others))
     places = [at for at, column in enumerate(names) if folded(column) not in others]
-    if not needs.slots.are_known:
-        rows = [row.cells for row in header.rows(text.head(slots.ROWS), delimiter)]
-        rows = [[row[at] for at in places if at < len(row)] for row in rows if row != named]
-        slots.check(text.path, [names[at] for at in places], rows, needs.doubts)
-    elif named and most > len(named) and not needs.are_literal:
-        _check_overflow(text, named, delimiter, needs)
-    if has_quotes:
-        numbered = [header.positional(at) for at in range(most)]
-        lists = rows_of(text.cells(numbered, delimiter), columns=f"[{join(numbered)}] AS cells")
+    for file in files:
+        header.require(file.path, names, file.required_columns(needs), needs)
+        rows = [row.cells for row in header.rows(file.head(slots.ROWS), found.delimiter, quote)]
+        if not needs.slots.are_known:
+            items = [[r[at] for at in places if at < len(r)] for r in rows if r != found.cells]
+            slots.check(file.path, [names[at] for at in places], items, needs.doubts)
+        elif found.cells and not needs.are_literal:
+            _check_overflow(file.path, found.cells, rows, needs)
+    if quote:
+        source = csv.cells(files, width, found.delimiter, quote)
+        cells = f"[{join(map(header.positional, range(width)))}]"
     else:
-        line = "replace(line, chr(9), ' ')" if delimiter == " " else "line"
-        split = f"string_split({line}, {literal(delimiter)})"
-        lists = rows_of(text.lines(), columns=f"{split} AS cells")
-    if named:  # joined exports repeat it
-        lists = rows_of(lists, f"{tidy_list('cells')} != {literal(list(filter(None, named)))}")
+        line = "replace(line, chr(9), ' ')" if found.delimiter == " " else "line"
+        source, cells = _lines(files), f"string_split({line}, {literal(found.delimiter)})"
+    lists = rows_of(source, columns=f"{FILE_NUMBER}, {cells} AS cells")
+    if found.cells:  # exports that were joined into one file repeat the header
+        lists = rows_of(lists, f"{tidy_list('cells')} != {tidy_list(literal(list(found.cells)))}")
     used = [c for c in names if needs.is_filtered(c) or folded(c) in map(folded, needs.named)]
-    return Part(_columns(lists, names, used, places, needs), [*used, ITEMS], delimiter)
+    columns = {file.path: [*used, ITEMS] for file in files}
+    return Batch(_split_off(lists, names, used, places, needs), columns, found.delimiter)
 
 
-def _check_overflow(text: TextFile, named: list[str], delimiter: str, needs: Needs) -> None:
-    """Doubt `item` if it ends with the header's last column, and the rows go on."""
-    assert needs.slots
-    items = set(map(folded, needs.ids)).difference(map(folded, needs.slots.others))
-    rows = header.rows(text.head(slots.ROWS), delimiter)
-    long = next((row for row in rows if any(row.cells[len(named) :])), None)
-    if long and folded(named[-1]) in items and not any(map(header.is_positional, items)):
-        needs.doubts.ask(
-            f"A line of {text.path} has more cells than the header, such as "
-            f"{long.cells[len(named)]!r}. If they are items too, leave out item. If they are "
-            "not, give separator=False."
-        )
-
-
-def _columns(lists: Sql, names: list[str], used: list[str], places: list[int], needs: Needs) -> Sql:
-    """Name the `used` cells of `lists`, and gather those at `places`. Blank lines go."""
+def _split_off(
+    lists: Sql, names: list[str], used: list[str], places: list[int], needs: Needs
+) -> Sql:
+    """Make a column of each `used` cell and a list of the cells at `places`. Skip blank lines."""
     cells = f"list_select(cells, {[at + 1 for at in places]}::INTEGER[])"
     items = tidy_list("cells" if len(places) == len(names) else cells)
     columns = [f"{tidy(f'cells[{names.index(c) + 1}]')} AS {name(c)}" for c in used]
     if needs.is_filtered(ITEMS) and ITEMS not in map(folded, used):
         columns.append(f"{items} AS {ITEMS}")
     is_filled = [f"len({CELLS}) > 0", *(f"{name(column)} IS NOT NULL" for column in used)]
-    rows = rows_of(lists, columns=join([*columns, f"{items} AS {CELLS}"]))
+    rows = rows_of(lists, columns=join([FILE_NUMBER, *columns, f"{items} AS {CELLS}"]))
     return rows_of(rows, join(is_filled, " OR "))
 
 
-def _header(text: TextFile, delimiter: str, needs: Needs) -> list[str]:
-    """Take the header, if there is one, off the file, and give its cells."""
-    if needs.header is False:
-        return []
-    rows = list(header.rows(text.head(slots.ROWS), delimiter))
-    within = (needs.slots and needs.slots.separator) or "\n"
-    parts = [[part.strip() for cell in row.cells for part in cell.split(within)] for row in rows]
+def _check_overflow(
+    path: str, names: Sequence[str], rows: Sequence[Sequence[str]], needs: Needs
+) -> None:
+    """Report lines that go on beyond the header, if `item` includes the header's last column."""
+    assert needs.slots
+    items = set(map(folded, needs.ids)).difference(map(folded, needs.slots.others))
+    extra = next((cell for row in rows for cell in row[len(names) :] if cell), None)
+    if extra and folded(names[-1]) in items and not any(map(header.is_positional, items)):
+        needs.doubts.ask(
+            f"A line of {path} has more cells than the header, such as {extra!r}. If they are "
+            "items too, leave out item. If they are not, give separator=False.",
+            path,
+        )
+
+
+def _remove_header(file: TextFile, delimiter: str, quote: str, needs: Needs) -> Row:
+    """Blank out the file's header and return it. Without a header, the row has no cells."""
+    rows = [] if needs.header is False else [*header.rows(file.head(slots.ROWS), delimiter, quote)]
+    separator = (needs.slots and needs.slots.separator) or "\n"
+    parts = [[part.strip() for cell in r.cells for part in cell.split(separator)] for r in rows]
     place = slots.header_among(parts)
     if needs.header and rows:
-        found = next((row for row in rows if not row.lacks(text.named(needs))), None)
-        if found is None or not text.named(needs):
-            found = rows[place or 0]
-        text.blank_out(found.end)
-        return found.cells
+        required = file.required_columns(needs)
+        found = next((r for r in rows if required and not r.missing(required)), rows[place or 0])
+        file.blank_out(found.last_line)
+        return found
     if place is not None:
         shown = ", ".join(map(repr, [cell for cell in rows[place].cells if cell][:3]))
         needs.doubts.ask(
-            f"Line {rows[place].end} of {text.path} looks like a header: {shown}. If it is one, "
-            "give header=True (and item=[…] if only some columns hold items). If these are items, "
-            "give header=False."
+            f"Line {rows[place].last_line} of {file.path} looks like a header: {shown}. If it is "
+            "one, give header=True (and item=[…] if only some columns hold items). If these are "
+            "items, give header=False.",
+            file.path,
         )
-    return []
+    return Row((), delimiter, 0)
 
 
-def _between_items(text: TextFile, needs: Needs) -> str:
-    """With no header to tell, only a file that shows one delimiter has an evident one."""
-    head, within = "".join(text.head()), needs.slots and needs.slots.separator
+def _delimiter(file: TextFile, needs: Needs) -> str:
+    """The only delimiter in the file's first lines. It is an error if they contain several."""
+    head, separator = "".join(file.head()), needs.slots and needs.slots.separator
     seen = [delimiter for delimiter in header.DELIMITERS if delimiter in head]
-    seen = [delimiter for delimiter in seen if delimiter != within] or seen
-    are_spaced_numbers = " " in head and not within and re.fullmatch(r"[\d\s]+", head)
-    if (not seen or are_spaced_numbers) and ".dat" in Path(text.path.lower()).suffixes:
+    seen = [delimiter for delimiter in seen if delimiter != separator] or seen
+    may_be_spaced = " " in head and not separator
+    are_spaced_numbers = may_be_spaced and re.fullmatch(r"[\d\s]+", head)
+    if (not seen or are_spaced_numbers) and ".dat" in Path(file.path.lower()).suffixes:
         return " "
-    if len(seen) == 1 or not (seen or (" " in head and not within)):
+    if len(seen) == 1 or not (seen or may_be_spaced):
         return seen[0] if seen else ","
     choices = " or ".join(needs.option("delimiter", each) for each in seen or " ,")
-    raise SourceError(f"It is unclear what separates the items in {text.path}. Give {choices}.")
+    raise SourceError(f"It is unclear what separates the items in {file.path}. Give {choices}.")
 
 
-def _is_spmf(text: TextFile, needs: Needs) -> bool:
-    """Whether to read the file as SPMF's: numbers, with names, comments, utilities or times."""
+def _is_spmf(file: TextFile, needs: Needs) -> bool:
+    """Whether the file has SPMF's format: numbers with item names, comments, utilities or times."""
     if needs.named or needs.header or needs.are_literal:
         return False
-    baskets, has_remarks = list[str](), False
-    with text.copy.open(encoding="utf-8") as file:
-        for line in filter(None, map(str.strip, file)):
-            has_remarks |= line[0] in "@#%"
-            baskets += [line] * (line[0] not in "@#%")
-            if len(baskets) == header.LINES_SEARCHED:
-                break
+    with file.copy.open(encoding="utf-8") as text:
+        lines = filter(None, map(str.strip, text))
+        baskets = list(islice((line for line in lines if line[0] not in "@#%"), LINES_SEARCHED))
     if baskets and all(map(_SPMF_SEQUENCE.fullmatch, baskets)):
         needs.doubts.ask(
-            f"{text.path} holds sequences in SPMF's format, not baskets: -1 ends an itemset and -2 "
+            f"{file.path} holds sequences in SPMF's format, not baskets: -1 ends an itemset and -2 "
             "a sequence. Write each itemset on a line of its own, or give separator=False if -1 "
-            "is an item."
+            "is an item.",
+            file.path,
         )
-    is_marked = has_remarks or any(mark in "".join(baskets[:1]) for mark in ":|")
-    if is_marked and baskets and all(map(_SPMF_BASKET.fullmatch, baskets)):
-        return needs.doubts.settle(f"{text.path} is in SPMF's format.", dialect="spmf")
+    if not baskets or not all(map(_SPMF_BASKET.fullmatch, baskets)):
+        return False
+    has_comments = any(line.lstrip().startswith(("@", "#", "%")) for line in file.head())
+    if has_comments or ":" in baskets[0] or "|" in baskets[0]:
+        return needs.doubts.settle(f"{file.path} is in SPMF's format.", file.path, dialect="spmf")
     return False

@@ -1,4 +1,4 @@
-"""A text file as DuckDB reads best: UTF-8, with one kind of line end."""
+"""Copy a text file as UTF-8 with Unix line ends, which is what DuckDB reads best."""
 
 import codecs
 import io
@@ -9,13 +9,13 @@ import webencodings
 
 from incdb.errors import SourceError, UsageError
 from incdb.sources.needs import Needs
-from incdb.sources.text.csv import TextFile
+from incdb.sources.text.text_file import TextFile
 
 _CHUNK = 1 << 20
 
 
 def decode(text: TextFile, encoding: str | None, needs: Needs) -> None:
-    """Write the file's text to its copy. A byte-order mark goes before `encoding`."""
+    """Write the file's text to its copy. A byte-order mark overrides `encoding`."""
     path, copy = text.path, text.copy
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     codec = _codec(encoding or "utf-8")

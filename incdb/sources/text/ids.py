@@ -1,28 +1,21 @@
-"""Ids in a text file that typing or a spreadsheet may have spoiled."""
+"""Checks on the ids in text files, which typing or a spreadsheet may have damaged."""
 
 from collections.abc import Sequence
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, literal, name, rows_of, sql
+from incdb.engine.sql import Sql, join, literal, name, sql
 from incdb.sources.doubts import Doubts
 from incdb.wording import counted
 
-_NARROW = "".join(map(chr, range(0x21, 0x7F)))
-_WIDE = "".join(map(chr, range(0xFF01, 0xFF5F)))
-_ROUNDED = literal(r"\d([.,]\d+)?E\+[1-9]\d")
+_ASCII = "".join(map(chr, range(0x21, 0x7F)))
+_FULL_WIDTH = "".join(map(chr, range(0xFF01, 0xFF5F)))
 
 
-def lookalikes(reader: Engine, table: Sql, column: str) -> list[str]:
+def lookalike_notes(reader: Engine, table: Sql, column: str, kind: str) -> list[str]:
     """A note on the items that may be one item, typed in two ways."""
-    is_list = reader.columns(table)[column] != "VARCHAR"
-    groups = sql(
-        "sources/lookalikes",
-        rows=table,
-        item=Sql(f"unnest({name(column)})") if is_list else name(column),
-        wide=literal(_WIDE),
-        narrow=literal(_NARROW),
-    )
-    number, first = reader.row(rows_of(groups, columns="count(*), min(spellings)"))
+    item = name(column) if kind == "VARCHAR" else Sql(f"unnest({name(column)})")
+    letters = {"full_width": literal(_FULL_WIDTH), "ascii": literal(_ASCII)}
+    number, first = reader.row(sql("sources/text:lookalikes", rows=table, item=item, **letters))
     if not number:
         return []
     return [
@@ -31,16 +24,13 @@ def lookalikes(reader: Engine, table: Sql, column: str) -> list[str]:
     ]
 
 
-def check_digits(
-    reader: Engine, table: Sql, columns: Sequence[str], label: str, doubts: Doubts
-) -> None:
-    """Doubt ids such as 2.02401E+17, which is what Excel leaves of many different long ones."""
-    for column in columns:
-        text = f"{name(column)}::VARCHAR"
-        is_rounded = f"contains({text}, 'E+') AND regexp_full_match({text}, {_ROUNDED})"
-        if value := reader.value(rows_of(table, is_rounded, f"min({text})")):
-            doubts.ask(
-                f"Column {column!r} in {label} has ids such as {value!r}, whose last digits a "
-                "spreadsheet has lost. Export them again as text, or give separator=False to take "
-                "the cells as they are."
-            )
+def check_digits(reader: Engine, table: Sql, columns: Sequence[str], doubts: Doubts) -> None:
+    """Report ids such as 2.02401E+17, which is what Excel makes of many different long ids."""
+    cells = join(f"{name(column)}::VARCHAR" for column in columns)
+    for path, place, value in reader.run(sql("sources/text:rounded_ids", rows=table, cells=cells)):
+        doubts.ask(
+            f"Column {columns[place - 1]!r} in {path} has ids such as {value!r}, whose last digits "
+            "a spreadsheet has lost. Export them again as text, or give separator=False to take "
+            "the cells as they are.",
+            path,
+        )

@@ -1,7 +1,8 @@
-"""JSON lines as a table of text. Types come from all of the values, as they do for CSV."""
+"""Read JSON lines as a table of text, whose types are then inferred as they are for CSV."""
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from incdb.engine.engine import Engine
@@ -11,115 +12,182 @@ from incdb.sources.cells import tidy, tidy_list
 from incdb.sources.layout import CELLS
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import header
-from incdb.sources.text.csv import Part, TextFile
+from incdb.sources.text.readings import is_missing
+from incdb.sources.text.text_file import FILE_NUMBER, Batch, TextFile, in_scans, scan_slots
 
 
-def read(reader: Engine, text: TextFile, needs: Needs) -> Part:
-    """A column for each key, and for each path such as `lines.sku` that `needs` names."""
-    form = "newline_delimited" if needs.slots and ".json." not in f"{text.path}." else "auto"
-    lines = sql("sources/json_lines", path=literal(str(text.copy)), format=literal(form))
-    records = reader.make("records", lines)
-    if needs.slots and not reader.count(records, "json_type(exact) != 'ARRAY'"):
-        return Part(rows_of(records, columns=f"{_texts(_elements('exact'))} AS {CELLS}"), [])
-    if odd := reader.value(rows_of(records, "json_type(exact) != 'OBJECT'", "min(original)")):
+def read(reader: Engine, files: Sequence[TextFile], needs: Needs) -> Batch:
+    """A column for each key, and for each path such as `lines.sku` that the user named."""
+    records = _Records(reader, files, needs)
+    if needs.slots and not reader.count(records.table, "json_type(exact) != 'ARRAY'"):
+        items = records.list_of_texts(_elements("exact"), "A basket")
+        rows = rows_of(records.table, columns=f"{FILE_NUMBER}, {items} AS {CELLS}")
+        return Batch(rows, {file.path: () for file in files})
+    if found := records.example("if(json_type(exact) != 'OBJECT', original, NULL)"):
         raise SourceError(
-            f"{text.path} has a line that is no JSON object: {odd:.60}. If each line is a list "
+            f"{found[0]} has a line that is no JSON object: {found[1]:.60}. If each line is a list "
             "of items, give layout='basket'."
         )
-    keys = _keys(reader, records, "exact")
-    columns = {}
-    for column in [*(spellings[0] for spellings in keys.values()), *text.named(needs)]:
-        if folded(column) not in columns and (
-            value := _value(reader, records, column, keys, needs)
-        ):
-            columns[folded(column)] = header.own(column.strip()), value
-    names = [column for column, _ in columns.values()]
-    if not names:
-        raise SourceError(f"{text.path} is empty.")
-    if len(keys) == 1 and not set(map(folded, text.named(needs))) <= columns.keys():
-        raise MissingError(
-            f"The records of {text.path} have only the key {names[0]!r}, and not all of "
-            f"{', '.join(map(repr, text.named(needs)))}. Each line, or each element of one array, "
-            "must be a record with these."
+    return records.batch()
+
+
+class _Records:
+    """The records of some files, in a table that the `json_records` statement describes."""
+
+    def __init__(self, reader: Engine, files: Sequence[TextFile], needs: Needs):
+        self._reader, self._needs = reader, needs
+        self._files = {file.number: file for file in files}
+        self._columns = {file.number: list[str]() for file in files}
+        by_format = defaultdict(list)
+        for file in files:
+            has_arrays_as_lines = needs.slots and ".json." not in f"{file.path}."
+            by_format["newline_delimited" if has_arrays_as_lines else "auto"].append(file)
+        scans = (
+            sql("sources/text:json_records", **scan_slots(some), format=literal(form))
+            for form, alike in by_format.items()
+            for some in in_scans(alike)
         )
-    header.require(text.path, names, text.named(needs), needs)
-    selected = join(f"{value} AS {name(column)}" for column, value in columns.values())
-    return Part(rows_of(records, "exact != '{}'", selected), names)
+        self.table = reader.gather("records", scans)
 
+    def batch(self) -> Batch:
+        keys = self._keys(self.table, "exact")
+        for spellings in keys.values():
+            for spelling, numbers in spellings.items():
+                self._add_column(header.unreserved(spelling.strip()), numbers)
+        values: dict[str, str] = {}
+        for column in [*(min(spellings) for spellings in keys.values()), *self._needs.named]:
+            if folded(column) not in values and (value := self._value(column, keys)):
+                values[folded(column)] = f"{value} AS {name(header.unreserved(column.strip()))}"
+        columns = {self._files[n].path: self._checked_columns(n) for n in self._files}
+        rows = rows_of(self.table, "exact != '{}'", join([FILE_NUMBER, *values.values()]))
+        return Batch(rows, columns)
 
-def _keys(reader: Engine, records: Sql, objects: str) -> dict[str, list[str]]:
-    """The spellings of each key that some of the `objects` have."""
-    spellings = defaultdict(list)
-    found = rows_of(records, columns=f"DISTINCT unnest(json_keys({objects})) AS key")
-    for (key,) in sorted(reader.run(found)):
-        if key.strip():
-            spellings[folded(key)].append(key)
-    return spellings
+    def example(self, value: str) -> tuple[str, str] | None:
+        """A file, and a result of the SQL `value` in it that is not NULL."""
+        first = f"min(({FILE_NUMBER}, found)) FILTER (found IS NOT NULL)"
+        values = rows_of(self.table, columns=f"{FILE_NUMBER}, ({value})::VARCHAR AS found")
+        found = self._reader.value(rows_of(values, columns=first))
+        return (self._files[found[0]].path, found[1]) if found else None
 
+    def list_of_texts(self, values: Sql, subject: str) -> Sql:
+        """SQL that turns a list of JSON `values` into text. None of them may be a list."""
+        if found := self.example(f"[x FOR x IN {values} IF json_type(x) = 'ARRAY'][1]"):
+            raise SourceError(
+                f"{subject} in {found[0]} has a list within a list, such as {found[1]:.60}. "
+                "Flatten the lists first, as flatten() does in a SELECT."
+            )
+        return tidy_list(f"[{_text('leaf')} FOR leaf IN {values}]")
 
-def _value(
-    reader: Engine, records: Sql, column: str, keys: dict[str, list[str]], needs: Needs
-) -> str | None:
-    """SQL for a key's value, or a path's: text, a list of text, or for row_filter a struct."""
-    key, *path = [column] if folded(column) in keys else column.split(".")
-    if folded(key) not in keys:
-        return None
-    value, original = (_member(record, keys[folded(key)]) for record in ("exact", "original"))
-    is_id = folded(column) in map(folded, needs.named)
-    if not (is_id or needs.is_filtered(column)):
-        return tidy(_text(value))
-    kinds = reader.value(rows_of(records, columns=f"list(DISTINCT json_type({value}))"))
-    is_list, has_fields = "ARRAY" in kinds, "OBJECT" in kinds
-    if not is_id and (is_list or has_fields):
-        shape = reader.value(rows_of(records, columns=f"json_group_structure({original})"))
-        return f"from_json({original}, {literal(json.dumps(_as_text(json.loads(shape))))})"
-    if not (path or is_list or has_fields):
-        return tidy(_text(value))
-    leaves = _elements(value)
-    for field in path:
-        objects = rows_of(records, columns=f"unnest({leaves}) AS leaf")
-        if not (spellings := _keys(reader, objects, "leaf").get(folded(field))):
+    def _add_column(self, column: str, numbers: Sequence[int]) -> None:
+        for number in numbers:
+            self._columns[number].append(column)
+
+    def _checked_columns(self, number: int) -> list[str]:
+        file = self._files[number]
+        columns = list({folded(column): column for column in self._columns[number]}.values())
+        required = file.required_columns(self._needs)
+        if not columns:
+            raise SourceError(f"{file.path} is empty.")
+        if len(columns) == 1 and set(map(folded, required)) - {folded(columns[0])}:
+            raise MissingError(
+                f"The records of {file.path} have only the key {columns[0]!r}, and not all of "
+                f"{', '.join(map(repr, required))}. Each line, or each element of one array, "
+                "must be a record with these."
+            )
+        header.require(file.path, columns, required, self._needs)
+        return columns
+
+    def _keys(self, rows: Sql, objects: str) -> dict[str, dict[str, list[int]]]:
+        """For each key of the `objects`, its spellings and the files that have each spelling."""
+        keys = defaultdict[str, dict[str, list[int]]](dict)
+        found = sql("sources/text:json_keys", rows=rows, objects=Sql(objects))
+        for key, numbers in self._reader.run(found):
+            if key.strip():
+                keys[folded(key)][key] = numbers
+        return keys
+
+    def _value(self, column: str, keys: dict[str, dict[str, list[int]]]) -> str | None:
+        """SQL for the value of a key or path: text, a list of text, or a struct for row_filter."""
+        reader, needs = self._reader, self._needs
+        key, *path = [column] if folded(column) in keys else column.split(".")
+        if folded(key) not in keys:
             return None
-        leaves = Sql(f"flatten([{_elements(_member('leaf', spellings))} FOR leaf IN {leaves}])")
-    figures = f"max(len({leaves})), min([x FOR x IN {leaves} IF json_type(x) = 'OBJECT'][1])"
-    most, example = reader.row(rows_of(records, columns=figures))
-    if example:
-        field = next(iter(json.loads(example)), "id")
-        raise SourceError(
-            f"{column!r} holds objects, such as {example:.60}. Name a field of theirs, as in "
-            f"{f'{column}.{field}'!r}."
-        )
-    if not (is_list or most > 1):
-        return tidy(_text(f"({leaves})[1]"))
-    if folded(column) == folded(needs.value or ""):
-        return f"[{tidy(_text('leaf'))} FOR leaf IN {leaves}]::DOUBLE[]"
-    return _texts(leaves)
+        value, original = (_member(each, list(keys[folded(key)])) for each in ("exact", "original"))
+        is_named = folded(column) in map(folded, needs.named)
+        kinds = []
+        if is_named or needs.is_filtered(column):
+            kinds = reader.value(rows_of(self.table, columns=f"list(DISTINCT json_type({value}))"))
+        if not (path or "ARRAY" in kinds or "OBJECT" in kinds):
+            return tidy(_text(value))
+        if not is_named:
+            return self._nested_value(column, original)
+        leaves = _elements(value)
+        for depth, field in enumerate(path, 1):
+            objects = rows_of(self.table, columns=f"{FILE_NUMBER}, unnest({leaves}) AS leaf")
+            if not (spellings := self._keys(objects, "leaf").get(folded(field))):
+                return None
+            members = _elements(_member("leaf", list(spellings)))
+            leaves = Sql(f"flatten([{members} FOR leaf IN {leaves}])")
+            if depth == len(path):
+                self._add_column(column, [n for numbers in spellings.values() for n in numbers])
+        if found := self.example(f"[x FOR x IN {leaves} IF json_type(x) = 'OBJECT'][1]"):
+            field = next(iter(json.loads(found[1])), "id")
+            raise SourceError(
+                f"{column!r} holds objects, such as {found[1]:.60}. Name a field of theirs, as in "
+                f"{f'{column}.{field}'!r}."
+            )
+        if "ARRAY" not in kinds and not reader.count(self.table, f"len({leaves}) > 1"):
+            return tidy(_text(f"({leaves})[1]"))
+        if needs.is_value(column):
+            texts = f"[{tidy(_text('leaf'))} FOR leaf IN {leaves}]"
+            return f"[if({is_missing('x')}, NULL, x) FOR x IN {texts}]::DOUBLE[]"
+        return self.list_of_texts(leaves, repr(column))
+
+    def _nested_value(self, column: str, value: Sql) -> str:
+        """SQL for a struct or a list. The keys in it that row_filter reads count as columns.
+
+        A file in which the value is always null or an empty list passes as having every key.
+        """
+        found = self._reader.run(sql("sources/text:json_shapes", rows=self.table, value=value))
+        shapes = {number: json.loads(shape) for number, shape in found}
+        whole = shapes.pop(None)
+        for number, shape in shapes.items():
+            for path in _paths(whole if shape in ("NULL", ["NULL"]) else shape):
+                if all(map(self._needs.is_filtered, path)):
+                    self._add_column(".".join([column, *path]), [number])
+        return f"from_json({value}, {literal(json.dumps(_with_text_for_mixed(whole)))})"
 
 
 def _elements(value: str) -> Sql:
-    """SQL for a JSON array's elements, or a list of the one value that stands in its place."""
+    """SQL for the elements of a JSON array. Any other value becomes a list of one."""
     elements = f"json_extract({value}, '$[*]')"
     return Sql(f"if(json_type({value}) = 'ARRAY', {elements}, [{value}])")
 
 
 def _text(value: str) -> Sql:
-    """Python writes a missing value as NaN, without quotes."""
+    """SQL for a JSON value as text. Python writes a missing number as NaN, without quotes."""
     return Sql(f"if({value}::VARCHAR = 'NaN', NULL, json_extract_string({value}, '$'))")
 
 
-def _texts(values: Sql) -> Sql:
-    return tidy_list(f"[{_text('leaf')} FOR leaf IN {values}]")
-
-
 def _member(record: str, spellings: list[str]) -> Sql:
+    """SQL for the value of a key that may be spelled in several ways."""
     pointers = (literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in spellings)
     return Sql(f"coalesce({join(f'json_extract({record}, {at})' for at in pointers)})")
 
 
-def _as_text(shape: Any) -> Any:
-    """A structure in which values of mixed kinds are text."""
-    if isinstance(shape, dict):
-        return {key: _as_text(value) for key, value in shape.items()}
+def _paths(shape: Any) -> Iterator[tuple[str, ...]]:
+    """The path to each key in a result of DuckDB's `json_structure`."""
     if isinstance(shape, list):
-        return list(map(_as_text, shape))
+        yield from _paths(shape[0])
+    elif isinstance(shape, dict):
+        for key, inner in shape.items():
+            yield from ((key, *rest) for rest in [(), *_paths(inner)])
+
+
+def _with_text_for_mixed(shape: Any) -> Any:
+    """The same structure, with text wherever the values are of several kinds or all null."""
+    if isinstance(shape, dict):
+        return {key: _with_text_for_mixed(value) for key, value in shape.items()}
+    if isinstance(shape, list):
+        return list(map(_with_text_for_mixed, shape))
     return "VARCHAR" if shape in ("JSON", "NULL") else shape

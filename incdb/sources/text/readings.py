@@ -1,209 +1,103 @@
-"""Columns of text as numbers and dates. A reading must fit every value, and be the only one."""
+"""The ways in which text can be read as numbers, dates and times."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
-from incdb.errors import SourceError
-from incdb.sources.csv_options import CsvOptions
-from incdb.sources.needs import Needs
+from incdb.engine.sql import Sql, literal
 
-_MISSING = literal(["NA", "N/A", "#N/A", "NAN", "NULL"])
+_MISSING = literal(["NA", "N/A", "#N/A", "NAN", "NULL", r"\N"])
 _TIMES = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%I:%M:%S%p"]
-_CLOCKS = [f"{gap}{clock}" for gap in (" ", ", ", "T") for clock in _TIMES]
+_TIME_SUFFIXES = [f"{gap}{time}" for gap in (" ", ", ", "T") for time in _TIMES]
 _DAY_FIRST = ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y"]
 _MONTH_FIRST = ["%m/%d/%Y", "%m-%d-%Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"]
-_ISO = r"\d{4}[-/]\d\d?[-/]\d\d?"
+_ISO_DATE = r"\d{4}[-/]\d\d?[-/]\d\d?"
 _OFFSET = r"[-+]\d\d(:?\d\d)?"
 _ZONE = rf":\d\d(\.\d+)? ?(Z|UTC|{_OFFSET})"
-_IS_NEW_TIME = rf"regexp_matches(value, '(?i)\d([AP]M| {_OFFSET})$')"
-"""Spellings that stay text in a view of 0.1.0."""
-_NEGATIVE = literal(r"^\((.*)\)$|^(.*\d)-$")
-_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?"
 
 
 @dataclass(frozen=True)
 class Reading:
-    shape: str
-    """A regular expression for the values that it takes."""
+    """One way to convert text. Its SQL refers to the text as `value`."""
+
+    pattern: str
+    """A regular expression for the text that it accepts."""
     conversion: str
-    """SQL on `value`, which gives NULL where it fails."""
+    """SQL that gives NULL where the conversion fails."""
     option: tuple[str, str] | None = None
-    """What chooses it over another."""
+    """The argument and value with which a user chooses this reading over another."""
     digits: str | None = None
-    """Of a number, SQL on `value` that spells it as DuckDB does."""
+    """For decimal numbers, SQL that rewrites the text with a decimal point and no grouping."""
 
     @property
     def sql(self) -> str:
-        return (
-            f"CASE WHEN regexp_full_match(value, {literal(self.shape)}) THEN {self.conversion} END"
-        )
+        matches = f"regexp_full_match(value, {literal(self.pattern)})"
+        return f"CASE WHEN {matches} THEN {self.conversion} END"
 
     def of(self, text: str) -> Sql:
-        """SQL that converts the SQL `text`."""
+        """SQL that converts the SQL expression `text`."""
         return Sql(f"list_transform([{text}], lambda value: {self.sql})[1]")
 
 
+INTEGER = Reading(r"[-+]?(0|[1-9]\d*)", "TRY_CAST(value AS BIGINT)")
+BOOLEAN = Reading("(?i)true|false", "TRY_CAST(value AS BOOLEAN)")
+TIME = Reading(r"\d\d?:\d\d(:\d\d)?", "TRY_CAST(value AS TIME)")
 TIME_OF_DAY = Reading(r"\d\d?:.*", f"try_strptime(value, {literal(_TIMES)})::TIME")
-LOCAL_TIME = Reading(rf"{_ISO}([ T][\d:.]+)?", "TRY_CAST(value AS TIMESTAMP)")
+LOCAL_TIME = Reading(rf"{_ISO_DATE}([ T][\d:.]+)?", "TRY_CAST(value AS TIMESTAMP)")
 ZONED_TIME = Reading(
-    f"{_ISO}.*{_ZONE}", rf"TRY_CAST(regexp_replace(value, ' ({_OFFSET})$', '\1') AS TIMESTAMPTZ)"
+    f"{_ISO_DATE}.*{_ZONE}",
+    rf"TRY_CAST(regexp_replace(value, ' ({_OFFSET})$', '\1') AS TIMESTAMPTZ)",
 )
 
 
-@dataclass
-class Typed:
-    relation: Sql
-    doubts: list[str] = field(default_factory=list)
-    """Why a column that looks like numbers or dates stays text."""
+def is_missing(text: str) -> str:
+    """SQL that tests for a marker such as NA, which stands for a missing number or date."""
+    return f"list_contains({_MISSING}, upper({text}))"
 
 
-def typed(
-    reader: Engine, table: Sql, label: str, options: CsvOptions, needs: Needs, *, has_commas: bool
-) -> Typed:
-    """Convert the text columns of `table` whose values `needs` may use as numbers or dates."""
-    result, converted = Typed(table), []
-    for column, kind in reader.columns(table).items():
-        if kind != "VARCHAR" or not needs.is_typed(column):
-            continue
-        is_time = needs.is_time(column) or needs.is_time_of_day(column)
-        text: Sql = name(column)
-        if options.reads_amounts and not is_time:
-            text = _without_currency(reader, table, column, needs)
-        is_present = f"NOT list_contains({_MISSING}, upper({text}))"
-        values = reader.make("values", rows_of(table, is_present, f"DISTINCT {text} AS value"))
-        subject = f"Column {column!r} in {label}"
-        readings = [TIME_OF_DAY] if needs.is_time_of_day(column) else [*_dates(options.date_format)]
-        if not (is_time or options.reads_amounts) and reader.count(values, _IS_NEW_TIME):
-            readings = (
-                list(_formatted(".*", [options.date_format], None)) if options.date_format else []
-            )
-        if not is_time:
-            readings = [*_plain(options, has_commas), *readings]
-        if reading := _choose(reader, values, readings, subject, needs):
-            reading = _exact(reader, values, reading) if options.reads_amounts else reading
-            converted.append(f"{reading.of(text)} AS {name(column)}")
-        elif is_time:
-            raise SourceError(_doubt(reader, values, readings, subject, needs))
-        elif reader.value(sql("sources/looks_typed", values=values, has_codes=needs.is_item_info)):
-            result.doubts.append(_doubt(reader, values, readings, subject, needs))
-        reader.drop(values)
-    if converted:
-        result.relation = rows_of(table, columns=f"* REPLACE ({join(converted)})")
-    return result
+def numbers(decimal: str | None, *, has_commas: bool) -> Iterator[Reading]:
+    """The readings of numbers, best first.
 
-
-def _without_currency(reader: Engine, table: Sql, column: str, needs: Needs) -> Sql:
-    """SQL for the column's text, less the sign if it has amounts of one currency.
-
-    Accounts write -4 as (4) or 4-.
+    If the file `has_commas` between its cells, 1.250 is a thousand and more only if `decimal` says
+    so, or if another value such as 1.250,00 leaves no choice.
     """
-    text = name(column)
-    sign = f"regexp_extract({text}, {literal(_CURRENCY)})"
-    distinct = rows_of(table, columns=f"DISTINCT {text}")
-    is_negative = f"regexp_matches({text}, {_NEGATIVE})"
-    figures = f"list(DISTINCT {sign}) FILTER ({sign} != ''), bool_or({is_negative})"
-    signs, has_negatives = reader.row(rows_of(distinct, columns=figures))
-    marks = signs or ["("] * bool(has_negatives)
-    if len(marks) != 1 or _filters_as_text(column, marks[0], needs):
-        return text
-    spaced = literal(rf"\pZ*({_CURRENCY})\pZ*")
-    bare = f"regexp_replace({text}, {spaced}, '')"
-    return Sql(rf"regexp_replace({bare}, {_NEGATIVE}, '-\1\2')")
-
-
-def _filters_as_text(column: str, sign: str, needs: Needs) -> bool:
-    """Whether `row_filter` deals with the sign itself, as `price != '$0'` or `price[2:]` does."""
-    cut = rf"""(substr\w*|replace|trim|right)\(\s*"?{re.escape(column)}|{re.escape(column)}"?\["""
-    quoted = "".join(re.findall(r"'[^']*'", needs.row_filter or ""))
-    return sign in quoted or re.search(cut, needs.row_filter or "", re.IGNORECASE) is not None
-
-
-def _exact(reader: Engine, values: Sql, reading: Reading) -> Reading:
-    """Numbers are DECIMALs if a DOUBLE would not give all the digits of one of them back."""
-    if not reading.digits:
-        return reading
-    lossy = sql("sources/lossy_numbers", values=values, digits=Sql(reading.digits))
-    if (scale := reader.value(lossy)) is None:
-        return reading
-    return replace(reading, conversion=f"({reading.digits})::DECIMAL(38, {scale})")
-
-
-def _choose(
-    reader: Engine, values: Sql, readings: list[Reading], subject: str, needs: Needs
-) -> Reading | None:
-    fitting = (r for r in readings if not reader.run(_first(values, f"{r.sql} IS NULL")))
-    chosen = next(fitting, None)
-    if chosen is None or chosen.option is None:
-        return chosen
-    for rival in fitting:
-        if rival.option and rival.option[0] == chosen.option[0]:
-            for (value,) in reader.run(_first(values, f"{chosen.sql} != {rival.sql}")):
-                raise SourceError(
-                    f"{subject} has values such as {value!r}, which can be read in two ways. Give "
-                    f"{needs.option(*chosen.option)} or {needs.option(*rival.option)}."
-                )
-    return chosen
-
-
-def _doubt(reader: Engine, values: Sql, readings: list[Reading], subject: str, needs: Needs) -> str:
-    best = min(readings, key=lambda reading: reader.count(values, f"{reading.sql} IS NULL"))
-    value = reader.value(_first(values, f"{best.sql} IS NULL"))
-    return (
-        f"{subject} is text, since {value!r} cannot be read as a number or a date like the rest. "
-        f"Correct it, or say how it is written, as in {needs.option('date_format', '%d/%m/%y')} "
-        f"or {needs.option('decimal', ',')}."
-    )
-
-
-def _first(values: Sql, where: str) -> Statement:
-    return Statement(f"{rows_of(values, where)} ORDER BY value LIMIT 1")
-
-
-def _plain(options: CsvOptions, has_commas: bool) -> Iterator[Reading]:
-    """Where commas separate the cells, 1.250 is not a thousand unless the user says so."""
-    decimal = options.decimal
-    yield Reading(r"[-+]?(0|[1-9]\d*)", "TRY_CAST(value AS BIGINT)")
+    prefers_point = has_commas and decimal is None
+    yield INTEGER
     if decimal != ",":
-        yield _number(".", ",")
+        yield _decimal(".", ",")
     if decimal != ".":
-        yield _number(",", "" if has_commas and decimal is None else ".")
-    if has_commas and decimal is None and options.reads_amounts:
-        yield replace(_number(",", "."), option=None)  # only if nothing else fits, as for 1.250,00
-    yield Reading("(?i)true|false", "TRY_CAST(value AS BOOLEAN)")
-    yield Reading(r"\d\d?:\d\d(:\d\d)?", "TRY_CAST(value AS TIME)")
+        yield _decimal(",", "" if prefers_point else ".")
+    if prefers_point:
+        yield replace(_decimal(",", "."), option=None)
 
 
-def _dates(given: str | None) -> Iterator[Reading]:
-    if given:
-        yield from _formatted(".*", [given], None)
-    yield Reading(_ISO, "TRY_CAST(value AS DATE)")
+def dates(date_format: str | None) -> Iterator[Reading]:
+    """The readings of dates and timestamps, best first."""
+    if date_format and "%" in date_format:
+        yield from _formatted(".*", [date_format])
+    yield Reading(_ISO_DATE, "TRY_CAST(value AS DATE)")
     yield from (LOCAL_TIME, ZONED_TIME)
-    yield from _formatted(f"{_ISO}.*", ["%Y-%m-%d", "%Y/%m/%d"], None)
-    if not given:
-        for formats in (_DAY_FIRST, _MONTH_FIRST):
-            yield from _formatted(
-                r"\w+\W+\w+\W+\d{4}([ ,T].*)?", formats, ("date_format", formats[0])
-            )
+    yield from _formatted(f"{_ISO_DATE}.*", ["%Y-%m-%d", "%Y/%m/%d"])
+    for formats in () if date_format else (_DAY_FIRST, _MONTH_FIRST):
+        for reading in _formatted(r"\w+\W+\w+\W+\d{4}([ ,T].*)?", formats):
+            yield replace(reading, option=("date_format", formats[0]))
 
 
-def _number(mark: str, thousands: str) -> Reading:
-    """Digits may be grouped in threes. A zero in front makes a code, such as 007."""
-    gaps = rf"[{thousands} '\x{{A0}}\x{{202F}}]"
-    whole = rf"(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}({gaps}\d{{3}})+)"
-    plain = f"translate(regexp_replace(value, {literal(gaps)}, '', 'g'), '{mark}−', '.-')"
-    shape = rf"[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
-    return Reading(shape, f"TRY_CAST({plain} AS DOUBLE)", ("decimal", mark), plain)
+def _decimal(mark: str, thousands: str) -> Reading:
+    """Digits may be grouped in threes. A number with a leading zero, such as 007, is a code."""
+    gap = f"[{thousands} ']"
+    whole = rf"(0|[1-9]\d{{0,17}}|[1-9]\d{{0,2}}({gap}\d{{3}})+)"
+    digits = f"translate(regexp_replace(value, {literal(gap)}, '', 'g'), '{mark}−', '.-')"
+    pattern = rf"[-+−]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
+    return Reading(pattern, f"TRY_CAST({digits} AS DOUBLE)", ("decimal", mark), digits)
 
 
-def _formatted(shape: str, formats: list[str], option: tuple[str, str] | None) -> Iterator[Reading]:
+def _formatted(pattern: str, formats: list[str]) -> Iterator[Reading]:
+    """Readings with `strptime` formats. A date may be followed by a time of day and an offset."""
     if any(f"%{code}" in formats[0] for code in ("H", "I", "-H", "-I", "c", "X", "T")):
-        yield Reading(shape, f"try_strptime(value, {literal(formats)})", option)
+        yield Reading(pattern, f"try_strptime(value, {literal(formats)})")
         return
-    yield Reading(shape, f"try_strptime(value, {literal(formats)})::DATE", option)
-    timed = [f"{day}{clock}" for day in formats for clock in ("", *_CLOCKS)]
-    yield Reading(shape, f"try_strptime(value, {literal(timed)})", option)
-    zoned = [f"{day}{clock}{gap}%z" for day in formats for clock in _CLOCKS for gap in (" ", "")]
-    yield Reading(shape, f"try_strptime(value, {literal(zoned)})", option)
+    yield Reading(pattern, f"try_strptime(value, {literal(formats)})::DATE")
+    timed = [f"{day}{time}" for day in formats for time in ("", *_TIME_SUFFIXES)]
+    yield Reading(pattern, f"try_strptime(value, {literal(timed)})")
+    zoned = [f"{day}{t}{gap}%z" for day in formats for t in _TIME_SUFFIXES for gap in (" ", "")]
+    yield Reading(pattern, f"try_strptime(value, {literal(zoned)})")

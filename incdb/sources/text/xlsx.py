@@ -1,42 +1,51 @@
-"""A sheet of an Excel workbook, written as the CSV file that is then read."""
+"""Export a sheet of an Excel workbook as CSV, so that the CSV reader can parse it."""
 
 import csv
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import ParseError
 
 from incdb.errors import MissingError, SourceError
 from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
-from incdb.sources.text.csv import TextFile
+from incdb.sources.text import formulas
+from incdb.sources.text.text_file import TextFile
 from incdb.wording import alternatives
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _DIGITS = 15
-"""All that Excel keeps of a number."""
+"""The significant digits that Excel keeps of a number."""
 
 
 def export(text: TextFile, options: CsvOptions, needs: Needs) -> None:
     """Write the sheet's values to the file's copy. A cell merged over rows is in each of them."""
     import python_calamine as calamine
+    from xlsxwriter.utility import xl_cell_to_rowcol
 
     try:
         with calamine.CalamineWorkbook.from_path(text.local) as book:
-            sheet = _chosen(book, text.path, options.sheet, needs)
+            sheet = _choose_sheet(book, text.path, options.sheet, needs)
             rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    except (calamine.CalamineError, OSError) as error:
+        uncomputed = list(formulas.uncomputed_cells(text.local, sheet.name))
+    except (calamine.CalamineError, OSError, KeyError, ParseError) as error:
         raise SourceError(f"Cannot read {text.path} as an Excel workbook: {error}") from error
+    first = sheet.start[1] if sheet.start else 0
+    for address in uncomputed:
+        down, across = xl_cell_to_rowcol(address)
+        rows += [[] for _ in range(down + 1 - len(rows))]
+        rows[down] += [""] * (across + 1 - len(rows[down]))
+        rows[down][across], first = formulas.MARKER + address, min(first, across)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
-    first = sheet.start[1] if sheet.start else 0
     with text.copy.open("w", encoding="utf-8", newline="") as copy:
         writer = csv.writer(copy, lineterminator="\n")
         writer.writerows([_text(cell, options.decimal) for cell in row[first:]] for row in rows)
 
 
-def _chosen(
+def _choose_sheet(
     book: "CalamineWorkbook", path: str, wanted: str | None, needs: Needs
 ) -> "CalamineSheet":
     """The sheet that is wanted, or else the only visible one that holds data."""
@@ -51,7 +60,7 @@ def _chosen(
         raise MissingError(f"There is no sheet {wanted!r} in {path}.{alternatives(wanted, names)}")
     visible = (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
     filled = [sheet for sheet in map(load, visible) if sheet.start]
-    filled = [sheet for sheet in filled if not _is_remarks(sheet, needs)] or filled
+    filled = [sheet for sheet in filled if not _holds_only_notes(sheet, needs)] or filled
     if len(filled) == 1:
         needs.doubts.settled["only_sheet"] = filled[0].name
         return filled[0]
@@ -65,7 +74,7 @@ def _chosen(
     raise SourceError(doubt)
 
 
-def _is_remarks(sheet: "CalamineSheet", needs: Needs) -> bool:
+def _holds_only_notes(sheet: "CalamineSheet", needs: Needs) -> bool:
     """Whether it is one row or one column of text, and has none of the columns that are named."""
     if not needs.named or min(sheet.width, sheet.height) > 1:
         return False

@@ -1,0 +1,218 @@
+"""Check that a source's rows have the shape that the user described.
+
+The checks run on the first rows of any source, and on each file apart, because a later export may
+differ from the first. A small file can look odd by chance, so it is compared with the other files
+before it is reported.
+"""
+
+from collections.abc import Callable, Collection, Set
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from incdb.engine.sql import NULL, Sql, join, literal, rows_of, sql
+from incdb.sources import advice, cell_patterns, cells, fill_down, layout, row_filter, slots, times
+from incdb.sources.doubts import HEAD, Doubts
+from incdb.sources.needs import folded
+from incdb.sources.rows import FILE, Rows
+from incdb.sources.shape import Shape
+from incdb.sources.types import element_of, plain
+
+
+def check_source(source: Shape, rows: Rows, doubts: Doubts) -> None:
+    """Check the first rows. While the source is being described, check its files too."""
+    doubts.are_raised = True
+    if doubts.is_settling and len(rows.files or ()) > 1 and not rows.is_spread:
+        _Checks(source, rows, doubts, rows.first_files).run()
+    checks = _Checks(replace(source, **doubts.settled), rows, doubts)
+    checks.run()
+    if source.time and doubts.is_settling:
+        column = rows.column(source.time, "time")
+        if plain(rows.columns[column]) == "VARCHAR":
+            doubts.settled["time_type"] = times.text_type(checks.reader, checks.sample, column)
+
+
+def check_new_files(source: Shape, rows: Rows, doubts: Doubts, paths: list[str]) -> None:
+    """Fail if one of the files that a view is about to store can be read in two ways."""
+    if paths and source.checks_new_files and not rows.is_spread:
+        doubts.are_raised = len(paths) == 1  # one file gets the notes that the first rows would
+        _Checks(source, rows, doubts, paths).run()
+        doubts.refuse(paths)
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """A row of the statement `cells`."""
+
+    path: str | None
+    texts: list[str]
+    lines: list[str]
+    are_alone: bool
+    has_equal_widths: bool
+
+
+class _Checks:
+    """The checks on each of some files or, without `paths`, on the first rows as a whole."""
+
+    def __init__(self, source: Shape, rows: Rows, doubts: Doubts, paths: list[str] | None = None):
+        self.source, self.rows, self.doubts, self.paths = source, rows, doubts, paths
+        self.reader = rows.reader.as_user(in_order=True)
+        self.tid = [rows.column(column, "tid") for column in source.tid]
+        self.file = Sql(FILE) if paths else NULL
+        self.is_one_sample = not paths or len(paths) == 1
+
+    def run(self) -> None:
+        source, rows = self.source, self.rows
+        if source.layout == "wide" and self.is_one_sample:
+            columns = layout.item_columns(rows, source.columns, source.other_columns)
+            rows.notes += advice.on_measurements(self.reader, self.sample, columns)
+        if source.layout == "basket" and layout.CELLS not in rows.columns and self.is_one_sample:
+            self._check_slots()
+        if source.tid and source.fill_down is None:
+            self._check_blanks()
+        if source.layout in ("long", "basket"):
+            self._check_cells()
+
+    @cached_property
+    def sample(self) -> Sql:
+        return self.rows.heads(self.paths, HEAD) if self.paths else self.rows.sample(HEAD)
+
+    def _other_files(self, suspects: Collection[str | None]) -> Sql | None:
+        """The rows of the files that are not under suspicion, if there are any."""
+        if not (self.paths and suspects):
+            return None
+        others = [path for path in self.rows.files or () if path not in suspects]
+        return self.rows.heads(others, HEAD) if others else None
+
+    def _check_slots(self) -> None:
+        """Check columns whose cells are all items. Text files are checked as they are parsed."""
+        source, rows = self.source, self.rows
+        if source.columns or source.has_only_items:
+            return
+        label = self.paths[0] if self.paths else rows.location.label
+        names = layout.item_columns(rows, (), source.other_columns)
+        texts = join(cells.tidy(layout.slot(column, rows.columns[column])) for column in names)
+        found = self.reader.run(f"{rows_of(self.sample, columns=texts)} LIMIT {slots.ROWS}")
+        if source.header is None:
+            slots.check_names(label, names, found, self.doubts)
+        slots.check(label, names, found, self.doubts)
+
+    def _check_blanks(self) -> None:
+        source, rows = self.source, self.rows
+        named = list(source.other_columns)
+        for column, _ in source.details.values():  # a customer or a value may be blank
+            named.remove(column)
+        wanted = set(map(folded, [*named, *row_filter.columns(source.row_filter, self.reader)]))
+        used = [c for c in rows.names if folded(c) in wanted and c not in self.tid]
+        search = fill_down.BlankSearch(self.reader, rows, self.tid, self.file)
+        for path, blank in search.run(self.sample, used, self._other_files).items():
+            self.doubts.ask(
+                f"In {path or rows.location.label}, only one line of a basket fills in "
+                f"{', '.join(map(repr, blank))}. If that holds for all of its lines, give "
+                f"fill_down={blank!r}. To leave the blanks, give fill_down=[].",
+                path,
+            )
+
+    def _check_cells(self) -> None:
+        source = self.source
+        value, kind = source.item_cells(self.rows)
+        if plain(element_of(kind) or kind) != "VARCHAR" or source.dialect not in (None, "literal"):
+            return
+        texts = cells.texts(value, kind)
+        basket = fill_down.basket(self.tid) if self.tid else "row_number() OVER ()"
+        lines = rows_of(
+            self.sample, columns=f"{self.file} AS file, {basket} AS tid, {texts} AS cells"
+        )
+        summary = sql(
+            "sources/checks:cells",
+            lines=lines,
+            most=HEAD,
+            keeps_all=Sql(self.is_one_sample),
+            unusual=literal(rf"^\s*(c?\(|[\[{{])|[{cell_patterns.SEPARATORS}]|{cells.QUANTITY}"),
+            paddings=literal(sorted(slots.PADDINGS) if element_of(kind) else [""]),
+        )
+        found = [_Cells(*row) for row in self.reader.run(summary)]
+        if found and self.is_one_sample and not source.separator:
+            self.rows.notes += advice.on_spaces(found[0].texts)
+        if source.dialect == "literal":
+            return
+        for each in found if element_of(kind) and not source.padding else ():
+            self._check_padding(each, lines)
+        suspects = {each.path: each for each in found if self._is_suspect(each)}
+        known = set[str]()
+        if others := self._other_files(suspects):
+            distinct = rows_of(others, columns=f"DISTINCT unnest({texts})")
+            known = {text for (text,) in self.reader.run(distinct) if text}
+        for each in suspects.values():
+            if report := self._finding(each, known):
+                report()
+
+    def _check_padding(self, found: _Cells, lines: Sql) -> None:
+        if not found.has_equal_widths or slots.PADDINGS.isdisjoint(found.texts):
+            return
+        own = rows_of(lines, "len(cells) > 0 AND file IS NOT DISTINCT FROM $path", "cells")
+        first = self.reader.run(f"{own} LIMIT {slots.ROWS}", {"path": found.path})
+        if word := slots.padding([row for (row,) in first]):
+            label = found.path or self.rows.location.label
+            self.doubts.settle(
+                f"Short rows of {label} end with {word!r}.", found.path, padding=word
+            )
+
+    def _is_suspect(self, found: _Cells) -> bool:
+        """Whether there is a finding, or may be one once the other files' items are known."""
+        has_separators = not set("".join(found.texts)).isdisjoint(cell_patterns.SEPARATORS)
+        may_be_joined = found.are_alone and has_separators and not self.source.separator
+        return may_be_joined or self._finding(found, set()) is not None
+
+    def _finding(self, found: _Cells, known: Set[str]) -> Callable[[], object] | None:
+        """A function that reports what the cells seem to hold, unless each is one item.
+
+        `known` has the cells of the source's other files.
+        """
+        source, label = self.source, found.path or self.rows.location.label
+        if source.separator is None and known >= set(found.texts):
+            return None
+
+        def ask(message: str) -> Callable[[], object]:
+            return partial(self.doubts.ask, message, found.path)
+
+        is_cut = source.layout == "basket" and any(map(cell_patterns.is_cut_list, found.texts))
+        texts, separator = found.lines if is_cut else found.texts, source.separator or ","
+        if record := cell_patterns.record_example(texts):
+            return ask(
+                f"The cells of {label} hold more than items, such as {record!r:.80}. Take the "
+                "items out of them first, as from_json or json_keys does in a SELECT. If each cell "
+                "is one item, give separator=False."
+            )
+        are_alone = found.are_alone or is_cut or bool(source.separator)
+        dialect = cell_patterns.list_dialect(texts, separator, are_alone=are_alone)
+        is_split = bool(dialect or source.separator)
+        if not is_split and (
+            joined := cell_patterns.find_separator(texts, are_alone=found.are_alone, known=known)
+        ):
+            return ask(
+                f"The cells of {label} seem to hold several items each, such as "
+                f"{joined[1]!r:.80}. If they do, give separator={joined[0]!r}. If each cell is one "
+                "item, give separator=False."
+            )
+        names = set(texts)
+        if is_split:
+            names = {p.strip("'\"") for text in texts for p in cell_patterns.parts(text, separator)}
+        reading: dict[str, object] = {"dialect": dialect} if dialect else {}
+        if not source.has_quantities:
+            are_parts = is_split or source.layout == "basket"
+            if are_parts and cell_patterns.all_have_quantities(names):
+                reading["has_quantities"] = True
+            elif pair := cell_patterns.quantity_example(names, are_parts=is_split):
+                splitting = (
+                    "split the cells with string_split in a SELECT, and " if is_split else ""
+                )
+                return ask(
+                    f"The items of {label} seem to include quantities, such as {pair[0]!r} and "
+                    f"{pair[1]!r}. If those are one item, remove the quantities with "
+                    f"regexp_replace in a SELECT. If they are two, {splitting}give separator=False."
+                )
+        if not reading:
+            return None
+        what = "look like lists" if dialect else "have quantities"
+        finding = f"The items of {label} {what}, such as {max(texts)!r:.80}."
+        return partial(self.doubts.settle, finding, found.path, **reading)

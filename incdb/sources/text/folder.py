@@ -1,0 +1,231 @@
+"""The rows of some text files: their cells, united by column name, with inferred types.
+
+A refresh parses only the files that are new or changed. The memo of the previous reading tells
+whether those get the same columns and types on their own as they would among all the files
+(`inference` explains how). If they do not, all the files are parsed.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Protocol
+
+import duckdb
+
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of
+from incdb.errors import SourceError
+from incdb.sources import row_filter
+from incdb.sources.filesystem import Stamps, digest
+from incdb.sources.kind import Request
+from incdb.sources.kinds.files import FileKind, FileRows
+from incdb.sources.needs import Needs, folded
+from incdb.sources.rows import FILE
+from incdb.sources.text import footers, ids
+from incdb.sources.text.inference import Inferred, Witnesses, infer
+from incdb.sources.text.text_file import FILE_NUMBER, Batch, TextFile
+
+
+class TextFormat(Protocol):
+    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[Batch]: ...
+
+    def guarded(self, reader: Engine, table: Sql, needs: Needs) -> Sql: ...
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """The text in some files."""
+
+    rows: Sql
+    types: dict[str, str]
+    columns: dict[str, Collection[str]]
+    """The columns of each file, by its path."""
+    has_commas: bool
+    """Whether the comma is the delimiter of every file."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    cells: _Cells
+    inferred: Inferred
+    signature: str
+    """A digest of all that decides the columns and their types."""
+
+
+class TextRows(FileRows):
+    is_cheap = False
+    infers_types = True
+
+    def __init__(self, request: Request, kind: FileKind, text_format: TextFormat):
+        super().__init__(request, kind)
+        self._format, self._memo = text_format, json.loads(request.memo or "{}")
+
+    def _chosen(self, suffixes: tuple[str, ...]) -> Stamps:
+        """Excel keeps a lock file called `~$name.xlsx` beside a workbook that is open."""
+        files = super()._chosen(suffixes)
+        return {path: files[path] for path in files if not re.search(r"~\$.*\.xls.$", path)}
+
+    @property
+    def relation(self) -> Sql:
+        return self._all.inferred.relation
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        columns = self.reader.columns(self._new.inferred.relation)
+        return {column: kind for column, kind in columns.items() if column != FILE}
+
+    @property
+    def conversions(self) -> str:
+        return digest(repr(sorted(self._new.inferred.conversions.items())))
+
+    @property
+    def memo(self) -> str:
+        signature, witnesses = self._new.signature, self._new.inferred.witnesses
+        return json.dumps({"files": self.files, "signature": signature, "witnesses": witnesses})
+
+    def of_files(self, paths: list[str]) -> Sql:
+        parsed = self._new if self._new.cells.columns.keys() >= set(paths) else self._all
+        if len(paths) == len(parsed.cells.columns):
+            return parsed.inferred.relation
+        listed = f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
+        return rows_of(parsed.inferred.relation, listed)
+
+    def sample(self, size: int) -> Sql:
+        return Statement(f"{rows_of(self._new.inferred.relation)} LIMIT {size}")
+
+    def require_in_each_file(self, columns: Collection[str]) -> None:
+        """A nested JSON key is listed only if the user refers to it, so every file must have it."""
+        by_file = self._new.cells.columns
+        examples = {frozenset(each): path for path, each in reversed(by_file.items())}
+        if len(examples) == 1:
+            return
+        present = {path: set(map(folded, each)) for each, path in examples.items()}
+        known = {folded(column): column for each in examples for column in each}
+        nested = sorted(known[c] for c in known.keys() - map(folded, self._new.cells.types))
+        for column in (*columns, *row_filter.columns(self.needs.row_filter, self.reader), *nested):
+            for path in sorted(present) if folded(column) in known else ():
+                if folded(column) not in present[path]:
+                    raise SourceError(
+                        f"There is no column {column!r} in {path}, as in the other files."
+                    )
+
+    @cached_property
+    def _new(self) -> _Parsed:
+        """The new and changed files if they can be read alone, or else all the files."""
+        seen = self._memo.get("files", {})
+        unchanged = {path for path, stamp in self.files.items() if seen.get(path) == stamp}
+        paths = [path for path in self.files if path not in unchanged] or [max(self.files)]
+        if len(paths) == len(self.files):
+            return self._all
+        witnesses = {
+            column: {value: path for value, path in values.items() if path in unchanged}
+            for column, values in self._memo["witnesses"].items()
+        }
+        cells = self._read(paths)
+        with suppress(SourceError):  # the other files may settle what is ambiguous in these
+            parsed = self._infer(cells, witnesses)
+            if parsed.signature == self._memo["signature"]:
+                return self._with_notes(parsed)
+        return self._all
+
+    @cached_property
+    def _all(self) -> _Parsed:
+        return self._with_notes(self._infer(self._read(list(self.files)), {}))
+
+    def _with_notes(self, parsed: _Parsed) -> _Parsed:
+        self.notes += parsed.cells.notes
+        (self.notes if self.needs.is_item_info else self.doubts).extend(parsed.inferred.problems)
+        return parsed
+
+    def _infer(self, cells: _Cells, witnesses: Mapping[str, Witnesses]) -> _Parsed:
+        location, needs, commas = self.location, self.needs, cells.has_commas
+        about = location.label, location.csv, needs
+        inferred = infer(self.reader, cells.rows, *about, has_commas=commas, witnesses=witnesses)
+        used = [(column, kind) for column, kind in cells.types.items() if needs.is_read(column)]
+        decided_by = duckdb.__version__, used, commas, inferred.answers, inferred.conversions
+        return _Parsed(cells, inferred, digest(repr(decided_by)))
+
+    def _read(self, paths: list[str]) -> _Cells:
+        reader, needs = self.reader.as_user(in_order=True), self.needs
+        with TemporaryDirectory(prefix="incdb-") as folder:
+            files = [
+                TextFile(number, path, local, Path(folder, f"{number}.txt"), self.partitions(path))
+                for number, (path, local) in enumerate(self.local(paths).items(), 1)
+            ]
+            with _naming_the_file(files, needs):
+                batches = list(self._format.parse(reader, files, needs))
+                own = {path: each for batch in batches for path, each in batch.columns.items()}
+                table = reader.make("text", *_united(batches, files, own))
+        reader, notes = self.reader, []
+        types = reader.columns(table)
+        spellings = {folded(column): column for column in types}
+        if line := [spellings[folded(column)] for column in needs.line]:
+            notes += footers.remove(reader, table, types, line)
+            notes += ids.lookalike_notes(reader, table, line[1], types[line[1]])
+        if needs.ids and needs.are_baskets and not needs.are_literal:
+            ids.check_digits(reader, table, [spellings[folded(c)] for c in needs.ids], needs.doubts)
+        return _Cells(
+            self._format.guarded(reader, table, needs),
+            types,
+            {file.path: [*own[file.path], *file.partitions] for file in files},
+            all(batch.delimiter == "," for batch in batches),
+            notes,
+        )
+
+
+def _united(
+    batches: list[Batch], files: list[TextFile], own: Mapping[str, Collection[str]]
+) -> tuple[Statement, dict[str, object]]:
+    """A SELECT of all the rows, with `FILE` and the columns of Hive-style folders; and its values.
+
+    `own` has the columns that each file has itself, which take precedence over its folders'.
+    """
+    values: dict[str, object] = {"paths": [file.path for file in files]}
+    by_column: dict[str, tuple[str, list[str | None]]] = {}
+    for file in files:
+        for column, value in file.partitions.items():
+            if folded(column) not in map(folded, own[file.path]):
+                if folded(column) not in by_column:
+                    by_column[folded(column)] = column, [None] * len(files)
+                by_column[folded(column)][1][file.number - 1] = value
+    in_files = {folded(column) for each in own.values() for column in each} if by_column else ()
+    replaced, added = [], []
+    for place, (column, per_file) in enumerate(by_column.values()):
+        values[f"folder{place}"] = per_file
+        value = f"($folder{place}::VARCHAR[])[{FILE_NUMBER}]"
+        if folded(column) in in_files:
+            replaced.append(f"coalesce({name(column)}, {value}) AS {name(column)}")
+        else:
+            added.append(f"{value} AS {name(column)}")
+    stored = f"* EXCLUDE ({FILE_NUMBER})" + (f" REPLACE ({join(replaced)})" if replaced else "")
+    columns = join([stored, *added, f"($paths::VARCHAR[])[{FILE_NUMBER}] AS {FILE}"])
+    rows = join((f"({batch.rows})" for batch in batches), " UNION ALL BY NAME ")
+    return rows_of(Statement(rows), columns=columns), values
+
+
+@contextmanager
+def _naming_the_file(files: list[TextFile], needs: Needs) -> Iterator[None]:
+    """Reword DuckDB's parsing errors, which name the temporary copy and DuckDB's own options."""
+    try:
+        yield
+    except duckdb.InvalidInputException as error:
+        message = str(error)
+        file = next((file for file in files if str(file.copy) in message), None)
+        if file is None:
+            raise
+        lines = message.replace(str(file.copy), file.path).partition("Possible")[0].strip()
+        kept = dict.fromkeys([*lines.splitlines()[:2], lines.splitlines()[-1]])
+        cause, advice = " ".join(line[:300] for line in kept).rstrip(". "), "Correct that line"
+        if "CSV" in message:
+            advice += "; a cell that holds the delimiter or a quote must be in quotes"
+        if "quote" in cause:
+            advice += (
+                f". If quotes are ordinary text in this file, give {needs.option('quote', '')}"
+            )
+        raise SourceError(f"Cannot read {file.path}: {cause}. {advice}.") from error

@@ -1,0 +1,121 @@
+-- From CSV, JSON lines and SPMF files to rows of text. Each scan reads the files at `paths`, and
+-- gives each row the number of its file, from the list `numbers`.
+
+-- name: csv_cells
+-- Reads CSV files with nothing left to guess. DuckDB pads short rows only if one thread reads a file.
+SELECT *, {numbers}[file_index::BIGINT + 1] AS incdb_file_number
+FROM read_csv(
+    {paths}, columns = {{{columns}}}, delim = {delimiter}, quote = {quote}, escape = {quote},
+    comment = '', new_line = '\n', header = false, skip = {skip}, auto_detect = false,
+    hive_partitioning = false, null_padding = true, parallel = false
+)
+WHERE column0 IS DISTINCT FROM {end_marker}
+
+-- name: csv_rows
+-- Reads csv_cells; gives the cells tidied and named, without blank rows and repeats of the header.
+SELECT *
+FROM (SELECT {tidied}, incdb_file_number FROM {cells} OFFSET 0)  -- tidies each cell only once
+WHERE coalesce({columns}) IS NOT NULL AND ({differs_from_header})
+
+-- name: lines
+-- Reads text files; gives each line whole.
+SELECT line, {numbers}[file_index::BIGINT + 1] AS incdb_file_number
+FROM read_csv(
+    {paths}, columns = {{'line': 'VARCHAR'}}, delim = chr(31), quote = '', escape = '', comment = '',
+    new_line = '\n', header = false, auto_detect = false, hive_partitioning = false
+)
+
+-- name: line_widths
+-- Reads lines; gives for each file the most cells that a line can have, and whether any is quoted.
+SELECT incdb_file_number, max(len(string_split(line, {delimiter}))), bool_or(contains(line, {quote}))
+FROM {lines}
+WHERE line IS NOT NULL
+GROUP BY incdb_file_number
+
+-- name: spmf
+-- Reads the lines of one SPMF file; gives each basket's items, by their @ITEM names if they have any.
+-- Utilities follow a colon and a time follows a bar. Lines that start with @, # or % are not baskets.
+WITH baskets AS (
+    SELECT row_number() OVER () AS basket, incdb_file_number, regexp_extract(line, '^[^:|]*') AS numbers
+    FROM {lines}
+    WHERE regexp_matches(line, '^\s*[^@#%\s]')
+), items AS (
+    SELECT basket, incdb_file_number, unnest(regexp_extract_all(numbers, '\S+')) AS number FROM baskets
+), names AS (
+    SELECT split_part(line, '=', 2) AS number, trim(regexp_extract(line, '=.*?=(.*)', 1)) AS name
+    FROM {lines}
+    WHERE starts_with(line, '@ITEM=')
+)
+SELECT incdb_file_number, list(coalesce(name, number) ORDER BY number) AS incdb_cells, incdb_cells AS item
+FROM items LEFT JOIN names USING (number)
+GROUP BY basket, incdb_file_number
+
+-- name: json_records
+-- Reads JSON files; gives each record as `original`, and as `exact` with quotes around each number
+-- that is too long for a DOUBLE, to which DuckDB would round it. Other numbers are left alone, so
+-- that a number reads the same whatever else is in its record.
+SELECT
+    {numbers}[file_index::BIGINT + 1] AS incdb_file_number,
+    json AS original,
+    CASE
+        WHEN regexp_matches(json, '\d[\d.]{{16}}')
+        THEN regexp_replace(json, '"((?:[^"\\]|\\.)*)"|(-?\d[\d.]{{16}}[-+\d.eE]*)', '"\1\2"', 'g')::JSON
+        ELSE json
+    END AS exact
+FROM read_json_objects({paths}, format = {format}, hive_partitioning = false)
+
+-- name: json_keys
+-- Reads JSON objects; gives each key with the files that have it.
+SELECT key, list(DISTINCT incdb_file_number)
+FROM (SELECT incdb_file_number, unnest(json_keys({objects})) AS key FROM {rows})
+GROUP BY key
+ORDER BY key
+
+-- name: json_shapes
+-- Reads JSON records; gives the structure of one value in each file, and under NULL in all of them.
+SELECT incdb_file_number, json_group_structure({value})
+FROM {rows}
+GROUP BY ROLLUP (incdb_file_number)
+
+-- name: footers
+-- Reads rows; gives the incomplete ones whose tid says "total", or is words in a file whose other
+-- tids have digits. If a file has no complete row to compare with, the row must be mostly blank.
+WITH marked AS (
+    SELECT incdb_file AS file, {tid} AS words, {is_filled} AS is_filled, [{blanks}] AS blanks
+    FROM {rows}
+    WHERE NOT regexp_full_match({tid}, '\S*\d\S*')
+)
+SELECT file, words
+FROM marked
+WHERE NOT is_filled
+    AND (
+        regexp_matches(words, '(?i)\b(sub)?totals?\b')
+        OR file NOT IN (SELECT file FROM marked WHERE is_filled)
+        AND (
+            list_avg(blanks::INTEGER[]) >= 0.5
+            OR file IN (SELECT incdb_file FROM {rows} WHERE {is_filled})
+        )
+    )
+
+-- name: lookalikes
+-- Reads a column of items; counts the groups of items that differ only in case, letter width or a
+-- final period, and gives the first group.
+SELECT count(*), min(spellings)
+FROM (
+    SELECT list(item ORDER BY item) AS spellings
+    FROM (SELECT DISTINCT {item} AS item FROM {rows})
+    GROUP BY rtrim(lower(translate(item, {full_width}, {ascii})), '.')
+    HAVING count(*) > 1
+)
+
+-- name: rounded_ids
+-- Reads rows with a list of ids; gives each file and place in the list that has one like 2.02E+17.
+SELECT file, place, min(id)
+FROM (
+    SELECT incdb_file AS file, unnest([{cells}]) AS id, generate_subscripts([{cells}], 1) AS place
+    FROM {rows}
+    WHERE contains(concat({cells}), 'E+')
+)
+WHERE regexp_full_match(id, '\d([.,]\d+)?E\+[1-9]\d')
+GROUP BY ALL
+ORDER BY ALL
