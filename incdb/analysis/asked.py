@@ -14,8 +14,8 @@ from incdb.engine.sql import rows_of
 from incdb.mining.fresh import Segment, Summary, segments_of
 from incdb.mining.question import Question, Sequel
 from incdb.mining.survey import census
+from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
-from incdb.sources.source import Source
 from incdb.storage.baskets import is_sharded
 from incdb.storage.pairs import PairCounts
 from incdb.storage.per_segment import PerSegment

@@ -10,7 +10,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
 from incdb.mining.related import Sellers
 from incdb.sources.dataset import Dataset
-from incdb.sources.source import Source
+from incdb.sources.lines.source import Source
 from incdb.sources.types import each
 from incdb.storage.pairs import PairCounts
 from incdb.storage.session import Session

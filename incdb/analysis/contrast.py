@@ -9,7 +9,7 @@ from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, join, sql
 from incdb.errors import UsageError
 from incdb.mining.fresh import Summary
-from incdb.sources.line_conditions import LineConditions
+from incdb.sources.lines.line_conditions import LineConditions
 
 
 @dataclass(frozen=True)

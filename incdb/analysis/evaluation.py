@@ -12,8 +12,8 @@ from incdb.mining import fresh
 from incdb.mining.budget import Budget
 from incdb.mining.fresh import Summary
 from incdb.mining.question import Question
-from incdb.sources import window as windows
 from incdb.sources.dataset import Dataset
+from incdb.sources.lines import window as windows
 from incdb.sources.types import each
 from incdb.sources.warehouse import Warehouse
 from incdb.wording import counted

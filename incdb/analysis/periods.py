@@ -13,8 +13,8 @@ from incdb.engine.sql import literal, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining.fresh import Summary
 from incdb.mining.question import one_of, share, whole
-from incdb.sources import window as windows
-from incdb.sources.window import PERIODS, Instant
+from incdb.sources.lines import window as windows
+from incdb.sources.lines.window import PERIODS, Instant
 from incdb.wording import counted
 
 Times = tuple[str | date, str | date]

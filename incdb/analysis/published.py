@@ -14,8 +14,8 @@ from incdb.engine.sql import rows_of
 from incdb.errors import MissingError, SourceError, UsageError
 from incdb.mining.related import Sellers
 from incdb.paths import PathLike
-from incdb.sources import access
-from incdb.sources.objects import Objects
+from incdb.sources.files import access
+from incdb.sources.files.object_storage import Objects
 from incdb.storage import records
 from incdb.views import footer
 from incdb.views.footer import Footer

@@ -6,7 +6,7 @@ from typing import TypeGuard
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, name, sql
 from incdb.errors import UsageError
-from incdb.sources.source import Source
+from incdb.sources.lines.source import Source
 from incdb.sources.types import is_number
 
 COUNTS = "count AS n, lhs_count AS lhs_n, rhs_count AS rhs_n, round(count / support) AS baskets"

@@ -27,7 +27,7 @@ from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.errors import UsageError
 from incdb.mining.question import whole
 from incdb.paths import PathLike
-from incdb.sources.item_info import KEY
+from incdb.sources.lines.item_info import KEY
 from incdb.sources.types import parts
 from incdb.wording import counted
 

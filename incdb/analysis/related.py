@@ -7,7 +7,7 @@ from incdb.analysis.model import Model
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.mining import notes
-from incdb.sources.item_info import KEY
+from incdb.sources.lines.item_info import KEY
 
 BITS = 100
 """A score's square is counted in whole units of 2 ** -BITS."""

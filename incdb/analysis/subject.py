@@ -20,10 +20,10 @@ from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.survey import survey
 from incdb.sources.dataset import Dataset
-from incdb.sources.line_conditions import LineConditions
-from incdb.sources.source import Source
+from incdb.sources.lines.line_conditions import LineConditions
+from incdb.sources.lines.source import Source
+from incdb.sources.lines.window import Instant
 from incdb.sources.warehouse import Warehouse
-from incdb.sources.window import Instant
 from incdb.views.recent import Recent, recall
 from incdb.views.stored import StoredView
 

@@ -7,8 +7,8 @@ from incdb.analysis.subject import Sales
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, literal, rows_of, sql
 from incdb.errors import UsageError
-from incdb.sources import window as windows
-from incdb.sources.window import Instant
+from incdb.sources.lines import window as windows
+from incdb.sources.lines.window import Instant
 from incdb.views.recent import Recent
 from incdb.wording import counted
 

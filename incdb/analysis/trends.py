@@ -30,8 +30,8 @@ from incdb.mining.question import least_meant, one_of, share, whole
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
 from incdb.mining.survey import census, sizes_of
-from incdb.sources import window as windows
-from incdb.sources.window import PERIODS
+from incdb.sources.lines import window as windows
+from incdb.sources.lines.window import PERIODS
 from incdb.storage.per_segment import PerSegment, scaled
 from incdb.views.recent import Recent
 from incdb.wording import counted

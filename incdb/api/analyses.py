@@ -7,7 +7,7 @@ from incdb.analysis.periods import Comparison, Digest, Times
 from incdb.analysis.subject import Analysis
 from incdb.analysis.trends import Trends
 from incdb.api.result import Result, Tabular
-from incdb.sources.window import instant
+from incdb.sources.lines.window import instant
 
 
 class Analyses(Tabular):

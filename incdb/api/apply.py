@@ -13,7 +13,7 @@ from incdb.api.definition import OF_BASKETS, OF_QUERY, OF_VIEW, Arguments, Param
 from incdb.api.view import View
 from incdb.errors import Error, UsageError
 from incdb.paths import PathLike
-from incdb.sources.source import Source
+from incdb.sources.lines.source import Source
 from incdb.storage.baskets import store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State

@@ -29,9 +29,9 @@ from incdb.mining.question import (
 from incdb.mining.tallied import SUMS
 from incdb.mining.trimming import KINDS
 from incdb.sources.describe import Described
-from incdb.sources.source import Source
+from incdb.sources.lines.source import Source
+from incdb.sources.lines.window import PERIODS, interval
 from incdb.sources.types import one_or_more
-from incdb.sources.window import PERIODS, interval
 from incdb.storage.session import Session
 from incdb.wording import counted
 

@@ -21,8 +21,8 @@ from incdb.engine.opening import Resources
 from incdb.errors import UsageError
 from incdb.mining.question import whole
 from incdb.paths import PathLike
-from incdb.sources.access import Access
 from incdb.sources.describe import describe, describe_info, describe_source
+from incdb.sources.files.access import Access
 from incdb.storage.session import Options, Session
 from incdb.views import catalog
 

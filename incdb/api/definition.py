@@ -16,8 +16,8 @@ from typing import Any
 from incdb import cfq
 from incdb.errors import UsageError
 from incdb.sources import kinds
+from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
-from incdb.sources.source import Source
 from incdb.storage.baskets import store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from incdb.errors import UsageError
 from incdb.paths import PathLike
+from incdb.sources.lines.window import instant
 from incdb.sources.location import Move
-from incdb.sources.window import instant
 from incdb.storage.session import Session
 from incdb.views import lifecycle, relocation, status
 from incdb.views.runs import Run

@@ -21,7 +21,7 @@ from incdb.mining.fresh import Summary
 from incdb.mining.question import Question, whole
 from incdb.paths import PathLike
 from incdb.sources.dataset import Dataset
-from incdb.sources.source import Source
+from incdb.sources.lines.source import Source
 from incdb.storage.session import Session
 from incdb.views import lifecycle
 from incdb.views.catalog import Definition

@@ -8,10 +8,10 @@ from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.maintenance import planner
 from incdb.mining.question import share, whole
-from incdb.sources import access
-from incdb.sources import window as windows
+from incdb.sources.files import access
 from incdb.sources.kinds.parquet import Parquet
-from incdb.sources.source import Source
+from incdb.sources.lines import window as windows
+from incdb.sources.lines.source import Source
 from incdb.views import schedule as schedules
 from incdb.views.publish import SPREADSHEETS
 

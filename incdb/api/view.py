@@ -23,7 +23,7 @@ from incdb.mining.fresh import Summary
 from incdb.mining.question import share, whole
 from incdb.paths import PathLike
 from incdb.report import History
-from incdb.sources import window as windows
+from incdb.sources.lines import window as windows
 from incdb.sources.types import ZONED
 from incdb.storage.session import Session
 from incdb.views import catalog, lifecycle, runs

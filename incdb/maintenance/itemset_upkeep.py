@@ -20,7 +20,7 @@ from incdb.mining.notes import Note
 from incdb.mining.question import least_meant
 from incdb.mining.scope import Scope
 from incdb.mining.search import can_skip_to_closed
-from incdb.sources.window import Instant
+from incdb.sources.lines.window import Instant
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.increment import Increment
 from incdb.storage.partitions import ClosedPartitions

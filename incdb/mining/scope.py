@@ -11,7 +11,7 @@ from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.tallies import Tallies, measures_of
-from incdb.sources.item_info import KEY, attributes
+from incdb.sources.lines.item_info import KEY, attributes
 from incdb.storage.dictionary import Decoder, Dictionary
 from incdb.storage.per_segment import PerSegment
 from incdb.storage.sequels import Sequels

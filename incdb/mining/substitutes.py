@@ -13,7 +13,7 @@ from incdb.mining import answer, measures, tallied
 from incdb.mining.diagnosis import plain_causes, rounded
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
-from incdb.sources.item_info import KEY, attributes
+from incdb.sources.lines.item_info import KEY, attributes
 from incdb.storage.per_segment import PerSegment
 from incdb.wording import alternatives
 

@@ -11,9 +11,9 @@ from incdb.mining.notes import Note
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.sources.dataset import Dataset
-from incdb.sources.source import Lines
+from incdb.sources.lines.source import Lines
+from incdb.sources.lines.window import Instant, moment, span
 from incdb.sources.warehouse import Warehouse
-from incdb.sources.window import Instant, moment, span
 from incdb.storage.baskets import LeftOut
 from incdb.storage.details import Details
 from incdb.storage.dictionary import Dictionary

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.sources.item_info import ItemInfo
-from incdb.sources.source import Source
+from incdb.sources.lines.item_info import ItemInfo
+from incdb.sources.lines.source import Source
+from incdb.sources.lines.window import Instant
 from incdb.sources.warehouse import Warehouse
-from incdb.sources.window import Instant
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
-from incdb.sources import csv_options, kinds, lists
-from incdb.sources import row_filter as filters
+from incdb.sources import kinds, lists
 from incdb.sources.dataset import Dataset
-from incdb.sources.item_info import ItemInfo, attributes
 from incdb.sources.kinds.text import Workbook
-from incdb.sources.layout import ITEMS, LAYOUTS
+from incdb.sources.lines import row_filter as filters
+from incdb.sources.lines.item_info import ItemInfo, attributes
+from incdb.sources.lines.layout import ITEMS, LAYOUTS
+from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
-from incdb.sources.source import Source
+from incdb.sources.text import csv_options
 from incdb.sources.types import Types
 from incdb.sources.warehouse import Warehouse
 

@@ -7,8 +7,9 @@ from typing import Any, TypeGuard
 import pyarrow
 
 from incdb.errors import SourceError, UsageError
-from incdb.sources import frames, slots
-from incdb.sources.layout import ITEMS
+from incdb.sources import frames
+from incdb.sources.detect import slots
+from incdb.sources.lines.layout import ITEMS
 
 
 def is_one(source: object) -> TypeGuard[Sequence[Any]]:

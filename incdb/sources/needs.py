@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from incdb.sources.doubts import Doubts
+from incdb.sources.detect.ambiguity import Doubts
 
 
 def folded(column: str) -> str:

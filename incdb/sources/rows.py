@@ -8,7 +8,7 @@ from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, rows_of
 from incdb.errors import MissingError
-from incdb.sources.filesystem import Stamps
+from incdb.sources.files.filesystem import Stamps
 from incdb.sources.location import Location
 from incdb.sources.needs import folded
 from incdb.wording import alternatives

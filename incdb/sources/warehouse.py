@@ -14,7 +14,7 @@ from incdb.engine.opening import Resources, close, open_file
 from incdb.engine.settings import FRESH_FILES
 from incdb.errors import Error, SourceError, UsageError
 from incdb.sources import kinds, syntax
-from incdb.sources.access import Access
+from incdb.sources.files.access import Access
 from incdb.sources.kind import Given, Request, Spark
 from incdb.sources.kinds import table
 from incdb.sources.location import Location

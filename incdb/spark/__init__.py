@@ -4,7 +4,7 @@ Spark schedules tasks and carries their rows. Each task runs incdb's own stateme
 its own, on one shard of the baskets; counts, borders and the planner stay on the driver.
 """
 
-from incdb.sources.access import Access
+from incdb.sources.files.access import Access
 from incdb.spark.catalog import ShardCatalog
 from incdb.spark.cluster import Cluster
 from incdb.spark.shards import SparkShards

@@ -7,8 +7,8 @@ from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.shards import done
 from incdb.engine.sql import TRUE, Sql, name, rows_of
-from incdb.sources import scan
-from incdb.sources.scan import DataFile, Schema
+from incdb.sources.files import scan
+from incdb.sources.files.scan import DataFile, Schema
 from incdb.sources.types import element_of
 from incdb.spark.cluster import TaskInput
 from incdb.spark.packing import Packed

@@ -14,8 +14,8 @@ from typing import Any, Protocol
 from incdb import paths
 from incdb.engine.engine import Engine
 from incdb.errors import Error, StateError
-from incdb.sources.access import Access, checked
-from incdb.sources.objects import Objects
+from incdb.sources.files.access import Access, checked
+from incdb.sources.files.object_storage import Objects
 
 _USED = "_used"
 """An object store has no folders, so this empty object stands for one."""

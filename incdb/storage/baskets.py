@@ -12,10 +12,10 @@ from functools import partial
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql, union
 from incdb.errors import UsageError
-from incdb.sources import window as windows
-from incdb.sources.source import Source
+from incdb.sources.lines import window as windows
+from incdb.sources.lines.source import Source
+from incdb.sources.lines.window import Instant, Span
 from incdb.sources.types import Types
-from incdb.sources.window import Instant, Span
 from incdb.storage import fingerprints
 from incdb.storage.details import Details
 from incdb.storage.dictionary import Dictionary

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from incdb.engine.failures import source_error
 from incdb.engine.sql import literal
-from incdb.sources.source import Source
+from incdb.sources.lines.source import Source
 from incdb.sources.types import Types, parts
 
 _LISTS = ["line_items", "amounts"]

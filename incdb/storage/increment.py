@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
-from incdb.sources.window import END_OF_TIME
+from incdb.sources.lines.window import END_OF_TIME
 from incdb.storage.baskets import BasketStore, Snapshot
 
 NEWEST = Sql(f"coalesce(epoch_us(ts), if(ts > 'epoch', {END_OF_TIME}, NULL))")

@@ -5,7 +5,7 @@ from functools import partial
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import TRUE, Sql, Statement, rows_of
-from incdb.sources.window import Instant
+from incdb.sources.lines.window import Instant
 
 _NO_BASKETS = Statement(
     "SELECT []::INTEGER[] AS items, NULL::BIGINT AS newest, 0::BIGINT AS weight, 0 AS segment"

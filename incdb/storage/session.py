@@ -20,9 +20,9 @@ from incdb.engine.relations import taking_turns
 from incdb.engine.shards import Shards
 from incdb.errors import StateError, UsageError
 from incdb.paths import PathLike
-from incdb.sources.access import Access
+from incdb.sources.files.access import Access
 from incdb.sources.kind import Spark
-from incdb.sources.source import Source
+from incdb.sources.lines.source import Source
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.state import State
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
-from incdb.sources.window import Instant
+from incdb.sources.lines.window import Instant
 from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord
 

@@ -6,8 +6,8 @@ from incdb.errors import UsageError
 from incdb.maintenance.tracked import TrackingRecord
 from incdb.mining.notes import Note
 from incdb.mining.question import Question
-from incdb.sources.item_info import ItemInfo
-from incdb.sources.window import Instant
+from incdb.sources.lines.item_info import ItemInfo
+from incdb.sources.lines.window import Instant
 from incdb.storage.baskets import Snapshot
 from incdb.storage.records import RecordTable
 from incdb.storage.state import State

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from incdb.errors import Error, SourceError, UsageError
 from incdb.maintenance.planner import Plan
+from incdb.sources.lines.source import Source
+from incdb.sources.lines.window import instant
 from incdb.sources.location import Location
-from incdb.sources.source import Source
-from incdb.sources.window import instant
 from incdb.storage.baskets import BasketStore, StoreRecord, is_sharded, store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from incdb.errors import SourceError
 from incdb.sources import kinds
-from incdb.sources.item_info import ItemInfo
 from incdb.sources.kinds.frame import Frame
+from incdb.sources.lines.item_info import ItemInfo
+from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
-from incdb.sources.source import Source
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import StoreRecord, store_records
 from incdb.storage.session import Session

@@ -18,9 +18,9 @@ from incdb.engine.failures import translated
 from incdb.engine.sql import join, literal, name, rows_of
 from incdb.errors import StateError, UsageError
 from incdb.paths import covers, match_access
-from incdb.sources.access import Access, is_remote
+from incdb.sources.files.access import Access, is_remote
+from incdb.sources.files.object_storage import Objects
 from incdb.sources.location import Location
-from incdb.sources.objects import Objects
 from incdb.storage import records
 from incdb.storage.baskets import StoreRecord, store_records
 from incdb.storage.state import State

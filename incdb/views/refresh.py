@@ -11,7 +11,7 @@ from incdb.maintenance.upkeep import Change, History, Outcome, Upkeep
 from incdb.mining import notes
 from incdb.mining.notes import Note, Topic
 from incdb.mining.scope import Scope
-from incdb.sources.window import Instant
+from incdb.sources.lines.window import Instant
 from incdb.storage.baskets import store_records
 from incdb.storage.increment import Increment, revisited
 from incdb.storage.sequels import Sequels

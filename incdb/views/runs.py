@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from incdb.engine.sql import Statement, join, rows_of
-from incdb.sources.window import Instant
+from incdb.sources.lines.window import Instant
 from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord, view_records
 from incdb.wording import counted

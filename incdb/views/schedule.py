@@ -11,7 +11,7 @@ from cronsim import CronSim, CronSimError
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
-from incdb.sources.window import Instant, instant
+from incdb.sources.lines.window import Instant, instant
 
 SECOND = 1_000_000
 FIRST_RETRY = 60 * SECOND

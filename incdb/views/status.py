@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from incdb.sources.window import Instant
+from incdb.sources.lines.window import Instant
 from incdb.storage.state import State
 from incdb.views import catalog, runs
 from incdb.views import schedule as schedules

@@ -17,7 +17,7 @@ from incdb.mining import fresh
 from incdb.mining.budget import Budget
 from incdb.mining.scope import Scope
 from incdb.sources.dataset import Dataset
-from incdb.sources.item_info import KEY, ItemInfo
+from incdb.sources.lines.item_info import KEY, ItemInfo
 from incdb.sources.location import Location
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import BasketStore, Snapshot, is_sharded, store_records

@@ -17,15 +17,15 @@ import pyarrow
 from pyarrow import parquet
 
 from incdb.errors import SourceError, UsageError
-from incdb.sources.access import S3, Access, is_remote, library
-from incdb.sources.filesystems import filesystem_of
+from incdb.sources.files.access import S3, Access, is_remote, library
+from incdb.sources.files.lake_folders import DELTA_LOG
+from incdb.sources.files.listing import Listing
+from incdb.sources.files.object_storage import Objects
+from incdb.sources.files.schemes import filesystem_of
 from incdb.sources.kind import Given, Request
 from incdb.sources.kinds.files import PathKind
 from incdb.sources.kinds.lake import Batches, LakeRows
-from incdb.sources.lake_folders import DELTA_LOG
-from incdb.sources.listing import Listing
 from incdb.sources.location import Location
-from incdb.sources.objects import Objects
 from incdb.sources.rows import Rows
 
 _FEATURES = {

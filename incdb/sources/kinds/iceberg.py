@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 import pyarrow
 
 from incdb.errors import MissingError, SourceError, UsageError
-from incdb.sources.access import Access, library
+from incdb.sources.files.access import Access, library
 from incdb.sources.kind import Given, Kind, Request
 from incdb.sources.kinds.lake import Batches, LakeRows
 from incdb.sources.location import Location

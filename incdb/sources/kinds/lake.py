@@ -16,10 +16,10 @@ import pyarrow
 from pyarrow import parquet
 
 from incdb.engine.engine import Engine
-from incdb.sources.access import Access
-from incdb.sources.filesystem import Stamps, digest, size_of
+from incdb.sources.files.access import Access
+from incdb.sources.files.filesystem import Stamps, digest, size_of
+from incdb.sources.files.scan import DataFile, Fetch, ScanRows, Schema
 from incdb.sources.kind import Request
-from incdb.sources.scan import DataFile, Fetch, ScanRows, Schema
 
 Batches = Callable[[], Iterator[pyarrow.RecordBatch]]
 """Reads the live rows of one file. It can be sent to a Spark task."""

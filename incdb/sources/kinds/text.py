@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
-from incdb.sources.csv_options import CsvOptions
 from incdb.sources.kind import Request
 from incdb.sources.kinds.files import FileKind
 from incdb.sources.needs import Needs
 from incdb.sources.rows import Rows
 from incdb.sources.text import basket_files, csv, formulas, jsonl, xlsx
+from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.decoding import decode
 from incdb.sources.text.folder import TextRows
 from incdb.sources.text.text_file import Batch, TextFile

@@ -9,12 +9,12 @@ from pathlib import Path
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
-from incdb.sources import slots
-from incdb.sources.cells import tidy, tidy_list
-from incdb.sources.csv_options import CsvOptions
-from incdb.sources.layout import CELLS, ITEMS
+from incdb.sources.detect import slots
+from incdb.sources.lines.cells import tidy, tidy_list
+from incdb.sources.lines.layout import CELLS, ITEMS
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import csv, header
+from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.header import Row
 from incdb.sources.text.text_file import (
     FILE_NUMBER,

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from incdb.engine.sql import Sql, Statement, join, literal, name, sql
-from incdb.sources.cells import tidy
-from incdb.sources.csv_options import CsvOptions
+from incdb.sources.lines.cells import tidy
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import header
+from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.header import Row
 from incdb.sources.text.text_file import Batch, TextFile, in_scans, scan_slots
 

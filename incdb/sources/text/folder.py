@@ -20,10 +20,10 @@ import duckdb
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of
 from incdb.errors import SourceError
-from incdb.sources import row_filter
-from incdb.sources.filesystem import Stamps, digest
+from incdb.sources.files.filesystem import Stamps, digest
 from incdb.sources.kind import Request
 from incdb.sources.kinds.files import FileKind, FileRows
+from incdb.sources.lines import row_filter
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
 from incdb.sources.text import footers, ids

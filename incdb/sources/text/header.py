@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from incdb.errors import MissingError, SourceError
-from incdb.sources.csv_options import CsvOptions
-from incdb.sources.layout import CELLS
+from incdb.sources.lines.layout import CELLS
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
+from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.text_file import FILE_NUMBER
 from incdb.wording import alternatives
 

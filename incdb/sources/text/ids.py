@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, sql
-from incdb.sources.doubts import Doubts
+from incdb.sources.detect.ambiguity import Doubts
 from incdb.wording import counted
 
 _ASCII = "".join(map(chr, range(0x21, 0x7F)))

@@ -8,8 +8,8 @@ from typing import Any
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
 from incdb.errors import MissingError, SourceError
-from incdb.sources.cells import tidy, tidy_list
-from incdb.sources.layout import CELLS
+from incdb.sources.lines.cells import tidy, tidy_list
+from incdb.sources.lines.layout import CELLS
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import header
 from incdb.sources.text.readings import is_missing

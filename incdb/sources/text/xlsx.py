@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
 
 from incdb.errors import MissingError, SourceError
-from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import formulas
+from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.text_file import TextFile
 from incdb.wording import alternatives
 

@@ -11,7 +11,7 @@ from typing import IO
 
 from incdb import paths
 from incdb.errors import SourceError
-from incdb.sources.filesystem import FileSystem, Stamps, changed
+from incdb.sources.files.filesystem import FileSystem, Stamps, changed
 
 _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // (50 if os.name == "nt" else 100)

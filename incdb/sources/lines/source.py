@@ -13,11 +13,12 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError, UsageError
-from incdb.sources import amounts, checks, fill_down, layout, row_filter, shape, times
-from incdb.sources.doubts import Doubts
-from incdb.sources.item_info import ItemInfo
-from incdb.sources.level import Levels
-from incdb.sources.line_conditions import BoundConditions, LineConditions
+from incdb.sources.detect import checks
+from incdb.sources.detect.ambiguity import Doubts
+from incdb.sources.lines import amounts, fill_down, layout, row_filter, shape, times
+from incdb.sources.lines.item_info import ItemInfo
+from incdb.sources.lines.level import Levels
+from incdb.sources.lines.line_conditions import BoundConditions, LineConditions
 from incdb.sources.needs import Needs, Slots
 from incdb.sources.rows import FILE, Rows
 from incdb.sources.types import Types, each, element_of, is_nested, one_or_more, plain, wider

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from incdb.errors import SourceError
-from incdb.sources.listing import Listing
+from incdb.sources.files.listing import Listing
 
 DELTA_LOG = "_delta_log"
 

@@ -3,8 +3,8 @@
 from incdb.engine.failures import source_error
 from incdb.engine.sql import Sql, Statement, literal, rows_of
 from incdb.errors import SourceError, UsageError
-from incdb.sources import layout
-from incdb.sources.doubts import HEAD
+from incdb.sources.detect.ambiguity import HEAD
+from incdb.sources.lines import layout
 from incdb.sources.rows import Rows
 from incdb.sources.types import element_of, is_float, is_number
 

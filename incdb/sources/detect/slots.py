@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from incdb.sources.doubts import Doubts
+from incdb.sources.detect.ambiguity import Doubts
 
 Row = Sequence[str | None]
 

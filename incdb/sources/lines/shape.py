@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from incdb.engine.sql import Sql, literal
-from incdb.sources import cells, layout
+from incdb.sources.lines import cells, layout
 from incdb.sources.location import Location
 from incdb.sources.rows import Rows
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from incdb.engine.sql import Sql, Statement, join, literal, name, sql
 from incdb.errors import MissingError, SourceError
-from incdb.sources.cells import tidy_list
+from incdb.sources.lines.cells import tidy_list
 from incdb.sources.needs import folded
 from incdb.sources.rows import Rows
 from incdb.sources.types import element_of, is_nested, is_number

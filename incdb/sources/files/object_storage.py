@@ -17,8 +17,8 @@ import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.errors import StateError
-from incdb.sources.access import S3, Access
-from incdb.sources.filesystem import FileSystem, Stamps, changed, digest, size_of
+from incdb.sources.files.access import S3, Access
+from incdb.sources.files.filesystem import FileSystem, Stamps, changed, digest, size_of
 
 _REQUESTS_AT_ONCE = 16
 _TAIL = 2**18
@@ -168,7 +168,7 @@ class Objects(FileSystem):
             raise
 
     def attach(self, engine: Engine) -> None:
-        from incdb.sources.remembering import Remembering  # which needs fsspec
+        from incdb.sources.files.metadata_cache import Remembering  # which needs fsspec
 
         if not engine.connection.filesystem_is_registered(self._protocol):
             engine.connection.register_filesystem(Remembering(self._fs))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, name, rows_of
 from incdb.errors import SourceError
-from incdb.sources.item_info import KEY, ItemInfo
+from incdb.sources.lines.item_info import KEY, ItemInfo
 from incdb.sources.types import is_nested
 from incdb.sources.warehouse import Warehouse
 from incdb.wording import counted

@@ -14,9 +14,9 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 from incdb.errors import MissingError, SourceError
-from incdb.sources import access, disk
-from incdb.sources.access import Access
-from incdb.sources.filesystems import filesystem_of
+from incdb.sources.files import access, disk
+from incdb.sources.files.access import Access
+from incdb.sources.files.schemes import filesystem_of
 
 PartitionValues = dict[str, str | None]
 """The columns that Hive-style folders, such as `store=7`, give a file."""

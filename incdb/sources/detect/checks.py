@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from incdb.engine.sql import NULL, Sql, join, literal, rows_of, sql
-from incdb.sources import advice, cell_patterns, cells, fill_down, layout, row_filter, slots, times
-from incdb.sources.doubts import HEAD, Doubts
+from incdb.sources.detect import advice, cell_patterns, slots
+from incdb.sources.detect.ambiguity import HEAD, Doubts
+from incdb.sources.lines import cells, fill_down, layout, row_filter, times
+from incdb.sources.lines.shape import Shape
 from incdb.sources.needs import folded
 from incdb.sources.rows import FILE, Rows
-from incdb.sources.shape import Shape
 from incdb.sources.types import element_of, plain
 
 

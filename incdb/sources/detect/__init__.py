@@ -1,0 +1,1 @@
+"""Checks that find rows whose shape differs from the user's description."""

@@ -1,0 +1,1 @@
+"""Files on disk and in object storage: how they are reached, listed and scanned."""

@@ -1,0 +1,1 @@
+"""How a source's rows become the lines of baskets."""
