@@ -93,17 +93,17 @@ class State:
                 f"The views are stored in format {found}, by incdb {release}. This is incdb "
                 f"{version('incdb')}, which uses format {current}. Upgrade incdb."
             )
-        for step in migrations.STEPS[found - 1 :]:
+        for format, step in enumerate(migrations.STEPS[found - 1 :], found + 1):
             tables = {table: self.table(table) for table in [*self.tables(), *self._upgraded]}
             for table, select in step(self.engine, tables).items():
-                self._replace(table, select)
+                self._replace(table, select, format)
         if self._may_write:
             self._update("format = $format, release = $release", _this_release())
 
-    def _replace(self, table: str, select: Statement | None) -> None:
+    def _replace(self, table: str, select: Statement | None, format: int) -> None:
         if not self._may_write:
             if select:
-                view = name("temp", "main", f"incdb_upgraded_{len(self._upgraded)}_{table}")
+                view = name("temp", "main", f"incdb_format_{format}_{table}")
                 self.engine.run(f"CREATE OR REPLACE TEMP VIEW {view} AS {select}")
                 self._upgraded[table] = view
         elif select:

@@ -22,7 +22,9 @@ CREATE TABLE {database}.incdb_state.runs (
     history_passes INTEGER,
     seconds DOUBLE,
     reason VARCHAR,
-    error VARCHAR
+    error VARCHAR,
+    rows_added BIGINT,
+    rows_removed BIGINT
 );
 
 -- name: tables

@@ -12,7 +12,8 @@ import incdb
 from incdb.engine.sql import Sql, rows_of
 from incdb.storage import migrations
 
-FORMATS = range(1, migrations.current_format() + 1)
+FORMATS = [1, 2]
+CURRENT = migrations.current_format()
 
 
 def restore(path, number):
@@ -23,7 +24,11 @@ def restore(path, number):
 
 @pytest.fixture
 def saved(tmp_path):
-    return restore(tmp_path / "saved.duckdb", FORMATS[-1])
+    """The newest saved state, upgraded to the current format."""
+    path = restore(tmp_path / "saved.duckdb", FORMATS[-1])
+    with incdb.connect(path) as db:
+        db.views()
+    return path
 
 
 def check_views(path):
@@ -47,7 +52,7 @@ def test_each_saved_state_carries_on(number, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_tables_change_only_with_the_format(saved, con):
+def test_an_upgraded_state_has_the_tables_of_a_new_one(saved, con):
     columns = (
         "select table_schema, table_name, column_name, data_type from information_schema.columns "
         "order by all"
@@ -83,11 +88,11 @@ def test_the_missing_steps_run_once_and_in_order(saved, monkeypatch):
     with incdb.connect(saved, read_only=True) as db:
         assert len(db.view("often").runs()) == 2
     with duckdb.connect(saved) as con:
-        assert con.sql("select format from incdb_state.format").fetchall() == [(FORMATS[-1],)]
+        assert con.sql("select format from incdb_state.format").fetchall() == [(CURRENT,)]
     check_views(saved)
     with duckdb.connect(saved) as con:
         stored = con.sql("select format, release from incdb_state.format").fetchall()
-    assert stored == [(FORMATS[-1] + 2, version("incdb"))]
+    assert stored == [(CURRENT + 2, version("incdb"))]
 
 
 @pytest.mark.slow

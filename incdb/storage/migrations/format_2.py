@@ -1,27 +1,16 @@
-"""The steps that bring state written by an older incdb up to date.
-
-Any change to the state's tables, or to the records in them, appends a step here. A step only reads.
-It is given the tables by name, and gives a SELECT for each table to make or replace, in order, and
-None for each to drop. So read-only state is upgraded too, by SQL views. All steps run in one
-transaction, and tests/storage/saved_states/ holds a file of each format to try them on.
-"""
+"""From format 1 (incdb 0.1.0) to format 2 (incdb 0.2.0)."""
 
 import json
 import secrets
-from collections.abc import Callable
-from typing import Any
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, literal, rows_of, sql
-
-Tables = dict[str, Sql]
-Changes = dict[str, Statement | None]
-Json = dict[str, Any]
+from incdb.engine.sql import literal, rows_of, sql
+from incdb.storage.migrations.upgrade import Changes, Json, Tables, as_rows, read_records
 
 
 def to_format_2(engine: Engine, tables: Tables) -> Changes:
     """Each store compares all of its lines at its next refresh, which mends any that drifted."""
-    stores, views = _records(engine, tables["copies"]), _records(engine, tables["views"])
+    stores, views = read_records(engine, tables["copies"]), read_records(engine, tables["views"])
     changes: Changes = {}
     for store in stores:
         changes |= _store(store, tables)
@@ -38,15 +27,7 @@ def to_format_2(engine: Engine, tables: Tables) -> Changes:
         ]
         unlisted = f"NOT list_contains({literal([*segmented, *dropped])}::VARCHAR[], name)"
         changes["shards"] = rows_of(tables["shards"], unlisted, renamed)
-    return changes | {"stores": _as_rows(stores), "views": _as_rows(views), "copies": None}
-
-
-STEPS: list[Callable[[Engine, Tables], Changes]] = [to_format_2]
-"""The first takes format 1 to format 2, and so on."""
-
-
-def current_format() -> int:
-    return 1 + len(STEPS)
+    return changes | {"stores": as_rows(stores), "views": as_rows(views), "copies": None}
 
 
 def _store(store: Json, tables: Tables) -> Changes:
@@ -123,15 +104,3 @@ def _view(engine: Engine, view: Json, store: Json, tables: Tables) -> Changes:
         ),
     }
     return changes
-
-
-def _records(engine: Engine, table: Sql) -> list[Json]:
-    return [json.loads(text) for (text,) in engine.run(rows_of(table, columns="record"))]
-
-
-def _as_rows(records: list[Json]) -> Statement:
-    ids = join(str(record["id"]) for record in records)
-    texts = literal([json.dumps(record) for record in records])
-    return Statement(
-        f"SELECT unnest([{ids}]::BIGINT[]) AS id, unnest({texts}::VARCHAR[]) AS record"
-    )
