@@ -11,13 +11,13 @@ from sqlglot import exp
 
 from incdb import cfq
 from incdb.engine.sql import rows_of
-from incdb.mining.fresh import Segment, Summary, segments_of
 from incdb.mining.question import Question, Sequel
-from incdb.mining.survey import census
+from incdb.queries.fresh import Segment, Summary, segments_of
+from incdb.queries.related.tables import PairCounts
+from incdb.queries.survey import census
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
 from incdb.storage.baskets import is_sharded
-from incdb.storage.pairs import PairCounts
 from incdb.storage.per_segment import PerSegment
 from incdb.views.stored import StoredView
 from incdb.wording import counted

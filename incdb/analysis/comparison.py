@@ -9,12 +9,15 @@ from dataclasses import dataclass
 from incdb.analysis.parts import Part, count_in_each
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql
-from incdb.mining import answer, fresh, measures, tallied
+from incdb.mining import answer
 from incdb.mining.frequent import Frequent
-from incdb.mining.fresh import Summary
 from incdb.mining.kernel import Baskets
+from incdb.mining.measures import formulas
 from incdb.mining.scope import Scope
-from incdb.mining.survey import sizes_of
+from incdb.queries import fresh
+from incdb.queries.fresh import Summary
+from incdb.queries.survey import sizes_of
+from incdb.queries.tallies import tallied
 from incdb.wording import counted
 
 
@@ -42,7 +45,7 @@ class _MinedSide:
         scope.engine.report(f"mining the baskets of {side.name}")
         baskets, sizes = Baskets.of(side.baskets), sizes_of(scope, side.baskets)
         scope = scope.over(baskets)
-        with scope.blaming_a_segment(sizes):
+        with scope.naming_smallest_segment(sizes):
             frequent = fresh.find(scope, baskets, sizes)
             keys = sql("analysis/comparison:keys", rows=answer.kept_rows(scope, frequent))
         rows = scope.engine.make("rows", keys, scope.constraint.values)
@@ -90,7 +93,7 @@ def compare_sides(
 
 def with_q_values(scope: Scope, cells: Statement) -> Table:
     """Add `p`, `log_p` and `q` to 2×2 tables (a, b, c, d): Fisher's test, and its correction."""
-    tested = measures.with_p(scope.engine.make("cells", cells), "two_sided")
+    tested = formulas.with_p(scope.engine.make("cells", cells), "two_sided")
     return scope.engine.make("tested", sql("analysis/comparison:q_values", rows=tested))
 
 

@@ -8,11 +8,11 @@ from functools import partial
 from incdb.analysis.model import Model
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
-from incdb.mining.related import Sellers
+from incdb.queries.related.ranking import Sellers
+from incdb.queries.related.tables import PairCounts
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.sources.types import each
-from incdb.storage.pairs import PairCounts
 from incdb.storage.session import Session
 from incdb.views.stored import StoredView
 

@@ -6,7 +6,7 @@ from html import escape
 from shutil import get_terminal_size
 from typing import Any
 
-from incdb.mining.measures import FORMULAS
+from incdb.mining.measures.formulas import FORMULAS
 
 ROWS = 10
 _ITEMS = 12

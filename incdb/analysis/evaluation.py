@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from incdb.analysis import recommend
 from incdb.analysis.model import Model
-from incdb.analysis.related import Suggestions, bestsellers
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql, union
 from incdb.errors import UsageError
-from incdb.mining import fresh
 from incdb.mining.budget import Budget
-from incdb.mining.fresh import Summary
 from incdb.mining.question import Question
+from incdb.queries import fresh
+from incdb.queries.fresh import Summary
+from incdb.queries.related.suggestions import Suggestions, bestsellers
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines import window as windows
 from incdb.sources.types import each
@@ -47,7 +47,7 @@ def evaluate(
         by_rules = sql("analysis/recommend:suggestions", rules=rules, baskets=keyed, n=n)
         suggested = rows_of(by_rules, columns="tid AS basket, item")
         covered = rows_of(rules, "len(lhs) = 1", "by_value, lhs[1] AS item")
-    lines = sql("analysis/related:lines", baskets=tests)
+    lines = sql("queries/suggestions:lines", baskets=tests)
     offered = bestsellers(engine, sellers, tests, n)
     popular = sql("analysis/evaluation:first_new", offered=offered, lines=lines, n=n)
     not_alone = Statement(f"{rows_of(sellers)} QUALIFY count(*) OVER (PARTITION BY by_value) > 1")

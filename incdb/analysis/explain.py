@@ -12,14 +12,15 @@ from incdb.cfq import Step
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Statement, rows_of
 from incdb.errors import BudgetError
-from incdb.mining import fresh, related
 from incdb.mining.answer import answer
 from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.mining.substitutes import Substitutes
-from incdb.mining.survey import Survey, sizes_of, survey
+from incdb.queries import fresh
+from incdb.queries.related import ranking
+from incdb.queries.substitutes.pairs import Substitutes
+from incdb.queries.survey import Survey, sizes_of, survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.wording import counted
@@ -104,8 +105,8 @@ def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
             scope = Scope(question, seen.scope.dictionary, seen.scope.info, _SAMPLE_BUDGET)
             baskets = scope.dictionary.baskets(lines, lines.size, dataset.max_size)
             if question.scoring:
-                scope = scope.asking(question, Budget())
-                related.mine(scope, baskets, sizes_of(scope, baskets))
+                scope = scope.with_question(question, Budget())
+                ranking.mine(scope, baskets, sizes_of(scope, baskets))
             elif question.substitution:
                 Substitutes(scope.over(Baskets.of(baskets)), sizes_of(scope, baskets)).rows()
             else:

@@ -6,7 +6,7 @@ from incdb.analysis.reading import COUNTS
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, rows_of
 from incdb.errors import UsageError
-from incdb.mining import measures
+from incdb.mining.measures import formulas
 
 if TYPE_CHECKING:
     import pandas
@@ -16,8 +16,8 @@ def frame(engine: Engine, rows: Sql) -> "pandas.DataFrame":
     columns = engine.columns(rows).keys()
     if columns >= {"lhs_count", "rhs_count"}:
         counts = rows_of(rows, columns=f"lhs, rhs, {COUNTS}")
-        measured = measures.add(counts, measures.MLXTEND, Sql("baskets"), tested=0)
-        shown = join(["lhs AS antecedents", "rhs AS consequents", *map(name, measures.MLXTEND)])
+        measured = formulas.add(counts, formulas.MLXTEND, Sql("baskets"), tested=0)
+        shown = join(["lhs AS antecedents", "rhs AS consequents", *map(name, formulas.MLXTEND)])
         return _with_frozensets(engine, rows_of(measured, columns=shown))
     if columns >= {"itemset", "support"}:
         return _with_frozensets(engine, rows_of(rows, columns="support, itemset AS itemsets"))

@@ -15,7 +15,7 @@ from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
-from incdb.mining.survey import survey
+from incdb.queries.survey import survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.per_segment import PerSegment

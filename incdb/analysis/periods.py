@@ -8,11 +8,11 @@ from typing import NamedTuple
 from incdb.analysis.comparison import Side, compare_sides
 from incdb.analysis.launches import launched_or_withdrawn
 from incdb.analysis.subject import Sales, Subject
+from incdb.arguments import one_of, positive_int, share
 from incdb.engine.engine import Table
 from incdb.engine.sql import literal, rows_of, sql
 from incdb.errors import UsageError
-from incdb.mining.fresh import Summary
-from incdb.mining.question import one_of, share, whole
+from incdb.queries.fresh import Summary
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS, Instant
 from incdb.wording import counted
@@ -99,7 +99,7 @@ class Digest(_TwoPeriods):
 
     def __post_init__(self) -> None:
         one_of(self.period, PERIODS, "period")
-        whole(0 if self.against is None else self.against, "against")
+        positive_int(0 if self.against is None else self.against, "against")
         share(0 if self.fdr is None else self.fdr, "fdr")
 
     @property

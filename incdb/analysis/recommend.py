@@ -7,14 +7,16 @@ from incdb import cfq
 from incdb.analysis import reading
 from incdb.analysis.context import Context, Sourced, dataset_of
 from incdb.analysis.model import NO_SEGMENT, Model
-from incdb.analysis.related import Suggestions
+from incdb.arguments import one_of
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
-from incdb.mining import measures, notes
+from incdb.mining import notes
 from incdb.mining.budget import Budget
-from incdb.mining.question import Question, Scoring, one_of
+from incdb.mining.measures import formulas
+from incdb.mining.question import Question, Scoring
 from incdb.mining.scope import Scope
+from incdb.queries.related.suggestions import Suggestions
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.dictionary import Dictionary
@@ -64,13 +66,13 @@ def recommend(model: Model, context: Context, wish: Wish) -> Found:
 def ranked_rules(model: Model, rank_by: str = "confidence") -> Table:
     """The rules with their `by_value`, and their `place`: the best and then the simplest first."""
     columns, rules = [column for column in model.columns if column not in model.by], model.rows
-    rank_by = one_of(rank_by, [c for c in columns if c in ("count", *measures.FORMULAS)], "rank_by")
-    if rank_by in measures.P_VALUES:  # the strongest rules differ only in its logarithm
+    rank_by = one_of(rank_by, [c for c in columns if c in ("count", *formulas.FORMULAS)], "rank_by")
+    if rank_by in formulas.P_VALUES:  # the strongest rules differ only in its logarithm
         counts = rows_of(rules, columns=f"*, {reading.COUNTS}")
         cells = sql("mining/fisher:cells", rules=counts, baskets=Sql("baskets"), tested=0)
         kept = join([*map(name, columns), "by_value", "p", "log_p"])
-        rules = rows_of(measures.with_p(cells, "one_sided"), columns=kept)
-    order = measures.best_first(rank_by)
+        rules = rows_of(formulas.with_p(cells, "one_sided"), columns=kept)
+    order = formulas.best_first(rank_by)
     return model.engine.make("ranked", sql("analysis/recommend:rank", rules=rules, order=order))
 
 

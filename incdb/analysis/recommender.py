@@ -17,16 +17,16 @@ from typing import Any
 import duckdb
 
 from incdb.analysis import published, reading
-from incdb.analysis.fillers import Fillers, placed
 from incdb.analysis.model import NO_SEGMENT, Model, segment_values
 from incdb.analysis.recommend import ranked_rules
-from incdb.analysis.related import BITS
+from incdb.arguments import positive_int
 from incdb.engine import transit
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 from incdb.errors import UsageError
-from incdb.mining.question import whole
 from incdb.paths import PathLike
+from incdb.queries.related.fillers import Fillers, placed
+from incdb.queries.related.suggestions import BITS
 from incdb.sources.lines.item_info import KEY
 from incdb.sources.types import parts
 from incdb.wording import counted
@@ -75,7 +75,7 @@ class Recommender:
         """Up to `n` new items for one basket, the best first. With `by`, give its `segment`."""
         if hasattr(items, "columns"):
             raise UsageError("A recommender takes one basket's items. For many, use recommend.")
-        given, n = reading.listed(items), whole(n, "n") or 5
+        given, n = reading.listed(items), positive_int(n, "n") or 5
         value = segment_values(segment, self._by) or (0,)
         number = self._segments.get(value, self._segments.get(_texts(value)))
         if number is None:

@@ -15,10 +15,10 @@ from incdb.engine.sql import Sql
 from incdb.errors import UsageError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
-from incdb.mining.fresh import Summary
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.mining.survey import survey
+from incdb.queries.fresh import Summary
+from incdb.queries.survey import survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.line_conditions import LineConditions
 from incdb.sources.lines.source import Source

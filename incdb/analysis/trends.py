@@ -20,16 +20,17 @@ from incdb.analysis.comparison import fdr_in_words, why_no_change, with_q_values
 from incdb.analysis.parts import Part, count_in_each
 from incdb.analysis.subject import Subject
 from incdb.analysis.trend_periods import Timeline
+from incdb.arguments import one_of, positive_int, share
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, join, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining import answer
-from incdb.mining.fresh import Summary, segments_of
 from incdb.mining.kernel import Baskets
-from incdb.mining.question import least_meant, one_of, share, whole
+from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
-from incdb.mining.survey import census, sizes_of
+from incdb.queries.fresh import Summary, segments_of
+from incdb.queries.survey import census, sizes_of
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS
 from incdb.storage.per_segment import PerSegment, scaled
@@ -51,7 +52,7 @@ class Trends:
     def __post_init__(self) -> None:
         if self.period is not None:
             one_of(self.period, PERIODS, "period")
-        whole(self.min_count, "min_count")
+        positive_int(self.min_count, "min_count")
         share(self.fdr, "fdr")
 
     def run(self, subject: Subject) -> tuple[Table, Summary]:
@@ -110,7 +111,7 @@ class _PeriodMiner:
     def __init__(self, scope: Scope, least: int):
         """A frequent set is in at least `least` baskets of a period, whatever its support."""
         self.scope, self.engine, self.least = scope, scope.engine, least
-        self._support = least_meant(scope.question.min_support)
+        self._support = float_lower_bound(scope.question.min_support)
         self._sets = self.engine.make("sets", sql("analysis/trends:sets_table"))
         self.periods = self.engine.make("periods", sql("analysis/trends:periods_table"))
 
@@ -130,7 +131,7 @@ class _PeriodMiner:
             part = Part(table, sizes, item_counts, sets)
         else:
             sizes = sizes_of(scope, table)
-            with scope.blaming_a_segment(sizes):
+            with scope.naming_smallest_segment(sizes):
                 frequent = search(scope, baskets, item_counts, sizes, self.threshold(sizes))
             part, sets = Part.mined(table, frequent), frequent.sets
         passing = scope.sets_passing(sets, scope.constraint.condition)

@@ -13,21 +13,13 @@ from incdb.analysis.overview import Overview, overview
 from incdb.api import settings
 from incdb.api.query import Query
 from incdb.api.result import Result
+from incdb.arguments import one_of, positive_int, ratio, share
 from incdb.errors import MissingError, UsageError
 from incdb.mining import scope
-from incdb.mining.measures import FORMULAS, chosen
-from incdb.mining.question import (
-    Question,
-    Scoring,
-    Sequel,
-    Substitution,
-    one_of,
-    ratio,
-    share,
-    whole,
-)
-from incdb.mining.tallied import SUMS
-from incdb.mining.trimming import KINDS
+from incdb.mining.measures.formulas import FORMULAS, chosen
+from incdb.mining.question import Question, Scoring, Sequel, Substitution
+from incdb.queries.rules.trimming import KINDS
+from incdb.queries.tallies.tallied import SUMS
 from incdb.sources.describe import Described
 from incdb.sources.lines.source import Source
 from incdb.sources.lines.window import PERIODS, interval
@@ -80,7 +72,7 @@ class Baskets(Sourced):
         options: dict[str, Any] = {
             "kind": one_of(kind, KINDS, "kind"),
             "rank_by": _ranking("count" if rank_by is None else rank_by, ["support"]),
-            "min_customers": whole(min_customers, "min_customers"),
+            "min_customers": positive_int(min_customers, "min_customers"),
         }
         return self._query(min_support, min_count, where, params, top, by, **options)
 
@@ -198,7 +190,7 @@ class Baskets(Sourced):
         the partner.
         """
         scoring = Scoring().given(n=n, discount=discount, shrink=shrink, damping=damping)
-        least = whole(min_count, "min_count") or 1
+        least = positive_int(min_count, "min_count") or 1
         return self._query(None, least, where, params, None, by, scoring=scoring)
 
     def _query(
@@ -219,10 +211,10 @@ class Baskets(Sourced):
             min_count = options.get("min_customers")  # each customer has a basket
         question = Question(
             share(min_support, "min_support"),
-            whole(min_count, "min_count"),
+            positive_int(min_count, "min_count"),
             where=where,
             params=cfq.dump_params(params),
-            top=whole(top, "top"),
+            top=positive_int(top, "top"),
             by=source.by,
             label=self._dataset.label,
             adjust=strata,
@@ -295,7 +287,7 @@ def _of_rules(
         "redundant": settings.flag(redundant, "redundant"),
         "per": None if per is None else one_of(per, ["lhs", "rhs"], "per"),
         "measures": chosen(measures),
-        "min_customers": whole(min_customers, "min_customers"),
+        "min_customers": positive_int(min_customers, "min_customers"),
     }
 
 

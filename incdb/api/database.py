@@ -16,10 +16,10 @@ from incdb.api.operations import Operations
 from incdb.api.query import Query
 from incdb.api.settings import flag
 from incdb.api.view import View
+from incdb.arguments import positive_int
 from incdb.engine.attaching import Init
 from incdb.engine.opening import Resources
 from incdb.errors import UsageError
-from incdb.mining.question import whole
 from incdb.paths import PathLike
 from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.sources.files.access import Access
@@ -61,7 +61,7 @@ def connect(
     stands in for the present time.
     """
     spill = None if temp_directory is None else str(paths.checked(temp_directory, "temp_directory"))
-    resources = Resources(whole(threads, "threads"), memory_limit, spill)
+    resources = Resources(positive_int(threads, "threads"), memory_limit, spill)
     if (
         isinstance(database, duckdb.DuckDBPyConnection)
         and state is None
@@ -81,7 +81,7 @@ def connect(
         if function is not None and not callable(function):
             raise UsageError(f"{argument} must be a function, not {function!r}.")
     access = Access(storage_options, spill)
-    most, on_spark = whole(budget, "budget"), _on_spark(spark, storage, resources, access)
+    most, on_spark = positive_int(budget, "budget"), _on_spark(spark, storage, resources, access)
     script = Init() if init is None else Init.read(paths.checked(init, "init"), lock_timeout)
     options = Options(
         read_only, most, lock_timeout, resources, progress, clock, on_spark, access, script
@@ -149,7 +149,7 @@ class Database(Operations):
         `customer` says whose a basket is, and `value` what a line is worth. Each adds a column to
         itemsets and rules.
         """
-        largest, warehouse = whole(max_size, "max_size"), self._session.warehouse
+        largest, warehouse = positive_int(max_size, "max_size"), self._session.warehouse
         with self._session.reading() as state:
             engine = state.engine
             lines = describe_source(

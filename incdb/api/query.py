@@ -15,11 +15,12 @@ from incdb.api.analyses import Analyses
 from incdb.api.definition import is_stored
 from incdb.api.result import Result
 from incdb.api.view import View
-from incdb.mining import fresh
+from incdb.arguments import positive_int
 from incdb.mining.budget import DEFAULT_BUDGET, Budget
-from incdb.mining.fresh import Summary
-from incdb.mining.question import Question, whole
+from incdb.mining.question import Question
 from incdb.paths import PathLike
+from incdb.queries import fresh
+from incdb.queries.fresh import Summary
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.storage.session import Session
@@ -135,7 +136,7 @@ class Query(Analyses):
 
         Gives how often it is among `n` suggestions, for this query and for the bestsellers.
         """
-        session, most = self._session, whole(n, "n") or 10
+        session, most = self._session, positive_int(n, "n") or 10
         with session.reading() as state, session.warehouse.noting() as said:
             asked = self._dataset, self._question, self._budget, since, most
             rows, summary = evaluate(state.engine, session.warehouse, *asked)

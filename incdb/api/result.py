@@ -18,13 +18,13 @@ from incdb.analysis.model import NO_SEGMENT
 from incdb.analysis.recommend import Wish, recommend
 from incdb.analysis.recommender import Recommender
 from incdb.api.inputs import refuse_input
+from incdb.arguments import positive_int
 from incdb.engine import export
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import UsageError
-from incdb.mining.fresh import Segment, Summary
-from incdb.mining.question import whole
 from incdb.paths import PathLike
+from incdb.queries.fresh import Segment, Summary
 from incdb.report import History
 from incdb.storage.session import Session
 from incdb.wording import counted
@@ -130,7 +130,7 @@ class Tabular(ABC):
         `items` is one basket's items, or many baskets: a `Baskets`, or a frame like the source.
         Rules are ranked by confidence, or `rank_by` another measure. With `by`, give the `segment`.
         """
-        wish = Wish(items, whole(n, "n") or 5, where, params, rank_by, segment)
+        wish = Wish(items, positive_int(n, "n") or 5, where, params, rank_by, segment)
         return self.result()._recommend(wish)
 
     def recommender(self) -> Recommender:

@@ -4,10 +4,10 @@ import os
 from datetime import timedelta
 
 from incdb import paths
+from incdb.arguments import positive_int, share
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.maintenance import planner
-from incdb.mining.question import share, whole
 from incdb.sources.files import access
 from incdb.sources.kinds.parquet import Parquet
 from incdb.sources.lines import window as windows
@@ -69,7 +69,7 @@ def schedule(value: object) -> str | None:
 
 def keep_changes(engine: Engine, value: object) -> int | str:
     if isinstance(value, int):
-        return whole(value, "keep_changes") or 1
+        return positive_int(value, "keep_changes") or 1
     return windows.interval(engine, value, "keep_changes")
 
 

@@ -14,14 +14,14 @@ from incdb.api import settings
 from incdb.api.analyses import Analyses
 from incdb.api.definition import as_typed
 from incdb.api.result import Result
+from incdb.arguments import positive_int, share
 from incdb.engine.sql import Statement
 from incdb.errors import BudgetError, UsageError, VerificationError
 from incdb.maintenance import planner
 from incdb.maintenance.planner import Explanation
 from incdb.mining import notes
-from incdb.mining.fresh import Summary
-from incdb.mining.question import share, whole
 from incdb.paths import PathLike
+from incdb.queries.fresh import Summary
 from incdb.report import History
 from incdb.sources.lines import window as windows
 from incdb.sources.types import ZONED
@@ -101,7 +101,10 @@ class View(Analyses):
             question, new = view.definition.question, dict[str, Any]()
             asked = dict[str, Any]()
             if min_support is not None or min_count is not None:
-                support, count = share(min_support, "min_support"), whole(min_count, "min_count")
+                support, count = (
+                    share(min_support, "min_support"),
+                    positive_int(min_count, "min_count"),
+                )
                 asked |= {"min_support": support, "min_count": count}
             scores = {"n": n, "discount": discount, "shrink": shrink, "damping": damping}
             if question.scoring:

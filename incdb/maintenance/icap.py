@@ -22,8 +22,8 @@ from fractions import Fraction
 from functools import cache
 
 from incdb.engine.sql import Sql, rows_of
+from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
-from incdb.maintenance.upkeep import History
 from incdb.mining import sides
 from incdb.mining.candidates import Candidates
 from incdb.mining.kernel import Baskets, Kernel

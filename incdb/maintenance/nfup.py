@@ -1,4 +1,4 @@
-"""Upkeep by NFUP's partitions (Chang, Li and Lee), with no border.
+"""Maintainer by NFUP's partitions (Chang, Li and Lee), with no border.
 
 NFUP's own algorithm, its Figure 3, asks which sets are frequent *since* some partition, and so
 never reads the original database again. That is what `trends` answers, in `analysis/trends.py`. A
@@ -15,8 +15,8 @@ lemma: a set that is frequent overall is frequent in some partition. The rest di
 
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import BudgetError
+from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
-from incdb.maintenance.upkeep import History
 from incdb.mining import sides
 from incdb.mining.budget import TooMuchWorkError
 from incdb.mining.kernel import Baskets

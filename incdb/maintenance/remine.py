@@ -6,8 +6,8 @@ from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, rows_of
 from incdb.errors import BudgetError
 from incdb.maintenance import icap
+from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
-from incdb.maintenance.upkeep import History
 from incdb.mining import sides, space, top
 from incdb.mining.budget import TooMuchWorkError
 from incdb.mining.kernel import Baskets
@@ -32,7 +32,7 @@ def refresh(
     history.passes, closed = 0, None
     baskets, border_limit = history.baskets(size), largest_border(size)
     counts = baskets.count_items(engine)
-    with scope.blaming_a_segment(sizes):
+    with scope.naming_smallest_segment(sizes):
         threshold = scope.question.thresholds(sizes)
         if not scope.question.has_threshold:
             threshold = top.descend(scope, baskets, counts, sizes).threshold

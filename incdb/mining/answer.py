@@ -5,9 +5,11 @@ from dataclasses import replace
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
-from incdb.mining import measures, rules, tallied, trimming
 from incdb.mining.frequent import Frequent
+from incdb.mining.measures import formulas
 from incdb.mining.scope import Scope
+from incdb.queries.rules import generation, trimming
+from incdb.queries.tallies import tallied
 from incdb.storage.dictionary import Decoder
 from incdb.storage.per_segment import PerSegment
 
@@ -56,12 +58,12 @@ def kept_sets(scope: Scope, frequent: Frequent) -> Sql:
 
 def tested_rules(scope: Scope, frequent: Frequent) -> Table:
     """The rules that reach the thresholds and pass the constraint, before any trimming."""
-    found = tallied.with_enough_customers(scope, frequent, rules.generate(scope, frequent))
+    found = tallied.with_enough_customers(scope, frequent, generation.generate(scope, frequent))
     return scope.engine.held("rules", tallied.adjusted(scope, frequent, found))
 
 
 def kept_rules(scope: Scope, frequent: Frequent) -> Sql:
-    """Rules as `rules.generate` gives them, with the measures asked for."""
+    """Rules as `generation.generate` gives them, with the measures asked for."""
     question, sizes = scope.question, frequent.sizes
     tested = tested_rules(scope, frequent)
     kept: Sql = tested
@@ -71,7 +73,7 @@ def kept_rules(scope: Scope, frequent: Frequent) -> Sql:
         kept = trimming.without_redundant(scope, frequent, kept)
     if needed := {*question.measures, question.rank_by} - {"count", *tallied.SUMS}:
         each = Statement(f"SELECT segment, count(*) AS n FROM {tested} GROUP BY segment")
-        kept = measures.add(
+        kept = formulas.add(
             kept,
             sorted(needed),
             sizes.of(),

@@ -1,13 +1,11 @@
 """What a user asks for, checked and exact."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from fractions import Fraction
-from math import ceil, isfinite, nextafter
-from numbers import Integral, Real
+from math import ceil, nextafter
 from typing import Any
 
+from incdb.arguments import positive_int, ratio
 from incdb.errors import UsageError
 from incdb.sources.types import each, parts
 from incdb.storage.per_segment import PerSegment
@@ -34,7 +32,9 @@ class Scoring:
     def given(self, **arguments: object) -> "Scoring":
         """The same with those of a user's arguments that are not None."""
         checked: dict[str, Any] = {
-            name: whole(value, name) if name == "n" else float(Fraction(ratio(value, name) or 0))
+            name: positive_int(value, name)
+            if name == "n"
+            else float(Fraction(ratio(value, name) or 0))
             for name, value in arguments.items()
             if value is not None
         }
@@ -201,13 +201,13 @@ class Question:
 
     def threshold(self, baskets: int) -> int:
         """The least count that is frequent among this many baskets."""
-        return max(self.min_count or 1, ceil(least_meant(self.min_support) * baskets))
+        return max(self.min_count or 1, ceil(float_lower_bound(self.min_support) * baskets))
 
     def thresholds(self, baskets: PerSegment) -> PerSegment:
-        return baskets.scaled(least_meant(self.min_support), self.min_count or 1)
+        return baskets.scaled(float_lower_bound(self.min_support), self.min_count or 1)
 
 
-def least_meant(threshold: str | None) -> Fraction:
+def float_lower_bound(threshold: str | None) -> Fraction:
     """The least number that passes a threshold. It is 0 where there is none.
 
     A float stands for every number that rounds to it. So 1/11 passes `1 / 11`, which is a little
@@ -217,45 +217,3 @@ def least_meant(threshold: str | None) -> Fraction:
     if not 0 < exact < 2**53 or Fraction(repr(near := float(exact))) != exact:
         return exact
     return (Fraction(near) + Fraction(nextafter(near, 0))) / 2
-
-
-def share(value: object, argument: str, *, zero: bool = False) -> str | None:
-    """A number up to 1 as the fraction that was typed: 0.28 is 7/25, unlike its float."""
-    if value is None:
-        return None
-    exact = _as_typed(value)
-    if exact is not None and (0 < exact <= 1 or (zero and exact == 0)):
-        return str(exact)
-    span = "from 0 to 1" if zero else "above 0 and at most 1"
-    hint = " For a number of baskets, use min_count." if argument == "min_support" else ""
-    raise UsageError(f"{argument} must be a number {span} (0.05 means 5%), not {value!r}.{hint}")
-
-
-def ratio(value: object, argument: str) -> str | None:
-    """A number that is not negative, as the fraction that was typed."""
-    if value is None:
-        return None
-    exact = _as_typed(value)
-    if exact is None or exact < 0:
-        raise UsageError(f"{argument} must be a number, 0 or more, not {value!r}.")
-    return str(exact)
-
-
-def one_of(value: object, choices: Sequence[str], argument: str) -> str:
-    if isinstance(value, str) and value in choices:
-        return value
-    raise UsageError(f"{argument} must be one of {', '.join(map(repr, choices))}; not {value!r}.")
-
-
-def whole(value: object, argument: str) -> int | None:
-    if value is None:
-        return None
-    if isinstance(value, Integral) and not isinstance(value, bool) and 1 <= int(value) < 2**62:
-        return int(value)
-    raise UsageError(f"{argument} must be a whole number, 1 or more, not {value!r}.")
-
-
-def _as_typed(value: object) -> Fraction | None:
-    if isinstance(value, Real | Decimal) and not isinstance(value, bool) and isfinite(value):
-        return Fraction(str(value))
-    return None

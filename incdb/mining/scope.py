@@ -9,12 +9,12 @@ from incdb.engine.sql import NULL, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import BudgetError, SourceError
 from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
+from incdb.mining.measures.tallies import Tallies, measures_of
 from incdb.mining.question import Question
-from incdb.mining.tallies import Tallies, measures_of
+from incdb.queries.next_rules.next_baskets import NextBaskets
 from incdb.sources.lines.item_info import KEY, attributes
 from incdb.storage.dictionary import Decoder, Dictionary
 from incdb.storage.per_segment import PerSegment
-from incdb.storage.sequels import Sequels
 from incdb.wording import alternatives
 
 
@@ -44,8 +44,8 @@ class Scope:
         self, question: Question, dictionary: Dictionary, info: Sql | None, budget: Budget
     ):
         engine = dictionary.engine
-        if question.sequel and not isinstance(dictionary, Sequels):
-            dictionary = Sequels.of(dictionary, question.sequel.within)
+        if question.sequel and not isinstance(dictionary, NextBaskets):
+            dictionary = NextBaskets.of(dictionary, question.sequel.within)
         self.measures = measures_of(question, dictionary.details)
         self.engine, self.question, self.budget = engine, question, budget
         self.dictionary, self.info = dictionary, info
@@ -70,7 +70,7 @@ class Scope:
         other.tallies = Tallies(self.engine, self.measures, lambda: baskets)
         return other
 
-    def asking(self, question: Question, budget: Budget) -> "Scope":
+    def with_question(self, question: Question, budget: Budget) -> "Scope":
         """The same for a question that has the same constraint."""
         other = copy(self)
         other.question, other.budget = question, budget
@@ -90,7 +90,7 @@ class Scope:
         return rows_of(Sql(f"({items}) LEFT JOIN ({labels}) USING (item)"))
 
     @contextmanager
-    def blaming_a_segment(self, sizes: PerSegment) -> Iterator[None]:
+    def naming_smallest_segment(self, sizes: PerSegment) -> Iterator[None]:
         """A share of a handful of baskets is a count of 1, at which everything is frequent."""
         try:
             yield

@@ -64,7 +64,7 @@ def search_closed(
     scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
 ) -> Frequent:
     """Find only the closed or the maximal sets. The budget counts those."""
-    roomy = scope.asking(scope.question, Budget(_NODES_PER_RESULT * scope.budget.results))
+    roomy = scope.with_question(scope.question, Budget(_NODES_PER_RESULT * scope.budget.results))
     try:
         itemsets, perfect = _search(roomy, baskets, counts, threshold, scope.question.kind)
     except BudgetError:

@@ -43,7 +43,7 @@ def descend(scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment) -> F
         either = Sql(f"({tried}) AS tried LEFT JOIN ({settled}) AS settled USING (segment)")
         threshold = PerSegment.read(engine, either, "coalesce(settled.n, tried.n)")
         most = scope.budget.results if step == 1 else _FIRST_TRY + _GROWTH * found
-        trial = scope.asking(scope.question, Budget(min(most, scope.budget.results)))
+        trial = scope.with_question(scope.question, Budget(min(most, scope.budget.results)))
         try:
             frequent = search(trial, baskets, counts, sizes, threshold)
             cuts = cut(trial, frequent)

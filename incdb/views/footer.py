@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from incdb.engine.sql import Sql, join, rows_of
-from incdb.mining.related import Sellers
+from incdb.queries.related.ranking import Sellers
+from incdb.queries.related.tables import PairCounts
 from incdb.sources.types import each
 from incdb.storage.baskets import BasketStore, store_records
-from incdb.storage.pairs import PairCounts
 from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord
 

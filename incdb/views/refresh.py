@@ -6,15 +6,15 @@ from functools import cache, partial
 
 from incdb.engine.sql import TRUE, Sql, rows_of
 from incdb.errors import SourceError
+from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Plan
-from incdb.maintenance.upkeep import Change, History, Outcome, Upkeep
 from incdb.mining import notes
 from incdb.mining.notes import Note, Topic
 from incdb.mining.scope import Scope
+from incdb.queries.next_rules.next_baskets import NextBaskets
 from incdb.sources.lines.window import Instant
 from incdb.storage.baskets import store_records
 from incdb.storage.increment import Increment, revisited
-from incdb.storage.sequels import Sequels
 from incdb.storage.sync import Trust, sync
 from incdb.views import recent
 from incdb.views.catalog import ViewRecord
@@ -25,7 +25,7 @@ class Refresh:
     """Call `read_source` (or not, to stay with the stored baskets), then `plan`, then `run`."""
 
     _scope: Scope
-    _upkeep: Upkeep
+    _upkeep: Maintainer
     _change: Change
     _is_altered: bool
 
@@ -75,7 +75,7 @@ class Refresh:
             self._requested = "remine"
         increment, earlier, is_relabelled = Increment(self.engine), None, False
         between = view.store, record.snapshot, self._snapshot, record.definition.max_size
-        sequels = scope.dictionary if isinstance(scope.dictionary, Sequels) else None
+        sequels = scope.dictionary if isinstance(scope.dictionary, NextBaskets) else None
         of_customers = cache(partial(sequels.revisited if sequels else revisited, *between))
         if record.last_change:
             if record.snapshot.version and record.snapshot != self._snapshot:

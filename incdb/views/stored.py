@@ -8,14 +8,14 @@ from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.maintenance import icap
-from incdb.maintenance.itemset_upkeep import ItemsetUpkeep
-from incdb.maintenance.pair_upkeep import PairUpkeep
-from incdb.maintenance.tally_upkeep import SubstituteUpkeep, TallyUpkeep
+from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
+from incdb.maintenance.maintainer import Maintainer
 from incdb.maintenance.tracked import Tracked, TrackingRecord
-from incdb.maintenance.upkeep import Upkeep
-from incdb.mining import fresh
 from incdb.mining.budget import Budget
 from incdb.mining.scope import Scope
+from incdb.queries import fresh
+from incdb.queries.related.maintainer import PairMaintainer
+from incdb.queries.tallies.maintainer import SubstituteMaintainer, TallyMaintainer
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.item_info import KEY, ItemInfo
 from incdb.sources.location import Location
@@ -128,18 +128,20 @@ class StoredView:
 
     # The tracked sets
 
-    def upkeep(self, scope: Scope, snapshot: Snapshot) -> Upkeep:
+    def upkeep(self, scope: Scope, snapshot: Snapshot) -> Maintainer:
         """What will take the view to a `snapshot`. Each kind of query has its own."""
         record = self.record
         if scope.question.query == "related":
-            return PairUpkeep(scope, self.table, record.baskets if record.last_change else None)
+            return PairMaintainer(scope, self.table, record.baskets if record.last_change else None)
         if scope.question.query == "substitutes":
             baskets = record.baskets if record.last_change else None
-            return SubstituteUpkeep(scope, self.table, Fraction(record.definition.slack), baskets)
-        counts = ItemsetUpkeep(
+            return SubstituteMaintainer(
+                scope, self.table, Fraction(record.definition.slack), baskets
+            )
+        counts = ItemsetMaintainer(
             self.tracked(scope), record.definition.strategy, record.baskets, snapshot.span.cutoff
         )
-        return TallyUpkeep(counts) if scope.measures else counts
+        return TallyMaintainer(counts) if scope.measures else counts
 
     def tracked(self, scope: Scope) -> Tracked:
         record = self.record

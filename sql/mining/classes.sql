@@ -1,4 +1,4 @@
--- Which baskets hold which sets, found once for each class of like baskets. See `mining/classes.py`.
+-- Which baskets hold which sets, found once for each class of like baskets. See `mining/measures/classes.py`.
 
 -- name: masks
 -- Reads sets; gives each first item a bit for itself and for each of its partners. Where there are

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 import incdb
 from incdb.cli import app
-from incdb.mining.measures import FORMULAS
+from incdb.mining.measures.formulas import FORMULAS
 from incdb.report import columns
 from incdb.report.kinds import KINDS
 

@@ -4,7 +4,7 @@ from incdb import cfq
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
 from incdb.mining.frequent import Frequent
-from incdb.mining.question import least_meant
+from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.storage.per_segment import round_up
 
@@ -30,12 +30,12 @@ def generate(scope: Scope, frequent: Frequent) -> Table:
         if not moves:
             break
         scope.budget.admit_candidates(moves * 4, "rules")
-        grown = sql("mining/rules:grow", splits=splits, movable=movable, size=size)
+        grown = sql("queries/rules:grow", splits=splits, movable=movable, size=size)
         if bounds.prune:
             passing = scope.sets_passing(known, bounds.prune)
-            grown = sql("mining/rules:prune_side", splits=grown, known=known, passing=passing)
+            grown = sql("queries/rules:prune_side", splits=grown, known=known, passing=passing)
         if grows_rhs and size != bounds.max_size:
-            grown = sql("mining/rules:prune_confidence", splits=grown, known=known, test=confident)
+            grown = sql("queries/rules:prune_confidence", splits=grown, known=known, test=confident)
         previous, splits = splits, engine.make("splits", grown, scope.constraint.values)
         engine.drop(previous)
         if size >= bounds.min_size:
@@ -55,7 +55,7 @@ def _openness(bounds: cfq.Bounds) -> tuple[int, bool]:
 def _as_rules(splits: Table, known: Table, grows_rhs: bool, confident: Sql) -> Statement:
     grown, rest = Sql("side"), Sql("xor(key, side)")
     return sql(
-        "mining/rules:confident",
+        "queries/rules:confident",
         splits=splits,
         known=known,
         lhs=rest if grows_rhs else grown,
@@ -66,6 +66,6 @@ def _as_rules(splits: Table, known: Table, grows_rhs: bool, confident: Sql) -> S
 
 def _confident(scope: Scope, baskets: int) -> Sql:
     """A test in whole numbers. No confidence has a denominator above the number of baskets."""
-    least = round_up(least_meant(scope.question.min_confidence), max(baskets, 1))
+    least = round_up(float_lower_bound(scope.question.min_confidence), max(baskets, 1))
     number = "BIGINT" if baskets < 2**31 else "HUGEINT"
     return Sql(f"split.n::{number} * {least.denominator} >= lhs.n::{number} * {least.numerator}")

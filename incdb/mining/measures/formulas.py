@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from typing import Literal
 
+from incdb.arguments import one_of
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
-from incdb.mining.question import one_of
 
 _EXCESS = "(a * d - b * c)"
 

@@ -8,13 +8,15 @@ from fractions import Fraction
 
 from incdb.engine.sql import TRUE, rows_of
 from incdb.errors import BudgetError
-from incdb.mining import answer, tallied, trimming
+from incdb.mining import answer
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
 from incdb.mining.kernel import Baskets
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
+from incdb.queries.rules import trimming
+from incdb.queries.tallies import tallied
 from incdb.storage.per_segment import PerSegment
 from incdb.wording import counted
 
@@ -70,7 +72,7 @@ def _few_customers(scope: Scope, frequent: Frequent) -> Iterator[str]:
         min_support=None,
     )
     with suppress(BudgetError):
-        rows = answer.kept_rows(scope.asking(anyone, scope.budget), frequent)
+        rows = answer.kept_rows(scope.with_question(anyone, scope.budget), frequent)
         found = tallied.with_sums(scope, frequent, rows, "customers")
         if most := scope.engine.value(rows_of(found, columns="max(customers)")):
             yield (
@@ -89,7 +91,7 @@ def _weak_rules(scope: Scope, frequent: Frequent) -> Iterator[str]:
     for confidence in dict.fromkeys(
         [asked] * bool(question.min_lift) + [asked * 3 / 4, asked / 4, Fraction(0)]
     ):
-        relaxed = scope.asking(replace(question, min_confidence=str(confidence)), _RULES)
+        relaxed = scope.with_question(replace(question, min_confidence=str(confidence)), _RULES)
         try:
             found = answer.tested_rules(relaxed, frequent)
         except BudgetError:
@@ -141,7 +143,7 @@ def _high_threshold(scope: Scope, frequent: Frequent, baskets: int, everything: 
         )
         if not (question.is_rules or question.where) or baskets > _MOST_BASKETS_MINED_AGAIN:
             return told
-    trial, lower = scope.asking(question, _BUDGET), min(threshold, highest + 1)
+    trial, lower = scope.with_question(question, _BUDGET), min(threshold, highest + 1)
     with suppress(BudgetError):
         while lower > 1:
             lower = max(1, lower // 3)

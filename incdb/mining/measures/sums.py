@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
-from incdb.mining.classes import ANY_CUT, Classes
 from incdb.mining.kernel import Baskets, Measure
+from incdb.mining.measures.classes import ANY_CUT, Classes
 from incdb.sources.types import is_float
 
 SIZE = "len(items)"

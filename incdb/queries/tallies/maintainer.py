@@ -10,25 +10,27 @@ from fractions import Fraction
 from functools import partial
 
 from incdb.engine.sql import Sql, Statement, rows_of, union
-from incdb.maintenance.itemset_upkeep import ItemsetUpkeep
+from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
+from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
-from incdb.maintenance.upkeep import Change, History, Outcome, Upkeep
-from incdb.mining import notes, substitutes, tallied
+from incdb.mining import notes
 from incdb.mining.kernel import Baskets
+from incdb.mining.measures.tallies import Tallies
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
-from incdb.mining.substitutes import Substitutes
-from incdb.mining.tallies import Tallies
+from incdb.queries.substitutes import pairs
+from incdb.queries.substitutes.pairs import Substitutes
+from incdb.queries.tallies import tallied
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.per_segment import PerSegment
 from incdb.storage.thresholds import ThresholdTable
 
 
 @dataclass(frozen=True)
-class TallyUpkeep(Upkeep):
+class TallyMaintainer(Maintainer):
     """The upkeep of itemsets or rules, and of their tallies."""
 
-    counts: ItemsetUpkeep
+    counts: ItemsetMaintainer
 
     def plan(self, change: Change, requested: str) -> Plan:
         return self.counts.plan(change, requested)
@@ -44,7 +46,7 @@ class TallyUpkeep(Upkeep):
 
 
 @dataclass(frozen=True)
-class SubstituteUpkeep(Upkeep):
+class SubstituteMaintainer(Maintainer):
     """All items have a tally, and so do the pairs that are expected often enough, or nearly."""
 
     scope: Scope
@@ -67,7 +69,7 @@ class SubstituteUpkeep(Upkeep):
 
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
         scope, engine = self.scope, self.scope.engine
-        items = rows_of(substitutes.singles(scope), columns="key, segment, items")
+        items = rows_of(pairs.singles(scope), columns="key, segment, items")
         tallies = _follow(scope, self.table, self.slack, change, plan, history, items)
         empty = tallied.empty_sets(scope)
         sums = Sql(f"{tallies.sums('counts', union([items, empty]))} JOIN ({empty}) USING (key)")

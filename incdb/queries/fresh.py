@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, rows_of
-from incdb.mining import notes, related, top
+from incdb.mining import notes, top
 from incdb.mining.answer import answer
 from incdb.mining.budget import Budget
-from incdb.mining.diagnosis import why_empty
 from incdb.mining.frequent import Frequent
 from incdb.mining.kernel import Baskets
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
-from incdb.mining.substitutes import Substitutes
-from incdb.mining.survey import Dates, Survey, Window, sizes_of, survey
+from incdb.queries.frequent.diagnosis import why_empty
+from incdb.queries.related import ranking
+from incdb.queries.substitutes.pairs import Substitutes
+from incdb.queries.survey import Dates, Survey, Window, sizes_of, survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.types import parts
 from incdb.sources.warehouse import Warehouse
@@ -44,7 +45,7 @@ class Summary:
     segments: tuple[Segment, ...] = ()
     words: dict[str, str] = field(default_factory=dict)
     """What an analysis adds to the question, by topic, such as the periods that it compares."""
-    sellers: related.Sellers | None = None
+    sellers: ranking.Sellers | None = None
     """Of related items, in scratch tables."""
     analysis: str | None = None
     """`comparison`, `digest` or `trends`, if it is over periods. `segments` are the last's."""
@@ -85,7 +86,7 @@ def mine(
         )
 
     if question.query == "related":
-        rows, sellers, why = related.mine(scope, baskets, sizes)
+        rows, sellers, why = ranking.mine(scope, baskets, sizes)
         said += why
         return rows, replace(summary(question.thresholds(sizes)), sellers=sellers)
     if question.query == "substitutes":
@@ -93,7 +94,7 @@ def mine(
         rows = found.rows()
         said += [] if rows.size else found.why_empty()
         return rows, summary(question.thresholds(sizes))
-    with scope.blaming_a_segment(sizes):
+    with scope.naming_smallest_segment(sizes):
         frequent = find(scope, Baskets.of(baskets), sizes)
         rows = answer(scope, frequent)
 

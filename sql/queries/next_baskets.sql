@@ -1,4 +1,4 @@
--- Baskets with what their customer bought next. Items are ids of `storage/sequels.py`.
+-- Baskets with what their customer bought next. Items are ids of `queries/next_rules/next_baskets.py`.
 
 -- name: dictionary
 -- Reads a dictionary; gives each item two ids: an odd one for now, and an even one for next.

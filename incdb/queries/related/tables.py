@@ -37,7 +37,7 @@ class PairCounts:
         for table, rows, key in self._beside(change):
             slots = {"counts": table, "change": rows_of(rows, "n != 0"), "key": join(key)}
             same = join((f"old.{column} = change.{column}" for column in key), " AND ")
-            self.engine.run(sql("storage/pairs", **slots, same=same))
+            self.engine.run(sql("queries/pair_counts", **slots, same=same))
 
     def _beside(self, other: "PairCounts") -> list[tuple[Sql, Sql, list[str]]]:
         return [

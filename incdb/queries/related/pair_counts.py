@@ -8,7 +8,7 @@ from incdb.engine.sql import Statement, rows_of, sql, union
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
-from incdb.storage.pairs import PairCounts
+from incdb.queries.related.tables import PairCounts
 
 _LONGEST_BASKET = 20_000
 """One basket of this many items has 200 million pairs, and takes minutes."""
@@ -29,7 +29,7 @@ def count_all(engine: Engine, baskets: Baskets, budget: Budget) -> PairCounts:
 def count_pairs(engine: Engine, baskets: Baskets, budget: Budget) -> Table:
     """Each pair's ids, `first` and the higher `second`, and its count `n`."""
     engine.report("counting pairs")
-    each = engine.shards.gather(sql("mining/related:extent", baskets=baskets.rows))
+    each = engine.shards.gather(sql("queries/related:extent", baskets=baskets.rows))
     totals = "sum(work)::BIGINT, max(longest), max(last)"
     work, longest, last = (n or 0 for n in engine.row(rows_of(each, columns=totals)))
     _admit(longest, budget)
@@ -50,8 +50,8 @@ def _count_in_a_shard(engine: Engine, baskets: Baskets, work: int, width: int) -
 
     def counts(part: int) -> Statement:
         slots = {"width": width, "cells": cells, "parts": parts, "part": part}
-        listed = union(sql("mining/related:listed", baskets=some, **slots) for some in sliced)
-        return sql("mining/related:count", listed=listed, total=baskets.total, **slots)
+        listed = union(sql("queries/related:listed", baskets=some, **slots) for some in sliced)
+        return sql("queries/related:count", listed=listed, total=baskets.total, **slots)
 
     with engine.direct_grouping(cells + 2 if cells <= min(work, _MOST_CELLS) else 0):
         return engine.gather("pairs", map(counts, range(parts)))

@@ -3,8 +3,8 @@
 from incdb.engine.engine import Table
 from incdb.engine.sql import NULL, Sql, Statement, join, rows_of, sql, union
 from incdb.mining.frequent import Frequent
+from incdb.mining.measures.sums import SIZE, Counts
 from incdb.mining.scope import Scope
-from incdb.mining.sums import SIZE, Counts
 
 SUMS = ("customers", "value")
 """The measures that are a column of the answer, which can also be ranked by."""

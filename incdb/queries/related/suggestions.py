@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from incdb.analysis.fillers import Constraints, Fillers, placed
 from incdb.analysis.model import Model
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.mining import notes
+from incdb.queries.related.fillers import Constraints, Fillers, placed
 from incdb.sources.lines.item_info import KEY
 
 BITS = 100
@@ -22,7 +22,7 @@ class Suggestions:
         self._model, self._engine, self._sellers = model, model.engine, model.sellers
         self._baskets, self._more = baskets, more
         self._constraints = [*self._sellers.constraints, *more]
-        self._lines = self._engine.make("lines", sql("analysis/related:lines", baskets=baskets))
+        self._lines = self._engine.make("lines", sql("queries/suggestions:lines", baskets=baskets))
         self._n = min(n, 2**31)
         self.table = self._best()
         """basket, item and its `place` from 1; and but for a filler, `score` and `because`."""
@@ -39,7 +39,7 @@ class Suggestions:
             because.append(f"(SELECT text FROM {labels} WHERE known = because) AS because_label")
         columns = join([*first, *item, "score", *because, "because IS NULL AS is_filler"])
         tables = {"suggestions": self.table, "baskets": self._baskets}
-        return sql("analysis/related:rows", **tables, columns=columns)
+        return sql("queries/suggestions:rows", **tables, columns=columns)
 
     def notes(self) -> tuple[str, ...]:
         scopes = self._fillers.scopes[-len(self._more) :] if self._more else []
@@ -57,27 +57,29 @@ class Suggestions:
         )
         if self._more:
             lists = self._fillers.allowed(lists)
-        offers = sql("analysis/related:offers", lines=lines, lists=lists)
-        best = sql("analysis/related:best", offers=offers, lines=lines, n=self._n, bits=BITS)
+        offers = sql("queries/suggestions:offers", lines=lines, lists=lists)
+        best = sql("queries/suggestions:best", offers=offers, lines=lines, n=self._n, bits=BITS)
         slots = {"best": engine.make("best", best), "offers": offers}
-        return engine.make("suggestions", sql("analysis/related:explained", **slots, bits=BITS))
+        return engine.make("suggestions", sql("queries/suggestions:explained", **slots, bits=BITS))
 
     def _fill(self) -> None:
         engine, n = self._engine, self._n
         slots: dict[str, Sql | int] = {"suggestions": self.table, "n": n}
-        needy = engine.make("needy", sql("analysis/related:needy", baskets=self._baskets, **slots))
+        needy = engine.make(
+            "needy", sql("queries/suggestions:needy", baskets=self._baskets, **slots)
+        )
         if not needy.size:
             return
         if self._constraints:
-            own = sql("analysis/related:lines", baskets=needy)
+            own = sql("queries/suggestions:lines", baskets=needy)
             lines = rows_of(Sql(f"({own}\n) JOIN {self._fillers.kinds} USING (item)"))
             longest = engine.value(rows_of(needy, columns="max(len(items))")) or 0
             fillers = self._fillers.first(lines, n + longest)
-            offered = sql("analysis/related:allowed_sellers", lines=lines, fillers=fillers)
+            offered = sql("queries/suggestions:allowed_sellers", lines=lines, fillers=fillers)
         else:
             offered = bestsellers(engine, self._sellers.items, needy, n)
         fill = sql(
-            "analysis/related:fill", offered=offered, lines=self._lines, needy=needy, **slots
+            "queries/suggestions:fill", offered=offered, lines=self._lines, needy=needy, **slots
         )
         engine.insert(self.table, fill)
 
@@ -86,5 +88,5 @@ def bestsellers(engine: Engine, sellers: Sql, baskets: Sql, n: int) -> Statement
     """Each basket's first sellers (item, place), of which at least `n` are not in it."""
     places = engine.make("places", placed(sellers))
     return sql(
-        "analysis/related:bestsellers", baskets=baskets, sellers=places, n=n, most=places.size
+        "queries/suggestions:bestsellers", baskets=baskets, sellers=places, n=n, most=places.size
     )

@@ -15,17 +15,17 @@ from incdb.storage.increment import revisited
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sequels(Dictionary):
+class NextBaskets(Dictionary):
     """The dictionary of those baskets, which makes them from the `plain` one's."""
 
     plain: Dictionary
     within: str | None
 
     @staticmethod
-    def of(plain: Dictionary, within: str | None) -> "Sequels":
-        items = sql("storage/sequels:dictionary", items=plain.items, is_next=name(cfq.IS_NEXT))
+    def of(plain: Dictionary, within: str | None) -> "NextBaskets":
+        items = sql("queries/next_baskets:dictionary", items=plain.items, is_next=name(cfq.IS_NEXT))
         doubled = plain.engine.make("dictionary", items)
-        return Sequels(
+        return NextBaskets(
             plain.engine, doubled, plain.segments, plain.details, plain=plain, within=within
         )
 
@@ -44,12 +44,12 @@ class Sequels(Dictionary):
         }
         if self.within:
             ripe = ripe or self._ripe(baskets)
-            later = sql("storage/sequels:within", **slots, within=self._length, ripe=ripe)
+            later = sql("queries/next_baskets:within", **slots, within=self._length, ripe=ripe)
         else:
-            later = sql("storage/sequels:next", **slots)
-        more = Sql(sql("storage/sequels:with_values") if self.details.lists else "")
+            later = sql("queries/next_baskets:next", **slots)
+        more = Sql(sql("queries/next_baskets:with_values") if self.details.lists else "")
         return self.engine.make(
-            "sequels", sql("storage/sequels:joined", baskets=later, with_values=more)
+            "sequels", sql("queries/next_baskets:joined", baskets=later, with_values=more)
         )
 
     def revisited(

@@ -7,8 +7,8 @@ from functools import cache
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, literal, rows_of, union
 from incdb.mining.kernel import Baskets, Measure
+from incdb.mining.measures.sums import SIZE, Counts, Customers, Value
 from incdb.mining.question import Question
-from incdb.mining.sums import SIZE, Counts, Customers, Value
 from incdb.storage.details import Details
 from incdb.storage.tallies import TallyTable
 

@@ -1,4 +1,4 @@
-"""The seam between a view and what keeps its answer exact. Each kind of query has an `Upkeep`."""
+"""The interface through which a view keeps its answer exact, whatever its kind of query."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -73,7 +73,7 @@ class Outcome:
     """Gives the notes on the answer, once it is known whether the whole of it is empty."""
 
 
-class Upkeep(ABC):
+class Maintainer(ABC):
     """Made for one refresh. Its tables are named `<table>_<view's id>`, and go with the view."""
 
     @abstractmethod

@@ -9,22 +9,23 @@ from dataclasses import dataclass
 from functools import partial
 
 from incdb.engine.sql import TRUE, Sql, rows_of
+from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
-from incdb.maintenance.upkeep import Change, History, Outcome, Upkeep
-from incdb.mining import notes, related
+from incdb.mining import notes
 from incdb.mining.kernel import Baskets
 from incdb.mining.notes import Note
-from incdb.mining.pair_counts import count_all
 from incdb.mining.scope import Scope
+from incdb.queries.related.pair_counts import count_all
+from incdb.queries.related.ranking import Ranking, why_empty
+from incdb.queries.related.tables import PairCounts
 from incdb.storage.dictionary import require_few_segments
-from incdb.storage.pairs import PairCounts
 
 _PER_PAIR = {"counted": 150e-9, "merged": 400e-9, "ranked": 200e-9}
 """Seconds on two cores. Only their ratios matter."""
 
 
 @dataclass(frozen=True)
-class PairUpkeep(Upkeep):
+class PairMaintainer(Maintainer):
     """Owns the table `merits`, from which the next refresh guesses each item's floor."""
 
     scope: Scope
@@ -78,7 +79,7 @@ class PairUpkeep(Upkeep):
             Outcome, plan, size or 0, plan.figures.threshold, notes=partial(self._notes, size)
         )
         if plan.strategy == "remine" or change.is_restated or change.earlier_scope:
-            ranking = related.Ranking(scope, counts)
+            ranking = Ranking(scope, counts)
             engine.create(self.table("merits"), ranking.merits())
             return outcome(ranking.rows())
         if plan.strategy == "none":
@@ -87,7 +88,7 @@ class PairUpkeep(Upkeep):
         if scope.question.by:
             touched = rows_of(increment.totals, "added + removed > 0", "segment")
             changed = Sql(f"segment IN ({touched})")
-        ranking = related.Ranking(scope, counts, changed, self.table("merits"))
+        ranking = Ranking(scope, counts, changed, self.table("merits"))
         engine.delete(self.table("merits"), changed)
         engine.insert(self.table("merits"), ranking.merits())
         return outcome(ranking.rows(), changed)
@@ -95,5 +96,5 @@ class PairUpkeep(Upkeep):
     def _notes(self, baskets: int | None, is_empty: bool) -> list[Note]:
         said = notes.on_constraint(self.scope, self.counts.items)
         if is_empty:
-            said += related.why_empty(self.scope, baskets or 0, lambda: self.counts.pairs)
+            said += why_empty(self.scope, baskets or 0, lambda: self.counts.pairs)
         return said

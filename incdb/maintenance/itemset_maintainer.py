@@ -7,19 +7,19 @@ from functools import partial
 from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of
 from incdb.errors import BudgetError
 from incdb.maintenance import icap, nfup, planner, remine
+from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.maintenance.tracked import Tracked
-from incdb.maintenance.upkeep import Change, History, Outcome, Upkeep
 from incdb.mining import notes, space, top
 from incdb.mining.answer import answer
 from incdb.mining.budget import TooMuchWorkError
-from incdb.mining.diagnosis import why_empty
 from incdb.mining.frequent import Frequent
 from incdb.mining.kernel import Baskets
 from incdb.mining.notes import Note
-from incdb.mining.question import least_meant
+from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.mining.search import can_skip_to_closed
+from incdb.queries.frequent.diagnosis import why_empty
 from incdb.sources.lines.window import Instant
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.increment import Increment
@@ -28,7 +28,7 @@ from incdb.storage.per_segment import scaled
 from incdb.storage.thresholds import ThresholdTable
 
 
-class ItemsetUpkeep(Upkeep):
+class ItemsetMaintainer(Maintainer):
     _thresholds: ThresholdTable
 
     def __init__(self, tracked: Tracked, preferred: str, baskets: int, cutoff: Instant | None):
@@ -119,7 +119,7 @@ class ItemsetUpkeep(Upkeep):
         question = self.scope.question
         if question.has_threshold:
             return scaled(
-                "baskets", least_meant(question.min_support), question.min_count or 1, most
+                "baskets", float_lower_bound(question.min_support), question.min_count or 1, most
             )
         share = f"{float(1 - self.tracked.slack / 2)} * old_threshold / nullif(old_baskets, 0)"
         guess = f"greatest(1, floor(coalesce({share}, 1) * baskets))"
@@ -162,7 +162,7 @@ class ItemsetUpkeep(Upkeep):
         if increment.changed:
             tracked.itemsets.add_item_counts(increment.item_counts)
         try:
-            with self.scope.blaming_a_segment(thresholds.sizes):
+            with self.scope.naming_smallest_segment(thresholds.sizes):
                 self._run_strategy(plan.strategy, increment, history)
         except BudgetError as error:
             has_other_way = isinstance(error, TooMuchWorkError) or can_skip_to_closed(self.scope)

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from incdb.cfq import tree
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
-from incdb.mining import related
 from incdb.mining.budget import Budget
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
+from incdb.queries.related import ranking
 from incdb.storage.dictionary import Dictionary
 
 Constraints = Sequence[tuple[Question, Sql | None]]
@@ -29,7 +29,7 @@ class Fillers:
     def __init__(self, engine: Engine, sellers: Sql, constraints: Constraints, items: Sql):
         """`items` (item) are those that fillers may be asked for, beside the `sellers`."""
         every = union(rows_of(rows, "item IS NOT NULL", "item") for rows in (sellers, items))
-        numbered = engine.make("dictionary", sql("analysis/related:dictionary", items=every))
+        numbered = engine.make("dictionary", sql("queries/suggestions:dictionary", items=every))
         dictionary = Dictionary(engine, numbered)
         self._engine, self._items = engine, numbered
         self.scopes = [Scope(asked, dictionary, info, Budget()) for asked, info in constraints]
@@ -40,7 +40,7 @@ class Fillers:
         equal = list(self._equal_facts())
         slots = {"joins": join(joins, " "), "facts": join(facts)}
         slots["lhs"], slots["rhs"] = (join(["0", *(e[side] for e in equal)]) for side in (0, 1))
-        kinds = sql("analysis/related:kinds", items=numbered, **slots)
+        kinds = sql("queries/suggestions:kinds", items=numbered, **slots)
         self.kinds = engine.make("kinds", kinds)
         """Each `item` and its `kind`."""
         known = Sql(f"({placed(sellers)}) JOIN {self.kinds} USING (item)")
@@ -48,7 +48,7 @@ class Fillers:
 
     def allowed(self, pairs: Sql) -> Statement:
         """Those of some `pairs` (item, related, …) that satisfy the constraints."""
-        keyed = sql("analysis/related:keyed", pairs=pairs, items=self._items)
+        keyed = sql("queries/suggestions:keyed", pairs=pairs, items=self._items)
         return rows_of(self._passing(keyed)[-1], columns="* EXCLUDE (lhs_key, rhs_key)")
 
     def first(self, wanted: Sql, most: int) -> Table:
@@ -59,9 +59,9 @@ class Fillers:
         found = engine.make("fillers", rows_of(self._sellers, "false", columns))
         while short.size and start < self._sellers.size:
             slots = {"short": short, "kinds": self.kinds, "sellers": self._sellers}
-            passing = self._passing(sql("analysis/related:tried", **slots, start=start, end=end))
-            engine.insert(found, sql("analysis/related:first", allowed=passing[-1], most=most))
-            left = sql("analysis/related:still_short", short=short, found=found, most=most)
+            passing = self._passing(sql("queries/suggestions:tried", **slots, start=start, end=end))
+            engine.insert(found, sql("queries/suggestions:first", allowed=passing[-1], most=most))
+            left = sql("queries/suggestions:still_short", short=short, found=found, most=most)
             spent, short = short, engine.make("short", left)
             engine.drop(spent, *passing)
             start, end = end, min(8 * end, self._sellers.size)
@@ -72,7 +72,7 @@ class Fillers:
         """The pairs of ids that are left after each constraint."""
         tables = []
         for scope in self.scopes:
-            allowed = related.allowed(scope, pairs)
+            allowed = ranking.allowed(scope, pairs)
             tables.append(self._engine.make("allowed", allowed, scope.constraint.values))
             pairs = rows_of(tables[-1])
         return tables

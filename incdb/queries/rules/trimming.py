@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from incdb.engine.sql import Sql, Statement, rows_of, sql
-from incdb.mining import measures
 from incdb.mining.frequent import Frequent
-from incdb.mining.question import Question, least_meant
+from incdb.mining.measures import formulas
+from incdb.mining.question import Question, float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.storage.per_segment import PerSegment, round_up
 
@@ -47,8 +47,10 @@ def has_lift(question: Question, sizes: PerSegment) -> Sql:
     """
     min_lift = question.min_lift
     if question.adjust:
-        return measures.at_least("n / expected", float(Fraction(min_lift or 0)))
-    least = round_up(min(least_meant(min_lift), Fraction(sizes.high + 1)), max(1, sizes.high**2))
+        return formulas.at_least("n / expected", float(Fraction(min_lift or 0)))
+    least = round_up(
+        min(float_lower_bound(min_lift), Fraction(sizes.high + 1)), max(1, sizes.high**2)
+    )
     found = f"n::HUGEINT * {sizes.of()} * {least.denominator}"
     return Sql(f"{found} >= lhs_n::HUGEINT * rhs_n * {least.numerator}")
 
@@ -76,7 +78,7 @@ def without_redundant(scope: Scope, frequent: Frequent, rules: Sql) -> Statement
 def best(rows: Sql, question: Question) -> Statement:
     """The `top` rows, of all or for each side, with any that tie with the last."""
     groups = f"{question.per}_key" if question.per else "segment" if question.by else None
-    order = measures.best_first("n" if question.rank_by == "count" else question.rank_by)
+    order = formulas.best_first("n" if question.rank_by == "count" else question.rank_by)
     window = f"PARTITION BY {groups} ORDER BY {order}" if groups else f"ORDER BY {order}"
     return Statement(f"{rows_of(rows)} QUALIFY rank() OVER ({window}) <= {question.top}")
 

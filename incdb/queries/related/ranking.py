@@ -12,14 +12,15 @@ from functools import partial
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
-from incdb.mining import answer, diagnosis, space
+from incdb.mining import answer, space
 from incdb.mining.kernel import Baskets
 from incdb.mining.notes import Note
-from incdb.mining.pair_counts import count_pairs
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
+from incdb.queries.frequent import diagnosis
+from incdb.queries.related.pair_counts import count_pairs
+from incdb.queries.related.tables import PairCounts
 from incdb.storage.dictionary import Dictionary, lookup
-from incdb.storage.pairs import PairCounts
 from incdb.storage.per_segment import PerSegment
 
 _LONGEST_HEAP = 1_000
@@ -63,7 +64,7 @@ class Ranking:
         self._n, self._values = scope.question.scoring.n, asdict(scope.question.scoring)
         self._engine.report("ranking partners")
         items = scope.labelled(rows_of(scope.dictionary.items, segments))
-        items = sql("mining/related:items", items=items, counts=counts.items)
+        items = sql("queries/related:items", items=items, counts=counts.items)
         self._items = self._engine.make("items", items, self._values)
         self._partners = partners(scope, counts.pairs, self._items, scope.question.min_count or 1)
         self._ranked = self._rank(guesses)
@@ -73,7 +74,7 @@ class Ranking:
         scope = self._scope
         labels = ["lhs.label AS item_label", "rhs.label AS related_label"] if scope.label else []
         rows = sql(
-            "mining/related:answer",
+            "queries/related:answer",
             ranked=self._ranked,
             items=self._items,
             baskets=self._counts.sizes().of("lhs.segment"),
@@ -101,7 +102,7 @@ class Ranking:
             if (short := engine.make("short", rows_of(owners, is_short))).size:
                 engine.insert(kept, self._scored(short, "score < floor"), self._values)
         self._admit(engine.value(rows_of(lengths, columns=f"sum(least(n, {n}))")) or 0)
-        ranked = engine.make("ranked", sql("mining/related:ranked", scored=kept, n=n))
+        ranked = engine.make("ranked", sql("queries/related:ranked", scored=kept, n=n))
         self._admit(ranked.size)
         engine.drop(kept)
         return ranked
@@ -113,7 +114,7 @@ class Ranking:
             scored = self._scored(rows_of(self._items, columns="*, NULL AS floor"))
             if self._n > _LONGEST_HEAP:
                 scored = rows_of(scored, "false")
-            floors = sql("mining/related:floors", scored=scored, n=min(self._n, _LONGEST_HEAP))
+            floors = sql("queries/related:floors", scored=scored, n=min(self._n, _LONGEST_HEAP))
             floor = "floor"
         known = Sql(f"{self._items} LEFT JOIN ({rows_of(floors)}) USING (id)")
         owners = rows_of(known, columns=f"id, shrunk, {floor} AS floor")
@@ -122,7 +123,7 @@ class Ranking:
 
     def _scored(self, owners: Sql, where: str = TRUE) -> Statement:
         slots = {"partners": self._partners, "owners": owners, "items": self._items}
-        return rows_of(sql("mining/related:scored", **slots), where, "* EXCLUDE (floor)")
+        return rows_of(sql("queries/related:scored", **slots), where, "* EXCLUDE (floor)")
 
     def _admit(self, rows: int) -> None:
         self._scope.budget.admit(rows, "pairs")
@@ -133,7 +134,7 @@ def partners(scope: Scope, pairs: Sql, items: Sql, least: int) -> Sql:
 
     A row has the item's id `lhs_key`, its partner's `rhs_key`, and their count `n`.
     """
-    both = sql("mining/related:both_ways", pairs=pairs, least=least)
+    both = sql("queries/related:both_ways", pairs=pairs, least=least)
     if not scope.constraint.condition:
         return both
     both = rows_of(both, f"lhs_key IN ({rows_of(items, columns='id')})")
@@ -176,7 +177,7 @@ def _useful_pairs(scope: Scope, baskets: Baskets, counts: Table) -> Table:
         useful = engine.make("useful", rows_of(counts, f"n >= {least} AND id IN ({kept})"))
         if useful.size < counts.size:
             is_wanted = lookup(rows_of(useful, columns="id, true AS value"))
-            narrowed = sql("mining/related:narrowed", baskets=baskets.rows, is_wanted=is_wanted)
+            narrowed = sql("queries/related:narrowed", baskets=baskets.rows, is_wanted=is_wanted)
             baskets = Baskets.of(engine.shards.make("baskets", narrowed))
         for group in filter(None, (pushdown.lhs.keep, pushdown.rhs.keep, *pushdown.s.required[:2])):
             baskets = baskets.holding(engine, rows_of(scope.facts, group))

@@ -9,10 +9,12 @@ from fractions import Fraction
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError
-from incdb.mining import answer, measures, tallied
-from incdb.mining.diagnosis import plain_causes, rounded
+from incdb.mining import answer
+from incdb.mining.measures import formulas
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
+from incdb.queries.frequent.diagnosis import plain_causes, rounded
+from incdb.queries.tallies import tallied
 from incdb.sources.lines.item_info import KEY, attributes
 from incdb.storage.per_segment import PerSegment
 from incdb.wording import alternatives
@@ -33,7 +35,7 @@ class Substitutes:
         least = float(Fraction(self._wish.min_expected))
         self.near = self._expected(least * float(1 - scope.tallies.slack))
         """The pairs that are expected often enough, or nearly."""
-        likely = rows_of(self.near, measures.at_least("expected", least))
+        likely = rows_of(self.near, formulas.at_least("expected", least))
         counts = rows_of(scope.tallies.sums("pairs", likely, self.near), columns="key, n AS met")
         both = Sql(f"({likely}) LEFT JOIN ({counts}) USING (key)")
         self._counted = self.engine.make(
@@ -46,18 +48,18 @@ class Substitutes:
 
     def rows(self) -> Table:
         scope, most = self.scope, float(Fraction(self._wish.max_lift))
-        rare = rows_of(self._counted, measures.at_least(f"{most!r}::DOUBLE * expected", "n"))
+        rare = rows_of(self._counted, formulas.at_least(f"{most!r}::DOUBLE * expected", "n"))
         if scope.question.adjust:
-            tested = measures.with_poisson(rare, is_upper=False)
+            tested = formulas.with_poisson(rare, is_upper=False)
         else:  # few baskets with both items are many with only the first
             turned = rows_of(
                 sql("mining/fisher:cells", rules=rare, baskets=self._sizes.of(), tested=0),
                 columns="* REPLACE (b AS a, a AS b, d AS c, c AS d)",
             )
-            tested = measures.with_p(self.engine.make("cells", turned), "one_sided")
+            tested = formulas.with_p(self.engine.make("cells", turned), "one_sided")
         decoder = scope.decoder(self._items)
         select = sql(
-            "mining/substitutes:rows",
+            "queries/substitutes:rows",
             pairs=decoder.with_ordinals(tested),
             items=decoder.items(),
             more=join([*decoder.label_columns(itemset="ordinals"), *answer.by_column(scope)]),
@@ -112,11 +114,11 @@ class Substitutes:
             self.engine,
             {"items": self._items, "strata": self._strata},
         )
-        listed = sql("mining/substitutes:candidates", **tables, least=Sql(least * (1 - 1e-9)))
+        listed = sql("queries/substitutes:candidates", **tables, least=Sql(least * (1 - 1e-9)))
         most = scope.budget.results
         pairs = engine.make("pairs", Statement(f"{rows_of(listed)} LIMIT {most + 1}"))
         scope.budget.admit(pairs.size, "pairs of like items")
         passing = rows_of(scope.sets_passing(pairs, scope.constraint.condition))
         held = engine.make("pairs", passing, scope.constraint.values)
         expected = tallied.with_expected(scope, held, self._strata)
-        return engine.make("pairs", rows_of(expected, measures.at_least("expected", least)))
+        return engine.make("pairs", rows_of(expected, formulas.at_least("expected", least)))

@@ -1,0 +1,1 @@
+"""Measures of itemsets and rules: formulas over counts, and sums over baskets."""

@@ -1,0 +1,1 @@
+"""What itemsets, rules and next rules share: they are all made from frequent itemsets."""

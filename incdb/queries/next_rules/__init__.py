@@ -1,0 +1,1 @@
+"""Rules from a customer's basket to their later baskets."""

@@ -1,0 +1,1 @@
+"""Pairs of similar items that are rarely bought together."""
