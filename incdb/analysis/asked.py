@@ -82,13 +82,16 @@ def measured(view: StoredView, summary: Summary) -> Summary:
     if record.definition.max_size and not record.definition.question.sequel:
         baskets = rows_of(fragments, columns=f"DISTINCT {store.dictionary.basket}")
         summary = replace(summary, oversized=engine.shards.size(baskets) - record.baskets)
-    return replace(summary, dates=census(engine, fragments)[2])
+    has_dates = store.record.source.has_dates
+    return replace(summary, dates=census(engine, fragments)[2] if has_dates else None)
 
 
 def _source(source: Source) -> str:
     roles = {
         "basket": " and ".join(source.tid) or "each row",
-        "item": source.level.level if source.level else source.layout == "long" and source.item,
+        "item": source.level.level_name
+        if source.level
+        else source.layout == "long" and source.item,
         "customer": source.customer,
         "value": source.value,
     }

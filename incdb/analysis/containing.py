@@ -31,10 +31,10 @@ def containing(
 
 
 def _shown(baskets: Sql, dataset: Dataset, info: Sql | None) -> Statement:
-    time = dataset.source.time
+    time, value = dataset.source.time, "ts" if dataset.source.has_dates else "epoch_us(ts)"
     columns = [
         reading.tid_columns(dataset.source),
-        *([f"ts AS {name(time)}"] if time else []),
+        *([f"{value} AS {name(time)}"] if time else []),
         "items",
     ]
     if dataset.label:

@@ -31,8 +31,7 @@ def evaluate(
     """A basket is earlier only if all of its lines are, so none is both learned from and tested."""
     if question.query not in ("related", "rules"):
         raise UsageError("evaluate is for related items or rules, which make suggestions.")
-    if dataset.source.time is None:
-        raise UsageError("evaluate needs a time column: pass time=… to baskets().")
+    dataset.source.require_dates("evaluate")
     start, sellers, tests = _split(engine, warehouse, dataset, since)
     answer, summary = fresh.mine(
         engine, warehouse, replace(dataset, before=start), question, budget

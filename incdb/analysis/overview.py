@@ -57,8 +57,8 @@ class Overview:
     median_size: float | None
     mean_size: float | None
     max_size: int | None
-    first: datetime | None
-    last: datetime | None
+    first: datetime | int | None
+    last: datetime | int | None
     skipped_lines: int
     left_out: int
     estimates: tuple[Estimate, ...]
@@ -77,7 +77,7 @@ class Overview:
                 f"Items in a basket: {self.min_size:,} to {self.max_size:,}, "
                 f"median {self.median_size:g}, mean {self.mean_size:.1f}"
             )
-        if self.first:
+        if self.first is not None:
             yield f"Time: {self.first} to {self.last}"
         if self.left_out:
             yield f"Left out by max_size: {counted(self.left_out, 'basket')}"
@@ -104,7 +104,10 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
     least, median, mean, most = engine.row(
         sql("analysis/overview:size_figures", histogram=histogram)
     )
-    first, last = engine.row(rows_of(spans, columns="min(first), max(last)"))
+    as_given = "" if dataset.source.has_dates else "epoch_us"
+    first, last = engine.row(
+        rows_of(spans, columns=f"{as_given}(min(first)), {as_given}(max(last))")
+    )
     said = notes.texts([*seen.notes, *notes.on_huge_baskets(engine, histogram)])
     estimates = tuple(_estimates(seen.scope, sample, kept.size)) if sample.size else ()
     left_out = seen.baskets - kept.size

@@ -60,8 +60,8 @@ class Subject(ABC):
 
     def require(self, call: str, *, has_time: bool = False) -> None:
         """Fail unless the method `call` can analyse this subject."""
-        if has_time and self.source.time is None:
-            raise UsageError(f"{call} needs a time column: pass time=… to baskets().")
+        if has_time:
+            self.source.require_dates(call)
         if call not in self.question.analyses:
             wanted = "itemsets" if call == "trends" else "itemsets or rules"
             raise UsageError(f"{call} is for {wanted}, not for {self.question.query}.")

@@ -101,7 +101,9 @@ class Trends:
             raise UsageError(
                 "trends classifies every frequent itemset: leave out kind, top and min_customers."
             )
-        if subject.source.time is None and (self.since is not None or self.period is not None):
+        if subject.source.time:
+            subject.source.require_dates("trends")
+        elif self.since is not None or self.period is not None:
             raise UsageError("since and period need a time column: pass time=… to baskets().")
 
 

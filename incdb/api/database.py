@@ -122,7 +122,7 @@ class Database(Operations):
         row_filter: str | None = None,
         max_size: int | None = None,
         layout: str = "long",
-        level: str | None = None,
+        level: str | Sequence[str] | None = None,
         label: str | None = None,
         encoding: str | None = None,
         delimiter: str | None = None,
@@ -136,18 +136,21 @@ class Database(Operations):
         quote: str | None = None,
         customer: str | None = None,
         value: str | None = None,
+        anonymous: Sequence[object] | None = None,
     ) -> Baskets:
         """Describe baskets in a table, a SELECT, files, a data frame or a list of lists.
 
         `layout` is "long" (a row per item, or a column of lists), "basket" (a row's cells are its
         items), "onehot" (a column per item) or "wide" (items are `column=value`). `level` is a
-        column of `item_info` to mine in place of the items, and `label` one that names them.
+        column of `item_info`, or several, to mine in place of the items; `label` names them.
         `separator` joins several items in a cell, `header` says whether the first row names the
         columns, and `fill_down` lists columns that only a basket's first line fills in.
         `encoding`, `delimiter`, `quote`, `decimal`, `date_format` and `sheet` say how a CSV file
         or a workbook is written; `item_info_csv` is a dict of the same options for `item_info`.
         `customer` says whose a basket is, and `value` what a line is worth. Each adds a column to
-        itemsets and rules.
+        itemsets and rules. `anonymous` lists the values of `customer` that mean an unknown one.
+        `time` holds dates, whole numbers that give an order, or Unix time if `date_format` is
+        "epoch" or "epoch_ms".
         """
         largest, warehouse = positive_int(max_size, "max_size"), self._session.warehouse
         with self._session.reading() as state:
@@ -165,6 +168,7 @@ class Database(Operations):
                 header=header,
                 fill_down=fill_down,
                 customer=customer,
+                anonymous=anonymous,
                 value=value,
                 options={
                     "encoding": encoding,

@@ -16,6 +16,7 @@ from typing import Any
 from incdb import cfq
 from incdb.errors import UsageError
 from incdb.sources import kinds
+from incdb.sources.lines.missing import as_text
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
 from incdb.storage.baskets import store_records
@@ -92,6 +93,8 @@ def differences(
     """The keys in which a view is defined otherwise. A frame is like any that is read alike."""
     store = store_records(state).get(view.store)
     before, after = arguments(store.source, view.definition), arguments(source, definition)
+    for each in (before, after):  # 0 and "0" are one customer, and an empty list changes no basket
+        each["anonymous"] = set(map(as_text, each.get("anonymous", ())))
     keys = [key for key in before | after if before.get(key) != after.get(key)]
     readings = {(each.dialect, each.padding, each.time_type) for each in (store.source, source)}
     if origin.is_elsewhere(session, view, store) or ("source" not in after and len(readings) > 1):
@@ -125,6 +128,7 @@ def _in_other_forms(source: Source, definition: Definition) -> Iterator[tuple[st
     yield "time", _names(tuple(filter(None, [source.time, source.time_of_day])))
     yield "separator", False if source.dialect == "literal" else source.separator
     yield "fill_down", source.fill_down
+    yield "anonymous", source.anonymous
     yield "item_info", info and _address(info.location)
     yield "item_key", info.key if info and info.key != source.item else None
     yield "level", info and info.level

@@ -52,8 +52,7 @@ def strategy(value: str) -> str:
 def window(engine: Engine, value: object, source: Source) -> str | None:
     if value is None:
         return None
-    if source.time is None:
-        raise UsageError("A window needs a time column: pass time=… to baskets().")
+    source.require_dates("A window")
     return windows.interval(engine, value, "window")
 
 

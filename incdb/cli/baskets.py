@@ -16,7 +16,7 @@ _lines, _info, _csv = panel("Baskets"), panel("Item info"), panel("CSV and xlsx"
 _shape = panel("Shape of the rows")
 
 _CSV_OPTIONS = ("encoding", "delimiter", "quote", "decimal", "date_format", "sheet")
-_DENIED = {"tid": False, "separator": False, "header": False, "fill_down": ()}
+_DENIED = {"tid": False, "separator": False, "header": False, "fill_down": (), "anonymous": ()}
 """What the option `--no-…` gives each of these arguments."""
 
 
@@ -27,9 +27,14 @@ class BasketOptions(Group):
         list[str] | None, _lines("The item, or a list; repeat it for several columns.", "COLUMN")
     ] = None
     time: Annotated[
-        list[str] | None, _lines("A date or timestamp; repeat it for a time of day.", "COLUMN")
+        list[str] | None,
+        _lines("A date, timestamp or whole number; repeat it for a time of day.", "COLUMN"),
     ] = None
     customer: Annotated[str | None, _lines("Whose a basket is.", "COLUMN")] = None
+    anonymous: Annotated[
+        list[str] | None, _lines("A customer id that means unknown; may be repeated.", "VALUE")
+    ] = None
+    no_anonymous: Annotated[bool, _lines("Every id is one customer.", "", "--no-anonymous")] = False
     value: Annotated[str | None, _lines("What a line is worth.", "COLUMN")] = None
     layout: Annotated[str | None, _lines("long, basket, onehot or wide.", "NAME")] = None
     row_filter: Annotated[str | None, _lines("Keep only the rows that pass.", "SQL")] = None
@@ -47,14 +52,16 @@ class BasketOptions(Group):
 
     item_info: Annotated[str | None, _info("A row of attributes per item.", "SOURCE")] = None
     item_key: Annotated[str | None, _info("Its column with the item.", "COLUMN")] = None
-    level: Annotated[str | None, _info("Mine this in place of the items.", "COLUMN")] = None
+    level: Annotated[
+        list[str] | None, _info("Mine this in place of the items; may be repeated.", "COLUMN")
+    ] = None
     label: Annotated[str | None, _info("Show this beside the items.", "COLUMN")] = None
 
     encoding: Annotated[str | None, _csv("Such as windows-1252.", "NAME")] = None
     delimiter: Annotated[str | None, _csv("Between the cells.", "CHAR")] = None
     quote: Annotated[str | None, _csv("Around a cell; '' for none.", "CHAR")] = None
     decimal: Annotated[str | None, _csv("A point or a comma.", "CHAR")] = None
-    date_format: Annotated[str | None, _csv("Such as %d/%m/%Y.", "FORMAT")] = None
+    date_format: Annotated[str | None, _csv("Such as %d/%m/%Y, or epoch.", "FORMAT")] = None
     sheet: Annotated[str | None, _csv("Of a workbook that has several.", "NAME")] = None
     item_info_encoding: Annotated[str | None, _csv("For --item-info.", "NAME")] = None
     item_info_delimiter: Annotated[str | None, _csv("For --item-info.", "CHAR")] = None

@@ -19,6 +19,7 @@ CALLS = {
     "tid=False": "--no-tid",
     "separator=False": "--no-separator",
     "fill_down=[]": "--no-fill-down",
+    "anonymous=[]": "--no-anonymous",
     "Give item,": "Give --item,",
     "Give tid,": "Give --tid,",
     "item_info_csv holds them for item_info": "for --item-info, put item-info- in their names",
@@ -39,7 +40,8 @@ _SETTING = re.compile(
     r"""=('[^']*'|"")"""
 )
 _NUMBER = re.compile(r"(?<= )((?:min|max)_[a-z]+)=(?=\d)")
-_FILL_DOWN = re.compile(r"""(?<= )fill_down=\[((?:'[^']*'|"[^"]*"|, )+)\]""")
+_LIST = re.compile(r"""(?<= )(fill_down|anonymous|level|tid)=\[((?:'[^']*'|"[^"]*"|[^]'"])+)\]""")
+_ELEMENT = re.compile(r"""'[^']*'|"[^"]*"|[^, ]+""")
 _INFO_SETTING = re.compile(r"""item_info_csv=\{'(\w+)': ('[^']*'|"")\}""")
 
 
@@ -50,8 +52,8 @@ def as_options(message: str) -> str:
         text = text.replace(call, command)
     text = _COLUMNS.sub(lambda found: "give " + re.sub(r"(\w+)=…", r"--\1", found[1]), text)
     text = _INFO_SETTING.sub(lambda found: f"{_option(f'item_info_{found[1]}')} {found[2]}", text)
-    text = _FILL_DOWN.sub(
-        lambda found: re.sub(r"(^|,) ?(?=['\"].)", " --fill-down ", found[1])[1:], text
+    text = _LIST.sub(
+        lambda found: " ".join(f"{_option(found[1])} {v}" for v in _ELEMENT.findall(found[2])), text
     )
     text = _NUMBER.sub(r"\1 ", text)
     text = _SETTING.sub(lambda found: f"{_option(found[1])} {found[2]}", text)

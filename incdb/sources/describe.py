@@ -2,6 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from uuid import UUID
+
+import numpy
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
@@ -11,10 +15,11 @@ from incdb.sources.kinds.text import Workbook
 from incdb.sources.lines import row_filter as filters
 from incdb.sources.lines.item_info import ItemInfo, attributes
 from incdb.sources.lines.layout import ITEMS, LAYOUTS
+from incdb.sources.lines.missing import Placeholder
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
 from incdb.sources.text import csv_options
-from incdb.sources.types import Types
+from incdb.sources.types import Types, one_or_more
 from incdb.sources.warehouse import Warehouse
 
 
@@ -24,6 +29,8 @@ class Described:
     item_type: str
     attributes: dict[str, str]
     """The types of the item info's columns."""
+    columns: list[str]
+    """The names of the source's columns."""
 
 
 def describe(
@@ -38,14 +45,14 @@ def describe(
         _refuse_without_info(label=label)
     elif info.level:
         source = replace(source, level=info)
-    source, types = _settled(warehouse, engine, source)
+    source, types, names = _settled(warehouse, engine, source)
     dataset = Dataset(source, info, max_size)
     columns = attributes(engine, dataset.read_info(warehouse, engine, types.item))
     if info and label is not None:
         dataset = replace(
             dataset, label=info.column(warehouse, engine, _name(label, "label"), "label")
         )
-    return Described(dataset, types.item, columns)
+    return Described(dataset, types.item, columns, names)
 
 
 def describe_source(
@@ -62,6 +69,7 @@ def describe_source(
     header: object,
     fill_down: object,
     customer: object,
+    anonymous: object,
     value: object,
     options: Mapping[str, object],
 ) -> Source:
@@ -74,6 +82,8 @@ def describe_source(
     source = _with_reading(source, separator, header, fill_down)
     if customer is not None:
         source = replace(source, customer=_name(customer, "customer"))
+    if anonymous is not None:
+        source = replace(source, anonymous=_anonymous(anonymous, source))
     if value is not None:
         source = replace(source, value=_name(value, "value"))
     if row_filter is None or (isinstance(row_filter, str) and not row_filter.strip()):
@@ -98,16 +108,23 @@ def describe_info(
     info = ItemInfo(location, source.item if key is None else _name(key, "item_key"))
     if level is None:
         return info
-    return replace(info, level=info.column(warehouse, engine, _name(level, "level"), "level"))
+    columns = (info.column(warehouse, engine, each, "level") for each in _names(level, "level"))
+    return replace(info, level=one_or_more(tuple(dict.fromkeys(columns))))
 
 
-def _settled(warehouse: Warehouse, engine: Engine, source: Source) -> tuple[Source, Types]:
-    """The source with all that its rows decide. A filter that is not stable may read tables."""
+def _settled(
+    warehouse: Warehouse, engine: Engine, source: Source
+) -> tuple[Source, Types, list[str]]:
+    """The source with the settings that its rows decide, its types and the names of its columns.
+
+    A filter that is not stable may read other tables, so the source is then opened beside them.
+    """
     with source.open(warehouse, engine, settles=True) as lines:
         condition = source.row_filter if source.is_stable else None
         if not condition or filters.is_stable(condition, lines.rows.columns, engine):
             lines.check(types := lines.types())
-            return lines.source, types
+            lines.check_customers(types)
+            return lines.source, types, lines.rows.names
     return _settled(warehouse, engine, replace(source, is_stable=False))
 
 
@@ -154,12 +171,24 @@ def _with_options(location: Location, given: object, what: str) -> Location:
     options, is_text = csv_options.checked(given), kinds.of(location).is_text
     if options.sheet and location.kind != Workbook.name:
         raise UsageError(f"sheet was given for {what}, which is not an .xlsx file.")
-    if options.given() and not is_text:
+    text_only = options.given().keys() - ({"date_format"} if options.is_epoch else set())
+    if text_only and not is_text:
         raise UsageError(
             f"CSV options were given for {what}, which is not CSV. encoding, delimiter, decimal "
             "and date_format are for the source; item_info_csv holds them for item_info."
         )
     return replace(location, csv=options)
+
+
+def _anonymous(given: object, source: Source) -> tuple[Placeholder, ...]:
+    values = list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+    if values and source.customer is None:
+        raise UsageError("anonymous needs a customer column: pass customer=… to baskets().")
+    values = [v.item() if isinstance(v, numpy.generic) else v for v in values if v is not None]
+    values = [str(value) if isinstance(value, Decimal | UUID) else value for value in values]
+    if not all(isinstance(value, Placeholder) for value in values):
+        raise UsageError(f"anonymous is a list of customers such as [0, 'guest'], not {given!r}.")
+    return tuple(values)
 
 
 def _refuse_without_info(**arguments: object) -> None:

@@ -14,6 +14,7 @@ from incdb.engine.opening import Resources, close, open_file
 from incdb.engine.settings import FRESH_FILES
 from incdb.errors import Error, SourceError, UsageError
 from incdb.sources import kinds, syntax
+from incdb.sources.fields import with_fields
 from incdb.sources.files.access import Access
 from incdb.sources.kind import Given, Request, Spark
 from incdb.sources.kinds import table
@@ -148,7 +149,7 @@ class Warehouse:
                 spreads=spreads,
                 memo=memo,
             )
-            rows = kind.open(request)
+            rows = with_fields(kind.open(request), needs.named)
             if spreads and not rows.is_spread:
                 rows.notes.append(_MINED_HERE.format(location.label))
             yield rows

@@ -1,8 +1,14 @@
--- From the user's rows to lines: tid, ts, item, file and, with `by`, by_value.
+-- From the user's rows to lines: tid, ts, item and file. `more` is a list of further columns, each
+-- with a comma before it: by_value, customer, amount and the strata, where the source has them.
 
 -- name: select
+-- Reads the user's rows; gives those that pass the filter, with a column for each role.
 SELECT {tid} AS tid, {time} AS ts, {item} AS item, {file} AS file{more}
 FROM (SELECT * FROM {rows} WHERE {row_filter})
+
+-- name: number
+-- Reads rows that are baskets; gives each an id that holds for this reading only.
+SELECT * REPLACE (row_number() OVER () AS tid) FROM {rows}
 
 -- name: digest
 -- Reads rows that are baskets; gives each a digest of its content.
@@ -18,4 +24,46 @@ FROM {rows}
 
 -- name: unnest
 -- Reads rows with a list of items; gives a line per item, and one without an item for an empty list.
-SELECT * REPLACE (unnest(CASE WHEN len(item) > 0 THEN item ELSE [NULL] END) AS item{beside}) FROM {rows}
+SELECT * REPLACE (unnest(CASE WHEN len(item) > 0 THEN item ELSE [NULL] END) AS item{amounts}) FROM {rows}
+
+-- name: clean
+-- Reads lines; gives them with NULL for each missing item and, if they have amounts, those checked.
+SELECT * REPLACE ({item} AS item{amount}) FROM {lines}
+
+-- name: dominant_customer
+-- Reads lines. If a customer has at least `$baskets` baskets, `$percent` percent of all and `$times`
+-- times the median customer's, gives that customer, their baskets, all baskets and the median.
+WITH customers AS (
+    SELECT customer, count(*) AS baskets
+    FROM (SELECT any_value(customer) AS customer FROM {lines} WHERE tid IS NOT NULL GROUP BY tid)
+    GROUP BY customer
+), totals AS (
+    SELECT sum(baskets) AS total, median(baskets) FILTER (customer IS NOT NULL) AS median FROM customers
+)
+SELECT customer, baskets, total, median
+FROM customers, totals
+WHERE customer IS NOT NULL
+    AND baskets >= $baskets
+    AND 100 * baskets >= $percent * total
+    AND baskets >= $times * median
+ORDER BY baskets DESC, customer
+LIMIT 1
+
+-- name: not_a_number
+-- Reads rows; gives a value of a column as text, by preference one that is not a number.
+SELECT coalesce(min(text) FILTER (isfinite(TRY_CAST(text AS DOUBLE)) IS NOT TRUE), min(text))
+FROM (SELECT {column}::VARCHAR AS text FROM {rows})
+
+-- name: fill_from_above
+-- Reads rows in their order; gives them with the blanks of some `columns` filled from the window `above`.
+SELECT * EXCLUDE (incdb_place) REPLACE ({columns})
+FROM (SELECT *, row_number() OVER () AS incdb_place FROM {rows})
+WINDOW above AS (PARTITION BY {file} ORDER BY incdb_place)
+
+-- name: window_limits
+-- Reads each shard's latest times; gives a window's cutoff and end, in microseconds.
+SELECT epoch_us(coalesce(max(due), max(newest)) - $window::INTERVAL), epoch_us(max(due)) FROM {times}
+
+-- name: latest_times
+-- Reads lines; gives the latest time that is not ahead of the clock, and the latest of all.
+SELECT max(ts) FILTER ({is_due}) AS due, max(ts) AS newest FROM {lines} WHERE tid IS NOT NULL AND isfinite(ts)

@@ -27,9 +27,9 @@ def check_source(source: Shape, rows: Rows, doubts: Doubts) -> None:
     checks = _Checks(replace(source, **doubts.settled), rows, doubts)
     checks.run()
     if source.time and doubts.is_settling:
-        column = rows.column(source.time, "time")
-        if plain(rows.columns[column]) == "VARCHAR":
-            doubts.settled["time_type"] = times.text_type(checks.reader, checks.sample, column)
+        doubts.settled["time_type"] = times.detect_type(
+            rows, checks.reader, checks.sample, source.time
+        )
 
 
 def check_new_files(source: Shape, rows: Rows, doubts: Doubts, paths: list[str]) -> None:
@@ -119,7 +119,7 @@ class _Checks:
         if plain(element_of(kind) or kind) != "VARCHAR" or source.dialect not in (None, "literal"):
             return
         texts = cells.texts(value, kind)
-        basket = fill_down.basket(self.tid) if self.tid else "row_number() OVER ()"
+        basket = fill_down.basket(self.rows, self.tid) if self.tid else "row_number() OVER ()"
         lines = rows_of(
             self.sample, columns=f"{self.file} AS file, {basket} AS tid, {texts} AS cells"
         )

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
+from incdb.engine.sql import NULL, Sql, join, literal, name, rows_of, sql
 from incdb.errors import UsageError
+from incdb.sources.lines.missing import nullify_id
 from incdb.sources.rows import FILE, Rows
 
 _CONCLUSIVE = 20
 """If this many baskets of a file fill a column only once, that is not by chance."""
 
 
-def filled(rows: Rows, relation: Sql, tid: Sequence[str], wanted: Sequence[str]) -> Sql:
+def filled(
+    rows: Rows, relation: Sql, tid: Sequence[str], customer: str | None, wanted: Sequence[str]
+) -> Sql:
     """`relation`, with each blank in the `wanted` columns replaced by its basket's value.
 
     A blank in a column of the `tid` itself takes the value from the rows above it.
@@ -23,25 +26,34 @@ def filled(rows: Rows, relation: Sql, tid: Sequence[str], wanted: Sequence[str])
         return relation
     if rows.is_spread:
         raise UsageError("Spark's tasks cannot fill_down. Fill the blanks in a DataFrame first.")
-    ids = [rows.column(column, "tid") for column in tid]
-    columns = list(dict.fromkeys(rows.column(column, "fill_down") for column in wanted))
-    if of_tid := [column for column in columns if column in ids]:
-        above = f"{f'PARTITION BY {FILE}' if rows.files else ''} ORDER BY incdb_place"
-        last = join(
-            f"last_value({_value(rows, c)} IGNORE NULLS) OVER ({above}) AS {name(c)}"
-            for c in of_tid
+    tid = [rows.column(column, "tid") for column in tid]
+    ids = [*tid, rows.column(customer, "customer")] if customer else tid
+    values = {
+        column: nullify_id(name(column), rows.columns[column])
+        if column in ids
+        else _value(rows, column)
+        for column in (rows.column(column, "fill_down") for column in wanted)
+    }
+    if from_above := [
+        f"last_value({value} IGNORE NULLS) OVER above AS {name(column)}"
+        for column, value in values.items()
+        if column in tid
+    ]:
+        file = Sql(FILE) if rows.files else NULL
+        relation = sql(
+            "sources/lines:fill_from_above", rows=relation, columns=join(from_above), file=file
         )
-        placed = rows_of(relation, columns="*, row_number() OVER () AS incdb_place")
-        relation = rows_of(placed, columns=f"* EXCLUDE (incdb_place) REPLACE ({last})")
     shared = [
-        f"{_basket_value(rows, c, basket(ids))} AS {name(c)}" for c in columns if c not in ids
+        f"{_basket_value(column, value, basket(rows, tid))} AS {name(column)}"
+        for column, value in values.items()
+        if column not in tid
     ]
     return rows_of(relation, columns=f"* REPLACE ({join(shared)})") if shared else relation
 
 
-def basket(tid: Sequence[str]) -> Sql:
-    """SQL for a row's basket, which is NULL if any part of its tid is."""
-    known = join((f"{name(column)} IS NOT NULL" for column in tid), " AND ")
+def basket(rows: Rows, tid: Sequence[str]) -> Sql:
+    """SQL for a row's basket, which is NULL if any part of its tid is missing."""
+    known = join((f"{nullify_id(name(c), rows.columns[c])} IS NOT NULL" for c in tid), " AND ")
     return Sql(f"if({known}, ({join(map(name, tid))}), NULL)")
 
 
@@ -97,7 +109,11 @@ class BlankSearch:
         return found | {file: [tid, *used] for (file,) in without_ids}
 
     def _filled_once(self, sample: Sql, used: Sequence[str]) -> list[_Filling]:
-        """A column that few baskets fill, such as `Cancelled at`, counts if others are like it."""
+        """The columns that no basket fills on two lines, unless that may be chance.
+
+        A column that few baskets fill, such as `Cancelled at`, is included if another column of
+        its file is always filled on just the first line.
+        """
         fillings = [each for each in self._fillings(sample, used) if each.is_never_repeated]
         if not fillings:
             return []
@@ -117,14 +133,15 @@ class BlankSearch:
         if not columns:
             return []
         flags = join(f"{_value(self.rows, column)} IS NOT NULL" for column in columns)
-        slots = {"rows": sample, "file": self.file, "tid": basket(self.tid), "flags": flags}
-        found = self.reader.run(sql("sources/checks:fillings", **slots))
+        slots = {"rows": sample, "file": self.file, "flags": flags}
+        found = self.reader.run(
+            sql("sources/checks:fillings", tid=basket(self.rows, self.tid), **slots)
+        )
         return [_Filling(file, columns[place - 1], *counts) for file, place, *counts in found]
 
 
-def _basket_value(rows: Rows, column: str, tid: Sql) -> str:
+def _basket_value(column: str, value: Sql, tid: Sql) -> str:
     """SQL for a line's value or else its basket's, of which there must be only one."""
-    value = _value(rows, column)
     low, high = (f"{end}({value}) OVER (PARTITION BY {tid})" for end in ("min", "max"))
     message = literal(f"fill_down cannot fill {column!r}, which has several values in basket ")
     shared = f"if({low} != {high} AND {tid} IS NOT NULL, error({message} || {tid}), {low})"
@@ -132,7 +149,7 @@ def _basket_value(rows: Rows, column: str, tid: Sql) -> str:
 
 
 def _value(rows: Rows, column: str) -> Sql:
-    """A data frame may have empty text where a file has an empty cell."""
+    """SQL for a column with NULL for blank text, which a frame has where a file has no cell."""
     kind = rows.columns[column]
     if kind == "VARCHAR" or kind.startswith("ENUM("):
         return Sql(f"if(trim({name(column)}) = '', NULL, {name(column)})")

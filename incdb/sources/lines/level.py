@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, name, rows_of
+from incdb.engine.sql import Sql, Statement, sql
 from incdb.errors import SourceError
-from incdb.sources.lines.item_info import KEY, ItemInfo
-from incdb.sources.types import is_nested
+from incdb.sources.lines.item_info import ItemInfo
 from incdb.sources.warehouse import Warehouse
 from incdb.wording import counted
-
-_DIGEST = "bit_xor(md5_number([item::VARCHAR, level::VARCHAR]::VARCHAR))"
-"""A number that changes when any item's level does."""
 
 
 @dataclass(frozen=True)
@@ -19,41 +15,39 @@ class Levels:
     """Each item's level, as the item info has it now."""
 
     reader: Engine
-    column: str
+    name: str
+    """What messages call the level."""
     table: Sql
+    """Has the columns `item` and `level`."""
     kind: str
+    """The type of the levels."""
     digest: str
+    """Changes when any item's level does."""
 
     @staticmethod
     def read(info: ItemInfo, warehouse: Warehouse, reader: Engine, item_type: str) -> "Levels":
-        assert info.level
         if not warehouse.is_at_hand(info.location):
             raise SourceError(
                 "The view's level comes from a data frame, which this connection does not have. "
                 "Keep item_info in a table or a file, and make the view again."
             )
         items = info.read_items(warehouse, reader, item_type)
-        level = f"info.{name(info.level)}"
-        pairs = f"{KEY} AS item, {level} AS level"
-        table = reader.make("levels", rows_of(Sql(f"{items} AS info"), f"{level} NOTNULL", pairs))
-        kind = reader.columns(table)["level"]
-        if is_nested(kind):
-            raise SourceError(f"Column {info.level!r} is {kind}; a level must be single values.")
-        digest = reader.value(rows_of(table, columns=_DIGEST))
-        return Levels(reader, info.level, table, kind, str(digest))
+        level = info.level_expression(reader, items)
+        table = reader.make("levels", sql("sources/item_info:levels", info=items, level=level))
+        digest = reader.value(sql("sources/item_info:levels_digest", levels=table))
+        return Levels(reader, info.level_name, table, reader.columns(table)["level"], str(digest))
 
-    def lift(self, lines: Statement, level: Sql) -> Statement:
+    def replace_items(self, lines: Statement, level: Sql) -> Statement:
         """The lines with each item's `level` in its place, or NULL if it has none."""
-        joined = Sql(f"({lines}) AS lines LEFT JOIN {self.table} USING (item)")
-        return rows_of(joined, columns=f"lines.* REPLACE ({level} AS item)")
+        return sql("sources/item_info:replace_items", lines=lines, levels=self.table, level=level)
 
     def notes(self, lines: Statement) -> list[str]:
-        counts = Statement(f"SELECT item, count(*) AS n FROM ({lines}) GROUP BY item")
-        items = rows_of(self.reader.shards.total(counts))
-        others = Sql(f"({items}) AS items ANTI JOIN {self.table} USING (item)")
-        lacking, example = self.reader.row(rows_of(others, columns="count(item), min(item)"))
+        """A note on the items of the lines that have no level, if there are any."""
+        items = self.reader.shards.total(sql("sources/item_info:items", lines=lines))
+        unmapped = sql("sources/item_info:without_level", items=items, levels=self.table)
+        number, example = self.reader.row(unmapped)
         note = (
-            f"Left out {counted(lacking, 'item')} with no {self.column} (NULL, or not in "
+            f"Left out {counted(number, 'item')} with no {self.name} (NULL, or not in "
             f"item_info), such as {example!r}. Their baskets still count."
         )
-        return [note] if lacking else []
+        return [note] if number else []

@@ -1,4 +1,4 @@
-"""A user's `row_filter`: one SQL condition, and whether its verdict on a row can change."""
+"""A user's `row_filter`: one SQL condition, and whether its result for a row can change."""
 
 from collections.abc import Collection
 
@@ -12,7 +12,7 @@ from incdb.sources import syntax
 
 
 def condition(text: str | None) -> Sql:
-    """The text, which `checked` has passed, closed off from the SQL around it."""
+    """The text, which `checked` has passed, in brackets that a trailing comment cannot hide."""
     return Sql(f"({text}\n)" if text else "true")
 
 

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from incdb.engine.sql import Sql, literal
+from incdb.engine.sql import Sql, literal, name
 from incdb.sources.lines import cells, layout
+from incdb.sources.lines.missing import Placeholder
 from incdb.sources.location import Location
 from incdb.sources.rows import Rows
 
@@ -43,10 +44,12 @@ class Shape(ABC):
     """Whether each item is written with a quantity, as in `2× tea`, which is to be removed."""
     checks_new_files: bool = True
     """Whether a refresh refuses a file that can be read in two ways. If not, it adds a note."""
+    anonymous: tuple[Placeholder, ...] | None = None
+    """The values of `customer` that mean an unknown customer, if the user has listed them."""
 
     @property
     def details(self) -> dict[str, tuple[str, str]]:
-        """The lines' further columns: for each, the source's and the argument that named it."""
+        """For each optional column of the lines, the source's column and the argument naming it."""
         named = {"customer": (self.customer, "customer"), "amount": (self.value, "value")}
         named |= {f"stratum{n}": (column, "adjust") for n, column in enumerate(self.strata)}
         return {key: (column, argument) for key, (column, argument) in named.items() if column}
@@ -59,7 +62,8 @@ class Shape(ABC):
     def item_cells(self, rows: Rows) -> tuple[Sql, str]:
         """SQL for the cell, or the list of cells, that holds a row's items; and its type."""
         if self.layout == "long":
-            return layout.field(rows, self.item)
+            column = rows.column(self.item, "item")
+            return name(column), rows.columns[column]
         return layout.items(self.layout, rows, self.columns, self.other_columns), "VARCHAR[]"
 
     def items(self, rows: Rows) -> tuple[Sql, str]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
+from numbers import Integral
 
 import duckdb
 
@@ -15,10 +16,11 @@ from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sq
 from incdb.errors import SourceError, UsageError
 from incdb.sources.detect import checks
 from incdb.sources.detect.ambiguity import Doubts
-from incdb.sources.lines import amounts, fill_down, layout, row_filter, shape, times
+from incdb.sources.lines import amounts, customers, fill_down, missing, row_filter, shape, times
 from incdb.sources.lines.item_info import ItemInfo
 from incdb.sources.lines.level import Levels
 from incdb.sources.lines.line_conditions import BoundConditions, LineConditions
+from incdb.sources.lines.window import interval
 from incdb.sources.needs import Needs, Slots
 from incdb.sources.rows import FILE, Rows
 from incdb.sources.types import Types, each, element_of, is_nested, one_or_more, plain, wider
@@ -27,19 +29,21 @@ from incdb.sources.warehouse import Warehouse
 
 @dataclass(frozen=True)
 class Source(shape.Shape):
+    """All that is needed to read a source's lines again. A view stores it."""
+
     is_stable: bool = True
     """Whether an unchanged file is sure to give the same lines: see `row_filter.is_stable`."""
     by: str | tuple[str, ...] | None = None
-    """The column, or the columns, whose values are mined apart."""
+    """The column, or the columns, whose values divide the baskets into segments."""
     level: ItemInfo | None = None
     """The item info whose level is mined in place of the items."""
     settings: dict[str, str] = field(default_factory=dict, hash=False)
     """DuckDB's settings, such as the time zone, that a view was made with. Empty for a query."""
     lookup: Lookup = field(default_factory=Lookup)
-    """Likewise, the files that were attached and the search path."""
+    """The attached files and the search path that a view was made with."""
     time_of_day: str | None = None
     time_type: str | None = None
-    """The type that `time` spells, if it is a column of text in a table or a frame."""
+    """The type that `time` stands for, if the column is text or numbers."""
     only_sheet: str | None = None
     """The one sheet of a workbook that held data when the source was described."""
     keeps_start: bool = False
@@ -55,9 +59,10 @@ class Source(shape.Shape):
         settles: bool = False,
         conditions: LineConditions | None = None,
     ) -> Iterator["Lines"]:
-        """`memo` is the `Rows.memo` of an earlier reading, if there is one.
+        """Open the source for reading. `memo` is the `Rows.memo` of an earlier reading, if any.
 
-        If this reading `settles` the doubts about the rows, the lines' source has the outcome.
+        If the reading `settles`, it decides how ambiguous rows are read, and `Lines.source` has
+        those decisions. Each of the `conditions` adds a boolean column to the lines.
         """
         doubts, joins = Doubts(is_settling=settles), not self.is_stable
         needs = self._needs(doubts)
@@ -93,9 +98,41 @@ class Source(shape.Shape):
         times, details = [self.time, self.time_of_day], [c for c, _ in self.details.values()]
         return (*self.tid, *filter(None, times), *each(self.by), *details)
 
+    @property
+    def has_dates(self) -> bool:
+        """Whether there is a time that is more than an order."""
+        return self.time is not None and self.time_type != times.WHOLE_NUMBER
+
+    def require_dates(self, feature: str) -> None:
+        """Fail unless the lines have dates. `feature` names what needs them, as in "A window"."""
+        if self.time is None:
+            raise UsageError(f"{feature} needs a time column: pass time=… to baskets().")
+        if not self.has_dates:
+            raise UsageError(f"{feature} needs dates, but {self._lack_of_dates}")
+
+    def time_span(self, engine: Engine, length: object, argument: str) -> str | int:
+        """Check a length of time: a number if the times are whole numbers, and otherwise text."""
+        if self.has_dates:
+            return interval(engine, length, argument)
+        is_number = isinstance(length, Integral | str) and str(length).isdecimal()
+        if not (is_number and int(str(length)) < 2**62):
+            raise UsageError(
+                f"{argument} must be a whole number, not {length!r}, since {self._lack_of_dates}"
+            )
+        return int(str(length))
+
+    @property
+    def _lack_of_dates(self) -> str:
+        return (
+            f"column {self.time!r} holds whole numbers, which only give an order. If they are Unix "
+            "time, give date_format='epoch' for seconds or date_format='epoch_ms' for milliseconds."
+        )
+
     def only_items(self) -> "Source":
         """The same without customer and value, unless their columns would then be items."""
-        return replace(self, customer=None, value=None) if self.item_columns else self
+        if not self.item_columns:
+            return self
+        return replace(self, customer=None, anonymous=None, value=None)
 
     @property
     def shard_key(self) -> Sql:
@@ -126,7 +163,7 @@ class Source(shape.Shape):
 
 @dataclass(frozen=True)
 class Lines:
-    """An open source."""
+    """An open source, which gives its rows as lines: one for each item of a basket."""
 
     source: Source
     rows: Rows
@@ -134,10 +171,11 @@ class Lines:
     levels: Levels | None = None
     conditions: BoundConditions | None = None
     _noted: set[tuple[str, ...] | None] = field(default_factory=set)
+    """The selections of files whose items without a level have been noted."""
 
     @property
     def files(self) -> dict[str, str] | None:
-        """The files' stamps, if they tell the whole story of what changed."""
+        """The files' stamps, or None if a file with the same stamp may give other lines."""
         stamps = self.rows.files if self.source.is_stable else None
         if stamps and self.source.fill_down:  # a basket's first line may be in another file
             digest = blake2b(ascii(sorted(stamps.items())).encode(), digest_size=8).hexdigest()
@@ -175,7 +213,7 @@ class Lines:
             stored = replace(stored, time=now.time, details=now.details)
         return Types(
             tuple(map(wider, stored.tid, now.tid, source.tid)),
-            wider(stored.item, now.item, self.levels.column if self.levels else source.item),
+            wider(stored.item, now.item, self.levels.name if self.levels else source.item),
             wider(stored.time, now.time, source.time or ""),
             one_or_more(
                 tuple(map(wider, each(stored.segment), each(now.segment), each(source.by)))
@@ -203,12 +241,22 @@ class Lines:
         new = [path for path in stamps if not known.get(path, "").startswith(stamps[path])]
         checks.check_new_files(self.source, self.rows, self.doubts, new)
 
+    def check_customers(self, types: Types) -> None:
+        """Fail if one customer seems to stand for many, unless the user has accepted that."""
+        source = self.source
+        if source.customer and source.anonymous != ():
+            rows = self._by_role(replace(types, item=self.item_type()), None, TRUE)
+            lines = rows if source.tid else self._with_ids(rows, lasting=False)
+            customers.refuse_dominant(
+                self.rows.reader, lines, source.customer, source.anonymous or ()
+            )
+
     def bring(self, lines: Statement, beside: Sql | None = None) -> Sql:
-        """Make selected lines cheap to scan, each basket's in one shard: that of `beside`'s."""
+        """Make selected lines cheap to scan. On Spark they are sharded as the table `beside` is."""
         return self.rows.engine.shards.deal(self.rows.bring(lines), self.source.shard_key, beside)
 
     def bring_all(self, types: Types) -> Sql:
-        """Every line, for one query. Tasks cannot number rows together, so they name them."""
+        """Every line, for one query. On Spark, rows without a tid get content hashes as ids."""
         return self.bring(
             self.select(types, lasting=self.rows.is_spread or self.source.keeps_start)
         )
@@ -223,9 +271,8 @@ class Lines:
     ) -> Statement:
         """The lines as (tid, ts, item, file) and, with `by`, by_value; then any `details`.
 
-        They are those of all files or of some `paths`, and of the rows `where` a `position` is so.
-
-        Rows that are baskets need a `lasting` id only if they are to be recognised again.
+        They come from all the files or from some `paths`. `where` is a condition on `position`.
+        If rows without a tid must be recognised in a later reading, their ids must be `lasting`.
         """
         if not (self.doubts.are_raised or self.rows.is_spread) and self.rows.is_sampled_cheaply:
             checks.check_source(self.source, self.rows, self.doubts)
@@ -237,90 +284,99 @@ class Lines:
         if (selection := None if paths is None else tuple(paths)) not in self._noted:
             self._noted.add(selection)
             self.rows.notes += self.levels.notes(lines)
-        return self.levels.lift(lines, _as_type("level", types.item))
+        return self.levels.replace_items(lines, _as_type("level", types.item))
 
     def item_type(self) -> str:
         """The type of the items as the source has them, whatever the level."""
         column, (_, kind) = self.source.item, self._items
         element = element_of(kind)
         if is_nested(element or kind):
-            advice = f" Name a field, as in item='{column}.sku'." * ("STRUCT" in kind)
+            advice = f" Name a field, as in item='{column}.sku'." if "STRUCT" in kind else ""
             raise SourceError(f"Column {column!r} is {kind}; items must be single values.{advice}")
         if element is None and not self.source.tid:
+            advice = " If each cell is a basket, give separator=','." if kind == "VARCHAR" else ""
             raise UsageError(
                 f"Give tid, the column that identifies a basket: {column!r} is {kind}, not a list."
-                + " If each cell is a basket, give separator=','." * (kind == "VARCHAR")
+                + advice
             )
         return plain(element or kind)
 
     def _item_lines(
         self, types: Types, paths: list[str] | None, where: Sql = TRUE, *, lasting: bool
     ) -> Statement:
-        source, more = self.source, ""
-        item, is_list = self._item(self.item_type() if self.levels else types.item)
-        if source.by:
-            more = f", {self._packed(each(source.by), 'by', each(types.segment))} AS by_value"
-        more += "".join(
-            f", {self._detail(key, kind, is_list)} AS {key}" for key, kind in types.details
-        )
+        """The lines with the source's own items, whatever the level."""
+        value, kind = self.source.value, self.item_type() if self.levels else types.item
+        lines = self._by_role(replace(types, item=kind), paths, where)
+        if not self.source.tid:
+            lines = self._with_ids(lines, lasting=lasting)
+        if self._has_item_lists:
+            beside = f", {amounts.unnested(value)} AS amount" if value else ""
+            lines = sql("sources/lines:unnest", rows=lines, amounts=Sql(beside))
+        amount = value and f", {amounts.checked(value, dict(types.details)['amount'])} AS amount"
+        item = _as_type(missing.nullify_item(Sql("item"), kind), kind)
+        return sql("sources/lines:clean", lines=lines, item=item, amount=Sql(amount or ""))
+
+    def _by_role(self, types: Types, paths: list[str] | None, where: Sql) -> Statement:
+        """The rows that pass `row_filter`, with a column for each role. Lists are still whole."""
+        more = [f"{self._detail(key, kind)} AS {key}" for key, kind in types.details]
+        if by := each(self.source.by):
+            values = [self._cast(c, "by", t) for c, t in zip(by, each(types.segment), strict=True)]
+            more.insert(0, f"{_packed(values)} AS by_value")
         if self.conditions:
-            more += "".join(f", {column}" for column in self.conditions.carried)
-        lines = sql(
+            more += self.conditions.carried
+        relation = self._relation(paths)
+        return sql(
             "sources/lines:select",
             tid=self._tid(types),
             time=_as_type(self._time[0], types.time),
-            item=item,
+            item=_as_type(self._items[0], self._list_if_items_are(types.item)),
             file=Sql(f"md5_number_lower({FILE})" if self.files else "0::UBIGINT"),
-            more=Sql(more),
-            rows=self._relation(paths) if where == TRUE else rows_of(self._relation(paths), where),
+            more=join((f", {column}" for column in more), ""),
+            rows=relation if where == TRUE else rows_of(relation, where),
             row_filter=self._row_filter(),
         )
-        if not source.tid:
-            lines = self._identified(lines, lasting=lasting)
-        if is_list:
-            beside = f", {amounts.unnested(source.value)}" if source.value else ""
-            lines = sql("sources/lines:unnest", rows=lines, beside=Sql(beside))
-        if source.value:
-            return amounts.checked(lines, source.value, dict(types.details)["amount"])
-        return lines
 
-    def _detail(self, key: str, kind: str, is_list: bool) -> Sql:
+    def _detail(self, key: str, kind: str) -> Sql:
         column, argument = self.source.details[key]
-        if key != "amount":
-            return self._cast(column, argument, kind)
-        return Sql(f"{layout.field(self.rows, column, argument)[0]}::{kind}{'[]' * is_list}")
+        if key == "customer":
+            customer = self._id(column, argument, kind)
+            known = missing.nullify_anonymous(customer, kind, self.source.anonymous or ())
+            return _as_type(known, kind)
+        return self._cast(
+            column, argument, self._list_if_items_are(kind) if key == "amount" else kind
+        )
 
     def _detail_type(self, column: str, argument: str) -> str:
-        if argument != "value":
-            return self._single_type(column, argument)
-        return amounts.type_of(self.rows, column, of_list=element_of(self._items[1]) is not None)
+        if argument == "value":
+            return amounts.type_of(self.rows, column, has_item_lists=self._has_item_lists)
+        return self._single_type(column, argument)
 
-    def _identified(self, rows: Statement, *, lasting: bool) -> Statement:
+    def _with_ids(self, rows: Statement, *, lasting: bool) -> Statement:
+        """Give a tid to each row, since each is a basket."""
         if not lasting:
-            return rows_of(rows, columns="* REPLACE (row_number() OVER () AS tid)")
-        more = [*["by_value"] * bool(self.source.by), *self.source.details]
+            return sql("sources/lines:number", rows=rows)
+        more = ["by_value", *self.source.details] if self.source.by else self.source.details
         digested = sql("sources/lines:digest", rows=rows, more=join((f", {c}" for c in more), ""))
-        twins_together = self.rows.engine.shards.deal(digested, Sql("content"))
-        return sql("sources/lines:identify", rows=twins_together)
+        equal_rows_together = self.rows.engine.shards.deal(digested, Sql("content"))
+        return sql("sources/lines:identify", rows=equal_rows_together)
 
     def _relation(self, paths: list[str] | None) -> Sql:
-        source, rows = self.source, self.rows
-        items = [layout.root(rows, column) for column in source.item_columns]
-        named = (*source.other_columns, *(source.fill_down or ()))
-        roots = [*items, *(layout.root(rows, column, "a column") for column in named)]
-        rows.require_in_each_file([*roots, *source.item_columns, *named])
+        source, rows, filled = self.source, self.rows, self.source.fill_down or ()
+        used = [rows.column(column, "item") for column in source.item_columns]
+        used += [rows.column(column, "a column") for column in (*source.other_columns, *filled)]
+        rows.require_in_each_file(used)
         relation = rows.relation if paths is None else rows.of_files(paths)
-        return fill_down.filled(rows, relation, source.tid, source.fill_down or ())
+        return fill_down.filled(rows, relation, source.tid, source.customer, filled)
 
     def _row_filter(self) -> Sql:
-        """A filter that fails may do so because a column of a CSV file is not all numbers."""
+        """The filter as SQL. If it fails on a CSV column that stayed text, say why that did."""
         rows, condition = self.rows, row_filter.condition(self.source.row_filter)
         if rows.doubts:
             try:
                 rows.reader.count(rows.relation, condition)
             except (duckdb.BinderException, duckdb.ConversionException) as error:
-                told = " ".join([*rows.doubts, f"So row_filter fails: {first_lines(error)}"])
-                raise SourceError(told) from error
+                message = " ".join([*rows.doubts, f"So row_filter fails: {first_lines(error)}"])
+                raise SourceError(message) from error
         return condition
 
     @cached_property
@@ -333,26 +389,26 @@ class Lines:
         source = self.source
         if source.time is None:
             return NULL, "TIMESTAMP"
-        return times.of(self.rows, source.time, source.time_of_day, source.time_type)
+        return times.expression(self.rows, source.time, source.time_of_day, source.time_type)
 
-    def _item(self, kind: str) -> tuple[Sql, bool]:
-        """A row's item or items, and whether they are a list."""
-        value, own = self._items
-        is_list = element_of(own) is not None
-        return _as_type(value, f"{kind}[]" if is_list else kind), is_list
+    @property
+    def _has_item_lists(self) -> bool:
+        return element_of(self._items[1]) is not None
+
+    def _list_if_items_are(self, kind: str) -> str:
+        return f"{kind}[]" if self._has_item_lists else kind
 
     def _tid(self, types: Types) -> Sql:
-        columns = self.source.tid
-        if len(columns) < 2:
-            return self._packed(columns, "tid", types.tid) if columns else TRUE
-        known = join((f"{name(self.rows.column(c, 'tid'))} IS NOT NULL" for c in columns), " AND ")
-        return Sql(f"CASE WHEN {known} THEN {self._packed(columns, 'tid', types.tid)} END")
+        """SQL for a row's tid, which is NULL if any of its columns is missing."""
+        parts = [self._id(c, "tid", t) for c, t in zip(self.source.tid, types.tid, strict=True)]
+        if len(parts) < 2:
+            return parts[0] if parts else TRUE
+        known = join((f"{part} IS NOT NULL" for part in parts), " AND ")
+        return Sql(f"CASE WHEN {known} THEN {_packed(parts)} END")
 
-    def _packed(self, columns: tuple[str, ...], argument: str, kinds: tuple[str, ...]) -> Sql:
-        """One column's value, or a struct of several."""
-        parts = [self._cast(c, argument, kind) for c, kind in zip(columns, kinds, strict=True)]
-        fields = join(f"part{number} := {part}" for number, part in enumerate(parts))
-        return parts[0] if len(parts) == 1 else Sql(f"struct_pack({fields})")
+    def _id(self, column: str, argument: str, kind: str) -> Sql:
+        value = name(self.rows.column(column, argument))
+        return _as_type(missing.nullify_id(value, self._type(column, argument)), kind)
 
     def _cast(self, column: str, argument: str, kind: str) -> Sql:
         return _as_type(name(self.rows.column(column, argument)), kind)
@@ -367,8 +423,14 @@ class Lines:
         return plain(kind)
 
 
+def _packed(values: list[Sql]) -> Sql:
+    """One value as it is, or a struct of several. `types.parts` takes it apart."""
+    fields = join(f"part{number} := {value}" for number, value in enumerate(values))
+    return values[0] if len(values) == 1 else Sql(f"struct_pack({fields})")
+
+
 def _as_type(value: str, kind: str) -> Sql:
-    """Text is compared byte by byte, whatever collation its column has."""
+    """Cast a value. Text is compared byte by byte, whatever collation its column has."""
     if kind == "VARCHAR[]":  # DuckDB drops a lambda that only collates
         return Sql(f"list_transform({value}::{kind}, lambda x: (x || '') COLLATE \"binary\")")
     collation = ' COLLATE "binary"' if kind == "VARCHAR" else ""

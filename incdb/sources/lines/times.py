@@ -1,30 +1,52 @@
-"""A line's time, from a date or a timestamp, from ISO text, or from a date and a time of day."""
+"""A line's time: a date, a timestamp, ISO text, Unix time, or a date and a time of day.
+
+The time may also be a whole number that only gives an order, such as a visit's number. It is then
+held as that many microseconds after 1970, so that later steps need no second form for it.
+"""
 
 from incdb.engine.engine import Engine
+from incdb.engine.failures import source_error
 from incdb.engine.sql import Sql, literal, name, rows_of
 from incdb.errors import SourceError
+from incdb.sources.lines.missing import nullify_id
 from incdb.sources.rows import Rows
-from incdb.sources.text.readings import LOCAL_TIME, TIME_OF_DAY, ZONED_TIME, Reading
-from incdb.sources.types import ZONED, plain
+from incdb.sources.text.readings import INTEGER, LOCAL_TIME, TIME_OF_DAY, ZONED_TIME, Reading
+from incdb.sources.types import ZONED, is_number, plain
 
-_READINGS = {"TIMESTAMP": LOCAL_TIME, ZONED: ZONED_TIME}
+WHOLE_NUMBER = "BIGINT"
+"""The `Source.time_type` of a time that is only an order."""
+
+_READINGS = {"TIMESTAMP": LOCAL_TIME, ZONED: ZONED_TIME, WHOLE_NUMBER: INTEGER}
+_MICROSECONDS = {"epoch": 1_000_000, "epoch_ms": 1_000}
+_YEAR_10000 = 253_402_300_800_000_000
+"""In microseconds after 1970."""
 
 
-def text_type(reader: Engine, sample: Sql, column: str) -> str | None:
-    """The type that a column of ISO text spells. Every other value is then held to it."""
-    first = rows_of(sample, f"trim({name(column)}) != ''", f"min(trim({name(column)})) AS time")
-    for kind, reading in _READINGS.items():
-        if reader.count(first, f"{reading.of('time')} IS NOT NULL"):
-            return kind
+def detect_type(rows: Rows, reader: Engine, sample: Sql, time: str) -> str | None:
+    """The type that a column of text or numbers stands for. All its values must then have it."""
+    column = rows.column(time, "time")
+    if rows.location.csv.is_epoch:
+        return None
+    if is_number(rows.columns[column]):
+        return WHOLE_NUMBER
+    if plain(rows.columns[column]) == "VARCHAR":
+        first = rows_of(sample, columns=f"min({_text(column)}) AS time")
+        for kind, reading in _READINGS.items():
+            if reader.count(first, f"{reading.of('time')} IS NOT NULL"):
+                return kind
     return None
 
 
-def of(rows: Rows, time: str, of_day: str | None, as_text: str | None) -> tuple[Sql, str]:
-    """SQL for a row's time, and its type. `as_text` is the `text_type` of the column `time`."""
+def expression(rows: Rows, time: str, of_day: str | None, detected: str | None) -> tuple[Sql, str]:
+    """SQL for a row's time, and its type. `detected` is what `detect_type` returned."""
     column = rows.column(time, "time")
     value, kind = name(column), plain(rows.columns[column])
-    if kind == "VARCHAR" and as_text:
-        value, kind = _converted(column, _READINGS[as_text]), as_text
+    if rows.location.csv.is_epoch:
+        value, kind = _from_epoch(column, kind, str(rows.location.csv.date_format)), "TIMESTAMP"
+    elif kind == "VARCHAR" and detected:
+        value, kind = _parsed(column, _READINGS[detected]), detected
+    if detected == WHOLE_NUMBER and of_day is None:
+        return _from_whole_number(column, value, kind), "TIMESTAMP"
     if kind != "DATE" and not kind.startswith("TIMESTAMP"):
         raise SourceError(
             f"Column {time!r} (given as time) is {kind}, not a date or a timestamp. Convert it in "
@@ -32,20 +54,55 @@ def of(rows: Rows, time: str, of_day: str | None, as_text: str | None) -> tuple[
         )
     if of_day is None:
         return value, ZONED if kind.endswith("TIME ZONE") else "TIMESTAMP"
-    return Sql(f"coalesce({value}::DATE + {_of_day(rows, of_day)}, {value}::DATE)"), "TIMESTAMP"
+    day = f"{value}::DATE"
+    return Sql(f"coalesce({day} + {_time_of_day(rows, of_day)}, {day})"), "TIMESTAMP"
 
 
-def _of_day(rows: Rows, wanted: str) -> str:
+def _from_whole_number(column: str, value: Sql, kind: str) -> Sql:
+    subject = f"Column {column!r} (given as time)"
+    if not is_number(kind):
+        raise SourceError(
+            f"{subject} held whole numbers and is now {kind}. Change it back, or make the view "
+            "again with materialize(…, replace=True)."
+        )
+    number = nullify_id(value, kind)
+    message = literal(f"{subject} must hold dates or whole numbers, or Unix time with ")
+    error = source_error(message, literal("date_format='epoch'. It has "), number)
+    return Sql(f"make_timestamp(if({number} % 1 != 0, {error}, {number})::BIGINT)")
+
+
+def _from_epoch(column: str, kind: str, unit: str) -> Sql:
+    """SQL for Unix time as a timestamp in UTC."""
+    subject = f"Column {column!r} (given as time)"
+    if not (is_number(kind) or kind == "VARCHAR"):
+        raise SourceError(f"{subject} is {kind}, not Unix time. Leave out date_format.")
+    given = nullify_id(name(column), kind)
+    microseconds = f"TRY_CAST({given} AS DOUBLE) * {_MICROSECONDS[unit]}"
+    is_valid = f"{given} IS NULL OR abs({microseconds}) < {_YEAR_10000}"
+    units = ", which is no Unix time. For seconds give date_format='epoch', and for milliseconds "
+    error = source_error(
+        literal(f"{subject} has "), given, literal(f"{units}date_format='epoch_ms'")
+    )
+    return Sql(f"make_timestamp(if({is_valid}, {microseconds}, {error})::BIGINT)")
+
+
+def _time_of_day(rows: Rows, wanted: str) -> str:
     column = rows.column(wanted, "time")
     kind = plain(rows.columns[column])
     if kind == "VARCHAR":
-        return _converted(column, TIME_OF_DAY)
+        return _parsed(column, TIME_OF_DAY)
     if not (kind.startswith("TIME") or kind == "INTERVAL"):
         raise SourceError(f"Column {wanted!r} (given second as time) is {kind}, not a time of day.")
     return name(column) if kind == "INTERVAL" else f"{name(column)}::TIME"
 
 
-def _converted(column: str, reading: Reading) -> Sql:
-    text = f"nullif(trim({name(column)}), '')"
-    unread = literal(f"column {column!r} has a time that is not written like the others: ")
-    return Sql(f"coalesce({reading.of(text)}, if({text} IS NULL, NULL, error({unread} || {text})))")
+def _parsed(column: str, reading: Reading) -> Sql:
+    """SQL that converts a column of text, and fails on a value that does not fit the reading."""
+    text = _text(column)
+    message = literal(f"column {column!r} has a time that is not written like the others: ")
+    error = f"error({message} || {text})"
+    return Sql(f"coalesce({reading.of(text)}, if({text} IS NULL, NULL, {error}))")
+
+
+def _text(column: str) -> Sql:
+    return nullify_id(Sql(f"trim({name(column)})"), "VARCHAR")

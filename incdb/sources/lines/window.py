@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import TRUE, Sql, rows_of
+from incdb.engine.sql import TRUE, Sql, literal, sql
 from incdb.errors import UsageError
 from incdb.sources.types import ZONED
 
@@ -34,9 +34,16 @@ def interval(engine: Engine, length: object, argument: str) -> str:
     return str(text)
 
 
+def as_interval(length: str | int) -> Sql:
+    """SQL for a length from `Source.time_span`. See `times` for how whole numbers are held."""
+    if isinstance(length, int):
+        return Sql(f"to_microseconds({length}::BIGINT)")
+    return Sql(f"{literal(length)}::INTERVAL")
+
+
 @dataclass(frozen=True)
 class Span:
-    """The times after `cutoff`, up to and with `end`. None is no limit."""
+    """The times after `cutoff`, up to and including `end`. None is no limit."""
 
     cutoff: Instant | None = None
     end: Instant | None = None
@@ -53,20 +60,20 @@ class Span:
 
 
 def span(engine: Engine, lines: Sql, window: str | None, now: Instant, time_type: str) -> Span:
-    """What a window holds of some lines: it ends with the newest one.
+    """The times that a window covers. It ends with the newest of the `lines`.
 
-    A line more than a day ahead of the clock is not yet due, unless all are.
+    Lines more than a day ahead of the clock are left out, unless all of them are.
     """
     if window is None:
         return Span()
-    times = f"max(ts) FILTER ({is_due(now, time_type)}) AS due, max(ts) AS newest"
-    each = engine.shards.gather(rows_of(lines, "tid IS NOT NULL AND isfinite(ts)", times))
-    limits = "epoch_us(coalesce(max(due), max(newest)) - $window::INTERVAL), epoch_us(max(due))"
-    cutoff, end = engine.row(rows_of(each, columns=limits), {"window": window})
+    latest = sql("sources/lines:latest_times", lines=lines, is_due=is_due(now, time_type))
+    limits = sql("sources/lines:window_limits", times=engine.shards.gather(latest))
+    cutoff, end = engine.row(limits, {"window": window})
     return Span(END_OF_TIME if cutoff is None else cutoff, end)
 
 
 def is_due(now: Instant, time_type: str) -> Sql:
+    """The condition that a line's `ts` is at most a day ahead of the clock."""
     return Sql(f"ts <= {moment(now + _DAY, time_type)}")
 
 
@@ -79,7 +86,7 @@ def instant(time: datetime) -> Instant:
 
 
 def parse(engine: Engine, value: object, time_type: str, argument: str) -> Instant:
-    """A user's time. One without a zone is in the connection's."""
+    """Read a time that the user gave. Without a time zone, it is in the connection's."""
     found = None
     if isinstance(value, str | date):
         found = engine.value(f"SELECT epoch_us(TRY_CAST($value AS {time_type}))", {"value": value})

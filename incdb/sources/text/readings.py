@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from incdb.engine.sql import Sql, literal
+from incdb.sources.lines.missing import MARKERS
 
-_MISSING = literal(["NA", "N/A", "#N/A", "NAN", "NULL", r"\N"])
 _TIMES = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%I:%M:%S%p"]
 _TIME_SUFFIXES = [f"{gap}{time}" for gap in (" ", ", ", "T") for time in _TIMES]
 _DAY_FIRST = ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y"]
@@ -51,7 +51,7 @@ ZONED_TIME = Reading(
 
 def is_missing(text: str) -> str:
     """SQL that tests for a marker such as NA, which stands for a missing number or date."""
-    return f"list_contains({_MISSING}, upper({text}))"
+    return f"list_contains({literal(MARKERS)}, upper({text}))"
 
 
 def numbers(decimal: str | None, *, has_commas: bool) -> Iterator[Reading]:
