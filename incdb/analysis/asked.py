@@ -87,11 +87,10 @@ def measured(view: StoredView, summary: Summary) -> Summary:
 
 
 def _source(source: Source) -> str:
+    item = source.item if source.layout == "long" else None
     roles = {
         "basket": " and ".join(source.tid) or "each row",
-        "item": source.level.level_name
-        if source.level
-        else source.layout == "long" and source.item,
+        "item": source.level.level_name if source.level else item,
         "customer": source.customer,
         "value": source.value,
     }

@@ -104,10 +104,8 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
     least, median, mean, most = engine.row(
         sql("analysis/overview:size_figures", histogram=histogram)
     )
-    as_given = "" if dataset.source.has_dates else "epoch_us"
-    first, last = engine.row(
-        rows_of(spans, columns=f"{as_given}(min(first)), {as_given}(max(last))")
-    )
+    shown = "" if dataset.source.has_dates else "epoch_us"
+    first, last = engine.row(rows_of(spans, columns=f"{shown}(min(first)), {shown}(max(last))"))
     said = notes.texts([*seen.notes, *notes.on_huge_baskets(engine, histogram)])
     estimates = tuple(_estimates(seen.scope, sample, kept.size)) if sample.size else ()
     left_out = seen.baskets - kept.size

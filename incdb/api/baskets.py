@@ -20,9 +20,9 @@ from incdb.mining.measures.formulas import FORMULAS, chosen
 from incdb.mining.question import Question, Scoring, Sequel, Substitution
 from incdb.queries.rules.trimming import KINDS
 from incdb.queries.tallies.tallied import SUMS
-from incdb.sources.describe import Described
+from incdb.sources.describe import Described, refuse_ambiguous_strata
 from incdb.sources.lines.source import Source
-from incdb.sources.lines.window import PERIODS, interval
+from incdb.sources.lines.window import PERIODS
 from incdb.sources.types import one_or_more
 from incdb.storage.session import Session
 from incdb.wording import counted
@@ -113,7 +113,7 @@ class Baskets(Sourced):
         *,
         min_count: int | None = None,
         min_confidence: float | None = None,
-        within: str | timedelta | None = None,
+        within: str | timedelta | int | None = None,
         where: str | None = None,
         params: Mapping[str, object] | None = None,
         min_lift: float | None = None,
@@ -136,7 +136,9 @@ class Baskets(Sourced):
                 f"{' and '.join(lacking)} to baskets()."
             )
         with self._session.reading() as state:
-            sequel = Sequel(None if within is None else interval(state.engine, within, "within"))
+            sequel = Sequel(
+                None if within is None else source.time_span(state.engine, within, "within")
+            )
         options = _of_rules(
             min_confidence, min_lift, redundant, per, rank_by, measures, min_customers
         )
@@ -236,7 +238,8 @@ class Baskets(Sourced):
     ) -> tuple[Source, tuple[str, ...]]:
         """The source with the columns that these name, and the strata as they are spelled."""
         source, warehouse = self._dataset.source, self._session.warehouse
-        periods = [each for each in adjust if each in PERIODS and source.time]
+        periods = [each for each in adjust if each in PERIODS and source.has_dates]
+        refuse_ambiguous_strata(source, self._described.columns, adjust)
         columns = tuple(each for each in adjust if each not in ("size", *periods))
         source = replace(source, by=one_or_more(by), strata=columns, keeps_start=bool(periods))
         if not (by or columns):
@@ -250,8 +253,7 @@ class Baskets(Sourced):
                 spelled = {column: lines.rows.column(column, "") for column in (*by, *columns)}
         except MissingError as error:
             if lacking := [period for period in PERIODS if period in columns]:
-                told = f"adjust={lacking[0]!r} needs a time column: pass time=… to baskets()."
-                raise UsageError(told) from error
+                source.require_dates(f"adjust={lacking[0]!r}")
             if "(given as adjust)" in str(error):
                 others = ", ".join(map(repr, ["size", *PERIODS]))
                 raise MissingError(f"{error} adjust also takes {others}.") from error

@@ -28,7 +28,7 @@ class BasketOptions(Group):
     ] = None
     time: Annotated[
         list[str] | None,
-        _lines("A date, timestamp or whole number; repeat it for a time of day.", "COLUMN"),
+        _lines("A time or a whole number; repeat it for a time of day.", "COLUMN"),
     ] = None
     customer: Annotated[str | None, _lines("Whose a basket is.", "COLUMN")] = None
     anonymous: Annotated[
@@ -53,7 +53,7 @@ class BasketOptions(Group):
     item_info: Annotated[str | None, _info("A row of attributes per item.", "SOURCE")] = None
     item_key: Annotated[str | None, _info("Its column with the item.", "COLUMN")] = None
     level: Annotated[
-        list[str] | None, _info("Mine this in place of the items; may be repeated.", "COLUMN")
+        list[str] | None, _info("Mine this instead of items; may be repeated.", "COLUMN")
     ] = None
     label: Annotated[str | None, _info("Show this beside the items.", "COLUMN")] = None
 

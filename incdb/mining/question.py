@@ -57,7 +57,7 @@ class Substitution:
 class Sequel:
     """What `next_rules` takes to follow a basket: the next one, or all `within` some time."""
 
-    within: str | None = None
+    within: str | int | None = None
 
 
 @dataclass(frozen=True)

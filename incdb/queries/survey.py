@@ -83,6 +83,7 @@ def survey(
         earlier = rows_of(newest, f"ts < {moment(dataset.before, types.time)}", "tid")
         rows = engine.shards.make("earlier", rows_of(rows, f"tid IN ({earlier})"))
     size, skipped, dates = census(engine, rows)
+    dates = dates if dataset.source.has_dates else None
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
     with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
         baskets = engine.shards.size(Statement(f"{rows_of(rows, columns='tid')} GROUP BY tid"))

@@ -17,7 +17,9 @@ from incdb.sources.lines.item_info import ItemInfo, attributes
 from incdb.sources.lines.layout import ITEMS, LAYOUTS
 from incdb.sources.lines.missing import Placeholder
 from incdb.sources.lines.source import Source
+from incdb.sources.lines.window import PERIODS
 from incdb.sources.location import Location
+from incdb.sources.needs import folded
 from incdb.sources.text import csv_options
 from incdb.sources.types import Types, one_or_more
 from incdb.sources.warehouse import Warehouse
@@ -110,6 +112,19 @@ def describe_info(
         return info
     columns = (info.column(warehouse, engine, each, "level") for each in _names(level, "level"))
     return replace(info, level=one_or_more(tuple(dict.fromkeys(columns))))
+
+
+def refuse_ambiguous_strata(source: Source, columns: list[str], adjust: tuple[str, ...]) -> None:
+    """Fail if `adjust` has a word such as "size" or "week" that is also the name of a column."""
+    for column in columns:
+        word = folded(column)
+        is_built_in = word == "size" or (word in PERIODS and source.has_dates)
+        if is_built_in and word in adjust and word != folded(source.time or ""):
+            meaning = "number of items" if word == "size" else f"{word} by its time"
+            raise UsageError(
+                f"adjust={word!r} means a basket's {meaning}, but the source also has a column "
+                f"{column!r}. Rename the column in a SELECT, and then give adjust the one you mean."
+            )
 
 
 def _settled(

@@ -10,11 +10,12 @@
 from dataclasses import dataclass, field
 
 from incdb.engine.failures import source_error
-from incdb.engine.sql import literal
+from incdb.engine.sql import Sql, join, literal
 from incdb.sources.lines.source import Source
 from incdb.sources.types import Types, parts
 
 _LISTS = ["line_items", "amounts"]
+_NUMBER = literal(r"-?\d{1,100}(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,12 @@ class Details:
     """The columns that have one value in a basket, and their names in the source."""
     value_type: str | None = None
     has_start: bool = False
-    tid_parts: int = 0
+    tid_types: tuple[str, ...] = ()
 
     @staticmethod
     def of(source: Source, types: Types) -> "Details":
         keys = {key: column for key, (column, _) in source.details.items() if key != "amount"}
-        return Details(keys, dict(types.details).get("amount"), source.keeps_start, len(source.tid))
+        return Details(keys, dict(types.details).get("amount"), source.keeps_start, types.tid)
 
     @property
     def columns(self) -> list[str]:
@@ -40,6 +41,19 @@ class Details:
     @property
     def lists(self) -> list[str]:
         return _LISTS if self.value_type else []
+
+    @property
+    def order(self) -> Sql:
+        """The ORDER BY of a customer's baskets: by first time, and then by tid.
+
+        Text that is a number is ordered as one, since a CSV file's ids 9 and 10 are text.
+        """
+        keys = ["start"] if self.tid_types else ["start", "tid.content"]
+        for part, kind in zip(parts("tid", len(self.tid_types)), self.tid_types, strict=True):
+            if kind == "VARCHAR":
+                keys.append(f"if(regexp_full_match({part}, {_NUMBER}), {part}::DOUBLE, NULL)")
+            keys.append(part)
+        return join(f"{key} ASC NULLS LAST" for key in keys)
 
     def listed(self) -> list[str]:
         """The lists of a group of lines, whose items have an `id`."""
@@ -63,7 +77,7 @@ class Details:
         return [f"list_sort(list_zip({row}line_items, {row}amounts))"] if self.value_type else []
 
     def _agreed(self) -> list[str]:
-        basket = f"concat_ws(', ', {', '.join(parts('tid', self.tid_parts or 1))})"
+        basket = f"concat_ws(', ', {', '.join(parts('tid', len(self.tid_types) or 1))})"
         agreed = []
         for key, column in self.keys.items():
             what = "customers" if key == "customer" else "strata for adjust"

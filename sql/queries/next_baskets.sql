@@ -10,14 +10,14 @@ FROM {items}, (VALUES (false), (true)) AS _ (is_next)
 SELECT *, [lead({lists}) OVER visits] AS later
 FROM {baskets}
 WHERE customer IS NOT NULL AND isfinite(start)
-WINDOW visits AS (PARTITION BY segment, customer ORDER BY start ASC, {tid} ASC)
+WINDOW visits AS (PARTITION BY segment, customer ORDER BY {order})
 QUALIFY later[1] IS NOT NULL
 
 -- name: within
 -- Reads baskets and the last start that is old enough in each segment; gives the baskets up to
 -- then, each with the lists of those that follow it in time.
 WITH placed AS (
-    SELECT *, row_number() OVER (PARTITION BY segment, customer ORDER BY start ASC, {tid} ASC) AS place
+    SELECT *, row_number() OVER (PARTITION BY segment, customer ORDER BY {order}) AS place
     FROM {baskets}
     WHERE isfinite(start)
 ),

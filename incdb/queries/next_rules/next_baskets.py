@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql, union
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql, union
+from incdb.sources.lines.window import as_interval
 from incdb.storage.baskets import BasketStore, Snapshot
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.increment import revisited
@@ -19,10 +20,10 @@ class NextBaskets(Dictionary):
     """The dictionary of those baskets, which makes them from the `plain` one's."""
 
     plain: Dictionary
-    within: str | None
+    within: str | int | None
 
     @staticmethod
-    def of(plain: Dictionary, within: str | None) -> "NextBaskets":
+    def of(plain: Dictionary, within: str | int | None) -> "NextBaskets":
         items = sql("queries/next_baskets:dictionary", items=plain.items, is_next=name(cfq.IS_NEXT))
         doubled = plain.engine.make("dictionary", items)
         return NextBaskets(
@@ -40,9 +41,9 @@ class NextBaskets(Dictionary):
         slots = {
             "baskets": baskets,
             "lists": Sql(f"struct_pack({lists})"),
-            "tid": Sql("tid" if self.details.tid_parts else "tid.content"),
+            "order": self.details.order,
         }
-        if self.within:
+        if self.within is not None:
             ripe = ripe or self._ripe(baskets)
             later = sql("queries/next_baskets:within", **slots, within=self._length, ripe=ripe)
         else:
@@ -58,7 +59,7 @@ class NextBaskets(Dictionary):
         """As `increment.revisited`. Baskets that have become old enough count as changed."""
         ripe: dict[Snapshot, Table] = {}
         ripening = "false"
-        if self.within:
+        if self.within is not None:
             ripe = {s: self._ripe(store.baskets(store.at(s), max_size)) for s in (before, after)}
             both = Sql(f"{ripe[before]} AS old JOIN {ripe[after]} AS new USING (segment)")
             low, high = "least(old.ripe, new.ripe)", "greatest(old.ripe, new.ripe)"
@@ -77,7 +78,7 @@ class NextBaskets(Dictionary):
 
     @property
     def _length(self) -> Sql:
-        return Sql(f"{literal(self.within or '')}::INTERVAL")
+        return as_interval(self.within or 0)
 
     def _ripe(self, baskets: Sql) -> Table:
         """Each segment's last start after which a whole `within` has gone by."""

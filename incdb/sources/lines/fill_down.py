@@ -133,10 +133,9 @@ class BlankSearch:
         if not columns:
             return []
         flags = join(f"{_value(self.rows, column)} IS NOT NULL" for column in columns)
-        slots = {"rows": sample, "file": self.file, "flags": flags}
-        found = self.reader.run(
-            sql("sources/checks:fillings", tid=basket(self.rows, self.tid), **slots)
-        )
+        tid = basket(self.rows, self.tid)
+        slots = {"rows": sample, "file": self.file, "tid": tid, "flags": flags}
+        found = self.reader.run(sql("sources/checks:fillings", **slots))
         return [_Filling(file, columns[place - 1], *counts) for file, place, *counts in found]
 
 

@@ -115,9 +115,9 @@ class Source(shape.Shape):
         if self.has_dates:
             return interval(engine, length, argument)
         is_number = isinstance(length, Integral | str) and str(length).isdecimal()
-        if not (is_number and int(str(length)) < 2**62):
+        if not (is_number and 0 < int(str(length)) < 2**62):
             raise UsageError(
-                f"{argument} must be a whole number, not {length!r}, since {self._lack_of_dates}"
+                f"{argument} must be a whole number above 0, not {length!r}, since {self._lack_of_dates}"
             )
         return int(str(length))
 
@@ -434,4 +434,4 @@ def _as_type(value: str, kind: str) -> Sql:
     if kind == "VARCHAR[]":  # DuckDB drops a lambda that only collates
         return Sql(f"list_transform({value}::{kind}, lambda x: (x || '') COLLATE \"binary\")")
     collation = ' COLLATE "binary"' if kind == "VARCHAR" else ""
-    return Sql(f"{value}::{kind}{collation}")
+    return Sql(f"({value}::{kind}{collation})")
