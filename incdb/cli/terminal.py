@@ -23,9 +23,12 @@ def say(text: str) -> None:
     typer.echo(printable(text))
 
 
-def note(*notes: str) -> None:
+def note(*notes: str, view: str | None = None) -> None:
     for text in notes:
-        _log.warning("%s", text)
+        if view:
+            _log.warning("%s: %s", view, text)
+        else:
+            _log.warning("%s", text)
 
 
 def error(text: str) -> None:
@@ -38,7 +41,9 @@ class _Notes(logging.Handler):
         self._shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (text := record.getMessage()) not in self._shown:
+        """A note on a source is logged as it is read, and again after the name of its view."""
+        text = record.getMessage()
+        if text not in self._shown and text.partition(": ")[2] not in self._shown:
             self._shown.add(text)
             _tell("Note", "yellow", text)
 

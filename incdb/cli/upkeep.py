@@ -33,6 +33,8 @@ _RUN_COLUMNS = {
     "seconds": "DOUBLE",
     "reason": "VARCHAR",
     "error": "VARCHAR",
+    "rows_added": "BIGINT",
+    "rows_removed": "BIGINT",
 }
 
 
@@ -111,7 +113,7 @@ def _refresh_named(
             try:
                 view = db.view(name)
                 runs[name] = view.refresh(strategy)
-                terminal.note(*(f"{name}: {note}" for note in view.notes))
+                terminal.note(*view.notes, view=name)
             except Error as error:
                 terminal.error(f"{name}: {error}")
                 runs[name] = Run(started, None, error=str(error))

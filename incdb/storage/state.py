@@ -1,12 +1,15 @@
-"""The schemas in which views live: `incdb` for their answers, `incdb_state` for the rest."""
+"""The schemas in which views live: three that users read, and `incdb_state` for the rest."""
 
 from collections.abc import Iterable
 from importlib.metadata import version
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, literal, name, rows_of, sql
 from incdb.errors import StateError
 from incdb.storage import migrations
+
+PUBLIC_SCHEMAS = ("incdb", "incdb_changes", "incdb_runs")
+"""Each view has a table or an SQL view of its own name in each of these."""
 
 
 class State:
@@ -34,6 +37,22 @@ class State:
 
     def answer(self, view: str) -> Sql:
         return name(self.database, "incdb", view)
+
+    def create_log_views(self, view: str, key: int) -> None:
+        """Show the logs of the view whose id is `key` in `incdb_changes` and `incdb_runs`."""
+        logs = {"changes": self._portable(f"changes_{key}"), "runs": self._portable("runs")}
+        names = {"database": name(self.database), "name": name(view)}
+        self.engine.run(sql("storage/state:create_log_views", **names, **logs, id=key))
+
+    def _portable(self, table: str) -> Sql:
+        """A table's name for an SQL view, which must work when the file has been renamed."""
+        if self.database.lower() == "incdb_state":  # only the full name is unambiguous
+            return Sql(f"query_table({literal(self.table(table))})")  # DuckDB 2 would shorten it
+        return name("incdb_state", table)
+
+    def drop_log_views(self, view: str) -> None:
+        names = {"database": name(self.database), "name": name(view)}
+        self.engine.run(sql("storage/state:drop_log_views", **names))
 
     def tables(self, schema: str = "incdb_state") -> list[str]:
         names = {"database": self.database, "schema": schema}
@@ -99,6 +118,8 @@ class State:
                 self._replace(table, select, format)
         if self._may_write:
             self._update("format = $format, release = $release", _this_release())
+            for view in self.engine.run(f"SELECT record ->> 'name', id FROM {self.table('views')}"):
+                self.create_log_views(*view)
 
     def _replace(self, table: str, select: Statement | None, format: int) -> None:
         if not self._may_write:

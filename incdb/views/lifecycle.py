@@ -14,7 +14,7 @@ from incdb.sources.lines.window import instant
 from incdb.sources.location import Location
 from incdb.storage.baskets import BasketStore, StoreRecord, is_sharded, store_records
 from incdb.storage.session import Session
-from incdb.storage.state import State
+from incdb.storage.state import PUBLIC_SCHEMAS, State
 from incdb.views import catalog, publish, runs
 from incdb.views.answer import AnswerTable
 from incdb.views.catalog import Definition, Failure, ViewRecord
@@ -40,10 +40,11 @@ class Batch:
         session, state = self.session, self.state
         started, clock = session.now(), time.perf_counter()
         old = catalog.named(catalog.all_views(state), name)
-        if not old and state.has("incdb", name):
-            raise UsageError(
-                f"The schema incdb has a table {name!r} of yours. Choose another name."
-            )
+        for schema in PUBLIC_SCHEMAS:
+            if not old and state.has(schema, name):
+                raise UsageError(
+                    f"The schema {schema} has a table {name!r} of yours. Choose another name."
+                )
         source = session.with_settings(source)
         session.use_settings(source)
         store = _store_for(session, state, source)
@@ -51,7 +52,7 @@ class Batch:
         view.directory, past = str(Path.cwd()), None
         if old and keeps_history:
             view.last_run, past = old.last_run + 1, AnswerTable(state, old).past()
-            runs.hand_over(state, old, view)
+            runs.transfer(state, old, view)
         if old:
             _remove_view(state, old)
         stored = StoredView(session, state, view, BasketStore.stored(state, store))
@@ -60,6 +61,7 @@ class Batch:
         first.run(first.plan(), catalog.all_views(state))
         if past:
             stored.answer.follow(past)
+        state.create_log_views(name, view.id)
         reason = "its definition changed" if past else "the view is new"
         self._log(
             view, Run(started, "remine", view.baskets, 0, 1, time.perf_counter() - clock, reason)
@@ -115,8 +117,7 @@ class Batch:
             self.after_commit.enter_context(publish.staged(self.state, view, access))
 
     def _log(self, view: ViewRecord, run: Run) -> None:
-        runs.log(self.state, view, run)
-        self.done[view.name] = run
+        self.done[view.name] = runs.log(self.state, view, run)
 
 
 @contextmanager
@@ -210,8 +211,9 @@ def _store_for(session: Session, state: State, source: Source) -> StoreRecord:
 
 def _remove_view(state: State, view: ViewRecord) -> None:
     state.engine.drop(state.answer(view.name))
+    state.drop_log_views(view.name)
     state.drop_all_of(view.id)
-    runs.forget(state, view, view.last_run)
+    runs.delete(state, view, view.last_run)
     catalog.view_records(state).remove(view.id)
 
 

@@ -2,16 +2,17 @@
 
 import json
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
-from incdb.engine.sql import Statement, join, rows_of
+from incdb.engine.sql import Statement, sql
 from incdb.sources.lines.window import Instant
 from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord, view_records
 from incdb.wording import counted
 
 KEPT = 1_000
+"""How many runs of each view the log keeps."""
 
 lines = logging.getLogger("incdb.runs")
 """Gets one line of JSON for each run, at the level INFO."""
@@ -19,51 +20,64 @@ lines = logging.getLogger("incdb.runs")
 
 @dataclass(frozen=True)
 class Run:
+    """One refresh of a view, as `View.refresh` returns it and `View.runs` lists it."""
+
     started: datetime
     strategy: str | None
-    """`none`, `icap`, `nfup` or `remine`. A failed run has none."""
+    """`none`, `icap`, `nfup` or `remine`; None if the run failed."""
     baskets_added: int = 0
     baskets_removed: int = 0
     history_passes: int = 0
-    """How often older baskets were read for counting, NFUP's open partition aside."""
+    """How many times older baskets were read for counting, apart from NFUP's open partition."""
     seconds: float = 0
     reason: str | None = None
+    """Why that strategy was chosen."""
     error: str | None = None
+    rows_added: int = 0
+    """How many rows entered the answer. A row whose counts merely changed is not one of them."""
+    rows_removed: int = 0
+    """How many rows left the answer."""
 
     def __str__(self) -> str:
         if self.error is not None:
             return f"failed: {self.error}"
-        passes = (
-            "1 history pass"
-            if self.history_passes == 1
-            else f"{self.history_passes} history passes"
-        )
-        return (
+        passes = "history pass" if self.history_passes == 1 else "history passes"
+        text = (
             f"{self.strategy}: {counted(self.baskets_added, 'basket')} added, "
-            f"{self.baskets_removed:,} removed, {passes}, {self.seconds:.2f} s ({self.reason})"
+            f"{self.baskets_removed:,} removed, {self.history_passes} {passes}, "
+            f"{self.seconds:.2f} s ({self.reason})"
         )
+        if self.rows_added is None:  # an older release made the run, and did not count its rows
+            return text
+        return f"{text}; {counted(self.rows_added, 'row')} added, {self.rows_removed:,} removed"
 
 
-def log(state: State, view: ViewRecord, run: Run) -> None:
-    """Add a run as the view's `last_run`, and save the view."""
-    row = {"view": view.id, "number": view.last_run, **asdict(run)}
-    values = join(f"${column} AS {column}" for column in row)
-    state.engine.insert(state.table("runs"), Statement(f"SELECT {values}"), row)
+def log(state: State, view: ViewRecord, run: Run) -> Run:
+    """Store a run as the view's `last_run`, and save the view. Returns it with its row counts."""
+    changes = state.table("changes", view.id)
+    if view.last_run == 1:  # the first answer is not in the log of changes
+        changes = sql("views/runs:first_changes", answer=state.answer(view.name))
+    insert = sql("views/runs:insert", runs=state.table("runs"), changes=changes)
+    values = {"view": view.id, "number": view.last_run, **asdict(run)}
+    added, removed = state.engine.row(insert, values)
     if view.last_run > KEPT:
-        forget(state, view, view.last_run - KEPT)
+        delete(state, view, view.last_run - KEPT)
     view_records(state).save(view)
+    return replace(run, rows_added=added, rows_removed=removed)
 
 
-def forget(state: State, view: ViewRecord, last: int) -> None:
-    """Delete a view's runs up to the one with this number."""
+def delete(state: State, view: ViewRecord, last: int) -> None:
+    """Delete a view's runs up to the one with the number `last`."""
     state.engine.delete(state.table("runs"), f"view = {view.id} AND number <= {last}")
 
 
-def hand_over(state: State, old: ViewRecord, new: ViewRecord) -> None:
+def transfer(state: State, old: ViewRecord, new: ViewRecord) -> None:
+    """Give the runs of a view to the view that replaces it."""
     state.engine.run(f"UPDATE {state.table('runs')} SET view = {new.id} WHERE view = {old.id}")
 
 
 def announce(name: str, run: Run) -> None:
+    """Write a run to the JSON log."""
     line = {"started": None, "view": name, **asdict(run)}
     line |= {"started": run.started.isoformat(), "seconds": round(run.seconds, 3)}
     lines.info("%s", json.dumps(line))
@@ -71,13 +85,12 @@ def announce(name: str, run: Run) -> None:
 
 def of(state: State, view: ViewRecord) -> Statement:
     """A view's runs, the oldest first."""
-    own = rows_of(state.table("runs"), f"view = {view.id}", "* EXCLUDE (view, number)")
-    return Statement(f"{own} ORDER BY number")
+    return sql("views/runs:of_view", runs=state.table("runs"), view=view.id)
 
 
 def last(state: State, view: ViewRecord) -> tuple[Instant, str | None, float]:
-    """When a view's last run started, its strategy, and its seconds."""
-    is_last = f"view = {view.id} AND number = {view.last_run}"
+    """The start time, strategy and duration in seconds of a view's last run."""
     return state.engine.row(
-        rows_of(state.table("runs"), is_last, "epoch_us(started), strategy, seconds")
+        f"SELECT epoch_us(started), strategy, seconds FROM {state.table('runs')} "
+        f"WHERE view = {view.id} AND number = {view.last_run}"
     )

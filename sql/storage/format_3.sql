@@ -1,5 +1,27 @@
 -- From format 2 to format 3.
 
 -- name: runs
--- Reads the run log; adds the numbers of rows that each run added and removed, which are unknown.
-SELECT *, NULL::BIGINT AS rows_added, NULL::BIGINT AS rows_removed FROM {runs}
+-- Reads the run log, and the logs of changes of all views; adds the numbers of rows that each run
+-- added and removed. They are NULL for a run whose changes the view did not keep.
+WITH counts AS (
+    SELECT
+        view,
+        run AS number,
+        count(*) FILTER (change = 'added') AS added,
+        count(*) FILTER (change = 'removed') AS removed
+    FROM {changes}
+    GROUP BY view, run
+),
+known AS (
+    SELECT
+        id AS view,
+        greatest((record ->> 'created')::BIGINT, (record ->> 'changes_from')::BIGINT) AS kept_after
+    FROM {views}
+)
+SELECT
+    runs.*,
+    coalesce(added, if(error IS NOT NULL OR epoch_us(started) > kept_after, 0, NULL)) AS rows_added,
+    coalesce(removed, 0 * rows_added) AS rows_removed
+FROM {runs} AS runs
+LEFT JOIN counts USING (view, number)
+LEFT JOIN known USING (view)

@@ -28,11 +28,26 @@ CREATE TABLE {database}.incdb_state.runs (
 );
 
 -- name: tables
--- Reads DuckDB's catalog; gives the names in a schema. In `incdb` a user's SQL view counts too.
+-- Reads DuckDB's catalog; gives the names in a schema. Outside `incdb_state`, SQL views count too.
 SELECT table_name
 FROM duckdb_tables()
 WHERE database_name = $database AND schema_name = $schema
 UNION ALL
 SELECT view_name
 FROM duckdb_views()
-WHERE $schema = 'incdb' AND database_name = $database AND schema_name = $schema
+WHERE $schema != 'incdb_state' AND database_name = $database AND schema_name = $schema
+
+-- name: create_log_views
+-- Shows one view's logs to any SQL client.
+CREATE SCHEMA IF NOT EXISTS {database}.incdb_changes;
+CREATE SCHEMA IF NOT EXISTS {database}.incdb_runs;
+
+CREATE VIEW IF NOT EXISTS {database}.incdb_changes.{name} AS
+SELECT * REPLACE (make_timestamptz(found) AS found) FROM {changes};
+
+CREATE VIEW IF NOT EXISTS {database}.incdb_runs.{name} AS
+SELECT number AS run, * EXCLUDE (view, number) FROM {runs} WHERE view = {id} ORDER BY number;
+
+-- name: drop_log_views
+DROP VIEW IF EXISTS {database}.incdb_changes.{name};
+DROP VIEW IF EXISTS {database}.incdb_runs.{name};

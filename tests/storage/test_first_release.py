@@ -85,7 +85,9 @@ def test_views_open_whole_and_carry_on(place, released, tmp_path):
                 assert case.found(view) == right[name], name
                 if day == 5:
                     view.verify()
-                    assert set(before[name]["runs"][1]) < set(map(repr, view.runs().fetchall()))
+                    assert set(before[name]["runs"][1]) < set(
+                        first_release.first_columns_of_runs(view)[1]
+                    )
             for name, rows in published(folder).items():
                 answer = db.view(name).arrow()
                 assert sorted(str([row[c] for c in answer.column_names]) for row in rows) == sorted(

@@ -192,6 +192,12 @@ def connect(folder, **options):
     return incdb.connect(folder / "shop.duckdb", state=state, **options)
 
 
+def first_columns_of_runs(view):
+    """Those that every release has."""
+    runs = view.runs()
+    return list(runs.columns)[:8], sorted(repr(run[:8]) for run in runs.fetchall())
+
+
 def shown(db):
     """All that each view shows."""
 
@@ -204,7 +210,7 @@ def shown(db):
             "size": (view.baskets, view.threshold),
             "answer": rows(view),
             "table": rows(db.sql(f"from incdb.{view.name}")),
-            "runs": rows(view.runs()),
+            "runs": first_columns_of_runs(view),
             "changes": rows(view.changes()),
             "changes since": rows(view.changes(since="2025-01-02 12:00:00+00")),
         }

@@ -13,7 +13,7 @@ import time
 
 import duckdb
 import pytest
-from helpers import itemsets_of
+from helpers import itemsets_of, records
 from night import Shop, in_another_process, processes, published
 
 import incdb
@@ -107,7 +107,7 @@ def test_ctrl_c_between_statements(stage, tmp_path):
         with pytest.raises(KeyboardInterrupt):
             db.view("often").refresh()
         assert itemsets_of(db.view("often")) == published(shop.published) == old
-        assert db.view("often").runs().fetchall()[-1][-1] == "Interrupted."
+        assert records(db.view("often").runs())[-1]["error"] == "Interrupted."
         assert db.status()[0].health == "ok"
         shop.check_next_refresh(db)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import sql
+from incdb.engine.sql import Statement, rows_of, sql, union
 from incdb.storage.migrations.upgrade import Changes, Tables, Upgrade
 
 _STEPS: list[Callable[[Upgrade], None]] = []
@@ -24,4 +24,9 @@ def to_format_3(engine: Engine, tables: Tables) -> Changes:
 
 @step
 def add_row_counts_to_runs(upgrade: Upgrade) -> None:
-    upgrade.replace("runs", sql("storage/format_3:runs", runs=upgrade.rows("runs")))
+    logs = [Statement("SELECT 0 AS view, 0 AS run, '' AS change")]  # there may be no views
+    for view in upgrade.views:
+        log = upgrade.rows(f"changes_{view['id']}")
+        logs.append(rows_of(log, columns=f"{view['id']}, run, change"))
+    tables = {"runs": upgrade.rows("runs"), "views": upgrade.tables["views"]}
+    upgrade.replace("runs", sql("storage/format_3:runs", **tables, changes=union(logs)))
