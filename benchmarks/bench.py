@@ -1,91 +1,88 @@
-"""One run's settings, and its measurements: each is taken once and then reused."""
+"""The settings of one run, and its measurements. Each is taken once, however many rows use it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from benchmarks import product
 from benchmarks.data import Data
 from benchmarks.job import Job, Measure, Series
 from benchmarks.peers import PEERS
-from benchmarks.process import Contender, isolate
+from benchmarks.process import Clock, Contender, isolate
 
-HOPELESS = 3  # a peer this many times slower than the best is stopped, or not repeated
-PATIENCE = 2.0  # seconds for which any peer may run
-FEWEST_BASKETS = 20_000  # scaled further down, thresholds sink so low that the answers explode
+MIN_BASKETS = 20_000  # with fewer, the minimum counts get so low that the answers explode
 
 
 @dataclass
 class Bench:
     data: Data
+    answers: Path
     scale: float
-    repeats: int
+    repeat: int
     timeout: float
     memory: float
-    _tries: dict[tuple[str, object], list[Measure]] = field(default_factory=dict)
+    peers: list[str]
+    baseline: Path | None
+    new_views: list[Series] = field(default_factory=list)
+    """The series measured since the caller last cleared this list."""
+    _tries: dict[tuple[Contender, object], list[Measure]] = field(default_factory=dict)
 
     def baskets(self, count: int) -> int:
         """A number of baskets at this run's scale."""
-        return max(round(count * self.scale), min(count, FEWEST_BASKETS))
+        return max(round(count * self.scale), min(count, MIN_BASKETS))
 
     def steps(self, count: int) -> int:
         """A number of refreshes at this run's scale."""
         return max(round(count * min(self.scale, 1)), 2)
 
+    def support(self, share: float) -> float:
+        """A support at this run's scale. It rises as the data shrinks, to bound the answer."""
+        return float(f"{share / math.sqrt(min(self.scale, 1)):.3g}")
+
     def query(self, job: Job) -> Measure:
-        return self._median("incdb", product.query, job, self.repeats, self.timeout)
+        return self.median("incdb", product.query, job)
 
     def reference(self, job: Job) -> Measure:
-        """A fresh query that is run only for its answer."""
-        return self._median("incdb", product.query, job, 1, self.timeout)
+        """A query that is run once, for its answer."""
+        return self.median("incdb", product.query, job, repeat=1)
 
-    def materialize(self, job: Job) -> Measure:
-        return self._median("materialize", product.materialize, job, self.repeats, self.timeout)
+    def view(self, series: Series) -> Measure:
+        """The mean refresh of a series, which is run once. Its only part is the first build."""
+        if (product.follow, series) not in self._tries:
+            self.new_views.append(series)
+        name = "refresh" if series.strategy == "auto" else series.strategy
+        return self.median(name, product.follow, series, repeat=1)
 
-    def follow(self, series: Series) -> Measure:
-        """A series is run once: its refreshes are the repeats."""
-        return self._median(series.strategy, product.follow, series, 1, self.timeout)
+    def first_build(self, series: Series) -> Measure:
+        view = self.view(series)
+        return view if view.failure else view.parts[0]
 
-    def median(self, name: str, contender: Contender, task: object, repeats: int = 0) -> Measure:
-        """Any other contender, as often as the run says or `repeats` times."""
-        return self._median(name, contender, task, repeats or self.repeats, self.timeout)
+    def fastest_peer(self, job: Job, among: Iterable[str] = PEERS) -> Measure:
+        """Try the peers one at a time, stopping each once it is slower than the best so far."""
+        limit, tries = self.timeout, []
+        for name in among:
+            if any(wanted.lower() in name.lower() for wanted in self.peers):
+                tries.append(self.median(name, PEERS[name], job, repeat=1, limit=limit))
+                limit = min(limit, _seconds(tries[-1]))
+        if not tries:
+            return Measure("peers", failure="none that can do this work was chosen")
+        best = min(tries, key=_seconds).name
+        return self.median(best, PEERS[best], job)
 
-    def peers(self, job: Job, names: Iterable[str] = PEERS, rival: float = 0) -> list[Measure]:
-        """Each named peer's best algorithm, fastest first.
-
-        None is stopped before `rival` seconds, so that it is known which of the two is ahead.
-        """
-        limit, firsts = self.timeout, {}
-        for peer in names:
-            tries = []
-            for name, contender in PEERS[peer].items():
-                tries.append(self._median(name, contender, job, 1, limit))
-                if not tries[-1].failure:
-                    limit = min(limit, max(HOPELESS * tries[-1].seconds, PATIENCE, 1.1 * rival))
-            firsts[peer] = min(tries, key=_rank)
-        bar = HOPELESS * min(firsts.values(), key=_rank).seconds
-        medians = (
-            self._median(first.name, PEERS[peer][first.name], job, self.repeats, self.timeout)
-            if first.seconds <= bar
-            else first
-            for peer, first in firsts.items()
-        )
-        return sorted(medians, key=_rank)
-
-    def pyfim(self, job: Job) -> Measure:
-        return self.peers(job, ["PyFIM"])[0]
-
-    def _median(
-        self, name: str, contender: Contender, task: object, repeats: int, limit: float
+    def median(
+        self, name: str, contender: Contender, task: object, repeat: int = 0, limit: float = 0
     ) -> Measure:
-        """The median try with the highest peak of them all, or the first failure."""
-        tries = self._tries.setdefault((name, task), [])
-        while len(tries) < repeats and not (tries and tries[-1].failure):
-            tries.append(isolate(name, contender, task, limit, self.memory))
+        """The try with the median time and the highest peak memory, or the first failure."""
+        tries = self._tries.setdefault((contender, task), [])
+        while len(tries) < (repeat or self.repeat) and not (tries and tries[-1].failure):
+            clock = Clock(limit or self.timeout, self.answers)
+            tries.append(isolate(contender, task, clock, self.memory))
         if tries[-1].failure:
-            return tries[-1]
-        median = sorted(tries, key=_rank)[len(tries) // 2]
-        return replace(median, peak=max(each.peak for each in tries))
+            return replace(tries[-1], name=name)
+        median = sorted(tries, key=_seconds)[len(tries) // 2]
+        return replace(median, name=name, peak=max(each.peak for each in tries))
 
 
-def _rank(measure: Measure) -> float:
-    return float("inf") if measure.failure else measure.seconds
+def _seconds(measure: Measure) -> float:
+    return math.inf if measure.failure else measure.seconds

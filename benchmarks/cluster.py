@@ -1,5 +1,6 @@
 """incdb and MLlib's FPGrowth as contenders, one after the other on one Spark cluster."""
 
+import math
 import os
 import shutil
 import statistics
@@ -35,10 +36,10 @@ def contend(series: Series, clock: Clock) -> Measure:
         _cluster() as spark,
         incdb.connect(state="state.duckdb", spark=spark, storage=STORAGE) as db,
     ):
-        small = replace(job, files=series.stages[0][-1:], min_support=0.03)
+        small = replace(job, files=series.stages[0][-1:]).given(min_support=0.03)
         _mllib(spark, small)  # both warm up first
-        db.baskets(small.files[0], tid=job.tid, item=job.item).itemsets(small.min_support).arrow()
-        query = db.baskets(SOURCE, tid=job.tid, item=job.item).itemsets(job.min_support)
+        db.baskets(small.files[0], **job.arguments_of("baskets")).itemsets(0.03).arrow()
+        query = db.baskets(SOURCE, **job.arguments_of("baskets")).itemsets(job.get("min_support"))
         with _timed(clock, spark) as costs:
             answer = query.arrow()
         parts = [clock.measure("query", answer=answer, costs=costs)]
@@ -54,12 +55,13 @@ def contend(series: Series, clock: Clock) -> Measure:
             seconds.append(clock.seconds)
         refreshed = clock.measure("refresh", answer=view.arrow(), costs=costs)
         parts.append(replace(refreshed, seconds=statistics.fmean(seconds)))
-        parts.append(_mllib_in_time(spark, job, query.baskets, clock.limit))
+        parts.append(_mllib_in_time(spark, job, query.baskets, clock))
     return Measure("", parts=tuple(parts))
 
 
-def _mllib_in_time(spark: Any, job: Job, baskets: int, limit: float) -> Measure:
-    """It goes last, as its tasks take a while to stop."""
+def _mllib_in_time(spark: Any, job: Job, baskets: int, clock: Clock) -> Measure:
+    """MLlib runs last, because its tasks take a while to stop after a timeout."""
+    limit = clock.limit
     spark.conf.set(
         "spark.sql.shuffle.partitions", max(EXECUTORS, baskets // MLLIB_BASKETS_PER_TASK)
     )
@@ -73,7 +75,8 @@ def _mllib_in_time(spark: Any, job: Job, baskets: int, limit: float) -> Measure:
         return Measure("MLlib", failure=f"over {limit:.0f} s", stopped_at=limit)
     finally:
         stopper.cancel()
-    return Measure("MLlib", time.perf_counter() - start, answer=answer)
+    clock.seconds, clock.peak = time.perf_counter() - start, math.nan
+    return clock.measure("MLlib", answer)
 
 
 def _mllib(spark: Any, job: Job) -> Any:
@@ -81,8 +84,10 @@ def _mllib(spark: Any, job: Job) -> Any:
     from pyspark.sql.functions import collect_set
 
     lines = spark.read.parquet(*map(str, job.files))
-    baskets = lines.groupBy(job.tid).agg(collect_set(job.item).alias("items")).select("items")
-    model = FPGrowth(minSupport=job.min_support, numPartitions=MLLIB_GROUPS).fit(baskets.cache())
+    baskets = lines.groupBy("tid").agg(collect_set("item").alias("items")).select("items")
+    model = FPGrowth(minSupport=job.get("min_support"), numPartitions=MLLIB_GROUPS).fit(
+        baskets.cache()
+    )
     answer = model.freqItemsets.toDF("itemset", "count").toArrow()
     baskets.unpersist()
     return answer
@@ -129,6 +134,6 @@ def _totals(spark: Any) -> Counter[str]:
 
 
 def _peak(process: psutil.Process) -> int:
-    """Linux alone keeps another process's peak."""
+    """A process's peak memory, which only Linux reports."""
     status = Path(f"/proc/{process.pid}/status")
     return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 if status.exists() else 0

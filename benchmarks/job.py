@@ -1,62 +1,94 @@
-"""What a contender is asked, and what comes back."""
+"""The work that a contender is given, and the measurements that come back."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
-
-import pyarrow as pa
+from typing import Any
 
 Files = tuple[Path, ...]
 
-_TALLIES = ("customers", "value", "expected")
+_ARGUMENTS_OF = {
+    "connect": ("threads", "memory_limit", "budget"),
+    "baskets": (
+        *("tid", "item", "time", "customer", "anonymous", "value"),
+        *("item_info", "level", "label", "row_filter", "max_size"),
+    ),
+    "materialize": ("window", "slack", "publish"),
+}
+_CALL_OF = {name: call for call, names in _ARGUMENTS_OF.items() for name in names}
 
 
 @dataclass(frozen=True)
 class Job:
-    """A query over Parquet files: for rules if it has a confidence, and else for itemsets."""
+    """A query over some files, such as `Job(files).ask("rules", min_count=9, min_confidence=0.5)`.
+
+    `kind` names a method of `Baskets`. The arguments of all calls are given together, by name, and
+    `arguments_of` sorts them out. A job is a cache key, so write a list as a tuple.
+    """
 
     files: Files
-    min_support: float | None = None
-    min_count: int | None = None
-    min_confidence: float | None = None
-    partners: int | None = None  # if given, it is for so many related items
-    tid: str = "tid"
-    item: str = "item"
-    time: str | None = None
-    item_info: Path | None = None
-    where: str | None = None
-    by: str | None = None
-    customer: str | None = None
-    value: str | None = None
-    adjust: str | None = None
-    first_release: bool = False  # incdb 0.1 answers it
-    threads: int | None = None
-    memory_limit: str | None = None
+    kind: str = "itemsets"
+    arguments: tuple[tuple[str, Any], ...] = (("item", "item"), ("tid", "tid"))
+    command_line: bool = False
+    """Whether to run it through the command line, instead of the Python API."""
+    checkout: Path | None = None
+    """Another checkout of incdb to run it with."""
+
+    def given(self, **arguments: Any) -> "Job":
+        """The same job with more arguments. None removes one."""
+        merged = sorted((dict(self.arguments) | arguments).items())
+        return replace(self, arguments=tuple(pair for pair in merged if pair[1] is not None))
+
+    def ask(self, kind: str, **arguments: Any) -> "Job":
+        return replace(self.given(**arguments), kind=kind)
+
+    def get(self, argument: str) -> Any:
+        return dict(self.arguments).get(argument)
+
+    def arguments_of(self, call: str) -> dict[str, Any]:
+        """The arguments of "connect", "baskets", "query" or "materialize"."""
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in self.arguments
+            if _CALL_OF.get(name, "query") == call
+        }
 
     def threshold(self, baskets: int) -> int:
-        """The least count of an answer, exact for the decimal given."""
-        return self.min_count or math.ceil(Fraction(str(self.min_support)) * baskets)
+        """The minimum count, computed exactly from the decimal support."""
+        return self.get("min_count") or math.ceil(Fraction(str(self.get("min_support"))) * baskets)
 
 
 @dataclass(frozen=True)
 class Series:
-    """A view of `job`, refreshed once for each stage: the files that its source then holds."""
+    """A view of `job` that is refreshed once per stage. A stage lists all of the source's files."""
 
     job: Job
     stages: tuple[Files, ...]
     strategy: str = "auto"
-    slack: float | None = None
-    window: str | None = None
-    in_table: bool = False  # the files are appended to a DuckDB table, which is the source
-    lake: str | None = None  # or to a table of this format: "delta" or "iceberg"
-    reopen: bool = False  # the state file is closed after each refresh
+    in_table: bool = False
+    """Whether the source is a DuckDB table, to which the files are appended."""
+    lake: str | None = None
+    """If the source is a lake table, its format: "delta" or "iceberg"."""
+    reopen: bool = False
+    """Whether to close the state file after each refresh, to measure its size."""
+
+    @classmethod
+    def growing(cls, job: Job, increments: Files, **options: Any) -> "Series":
+        """A series whose source gains one of `increments` before each refresh."""
+        stages = accumulate(((file,) for file in increments), initial=job.files)
+        return cls(job, tuple(stages)[1:], **options)
+
+    @classmethod
+    def ending_in(cls, job: Job, steps: int) -> "Series":
+        """A series in which the last `steps` files of `job` arrive one at a time."""
+        return cls.growing(replace(job, files=job.files[:-steps]), job.files[-steps:])
 
     @property
     def last_job(self) -> Job:
-        """The query that the view must equal in the end."""
+        """The query that the view must equal after the last refresh."""
         return replace(self.job, files=self.stages[-1])
 
 
@@ -67,42 +99,31 @@ class Refresh:
     seconds: float
     strategy: str
     history_passes: int
-    state_bytes: int
+    statements: int
+    state_bytes: int = 0
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A contender's time, peak resident bytes and answer, or why it has none."""
+    """A contender's time, peak resident bytes and answer, or the reason why it failed."""
 
     name: str
     seconds: float = math.nan
     peak: float = math.nan
-    answer: pa.Table | None = None
+    answer: Path | None = None
+    """A Parquet file, which lasts until the run ends."""
+    rows: int = 0
     refreshes: tuple[Refresh, ...] = ()
-    costs: Mapping[str, int] = field(default_factory=dict)  # on Spark: tasks, and bytes
-    parts: tuple["Measure", ...] = ()  # of contenders that had to share a process
+    costs: Mapping[str, int] = field(default_factory=dict)
+    """On Spark, the number of tasks and the bytes moved."""
+    parts: tuple["Measure", ...] = ()
+    """Other measurements from the same process, such as a view's first build."""
     failure: str | None = None
-    stopped_at: float = math.nan  # the seconds that it had run, if it ran out of time
+    stopped_at: float = math.nan
+    """After a timeout or an error, the seconds for which it had run."""
 
     def __str__(self) -> str:
         if self.failure:
             return f"{self.name}: {self.failure}"
         peak = "" if math.isnan(self.peak) else f", {self.peak / 1e6:,.0f} MB"
         return f"{self.name} {self.seconds:,.3f} s{peak}"
-
-    @cached_property
-    def digest(self) -> tuple[int, int] | None:
-        """The number of rows and a hash of their items and counts, whatever their order."""
-        import duckdb  # here, so that it is not part of a peer's memory
-
-        if self.answer is None:
-            return None
-        sides = ("lhs", "rhs") if "lhs" in self.answer.column_names else ("itemset",)
-        items = ", ".join(f"list_sort({side}::VARCHAR[])::VARCHAR" for side in sides)
-        if "related" in self.answer.column_names:
-            items = "item, related, rank"
-        items += "".join(f", {c}" for c in _TALLIES if c in self.answer.column_names)
-        digest = f"count(*), coalesce(sum(hash(concat_ws(' ', {items}, \"count\"))), 0)"
-        with duckdb.connect() as connection:
-            [(rows, total)] = connection.from_arrow(self.answer).aggregate(digest).fetchall()
-        return rows, total

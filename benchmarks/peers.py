@@ -4,6 +4,7 @@ A result is finished once it is in the library's own form. Reshaping it to compa
 """
 
 import gc
+import warnings
 from collections.abc import Iterable
 from functools import partial
 from itertools import combinations, pairwise
@@ -27,10 +28,11 @@ def pyfim(algorithm: str, job: Job, clock: Clock) -> Measure:
     with clock:
         baskets, names = _lists(job)
         options = {"supp": -job.threshold(len(baskets)), "report": "a"}
-        if job.min_confidence:  # mode "o" takes a rule's support over both of its sides
-            options |= {"target": "r", "conf": 100 * job.min_confidence, "zmin": 2, "mode": "o"}
+        if job.kind == "rules":  # mode "o" takes a rule's support over both of its sides
+            confidence = 100 * job.get("min_confidence")
+            options |= {"target": "r", "conf": confidence, "zmin": 2, "mode": "o"}
         found = mine(baskets, **options)
-    if job.min_confidence:
+    if job.kind == "rules":
         rhs, lhs, counts = zip(*found, strict=True)
         sides = {"lhs": _named(lhs, names), "rhs": _named(zip(rhs, strict=True), names)}
         return clock.measure(answer=pa.table({**sides, "count": counts}))
@@ -70,11 +72,22 @@ def efficient_apriori(job: Job, clock: Clock) -> Measure:
     return clock.measure(answer=_itemsets(counts, names))
 
 
-PEERS: dict[str, dict[str, Contender]] = {
-    "PyFIM": {f"PyFIM {name}": partial(pyfim, name) for name in ("eclat", "fpgrowth")},
-    "rusket": {f"rusket {name}": partial(rusket, name) for name in ("fpgrowth", "eclat")},
-    "mlxtend": {"mlxtend fpgrowth": partial(mlxtend, "fpgrowth")},
-    "efficient-apriori": {"efficient-apriori": efficient_apriori},
+def implicit_cosine(job: Job, clock: Clock) -> Measure:
+    from implicit.nearest_neighbours import CosineRecommender
+    from scipy.sparse import csr_matrix
+
+    with warnings.catch_warnings(action="ignore"), clock:
+        matrix, _ = _matrix(job, csr_matrix)
+        CosineRecommender(K=job.get("n")).fit(matrix.astype(float), show_progress=False)
+    return clock.measure()
+
+
+PYFIM = {f"PyFIM {name}": partial(pyfim, name) for name in ("eclat", "fpgrowth")}
+COMPILED = PYFIM | {f"rusket {name}": partial(rusket, name) for name in ("fpgrowth", "eclat")}
+PEERS: dict[str, Contender] = {
+    **COMPILED,
+    "mlxtend fpgrowth": partial(mlxtend, "fpgrowth"),
+    "efficient-apriori": efficient_apriori,
 }
 
 
@@ -83,9 +96,10 @@ def _lines(job: Job) -> tuple[Any, Any, pa.Array]:
 
     Every benchmark's files keep a basket's lines together, which spares the peers a grouping.
     """
-    table = pq.read_table(list(job.files), columns=[job.tid, job.item], partitioning=None)
-    ends = pc.run_end_encode(table[job.tid].combine_chunks()).run_ends.to_numpy()
-    items = table[job.item].combine_chunks().dictionary_encode()
+    tid, item = job.get("tid"), job.get("item")
+    table = pq.read_table(list(job.files), columns=[tid, item], partitioning=None)
+    ends = pc.run_end_encode(table[tid].combine_chunks()).run_ends.to_numpy()
+    items = table[item].combine_chunks().dictionary_encode()
     return items.indices.to_numpy(), np.insert(ends, 0, 0), items.dictionary
 
 

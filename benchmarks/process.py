@@ -1,5 +1,6 @@
 """Runs a contender in a process of its own, under a memory cap and a timeout."""
 
+import math
 import multiprocessing
 import os
 import resource
@@ -11,9 +12,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from benchmarks.job import Measure
 
@@ -22,16 +27,18 @@ RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
 # A child of the small fork server does not inherit the harness's peak memory.
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["pandas", "pyarrow.dataset", "pyarrow.parquet", __name__])
+_processes.set_forkserver_preload(["pandas", "pyarrow.dataset", __name__])
 
 
 @dataclass
 class Clock:
-    """Times a `with` block, notes the peak memory, and ends the process past `limit` seconds."""
+    """Times a `with` block, notes the peak memory, and ends the process after `limit` seconds."""
 
     limit: float
-    seconds: float = 0.0
-    peak: int = 0
+    answers: Path
+    """The folder in which answers are saved for comparison."""
+    seconds: float = math.nan
+    peak: float = math.nan
 
     def __enter__(self) -> None:
         signal.setitimer(signal.ITIMER_REAL, self.limit)
@@ -42,35 +49,39 @@ class Clock:
         signal.setitimer(signal.ITIMER_REAL, 0)
         self.peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RUSAGE_UNIT
 
-    def measure(self, name: str = "", **results: Any) -> Measure:
-        """The last block's figures, with what it made."""
+    def measure(self, name: str = "", answer: pa.Table | None = None, **results: Any) -> Measure:
+        """The time and memory of the last block, with its results."""
+        if answer is not None:
+            results |= {"answer": self.answers / f"{uuid4()}.parquet", "rows": len(answer)}
+            pq.write_table(answer, results["answer"])
         return Measure(name, self.seconds, self.peak, **results)
 
 
 Contender = Callable[[Any, Clock], Measure]
 
 
-def isolate(name: str, contender: Contender, task: object, limit: float, cap: float) -> Measure:
-    """Calls `contender(task, clock)` in a new process and an empty working folder."""
+def isolate(contender: Contender, task: object, clock: Clock, cap: float) -> Measure:
+    """Call `contender(task, clock)` in a new process and an empty working folder."""
     reader, writer = _processes.Pipe(duplex=False)
     with tempfile.TemporaryDirectory(prefix="incdb-benchmark-") as folder, reader:
-        child = _processes.Process(target=_work, args=(contender, task, limit, folder, writer))
+        child = _processes.Process(target=_work, args=(contender, task, clock, folder, writer))
         child.start()
         writer.close()
         try:
-            return replace(_watch(child, reader, limit, cap), name=name)
+            return _watch(child, reader, clock.limit, cap)
         finally:
             child.kill()
             child.join()
 
 
-def _work(contender: Contender, task: object, limit: float, folder: str, out: Connection) -> None:
+def _work(contender: Contender, task: object, clock: Clock, folder: str, out: Connection) -> None:
     os.chdir(folder)
-    os.dup2(2, 1)  # what a contender prints must not land in the table
+    os.dup2(2, 1)  # keeps what a contender prints out of the table
     try:
-        out.send(contender(task, Clock(limit)))
+        out.send(contender(task, clock))
     except Exception as error:
-        out.send(Measure("", failure=f"{type(error).__name__}: {error}"[:200]))
+        failed = clock.measure(failure=f"{type(error).__name__}: {error}"[:400])
+        out.send(replace(failed, seconds=math.nan, stopped_at=clock.seconds))
 
 
 def _watch(child: BaseProcess, reader: Connection, limit: float, cap: float) -> Measure:

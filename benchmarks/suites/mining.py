@@ -1,98 +1,152 @@
-"""The first mine, against the peers and against itself."""
+"""First mines, against the fastest peer and against incdb's own on other data or settings."""
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from benchmarks import data
+from benchmarks import data, peers, shops
 from benchmarks.bench import Bench
-from benchmarks.job import Job, Measure
-from benchmarks.peers import PEERS
-from benchmarks.report import Row, faster, short, within
+from benchmarks.job import Job
+from benchmarks.quest import Quest
+from benchmarks.suites.constraints import against_unconstrained
+from benchmarks.table import Row, Table, ratio
 
-SUPPORT = 0.002
-PURE_PYTHON = ("mlxtend", "efficient-apriori")
-COMPILED = tuple(peer for peer in PEERS if peer not in PURE_PYTHON)  # the others stop short of 10M
+MANY_ITEMS = Quest(items=10_000, patterns=20_000)
+HUGE_BASKETS = """
+SELECT {first} + basket AS tid, item::INTEGER AS item
+FROM range(5) AS b(basket), range(10000) AS i(item)
+QUALIFY row_number() OVER (PARTITION BY basket ORDER BY md5(concat(basket, ' ', item))) <= 5000
+ORDER BY ALL
+"""
+CATEGORIES = """
+SELECT DISTINCT tid, category AS item FROM lines JOIN '{products}' USING (item) ORDER BY tid
+"""
 
-
-def quest_job(bench: Bench, baskets: int) -> Job:
-    """So many Quest T10.I4 baskets, in ten files."""
-    return Job(bench.data.quest(baskets // 10, parts=10), SUPPORT)
-
-
-def first(bench: Bench) -> Iterator[Row]:
-    """First mine of 1M Quest T10.I4 baskets at support 0.002."""
-    baskets = bench.baskets(1_000_000)
-    job = quest_job(bench, baskets)
-    yield from _against_peers(bench, baskets, PEERS, 0.9)
-    ours = bench.query(job)
-    yield within("against PyFIM", ours, bench.pyfim(job), 2)
-    yield within("`materialize` against the query", bench.materialize(job), ours, 2)
+JobMaker = Callable[[Bench], Job]
 
 
-def first_10m(bench: Bench) -> Iterator[Row]:
-    """First mine of 10M Quest T10.I4 baskets at support 0.002."""
-    baskets = bench.baskets(10_000_000)
-    job = quest_job(bench, baskets)
-    yield from _against_peers(bench, baskets, COMPILED, 0.7)
-    ours = bench.query(job)
-    yield within("`materialize` against the query", bench.materialize(job), ours, 2)
-    yield growth("ten times the baskets", ours, bench.query(quest_job(bench, baskets // 10)), 10)
+def chain(bench: Bench) -> Job:
+    return shops.chain(bench.data).ask("itemsets", min_support=bench.support(0.0001))
 
 
-def memory_10m(bench: Bench) -> Iterator[Row]:
-    """10M Quest baskets with DuckDB's `memory_limit` at 1 GB, against no limit."""
-    job = quest_job(bench, bench.baskets(10_000_000))
-    for work, measure in (("query", bench.query), ("`materialize`", bench.materialize)):
-        limited = measure(replace(job, memory_limit="1GB"))
-        row = within(work, limited, measure(job))
-        yield replace(row, target="under 2 GB resident", met=limited.peak < 2e9)
+def categories(bench: Bench) -> Job:
+    shop = shops.four_stores(bench.data)
+    lines = bench.data.select("categories", CATEGORIES.format(products=shop.products), shop.files)
+    return Job((lines,)).given(min_support=bench.support(0.0004))
 
 
-def threads(bench: Bench) -> Iterator[Row]:
-    """First mine of 1M Quest baskets on two threads, against one."""
-    job = quest_job(bench, bench.baskets(1_000_000))
-    two, one = (bench.query(replace(job, threads=count)) for count in (2, 1))
-    yield faster("two threads against one", two, one, 1.6)
+def quest(baskets: int) -> JobMaker:
+    return lambda bench: bench.data.quest_job(bench.baskets(baskets))
 
 
-def real(bench: Bench) -> Iterator[Row]:
-    """First mine of each real set, against the peers."""
-    for name in data.REAL_FILES:
-        job = replace(data.real(name), min_count=data.lowest_count(name))
-        ours = bench.query(job)
-        best, *others = bench.peers(job, rival=ours.seconds)
-        most = 3 if name in ("online_retail", "T10I4D100K") else None
-        yield within(f"{name}, count {job.min_count}", ours, best, most)
-        for peer in others:
-            row = within(name, ours, peer)
-            yield _ahead(row, ours, peer) if peer.name.startswith(PURE_PYTHON) else row
+def public(name: str) -> JobMaker:
+    return lambda bench: data.at_known_count(name)
 
 
-def rules(bench: Bench) -> Iterator[Row]:
-    """Rules from adult at support 0.01 and confidence 0.6, with one item on the right."""
-    job = replace(data.real("adult"), min_support=0.01, min_confidence=0.6)
-    ours = bench.query(replace(job, where="count(rhs) = 1"))
-    yield within("`count(rhs) = 1`", ours, bench.pyfim(job), 3)
+def coop(bench: Bench) -> Job:
+    return data.public("coop").given(min_support=0.0002)
 
 
-def growth(work: str, larger: Measure, base: Measure, most: float | None = None) -> Row:
-    """How time and memory grow from one job to another."""
-    row = within(work, larger, base, most)
-    memory = larger.peak / base.peak
-    met = row.met and memory <= most if most else None
-    return replace(row, ratio=f"{row.ratio}, {memory:.2f}× the memory", met=met, agree=None)
+def against_peers(make: JobMaker, at_most: float | None, bench: Bench, small: bool = False) -> Row:
+    """The peers in pure Python are tried only on `small` data, as they need far more memory."""
+    job = make(bench)
+    ours, peer = bench.query(job), bench.fastest_peer(job, peers.PEERS if small else peers.COMPILED)
+    return ratio(ours, peer, at_most, detail=f"{ours.rows:,} sets")
 
 
-def _against_peers(bench: Bench, baskets: int, peers: Iterable[str], most: float) -> Iterator[Row]:
-    job = quest_job(bench, baskets)
-    ours, (best, *others) = bench.query(job), bench.peers(job, peers)
-    yield within(f"{short(baskets)} baskets, against the fastest peer", ours, best, most)
-    for peer in others:
-        yield within("against another peer", ours, peer)
+def adult_rules(bench: Bench) -> Row:
+    job = data.public("adult").ask("rules", min_support=0.01, min_confidence=0.6)
+    ours = bench.query(job.given(where="count(rhs) = 1"))
+    return ratio(ours, bench.fastest_peer(job, peers.PYFIM), detail=f"{ours.rows:,} rules")
 
 
-def _ahead(row: Row, ours: Measure, peer: Measure) -> Row:
-    """A peer that was stopped is behind if it had run for longer. A failed one is not judged."""
-    theirs = peer.stopped_at if peer.failure else peer.seconds
-    return replace(row, target="ahead", met=None if math.isnan(theirs) else ours.seconds < theirs)
+def related(bench: Bench) -> Row:
+    """implicit scores pairs by another formula, so the answers cannot be compared."""
+    job = shops.chain(bench.data).ask("related", n=20)
+    return ratio(bench.query(job), bench.median("implicit", peers.implicit_cosine, job), 3)
+
+
+def constrained(where: str, having: str, at_least: float, bench: Bench) -> Row:
+    products = shops.chain(bench.data).products
+    return against_unconstrained(bench, chain(bench), products, where, having, at_least)
+
+
+def in_one_gigabyte(make: JobMaker, at_most: float | None, bench: Bench) -> Row:
+    job = make(bench)
+    return ratio(bench.query(job.given(memory_limit="1GB")), bench.query(job), at_most)
+
+
+MINING = Table(
+    "mining",
+    "First mine",
+    "Time and peak memory from Parquet to a finished result, as multiples of the fastest peer's. "
+    "The rows with a constraint or a memory limit are against incdb's own query without it.",
+    {
+        "the chain at 0.0001": partial(against_peers, chain, 1),
+        "four stores' categories at 0.0004": partial(against_peers, categories, 2),
+        "Quest, 1M baskets": partial(against_peers, quest(1_000_000), 0.7),
+        "Quest, 10M baskets": partial(against_peers, quest(10_000_000), 0.5),
+        "Coop at 0.0002": partial(against_peers, coop, 2.5),
+        "Online Retail at a count of 130": partial(against_peers, public("online_retail"), 2.5),
+        "chess": partial(against_peers, public("chess"), 7, small=True),
+        "mushroom": partial(against_peers, public("mushroom"), 7, small=True),
+        "adult": partial(against_peers, public("adult"), 7, small=True),
+        "`related()` on the chain": related,
+        "the chain, with a filter that keeps 15% of the items": partial(
+            constrained, "min(S.price) >= 86", "min(price) >= 86", 4
+        ),
+        "the chain, with a required item from a group of 5%": partial(
+            constrained, "S.type @> ['soda']", "bool_or(type = 'soda')", 3
+        ),
+        "the chain in 1GB": partial(in_one_gigabyte, chain, 1.5),
+        "four stores' categories in 1GB": partial(in_one_gigabyte, categories, 1.5),
+    },
+)
+
+
+def more_baskets(bench: Bench) -> Row:
+    baskets = bench.baskets(100_000)
+    larger, base = (bench.query(bench.data.quest_job(n)) for n in (10 * baskets, baskets))
+    return ratio(larger, base, 10, same_answer=False)
+
+
+def more_items(bench: Bench) -> Row:
+    base = bench.query(quest(100_000)(bench))
+    return ratio(bench.query(_many_items(bench)), base, 10, same_answer=False)
+
+
+def huge_baskets(bench: Bench) -> Row:
+    base = _many_items(bench)
+    huge = bench.data.select("huge", HUGE_BASKETS.format(first=bench.baskets(100_000)))
+    mixed = replace(base, files=(*base.files, huge))
+    return ratio(bench.query(mixed), bench.query(base), same_answer=False)
+
+
+def threads(bench: Bench) -> Row:
+    job = quest(1_000_000)(bench)
+    return ratio(bench.query(job.given(threads=2)), bench.query(job.given(threads=1)), 0.625)
+
+
+def _many_items(bench: Bench) -> Job:
+    """At a tenth of the support, ten times as many items are frequent."""
+    baskets = bench.baskets(100_000)
+    files = bench.data.quest(baskets // 10, parts=10, quest=MANY_ITEMS)
+    return Job(files).given(min_support=max(data.QUEST_SUPPORT / 10, 20 / baskets))
+
+
+SCALING = Table(
+    "scaling",
+    "First mine of other data",
+    "More public data sets against the fastest peer, and how incdb's own time and memory change "
+    "with the size and shape of Quest data.",
+    {
+        "groceries": partial(against_peers, public("groceries"), None, small=True),
+        "T10I4D100K": partial(against_peers, public("T10I4D100K"), 3),
+        "adult's rules with one item on the right": adult_rules,
+        "1M baskets, against 100K": more_baskets,
+        "10,000 items, against 1,000": more_items,
+        "five baskets of 5,000 items added to those": huge_baskets,
+        "two threads, against one": threads,
+        "10M baskets in 1GB, against no limit": partial(in_one_gigabyte, quest(10_000_000), None),
+    },
+)

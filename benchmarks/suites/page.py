@@ -1,4 +1,4 @@
-"""How quickly a full report answers its reader."""
+"""How quickly the HTML report responds to searching and sorting."""
 
 import shutil
 import statistics
@@ -6,14 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import sync_playwright
-
-import incdb
 from benchmarks.bench import Bench
 from benchmarks.data import AbsentError
-from benchmarks.report import Row
+from benchmarks.table import Row, Table
 
-MOST_SECONDS = 0.3
+MAX_SECONDS = 0.3
 RULES = 100_000
 
 # Baskets of four of 2,000 labelled products. Each gives 50 rules, with counts that differ.
@@ -48,7 +45,8 @@ TIMED = """async () => {{
 
 
 def page(bench: Bench) -> Iterator[Row]:
-    """Search and sort in a report of 100,000 rules, in Chromium, until the table is painted."""
+    from playwright.sync_api import sync_playwright
+
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
         raise AbsentError("there is no chromium on the PATH")
@@ -57,7 +55,7 @@ def page(bench: Bench) -> Iterator[Row]:
         path = Path(folder, "report.html")
         rules = _write(path, max(100, round(RULES * bench.scale / 45)))
         browser = driver.chromium.launch(executable_path=program, args=["--disable-gpu"])
-        for _ in range(bench.repeats):
+        for _ in range(bench.repeat):
             tab = browser.new_page(offline=True)
             tab.goto(path.as_uri())
             for work, step in STEPS.items():
@@ -66,12 +64,14 @@ def page(bench: Bench) -> Iterator[Row]:
             tab.close()
     for work, tries in seconds.items():
         median = statistics.median(tries)
-        target, met = f"< {MOST_SECONDS} s", median < MOST_SECONDS
-        yield Row(f"{work}, {rules:,} rules", f"{median:.3f} s", target=target, met=met)
+        target, met = f"< {MAX_SECONDS} s", median < MAX_SECONDS
+        yield Row(f"{median:.3f} s", target=target, met=met, detail=f"{work}, {rules:,} rules")
 
 
 def _write(path: Path, baskets: int) -> int:
     """Write the report, and give the number of its rows."""
+    import incdb
+
     with incdb.connect() as db:
         sales = db.baskets(
             SALES.format(baskets=baskets), tid="tid", item="item", item_info=PRODUCTS, label="name"
@@ -79,3 +79,11 @@ def _write(path: Path, baskets: int) -> int:
         rules = sales.rules(min_count=1, min_confidence=0).result()
         rules.report(path)
         return min(len(rules), RULES)
+
+
+PAGE = Table(
+    "page",
+    "The report",
+    "The time in Chromium from a search or a sort until the table is painted.",
+    {"a full report": page},
+)

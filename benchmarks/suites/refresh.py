@@ -1,101 +1,57 @@
-"""Refreshes after appends and deletes, against mining again.
+"""Each kind of view on the chain, refreshed a day at a time, against its query."""
 
-A peer is timed on the history before it grew, which favours the peer. A view's last answer is
-compared with a fresh query's.
-"""
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
-import statistics
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-
+from benchmarks import shops
 from benchmarks.bench import Bench
-from benchmarks.data import growing
-from benchmarks.job import Job, Measure, Refresh, Series
-from benchmarks.report import Row, agree, faster, short, within
-from benchmarks.suites.mining import COMPILED, SUPPORT, quest_job
+from benchmarks.job import Job, Series
+from benchmarks.table import Row, Table, history_passes, ratio, speedup
 
-IN_A_ROW = 20
+MAX_BUILD = 2  # a first build's time, as a multiple of the query's
 
 
-def refresh(bench: Bench) -> Iterator[Row]:
-    """Refresh of 1M Quest baskets in Parquet after 1% more, as the mean of 20 in a row."""
-    series = _appends(bench, bench.baskets(1_000_000))
-    view = bench.follow(series)
-    row = faster(f"1% more, {_passes(view.refreshes)}", view, bench.pyfim(series.job), 5)
-    yield _checked(bench, series, row)
+def view_rows(bench: Bench, job: Job, days: int, at_least: float) -> Iterator[Row]:
+    """The mean refresh over the job's last days, and the first build before them."""
+    series, query = Series.ending_in(job, bench.steps(days)), bench.query(job)
+    view = bench.view(series)
+    yield speedup(view, query, at_least, detail=f"{query.rows:,} rows; {history_passes(view)}")
+    yield ratio(bench.first_build(series), query, MAX_BUILD, detail="first build")
 
 
-def refresh_10m(bench: Bench) -> Iterator[Row]:
-    """Refresh of 10M Quest baskets, against the fastest peer mining again."""
-    baskets, steps = bench.baskets(10_000_000), bench.steps(IN_A_ROW)
-    job = quest_job(bench, baskets)
-    peer = bench.peers(job, COMPILED)[0]
-    # One view does for three rows: small increments, then the large ones, then no change.
-    small = growing(job.files, bench.data.quest(baskets // 1000, baskets, parts=10))
-    large = growing(small[-1], bench.data.quest(baskets // 100, baskets + baskets // 100, steps))
-    series = Series(job, (*small, *large, *[large[-1]] * bench.repeats))
-    view = bench.follow(series)
-    grown, idle = view.refreshes[len(small) :][:steps], view.refreshes[len(small) + steps :]
-    work = f"1% more in Parquet, {_passes(grown)}"
-    yield _checked(bench, series, faster(work, _timed(view, grown, statistics.fmean), peer, 60))
-    yield replace(faster("nothing changed", _timed(view, idle), peer, 500), agree=None)
-
-    shorter = bench.follow(_appends(bench, baskets // 10))
-    work = f"{short(baskets // 1000)} more on {short(baskets)} against {short(baskets // 10)}"
-    pair = _calm(view, view.refreshes[: len(small)]), _calm(shorter, shorter.refreshes)
-    yield replace(within(f"{work}, without a history pass", *pair, 1.5), agree=None)
-
-    in_table = Series(replace(job, files=small[-1]), large, in_table=True)
-    view = bench.follow(in_table)
-    work = f"1% more in a table, {_passes(view.refreshes)}"
-    yield _checked(bench, in_table, faster(work, view, peer, 20))
+def on_chain(kind: str, at_least: float, bench: Bench, **arguments: Any) -> Iterator[Row]:
+    if "min_support" in arguments:
+        arguments["min_support"] = bench.support(arguments["min_support"])
+    return view_rows(bench, shops.chain(bench.data).ask(kind, **arguments), shops.DAYS, at_least)
 
 
-def delete(bench: Bench) -> Iterator[Row]:
-    """Refresh of 1M Quest baskets in 100 Parquet files after 1% are deleted."""
-    job = Job(bench.data.quest(bench.baskets(1_000_000) // 100, parts=100), SUPPORT)
-    steps = range(1, bench.repeats + 1)
-    kept = "FROM lines WHERE md5_number(tid::VARCHAR) % 100 >= {}"
-    ways = {
-        "a file removed": [job.files[step:] for step in steps],
-        "every file rewritten": [
-            tuple(bench.data.select(file.stem, kept.format(step), (file,)) for file in job.files)
-            for step in steps
-        ],
-    }
-    for way, stages in ways.items():
-        series = Series(job, tuple(stages))
-        view, remined = (bench.follow(replace(series, strategy=s)) for s in ("auto", "remine"))
-        ours = _timed(view, view.refreshes)
-        yield faster(f"{way}, against a re-mine", ours, _timed(remined, remined.refreshes), 4)
-        yield faster(f"{way}, against a fresh query", ours, bench.query(series.last_job), 4)
+rules = partial(on_chain, "rules", min_support=0.0001, min_confidence=0.2)
+next_rules = partial(on_chain, "next_rules", 8, min_confidence=0.2, customer="customer", time="day")
 
-
-def _appends(bench: Bench, baskets: int) -> Series:
-    job = quest_job(bench, baskets)
-    increments = bench.data.quest(baskets // 100, first=baskets, parts=bench.steps(IN_A_ROW))
-    return Series(job, growing(job.files, increments))
-
-
-def _checked(bench: Bench, series: Series, row: Row) -> Row:
-    return replace(row, agree=agree(bench.follow(series), bench.reference(series.last_job)))
-
-
-def _timed(
-    view: Measure,
-    refreshes: Iterable[Refresh],
-    average: Callable[[list[float]], float] = statistics.median,
-) -> Measure:
-    """The view's measure with the time of just these refreshes."""
-    if seconds := [refresh.seconds for refresh in refreshes]:
-        return replace(view, seconds=average(seconds))
-    return Measure(view.name, failure=view.failure or "no such refresh")
-
-
-def _calm(view: Measure, refreshes: Iterable[Refresh]) -> Measure:
-    return _timed(view, (refresh for refresh in refreshes if not refresh.history_passes))
-
-
-def _passes(refreshes: tuple[Refresh, ...]) -> str:
-    passes = sum(refresh.history_passes > 0 for refresh in refreshes)
-    return f"{passes} of {len(refreshes)} reading the history"
+REFRESH = Table(
+    "refresh",
+    "Refresh",
+    "Views of the chain in Parquet, against the same query. A refresh is the mean of the last 14 "
+    "days, with their history passes and commits, and its peak memory includes the first build. "
+    "Rules have a confidence of 0.2 and, unless stated, a support of 0.0001.",
+    {
+        "rules": partial(rules, 20),
+        'rules, `level="subcategory"` at 0.0005': partial(
+            rules, 20, item_info=True, level="subcategory", min_support=0.0005
+        ),
+        'rules, `window="180 days"`': partial(rules, 8, time="day", window="180 days"),
+        "rules, `top=1000`": partial(rules, 8, top=1000),
+        'rules, `by="store"` at 0.0005': partial(rules, 8, by="store", min_support=0.0005),
+        "`related`": partial(on_chain, "related", 12),
+        '`related(5, by="store")`': partial(on_chain, "related", 12, n=5, by="store"),
+        "rules, `customer` and `value`": partial(rules, 8, customer="customer", value="amount"),
+        'rules, `adjust="size"`': partial(rules, 8, adjust="size"),
+        'rules, `adjust=["size", "week"]`': partial(rules, 8, time="day", adjust=("size", "week")),
+        "`next_rules` at 0.0005": partial(next_rules, min_support=0.0005),
+        '`next_rules(within="14 days")` at 0.005': partial(
+            next_rules, min_support=0.005, within="14 days"
+        ),
+        "`substitutes`": partial(on_chain, "substitutes", 10, item_info=True, within="category"),
+    },
+)

@@ -4,27 +4,16 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 from benchmarks.bench import Bench
-from benchmarks.report import Row, times
+from benchmarks.table import Row, Table, times
 
 
-def startup(bench: Bench) -> Iterator[Row]:
-    """A new process, from its start to its end, against one that imports DuckDB."""
-    commands = {
-        "`import incdb`": [sys.executable, "-c", "import incdb"],
-        "`incdb --help`": [str(Path(sys.executable).with_name("incdb")), "--help"],
-    }
+def start(arguments: list[str], bench: Bench) -> Row:
+    ours = _seconds(bench, [sys.executable, *arguments])
     base = _seconds(bench, [sys.executable, "-c", "import duckdb"])
-    for work, command in commands.items():
-        try:
-            ours = _seconds(bench, command)
-        except (OSError, subprocess.SubprocessError) as error:
-            yield Row(work, error, met=False)
-        else:
-            yield Row(work, f"{ours:.3f} s", f"{base:.3f} s", times(ours / base, " the time"))
+    return Row(f"{ours:.3f} s", f"{base:.3f} s", times(ours / base))
 
 
 def _seconds(bench: Bench, command: list[str]) -> float:
@@ -33,4 +22,15 @@ def _seconds(bench: Bench, command: list[str]) -> float:
         subprocess.run(command, check=True, capture_output=True, timeout=bench.timeout)
         return time.perf_counter() - start
 
-    return statistics.median(once() for _ in range(bench.repeats))
+    return statistics.median(once() for _ in range(bench.repeat))
+
+
+STARTUP = Table(
+    "startup",
+    "Start-up",
+    "A new process from start to end, against one that imports DuckDB.",
+    {
+        "`import incdb`": partial(start, ["-c", "import incdb"]),
+        "`incdb --help`": partial(start, ["-m", "incdb", "--help"]),
+    },
+)
