@@ -16,20 +16,30 @@ import duckdb
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines
 from incdb.engine.opening import is_locked, patiently, told_as_lock
-from incdb.engine.sql import literal, name
+from incdb.engine.sql import literal, name, sql
 from incdb.errors import LockedError, SourceError, StateError, UsageError
 
-_TEXT = re.compile(r"'((?:[^']|'')*)'|(\$\w*\$)(.*?)\2", re.DOTALL)
+_WITHOUT_SECRETS = re.compile(
+    r"""(?: ATTACH \s+ (?:DATABASE\s+)? (?:IF\s+NOT\s+EXISTS\s+)? '(?:[A-Z]:)?[^':=@?;]*\.\w+'
+            (?:\s+AS\s+\w+)? \s* (?:\( (?:READ_ONLY|READ_WRITE|TYPE\s+\w+|[\s,])* \))?
+        | (?:USE|LOAD|INSTALL) \s+ [\w.]+
+        ) [\s;]*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""The statements whose errors are safe to show. DuckDB may quote any part of another statement,
+reworded or cut short, and also a value that it took from a variable or the environment."""
+_LEADING_COMMENTS = re.compile(r"(?:\s|--.*\n|/\*(?s:.*?)\*/)*+")
 
+_DATABASES = "SELECT database_name, coalesce(path, '') FROM duckdb_databases()"
 _FILES = "SELECT database_name, path, readonly FROM duckdb_databases() WHERE type = 'duckdb'"
 
 
 @dataclass(frozen=True)
 class Lookup:
-    """Where a connection found tables when a view was made, for any other one to find them too."""
+    """A view's attached files and search path, with which any connection finds its tables."""
 
     attached: dict[str, str] = field(default_factory=dict, hash=False)
-    """The paths of DuckDB files, by the names that they had."""
+    """The path of each attached DuckDB file, by its alias."""
     search_path: str | None = None
     """Without the name of the warehouse's own database, whose file may be renamed."""
 
@@ -47,13 +57,8 @@ class Lookup:
 
     def apply(self, reader: Engine, home: str | None, texts: list[str], wait: float) -> None:
         """Until the transaction ends, attach what the SQL in `texts` may name, and set the path."""
-        missing = dict(self.attached)
-        if missing:
-            for (alias,) in reader.run("SELECT database_name FROM duckdb_databases()"):
-                missing.pop(alias, None)
-        while named := _named(missing, reader, [*texts, self.search_path or ""]):
-            for alias in named:
-                _attach(reader, alias, Path(missing.pop(alias)), wait, named[alias])
+        if self.attached:
+            self._attach_files(reader, " ".join([*texts, self.search_path or ""]), wait)
         if self.search_path or (self.search_path == "" and reader.setting("search_path")):
             own = name(home or reader.own_database())
             entries = re.findall(r'(?:"[^"]*"|[^",])+', self.search_path or "main")
@@ -61,27 +66,55 @@ class Lookup:
             path = ",".join(entry if is_full(entry) else f"{own}.{entry}" for entry in entries)
             reader.change_settings({"search_path": path})
 
+    def _attach_files(self, reader: Engine, text: str, wait: float) -> None:
+        """Attach each file that some SQL uses, or check that its alias still means that file."""
+        present = {alias.lower(): path for alias, path in reader.run(_DATABASES)}
+        pending = {
+            alias: Path(path)
+            for alias, path in self.attached.items()
+            if not _is_same_file(present.get(alias.lower(), ""), path)
+        }
+        while pending:  # a file that has just been attached may have views on another one
+            expanded = _with_definitions(reader, text)
+            if not (used := [alias for alias in pending if _names_database(expanded, alias)]):
+                return
+            for alias in used:
+                path = pending.pop(alias)
+                if alias.lower() in present:
+                    raise SourceError(
+                        f"The view was made with {path} attached as {alias}, but {alias} is now "
+                        "another database. Attach the original or, if the data has moved, point "
+                        "the views at it with relocate(old, new)."
+                    )
+                _attach(reader, alias, path, wait, is_needed=_names_database(text, alias))
 
-def _named(files: dict[str, str], reader: Engine, texts: list[str]) -> dict[str, bool]:
-    """Those that `texts` name, as true, and those that only an SQL view or a macro may."""
-    if not files:
-        return {}
-    stored = reader.run(
-        "SELECT sql FROM duckdb_views() WHERE NOT internal UNION ALL "
-        "SELECT macro_definition FROM duckdb_functions() WHERE NOT internal"
-    )
-    return {
-        alias: is_sure
-        for is_sure, text in (
-            (False, " ".join(str(row[0]) for row in stored)),
-            (True, " ".join(texts)),
-        )
-        for alias in files
-        if re.search(rf'(?<!\w){re.escape(name(alias)[1:-1])}"?\s*\.', text, re.IGNORECASE)
-    }
+
+def _is_same_file(one: str, other: str) -> bool:
+    try:
+        return Path(one).samefile(other)
+    except OSError:
+        return one == other
 
 
-def _attach(reader: Engine, alias: str, path: Path, wait: float, is_needed: bool) -> None:
+def _with_definitions(reader: Engine, text: str) -> str:
+    """Some SQL, followed by the definitions of all the SQL views and macros that it may use."""
+    unused = set(reader.run(sql("sources/definitions")))
+    while used := {row for row in unused if _has_identifier(text, row[0], r"(?!\w)")}:
+        unused -= used
+        text = " ".join([text, *(str(definition) for _, definition in used)])
+    return text
+
+
+def _names_database(text: str, alias: str) -> bool:
+    return _has_identifier(text, alias, r'"?\s*\.')
+
+
+def _has_identifier(text: str, identifier: str, followed_by: str) -> bool:
+    pattern = rf"(?<!\w){re.escape(name(identifier)[1:-1])}{followed_by}"
+    return re.search(pattern, text, re.IGNORECASE) is not None
+
+
+def _attach(reader: Engine, alias: str, path: Path, wait: float, *, is_needed: bool) -> None:
     def attempt() -> None:
         with told_as_lock(path, wait):
             _beside(reader, f"ATTACH {literal(str(path))} AS {name(alias)} (READ_ONLY)")
@@ -135,7 +168,8 @@ def hand_over(old: Engine, new: Engine) -> None:
         for alias, _, _ in files:
             _detach(old, alias)
         for alias, path, is_read_only in files:
-            new.run(f"ATTACH {literal(path)} AS {name(alias)}" + " (READ_ONLY)" * is_read_only)
+            mode = "(READ_ONLY)" if is_read_only else ""
+            new.run(f"ATTACH {literal(path)} AS {name(alias)} {mode}")
         new.run(f"SET search_path = {literal(lookup.search_path or '')}")
 
 
@@ -153,27 +187,27 @@ def _read_only(attach: str) -> str:
 
 
 def _run_once(engine: Engine, statement: str, number: int) -> None:
-    """Another connection to the same database may have run it already."""
+    """Run a statement of init, unless another connection to the same database has done so."""
     try:
         engine.connection.execute(statement).fetchall()
     except duckdb.Error as error:
         cause = first_lines(error)
         if re.search("already (exists|attached)", cause) and _is_done(engine, statement, cause):
             return
-        for quoted, _, in_dollars in _TEXT.findall(statement):
-            text = in_dollars or quoted.replace("''", "'")
-            if text and not re.fullmatch(r"[^=@?]+\.\w+", text):  # anything but a file's name
-                cause = cause.replace(text, "…")
+        if not _WITHOUT_SECRETS.fullmatch(_LEADING_COMMENTS.sub("", statement, count=1)):
+            cause = (
+                f"{type(error).__name__}. DuckDB's message is left out, because it may quote a "
+                "secret. To see it, run the statement in DuckDB."
+            )
         kind = LockedError if is_locked(error) else StateError
         raise kind(f"Statement {number} of init failed: {cause}") from None
 
 
 def _is_done(engine: Engine, statement: str, cause: str) -> bool:
     """An ATTACH is only done if the name that is taken stands for the same database."""
-    attached = engine.run("SELECT database_name, coalesce(path, '') FROM duckdb_databases()")
     return "attach" not in cause.lower() or any(
         f'"{alias}"' in cause and alias in statement and Path(path).name in statement
-        for alias, path in attached
+        for alias, path in engine.run(_DATABASES)
     )
 
 

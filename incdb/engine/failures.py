@@ -1,10 +1,11 @@
-"""DuckDB's failures, told as incdb's errors."""
+"""Translating DuckDB's exceptions into incdb's errors."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import duckdb
 
+from incdb.engine.redaction import redact
 from incdb.errors import Error, LockedError, MissingError, ResourceError, SourceError, StateError
 
 _FULL_DISK = ("No space left", "Disk quota exceeded", "File too large", "max_temp_directory_size")
@@ -17,13 +18,13 @@ def source_error(*parts: str) -> str:
 
 
 def first_lines(error: BaseException) -> str:
-    """DuckDB's message without the generated SQL that it goes on to quote."""
-    return " ".join(str(error).split("\n\n")[0].split())
+    """DuckDB's message without the generated SQL that it goes on to quote, or passwords."""
+    return redact(" ".join(str(error).split("\n\n")[0].split()))
 
 
 @contextmanager
 def translated(blame: type[Error] = StateError, doing: str = "DuckDB failed") -> Iterator[None]:
-    """Raise failures of the machine as what they are, and any other as `blame`."""
+    """Raise DuckDB's errors as `blame`, except those of a lack of memory, disk space or a lock."""
     try:
         yield
     except duckdb.Error as error:
@@ -34,7 +35,8 @@ def translated(blame: type[Error] = StateError, doing: str = "DuckDB failed") ->
             raise SourceError(cause.partition(_OF_SOURCE)[2]) from error
         if blame is SourceError and _names_nothing(error):
             blame = MissingError
-        raise _machine_failure(error, cause) or blame(f"{doing}: {cause}") from error
+        original = error if redact(str(error)) == str(error) else None  # a traceback shows it
+        raise _machine_failure(error, cause) or blame(f"{doing}: {cause}") from original
     except RuntimeError as error:
         if "Query interrupted" in str(error):
             raise KeyboardInterrupt from None

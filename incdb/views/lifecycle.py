@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+from incdb.engine.redaction import redact
 from incdb.errors import Error, SourceError, UsageError
 from incdb.maintenance.planner import Plan
 from incdb.sources.lines.source import Source
@@ -254,5 +255,5 @@ def _failed(started: datetime, clock: float, error: BaseException) -> Run:
     if isinstance(error, KeyboardInterrupt):
         told = "Interrupted."
     else:
-        told = str(error) if isinstance(error, Error) else repr(error)
+        told = str(error) if isinstance(error, Error) else redact(repr(error))
     return Run(started, None, seconds=time.perf_counter() - clock, error=told)

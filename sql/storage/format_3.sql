@@ -25,3 +25,14 @@ SELECT
 FROM {runs} AS runs
 LEFT JOIN counts USING (view, number)
 LEFT JOIN known USING (view)
+
+-- name: errors
+-- Reads the run log; gives the error of each failed run.
+SELECT view, number, error FROM {runs} WHERE error IS NOT NULL
+
+-- name: set_errors
+-- Reads the run log; replaces each error with the one listed for its key, 'view:number'.
+SELECT * REPLACE (
+    ({errors}::VARCHAR[])[list_position({keys}::VARCHAR[], view || ':' || number)] AS error
+)
+FROM {runs}

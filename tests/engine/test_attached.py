@@ -199,3 +199,51 @@ def test_init_is_a_file(init):
 def test_init_waits_for_a_locked_file(store, tmp_path):
     with held(store), pytest.raises(incdb.LockedError, match=r"store\.duckdb"):
         incdb.connect(init=script(tmp_path, "attach 'store.duckdb'"), lock_timeout=0.1)
+
+
+@pytest.mark.parametrize(("source", "row_filter"), SOURCES)
+@pytest.mark.parametrize("state", ["s.duckdb", None])
+def test_a_view_keeps_to_its_attached_file(state, source, row_filter, store, tmp_path):
+    files = {"database": "shop.duckdb", "state": state}
+    load(tmp_path / "other.duckdb", lines("Z Z"))
+    with duckdb.connect("shop.duckdb") as con:
+        con.execute("attach 'store.duckdb' as wh; create view over_wh as from wh.sales")
+        con.execute("create table tids as from wh.sales")
+    with incdb.connect(**files, init=script(tmp_path, "attach 'store.duckdb' as wh")) as db:
+        often(db, source, row_filter=row_filter).materialize("often")
+        often(db, "tids").materialize("near")
+    with incdb.connect(**files, init=script(tmp_path, "attach 'other.duckdb' as WH")) as db:
+        with pytest.raises(incdb.SourceError, match=r"store\.duckdb attached as wh.*relocate"):
+            db.view("often").refresh()
+        assert itemsets_of(db.view("often")) == sets(A=2)
+        assert db.view("near").refresh().strategy == "none"
+        db.relocate("store.duckdb", "other.duckdb")
+        db.view("often").refresh()
+        assert itemsets_of(db.view("often")) == (sets(A=2) if row_filter else sets(Z=2))
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "attach 'duckdb:absent/host=a password=hunter2' as pg (read_only)",
+        "set threads = 'open  hunter2'",
+        "set threads = hunter2",
+        "select 'hunter2.txt'::int",
+        "select ('hun' || 'ter2')::int",
+    ],
+)
+def test_a_secret_of_init_is_neither_shown_nor_stored(statement, store, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    with pytest.raises(incdb.StateError, match="Statement 1 of init") as caught:
+        incdb.connect(store, init=script(tmp_path, statement))
+    assert "hunter2" not in f"{caught.value} {caught.value.__cause__} {caplog.text}"
+
+
+def test_a_password_in_any_error_of_duckdb_s_stays_out_of_the_run_log(con, db):
+    con.execute("create table sales as select 1 as tid, 'A' as item, '1' as n")
+    view = often(db, "sales", row_filter="n::int = 1").materialize("often")
+    con.execute("update sales set n = 'host=a password=hunter2'")
+    with pytest.raises(incdb.SourceError, match="host=a") as caught:
+        view.refresh()
+    logged = view.runs().arrow().to_pylist()
+    assert "hunter2" not in f"{caught.value} {caught.value.__cause__} {logged} {db.status()}"

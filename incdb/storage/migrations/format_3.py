@@ -1,9 +1,11 @@
 """From format 2 (incdb 0.2.0) to format 3 (incdb 0.3.0)."""
 
+import re
 from collections.abc import Callable
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Statement, rows_of, sql, union
+from incdb.engine.redaction import redact
+from incdb.engine.sql import Statement, literal, rows_of, sql, union
 from incdb.storage.migrations.upgrade import Changes, Tables, Upgrade
 
 _STEPS: list[Callable[[Upgrade], None]] = []
@@ -30,3 +32,28 @@ def add_row_counts_to_runs(upgrade: Upgrade) -> None:
         logs.append(rows_of(log, columns=f"{view['id']}, run, change"))
     tables = {"runs": upgrade.rows("runs"), "views": upgrade.tables["views"]}
     upgrade.replace("runs", sql("storage/format_3:runs", **tables, changes=union(logs)))
+
+
+@step
+def remove_secrets_from_errors(upgrade: Upgrade) -> None:
+    """Earlier releases stored DuckDB's message for a failed statement of `init`."""
+
+    def scrubbed(error: str) -> str:
+        removed = "DuckDB's message was removed, because it may have quoted a secret."
+        return redact(re.sub(r"(?s)(of init failed: ).*", rf"\1{removed}", error))
+
+    for view in upgrade.views:
+        if view.get("failure"):
+            view["failure"]["error"] = scrubbed(view["failure"]["error"])
+    runs = upgrade.rows("runs")
+    errors = upgrade.engine.run(sql("storage/format_3:errors", runs=runs))
+    texts = {f"{view}:{number}": scrubbed(error) for view, number, error in errors}
+    keys, values = literal(list(texts)), literal(list(texts.values()))
+    upgrade.replace("runs", sql("storage/format_3:set_errors", runs=runs, keys=keys, errors=values))
+
+
+@step
+def compare_sources_again(upgrade: Upgrade) -> None:
+    """Unchanged files can give other lines than before, as with a folder named `promo=`."""
+    for store in upgrade.stores:
+        store["environment"] = ""
