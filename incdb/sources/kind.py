@@ -78,6 +78,8 @@ class Request:
     """Whether Spark's tasks are to read the rows, if they can."""
     memo: str
     """The `Rows.memo` of an earlier reading, or nothing."""
+    identities: dict[str, str]
+    """The UUID that the table at each address must have. A kind adds those that are missing."""
 
     def spread(self, rows: ScanRows) -> Rows:
         """The same rows, for Spark's tasks to read if they are to."""

@@ -47,7 +47,9 @@ class Warehouse:
     access: Access = field(default_factory=Access)
     init: Init = field(default_factory=Init)
     lookup: Lookup = field(default_factory=Lookup)
-    """That of the view which is being worked on."""
+    """The attached files and search path of the view that is being read."""
+    identities: dict[str, str] = field(default_factory=dict)
+    """That view's table UUIDs: see `Request.identities`."""
     _located: set[Location] = field(default_factory=set, init=False)
     _reader: Engine | None = field(default=None, init=False)
     _told: set[str] = field(default_factory=set, init=False)
@@ -71,8 +73,8 @@ class Warehouse:
             raise _not_found(given)
 
     def present_lookup(self, engine: Engine) -> Lookup:
-        """For a new view. A file that incdb opens itself has only what `init` gives it."""
-        if self.path and not self.caller:
+        """The attached files and search path now. `init` has run on the engine as on a reader."""
+        if self.path and not self.caller and not self.init.text:
             return Lookup()
         reader = self.caller or engine
         return Lookup.of(reader, self.home or reader.own_database())
@@ -148,6 +150,7 @@ class Warehouse:
                 spark=self.spark,
                 spreads=spreads,
                 memo=memo,
+                identities=self.identities,
             )
             rows = with_fields(kind.open(request), needs.named)
             if spreads and not rows.is_spread:

@@ -125,7 +125,7 @@ class Session:
         A source that has none stored goes by the connection's.
         """
         self.engine.use_settings(self._settings | source.settings)
-        self.warehouse.lookup = source.lookup
+        self.warehouse.lookup, self.warehouse.identities = source.lookup, {}
 
     def search_for_files(self, directory: str) -> None:
         """Until the transaction ends, let DuckDB find relative paths in `directory`."""
@@ -182,7 +182,8 @@ class Session:
                 self._zone = zone
         with self.engine.transaction():
             self.engine.use_settings(settings)
-            self._settings, self.warehouse.lookup = dict(self.engine.user_settings), Lookup()
+            self._settings = dict(self.engine.user_settings)
+            self.warehouse.lookup, self.warehouse.identities = Lookup(), {}
             yield
 
     def _claim(self) -> ExitStack:

@@ -73,6 +73,8 @@ class ViewRecord:
     failure: Failure | None = None
     directory: str = ""
     """Where the view was made, and so where relative paths in the warehouse's SQL views start."""
+    identities: dict[str, str] = field(default_factory=dict)
+    """The UUIDs of the Iceberg tables that the view reads, by their addresses."""
     is_outdated: bool = False
     """Whether an older release made the answer, which the next refresh then makes again."""
 

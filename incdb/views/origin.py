@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from incdb.engine.attaching import Lookup
 from incdb.errors import SourceError
 from incdb.sources import kinds
 from incdb.sources.kinds.frame import Frame
@@ -57,7 +58,11 @@ def paths_in(location: Location) -> Iterable[str]:
 
 def warehouse_of(session: Session, state: State, view: ViewRecord, store: StoreRecord) -> Warehouse:
     """The warehouse to read, whose own SQL views may name files by relative paths."""
+    if store.source.lookup == Lookup():  # releases before 0.3.0 did not always record it
+        attached = session.warehouse.present_lookup(state.engine).attached
+        store.source = replace(store.source, lookup=Lookup(attached))
     session.use_settings(store.source)
+    session.warehouse.identities = view.identities
     warehouse, places = chosen_warehouse(session, state, store), locations(view, store)
     if store.source.is_stable and not any(kinds.of(place).is_in_warehouse for place in places):
         return warehouse

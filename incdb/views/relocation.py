@@ -34,6 +34,10 @@ def _relocate(
     publish = was.definition.publish and move.path(was.definition.publish)
     definition = replace(was.definition, publish=publish)
     view = replace(was, definition=definition, directory=move.path(was.directory))
+    view.identities = dict(was.identities)
+    for location in origin.locations(was, store_was):
+        if kinds.of(location).is_called(move.old):
+            view.identities.pop(location.address, None)
     store = replace(store_was, warehouse=store_was.warehouse and move.path(store_was.warehouse))
     warehouse, engine = origin.chosen_warehouse(session, state, store), state.engine
     source, info = store.source, definition.item_info

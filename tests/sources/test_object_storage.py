@@ -335,3 +335,27 @@ def test_publishing_replaces_and_joins_no_data(key, told, bucket, behind):
     with pytest.raises(incdb.UsageError, match=told):
         behind.alter(publish=f"{bucket.url}/{key}")
     assert {key: bucket.get(key) for key in bucket.listed()} == before
+
+
+@pytest.mark.parametrize("key", ["in/sales.parquet", "day=1/s[1].parquet", "in/sales.csv"])
+def test_one_object_needs_no_permission_to_list(key, bucket, db):
+    def content(item):
+        return f"tid,item\n1,{item}\n".encode() if key.endswith("csv") else lines(item)
+
+    bucket.put(key, content("A"))
+    bucket.server.fault = lambda request: "list-type" in request.query and (403, "AccessDenied")
+    view = query(db, f"{bucket.url}/{key}").materialize("v")
+    assert view.refresh().strategy == "none"
+    bucket.put(key, content("B"))
+    view.refresh()
+    assert itemsets_of(view) == sets(B=1)
+    with pytest.raises(incdb.SourceError, match="Cannot list"):
+        query(db, f"{bucket.url}/{key.partition('/')[0]}")
+
+
+def test_a_secret_with_spaces_is_removed_from_an_error(bucket):
+    bucket.server.fault = lambda _: (403, "AccessDenied")
+    options = bucket.options | {"key": "open  sesame"}
+    with incdb.connect(storage_options=options) as db, pytest.raises(incdb.SourceError) as caught:
+        query(db, f"{bucket.url}/sales")
+    assert "sesame" not in str(caught.value)

@@ -18,6 +18,9 @@ class Request:
     method: str
     path: str
     query: str
+    signer: str
+    """The access key."""
+    payer: str | None
 
 
 class Server:
@@ -51,7 +54,13 @@ class Server:
         self._server.socket.close()
 
     def _answer(self, environ, respond):
-        request = Request(environ["REQUEST_METHOD"], environ["PATH_INFO"], environ["QUERY_STRING"])
+        request = Request(
+            environ["REQUEST_METHOD"],
+            environ["PATH_INFO"],
+            environ["QUERY_STRING"],
+            environ.get("HTTP_AUTHORIZATION", "").partition("Credential=")[2].partition("/")[0],
+            environ.get("HTTP_X_AMZ_REQUEST_PAYER"),
+        )
         self.requests.append(request)
         if not (failure := self.fault and self.fault(request)):
             return self._app(environ, respond)

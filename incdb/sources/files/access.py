@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from itertools import chain
@@ -10,15 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from incdb.engine.redaction import redact
 from incdb.errors import Error, MissingError, ResourceError, SourceError, UsageError
 
 S3 = ("s3", "s3a")
 
 _ADDRESS = re.compile(r"([a-z][a-z0-9]+)://")
 _SECRET = re.compile("key|secret|token|password|credential|connection_string", re.IGNORECASE)
-_LOOKS_SECRET = re.compile(
-    r"(?<=://)[^/@\s]*:[^/@\s]*(?=@)|\bA[KS]IA[A-Z0-9]{16}\b|(?:(?<=Signature=)|(?<=sig=))[^&\s]+"
-)
 _VARIABLES = {
     "key": ("AWS_ACCESS_KEY_ID",),
     "secret": ("AWS_SECRET_ACCESS_KEY",),
@@ -26,7 +24,9 @@ _VARIABLES = {
     "endpoint_url": ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"),
     "region_name": ("AWS_REGION", "AWS_DEFAULT_REGION"),
 }
-"""AWS's variables, by s3fs's option. Their names are options too, as in deltalake and Polars."""
+"""AWS's environment variables for each s3fs option. Their names are accepted as options too."""
+_REQUEST_OPTIONS = ("requester_pays", "ExpectedBucketOwner", "proxies", "client_cert")
+"""s3fs's options for billing, checking or routing a request, which must never be dropped."""
 
 
 def is_remote(address: object) -> bool:
@@ -34,7 +34,7 @@ def is_remote(address: object) -> bool:
 
 
 def checked(address: str, argument: str) -> str:
-    """An address in object storage, as it may be stored."""
+    """Check that an address in object storage names one bucket and holds no credentials."""
     protocol, _, rest = address.partition("://")
     bucket = rest.partition("/")[0]
     if protocol in ("http", "https") or not is_remote(address):
@@ -50,7 +50,7 @@ def checked(address: str, argument: str) -> str:
 
 
 def library(module: str, extra: str, purpose: str) -> Any:
-    """A module that only one of incdb's extras installs."""
+    """Import an optional dependency, or say which of incdb's extras installs it."""
     try:
         return import_module(module)
     except ImportError as error:
@@ -74,7 +74,7 @@ class Access:
         self._filesystems: dict[str, Any] = {}
         self._secrets = set(_secrets_in(self.options))
         self.columns: dict[str, Any] = {}
-        """What the footers of objects said, by their stamps."""
+        """The columns of Parquet objects whose footers have been read, by stamp."""
 
     def __reduce__(self) -> tuple[type["Access"], tuple[object, ...]]:
         """A Spark task gets the driver's AWS variables too, as Spark's own readers do."""
@@ -87,7 +87,8 @@ class Access:
             options = self._for_s3fs() if protocol in S3 else dict(self.options)
             is_own = self._variables is os.environ  # the tasks of one worker share theirs
             options.update(use_listings_cache=False, skip_instance_cache=is_own)
-            with self.told(f"use {protocol}://" + " with storage_options" * bool(self.options)):
+            with_options = " with storage_options" if self.options else ""
+            with self.told(f"use {protocol}://{with_options}"):
                 fs = import_module("fsspec").filesystem(protocol, **options)
                 if protocol in S3:
                     fs.connect()  # which checks the options
@@ -95,7 +96,7 @@ class Access:
         return self._filesystems[protocol]
 
     def s3(self) -> dict[str, Any]:
-        """What the options or else AWS's variables say, by the names of s3fs's options."""
+        """The S3 settings from the options, or else from AWS's variables, under s3fs's names."""
         given = {**self.options.get("client_kwargs", {}), **self.options}
         given = {option.lower(): value for option, value in given.items()}
         found = {}
@@ -107,6 +108,17 @@ class Access:
             if value := next(filter(None, values), None):
                 found[option] = value
         return found | {option: given[option] for option in ("anon", "profile") if option in given}
+
+    def is_set(self, option: str) -> bool:
+        """Whether an option is given, at the top or in a dict such as `config_kwargs`."""
+        nested = (value for value in self.options.values() if isinstance(value, Mapping))
+        return any(options.get(option) for options in (self.options, *nested))
+
+    def refuse_unsupported(self, source: str, supported: Collection[str] = ()) -> None:
+        """Refuse the options that a library with an S3 client of its own would ignore."""
+        for option in _REQUEST_OPTIONS:
+            if option not in supported and self.is_set(option):
+                raise UsageError(f"storage_options has {option}, which {source} cannot use.")
 
     def _for_s3fs(self) -> dict[str, Any]:
         found = self.s3()
@@ -120,14 +132,15 @@ class Access:
         self._secrets.update(_secrets_in(properties))
 
     def hidden(self, text: str) -> str:
-        """A message without the secrets that we know, or that can be told by their form."""
+        """Remove the known secrets from a message, and whatever else has the form of one."""
         for secret in sorted(self._secrets.union(_secrets_in(self.s3())), key=len, reverse=True):
-            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "…", text)
-        return _LOOKS_SECRET.sub("…", text)
+            words = r"\s+".join(map(re.escape, secret.split()))
+            text = re.sub(rf"(?<!\w){words}(?!\w)", "…", text)
+        return redact(text)
 
     @contextmanager
     def told(self, doing: str, blame: type[Error] = SourceError) -> Iterator[None]:
-        """Raise a library's failure as incdb's, without secrets and so without its traceback."""
+        """Raise a library's error as incdb's, without secrets. Its traceback could show them."""
         try:
             yield
         except Error:
@@ -159,5 +172,5 @@ def _secrets_in(options: Mapping[str, object]) -> Iterator[str]:
     for option, value in options.items():
         if isinstance(value, Mapping):
             yield from _secrets_in(value)
-        elif isinstance(value, str) and value and _SECRET.search(str(option)):
+        elif isinstance(value, str) and value.strip() and _SECRET.search(str(option)):
             yield value

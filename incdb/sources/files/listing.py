@@ -24,7 +24,7 @@ PartitionValues = dict[str, str | None]
 _PATH = re.compile(
     r"[/\\*]|\.(parquet|parq|pq|csv|tsv|dat|txt|gz|zst|xlsx?|jsonl?)$", re.IGNORECASE
 )
-_NO_VALUE = ("", "NULL", "__HIVE_DEFAULT_PARTITION__")
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def address_of(source: object) -> str | None:
@@ -107,4 +107,4 @@ class Listing:
 
 def _partition(folders: Iterable[str]) -> PartitionValues:
     pairs = (folder.split("=") for folder in folders if folder.count("=") == 1)
-    return {unquote(k): None if v in _NO_VALUE else unquote(v) for k, v in pairs if k}
+    return {unquote(k): None if v == _HIVE_NULL else unquote(v) for k, v in pairs if k}

@@ -22,7 +22,7 @@ from incdb.sources.files.filesystem import FileSystem, Stamps, changed, digest, 
 
 _REQUESTS_AT_ONCE = 16
 _TAIL = 2**18
-"""Bytes that hold most Parquet footers. An object no larger is fetched whole."""
+"""This many bytes hold most Parquet footers. An object that is no larger is fetched whole."""
 
 
 class Objects(FileSystem):
@@ -36,11 +36,17 @@ class Objects(FileSystem):
         self._copies: dict[str, str] = {}
 
     def split(self, address: str) -> tuple[str, list[str]]:
+        if glob.has_magic(address) and "*" not in address and self._is_object(address):
+            return address, []
         bucket, *parts = address.partition("://")[2].split("/")
         root = f"{self._protocol}://{bucket}"
         while parts and (not glob.has_magic(parts[0]) or parts[0] in (self.entries(root) or ())):
             root += f"/{parts.pop(0)}"
         return root, parts
+
+    def _is_object(self, path: str) -> bool:
+        with self._access.told(f"read {path}"):
+            return bool(self._single_object(path))
 
     def is_file(self, path: str) -> bool:
         return self.entries(path) is None and path in self._stamps
@@ -54,10 +60,14 @@ class Objects(FileSystem):
         return any(f"{path}/".startswith(f"{root}/") for root in self._listed)
 
     def _list(self, root: str) -> None:
-        """One flat listing of all that is under `root`, which fails if any of its pages does."""
-        strict = {} if self._protocol in S3 else {"on_error": "raise"}  # s3fs always is
+        """List every object under `root`. If any page of the listing fails, all of it does."""
+        strict = {} if self._protocol in S3 else {"on_error": "raise"}  # s3fs always raises
         with self._access.told(f"list {root}"):
-            found = self._fs.find(root, detail=True, **strict)
+            try:
+                found = self._fs.find(root, detail=True, **strict)
+            except PermissionError:
+                if not (found := self._single_object(root)):
+                    raise
         start = len(self._fs._strip_protocol(root))
         for key, info in found.items():
             if info["type"] == "file" and not key.endswith("/"):
@@ -68,6 +78,13 @@ class Objects(FileSystem):
                     self._folders[path][name] = self._folders[path].get(name) or is_folder
                     is_folder = True
         self._listed.append(root)
+
+    def _single_object(self, path: str) -> dict[str, Any]:
+        """A listing of just the object at `path`, if any. It needs no permission to list."""
+        with suppress(PermissionError, FileNotFoundError):
+            if (info := self._fs.info(path))["type"] == "file":
+                return {self._fs._strip_protocol(path): info}
+        return {}
 
     def above(self, path: str) -> Iterable[str]:
         parts = path.split("/")
@@ -124,7 +141,7 @@ class Objects(FileSystem):
     def _fetch(
         self, paths: list[str], fetch: Callable[[str, Path], None], cleanup: ExitStack
     ) -> dict[str, str]:
-        """Each copy ends as its object's name does. The first failure stops the rest."""
+        """Download objects in parallel, with their suffixes. The first failure stops the rest."""
 
         def fetch_one(number: int, path: str) -> tuple[str, str]:
             suffix = "".join(Path(path).suffixes[-2:])
@@ -152,7 +169,7 @@ class Objects(FileSystem):
 
     @contextmanager
     def uploaded(self, file: Path, address: str) -> Iterator[None]:
-        """Upload a file now, and complete the upload, which shows it, if the block succeeds."""
+        """Upload a file now, but make it visible only if the block succeeds."""
         told = partial(self._access.told, f"write {address}", StateError)
         with told():
             upload = self._fs.open(address, "wb", autocommit=False)
@@ -173,27 +190,30 @@ class Objects(FileSystem):
         if not engine.connection.filesystem_is_registered(self._protocol):
             engine.connection.register_filesystem(Remembering(self._fs))
 
-    def s3_session(self) -> dict[str, str]:
-        """The endpoint and credentials that s3fs has found, be it in a profile or a role."""
-        from fsspec.asyn import sync
 
-        fs, found = self._fs, {}
-        with self._access.told("find the credentials for S3"):
-            client = fs.s3.meta
-            if not client.endpoint_url.endswith(".amazonaws.com"):
-                found["endpoint_url"] = client.endpoint_url
-            if client.region_name != "aws-global":
-                found["region_name"] = client.region_name
-            if not (fs.key or fs.anon) and (held := sync(fs.loop, fs.session.get_credentials)):
-                now = sync(fs.loop, held.get_frozen_credentials)
-                found |= {"key": now.access_key, "secret": now.secret_key, "token": now.token}
-        self._access.hide(found)
-        return found
+def s3_session(access: Access) -> dict[str, str]:
+    """The endpoint, region and credentials that s3fs resolves, as from a profile or a role."""
+    fs, found = access.filesystem("s3"), {}
+    from fsspec.asyn import sync
+
+    with access.told("find the credentials for S3"):
+        client = fs.s3.meta
+        if not client.endpoint_url.endswith(".amazonaws.com"):
+            found["endpoint_url"] = client.endpoint_url
+        if client.region_name != "aws-global":
+            found["region_name"] = client.region_name
+        if fs.key:
+            found |= {"key": fs.key, "secret": fs.secret}
+        elif not fs.anon and (credentials := sync(fs.loop, fs.session.get_credentials)):
+            now = sync(fs.loop, credentials.get_frozen_credentials)
+            found |= {"key": now.access_key, "secret": now.secret_key, "token": now.token}
+    access.hide(found)
+    return found
 
 
 @contextmanager
 def _named_as_objects(copies: dict[str, str]) -> Iterator[None]:
-    """DuckDB's errors name the copy that it could not read."""
+    """In DuckDB's errors, replace the path of a local copy with the object's address."""
     try:
         yield
     except duckdb.Error as error:
@@ -204,7 +224,7 @@ def _named_as_objects(copies: dict[str, str]) -> Iterator[None]:
 
 
 def _stamp(path: str, info: dict[str, Any]) -> str:
-    """A store without ETags has at least a time."""
+    """An object's stamp, from its ETag or, in a store without ETags, its modification time."""
     marks = filter(None, map(info.get, ("ETag", "etag", "mtime", "LastModified", "created")))
     mark = next(marks, None) or uuid4()
     version = mark.timestamp() if isinstance(mark, datetime) else mark

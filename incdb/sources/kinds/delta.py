@@ -1,30 +1,31 @@
 """A Delta table's current version. The address is its folder.
 
 `deltalake` reads the log and the deletion vectors, but scans only whole tables, so the data files
-are read here, as the Delta protocol has it under "Column Mapping" and "Deletion Vectors".
+are read here, following "Column Mapping" and "Deletion Vectors" in the Delta protocol.
 """
 
-from collections.abc import Iterator
+import posixpath
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from typing import IO, Any
+from urllib.parse import quote, unquote, urlsplit
 from urllib.request import url2pathname
 
 import numpy
 import pyarrow
-from pyarrow import parquet
 
 from incdb.errors import SourceError, UsageError
 from incdb.sources.files.access import S3, Access, is_remote, library
 from incdb.sources.files.lake_folders import DELTA_LOG
 from incdb.sources.files.listing import Listing
-from incdb.sources.files.object_storage import Objects
+from incdb.sources.files.object_storage import s3_session
 from incdb.sources.files.schemes import filesystem_of
 from incdb.sources.kind import Given, Request
 from incdb.sources.kinds.files import PathKind
-from incdb.sources.kinds.lake import Batches, LakeRows
+from incdb.sources.kinds.lake import LakeRows
+from incdb.sources.kinds.projection import FIELD_ID, Projection
 from incdb.sources.location import Location
 from incdb.sources.rows import Rows
 
@@ -41,6 +42,7 @@ _S3_OPTIONS = {
     "endpoint_url": "aws_endpoint_url",
     "region_name": "aws_region",
     "anon": "aws_skip_signature",
+    "requester_pays": "aws_request_payer",
 }
 
 
@@ -59,7 +61,7 @@ class Delta(PathKind):
         deltalake = library("deltalake", "delta", f"The Delta table {self.location.label}")
         address, access = self.location.address, request.access
         options = _options(address, access)
-        uri = address if is_remote(address) else Path(address).as_uri()
+        uri = quote(address, safe=":/@=") if is_remote(address) else Path(address).as_uri()
         with access.told(f"read the Delta table {address}"):
             table = deltalake.DeltaTable(uri, storage_options=options)
             _require_known_features(table, address)
@@ -72,15 +74,16 @@ def is_table(listing: Listing) -> bool:
 
 
 def _options(address: str, access: Access) -> dict[str, str]:
-    """`storage_options` in deltalake's words. It gets the credentials that s3fs has found."""
+    """`storage_options` under deltalake's names, with the credentials that s3fs resolved."""
     if not is_remote(address):
         return {}
     if address.partition("://")[0] not in S3:
         return {option: value for option, value in access.options.items() if isinstance(value, str)}
-    found = access.s3() | Objects(address, access).s3_session()
+    access.refuse_unsupported("a Delta table", supported=["requester_pays"])
+    found = access.s3() | s3_session(access) | {"requester_pays": access.is_set("requester_pays")}
     options = {theirs: str(found[ours]) for ours, theirs in _S3_OPTIONS.items() if found.get(ours)}
-    is_plain = found.get("endpoint_url", "").startswith("http://")
-    return options | {"allow_http": str(is_plain), "max_retries": "4"}
+    is_http = found.get("endpoint_url", "").startswith("http://")
+    return options | {"allow_http": str(is_http), "max_retries": "4"}
 
 
 def _require_known_features(table: Any, address: str) -> None:
@@ -94,116 +97,84 @@ def _require_known_features(table: Any, address: str) -> None:
         )
 
 
+def _mapping_mode(table: Any) -> str:
+    """The column mapping mode: `none`, `name` or `id`. It applies only if the protocol has it."""
+    protocol = table.protocol()
+    if protocol.min_reader_version == 2 or "columnMapping" in (protocol.reader_features or ()):
+        return str(table.metadata().configuration.get("delta.columnMapping.mode", "none")).lower()
+    return "none"
+
+
+def _resolve(table_uri: str, file_uri: str) -> str:
+    """The path of a data file. The log gives a URI, which may be relative to the table's."""
+    table, file = urlsplit(table_uri), urlsplit(file_uri)
+    scheme, host, *_ = file if file.scheme else table
+    path = posixpath.normpath(posixpath.join(table.path, file.path))
+    if scheme == "file":
+        return url2pathname(path if host in ("", "localhost") else f"//{host}{path}")
+    return f"{scheme}://{host}{unquote(path)}"
+
+
 class _DeltaRows(LakeRows):
     def __init__(self, request: Request, table: Any):
-        self._table = table
-        self._mode = table.metadata().configuration.get("delta.columnMapping.mode", "none")
         super().__init__(request, pyarrow.schema(table.schema().to_arrow()))
+        self._table, self._uri, self._mode = table, table.table_uri, _mapping_mode(table)
         adds = pyarrow.table(table.get_add_actions())
-        told = {"path", "size_bytes", "modification_time", "partition", "deletion_vector"}
-        adds = adds.select([column for column in adds.column_names if column in told])
-        self._adds = {self._place(add["path"]): add for add in adds.to_pylist()}
-        meaning = [self._mode, *(_physical(field) for field in self.read)]
-        self.set_files({p: (add["size_bytes"], add) for p, add in self._adds.items()}, meaning)
-
-    def _place(self, path: str) -> str:
-        """The log has URIs, which are relative to the table unless the file is another table's."""
-        uri = urlsplit(path)
-        if not uri.scheme:
-            return f"{self.location.address}/{unquote(path)}"
-        return url2pathname(uri.path) if uri.scheme == "file" else unquote(path)
+        needed = {"path", "size_bytes", "modification_time", "partition", "deletion_vector"}
+        adds = adds.select([column for column in adds.column_names if column in needed])
+        self._adds = {_resolve(self._uri, add["path"]): add for add in adds.to_pylist()}
+        mapping = [self._mode, *map(_field_mapping, self.used)]
+        self.set_files({p: (add["size_bytes"], add) for p, add in self._adds.items()}, mapping)
 
     @cached_property
-    def _kept(self) -> dict[str, pyarrow.Array]:
-        """For each file with a deletion vector, which of its rows are still in the table."""
-        folder = self._table.table_uri.removesuffix("/") + "/"
+    def _selection_vectors(self) -> dict[str, pyarrow.Array]:
+        """For each file with a deletion vector, whether each of its rows is still in the table."""
         with self.access.told(f"read the deletion vectors of {self.location.address}"):
             stream = pyarrow.RecordBatchReader.from_stream(self._table.deletion_vectors())
-            vectors = stream.read_all()  # deltalake's own would hold the GIL
+            vectors = stream.read_all()  # deltalake's own read_all would hold the GIL
         by_uri = zip(vectors["filepath"].to_pylist(), vectors["selection_vector"], strict=True)
-        return {self._place(uri.removeprefix(folder)): kept.values for uri, kept in by_uri}
+        return {_resolve(self._uri, uri): vector.values for uri, vector in by_uri}
 
-    def batches(self, path: str) -> Batches:
+    def projection(self, path: str) -> Projection:
         add = self._adds[path]
-        kept = numpy.asarray(self._kept[path]) if add.get("deletion_vector") else None
-        return _File(path, self.access, self.read, self._mode, add.get("partition") or {}, kept)
+        is_live = self._selection_vectors[path] if add.get("deletion_vector") else []
+        deleted, partition = numpy.flatnonzero(numpy.logical_not(is_live)), add.get("partition")
+        return _DeltaFile(path, self.used, self.access, self._mode, partition or {}, deleted)
 
 
 @dataclass(frozen=True)
-class _File:
-    path: str
+class _DeltaFile(Projection):
     access: Access
-    schema: pyarrow.Schema
     mode: str
-    """Whether files have the columns by their own names (`none`), or by `name` or `id` mapped."""
     partition: dict[str, object]
-    kept: Any
-    """A mask of the rows. Those past its end are kept."""
+    deleted: numpy.ndarray
 
-    def __call__(self) -> Iterator[pyarrow.RecordBatch]:
-        with filesystem_of(self.path, self.access).open(self.path) as opened:
-            file = parquet.ParquetFile(opened, pre_buffer=False, coerce_int96_timestamp_unit="us")
-            stored = [field for field in self.schema if field.name not in self.partition]
-            names = {field.name: self._name(field, file.schema_arrow) for field in stored}
-            first = 0
-            for batch in file.iter_batches(columns=list(filter(None, names.values()))):
-                size = batch.num_rows
-                arrays = [
-                    self._column(field, batch, names.get(field.name)) for field in self.schema
-                ]
-                rows = pyarrow.RecordBatch.from_arrays(arrays, schema=self.schema)
-                if self.kept is not None:
-                    mask = self.kept[first : first + size]
-                    rows = rows.filter(numpy.pad(mask, (0, size - len(mask)), constant_values=True))
-                first += size
-                yield rows
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return filesystem_of(self.path, self.access).open(self.path)
 
-    def _column(self, field: pyarrow.Field, batch: Any, name: str | None) -> pyarrow.Array:
-        if name:
-            return self._logical(batch[name], field.type)
-        return pyarrow.repeat(
-            pyarrow.scalar(self.partition.get(field.name), field.type), len(batch)
-        )
+    def deleted_positions(self) -> numpy.ndarray:
+        return self.deleted
 
-    def _name(self, field: pyarrow.Field, stored: Any) -> str | None:
-        """What a file calls a field. None if it was written before the field was added."""
+    def stored_name(self, field: pyarrow.Field, stored: Any) -> str | None:
+        if isinstance(stored, pyarrow.Schema) and field.name in self.partition:
+            return None
         mapping = field.metadata or {}
         if self.mode == "id":
-            ids = {(each.metadata or {}).get(b"PARQUET:field_id"): each.name for each in stored}
-            if list(ids) == [None]:
-                raise SourceError(f"{self.path} has no field ids, which its Delta table goes by.")
-            return ids.get(mapping[_MAPPED_ID])
+            names = {(each.metadata or {}).get(FIELD_ID): each.name for each in stored}
+            if list(names) == [None]:
+                raise SourceError(
+                    f"{self.path} has no field ids, but its Delta table maps columns by id."
+                )
+            return names.get(mapping[_MAPPED_ID])
         wanted = mapping[_MAPPED_NAME].decode() if self.mode == "name" else field.name
         return next((each.name for each in stored if each.name.lower() == wanted.lower()), None)
 
-    def _logical(self, array: Any, kind: Any) -> pyarrow.Array:
-        """Stored values with the table's type, whose fields may have other names."""
-        if pyarrow.types.is_struct(kind):
-            fields = [
-                self._logical(array.field(name), field.type)
-                if (name := self._name(field, array.type))
-                else pyarrow.nulls(len(array), field.type)
-                for field in kind
-            ]
-            return pyarrow.StructArray.from_arrays(fields, fields=list(kind), mask=array.is_null())
-        if pyarrow.types.is_map(kind) and pyarrow.types.is_nested(kind.item_type):
-            array = pyarrow.concat_arrays([array])
-            keys, items = (
-                self._logical(array.keys, kind.key_type),
-                self._logical(array.items, kind.item_type),
-            )
-            return pyarrow.MapArray.from_arrays(
-                array.offsets, keys, items, kind, mask=array.is_null()
-            )
-        if pyarrow.types.is_list(kind) and pyarrow.types.is_nested(kind.value_type):
-            array = pyarrow.concat_arrays([array])
-            values = self._logical(array.values, kind.value_type)
-            return pyarrow.ListArray.from_arrays(array.offsets, values, kind, mask=array.is_null())
-        return array.cast(kind)
+    def constant(self, field: pyarrow.Field, stored: Any) -> object:
+        return self.partition.get(field.name) if isinstance(stored, pyarrow.Schema) else None
 
 
-def _physical(field: pyarrow.Field) -> object:
-    """All that decides which stored values a field has."""
-    inner = [_physical(field.type.field(place)) for place in range(field.type.num_fields)]
+def _field_mapping(field: pyarrow.Field) -> object:
+    """Everything about a field that decides which stored values it reads."""
+    nested = [_field_mapping(field.type.field(index)) for index in range(field.type.num_fields)]
     mapping = field.metadata or {}
-    return field.name, str(field.type), mapping.get(_MAPPED_NAME), mapping.get(_MAPPED_ID), inner
+    return field.name, str(field.type), mapping.get(_MAPPED_NAME), mapping.get(_MAPPED_ID), nested

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import ClassVar
 
+from incdb.sources.files import stream_sink
 from incdb.sources.files.filesystem import Stamps
 from incdb.sources.files.listing import Listing, PartitionValues
 from incdb.sources.kind import Given, Kind, Request
@@ -56,6 +57,12 @@ class FileRows(Rows):
         super().__init__(request.location, request.reader, request.engine)
         self.needs, self._cleanup = request.needs, request.cleanup
         self.listing = listing = Listing(request.location.address, request.access)
+        if uncommitted := stream_sink.uncommitted(listing, listing.paths):
+            listing.paths = [path for path in listing.paths if path not in uncommitted]
+            self.notes.append(
+                f"Left out {counted(len(uncommitted), 'file')} in {listing.root} that Spark's "
+                "streaming query has not committed in _spark_metadata."
+            )
         self.files = self._chosen(kind.suffixes)
         if not self.files:
             raise listing.nothing_to_read()

@@ -116,7 +116,7 @@ class _ParquetRows(FileRows, ScanRows):
         for path in self._one_per_folder:
             for column, value in self.partitions(path).items():
                 values[column].add(value)
-        return {column: _type_of(written - {None}) for column, written in values.items()}
+        return {column: _type_of(written) for column, written in values.items()}
 
     @cached_property
     def schema(self) -> Schema:
@@ -133,6 +133,10 @@ class _ParquetRows(FileRows, ScanRows):
             replaced = set(map(str.lower, partition))
             columns = {c: kind for c, kind in columns.items() if c.lower() not in replaced}
             columns |= {column: self._partition_types[column] for column in partition}
+            partition = {
+                column: None if columns[column] != "VARCHAR" and _is_null(value) else value
+                for column, value in partition.items()
+            }
         return DataFile(path, columns, partition)
 
     def _footers(self, paths: Iterable[str]) -> dict[str, str]:
@@ -202,7 +206,13 @@ def _is_parquet(listing: Listing, path: str) -> bool:
     return listing.fs.start(path, len(_MAGIC)) == _MAGIC
 
 
-def _type_of(values: Collection[str | None]) -> str:
+def _is_null(value: str | None) -> bool:
+    """As in DuckDB, the folder `day=NULL` means NULL, unless the column turns out to be text."""
+    return value is None or value.upper() == "NULL"
+
+
+def _type_of(written: Collection[str | None]) -> str:
+    values = [value for value in written if not _is_null(value)]
     return next(
         kind
         for kind, form in _PARTITION_TYPES.items()
