@@ -8,6 +8,7 @@ import duckdb
 import pytest
 from helpers import sell
 from papers import ICAP_BEFORE, ICAP_ITEMS
+from table_files import write_table
 
 import incdb
 
@@ -48,6 +49,12 @@ def con():
 def db(con):
     with incdb.connect(con) as database:
         yield database
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes columns and rows to a file of the given name in `tmp_path`."""
+    return lambda name, columns, rows: write_table(tmp_path / name, columns, rows)
 
 
 @pytest.fixture

@@ -90,8 +90,8 @@ class Needs:
 
     def is_filtered(self, column: str) -> bool:
         """Whether the user's SQL may name the column."""
-        word = rf"(?<!\w){re.escape(folded(column))}(?!\w)"
-        return re.search(word, self.user_sql.casefold().replace('""', '"')) is not None
+        word, text = folded(column), self.user_sql.casefold().replace('""', '"')
+        return word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None
 
     def option(self, option: str, value: str) -> str:
         """An option as the user would write it for this file."""

@@ -13,9 +13,17 @@ WHERE column0 IS DISTINCT FROM {end_marker}
 
 -- name: csv_rows
 -- Reads csv_cells; gives the cells tidied and named, without blank rows and repeats of the header.
-SELECT *
-FROM (SELECT {tidied}, incdb_file_number FROM {cells} OFFSET 0)  -- tidies each cell only once
-WHERE coalesce({columns}) IS NOT NULL AND ({differs_from_header})
+-- The cells are tidied as a list, because an expression for each of 2,000 columns takes gigabytes.
+WITH tidied AS (
+    SELECT [{tidy} FOR cell IN [{cells}]] AS incdb_cells, incdb_file_number
+    FROM {rows}
+    OFFSET 0  -- keeps DuckDB from tidying the cells again in the filter
+)
+SELECT {columns}, incdb_file_number
+FROM tidied
+WHERE list_count(incdb_cells) > 0
+    AND list_where(incdb_cells, [cell != '' FOR cell IN {header}])
+        IS DISTINCT FROM [{tidy} FOR cell IN {header} IF cell != '']
 
 -- name: lines
 -- Reads text files; gives each line whole.

@@ -70,3 +70,10 @@ def contents(con):
     rows = {name: sorted(map(repr, con.execute(f"from {name}").fetchall())) for name in names}
     schemas = con.execute("select database_name, schema_name from duckdb_schemas()").fetchall()
     return sorted(schemas), rows
+
+
+def item_counts(baskets, min_support=None):
+    """The number of baskets that have each item."""
+    threshold = {"min_support": min_support} if min_support else {"min_count": 1}
+    found = itemsets_of(baskets.itemsets(**threshold, where="count(S) = 1"))
+    return {item: count for (item,), count in found.items()}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from incdb.engine.sql import Sql, Statement, join, literal, name, sql
+from incdb.engine.sql import Statement, join, literal, name, sql
 from incdb.sources.lines.cells import tidy
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import header
@@ -56,18 +56,14 @@ def cells(
 
 
 def _data_rows(files: Sequence[TextFile], found: Row, quote: str) -> Statement:
-    names, skip = [name(column) for column in found.names], int(found.last_line == 1)
-    differences = (
-        f"{column} IS DISTINCT FROM {tidy(literal(cell))}"
-        for column, cell in zip(names, found.cells, strict=True)
-        if cell
-    )
+    width, skip = len(found.cells), int(found.last_line == 1)
     return sql(
         "sources/text:csv_rows",
-        cells=cells(files, len(names), found.delimiter, quote, skip),
-        tidied=join(f"{tidy(header.positional(at))} AS {c}" for at, c in enumerate(names)),
-        columns=join(names),
-        differs_from_header=Sql(join(differences, " OR ")),
+        rows=cells(files, width, found.delimiter, quote, skip),
+        tidy=tidy("cell"),
+        cells=join(map(header.positional, range(width))),
+        header=literal(list(found.cells)),
+        columns=join(f"incdb_cells[{at}] AS {name(c)}" for at, c in enumerate(found.names, 1)),
     )
 
 

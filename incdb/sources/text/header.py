@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from incdb.errors import MissingError, SourceError
 from incdb.sources.lines.layout import CELLS
@@ -62,7 +63,11 @@ def find(
     path: str, lines: list[str], required: Sequence[str], options: CsvOptions, needs: Needs
 ) -> Row:
     """The header. With no `required` columns, it is the first row over half as full as any."""
-    found = _candidates(path, lines, options)
+    found = _candidates(path, lines, options, most=1)
+    if not (
+        required and any(r.last_line == 1 < r.width and not r.missing(required) for r in found)
+    ):
+        found = _candidates(path, lines, options)
     widest = max(found, key=lambda row: row.width)
     if not required:
         found = [r for r in found if r.delimiter == widest.delimiter and 2 * r.width > widest.width]
@@ -123,10 +128,12 @@ def _refuse_duplicates(path: str, names: Sequence[str]) -> None:
             raise SourceError(f"{path} has {times} columns named {column!r}. Rename all but one.")
 
 
-def _candidates(path: str, lines: list[str], options: CsvOptions) -> list[Row]:
-    """The rows under each delimiter that the file may have."""
-    delimiters = options.delimiter or DELIMITERS
-    found = [row for each in delimiters for row in rows(lines, each, options.quote_character)]
+def _candidates(
+    path: str, lines: list[str], options: CsvOptions, most: int | None = None
+) -> list[Row]:
+    """The first `most` rows under each delimiter that the file may have."""
+    delimiters, quote = options.delimiter or DELIMITERS, options.quote_character
+    found = [row for each in delimiters for row in islice(rows(lines, each, quote), most)]
     if not found:
         raise SourceError(f"{path} is empty: it does not even have a header.")
     return found

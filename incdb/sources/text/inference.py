@@ -180,8 +180,8 @@ class _ColumnInference:
         if chosen is None or chosen.option is None:
             return chosen
         for rival in remaining:
-            if not rival.option or rival.option[0] != chosen.option[0]:
-                continue
+            if rival.option is None:  # a reading's rivals directly follow it
+                break
             if rival.option == chosen.option or values.find(f"{rival.sql} IS NULL"):
                 continue
             if value := values.find(f"{chosen.sql} != {rival.sql}"):
