@@ -2,7 +2,14 @@
 
 
 class Error(Exception):
-    """The base of every error that incdb raises on purpose."""
+    """The base of every error that incdb raises on purpose.
+
+    If one argument of the call is at fault, `argument` is its name and `value` is what was given.
+    """
+
+    def __init__(self, message: object = "", *, argument: str | None = None, value: object = None):
+        super().__init__(message)
+        self.argument, self.value = argument, value
 
 
 class UsageError(Error):

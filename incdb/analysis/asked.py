@@ -1,8 +1,6 @@
 """The question that an answer is to, in plain words."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from pathlib import PurePath
 from textwrap import shorten
 
@@ -11,9 +9,9 @@ from sqlglot import exp
 
 from incdb import cfq
 from incdb.engine.sql import rows_of
-from incdb.mining.question import Question, Sequel
-from incdb.queries.fresh import Segment, Summary, segments_of
-from incdb.queries.related.tables import PairCounts
+from incdb.queries.miner import miner_of
+from incdb.queries.spec import Spec
+from incdb.queries.summary import Segment, Summary, segments_of
 from incdb.queries.survey import census
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
@@ -36,7 +34,7 @@ class Asked:
     """The query or the analysis, such as `rules` or `digest`."""
 
 
-def of_query(source: Source, max_size: int | None, question: Question, summary: Summary) -> Asked:
+def of_query(source: Source, max_size: int | None, question: Spec, summary: Summary) -> Asked:
     """`summary` is of the answer."""
     words = {
         "Source": _source(source),
@@ -45,11 +43,12 @@ def of_query(source: Source, max_size: int | None, question: Question, summary: 
         "Filter": source.row_filter and f"only lines where {shown_sql(source.row_filter)}",
         "Left out": max_size and _oversized(summary.oversized, max_size),
         "Segments": question.by and _segments(question, summary),
-        "Later": question.sequel and _sequel(question.sequel),
-        "Like baskets": question.adjust and f"those of the same {' and '.join(question.adjust)}",
-        "Thresholds": ", ".join(_thresholds(question, summary)),
+        **question.describe_baskets(),
+        "Thresholds": ", ".join(
+            question.describe_thresholds(summary.threshold, _whose(question, summary))
+        ),
         "Constraint": question.where and _constraint(question),
-        "Kept": "; ".join(filter(None, [*_trimming(question), summary.words.get("Kept")])),
+        "Kept": "; ".join(filter(None, [*question.describe_kept(), summary.words.get("Kept")])),
     }
     said = {topic: text for topic, text in words.items() if text}
     return Asked(
@@ -68,18 +67,20 @@ def of_view(view: StoredView, summary: Summary) -> Asked:
 def measured(view: StoredView, summary: Summary) -> Summary:
     """Add the dates, the oversized baskets and the segments, which no refresh spends time on."""
     engine, store, record = view.engine, view.store, view.record
+    question = record.definition.question
     if store.dictionary.segments and view.state.has("incdb_state", f"thresholds_{record.id}"):
         table = view.table("thresholds")
         numbers = (PerSegment.read(engine, table, column) for column in ("baskets", "threshold"))
         summary = replace(summary, segments=segments_of(store.dictionary, *numbers))
-    elif store.dictionary.segments and record.definition.question.scoring:
-        sizes = PairCounts.stored(engine, view.table).sizes()
-        least = record.definition.question.thresholds(sizes)
+    elif store.dictionary.segments and (
+        sizes := miner_of(question).stored_sizes(engine, view.table)
+    ):
+        least = question.thresholds(sizes)
         summary = replace(summary, segments=segments_of(store.dictionary, sizes, least))
     if is_sharded(view.state, store.record) and not engine.shards.holds(store.fragments):
         return summary  # the baskets are on a cluster that this connection does not have
     fragments = store.at(record.snapshot)
-    if record.definition.max_size and not record.definition.question.sequel:
+    if record.definition.max_size and not question.follows_customers:
         baskets = rows_of(fragments, columns=f"DISTINCT {store.dictionary.basket}")
         summary = replace(summary, oversized=engine.shards.size(baskets) - record.baskets)
     has_dates = store.record.source.has_dates
@@ -134,12 +135,12 @@ def _oversized(baskets: int | None, max_size: int) -> str:
     return f"any baskets {items}" if baskets is None else f"{counted(baskets, 'basket')} {items}"
 
 
-def _segments(question: Question, summary: Summary) -> str:
+def _segments(question: Spec, summary: Summary) -> str:
     where = "; in the group" if summary.analysis == "contrast" else "; in the last period"
     segments, when = summary.segments, where if summary.analysis else ""
     named = [
         f"{segment.name} ({counted(segment.baskets, 'basket')}"
-        + (")" if question.substitution else f", threshold {segment.threshold:,})")
+        + (f", threshold {segment.threshold:,})" if question.has_threshold or question.top else ")")
         for segment in segments[:_SEGMENTS_NAMED]
     ]
     rest = [f"and {len(segments) - len(named):,} more"] if segments[len(named) :] else []
@@ -147,59 +148,13 @@ def _segments(question: Question, summary: Summary) -> str:
     return f"each {question.segment_noun} on its own{largest}"
 
 
-def _sequel(sequel: Sequel) -> str:
-    if sequel.within is None:
-        return "the customer's next basket. Only baskets that have one are counted"
-    return (
-        f"the customer's baskets within {sequel.within}. Only baskets at least that much older "
-        "than the newest are counted"
-    )
+def _whose(question: Spec, summary: Summary) -> str | None:
+    """The baskets of which `min_support` is a share, unless they are all the baskets."""
+    if summary.analysis:
+        return "a group's" if summary.analysis == "contrast" else "a period's"
+    return "its segment's" if question.by else None
 
 
-def _thresholds(question: Question, summary: Summary) -> Iterator[str]:
-    if pairs := question.substitution:
-        yield f"two items of the same {pairs.within}"
-        yield f"an expected count of at least {_number(pairs.min_expected)}"
-        yield f"a lift of at most {_number(pairs.max_lift)}"
-        return
-    every = "the counted" if question.sequel else "all"
-    part = "a group's" if summary.analysis == "contrast" else "a period's"
-    whose = part if summary.analysis else "its segment's" if question.by else every
-    counts = (
-        [f"{_percent(question.min_support)} of {whose} baskets"] if question.min_support else []
-    )
-    if question.min_count or not (question.min_support or question.by):
-        counts.append(counted(question.min_count or summary.threshold, "basket"))
-    if counts:
-        yield f"a count of at least {' and '.join(counts)}"
-    if question.min_confidence and Fraction(question.min_confidence):
-        yield f"a confidence of at least {_percent(question.min_confidence)}"
-    if question.min_lift:
-        yield f"a lift of at least {_number(question.min_lift)}"
-    if question.min_customers:
-        yield f"at least {counted(question.min_customers, 'customer')}"
-
-
-def _number(fraction: str) -> str:
-    return f"{float(Fraction(fraction)):g}"
-
-
-def _percent(share: str) -> str:
-    return f"{float(100 * Fraction(share)):.6f}".rstrip("0").rstrip(".") + "%"
-
-
-def _constraint(question: Question) -> str:
+def _constraint(question: Spec) -> str:
     values = (f"${name} = {value!r}" for name, value in cfq.load_params(question.params).items())
     return _short(", with ".join(filter(None, [question.where, ", ".join(values)])))
-
-
-def _trimming(question: Question) -> Iterator[str]:
-    if question.scoring:
-        yield f"each item's {counted(question.scoring.n, 'best partner')} by score"
-    if question.kind != "all":
-        yield f"only {question.kind} itemsets"
-    if not question.redundant:
-        yield "only rules that are more confident than any with a part of their left side"
-    if question.top:
-        each = {None: "", "lhs": " for each left side", "rhs": " for each right side"}[question.per]
-        yield f"the top {question.top:,} by {question.rank_by}{each}, with ties"

@@ -14,8 +14,9 @@ from incdb.mining.frequent import Frequent
 from incdb.mining.kernel import Baskets
 from incdb.mining.measures import formulas
 from incdb.mining.scope import Scope
-from incdb.queries import fresh
-from incdb.queries.fresh import Summary
+from incdb.queries.frequent.miner import frequent_miner_of
+from incdb.queries.spec import Spec
+from incdb.queries.summary import Summary, segments_of
 from incdb.queries.survey import sizes_of
 from incdb.queries.tallies import tallied
 from incdb.wording import counted
@@ -41,13 +42,13 @@ class _MinedSide:
     """The query's answer in this part, as keys."""
 
     @staticmethod
-    def of(scope: Scope, side: Side) -> "_MinedSide":
+    def of(scope: Scope[Spec], side: Side) -> "_MinedSide":
         scope.engine.report(f"mining the baskets of {side.name}")
         baskets, sizes = Baskets.of(side.baskets), sizes_of(scope, side.baskets)
-        scope = scope.over(baskets)
+        scope, miner = scope.over(baskets), frequent_miner_of(scope.question)
         with scope.naming_smallest_segment(sizes):
-            frequent = fresh.find(scope, baskets, sizes)
-            keys = sql("analysis/comparison:keys", rows=answer.kept_rows(scope, frequent))
+            frequent = miner.find(scope, baskets, sizes)
+            keys = sql("analysis/comparison:keys", rows=miner.kept_rows(scope, frequent))
         rows = scope.engine.make("rows", keys, scope.constraint.values)
         return _MinedSide(side, scope, frequent, rows)
 
@@ -58,7 +59,7 @@ class _MinedSide:
 
 
 def compare_sides(
-    scope: Scope,
+    scope: Scope[Spec],
     sides: tuple[Side, Side],
     analysis: str,
     notes: tuple[str, ...],
@@ -83,9 +84,7 @@ def compare_sides(
         sum(side.baskets.size for side in sides),
         min(before.frequent.threshold.low, after.frequent.threshold.low),
         notes,
-        segments=fresh.segments_of(
-            scope.dictionary, after.frequent.sizes, after.frequent.threshold
-        ),
+        segments=segments_of(scope.dictionary, after.frequent.sizes, after.frequent.threshold),
         words=words | fdr_in_words(fdr),
         analysis=analysis,
     )
@@ -103,7 +102,7 @@ def fdr_in_words(fdr: float | None) -> dict[str, str]:
     return {"Kept": f"only changes so sure that about {100 * fdr:g}% at most are false alarms"}
 
 
-def why_no_change(scope: Scope, tested: Table, fdr: float | None) -> str:
+def why_no_change(scope: Scope[Spec], tested: Table, fdr: float | None) -> str:
     """The note on a result that has none of the `tested` rows."""
     noun = scope.question.noun
     if not tested.size:
@@ -116,7 +115,7 @@ def why_no_change(scope: Scope, tested: Table, fdr: float | None) -> str:
 
 
 def _test_rows(
-    scope: Scope, before: _MinedSide, after: _MinedSide, item_changes: Sql
+    scope: Scope[Spec], before: _MinedSide, after: _MinedSide, item_changes: Sql
 ) -> tuple[Table, Table]:
     """The rows of either answer with their counts and tests, and the sets behind their keys."""
     engine = scope.engine
@@ -151,7 +150,7 @@ def _expected(mined: _MinedSide, rows: Table, sets: Table) -> Sql:
 
 
 def _for_users(
-    scope: Scope,
+    scope: Scope[Spec],
     sides: tuple[Side, Side],
     tested: Table,
     sets: Table,

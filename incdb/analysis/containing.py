@@ -4,7 +4,7 @@ from incdb.analysis import reading
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.mining import notes
-from incdb.queries.fresh import Summary
+from incdb.queries.summary import Summary
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import LeftOut

@@ -8,8 +8,7 @@ from functools import partial
 from incdb.analysis.model import Model
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
-from incdb.queries.related.ranking import Sellers
-from incdb.queries.related.tables import PairCounts
+from incdb.queries.sellers import Sellers
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.sources.types import each
@@ -57,16 +56,17 @@ def of_query(session: Session, dataset: Dataset, sellers: Sellers | None) -> Con
 def of_view(view: StoredView) -> Context:
     """The warehouse is not looked for until the item info is needed."""
 
+    has_sellers = view.sellers() is not None
+
     def read_info(engine: Engine, item_type: str) -> Sql | None:
         warehouse = view.warehouse()
         return view.dataset(warehouse).read_info(warehouse, engine, item_type)
 
     def sellers() -> Sellers | None:
-        if not view.record.definition.question.scoring:
-            return None
-        now = StoredView.open(view.session, view.state, view.record.name)
-        counts = PairCounts.stored(now.engine, now.table).items
-        items = Sellers.counted(now.store.dictionary, counts)
-        return Sellers(items, now.record.definition.question, now.info)
+        return (
+            StoredView.open(view.session, view.state, view.record.name).sellers()
+            if has_sellers
+            else None
+        )
 
     return Context(view.session, view.store.record.source, read_info, sellers, view.answer.table)

@@ -8,7 +8,7 @@ from incdb.analysis.subject import QuerySubject, Sales
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, join, sql
 from incdb.errors import UsageError
-from incdb.queries.fresh import Summary
+from incdb.queries.summary import Summary
 from incdb.sources.lines.line_conditions import LineConditions
 
 

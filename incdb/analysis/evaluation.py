@@ -8,10 +8,10 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql, union
 from incdb.errors import UsageError
 from incdb.mining.budget import Budget
-from incdb.mining.question import Question
 from incdb.queries import fresh
-from incdb.queries.fresh import Summary
 from incdb.queries.related.suggestions import Suggestions, bestsellers
+from incdb.queries.spec import Spec
+from incdb.queries.summary import Summary
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines import window as windows
 from incdb.sources.types import each
@@ -23,13 +23,13 @@ def evaluate(
     engine: Engine,
     warehouse: Warehouse,
     dataset: Dataset,
-    question: Question,
+    question: Spec,
     budget: Budget,
     since: object,
     n: int,
 ) -> tuple[Table, Summary]:
     """A basket is earlier only if all of its lines are, so none is both learned from and tested."""
-    if question.query not in ("related", "rules"):
+    if "evaluate" not in question.analyses:
         raise UsageError("evaluate is for related items or rules, which make suggestions.")
     dataset.source.require_dates("evaluate")
     start, sellers, tests = _split(engine, warehouse, dataset, since)
@@ -38,7 +38,7 @@ def evaluate(
     )
     model = Model(engine, answer, each(question.by), summary.sellers)
     if model.sellers:
-        suggested: Sql = Suggestions(model, tests, n).table
+        suggested: Sql = Suggestions(engine, model.rows, model.sellers, tests, n).table
         covered = rows_of(model.rows, columns="by_value, item")
     else:
         rules = recommend.ranked_rules(model)

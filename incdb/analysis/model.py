@@ -8,7 +8,7 @@ from incdb.analysis import reading
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, name, rows_of
 from incdb.errors import UsageError
-from incdb.queries.related.ranking import Sellers
+from incdb.queries.sellers import Sellers
 from incdb.sources.types import element_of, parts
 
 NO_SEGMENT = object()

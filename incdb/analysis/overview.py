@@ -12,9 +12,9 @@ from incdb.errors import BudgetError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
-from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
+from incdb.queries.itemsets.spec import Itemsets
 from incdb.queries.survey import survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
@@ -90,7 +90,7 @@ class Overview:
 def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview:
     engine.report("reading baskets")
     with dataset.source.open(warehouse, engine) as opened:
-        seen = survey(opened, warehouse, dataset, Question("1"), Budget(_MOST_ITEMSETS))
+        seen = survey(opened, warehouse, dataset, Itemsets(min_support="1"), Budget(_MOST_ITEMSETS))
         lines, sizes = seen.lines, sql("analysis/overview:basket_sizes", lines=seen.lines)
         if dataset.max_size:
             sizes = rows_of(sizes, f"size <= {dataset.max_size}")
@@ -139,7 +139,7 @@ def _estimates(scope: Scope, sample: Table, baskets: int) -> Iterator[Estimate]:
     """Mine at ever lower supports, until one gives plenty or the sample is too small."""
     counts, is_exact = Baskets.of(sample).count_items(scope.engine), sample.size == baskets
     for support in SUPPORTS:
-        question = Question(support)
+        question = Itemsets(min_support=support)
         threshold = question.threshold(sample.size)
         if not is_exact and threshold < _LEAST_SAMPLE_COUNT:
             return

@@ -12,7 +12,7 @@ from incdb.arguments import one_of, positive_int, share
 from incdb.engine.engine import Table
 from incdb.engine.sql import literal, rows_of, sql
 from incdb.errors import UsageError
-from incdb.queries.fresh import Summary
+from incdb.queries.summary import Summary
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS, Instant
 from incdb.wording import counted

@@ -13,7 +13,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.sql import rows_of
 from incdb.errors import MissingError, SourceError, UsageError
 from incdb.paths import PathLike
-from incdb.queries.related.ranking import Sellers
+from incdb.queries.sellers import Sellers
 from incdb.sources.files import access
 from incdb.sources.files.object_storage import Objects
 from incdb.storage import records

@@ -14,9 +14,11 @@ from incdb.errors import UsageError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
 from incdb.mining.measures import formulas
-from incdb.mining.question import Question, Scoring
+from incdb.mining.question import Question
 from incdb.mining.scope import Scope
+from incdb.queries.related.spec import Related
 from incdb.queries.related.suggestions import Suggestions
+from incdb.queries.rules.spec import Rules
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.dictionary import Dictionary
@@ -44,8 +46,8 @@ class Wish:
         """One that has the `where`, and is of the model's kind."""
         where, params = self.where, cfq.dump_params(self.params)
         if model.sellers:
-            return Question(min_count=1, where=where, params=params, scoring=Scoring())
-        return Question("1", None, "0", where, params)
+            return Related(where=where, params=params)
+        return Rules(min_count=1, rank_by="count", where=where, params=params)
 
 
 def recommend(model: Model, context: Context, wish: Wish) -> Found:
@@ -91,7 +93,10 @@ def _by_partners(
     more = (
         [(wish.question(model), context.read_info(engine, model.item_type))] if wish.where else []
     )
-    suggestions = Suggestions(model, numbered(engine, baskets), wish.n, more)
+    assert model.sellers
+    suggestions = Suggestions(
+        engine, model.rows, model.sellers, numbered(engine, baskets), wish.n, more
+    )
     rows, said = engine.make("suggestions", suggestions.rows(first)), suggestions.notes()
     if not rows.size:
         said += (

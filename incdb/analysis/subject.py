@@ -15,9 +15,9 @@ from incdb.engine.sql import Sql
 from incdb.errors import UsageError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
-from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.queries.fresh import Summary
+from incdb.queries.spec import Spec
+from incdb.queries.summary import Summary
 from incdb.queries.survey import survey
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.line_conditions import LineConditions
@@ -32,7 +32,7 @@ from incdb.views.stored import StoredView
 class Sales:
     """The subject's rows, before they are put together as baskets."""
 
-    scope: Scope
+    scope: Scope[Spec]
     rows: Sql
     """A query's lines or a view's fragments. Both have `tid`, `ts` and, with `by`, `by_value`."""
     time_type: str
@@ -44,7 +44,7 @@ class Sales:
 
 
 class Subject(ABC):
-    question: Question
+    question: Spec
     source: Source
 
     @abstractmethod
@@ -85,7 +85,7 @@ class QuerySubject(Subject):
         engine: Engine,
         warehouse: Warehouse,
         dataset: Dataset,
-        question: Question,
+        question: Spec,
         budget: Budget,
     ):
         self.question, self.source, self.dataset = question, dataset.source, dataset
@@ -104,7 +104,7 @@ class QuerySubject(Subject):
             scope = seen.scope
 
             def baskets(rows: Sql) -> Table:
-                return scope.dictionary.baskets(rows, engine.shards.size(rows), dataset.max_size)
+                return scope.derivation.from_lines(rows, engine.shards.size(rows), dataset.max_size)
 
             remarks = [*seen.notes, *notes.on_constraint(scope, scope.dictionary.items)]
             yield Sales(scope, seen.lines, lines.types().time, baskets, notes.texts(remarks))
@@ -127,7 +127,7 @@ class ViewSubject(Subject):
 
         def baskets(rows: Sql) -> Table:
             stored = store.baskets(rows, view.record.definition.max_size)
-            return view.engine.shards.make("baskets", scope.dictionary.derived(stored))
+            return view.engine.shards.make("baskets", scope.derivation.derive(stored))
 
         time_type = store.record.types.time
         yield Sales(scope, store.at(snapshot), time_type, baskets, (), snapshot.span.cutoff)

@@ -29,7 +29,7 @@ from incdb.mining.kernel import Baskets
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
-from incdb.queries.fresh import Summary, segments_of
+from incdb.queries.summary import Summary, segments_of
 from incdb.queries.survey import census, sizes_of
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS

@@ -3,16 +3,19 @@
 import logging
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from incdb import paths
 from incdb.api import definition, settings
-from incdb.api.definition import OF_BASKETS, OF_QUERY, OF_VIEW, Arguments, Parameters
+from incdb.api.baskets import Baskets
+from incdb.api.definition import OF_BASKETS, OF_VIEW, Arguments
 from incdb.api.view import View
 from incdb.errors import Error, UsageError
 from incdb.paths import PathLike
+from incdb.queries import registry
+from incdb.queries.options import REQUIRED
 from incdb.sources.lines.source import Source
 from incdb.storage.baskets import store_records
 from incdb.storage.session import Session
@@ -23,12 +26,12 @@ from incdb.wording import alternatives
 
 log = logging.getLogger("incdb")
 
-_ALSO_IN_PLACE = {"min_lift", "strategy", "append_only"}
-"""What needs no rebuild, beside the arguments of `View.alter`."""
+_ALTERABLE = {"slack", "strategy", "window", "schedule", "append_only", "keep_changes", "publish"}
+"""The settings that change without a rebuild, beside the alterable options of the query."""
 
 
 def apply(
-    session: Session, baskets: Callable[..., object], file: PathLike, *, dry_run: bool, prune: bool
+    session: Session, baskets: Callable[..., Baskets], file: PathLike, *, dry_run: bool, prune: bool
 ) -> dict[str, str]:
     """`baskets` is the call of that name on the session's `Database`."""
     tables = _tables(file)
@@ -75,21 +78,20 @@ class _Entry:
     wanted: tuple[Source, Definition] | None = None
     """None if the table says just what the stored view does."""
 
-    def describe(self, session: Session, make_baskets: Callable[..., object]) -> None:
+    def describe(self, session: Session, make_baskets: Callable[..., Baskets]) -> None:
         """Make the three calls, short of mining."""
         with self.blamed():
             settings.check_name(self.name)
-        is_rules = not self.table.keys().isdisjoint(["min_confidence", "min_lift", "rank_by"])
-        query = self.table.get("query", "rules" if is_rules else "itemsets")
-        if query not in list(OF_QUERY):
-            told = f"There is no query {query!r}.{alternatives(str(query), OF_QUERY)}"
-            raise self.mistake("query", told)
-        of_baskets, of_query, of_view = OF_BASKETS, OF_QUERY[query], OF_VIEW
-        self._check_keys(query, of_baskets | of_query | of_view)
+        with self.blamed(["query"], "query"):
+            table = self.table
+            spec = registry.find(table["query"]) if "query" in table else registry.infer(table)
+        of_baskets, of_query, of_view = OF_BASKETS, spec.options(), OF_VIEW
+        required = ["source", *(key for key, each in of_query.items() if each.default is REQUIRED)]
+        self._check_keys(spec.query, [*of_baskets, *of_query, *of_view], required)
         with self.blamed(of_baskets, "source"):
             baskets = make_baskets(**self._given(of_baskets))
         with self.blamed(of_query, "where"):
-            asked = getattr(baskets, query)(**self._given(of_query))
+            asked = baskets.query(spec.query, **self._given(of_query))
         with self.blamed(of_view):
             defaults = {key: parameter.default for key, parameter in of_view.items()}
             self.wanted = asked._definition(**defaults | self._given(of_view))
@@ -142,18 +144,18 @@ class _Entry:
                 return min(places, key=places.__getitem__)
         return usual
 
-    def _check_keys(self, query: str, known: Parameters) -> None:
+    def _check_keys(self, query: str, known: list[str], required: list[str]) -> None:
         for key in self.table.keys() - {"query", *known}:
             hint = alternatives(key, ["query", *known])
             raise self.mistake(key, f"A view of {query} has no such key.{hint}")
-        for key, parameter in known.items():
-            if parameter.default is parameter.empty and key not in self.table:
+        for key in required:
+            if key not in self.table:
                 raise self.mistake(key, "It is missing.")
         for key in ("source", "item_info"):
             if not isinstance(self.table.get(key, ""), str):
                 raise self.mistake(key, "It must be text: a table's name, a SELECT or a path.")
 
-    def _given(self, parameters: Parameters) -> Arguments:
+    def _given(self, parameters: Collection[str]) -> Arguments:
         return {key: value for key, value in self.table.items() if key in parameters}
 
 
@@ -214,7 +216,8 @@ def _action(session: Session, state: State, entry: _Entry, view: ViewRecord | No
     if view is None:
         return "created"
     keys = set(definition.differences(session, state, view, *entry.wanted))
-    in_place = definition.parameters(View.alter).keys() | _ALSO_IN_PLACE
+    options = entry.wanted[1].question.options()
+    in_place = _ALTERABLE | {key for key in options if options[key].alterable}
     is_bounded = {each.question.has_threshold for each in (view.definition, entry.wanted[1])}
     if keys - in_place or len(is_bounded) > 1:
         return "rebuilt"

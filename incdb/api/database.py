@@ -14,9 +14,8 @@ from incdb.api.baskets import Baskets
 from incdb.api.definition import take_keys_from
 from incdb.api.operations import Operations
 from incdb.api.query import Query
-from incdb.api.settings import flag
 from incdb.api.view import View
-from incdb.arguments import positive_int
+from incdb.arguments import flag, positive_int
 from incdb.engine.attaching import Init
 from incdb.engine.opening import Resources
 from incdb.errors import UsageError
@@ -227,4 +226,4 @@ class Database(Operations):
         self.close()
 
 
-take_keys_from(Database.baskets, Baskets, Query.materialize)
+take_keys_from(Database.baskets, Query.materialize)

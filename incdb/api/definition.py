@@ -7,13 +7,11 @@ in `_in_other_forms`.
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import is_dataclass
 from datetime import date, time
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from incdb import cfq
 from incdb.errors import UsageError
 from incdb.sources import kinds
 from incdb.sources.lines.missing import as_text
@@ -31,20 +29,13 @@ Parameters = dict[str, inspect.Parameter]
 _NOT_DEFINING = ("self", "name", "replace")
 
 OF_BASKETS: Parameters = {}
-OF_QUERY: dict[str, Parameters] = {}
 OF_VIEW: Parameters = {}
 
 
-def take_keys_from(
-    baskets: Callable[..., object], queries: type, materialize: Callable[..., object]
-) -> None:
-    """Learn the calls, whose own modules import this one. A query is a method that gives one."""
+def take_keys_from(baskets: Callable[..., object], materialize: Callable[..., object]) -> None:
+    """Learn the calls, whose own modules import this one."""
     OF_BASKETS.update(parameters(baskets))
     OF_VIEW.update(parameters(materialize))
-    for name, method in inspect.getmembers(queries, inspect.isfunction):
-        gives = method.__annotations__.get("return")
-        if getattr(gives, "__name__", gives) == "Query" and not name.startswith("_"):
-            OF_QUERY[name] = parameters(method)
 
 
 def parameters(method: Callable[..., object]) -> Parameters:
@@ -55,12 +46,11 @@ def parameters(method: Callable[..., object]) -> Parameters:
 def arguments(source: Source, definition: Definition) -> Arguments:
     """Those that differ from their defaults, as TOML can hold them. A data frame is left out."""
     question = definition.question
-    nested = filter(is_dataclass, vars(question).values())
     others = dict(_in_other_forms(source, definition))
     return {
         **_read(OF_BASKETS, others, source, source.location.csv, definition, question),
         "query": question.query,
-        **_read(OF_QUERY[question.query], others, *nested, question, source),
+        **_plain(question.arguments()),
         **_read(OF_VIEW, others, definition),
     }
 
@@ -121,7 +111,7 @@ def _read(wanted: Parameters, others: Arguments, *records: object) -> Arguments:
 
 
 def _in_other_forms(source: Source, definition: Definition) -> Iterator[tuple[str, object]]:
-    question, info = definition.question, definition.item_info
+    info = definition.item_info
     yield "source", _address(source.location)
     yield "tid", False if source.has_only_items else _names(source.tid)
     yield "item", source.item if source.layout == "long" else list(source.columns) or None
@@ -133,10 +123,6 @@ def _in_other_forms(source: Source, definition: Definition) -> Iterator[tuple[st
     yield "item_key", info.key if info and info.key != source.item else None
     yield "level", info and info.level
     yield "item_info_csv", (info and info.location.csv.given()) or None
-    yield "params", cfq.load_params(question.params) or None
-    yield "measures", question.measures or None
-    is_implied = question.rank_by == ("lift" if question.per else "count")
-    yield "rank_by", None if is_implied else question.rank_by
 
 
 def _address(location: Location) -> str | None:

@@ -15,17 +15,17 @@ from incdb.api.analyses import Analyses
 from incdb.api.definition import is_stored
 from incdb.api.result import Result
 from incdb.api.view import View
-from incdb.arguments import positive_int
+from incdb.arguments import flag, positive_int
 from incdb.mining.budget import DEFAULT_BUDGET, Budget
-from incdb.mining.question import Question
 from incdb.paths import PathLike
 from incdb.queries import fresh
-from incdb.queries.fresh import Summary
+from incdb.queries.spec import Spec
+from incdb.queries.summary import Summary
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.storage.session import Session
 from incdb.views import lifecycle
-from incdb.views.catalog import Definition
+from incdb.views.catalog import Definition, stored_query
 from incdb.views.origin import Frames
 from incdb.wording import counted
 
@@ -35,7 +35,7 @@ log = logging.getLogger("incdb")
 class Query(Analyses):
     """Each call for rows mines the source as it is then. Keep `result()` to mine only once."""
 
-    def __init__(self, session: Session, dataset: Dataset, question: Question):
+    def __init__(self, session: Session, dataset: Dataset, question: Spec):
         self._session, self._dataset, self._question = session, dataset, question
         self._budget = Budget(session.budget or DEFAULT_BUDGET)
         self._last: Summary | None = None
@@ -94,7 +94,7 @@ class Query(Analyses):
         """
         session = self._session
         settings.check_name(name)
-        replaces = settings.flag(replace, "replace")
+        replaces = flag(replace, "replace")
         source, definition = self._definition(
             slack=slack,
             strategy=strategy,
@@ -118,14 +118,14 @@ class Query(Analyses):
         dataset = self._dataset
         with self._session.reading() as state:
             return dataset.source, Definition(
-                self._question,
+                stored_query(self._question),
                 dataset.item_info,
                 dataset.max_size,
                 settings.slack(chosen["slack"]),
                 settings.strategy(chosen["strategy"]),
                 settings.window(state.engine, chosen["window"], dataset.source),
                 settings.schedule(chosen["schedule"]),
-                settings.flag(chosen["append_only"], "append_only"),
+                flag(chosen["append_only"], "append_only"),
                 settings.keep_changes(state.engine, chosen["keep_changes"]),
                 self._budget.results,
                 settings.publish(chosen["publish"]),

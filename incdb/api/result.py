@@ -24,7 +24,7 @@ from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import UsageError
 from incdb.paths import PathLike
-from incdb.queries.fresh import Segment, Summary
+from incdb.queries.summary import Segment, Summary
 from incdb.report import History
 from incdb.storage.session import Session
 from incdb.wording import counted

@@ -30,13 +30,6 @@ def check_name(name: object) -> None:
         )
 
 
-def flag(value: object, argument: str) -> bool:
-    """Text such as "no" would pass for true."""
-    if value not in (True, False):
-        raise UsageError(f"{argument} must be True or False, not {value!r}.")
-    return bool(value)
-
-
 def slack(value: object) -> str:
     exact = share(DEFAULT_SLACK if value is None else value, "slack", zero=True)
     if exact is None or exact == "1":

@@ -14,14 +14,13 @@ from incdb.api import settings
 from incdb.api.analyses import Analyses
 from incdb.api.definition import as_typed
 from incdb.api.result import Result
-from incdb.arguments import positive_int, share
 from incdb.engine.sql import Statement
 from incdb.errors import BudgetError, UsageError, VerificationError
 from incdb.maintenance import planner
 from incdb.maintenance.planner import Explanation
 from incdb.mining import notes
 from incdb.paths import PathLike
-from incdb.queries.fresh import Summary
+from incdb.queries.summary import Summary
 from incdb.report import History
 from incdb.sources.lines import window as windows
 from incdb.sources.types import ZONED
@@ -82,43 +81,38 @@ class View(Analyses):
     def alter(
         self,
         *,
-        min_support: float | None = None,
-        min_count: int | None = None,
+        min_support: float | None = _KEEP,
+        min_count: int | None = _KEEP,
         min_confidence: float | None = None,
-        n: int | None = None,
-        discount: float | None = None,
-        shrink: float | None = None,
-        damping: float | None = None,
         slack: float | None = None,
         window: str | timedelta | None = _KEEP,
         schedule: str | None = _KEEP,
         keep_changes: int | str | timedelta | None = None,
         publish: PathLike | None = _KEEP,
+        **options: object,
     ) -> Run:
-        """Change settings, reusing what is stored. Only a new window makes it read the source."""
+        """Change thresholds or settings, reusing what is stored, and return the `Run`.
+
+        The arguments mean what they do in the view's query and in `materialize`. `options` are
+        `min_lift` for rules, and `n`, `discount`, `shrink` and `damping` for related items.
+        `window=None`, `schedule=None` and `publish=None` remove those settings. Only a new window
+        makes the view read its source.
+
+        A lone `min_support` or `min_count` is replaced by either. If the view has both, the one
+        that is not given stays, and `min_count=None` removes the floor.
+
+        Example:
+            view.alter(min_support=0.02, window="90 days")
+        """
+        options |= {
+            "min_support": min_support,
+            "min_count": min_count,
+            "min_confidence": min_confidence,
+        }
         with self._open() as stored:
             state, view, source = stored.state, stored.record, stored.store.record.source
-            question, new = view.definition.question, dict[str, Any]()
-            asked = dict[str, Any]()
-            if min_support is not None or min_count is not None:
-                support, count = (
-                    share(min_support, "min_support"),
-                    positive_int(min_count, "min_count"),
-                )
-                asked |= {"min_support": support, "min_count": count}
-            scores = {"n": n, "discount": discount, "shrink": shrink, "damping": damping}
-            if question.scoring:
-                asked["scoring"] = question.scoring.given(**scores)
-            elif strays := [name for name, value in scores.items() if value is not None]:
-                raise UsageError(f"{strays[0]} is for a view of related items.")
-            question = replace(question, **asked)
-            if min_confidence is not None:
-                if not question.is_rules:
-                    raise UsageError(
-                        f"{self.name!r} holds {question.noun}s, which have no confidence to set."
-                    )
-                confidence = share(min_confidence, "min_confidence", zero=True)
-                question = replace(question, min_confidence=confidence)
+            changes = {name: value for name, value in options.items() if value is not _KEEP}
+            question, new = view.definition.question.altered(changes), dict[str, Any]()
             if slack is not None:
                 new["slack"] = settings.slack(slack)
             if window is not _KEEP:
@@ -129,7 +123,7 @@ class View(Analyses):
                 new["keep_changes"] = settings.keep_changes(state.engine, keep_changes)
             if publish is not _KEEP:
                 new["publish"] = settings.publish(publish)
-        altered = replace(view.definition, question=question, **new)
+        altered = replace(view.definition, query=catalog.stored_query(question), **new)
         return lifecycle.refresh(self._session, self.name, altered=altered)
 
     def changes(self, since: str | date | None = None) -> Result:

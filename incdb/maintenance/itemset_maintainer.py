@@ -11,7 +11,7 @@ from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.maintenance.tracked import Tracked
 from incdb.mining import notes, space, top
-from incdb.mining.answer import answer
+from incdb.mining.answer import AnswerBuilder
 from incdb.mining.budget import TooMuchWorkError
 from incdb.mining.frequent import Frequent
 from incdb.mining.kernel import Baskets
@@ -19,7 +19,6 @@ from incdb.mining.notes import Note
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.mining.search import can_skip_to_closed
-from incdb.queries.frequent.diagnosis import why_empty
 from incdb.sources.lines.window import Instant
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.increment import Increment
@@ -31,9 +30,17 @@ from incdb.storage.thresholds import ThresholdTable
 class ItemsetMaintainer(Maintainer):
     _thresholds: ThresholdTable
 
-    def __init__(self, tracked: Tracked, preferred: str, baskets: int, cutoff: Instant | None):
+    def __init__(
+        self,
+        tracked: Tracked,
+        builder: AnswerBuilder,
+        preferred: str,
+        baskets: int,
+        cutoff: Instant | None,
+    ):
         """The view has so many `baskets` now, and will have a window that begins at `cutoff`."""
         self.tracked, self.scope, self.engine = tracked, tracked.scope, tracked.scope.engine
+        self._builder = builder
         self._preferred, self._baskets, self._cutoff = preferred, baskets, cutoff
         self._is_whole = False
         """Whether the rows of all segments must be made again."""
@@ -51,7 +58,7 @@ class ItemsetMaintainer(Maintainer):
             if kept == "auto" and self.engine.shards.holds(history.store.fragments):
                 kept = "nfup"  # a border takes a job for each level, and local passes take two
             limit = partial(planner.border_limit, strategy=kept, budget=self.scope.budget.results)
-            self._thresholds, closed = remine.refresh(tracked, history, limit)
+            self._thresholds, closed = remine.refresh(tracked, history, limit, self._builder)
         thresholds, outlook = self._thresholds, self._thresholds.outlook
         require_few_segments(outlook.segments)
         thresholds.save(tracked.table("thresholds"))
@@ -64,7 +71,9 @@ class ItemsetMaintainer(Maintainer):
             return outcome
         self.engine.report("writing the answer")
         segments = TRUE if is_whole else thresholds.changed()
-        rows = answer(self.scope, replace(frequent, itemsets=tracked.itemsets.within(segments)))
+        rows = self._builder.answer(
+            self.scope, replace(frequent, itemsets=tracked.itemsets.within(segments))
+        )
         return replace(outcome, rows=rows, segments=segments)
 
     def _figures(self, change: Change) -> Figures:
@@ -199,7 +208,11 @@ class ItemsetMaintainer(Maintainer):
         thresholds = self._thresholds
         segments = TRUE if self._is_whole else thresholds.changed()
         itemsets = self.tracked.itemsets.within(segments)
-        cuts = top.cut(self.scope, Frequent(itemsets, thresholds.sizes, thresholds.above_ceiling()))
+        cuts = top.cut(
+            self.scope,
+            Frequent(itemsets, thresholds.sizes, thresholds.above_ceiling()),
+            self._builder,
+        )
         if self.engine.count(cuts, "n IS NULL"):
             return False
         thresholds.set_thresholds(cuts, segments)
@@ -211,7 +224,7 @@ class ItemsetMaintainer(Maintainer):
         scope = self.scope
         said = notes.on_constraint(scope, rows_of(frequent.itemsets.item_rows(), "n > 0"))
         if is_empty:
-            said += why_empty(
+            said += self._builder.why_empty(
                 scope,
                 frequent,
                 baskets,

@@ -9,6 +9,7 @@ from incdb.maintenance import icap
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
 from incdb.mining import sides, space, top
+from incdb.mining.answer import AnswerBuilder
 from incdb.mining.budget import TooMuchWorkError
 from incdb.mining.kernel import Baskets
 from incdb.mining.search import Search, can_skip_to_closed, search_closed
@@ -19,7 +20,10 @@ from incdb.storage.thresholds import ThresholdTable
 
 
 def refresh(
-    tracked: Tracked, history: History, largest_border: Callable[[int], int | None]
+    tracked: Tracked,
+    history: History,
+    largest_border: Callable[[int], int | None],
+    builder: AnswerBuilder,
 ) -> tuple[ThresholdTable, Table | None]:
     """Mine all the baskets, keeping a border up to the size that their number allows.
 
@@ -35,7 +39,7 @@ def refresh(
     with scope.naming_smallest_segment(sizes):
         threshold = scope.question.thresholds(sizes)
         if not scope.question.has_threshold:
-            threshold = top.descend(scope, baskets, counts, sizes).threshold
+            threshold = top.descend(scope, baskets, counts, sizes, builder).threshold
         has_segments = bool(scope.question.by)
         thresholds = ThresholdTable.first(engine, extents, threshold, has_segments=has_segments)
         record.space = space.choose(scope, counts, baskets, border=border_limit is not None)

@@ -1,24 +1,35 @@
 """A question's constraint, bound to the items at hand."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
+from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
 
 from incdb import cfq
 from incdb.engine.sql import NULL, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import BudgetError, SourceError
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Baskets
-from incdb.mining.measures.tallies import Tallies, measures_of
+from incdb.mining.kernel import Baskets, Measure
+from incdb.mining.measures.tallies import Tallies
 from incdb.mining.question import Question
-from incdb.queries.next_rules.next_baskets import NextBaskets
 from incdb.sources.lines.item_info import KEY, attributes
+from incdb.storage.derivation import Derivation
 from incdb.storage.dictionary import Decoder, Dictionary
 from incdb.storage.per_segment import PerSegment
 from incdb.wording import alternatives
 
+if TYPE_CHECKING:
+    import typing_extensions
 
-def parse(question: Question, item_type: str, columns: Mapping[str, str]) -> cfq.Constraint:
+    Q = typing_extensions.TypeVar("Q", bound=Question, covariant=True, default=Question)
+else:  # before Python 3.13 a type variable has no default
+    Q = TypeVar("Q")
+Other = TypeVar("Other", bound=Question)
+
+
+def parse_constraint(
+    question: Question, item_type: str, columns: Mapping[str, str]
+) -> cfq.Constraint:
     params = cfq.load_params(question.params)
     return cfq.parse(
         question.where,
@@ -26,12 +37,12 @@ def parse(question: Question, item_type: str, columns: Mapping[str, str]) -> cfq
         rules=question.has_sides,
         item_type=item_type,
         attributes=columns,
-        pairs=bool(question.scoring),
-        of_sequels=bool(question.sequel),
+        pairs=question.has_single_item_sides,
+        of_sequels=question.has_separate_sides,
     )
 
 
-class Scope:
+class Scope(Generic[Q]):
     """Holds `catalog` (each item and its attributes) and `facts` (what the constraint asks of it).
 
     Both have an `id` and a `segment`, as the dictionary does.
@@ -41,38 +52,45 @@ class Scope:
     """The sums of its `measures`, if it has any, once it is known in which baskets."""
 
     def __init__(
-        self, question: Question, dictionary: Dictionary, info: Sql | None, budget: Budget
+        self,
+        question: Q,
+        dictionary: Dictionary,
+        info: Sql | None,
+        budget: Budget,
+        derivation: Derivation | None = None,
+        measures: Iterable[Measure] = (),
     ):
+        """`dictionary` has the ids of the baskets to mine, which the `derivation` makes."""
         engine = dictionary.engine
-        if question.sequel and not isinstance(dictionary, NextBaskets):
-            dictionary = NextBaskets.of(dictionary, question.sequel.within)
-        self.measures = measures_of(question, dictionary.details)
+        self.derivation = derivation or Derivation(dictionary)
+        self.measures = {measure.name: measure for measure in measures}
         self.engine, self.question, self.budget = engine, question, budget
         self.dictionary, self.info = dictionary, info
         item_type = engine.columns(dictionary.items)["item"]
         columns = attributes(engine, info)
-        self.constraint = parse(question, item_type, columns)
+        self.constraint = parse_constraint(question, item_type, columns)
         self.label = _label(question.label, columns)
         self.catalog = self._catalog()
         self.facts = self._facts()
         self.pushdown = cfq.push_down(self.constraint, self._nonnegative())
 
-    def for_search(self) -> "Scope":
+    def for_search(self) -> Self:
         """The same with the facts alone, which is all that a search in a task needs sent."""
         bare = copy(self)
         bare.dictionary, bare.catalog, bare.info = Dictionary(self.engine, self.facts), NULL, None
+        bare.derivation = Derivation(bare.dictionary)
         vars(bare).pop("tallies", None)
         return bare
 
-    def over(self, baskets: Baskets) -> "Scope":
+    def over(self, baskets: Baskets) -> Self:
         """The same, with tallies in these baskets."""
         other = copy(self)
         other.tallies = Tallies(self.engine, self.measures, lambda: baskets)
         return other
 
-    def with_question(self, question: Question, budget: Budget) -> "Scope":
+    def with_question(self, question: Other, budget: Budget) -> "Scope[Other]":
         """The same for a question that has the same constraint."""
-        other = copy(self)
+        other = cast(Scope[Other], copy(self))
         other.question, other.budget = question, budget
         return other
 
@@ -95,7 +113,7 @@ class Scope:
         try:
             yield
         except BudgetError as error:
-            if self.question.by is None:
+            if not self.question.by:
                 raise
             smallest = self.dictionary.value_of(
                 f"({rows_of(sizes.rows, 'n > 0', 'arg_min(segment, n)')})"

@@ -60,7 +60,7 @@ def classes(scope: Scope, groups: tuple[str, ...]) -> Sql:
 
 def longest_side(scope: Scope, groups: tuple[str, ...]) -> int:
     """The most items on a side of a rule that may miss a group, and so lie outside the space."""
-    if not scope.question.is_rules:
+    if not scope.question.needs_side_counts:
         return 0
     reaches = [_reach(scope, side) for side in ("lhs", "rhs")]
     return max((size for size, required in reaches if set(groups) - set(required)), default=0)

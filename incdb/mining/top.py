@@ -6,7 +6,7 @@ from fractions import Fraction
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
-from incdb.mining import answer
+from incdb.mining.answer import AnswerBuilder
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
 from incdb.mining.kernel import Baskets
@@ -18,7 +18,9 @@ _FIRST_TRY = 20_000
 _GROWTH = 10
 
 
-def descend(scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment) -> Frequent:
+def descend(
+    scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment, builder: AnswerBuilder
+) -> Frequent:
     """Mine at ever lower thresholds until there are enough rows. The last row's count is kept.
 
     On dense data a small step down can multiply the sets, so each try has a small budget, and
@@ -46,7 +48,7 @@ def descend(scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment) -> F
         trial = scope.with_question(scope.question, Budget(min(most, scope.budget.results)))
         try:
             frequent = search(trial, baskets, counts, sizes, threshold)
-            cuts = cut(trial, frequent)
+            cuts = cut(trial, frequent, builder)
         except BudgetError:
             if step == 1:
                 raise
@@ -59,11 +61,11 @@ def descend(scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment) -> F
         step = max(1, min(2 * step if found < 2 * before else step, level // 2))
 
 
-def cut(scope: Scope, frequent: Frequent) -> Table:
+def cut(scope: Scope, frequent: Frequent, builder: AnswerBuilder) -> Table:
     """Each segment's count `n` of the last of its top rows: NULL if too few are `frequent`."""
     cuts = sql(
         "mining/answer:top_cuts",
-        rows=answer.kept_rows(scope, frequent),
+        rows=builder.kept_rows(scope, frequent),
         thresholds=rows_of(frequent.threshold.rows, frequent.itemsets.among),
         top=scope.question.top,
     )

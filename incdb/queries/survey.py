@@ -8,8 +8,10 @@ from incdb.mining import notes, space
 from incdb.mining.budget import Budget
 from incdb.mining.local_kernel import rank_type
 from incdb.mining.notes import Note
-from incdb.mining.question import Question
 from incdb.mining.scope import Scope
+from incdb.queries.miner import miner_of
+from incdb.queries.spec import Spec
+from incdb.queries.summary import Dates
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Lines
 from incdb.sources.lines.window import Instant, moment, span
@@ -23,8 +25,6 @@ _MOST_DIRECT_BASKETS = 2**24
 
 Window = tuple[str, Instant]
 """A length of time, and the time by the clock."""
-Dates = tuple[str, str]
-"""The first day and the last."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Survey:
     """A source's lines, and the question bound to its items."""
 
     lines: Sql
-    scope: Scope
+    scope: Scope[Spec]
     size: int
     """The number of lines."""
     baskets: int
@@ -43,7 +43,7 @@ class Survey:
 
     def all_baskets(self, max_size: int | None) -> Table:
         """Every basket up to `max_size`, those without items too."""
-        return self.scope.dictionary.baskets(self.lines, self.size, max_size)
+        return self.scope.derivation.from_lines(self.lines, self.size, max_size)
 
     def useful_baskets(self, threshold: PerSegment) -> Table:
         """Leave out the items that cannot matter, and the baskets that lack a rare required one."""
@@ -70,7 +70,7 @@ def survey(
     lines: Lines,
     warehouse: Warehouse,
     dataset: Dataset,
-    question: Question,
+    question: Spec,
     budget: Budget,
     window: Window | None = None,
 ) -> Survey:
@@ -91,7 +91,7 @@ def survey(
         engine, engine.scratch("dictionary"), details=Details.of(dataset.source, types)
     )
     sizes, said = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped))]
-    said += notes.on_untimed(engine, rows) if question.sequel else []
+    said += notes.on_untimed(engine, rows) if question.follows_customers else []
     if dataset.source.by:
         dictionary = replace(dictionary, segments=engine.scratch("segments"))
         each = Statement(f"{rows_of(rows, columns='tid, by_value')} GROUP BY ALL")
@@ -105,7 +105,7 @@ def survey(
             said += notes.on_split_baskets(engine, each, question.segment_noun)
     dictionary.fill(dictionary.occurring(rows), question.thresholds(sizes).of())
     info = dataset.read_info(warehouse, engine, types.item, question.attributes)
-    scope = Scope(question, dictionary, info, budget)
+    scope = miner_of(question).scope(question, dictionary, info, budget)
     return Survey(rows, scope, size, baskets, sizes, skipped, said, dates)
 
 

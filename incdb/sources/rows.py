@@ -74,7 +74,9 @@ class Rows(ABC):
                 return column
         raise MissingError(
             f"There is no column {wanted!r} (given as {argument}) in {self.location.label}."
-            + alternatives(wanted, self.names)
+            + alternatives(wanted, self.names),
+            argument=argument,
+            value=wanted,
         )
 
     def require_in_each_file(self, columns: Collection[str]) -> None:  # noqa: B027

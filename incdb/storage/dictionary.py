@@ -130,10 +130,6 @@ class Dictionary:
 
         return engine.shards.make("baskets", encoded)
 
-    def derived(self, baskets: Sql) -> Sql:
-        """The baskets to mine, given a store's. They differ only under `sequels.py`."""
-        return baskets
-
 
 class Decoder:
     """Turns sets of ids into sorted lists of items, and of their labels.

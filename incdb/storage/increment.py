@@ -41,16 +41,16 @@ class Increment:
         if before == after:
             return Increment(engine)
         changed = partial(_changed_baskets, store.for_tasks(), before, after, max_size)
-        return Increment._of(engine, engine.shards.make("increment", changed))
+        return Increment.of(engine, engine.shards.make("increment", changed))
 
     @staticmethod
     def among(store: BasketStore, revisited: Table) -> "Increment":
         """The change in some baskets as they were (weight -1) and as they are (weight 1)."""
         rows = rows_of(revisited, columns=f"* EXCLUDE (ts), {NEWEST} AS newest, true AS differs")
-        return Increment._of(store.engine, _net(store, store.engine.make("increment", rows)))
+        return Increment.of(store.engine, _net(store, store.engine.make("increment", rows)))
 
     @staticmethod
-    def _of(engine: Engine, rows: Table) -> "Increment":
+    def of(engine: Engine, rows: Table) -> "Increment":
         if not rows.size:
             return Increment(engine)
         totals = engine.shards.gather(sql("storage/increment:totals", rows=rows))

@@ -1,22 +1,27 @@
 """The catalog of views: what is stored about each, beside its tables."""
 
+import json
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from incdb.errors import UsageError
 from incdb.maintenance.tracked import TrackingRecord
 from incdb.mining.notes import Note
-from incdb.mining.question import Question
+from incdb.queries import registry
+from incdb.queries.spec import Spec
 from incdb.sources.lines.item_info import ItemInfo
 from incdb.sources.lines.window import Instant
 from incdb.storage.baskets import Snapshot
-from incdb.storage.records import RecordTable
+from incdb.storage.records import RecordTable, dump, load
 from incdb.storage.state import State
 from incdb.wording import alternatives
 
 
 @dataclass(frozen=True)
 class Definition:
-    question: Question
+    query: dict[str, Any]
+    """The spec as `stored_query` returns it."""
     item_info: ItemInfo | None
     max_size: int | None
     slack: str
@@ -28,6 +33,15 @@ class Definition:
     """A number of refreshes, or a length of time."""
     budget: int
     publish: str | None
+
+    @cached_property
+    def question(self) -> Spec:
+        return load(registry.find(self.query.get("query")), json.dumps(self.query))
+
+
+def stored_query(spec: Spec) -> dict[str, Any]:
+    """A spec's fields as JSON values, with the name of its kind under `query`."""
+    return {"query": spec.query, **json.loads(dump(spec))}
 
 
 @dataclass(frozen=True)

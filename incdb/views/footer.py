@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from incdb.engine.sql import Sql, join, rows_of
-from incdb.queries.related.ranking import Sellers
-from incdb.queries.related.tables import PairCounts
-from incdb.sources.types import each
+from incdb.engine.sql import join, rows_of
+from incdb.queries.miner import miner_of
+from incdb.queries.sellers import Sellers
 from incdb.storage.baskets import BasketStore, store_records
 from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord
@@ -36,18 +35,19 @@ class Footer:
     @staticmethod
     def of(state: State, view: ViewRecord) -> "Footer":
         question = view.definition.question
-        if not question.scoring or (question.where or "").strip():
-            return Footer(question.query, each(question.by), [])
-        engine, store = (
-            state.engine,
-            BasketStore.stored(state, store_records(state).get(view.store)),
+        engine = state.engine
+        counts = miner_of(question).stored_item_counts(
+            engine, lambda table: state.table(table, view.id)
         )
-        counts = PairCounts.stored(engine, lambda table: state.table(table, view.id))
-        most = max(_SELLERS // max(engine.count(counts.segments), 1), _SELLERS_PER_SEGMENT)
+        if counts is None or (question.where or "").strip():
+            return Footer(question.query, question.by, [])
+        store = BasketStore.stored(state, store_records(state).get(view.store))
+        sellers = Sellers.counted(store.dictionary, counts)
+        segments = engine.value(rows_of(sellers, columns="count(DISTINCT [by_value])"))
+        most = max(_SELLERS // max(segments, 1), _SELLERS_PER_SEGMENT)
         segment = join(f"{value}::VARCHAR" for value in question.by_columns().values())
         columns = f"[{segment}], list(item::VARCHAR ORDER BY n DESC, item ASC)[:{most}]"
-        sellers: Sql = Sellers.counted(store.dictionary, counts.items)
         lists = engine.run(
             f"{rows_of(sellers, columns=columns)} GROUP BY by_value ORDER BY by_value"
         )
-        return Footer(question.query, each(question.by), [Bestsellers(*row) for row in lists])
+        return Footer(question.query, question.by, [Bestsellers(*row) for row in lists])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from incdb.engine.sql import Sql, rows_of
 from incdb.mining.scope import Scope
+from incdb.queries.spec import Spec
 from incdb.storage.increment import Increment
 from incdb.storage.per_segment import PerSegment
 from incdb.views.catalog import Earlier
@@ -24,11 +25,11 @@ class Recent:
     earlier_baskets: int = 0
 
 
-def remember(view: StoredView, scope: Scope, increment: Increment, *, is_void: bool) -> None:
+def remember(view: StoredView, scope: Scope[Spec], increment: Increment, *, is_void: bool) -> None:
     """Call this before the increment is counted. `is_void` says that the sets no longer hold."""
     record, question = view.record, scope.question
     is_whole = not question.top and question.kind == "all"
-    if increment.added and question.query == "itemsets" and is_whole:
+    if increment.added and "trends" in question.analyses and is_whole:
         added = rows_of(increment.differing, "weight > 0", "tid, segment" if question.by else "tid")
         view.engine.shards.create(view.table("recent"), added)
         record.has_recent = True

@@ -11,10 +11,11 @@ from incdb.maintenance.planner import Plan
 from incdb.mining import notes
 from incdb.mining.notes import Note, Topic
 from incdb.mining.scope import Scope
-from incdb.queries.next_rules.next_baskets import NextBaskets
+from incdb.queries.spec import Spec
 from incdb.sources.lines.window import Instant
 from incdb.storage.baskets import store_records
-from incdb.storage.increment import Increment, revisited
+from incdb.storage.derivation import Transition
+from incdb.storage.increment import Increment
 from incdb.storage.sync import Trust, sync
 from incdb.views import recent
 from incdb.views.catalog import ViewRecord
@@ -24,8 +25,8 @@ from incdb.views.stored import StoredView
 class Refresh:
     """Call `read_source` (or not, to stay with the stored baskets), then `plan`, then `run`."""
 
-    _scope: Scope
-    _upkeep: Maintainer
+    _scope: Scope[Spec]
+    _maintainer: Maintainer
     _change: Change
     _is_altered: bool
 
@@ -74,26 +75,25 @@ class Refresh:
         if 0 < record.snapshot.version < view.store.record.retyped:
             self._requested = "remine"
         increment, earlier, is_relabelled = Increment(self.engine), None, False
-        between = view.store, record.snapshot, self._snapshot, record.definition.max_size
-        sequels = scope.dictionary if isinstance(scope.dictionary, NextBaskets) else None
-        of_customers = cache(partial(sequels.revisited if sequels else revisited, *between))
+        transition = Transition(
+            view.store, record.snapshot, self._snapshot, record.definition.max_size
+        )
+        of_customers = cache(partial(scope.derivation.of_customers, transition))
         if record.last_change:
             if record.snapshot.version and record.snapshot != self._snapshot:
-                increment = (
-                    Increment.among(view.store, of_customers())
-                    if sequels
-                    else Increment.between(*between)
-                )
+                increment = scope.derivation.increment(transition, of_customers)
             if not view.is_stored(scope):
                 earlier, is_relabelled = view.scope(), view.has_other_labels(scope)
+                if not scope.derivation.is_same_as(earlier.derivation):
+                    self._requested = "remine"
         self._change = Change(
             increment,
             of_customers,
             earlier,
             is_altered or is_relabelled or is_retyped or record.is_outdated,
         )
-        self._upkeep = view.upkeep(scope, self._snapshot)
-        return self._upkeep.plan(self._change, self._requested)
+        self._maintainer = view.maintainer(scope, self._snapshot)
+        return self._maintainer.plan(self._change, self._requested)
 
     def run(self, plan: Plan, others: list[ViewRecord]) -> tuple[Plan, int]:
         """Carry out the plan, and delete the baskets that neither this view nor `others` see.
@@ -104,9 +104,9 @@ class Refresh:
         is_new = not record.last_change
         recent.remember(view, self._scope, change.increment, is_void=bool(plan.figures.obstacle))
         history = History(
-            view.store, self._snapshot, record.definition.max_size, self._scope.dictionary.derived
+            view.store, self._snapshot, record.definition.max_size, self._scope.derivation.derive
         )
-        outcome = self._upkeep.run(change, plan, self._requested, history)
+        outcome = self._maintainer.run(change, plan, self._requested, history)
         record.baskets, record.threshold = outcome.baskets, outcome.threshold
         if outcome.rows:
             self._write(outcome)
@@ -157,7 +157,7 @@ class Refresh:
             yield from notes.on_split_baskets(engine, history.rows, question.segment_noun)
         else:
             yield from self._kept("split baskets")
-        if question.sequel:
+        if question.follows_customers:
             yield from notes.on_untimed(engine, self.view.store.at(self._snapshot))
         elif is_mined or increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1):
             yield from notes.on_huge_baskets(engine, notes.histogram(engine, history.rows))

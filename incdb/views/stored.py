@@ -8,20 +8,21 @@ from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.maintenance import icap
-from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
 from incdb.maintenance.maintainer import Maintainer
 from incdb.maintenance.tracked import Tracked, TrackingRecord
 from incdb.mining.budget import Budget
 from incdb.mining.scope import Scope
 from incdb.queries import fresh
-from incdb.queries.related.maintainer import PairMaintainer
-from incdb.queries.tallies.maintainer import SubstituteMaintainer, TallyMaintainer
+from incdb.queries.miner import ViewState, miner_of
+from incdb.queries.sellers import Sellers
+from incdb.queries.spec import Spec
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.item_info import KEY, ItemInfo
 from incdb.sources.location import Location
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import BasketStore, Snapshot, is_sharded, store_records
 from incdb.storage.details import Details
+from incdb.storage.dictionary import Dictionary
 from incdb.storage.itemsets import ItemsetTable, Space
 from incdb.storage.session import Session
 from incdb.storage.state import State
@@ -95,14 +96,18 @@ class StoredView:
     def info(self) -> Sql | None:
         return self.table("info") if self.record.definition.item_info else None
 
-    def scope(self, info: Sql | None = None) -> Scope:
+    def scope(self, info: Sql | None = None) -> Scope[Spec]:
         """The question on the stored items, with the stored item info or with another."""
         self.require_at_hand()
         stored = self.store.record  # its types may have widened since the store was opened
         dictionary = replace(self.store.dictionary, details=Details.of(stored.source, stored.types))
-        return Scope(self.record.definition.question, dictionary, info or self.info, self.budget)
+        return self._scope_of(dictionary, info or self.info)
 
-    def is_stored(self, scope: Scope) -> bool:
+    def _scope_of(self, dictionary: Dictionary, info: Sql | None) -> Scope[Spec]:
+        question = self.record.definition.question
+        return miner_of(question).scope(question, dictionary, info, self.budget)
+
+    def is_stored(self, scope: Scope[Spec]) -> bool:
         """Whether all that the scope uses of its item info is as the view has it."""
         if scope.info == self.info:
             return True
@@ -122,26 +127,31 @@ class StoredView:
             )
         )
 
-    def save_info(self, scope: Scope) -> None:
+    def save_info(self, scope: Scope[Spec]) -> None:
         if scope.info:
             self.engine.create(self.table("info"), rows_of(scope.info, columns=join(_used(scope))))
 
     # The tracked sets
 
-    def upkeep(self, scope: Scope, snapshot: Snapshot) -> Maintainer:
-        """What will take the view to a `snapshot`. Each kind of query has its own."""
-        record = self.record
-        if scope.question.query == "related":
-            return PairMaintainer(scope, self.table, record.baskets if record.last_change else None)
-        if scope.question.query == "substitutes":
-            baskets = record.baskets if record.last_change else None
-            return SubstituteMaintainer(
-                scope, self.table, Fraction(record.definition.slack), baskets
-            )
-        counts = ItemsetMaintainer(
-            self.tracked(scope), record.definition.strategy, record.baskets, snapshot.span.cutoff
+    def maintainer(self, scope: Scope[Spec], snapshot: Snapshot) -> Maintainer:
+        """The object that will bring the view up to a `snapshot`."""
+        record, definition = self.record, self.record.definition
+        state = ViewState(
+            self.table,
+            record.baskets if record.last_change else None,
+            Fraction(definition.slack),
+            definition.strategy,
+            snapshot.span.cutoff,
+            self.tracked,
         )
-        return TallyMaintainer(counts) if scope.measures else counts
+        return miner_of(scope.question).maintainer(scope, state)
+
+    def sellers(self) -> Sellers | None:
+        question = self.record.definition.question
+        counts = miner_of(question).stored_item_counts(self.engine, self.table)
+        if counts is None:
+            return None
+        return Sellers(Sellers.counted(self.store.dictionary, counts), question, self.info)
 
     def tracked(self, scope: Scope) -> Tracked:
         record = self.record
@@ -151,8 +161,7 @@ class StoredView:
 
     def single_segment(self, call: str) -> TrackingRecord:
         question = self.record.definition.question
-        # The sets of next rules have each item twice, so only their ceiling can be shown.
-        if self.record.tracking is None or (question.sequel and call != "ceiling"):
+        if self.record.tracking is None or call not in question.analyses:
             raise UsageError(f"{call} is for a view of itemsets or rules, not of {question.query}.")
         if question.by:
             raise UsageError(f"{call} is for a view without by: each segment has its own.")
@@ -178,10 +187,11 @@ class StoredView:
     @cached_property
     def offline_scope(self) -> Scope:
         """`scope`, for work that reads no baskets, and so needs no Spark."""
-        return Scope(self.record.definition.question, self.store.dictionary, self.info, self.budget)
+        return self._scope_of(self.store.dictionary, self.info)
 
 
-def _used(scope: Scope) -> list[str]:
+def _used(scope: Scope[Spec]) -> list[str]:
+    """The columns of the item info that the answer depends on."""
+    attributes = (*scope.constraint.attributes, *scope.question.attributes)
     labels = [scope.label] if scope.label else []
-    within = [name(pairs.within)] if (pairs := scope.question.substitution) else []
-    return list(dict.fromkeys([KEY, *map(name, scope.constraint.attributes), *labels, *within]))
+    return list(dict.fromkeys([KEY, *map(name, attributes), *labels]))

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 import incdb
 from incdb.api import definition
 from incdb.cli import app
+from incdb.queries import registry
 
 SALES = {"source": "sales", "tid": "tid", "item": "item", "time": "ts"}
 OFTEN = {**SALES, "query": "itemsets", "min_count": 2}
@@ -229,9 +230,9 @@ def test_the_definition_of_a_view_on_a_file(db):
 
 
 def test_no_two_calls_share_a_key():
-    assert {"itemsets", "rules"} <= definition.OF_QUERY.keys()
-    for of_query in definition.OF_QUERY.values():
-        keys = [*definition.OF_BASKETS, *of_query, *definition.OF_VIEW]
+    assert {"itemsets", "rules"} <= registry.SPECS.keys()
+    for spec in registry.SPECS.values():
+        keys = [*definition.OF_BASKETS, *spec.options(), *definition.OF_VIEW]
         assert len(keys) == len(set(keys))
 
 

@@ -43,7 +43,7 @@ class Case:
     view: dict = field(default_factory=dict)
     oracle: str = "select null, list(item) from sales group by tid"
     """Gives each basket's segment and items."""
-    answer: Callable = partial(brute.itemsets, min_support=0.15)  # noqa: RUF009
+    answer: Callable = partial(brute.itemsets, min_support=0.15)
 
     def make(self, db, name, folder):
         baskets = db.baskets(self.source.format(folder), **self.baskets)

@@ -5,32 +5,9 @@ from fractions import Fraction
 from functools import cache
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, literal, rows_of, union
+from incdb.engine.sql import Sql, rows_of, union
 from incdb.mining.kernel import Baskets, Measure
-from incdb.mining.measures.sums import SIZE, Counts, Customers, Value
-from incdb.mining.question import Question
-from incdb.storage.details import Details
 from incdb.storage.tallies import TallyTable
-
-
-def measures_of(question: Question, details: Details) -> dict[str, Measure]:
-    """What a question needs added up, by name. Most need nothing."""
-    found: list[Measure] = []
-    if question.noun in ("itemset", "rule"):
-        found += [Customers()] if "customer" in details.keys else []
-        found += [Value(details.value_type)] if details.value_type else []
-    if question.adjust or question.substitution:
-        found.append(Counts(tuple(_stratum(each, details) for each in question.adjust)))
-    if question.substitution:
-        found.append(Counts(name="pairs"))
-    return {measure.name: measure for measure in found}
-
-
-def _stratum(stratum: str, details: Details) -> str:
-    for key, column in details.keys.items():
-        if key != "customer" and column == stratum:
-            return key
-    return SIZE if stratum == "size" else f"date_trunc({literal(stratum)}, start)"
 
 
 class Tallies:

@@ -4,39 +4,29 @@ An item has two ids, one for being in the basket and one for being in what follo
 keeps the first kind on the left of a rule and the second on the right, and nothing else differs.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 
 from incdb import cfq
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql, union
 from incdb.sources.lines.window import as_interval
-from incdb.storage.baskets import BasketStore, Snapshot
+from incdb.storage.baskets import Snapshot
+from incdb.storage.derivation import Derivation, Transition
 from incdb.storage.dictionary import Dictionary
-from incdb.storage.increment import revisited
+from incdb.storage.increment import Increment, revisited
 
 
-@dataclass(frozen=True, kw_only=True)
-class NextBaskets(Dictionary):
-    """The dictionary of those baskets, which makes them from the `plain` one's."""
-
-    plain: Dictionary
-    within: str | int | None
-
-    @staticmethod
-    def of(plain: Dictionary, within: str | int | None) -> "NextBaskets":
-        items = sql("queries/next_baskets:dictionary", items=plain.items, is_next=name(cfq.IS_NEXT))
-        doubled = plain.engine.make("dictionary", items)
-        return NextBaskets(
-            plain.engine, doubled, plain.segments, plain.details, plain=plain, within=within
+class NextBaskets(Derivation):
+    def __init__(self, stored: Dictionary, within: str | int | None):
+        self.engine, self.details, self.within = stored.engine, stored.details, within
+        items = sql(
+            "queries/next_baskets:dictionary", items=stored.items, is_next=name(cfq.IS_NEXT)
         )
+        super().__init__(stored, replace(stored, items=self.engine.make("dictionary", items)))
 
-    def baskets(
-        self, lines: Sql, size: int, max_size: int | None = None, *, every: bool = True
-    ) -> Table:
-        return self.derived(self.plain.baskets(lines, size, max_size))
-
-    def derived(self, baskets: Sql, ripe: Sql | None = None) -> Table:
-        """`baskets` has all of each customer's. If it lacks some customers, give their `ripe`."""
+    def derive(self, baskets: Sql, ripe: Sql | None = None) -> Table:
+        """`baskets` has all of each customer's. For only some customers, pass the `ripe` times."""
         lists = join(f"{column} := {column}" for column in ["items", *self.details.lists])
         slots = {
             "baskets": baskets,
@@ -53,10 +43,12 @@ class NextBaskets(Dictionary):
             "sequels", sql("queries/next_baskets:joined", baskets=later, with_values=more)
         )
 
-    def revisited(
-        self, store: BasketStore, before: Snapshot, after: Snapshot, max_size: int | None
-    ) -> Table:
-        """As `increment.revisited`. Baskets that have become old enough count as changed."""
+    def increment(self, transition: Transition, of_customers: Callable[[], Table]) -> Increment:
+        return Increment.among(transition.store, of_customers())
+
+    def of_customers(self, transition: Transition) -> Table:
+        """A basket that has become old enough for `within` also counts as changed."""
+        store, before, after, max_size = transition
         ripe: dict[Snapshot, Table] = {}
         ripening = "false"
         if self.within is not None:
@@ -71,7 +63,7 @@ class NextBaskets(Dictionary):
         return self.engine.make(
             "sequels",
             union(
-                rows_of(self.derived(rows_of(rows, f"weight = {weight}"), ripe.get(snapshot)))
+                rows_of(self.derive(rows_of(rows, f"weight = {weight}"), ripe.get(snapshot)))
                 for snapshot, weight in ((before, -1), (after, 1))
             ),
         )

@@ -17,6 +17,7 @@ from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.queries.related.pair_counts import count_all
 from incdb.queries.related.ranking import Ranking, why_empty
+from incdb.queries.related.spec import Related
 from incdb.queries.related.tables import PairCounts
 from incdb.storage.dictionary import require_few_segments
 
@@ -28,7 +29,7 @@ _PER_PAIR = {"counted": 150e-9, "merged": 400e-9, "ranked": 200e-9}
 class PairMaintainer(Maintainer):
     """Owns the table `merits`, from which the next refresh guesses each item's floor."""
 
-    scope: Scope
+    scope: Scope[Related]
     table: Callable[[str], Sql]
     """Gives the full name of one of the view's tables."""
     baskets: int | None

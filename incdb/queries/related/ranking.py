@@ -7,21 +7,15 @@ for which a guess leaves too few. So a floor decides the time, and never the row
 """
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import partial
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
-from incdb.mining import answer, space
-from incdb.mining.kernel import Baskets
+from incdb.mining import answer
 from incdb.mining.notes import Note
-from incdb.mining.question import Question
 from incdb.mining.scope import Scope
-from incdb.queries.frequent import diagnosis
-from incdb.queries.related.pair_counts import count_pairs
+from incdb.queries import empty
+from incdb.queries.related.spec import Related
 from incdb.queries.related.tables import PairCounts
-from incdb.storage.dictionary import Dictionary, lookup
-from incdb.storage.per_segment import PerSegment
 
 _LONGEST_HEAP = 1_000
 """Longer lists get no floor, as the heaps that find one cannot spill."""
@@ -29,39 +23,20 @@ _GUESS = 0.95
 """The share of its last partner's merit that an item's next last partner is expected to reach."""
 
 
-@dataclass(frozen=True)
-class Sellers:
-    """What the lists were made from, and `recommend` fills up from."""
-
-    items: Sql
-    """Each `item` that is in a basket, with its count `n` and its segment's `by_value`."""
-    question: Question | None = None
-    info: Sql | None = None
-
-    @property
-    def constraints(self) -> list[tuple[Question, Sql | None]]:
-        """The question if it has a `where`, with the item info that it was judged by."""
-        question = self.question
-        return [(question, self.info)] if question and (question.where or "").strip() else []
-
-    @staticmethod
-    def counted(dictionary: Dictionary, counts: Sql) -> Statement:
-        """The `items`, given their `counts` (id, n). Without `by`, each one's `by_value` is 0."""
-        value = dictionary.value_of("segment") if dictionary.segments else "0"
-        known = rows_of(dictionary.items, columns="id, segment, item")
-        items = Sql(f"({known}) JOIN {counts} USING (id)")
-        return rows_of(items, columns=f"{value} AS by_value, item, n")
-
-
 class Ranking:
     """The lists of the items in some `segments`. `guesses` are an earlier ranking's `merits`."""
 
     def __init__(
-        self, scope: Scope, counts: PairCounts, segments: Sql = TRUE, guesses: Sql | None = None
+        self,
+        scope: Scope[Related],
+        counts: PairCounts,
+        segments: Sql = TRUE,
+        guesses: Sql | None = None,
     ):
-        assert scope.question.scoring
         self._scope, self._engine, self._counts = scope, scope.engine, counts
-        self._n, self._values = scope.question.scoring.n, asdict(scope.question.scoring)
+        spec = scope.question
+        self._n = spec.n
+        self._values = {"discount": spec.discount, "shrink": spec.shrink, "damping": spec.damping}
         self._engine.report("ranking partners")
         items = scope.labelled(rows_of(scope.dictionary.items, segments))
         items = sql("queries/related:items", items=items, counts=counts.items)
@@ -157,47 +132,20 @@ def allowed(scope: Scope, pairs: Statement) -> Statement:
     return rows_of(passing, columns="* EXCLUDE (key, s_size, lhs_size, rhs_size)")
 
 
-def mine(scope: Scope, baskets: Table, sizes: PerSegment) -> tuple[Table, Sellers, list[Note]]:
-    """The answer to one query, what it was made from, and why it is empty if it is."""
-    engine, whole = scope.engine, Baskets.of(baskets)
-    items = whole.count_items(engine)
-    pairs = _useful_pairs(scope, whole, items)
-    rows = Ranking(scope, PairCounts(engine, sizes.rows, items, pairs)).rows()
-    all_pairs = partial(count_pairs, engine, whole, scope.budget)
-    said = [] if rows.size else why_empty(scope, baskets.size, all_pairs)
-    sellers = engine.make("sellers", Sellers.counted(scope.dictionary, items))
-    return rows, Sellers(sellers, scope.question, scope.info), said
+def why_empty(scope: Scope[Related], baskets: int, all_pairs: Callable[[], Sql]) -> list[Note]:
+    """`all_pairs` returns the counts of the pairs, whatever the query asks of them."""
 
-
-def _useful_pairs(scope: Scope, baskets: Baskets, counts: Table) -> Table:
-    """Leave out the items that are in no row, and the baskets that lack a required one."""
-    engine, pushdown, least = scope.engine, scope.pushdown, scope.question.min_count or 1
-    if least > 1 or scope.constraint.condition:
-        kept = rows_of(space.classes(scope, ()), "covers IS NOT NULL", "id")
-        useful = engine.make("useful", rows_of(counts, f"n >= {least} AND id IN ({kept})"))
-        if useful.size < counts.size:
-            is_wanted = lookup(rows_of(useful, columns="id, true AS value"))
-            narrowed = sql("queries/related:narrowed", baskets=baskets.rows, is_wanted=is_wanted)
-            baskets = Baskets.of(engine.shards.make("baskets", narrowed))
-        for group in filter(None, (pushdown.lhs.keep, pushdown.rhs.keep, *pushdown.s.required[:2])):
-            baskets = baskets.holding(engine, rows_of(scope.facts, group))
-    return count_pairs(engine, baskets, scope.budget)
-
-
-def why_empty(scope: Scope, baskets: int, all_pairs: Callable[[], Sql]) -> list[Note]:
-    """`all_pairs` gives the counts of the pairs, whatever the question asks of them."""
-    texts = diagnosis.plain_causes(scope, baskets)
-    if texts is None:
+    def cause() -> str:
         pairs, least = all_pairs(), scope.question.min_count
         found = partners(scope, pairs, scope.facts, 1)
         kind = "pair that satisfies where" if scope.question.where else "pair"
         if most := scope.engine.value(rows_of(found, columns="max(n)")):
-            texts = [
+            return (
                 f"No {kind} reaches a count of {least:,}. The most frequent has {most:,}, so "
                 f"min_count={most} gives rows."
-            ]
-        elif scope.engine.count(pairs):
-            texts = [f"No basket holds a {kind}. In it, lhs is one item and rhs is its partner."]
-        else:
-            texts = ["No basket has two different items."]
-    return [Note("empty answer", text) for text in texts]
+            )
+        if scope.engine.count(pairs):
+            return f"No basket holds a {kind}. In it, lhs is one item and rhs is its partner."
+        return "No basket has two different items."
+
+    return empty.notes(scope, baskets, cause)

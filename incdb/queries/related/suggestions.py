@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from incdb.analysis.model import Model
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.mining import notes
 from incdb.queries.related.fillers import Constraints, Fillers, placed
+from incdb.queries.sellers import Sellers
 from incdb.sources.lines.item_info import KEY
 
 BITS = 100
@@ -16,10 +16,17 @@ BITS = 100
 class Suggestions:
     """For `baskets` (basket, tid, by_value, items), of which the first column is a number."""
 
-    def __init__(self, model: Model, baskets: Table, n: int, more: Constraints = ()):
-        """The constraints in `more` hold beside the query's own."""
-        assert model.sellers
-        self._model, self._engine, self._sellers = model, model.engine, model.sellers
+    def __init__(
+        self,
+        engine: Engine,
+        lists: Sql,
+        sellers: Sellers,
+        baskets: Table,
+        n: int,
+        more: Constraints = (),
+    ):
+        """`lists` is the answer with its `by_value`. `more` constraints are added to its own."""
+        self._lists, self._engine, self._sellers = lists, engine, sellers
         self._baskets, self._more = baskets, more
         self._constraints = [*self._sellers.constraints, *more]
         self._lines = self._engine.make("lines", sql("queries/suggestions:lines", baskets=baskets))
@@ -53,7 +60,7 @@ class Suggestions:
         engine, lines = self._engine, self._lines
         is_wanted = f"item IN ({rows_of(lines, columns='item')})"
         lists: Sql = engine.make(
-            "lists", rows_of(self._model.rows, is_wanted, "by_value, item, related, score")
+            "lists", rows_of(self._lists, is_wanted, "by_value, item, related, score")
         )
         if self._more:
             lists = self._fillers.allowed(lists)

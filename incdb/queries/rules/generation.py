@@ -6,10 +6,18 @@ from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
 from incdb.mining.frequent import Frequent
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
+from incdb.queries.rules.spec import RuleSpec
+from incdb.queries.tallies import tallied
 from incdb.storage.per_segment import round_up
 
 
-def generate(scope: Scope, frequent: Frequent) -> Table:
+def tested_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
+    """The rules that reach the confidence and `min_customers`, with their `expected` counts."""
+    found = tallied.with_enough_customers(scope, frequent, _generate(scope, frequent))
+    return scope.engine.held("rules", tallied.adjusted(scope, frequent, found))
+
+
+def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
     """The rules that reach the confidence and pass the constraint.
 
     A rule is its segment, and the keys, counts and sizes of its set and its two sides.
@@ -64,7 +72,7 @@ def _as_rules(splits: Table, known: Table, grows_rhs: bool, confident: Sql) -> S
     )
 
 
-def _confident(scope: Scope, baskets: int) -> Sql:
+def _confident(scope: Scope[RuleSpec], baskets: int) -> Sql:
     """A test in whole numbers. No confidence has a denominator above the number of baskets."""
     least = round_up(float_lower_bound(scope.question.min_confidence), max(baskets, 1))
     number = "BIGINT" if baskets < 2**31 else "HUGEINT"

@@ -13,7 +13,9 @@ from incdb.mining import answer
 from incdb.mining.measures import formulas
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
-from incdb.queries.frequent.diagnosis import plain_causes, rounded
+from incdb.queries import empty
+from incdb.queries.empty import rounded
+from incdb.queries.substitutes.spec import Substitutes
 from incdb.queries.tallies import tallied
 from incdb.sources.lines.item_info import KEY, attributes
 from incdb.storage.per_segment import PerSegment
@@ -25,14 +27,13 @@ def singles(scope: Scope) -> Statement:
     return rows_of(scope.dictionary.items, columns="id::UHUGEINT AS key, *, [id::INTEGER] AS items")
 
 
-class Substitutes:
-    def __init__(self, scope: Scope, sizes: PerSegment):
-        assert scope.question.substitution
+class SimilarPairs:
+    def __init__(self, scope: Scope[Substitutes], sizes: PerSegment):
         self.scope, self.engine, self._sizes = scope, scope.engine, sizes
-        self._wish = scope.question.substitution
+        self._spec = scope.question
         self._strata = tallied.in_strata(scope, singles(scope))
         self._items = self._grouped()
-        least = float(Fraction(self._wish.min_expected))
+        least = float(Fraction(self._spec.min_expected))
         self.near = self._expected(least * float(1 - scope.tallies.slack))
         """The pairs that are expected often enough, or nearly."""
         likely = rows_of(self.near, formulas.at_least("expected", least))
@@ -47,7 +48,7 @@ class Substitutes:
         return rows_of(self._strata, columns="key::INTEGER AS id")
 
     def rows(self) -> Table:
-        scope, most = self.scope, float(Fraction(self._wish.max_lift))
+        scope, most = self.scope, float(Fraction(self._spec.max_lift))
         rare = rows_of(self._counted, formulas.at_least(f"{most!r}::DOUBLE * expected", "n"))
         if scope.question.adjust:
             tested = formulas.with_poisson(rare, is_upper=False)
@@ -68,23 +69,20 @@ class Substitutes:
         return answer.named(scope, self.engine.make("answer", select))
 
     def why_empty(self) -> list[Note]:
-        texts = plain_causes(self.scope, self._sizes.high)
-        return [
-            Note("empty answer", text) for text in ([self._cause()] if texts is None else texts)
-        ]
+        return empty.notes(self.scope, self._sizes.high, self._cause)
 
     def _cause(self) -> str:
-        engine, wish = self.engine, self._wish
-        pair = f"pair of one {wish.within}" + " that satisfies where" * bool(
+        engine, spec = self.engine, self._spec
+        pair = f"pair of one {spec.within}" + " that satisfies where" * bool(
             self.scope.question.where
         )
         if self._counted.size:
             lowest = engine.value(rows_of(self._counted, columns="min(n / expected)"))
             return (
-                f"No {pair} has a lift of {float(Fraction(wish.max_lift)):g} or less. The lowest "
+                f"No {pair} has a lift of {float(Fraction(spec.max_lift)):g} or less. The lowest "
                 f"is {lowest:.4g}, so max_lift={rounded(lowest, up=True)} gives rows."
             )
-        asked = least = float(Fraction(wish.min_expected))
+        asked = least = float(Fraction(spec.min_expected))
         while (least := least / 10) * self._sizes.high > 0.01:
             if highest := engine.value(rows_of(self._expected(least), columns="max(expected)")):
                 return (
@@ -95,7 +93,7 @@ class Substitutes:
 
     def _grouped(self) -> Table:
         """The items that the constraint leaves, with the attribute that a pair must share."""
-        scope, within = self.scope, self._wish.within
+        scope, within = self.scope, self._spec.within
         columns = attributes(self.engine, scope.info)
         if within.casefold() not in map(str.casefold, columns):
             raise SourceError(

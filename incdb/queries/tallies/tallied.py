@@ -1,13 +1,21 @@
 """The columns of an answer that come from tallies: `customers`, `value` and `expected`."""
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import NULL, Sql, Statement, join, rows_of, sql, union
+from incdb.engine.sql import NULL, Sql, Statement, join, literal, rows_of, sql, union
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures.sums import SIZE, Counts
 from incdb.mining.scope import Scope
+from incdb.queries.options import SUMS
+from incdb.storage.details import Details
 
-SUMS = ("customers", "value")
-"""The measures that are a column of the answer, which can also be ranked by."""
+
+def expected_counts(adjust: tuple[str, ...], details: Details) -> Counts:
+    """The measure that counts sets within the strata that `adjust` names."""
+    keys = {column: key for key, column in details.keys.items() if key != "customer"}
+    strata = {"size": SIZE} | keys
+    return Counts(
+        tuple(strata.get(each) or f"date_trunc({literal(each)}, start)" for each in adjust)
+    )
 
 
 def columns(scope: Scope) -> list[str]:
@@ -16,12 +24,14 @@ def columns(scope: Scope) -> list[str]:
 
 def with_sums(scope: Scope, frequent: Frequent, rows: Sql, *names: str) -> Sql:
     """Give itemsets or rules a column for each of these measures that they lack."""
-    engine, is_rules = scope.engine, scope.question.is_rules
+    engine, has_sides = scope.engine, scope.question.has_sides
     for name in names:
         rows = _held(scope, rows)
         if name not in engine.columns(rows):
-            sets = rows_of(frequent.known, f"key IN (SELECT key FROM {rows})") if is_rules else rows
-            spare = rows_of(_near(scope, frequent), f"len(items) > {int(is_rules)}")
+            sets = (
+                rows_of(frequent.known, f"key IN (SELECT key FROM {rows})") if has_sides else rows
+            )
+            spare = rows_of(_near(scope, frequent), f"len(items) > {int(has_sides)}")
             sums = rows_of(scope.tallies.sums(name, sets, spare), columns="key, n AS tally")
             total = f"coalesce(tally, 0)::{scope.measures[name].total_type} AS {name}"
             both = Sql(f"{rows} LEFT JOIN ({sums}) USING (key)")

@@ -57,3 +57,18 @@ def compare_sources_again(upgrade: Upgrade) -> None:
     """Unchanged files can give other lines than before, as with a folder named `promo=`."""
     for store in upgrade.stores:
         store["environment"] = ""
+
+
+@step
+def tag_queries(upgrade: Upgrade) -> None:
+    """Format 2 had one record for all kinds of query, and told the kind by the fields in use."""
+    nested = {"scoring": "related", "substitution": "substitutes", "sequel": "next_rules"}
+    for view in upgrade.views:
+        fields = view["definition"].pop("question")
+        query = "itemsets" if fields["min_confidence"] is None else "rules"
+        for key, kind in nested.items():
+            if own := fields.pop(key, None):
+                query, fields = kind, fields | own
+        by = fields.get("by") or []
+        fields |= {"query": query, "by": [by] if isinstance(by, str) else by}
+        view["definition"]["query"] = fields

@@ -1,0 +1,140 @@
+"""Mining and maintaining a kind of query whose rows are made from frequent itemsets."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, rows_of
+from incdb.errors import UsageError
+from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
+from incdb.maintenance.maintainer import Maintainer
+from incdb.mining import top
+from incdb.mining.answer import AllBaskets, by_order
+from incdb.mining.frequent import Frequent
+from incdb.mining.kernel import Baskets, Measure
+from incdb.mining.measures import formulas
+from incdb.mining.measures.sums import Customers, Value
+from incdb.mining.notes import Note
+from incdb.mining.scope import Scope
+from incdb.mining.search import search
+from incdb.queries import empty
+from incdb.queries.frequent import diagnosis
+from incdb.queries.frequent.spec import FrequentSpec
+from incdb.queries.miner import Mined, Miner, MiningInput, ViewState, miner_of
+from incdb.queries.options import SUMS
+from incdb.queries.spec import Spec
+from incdb.queries.tallies import tallied
+from incdb.queries.tallies.maintainer import TallyMaintainer
+from incdb.sources.dataset import Dataset
+from incdb.sources.lines.source import Source
+from incdb.sources.warehouse import Warehouse
+from incdb.storage.details import Details
+from incdb.storage.per_segment import PerSegment
+
+F = TypeVar("F", bound=FrequentSpec)
+
+
+class FrequentMiner(Miner[F]):
+    """A subclass is an `AnswerBuilder`: it says which rows the frequent itemsets give."""
+
+    sql_remark = (
+        "A statement that each level repeats is shown once. Many more baskets are counted in "
+        "conditional databases."
+    )
+
+    @abstractmethod
+    def kept_rows(self, scope: Scope[F], frequent: Frequent) -> Sql:
+        """The rows of the answer as keys and counts. Run it with the constraint's values."""
+
+    @abstractmethod
+    def answer(self, scope: Scope[F], frequent: Frequent) -> Table:
+        """The rows as users see them, in their order."""
+
+    def failed_measures(self, scope: Scope[F], frequent: Frequent) -> Iterator[str]:
+        """Explain an empty answer, if rows are frequent but fail a threshold on a measure."""
+        yield from ()
+
+    def bind(
+        self, spec: F, dataset: Dataset, warehouse: Warehouse, engine: Engine
+    ) -> tuple[F, Source]:
+        for argument, text, role in (
+            ("min_customers", "min_customers", "customer" if spec.min_customers else None),
+            ("rank_by", f"rank_by={spec.rank_by!r}", SUMS.get(spec.rank_by)),
+        ):
+            if role and not getattr(dataset.source, role):
+                message = f"{text} needs a {role} column: pass {role}=… to baskets()."
+                raise UsageError(message, argument=argument)
+        return spec, dataset.source
+
+    def measures(self, spec: F, details: Details) -> list[Measure]:
+        found: list[Measure] = [Customers()] if "customer" in details.keys else []
+        if details.value_type:
+            found.append(Value(details.value_type))
+        if spec.adjust:
+            found.append(tallied.expected_counts(spec.adjust, details))
+        return found
+
+    def needs_all_baskets(self, scope: Scope[F]) -> bool:
+        return bool(scope.measures.keys() - {"value"}) or not scope.derivation.is_identity
+
+    def mine(self, scope: Scope[F], read: MiningInput) -> Mined:
+        with scope.naming_smallest_segment(read.sizes):
+            frequent = self.find(scope, Baskets.of(read.baskets), read.sizes)
+            rows = self.answer(scope, frequent)
+        why_empty = partial(self.why_empty, scope, frequent, read.total, read.read_all)
+        return Mined(rows, frequent.threshold, why_empty)
+
+    def find(self, scope: Scope[F], baskets: Baskets, sizes: PerSegment) -> Frequent:
+        """The sets that reach the threshold or, if there is none, that make the `top` rows."""
+        counts = baskets.count_items(scope.engine)
+        if scope.question.has_threshold:
+            return search(scope, baskets, counts, sizes, scope.question.thresholds(sizes))
+        return top.descend(scope, baskets, counts, sizes, self)
+
+    def maintainer(self, scope: Scope[F], view: ViewState) -> Maintainer:
+        tracked = view.tracked(scope)
+        counts = ItemsetMaintainer(tracked, self, view.strategy, view.baskets or 0, view.cutoff)
+        return TallyMaintainer(counts) if scope.measures else counts
+
+    def why_empty(
+        self, scope: Scope[F], frequent: Frequent, baskets: int, read_all: AllBaskets
+    ) -> list[Note]:
+        def cause() -> str:
+            return (
+                next(diagnosis.too_few_customers(scope, frequent, self), None)
+                or next(self.failed_measures(scope, frequent), None)
+                or diagnosis.threshold_too_high(scope, frequent, self, baskets, read_all)
+            )
+
+        return empty.notes(scope, baskets, cause)
+
+
+def frequent_miner_of(spec: Spec) -> FrequentMiner[Any]:
+    """For an analysis that only kinds of query made from frequent itemsets support."""
+    miner = miner_of(spec)
+    assert isinstance(miner, FrequentMiner)
+    return miner
+
+
+def keep_top(
+    scope: Scope[FrequentSpec], frequent: Frequent, rows: Sql, per: str | None = None
+) -> Sql:
+    """The `top` rows of each segment, or for each side `per`, with any that tie with the last."""
+    spec = scope.question
+    if not spec.top:
+        return rows
+    if spec.rank_by in SUMS:
+        rows = tallied.with_sums(scope, frequent, rows, spec.rank_by)
+    groups = f"PARTITION BY {per}_key" if per else "PARTITION BY segment" if spec.by else ""
+    order = formulas.best_first("n" if spec.rank_by == "count" else spec.rank_by)
+    return Statement(
+        f"{rows_of(rows)} QUALIFY rank() OVER ({groups} ORDER BY {order}) <= {spec.top}"
+    )
+
+
+def leading_order(scope: Scope[FrequentSpec]) -> Sql:
+    """The start of an answer's ORDER BY: the segment, then the sum by which rows were ranked."""
+    rank_by = scope.question.rank_by
+    return Sql(f"{by_order(scope)} {rank_by} DESC,") if rank_by in SUMS else by_order(scope)

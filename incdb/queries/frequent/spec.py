@@ -1,0 +1,70 @@
+"""The options that itemsets, rules and next rules share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from incdb.errors import UsageError
+from incdb.queries.options import COUNT, MIN_COUNT, MIN_SUPPORT, SUMS, TRIMMING, choice, option
+from incdb.queries.spec import Spec
+from incdb.wording import counted
+
+RANK_BY_HELP = "Take --top by this measure."
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrequentSpec(Spec):
+    min_support: str | None = MIN_SUPPORT.field()
+    min_count: int | None = MIN_COUNT.field()
+    min_customers: int | None = option(COUNT, "The least number of customers.")
+    top: int | None = option(COUNT, "The most frequent; needs no threshold.", panel=TRIMMING)
+    rank_by: str = option(
+        choice("MEASURE", "count", "support", *SUMS), RANK_BY_HELP, "count", panel=TRIMMING
+    )
+
+    @classmethod
+    def with_implied(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if not (values["min_support"] or values["min_count"] or values["top"]):
+            values["min_count"] = values["min_customers"]  # each customer has at least one basket
+        if values["rank_by"] == "support":
+            values["rank_by"] = "count"
+        return values
+
+    def __post_init__(self) -> None:
+        has_both = self.min_support and self.min_count
+        if (has_both and not self.allows_floor) or not (self.has_threshold or self.top):
+            raise UsageError(
+                "Give one of min_support (a share of the baskets, such as 0.01) and min_count, "
+                "or ask for the most frequent with top.",
+                argument="min_support",
+            )
+        if not self.is_ranked_by_count and not self.top:
+            message = "per and rank_by say which rows top keeps, so give top too."
+            raise UsageError(message, argument="top")
+        if not self.is_ranked_by_count and not self.has_threshold:
+            message = "With per or rank_by, top needs min_support or min_count as well."
+            raise UsageError(message, argument="min_support")
+
+    @property
+    def allows_floor(self) -> bool:
+        """Whether `min_count` may be given beside `min_support`, as a lowest threshold."""
+        return bool(self.by)
+
+    @property
+    def is_ranked_by_count(self) -> bool:
+        """Whether `top` simply keeps the most frequent rows."""
+        return self.rank_by == "count"
+
+    def without_top(self) -> Self:
+        """The query that keeps all rows of whichever frequent sets it is given."""
+        return replace(self, top=None, rank_by="count", min_count=1, min_support=None)
+
+    def describe_thresholds(self, count: int, whose: str | None) -> Iterator[str]:
+        yield from super().describe_thresholds(count, whose)
+        yield from self.describe_measures()
+        if self.min_customers:
+            yield f"at least {counted(self.min_customers, 'customer')}"
+
+    def describe_measures(self) -> Iterator[str]:
+        """Phrases for the thresholds on measures such as the lift."""
+        yield from ()

@@ -1,0 +1,25 @@
+"""Next rules are ordinary rules, mined from the baskets of `next_baskets.py`."""
+
+from dataclasses import replace
+
+from incdb.engine.engine import Engine
+from incdb.engine.sql import Sql
+from incdb.queries.next_rules.next_baskets import NextBaskets
+from incdb.queries.next_rules.spec import NextRules
+from incdb.queries.rules.miner import RuleMiner
+from incdb.sources.dataset import Dataset
+from incdb.sources.lines.source import Source
+from incdb.sources.warehouse import Warehouse
+from incdb.storage.dictionary import Dictionary
+
+
+class NextRuleMiner(RuleMiner[NextRules]):
+    def bind(
+        self, spec: NextRules, dataset: Dataset, warehouse: Warehouse, engine: Engine
+    ) -> tuple[NextRules, Source]:
+        if spec.within is not None:
+            spec = replace(spec, within=dataset.source.time_span(engine, spec.within, "within"))
+        return super().bind(spec, dataset, warehouse, engine)
+
+    def derivation(self, spec: NextRules, dictionary: Dictionary, info: Sql | None) -> NextBaskets:
+        return NextBaskets(dictionary, spec.within)

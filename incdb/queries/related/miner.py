@@ -1,0 +1,69 @@
+"""Answering `related`: count the pairs, then rank each item's partners."""
+
+from functools import partial
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, rows_of, sql
+from incdb.mining import space
+from incdb.mining.budget import Budget
+from incdb.mining.kernel import Baskets
+from incdb.mining.scope import Scope
+from incdb.queries.miner import Mined, Miner, MiningInput, TableNames, ViewState
+from incdb.queries.related.maintainer import PairMaintainer
+from incdb.queries.related.pair_counts import count_pairs
+from incdb.queries.related.ranking import Ranking, why_empty
+from incdb.queries.related.spec import Related
+from incdb.queries.related.tables import PairCounts
+from incdb.queries.sellers import Sellers
+from incdb.sources.dataset import Dataset
+from incdb.sources.lines.source import Source
+from incdb.sources.warehouse import Warehouse
+from incdb.storage.dictionary import lookup
+from incdb.storage.per_segment import PerSegment
+
+
+class RelatedMiner(Miner[Related]):
+    sample_budget = Budget()
+
+    def bind(
+        self, spec: Related, dataset: Dataset, warehouse: Warehouse, engine: Engine
+    ) -> tuple[Related, Source]:
+        return spec, dataset.source.only_items()
+
+    def mine(self, scope: Scope[Related], read: MiningInput) -> Mined:
+        engine, baskets = scope.engine, Baskets.of(read.baskets)
+        items = baskets.count_items(engine)
+        pairs = _useful_pairs(scope, baskets, items)
+        rows = Ranking(scope, PairCounts(engine, read.sizes.rows, items, pairs)).rows()
+        all_pairs = partial(count_pairs, engine, baskets, scope.budget)
+        sellers = engine.make("sellers", Sellers.counted(scope.dictionary, items))
+        return Mined(
+            rows,
+            scope.question.thresholds(read.sizes),
+            partial(why_empty, scope, read.total, all_pairs),
+            Sellers(sellers, scope.question, scope.info),
+        )
+
+    def maintainer(self, scope: Scope[Related], view: ViewState) -> PairMaintainer:
+        return PairMaintainer(scope, view.table, view.baskets)
+
+    def stored_sizes(self, engine: Engine, table: TableNames) -> PerSegment:
+        return PairCounts.stored(engine, table).sizes()
+
+    def stored_item_counts(self, engine: Engine, table: TableNames) -> Sql:
+        return PairCounts.stored(engine, table).items
+
+
+def _useful_pairs(scope: Scope, baskets: Baskets, counts: Table) -> Table:
+    """Leave out the items that are in no row, and the baskets that lack a required one."""
+    engine, pushdown, least = scope.engine, scope.pushdown, scope.question.min_count or 1
+    if least > 1 or scope.constraint.condition:
+        kept = rows_of(space.classes(scope, ()), "covers IS NOT NULL", "id")
+        useful = engine.make("useful", rows_of(counts, f"n >= {least} AND id IN ({kept})"))
+        if useful.size < counts.size:
+            is_wanted = lookup(rows_of(useful, columns="id, true AS value"))
+            narrowed = sql("queries/related:narrowed", baskets=baskets.rows, is_wanted=is_wanted)
+            baskets = Baskets.of(engine.shards.make("baskets", narrowed))
+        for group in filter(None, (pushdown.lhs.keep, pushdown.rhs.keep, *pushdown.s.required[:2])):
+            baskets = baskets.holding(engine, rows_of(scope.facts, group))
+    return count_pairs(engine, baskets, scope.budget)

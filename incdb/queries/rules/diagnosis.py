@@ -1,0 +1,55 @@
+"""Explaining an empty answer of rules by its confidence or its lift."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from incdb.engine.sql import TRUE, rows_of
+from incdb.errors import BudgetError
+from incdb.mining.budget import Budget
+from incdb.mining.frequent import Frequent
+from incdb.mining.scope import Scope
+from incdb.queries.empty import rounded
+from incdb.queries.rules import generation, trimming
+from incdb.queries.rules.spec import RuleSpec
+
+_BUDGET = Budget(1_000_000)
+"""The most rules that an explanation is worth."""
+
+
+def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
+    """Make the frequent sets' rules with ever less confidence, until there are some."""
+    question, sizes = scope.question, frequent.sizes
+    asked = Fraction(question.min_confidence or 0)
+    lift = trimming.lift(question, sizes.of())
+    for confidence in dict.fromkeys(
+        [asked] * bool(question.min_lift) + [asked * 3 / 4, asked / 4, Fraction(0)]
+    ):
+        relaxed = scope.with_question(replace(question, min_confidence=str(confidence)), _BUDGET)
+        try:
+            found = generation.tested_rules(relaxed, frequent)
+        except BudgetError:
+            if asked or question.min_lift:
+                lower = "min_lift or min_confidence" if question.min_lift else "min_confidence"
+                yield f"No rule of the frequent sets meets all conditions. Try a lower {lower}."
+            return
+        if not found.size:
+            continue
+        has_lift = trimming.has_lift(question, sizes) if question.min_lift else TRUE
+        best = scope.engine.value(rows_of(found, has_lift, "max(n / lhs_n)"))
+        if best is not None:
+            yield _try_lower("confidence", asked, best)
+            return
+        highest, own = scope.engine.row(
+            rows_of(found, columns=f"max({lift}), arg_max(n / lhs_n, {lift})")
+        )
+        also = "" if confidence == asked else f" with min_confidence={rounded(own)}"
+        yield _try_lower("lift", Fraction(question.min_lift or 0), highest, also)
+        return
+
+
+def _try_lower(measure: str, asked: Fraction, highest: float, also: str = "") -> str:
+    return (
+        f"No rule that meets the other conditions has a {measure} of {float(asked):g} or more. "
+        f"The highest is {highest:.4g}, so min_{measure}={rounded(highest)}{also} gives rows."
+    )

@@ -1,0 +1,113 @@
+"""The options of `rules`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Self
+
+from incdb.arguments import one_of
+from incdb.errors import UsageError
+from incdb.queries.frequent.spec import RANK_BY_HELP, FrequentSpec
+from incdb.queries.options import (
+    ADJUST,
+    FLAG,
+    RATIO,
+    SHARE_OR_ZERO,
+    SUMS,
+    TRIMMING,
+    ValueType,
+    choice,
+    option,
+    to_float,
+)
+from incdb.queries.spec import percent
+
+
+def _check_measures(value: object, name: str) -> tuple[str, ...]:
+    from incdb.mining.measures import formulas  # imports sqlglot
+
+    return formulas.chosen(value)
+
+
+def _check_ranking(value: object, name: str) -> str:
+    from incdb.mining.measures import formulas  # imports sqlglot
+
+    return one_of(value, ["count", *formulas.FORMULAS, *SUMS], name)
+
+
+MEASURES = ValueType(_check_measures, "NAMES", list[str])
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleSpec(FrequentSpec):
+    """What `rules` and `next_rules` share."""
+
+    noun = "rule"
+    item_columns = ("lhs", "rhs")
+    compared_measures = ("count", "support", "confidence", "lift")
+    has_sides = needs_side_counts = True
+
+    min_confidence: str | None = option(
+        SHARE_OR_ZERO, "A rule's least confidence, such as 0.6.", alterable=True
+    )
+    min_lift: str | None = option(RATIO, "A rule's least lift.", panel=TRIMMING, alterable=True)
+    redundant: bool = option(
+        FLAG, "Drop a rule if a simpler one is as confident.", True, panel=TRIMMING
+    )
+    per: str | None = option(
+        choice("SIDE", "lhs", "rhs"), "Take --top for each lhs, or each rhs.", panel=TRIMMING
+    )
+    rank_by: str = option(ValueType(_check_ranking, "MEASURE"), RANK_BY_HELP, panel=TRIMMING)
+    measures: tuple[str, ...] = option(
+        MEASURES, "More columns, such as conviction,p_value; or all.", (), panel=TRIMMING
+    )
+
+    @classmethod
+    def with_implied(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if not (values["min_confidence"] or values["min_lift"] or values["rank_by"]):
+            message = "Rules need min_confidence (a number from 0 to 1), min_lift or rank_by."
+            raise UsageError(message, argument="min_confidence")
+        values["min_confidence"] = values["min_confidence"] or "0"
+        values["rank_by"] = values["rank_by"] or _default_ranking(values["per"])
+        return super().with_implied(values)
+
+    def arguments(self) -> dict[str, object]:
+        found = super().arguments()
+        if self.rank_by == _default_ranking(self.per):
+            del found["rank_by"]
+        return found
+
+    @property
+    def is_ranked_by_count(self) -> bool:
+        return self.rank_by == "count" and not self.per
+
+    def without_top(self) -> Self:
+        return FrequentSpec.without_top(replace(self, per=None))
+
+    def describe_measures(self) -> Iterator[str]:
+        if self.min_confidence and Fraction(self.min_confidence):
+            yield f"a confidence of at least {percent(self.min_confidence)}"
+        if self.min_lift:
+            yield f"a lift of at least {to_float(self.min_lift):g}"
+
+    def describe_kept(self) -> Iterator[str]:
+        if not self.redundant:
+            yield "only rules that are more confident than any with a part of their left side"
+        if self.top:
+            each = {None: "", "lhs": " for each left side", "rhs": " for each right side"}[self.per]
+            yield f"the top {self.top:,} by {self.rank_by}{each}, with ties"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules(RuleSpec):
+    query = "rules"
+    help = "Find rules: baskets with these items tend to have those too."
+    miner = "incdb.queries.rules.miner:RuleMiner"
+    analyses = ("compare", "digest", "contrast", "evaluate", "ceiling", "border", "tracked")
+    implied_by = ("min_confidence", "min_lift", "rank_by")
+
+    adjust: tuple[str, ...] = ADJUST.field()
+
+
+def _default_ranking(per: str | None) -> str:
+    return "lift" if per else "count"

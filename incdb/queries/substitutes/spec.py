@@ -1,0 +1,40 @@
+"""The options of `substitutes`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from incdb.arguments import invalid
+from incdb.queries.options import ADJUST, RATIO, REQUIRED, option, to_float, unchecked
+from incdb.queries.spec import Spec
+
+
+@dataclass(frozen=True, kw_only=True)
+class Substitutes(Spec):
+    query = "substitutes"
+    help = "Find similar items that are rarely in the same basket."
+    miner = "incdb.queries.substitutes.miner:SubstituteMiner"
+    noun = "pair"
+    item_columns = ("itemset",)
+
+    within: str = option(
+        unchecked("COLUMN"), "The column of the item info that a pair shares.", REQUIRED
+    )
+    min_expected: str = option(RATIO, "A pair's least count by chance; 5.", 5)
+    max_lift: str = option(RATIO, "A pair's highest lift; 0.5.", 0.5)
+    adjust: tuple[str, ...] = ADJUST.field()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.within, str):
+            raise invalid(self.within, "within", "the name of a column of item_info")
+        if not Fraction(self.min_expected):
+            raise invalid(0, "min_expected", "a number above 0")
+
+    def describe_thresholds(self, count: int, whose: str | None) -> Iterator[str]:
+        yield f"two items of the same {self.within}"
+        yield f"an expected count of at least {to_float(self.min_expected):g}"
+        yield f"a lift of at most {to_float(self.max_lift):g}"
+
+    def describe_plan(self) -> Iterator[str]:
+        yield from super().describe_plan()
+        yield f"The pairs of one {self.within} that chance would bring together are counted."

@@ -1,0 +1,55 @@
+"""The figures and notes that come with an answer's rows."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from incdb.engine.sql import Sql, join, rows_of
+from incdb.queries.sellers import Sellers
+from incdb.sources.types import parts
+from incdb.storage.dictionary import Dictionary
+from incdb.storage.per_segment import PerSegment
+
+Dates = tuple[str, str]
+"""The first day and the last."""
+
+
+class Segment(NamedTuple):
+    value: object
+    """A tuple, if `by` has several columns."""
+    baskets: int
+    threshold: int
+    name: str
+    """The value as text."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    baskets: int
+    threshold: int
+    """With `by`, the lowest of the segments'."""
+    notes: tuple[str, ...] = ()
+    dates: Dates | None = None
+    oversized: int | None = None
+    """The number of baskets that `max_size` left out, if they were counted."""
+    segments: tuple[Segment, ...] = ()
+    words: dict[str, str] = field(default_factory=dict)
+    """What an analysis adds to the question, by topic, such as the periods that it compares."""
+    sellers: Sellers | None = None
+    """In scratch tables, if the kind of query fills up suggestions with bestsellers."""
+    analysis: str | None = None
+    """`comparison`, `digest` or `trends`, if it is over periods. `segments` are the last's."""
+
+
+def segments_of(
+    dictionary: Dictionary, sizes: PerSegment, threshold: PerSegment
+) -> tuple[Segment, ...]:
+    """The segments that have baskets, the largest first."""
+    if not dictionary.segments:
+        return ()
+    known = Sql(f"{dictionary.segments} JOIN ({sizes.rows}) USING (segment)")
+    fields = dictionary.engine.value(rows_of(dictionary.segments, columns="any_value(by_value)"))
+    values = parts("by_value", len(fields) if isinstance(fields, dict) else 1)
+    texts = join(f"coalesce({value}::VARCHAR, '(none)')" for value in values)
+    columns = f"({join(values)}), n, {threshold.of()}, concat_ws(', ', {texts})"
+    rows = dictionary.engine.run(f"{rows_of(known, 'n > 0', columns)} ORDER BY n DESC, by_value")
+    return tuple(Segment(*row) for row in rows)
