@@ -13,7 +13,7 @@ from incdb.sources.kinds.parquet import Parquet
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.source import Source
 from incdb.views import schedule as schedules
-from incdb.views.publish import SPREADSHEETS
+from incdb.views.destination import SPREADSHEETS
 
 DEFAULT_SLACK = 0.2
 DEFAULT_KEEP_CHANGES = 100

@@ -244,15 +244,6 @@ class BasketStore:
             slots = {"lines": lines, "differences": differences, "same": _same(self._key)}
             self._add(shards.make("lines", sql("storage/baskets:arrived", **slots)))
 
-    def forget(self, snapshots: list[Snapshot]) -> None:
-        """Delete the fragments that none of these snapshots, nor any later one, can see."""
-        shards = self.engine.shards
-        shards.delete(self.fragments, f"removed <= {min(seen.version for seen in snapshots)}")
-        cutoffs = [seen.span.cutoff for seen in snapshots if seen.span.cutoff is not None]
-        if len(cutoffs) == len(snapshots) and min(cutoffs) != windows.END_OF_TIME:
-            self.record.horizon = min(cutoffs)
-            shards.delete(self.fragments, f"NOT {Span(min(cutoffs)).holds(self.record.types.time)}")
-
     @property
     def _key(self) -> list[str]:
         return [*self.dictionary.basket.split(", "), "ts", "file", *self.dictionary.details.keys]

@@ -1,4 +1,4 @@
-"""The catalog of views: what is stored about each, beside its tables."""
+"""The catalog of views: the record that is stored for each one."""
 
 import json
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from incdb.sources.lines.item_info import ItemInfo
 from incdb.sources.lines.window import Instant
 from incdb.storage.baskets import Snapshot
 from incdb.storage.records import RecordTable, dump, load
+from incdb.storage.retention import Subscriber
 from incdb.storage.state import State
 from incdb.wording import alternatives
 
@@ -46,7 +47,7 @@ def stored_query(spec: Spec) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Earlier:
-    """The view just before baskets were last added. Its frequent sets are in `previous`."""
+    """The view before baskets were last added. The table `previous` has its frequent sets."""
 
     baskets: int
     threshold: int
@@ -75,22 +76,28 @@ class ViewRecord:
     notes: tuple[Note, ...] = ()
     created: Instant = 0
     as_of: Instant = 0
-    """When the answer was last found to be true of the source."""
+    """When the source was last read, and the answer matched it."""
     last_run: int = 0
     last_change: int = 0
     """The last run that found a change."""
     changes_from: Instant | None = None
-    """Changes up to this time have been let go."""
+    """Changes up to this time have been deleted from the log."""
     has_recent: bool = False
-    """Whether `recent` names the baskets last added. If not, they are all of them."""
+    """Whether the table `recent` lists the baskets last added. If not, all baskets count as such."""
     earlier: Earlier | None = None
     failure: Failure | None = None
     directory: str = ""
-    """Where the view was made, and so where relative paths in the warehouse's SQL views start."""
+    """The working directory when the view was made, for relative paths in the user's SQL views."""
     identities: dict[str, str] = field(default_factory=dict)
     """The UUIDs of the Iceberg tables that the view reads, by their addresses."""
     is_outdated: bool = False
     """Whether an older release made the answer, which the next refresh then makes again."""
+    unpublished_since: Instant | None = None
+    """When an answer was committed that may not have reached the published file."""
+
+    @property
+    def subscriber(self) -> Subscriber:
+        return Subscriber(self.snapshot, self.definition.window)
 
 
 def view_records(state: State) -> RecordTable[ViewRecord]:
@@ -102,7 +109,7 @@ def all_views(state: State) -> list[ViewRecord]:
 
 
 def named(views: list[ViewRecord], name: str) -> ViewRecord | None:
-    """Like DuckDB's own names, a view's ignores case."""
+    """The view of this name, if there is one. As in DuckDB, names ignore case."""
     return next((view for view in views if view.name.lower() == str(name).lower()), None)
 
 

@@ -1,8 +1,10 @@
-"""What a published Parquet file says of itself, so that a recommender needs only the file."""
+"""The metadata in a published Parquet file, with which a recommender needs only that file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from incdb.engine.sql import join, rows_of
+from incdb.engine.sql import join, sql
 from incdb.queries.miner import miner_of
 from incdb.queries.sellers import Sellers
 from incdb.storage.baskets import BasketStore, store_records
@@ -10,16 +12,27 @@ from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord
 
 KEY = "incdb_answer"
-"""Its key in the file's metadata."""
+"""The key of the `Footer` in the file's metadata."""
 
-_SELLERS = 100_000
-_SELLERS_PER_SEGMENT = 100
-"""Every reader of the file reads its footer. So segments share the first number, but get this."""
+_BESTSELLERS = 100_000
+"""The most that a footer lists, over all segments, since every reader of the file reads them."""
+_LEAST_PER_SEGMENT = 100
+
+
+def published_names(columns: Sequence[str]) -> tuple[str, ...]:
+    """The columns' names in a published file, where a segment named `as_of` is `by_as_of`."""
+    taken, names = {column.lower() for column in columns}, []
+    for column in columns:
+        if column.lower() in ("row_id", "as_of"):
+            while column.lower() in taken:
+                column = f"by_{column}"
+        names.append(column)
+    return tuple(names)
 
 
 @dataclass(frozen=True)
 class Bestsellers:
-    """One segment's. Values are text, as DuckDB writes them."""
+    """The best-selling items of one segment. All values are text, as DuckDB writes them."""
 
     segment: list[str | None]
     items: list[str]
@@ -30,24 +43,21 @@ class Footer:
     query: str
     by: tuple[str, ...]
     bestsellers: list[Bestsellers]
-    """None are given where only the item info could tell which are allowed."""
+    """Empty for a query with `where`, since only the item info shows which items it allows."""
 
     @staticmethod
     def of(state: State, view: ViewRecord) -> "Footer":
-        question = view.definition.question
-        engine = state.engine
-        counts = miner_of(question).stored_item_counts(
-            engine, lambda table: state.table(table, view.id)
-        )
+        question, engine = view.definition.question, state.engine
+        by = published_names(question.by)
+        counts = miner_of(question).stored_item_counts(engine, partial(state.table, owner=view.id))
         if counts is None or (question.where or "").strip():
-            return Footer(question.query, question.by, [])
+            return Footer(question.query, by, [])
         store = BasketStore.stored(state, store_records(state).get(view.store))
-        sellers = Sellers.counted(store.dictionary, counts)
-        segments = engine.value(rows_of(sellers, columns="count(DISTINCT [by_value])"))
-        most = max(_SELLERS // max(segments, 1), _SELLERS_PER_SEGMENT)
-        segment = join(f"{value}::VARCHAR" for value in question.by_columns().values())
-        columns = f"[{segment}], list(item::VARCHAR ORDER BY n DESC, item ASC)[:{most}]"
-        lists = engine.run(
-            f"{rows_of(sellers, columns=columns)} GROUP BY by_value ORDER BY by_value"
+        lists = sql(
+            "views/publish:bestsellers",
+            sellers=Sellers.counted(store.dictionary, counts),
+            segment=join(f"{value}::VARCHAR" for value in question.by_columns().values()),
+            total=_BESTSELLERS,
+            least=_LEAST_PER_SEGMENT,
         )
-        return Footer(question.query, question.by, [Bestsellers(*row) for row in lists])
+        return Footer(question.query, by, [Bestsellers(*row) for row in engine.run(lists)])

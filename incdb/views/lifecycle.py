@@ -13,6 +13,7 @@ from incdb.maintenance.planner import Plan
 from incdb.sources.lines.source import Source
 from incdb.sources.lines.window import instant
 from incdb.sources.location import Location
+from incdb.storage import retention
 from incdb.storage.baskets import BasketStore, StoreRecord, is_sharded, store_records
 from incdb.storage.session import Session
 from incdb.storage.state import PUBLIC_SCHEMAS, State
@@ -33,11 +34,16 @@ class Batch:
     state: State
     after_commit: ExitStack
     done: dict[str, Run] = field(default_factory=dict)
+    changed: list[ViewRecord] = field(default_factory=list)
+    published: list[ViewRecord] = field(default_factory=list)
 
     def create(
         self, name: str, source: Source, definition: Definition, *, keeps_history: bool = False
     ) -> None:
-        """Make a view, in place of any of that name, whose runs and changes it may keep."""
+        """Make a view, replacing any view of that name.
+
+        With `keeps_history`, the new view takes over the old one's runs and log of changes.
+        """
         session, state = self.session, self.state
         started, clock = session.now(), time.perf_counter()
         old = catalog.named(catalog.all_views(state), name)
@@ -68,7 +74,7 @@ class Batch:
             view, Run(started, "remine", view.baskets, 0, 1, time.perf_counter() - clock, reason)
         )
         if old:
-            _release_store(state, old.store)
+            self._release_store(old.store)
 
     def refresh(
         self,
@@ -79,7 +85,10 @@ class Batch:
         frames: Frames = NO_FRAMES,
         is_scheduled: bool = False,
     ) -> None:
-        """Follow the source or, if `altered` keeps the window, the stored baskets."""
+        """Bring a view up to date with its source, or give it the `altered` definition.
+
+        Altering works from the stored baskets, and reads the source only for a new window.
+        """
         session, state = self.session, self.state
         started, clock = session.now(), time.perf_counter()
         views = catalog.view_records(state).all()
@@ -93,11 +102,11 @@ class Batch:
             step.read_source()
             view.failure = None
         if is_scheduled and definition.item_info and step.has_lost_item_info():
-            raise _emptied("items", definition.item_info.location)
+            raise _empty_source_error("items", definition.item_info.location)
         plan = step.plan(is_altered=view.definition.question != definition.question)
         plan, passes = step.run(plan, views)
         if is_scheduled and had_baskets and not view.baskets:
-            raise _emptied("baskets", stored.store.record.source.location)
+            raise _empty_source_error("baskets", stored.store.record.source.location)
         change, seconds = plan.figures, time.perf_counter() - clock
         self._log(
             view,
@@ -107,27 +116,63 @@ class Batch:
     def drop(self, name: str) -> None:
         view = catalog.find(catalog.all_views(self.state), name)
         _remove_view(self.state, view)
-        _release_store(self.state, view.store)
+        self._release_store(view.store)
 
     def publish(self, name: str) -> None:
-        """Write a view's file, which appears after the commit. Other views may give way first."""
-        view = catalog.find(catalog.all_views(self.state), name)
-        if view.definition.publish and view.name in self.done:
+        """Write a view's file if it is out of date. It is put in place after the commit.
+
+        Call this after all other changes, since another view may be giving up the same path.
+        """
+        view = catalog.named(self.changed, name) or catalog.find(
+            catalog.all_views(self.state), name
+        )
+        if view.unpublished_since is not None:
             StoredView.open(self.session, self.state, view)  # for its time zone
             access = self.session.options.access
             self.after_commit.enter_context(publish.staged(self.state, view, access))
+            self.published.append(view)
+
+    def _release_store(self, key: int) -> None:
+        """Delete what no remaining view needs of a store. On Spark, a later refresh does that."""
+        state, records = self.state, store_records(self.state)
+        views = [view.subscriber for view in catalog.all_views(state) if view.store == key]
+        if not views:
+            state.drop_all_of(key)
+            records.remove(key)
+        elif (record := records.get(key)).version and not is_sharded(state, record):
+            store = BasketStore.stored(state, record)
+            retention.delete_unneeded(store, views, instant(self.session.now()))
+            records.save(record)
 
     def _log(self, view: ViewRecord, run: Run) -> None:
+        if view.definition.publish is None:
+            view.unpublished_since = None
+        elif view.unpublished_since is None:
+            view.unpublished_since = instant(self.session.now())
         self.done[view.name] = runs.log(self.state, view, run)
+        self.changed.append(view)
 
 
 @contextmanager
 def changing(session: Session) -> Iterator[Batch]:
-    with ExitStack() as after_commit, session.writing() as state:
-        batch = Batch(session, state, after_commit)
-        yield batch
+    """Give a batch of changes, then commit it, put its files in place and log its runs."""
+    with session.lock:
+        with ExitStack() as after_commit, session.writing() as state:
+            batch = Batch(session, state, after_commit)
+            yield batch
+        if batch.published:
+            _mark_published(session, batch.published)
     for name, run in batch.done.items():
         runs.announce(name, run)
+
+
+def _mark_published(session: Session, views: list[ViewRecord]) -> None:
+    """Record that these views' files are in place. If this fails, the views merely stay due."""
+    published = {(view.id, view.last_run) for view in views}
+    with suppress(Error), session.writing() as state:
+        for view in catalog.all_views(state):
+            if (view.id, view.last_run) in published:  # no other connection has refreshed it since
+                catalog.view_records(state).save(replace(view, unpublished_since=None))
 
 
 def create(
@@ -153,7 +198,7 @@ def refresh(
 ) -> Run:
     started, clock = session.now(), time.perf_counter()
     with (
-        _failure_logged(session, name, started, clock, is_setback=altered is None),
+        _failure_logged(session, name, started, clock, marks_failing=altered is None),
         changing(session) as batch,
     ):
         batch.refresh(name, requested, altered=altered, frames=frames, is_scheduled=is_scheduled)
@@ -163,16 +208,16 @@ def refresh(
 
 
 def attempt(session: Session, name: str) -> Run:
-    """Refresh a view that is due, and give any failure as its run."""
+    """Refresh a view that is due. A failure is returned as a run with an error, not raised."""
     started, clock = session.now(), time.perf_counter()
     try:
         return refresh(session, name, is_scheduled=True)
     except Exception as error:
-        return _failed(started, clock, error)
+        return _failed_run(started, clock, error)
 
 
 def explain(session: Session, name: str, requested: str = "auto") -> Plan:
-    """Go as far as a refresh's plan, on a scratch copy of the stored baskets."""
+    """Plan a refresh without running it, on a temporary copy of the stored baskets."""
     with session.reading() as state:
         view = StoredView.open(session, state, name)
         view.require_at_hand()
@@ -186,7 +231,7 @@ def drop(session: Session, name: str) -> None:
         batch.drop(name)
 
 
-def _emptied(rows: str, place: Location) -> SourceError:
+def _empty_source_error(rows: str, place: Location) -> SourceError:
     return SourceError(
         f"There are no {rows} in {place.label} any more, as if it were being loaded again, so the "
         "view keeps its answer. If it is meant to be empty, refresh the view by name: a plain "
@@ -218,42 +263,33 @@ def _remove_view(state: State, view: ViewRecord) -> None:
     catalog.view_records(state).remove(view.id)
 
 
-def _release_store(state: State, key: int) -> None:
-    """Delete what no remaining view needs of a store. Shards wait for a refresh to do that."""
-    records = store_records(state)
-    snapshots = [view.snapshot for view in catalog.all_views(state) if view.store == key]
-    if not snapshots:
-        state.drop_all_of(key)
-        records.remove(key)
-    elif (record := records.get(key)).version and not is_sharded(state, record):
-        BasketStore.stored(state, record).forget(snapshots)
-        records.save(record)
-
-
 @contextmanager
 def _failure_logged(
-    session: Session, name: str, started: datetime, clock: float, *, is_setback: bool
+    session: Session, name: str, started: datetime, clock: float, *, marks_failing: bool
 ) -> Iterator[None]:
-    """A setback makes the view a failing one. A refused `alter` is none, and nor is Ctrl-C."""
+    """Log an error in the block as a failed run.
+
+    With `marks_failing`, the view's health also becomes `failing`, unless the error is Ctrl-C.
+    """
     try:
         yield
     except (Exception, KeyboardInterrupt) as error:
-        failed = _failed(started, clock, error)
+        failed = _failed_run(started, clock, error)
         runs.announce(name, failed)
-        # What stopped the refresh may stop the log too; the first error is the one to tell.
+        # Whatever stopped the refresh may stop the logging too. Raise the first error.
         with suppress(Error), session.writing(wait=False) as state:
             view = catalog.find(catalog.all_views(state), name)
             view.last_run += 1
-            if is_setback and isinstance(error, Exception):
+            if marks_failing and isinstance(error, Exception):
                 count = view.failure.count + 1 if view.failure else 1
                 view.failure = Failure(instant(session.now()), count, str(failed.error))
             runs.log(state, view, failed)
         raise
 
 
-def _failed(started: datetime, clock: float, error: BaseException) -> Run:
+def _failed_run(started: datetime, clock: float, error: BaseException) -> Run:
     if isinstance(error, KeyboardInterrupt):
-        told = "Interrupted."
+        message = "Interrupted."
     else:
-        told = str(error) if isinstance(error, Error) else redact(repr(error))
-    return Run(started, None, seconds=time.perf_counter() - clock, error=told)
+        message = str(error) if isinstance(error, Error) else redact(repr(error))
+    return Run(started, None, seconds=time.perf_counter() - clock, error=message)

@@ -13,6 +13,7 @@ from incdb.mining.notes import Note, Topic
 from incdb.mining.scope import Scope
 from incdb.queries.spec import Spec
 from incdb.sources.lines.window import Instant
+from incdb.storage import retention
 from incdb.storage.baskets import store_records
 from incdb.storage.derivation import Transition
 from incdb.storage.increment import Increment
@@ -119,8 +120,11 @@ class Refresh:
         if is_new or change.earlier_scope:
             view.save_info(self._scope)
         if has_moved:
-            sharers = [v.snapshot for v in others if v.store == record.store and v.id != record.id]
-            view.store.forget([self._snapshot, *sharers])
+            sharers = [
+                v.subscriber for v in others if v.store == record.store and v.id != record.id
+            ]
+            own = retention.Subscriber(self._snapshot, record.definition.window)
+            retention.delete_unneeded(view.store, [own, *sharers], self._now)
         record.snapshot, record.is_outdated = self._snapshot, False
         store_records(view.state).save(view.store.record)
         plan = outcome.plan

@@ -1,4 +1,4 @@
-"""How each view is doing, and when it is next due."""
+"""The health of each view, and when it is next due."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -18,11 +18,13 @@ _LONGEST_GRACE = 3600 * SECOND
 
 @dataclass(frozen=True)
 class Status:
+    """One view's health, as `Database.status` reports it."""
+
     view: str
     health: Health
-    """`due` becomes `overdue` at the next slot, or after an hour if that is sooner."""
+    """`due` becomes `overdue` at the next scheduled time, or after an hour if that is sooner."""
     as_of: datetime
-    """When the answer was last found to be true of the source."""
+    """When the source was last read, and the answer matched it."""
     age: timedelta
     schedule: str | None
     next_due: datetime | None
@@ -44,13 +46,20 @@ def of_all(state: State, now: Instant) -> list[Status]:
 
 
 def next_due(view: ViewRecord) -> Instant | None:
-    """The first slot since the source was last read, so that missed slots come to one run."""
-    if view.definition.schedule is None:
-        return None
-    schedule = schedules.parse(view.definition.schedule)
-    if failure := view.failure:
-        return failure.time + schedules.back_off(schedule.first_retry, failure.count)
-    return schedule.after(view.as_of, view.created)
+    """When the view should next be refreshed, or None if only a user will refresh it.
+
+    That is the first scheduled time after the source was last read, so that several missed times
+    lead to one run. A view whose published file may be out of date is due at once.
+    """
+    text = view.definition.schedule
+    schedule = schedules.parse(text) if text else None
+    times = [schedule.after(view.as_of, view.created)] if schedule else []
+    if view.unpublished_since is not None:
+        times.append(view.unpublished_since)
+    if times and (failure := view.failure):
+        first_retry = schedule.first_retry if schedule else schedules.FIRST_RETRY
+        return failure.time + schedules.back_off(first_retry, failure.count)
+    return min(times, default=None)
 
 
 def _status(state: State, view: ViewRecord, now: Instant) -> Status:
@@ -74,7 +83,9 @@ def _status(state: State, view: ViewRecord, now: Instant) -> Status:
 def _health(view: ViewRecord, due: Instant | None, now: Instant) -> Health:
     if view.failure:
         return "failing"
-    if view.definition.schedule is None or due is None or now < due:
+    if due is None or now < due:
         return "ok"
-    following = schedules.parse(view.definition.schedule).after(due, view.created)
-    return "due" if now < min(following, due + _LONGEST_GRACE) else "overdue"
+    deadline = due + _LONGEST_GRACE
+    if text := view.definition.schedule:
+        deadline = min(deadline, schedules.parse(text).after(due, view.created))
+    return "due" if now < deadline else "overdue"

@@ -10,6 +10,8 @@ import shutil
 import signal
 import threading
 import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -204,3 +206,48 @@ def test_a_failed_first_view_leaves_no_file(tmp_path):
     with shop.connect(budget=2) as db, pytest.raises(incdb.BudgetError):
         shop.create(db, publish=shop.published)
     assert list(tmp_path.iterdir()) == [shop.sales]
+
+
+def deploy(shop, db, **keys):
+    keys = {"source": shop.sales, "tid": "tid", "item": "item", "publish": shop.published} | keys
+    file = shop.folder / "views.toml"
+    lines = [f"{key} = '{value}'" for key, value in keys.items()]
+    file.write_text("\n".join(["[views.often]", "min_support = 0.1", *lines]))
+    return db.apply(file)
+
+
+def die_before_publishing(shop, work):
+    Path.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+    with shop.connect() as db:
+        if work == "apply":
+            deploy(shop, db, time="ts", schedule="@yearly")
+        elif work == "alter":
+            db.view("often").alter(min_support=0.1)
+        else:
+            shop.create(db, publish=shop.published, replace=work == "create")
+
+
+@pytest.mark.parametrize("work", ["apply", "refresh", "create", "alter"])
+def test_a_view_is_due_until_its_file_is_current(work, tmp_path):
+    shop, _ = prepare(tmp_path, "icap")
+    with shop.connect() as db:
+        if work == "refresh":
+            shop.create(db, publish=shop.published, replace=True)
+            shop.deliver()
+        elif work == "alter":
+            db.view("often").refresh()
+            db.view("often").alter(min_support=0.3)
+        old = published(shop.published)
+        assert db.status()[0].health == "ok"
+    worker = processes.Process(target=die_before_publishing, args=(shop, work))
+    worker.start()
+    worker.join()
+    assert worker.exitcode == -signal.SIGKILL
+    assert shop.stored() == shop.answer() != published(shop.published) == old
+    with shop.connect(clock=lambda: datetime.now(UTC) + timedelta(hours=2)) as db:
+        assert db.status()[0].health == "overdue"
+    with shop.connect() as db:
+        assert db.status()[0].health == "due"
+        assert list(db.refresh_due()) == ["often"]
+        assert (db.status()[0].health, db.refresh_due()) == ("ok", {})
+    assert published(shop.published) == shop.answer()

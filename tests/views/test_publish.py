@@ -1,7 +1,10 @@
 """The Parquet file that dashboards read."""
 
 import os
+import shutil
 
+import duckdb
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 from helpers import changes_of, itemsets_of
@@ -127,3 +130,67 @@ def test_changes_reach_back_as_far_as_they_are_kept(keep, shop, db, clock):
     assert changes_of(view.changes(since=time)) == net
     with pytest.raises(incdb.UsageError, match="keep_changes"):
         view.changes(since=history[1][0])
+
+
+def read_published(path):
+    return (pd.read_excel if path.suffix == ".xlsx" else pd.read_csv)(path)
+
+
+@pytest.mark.parametrize("suffix", [".parquet", ".csv", ".xlsx"])
+@pytest.mark.parametrize("by", [["as_of"], ["ROW_ID", "by_row_id"]], ids=str)
+def test_a_segment_may_have_the_name_of_a_published_column(by, suffix, shop, db, clock):
+    segments = ", ".join(f"'{column}!' as {column}" for column in by)
+    sales = db.baskets(f"select *, {segments} from '{shop.sales}/*'", tid="tid", item="item")
+    path = shop.published.with_suffix(suffix)
+    sales.itemsets(0.1, by=by).materialize("v", publish=path).refresh()
+    rows = pd.read_parquet(path) if suffix == ".parquet" else read_published(path)
+    renamed = {"as_of": "by_as_of", "ROW_ID": "by_by_ROW_ID", "by_row_id": "by_row_id"}
+    assert list(rows) == [*map(renamed.get, by), "itemset", "count", "support", "row_id", "as_of"]
+    assert [set(rows[renamed[column]]) for column in by] == [{f"{column}!"} for column in by]
+    assert set(pd.to_datetime(rows.as_of, utc=True)) == {clock.time}
+    assert rows.row_id.is_unique
+
+
+def test_a_recommender_loads_a_renamed_segment(shop, db):
+    sales = db.baskets(f"select *, 'x' as as_of from '{shop.sales}/*'", tid="tid", item="item")
+    view = sales.related(3, by="as_of").materialize("v", publish=shop.published)
+    basket, loaded = shop.baskets[0][:1], incdb.Recommender.load(shop.published)
+    expected = view.recommender().recommend(basket, segment="x")
+    assert loaded.recommend(basket, segment="x") == expected != []
+
+
+@pytest.mark.parametrize("suffix", [".parquet", ".csv", ".xlsx"])
+@pytest.mark.parametrize("rival", ["new", "copy", "memory"])
+def test_two_state_files_cannot_share_a_file(rival, suffix, shop):
+    path, other = shop.published.with_suffix(suffix), shop.folder / "other.duckdb"
+    if suffix != ".parquet" and not hasattr(os, "setxattr"):
+        pytest.skip("this system has no extended attributes")
+    with shop.connect() as db:
+        shop.create(db, publish=path)
+    if rival == "copy":
+        shutil.copy(shop.state, other)
+    shop.deliver()
+    before = path.read_bytes()
+    with incdb.connect(state=None if rival == "memory" else other) as db:
+        with pytest.raises(incdb.UsageError, match=r"a view in .*state\.duckdb is published there"):
+            shop.create(db, publish=path)
+        assert path.read_bytes() == before
+        path.unlink()
+        shop.create(db, publish=path)
+    assert path.read_bytes() != before
+
+
+@pytest.mark.parametrize("suffix", [".parquet", ".csv"])
+def test_a_state_file_that_is_moved_or_made_again_keeps_publishing(suffix, shop):
+    path, sizes = shop.published.with_suffix(suffix), []
+    for change in ("none", "move", "delete"):
+        if change == "move":
+            shop.state = shop.state.rename(shop.folder / "moved.duckdb")
+        elif change == "delete":
+            shop.state.unlink()
+        shop.deliver(60)
+        with shop.connect() as db:
+            shop.create(db, publish=path)
+        sizes.append(len(shop.answer()))
+        assert duckdb.sql(f"select count(*) from '{path}'").fetchall() == [(sizes[-1],)]
+    assert len(set(sizes)) > 1
