@@ -13,9 +13,9 @@ DAYS = ["AB AC", "AB BC", "CD AD", "ABC D"] * 2
 
 
 def stored_tids(con):
-    (table,) = con.sql(
-        "select table_name from duckdb_tables() where table_name ^@ 'baskets_'"
-    ).fetchone()
+    ((table,),) = con.sql(
+        "select table_name from duckdb_tables where table_name ^@ 'baskets_'"
+    ).fetchall()
     return [tid for (tid,) in con.sql(f"select tid from incdb_state.{table} order by 1").fetchall()]
 
 

@@ -220,7 +220,7 @@ def die_before_publishing(shop, work):
     Path.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
     with shop.connect() as db:
         if work == "apply":
-            deploy(shop, db, time="ts", schedule="@yearly")
+            deploy(shop, db, schedule="@yearly")
         elif work == "alter":
             db.view("often").alter(min_support=0.1)
         else:

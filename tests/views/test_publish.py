@@ -140,19 +140,23 @@ def read_published(path):
 @pytest.mark.parametrize("by", [["as_of"], ["ROW_ID", "by_row_id"]], ids=str)
 def test_a_segment_may_have_the_name_of_a_published_column(by, suffix, shop, db, clock):
     segments = ", ".join(f"'{column}!' as {column}" for column in by)
-    sales = db.baskets(f"select *, {segments} from '{shop.sales}/*'", tid="tid", item="item")
+    sales = db.baskets(
+        f"select *, {segments} from '{shop.sales}/*.parquet'", tid="tid", item="item"
+    )
     path = shop.published.with_suffix(suffix)
     sales.itemsets(0.1, by=by).materialize("v", publish=path).refresh()
     rows = pd.read_parquet(path) if suffix == ".parquet" else read_published(path)
     renamed = {"as_of": "by_as_of", "ROW_ID": "by_by_ROW_ID", "by_row_id": "by_row_id"}
-    assert list(rows) == [*map(renamed.get, by), "itemset", "count", "support", "row_id", "as_of"]
+    assert list(rows) == ["itemset", "count", "support", *map(renamed.get, by), "row_id", "as_of"]
     assert [set(rows[renamed[column]]) for column in by] == [{f"{column}!"} for column in by]
     assert set(pd.to_datetime(rows.as_of, utc=True)) == {clock.time}
     assert rows.row_id.is_unique
 
 
 def test_a_recommender_loads_a_renamed_segment(shop, db):
-    sales = db.baskets(f"select *, 'x' as as_of from '{shop.sales}/*'", tid="tid", item="item")
+    sales = db.baskets(
+        f"select *, 'x' as as_of from '{shop.sales}/*.parquet'", tid="tid", item="item"
+    )
     view = sales.related(3, by="as_of").materialize("v", publish=shop.published)
     basket, loaded = shop.baskets[0][:1], incdb.Recommender.load(shop.published)
     expected = view.recommender().recommend(basket, segment="x")
