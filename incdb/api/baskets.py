@@ -27,14 +27,14 @@ class Baskets(Sourced):
     def summary(self) -> Overview:
         """The baskets' number, sizes and time span, and the itemsets that some supports give."""
         warehouse = self._session.warehouse
-        with self._session.reading() as state, warehouse.noting() as said:
+        with self._session.reading() as state, warehouse.collect_notes() as said:
             found = overview(state.engine, warehouse, self._dataset)
         return replace(found, notes=(*said, *found.notes))
 
     def containing(self, items: object) -> Result:
         """The baskets that have all these items: for a rule, give those of both sides."""
         session = self._session
-        with session.reading() as state, session.warehouse.noting() as said:
+        with session.reading() as state, session.warehouse.collect_notes() as said:
             rows, summary = containing(state.engine, session.warehouse, self._dataset, items)
             heading = f"with those items, of {counted(summary.baskets, 'basket')}"
             return Result(session, rows, summary, "basket", heading=heading, on_sources=said)

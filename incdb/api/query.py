@@ -43,7 +43,7 @@ class Query(Analyses):
 
     def result(self) -> Result:
         session, question = self._session, self._question
-        with session.reading() as state, session.warehouse.noting() as said:
+        with session.reading() as state, session.warehouse.collect_notes() as said:
             rows, summary = fresh.mine(
                 state.engine, session.warehouse, self._dataset, question, self._budget
             )
@@ -137,7 +137,7 @@ class Query(Analyses):
         Gives how often it is among `n` suggestions, for this query and for the bestsellers.
         """
         session, most = self._session, positive_int(n, "n") or 10
-        with session.reading() as state, session.warehouse.noting() as said:
+        with session.reading() as state, session.warehouse.collect_notes() as said:
             asked = self._dataset, self._question, self._budget, since, most
             rows, summary = evaluate(state.engine, session.warehouse, *asked)
             heading = f"after learning from {counted(summary.baskets, 'basket')}"
@@ -162,7 +162,7 @@ class Query(Analyses):
 
     def _analyse(self, analysis: Analysis | Contrast) -> Result:
         session, question = self._session, self._question
-        with session.reading() as state, session.warehouse.noting() as said:
+        with session.reading() as state, session.warehouse.collect_notes() as said:
             rows, summary = analysis.run(
                 QuerySubject(state.engine, session.warehouse, self._dataset, question, self._budget)
             )

@@ -16,13 +16,13 @@ class Dataset:
     item_info: ItemInfo | None = None
     max_size: int | None = None
     label: str | None = None
-    """The column of the item info that names an item for people."""
+    """The column of the item info that holds an item's display name."""
     before: Instant | None = None
     """If given, only the baskets whose newest line is earlier are read."""
 
     def read_info(
         self, warehouse: Warehouse, engine: Engine, item_type: str, used: Collection[str] = ()
     ) -> Table | None:
-        """`used` are the attributes that a constraint reads."""
+        """Load the item info, if there is any. `used` are the columns that a constraint reads."""
         used = [*used, self.label] if self.label else used
         return self.item_info.read(warehouse, engine, item_type, used) if self.item_info else None

@@ -1,4 +1,4 @@
-"""From the arguments of `Database.baskets` to a checked dataset. It mines nothing."""
+"""Checking the arguments of `Database.baskets`, and building a `Dataset` from them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -76,12 +76,12 @@ def describe_source(
     options: Mapping[str, object],
 ) -> Source:
     location = _with_options(warehouse.locate(given, engine), options, "the source")
-    if lists.is_one(given):
+    if lists.is_sequence(given):
         lists.check(given, tid=tid, item=item, time=time, layout=layout)
         layout, item = "long", ITEMS
-    source = _laid_out(location, layout, _names(None if tid is False else tid, "tid"), item)
-    source = replace(_timed(source, _names(time, "time")), has_only_items=tid is False)
-    source = _with_reading(source, separator, header, fill_down)
+    source = _with_layout(location, layout, _names(None if tid is False else tid, "tid"), item)
+    source = replace(_with_time(source, _names(time, "time")), has_only_items=tid is False)
+    source = _with_parsing_options(source, separator, header, fill_down)
     if customer is not None:
         source = replace(source, customer=_name(customer, "customer"))
     if anonymous is not None:
@@ -143,7 +143,7 @@ def _settled(
     return _settled(warehouse, engine, replace(source, is_stable=False))
 
 
-def _laid_out(location: Location, layout: str, tid: tuple[str, ...], item: object) -> Source:
+def _with_layout(location: Location, layout: str, tid: tuple[str, ...], item: object) -> Source:
     if layout not in LAYOUTS:
         raise UsageError(f"layout is one of {', '.join(map(repr, LAYOUTS))}, not {layout!r}.")
     if layout != "long":
@@ -156,14 +156,16 @@ def _laid_out(location: Location, layout: str, tid: tuple[str, ...], item: objec
     return Source(location, tid, _name(item, "item"))
 
 
-def _timed(source: Source, time: tuple[str, ...]) -> Source:
+def _with_time(source: Source, time: tuple[str, ...]) -> Source:
     if len(time) > 2:
         raise UsageError("time is one column, or two: a date and a time of day.")
     date, of_day, *_ = *time, None, None
     return replace(source, time=date, time_of_day=of_day)
 
 
-def _with_reading(source: Source, separator: object, header: object, fill_down: object) -> Source:
+def _with_parsing_options(
+    source: Source, separator: object, header: object, fill_down: object
+) -> Source:
     if not (header is None or isinstance(header, bool)):
         raise UsageError(f"header is True or False, not {header!r}.")
     if isinstance(separator, str) and separator:

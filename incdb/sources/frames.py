@@ -1,4 +1,4 @@
-"""pandas frames as Arrow tables. DuckDB would judge a column of objects by a sample of it."""
+"""Converting pandas frames to Arrow. DuckDB would infer an object column's type from a sample."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
@@ -19,15 +19,15 @@ _EXACT_IN_DOUBLE = 2**53
 _MOST_DIGITS = 38
 
 
-def readable(frame: Any, needs: Needs) -> object:
-    """Any other frame as it is. Of a pandas frame, only the columns that are read have values."""
+def for_duckdb(frame: Any, needs: Needs) -> object:
+    """Convert a pandas frame, leaving unused columns NULL. Other frames are returned unchanged."""
     if type(frame).__module__.partition(".")[0] != "pandas" or not hasattr(frame, "columns"):
         return frame
-    columns = [(str(name), frame.iloc[:, place]) for place, name in enumerate(frame.columns)]
+    columns = [(str(name), frame.iloc[:, index]) for index, name in enumerate(frame.columns)]
     wanted = set(map(folded, needs.named)) - {folded(name) for name, _ in columns}
-    for place, level in enumerate(frame.index.names):
+    for index, level in enumerate(frame.index.names):
         if level and folded(str(level)) in wanted:
-            columns.append((str(level), frame.index.get_level_values(place)))
+            columns.append((str(level), frame.index.get_level_values(index)))
     arrays: dict[str, pyarrow.Array] = {}
     for name, column in columns:
         if needs.is_item_info or needs.is_read(name):
@@ -60,7 +60,7 @@ def _array(column: Any) -> pyarrow.Array:
 
 
 def _objects(values: Sequence[Any]) -> pyarrow.Array:
-    """Python values in one type that holds them all. Values of unlike kinds become text."""
+    """Convert Python values to one type that holds them all. Mixed kinds of values become text."""
     kinds = set(map(type, values))
     if kinds <= {str, type(None)}:
         return pyarrow.array(values, pyarrow.string())
@@ -82,7 +82,7 @@ def _is_missing(value: object) -> bool:
 
 
 def of_lists(values: Sequence[Any]) -> pyarrow.Array:
-    """A single value among lists is a list of one."""
+    """Convert values to a list array. A single value becomes a list with one element."""
     lists = [v if isinstance(v, _LISTS) else () if v is None else (v,) for v in values]
     return pyarrow.LargeListArray.from_arrays(
         list(accumulate(map(len, lists), initial=0)),
@@ -108,7 +108,7 @@ def _numbers(values: Sequence[Any]) -> pyarrow.Array:
 
 
 def _times(values: Sequence[Any]) -> pyarrow.Array:
-    """Arrow would cut the times after a first date, and take a time without a zone for UTC."""
+    """Convert dates and times. Arrow alone would truncate times that follow a date."""
     if any(isinstance(value, datetime) for value in values):
         values = [datetime.combine(v, time()) if type(v) is date else v for v in values]
         if len({value.tzinfo is None for value in values if value is not None}) > 1:

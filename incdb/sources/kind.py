@@ -1,4 +1,4 @@
-"""The protocol of a kind of source. Each kind is a module in `kinds/`."""
+"""The interface of a kind of source, such as a table or CSV files. The kinds are in `kinds/`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -18,7 +18,7 @@ from incdb.sources.rows import Rows
 
 
 class Spark(Protocol):
-    """What sources need of a Spark session. `incdb.spark` provides it."""
+    """The operations that sources need from a Spark session. `incdb.spark` implements them."""
 
     def is_frame(self, source: object) -> bool: ...
 
@@ -29,45 +29,45 @@ class Spark(Protocol):
         """The DataFrame of a table."""
 
     def fetch(self, location: Location, frame: object) -> object:
-        """A DataFrame's rows on the driver, as an Arrow table."""
+        """Collect a DataFrame's rows on the driver, as an Arrow table."""
 
     def spread_frame(self, request: "Request", frame: object) -> Rows:
-        """A DataFrame, opened for tasks to read."""
+        """Open a DataFrame so that Spark's tasks read it."""
 
     def spread_files(self, request: "Request", rows: ScanRows) -> Rows:
-        """Parquet files that are open on the driver, opened for tasks to read."""
+        """Hand Parquet files that the driver has listed to Spark's tasks to read."""
 
 
 @dataclass
-class Given:
-    """What a user gave as a source, and the places where it may be found."""
+class SourceArgument:
+    """The user's `source` argument, with the places in which to look for it."""
 
     source: object
     catalog: Callable[[], Engine]
-    """Gives the connection that sees the warehouse's tables."""
+    """Returns the connection that sees the warehouse's tables."""
     home: str | None
-    """The warehouse's own database, if that may not be the one that was opened first."""
+    """The name of the warehouse's database, if the user passed in an open connection."""
     frames: dict[str, object]
     access: Access
     spark: Spark | None
 
     @cached_property
     def files(self) -> listing.Listing | None:
-        """The files that it stands for. None if it is not a path."""
+        """The files that the source names, or None if it is not a path."""
         address = listing.address_of(self.source)
         return None if address is None else listing.Listing(address, self.access)
 
 
 @dataclass(frozen=True)
 class Request:
-    """One reading of a location."""
+    """Everything that a kind needs to open a location once."""
 
     location: Location
     needs: Needs
     engine: Engine
     """The connection that mines."""
     reader: Engine
-    """The connection to read on, which may be another."""
+    """The connection that reads the source. It may differ from `engine`."""
     cleanup: ExitStack
     """Closes when the reading ends."""
     home: str | None
@@ -75,40 +75,40 @@ class Request:
     access: Access
     spark: Spark | None
     spreads: bool
-    """Whether Spark's tasks are to read the rows, if they can."""
+    """Whether Spark's tasks should read the rows, where the kind supports that."""
     memo: str
-    """The `Rows.memo` of an earlier reading, or nothing."""
+    """The `Rows.memo` from the last time that the location was read, or empty text."""
     identities: dict[str, str]
     """The UUID that the table at each address must have. A kind adds those that are missing."""
 
     def spread(self, rows: ScanRows) -> Rows:
-        """The same rows, for Spark's tasks to read if they are to."""
+        """Hand the rows to Spark's tasks if `spreads` is set, or else return them unchanged."""
         return self.spark.spread_files(self, rows) if self.spark and self.spreads else rows
 
 
 @dataclass(frozen=True)
 class Kind(ABC):
-    """A location, with all that depends on its kind."""
+    """A location, with the operations that depend on its kind."""
 
     location: Location
 
     name: ClassVar[str]
     """Stored as `Location.kind`."""
     is_in_warehouse: ClassVar[bool] = False
-    """Whether it is read by the names of the warehouse's tables."""
+    """Whether the address refers to the warehouse's tables by name."""
     is_text: ClassVar[bool] = False
-    """Whether it takes the options of CSV."""
+    """Whether it accepts CSV options, such as `encoding`."""
 
     @classmethod
-    def locate(cls, given: Given) -> Location | None:
-        """The location of what was given, or None if that is not of this kind."""
+    def locate(cls, given: SourceArgument) -> Location | None:
+        """The location of the user's source, or None if the source is not of this kind."""
         return None
 
     @abstractmethod
     def open(self, request: Request) -> Rows: ...
 
     def needs_catalog(self, *, holds_state: bool) -> bool:
-        """Whether only the warehouse's own connection can read it, and not the one that mines."""
+        """Whether it must be read on the warehouse's connection, not on the one that mines."""
         return self.is_in_warehouse
 
     def is_at_hand(self, frames: dict[str, object]) -> bool:
@@ -120,15 +120,15 @@ class Kind(ABC):
         return ()
 
     def as_source(self) -> str | None:
-        """The text that a user would give for it, if there is one."""
+        """The text that names this location as a `source` argument, if there is any."""
         return self.location.address
 
-    def is_called(self, text: str) -> bool:
-        """Whether a user means this very location by `text`."""
+    def is_named_by(self, text: str) -> bool:
+        """Whether `text`, such as the first argument of `relocate`, names this location."""
         return text == self.location.address
 
     def moved(self, move: Move) -> Location:
-        """The location with the paths in it moved."""
+        """The location after `move` is applied to each path in it."""
         return self.location
 
     def replaced_by(self, other: Location) -> Location:

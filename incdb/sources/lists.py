@@ -12,8 +12,8 @@ from incdb.sources.detect import slots
 from incdb.sources.lines.layout import ITEMS
 
 
-def is_one(source: object) -> TypeGuard[Sequence[Any]]:
-    """A NumPy array or a pandas Series of baskets counts too."""
+def is_sequence(source: object) -> TypeGuard[Sequence[Any]]:
+    """Whether a value is a list, a tuple, a NumPy array or a pandas Series."""
     kind = type(source).__module__.partition(".")[0], type(source).__name__
     return isinstance(source, list | tuple) or kind in (("numpy", "ndarray"), ("pandas", "Series"))
 
@@ -25,9 +25,9 @@ def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, la
             "A list holds baskets, and has no columns for tid, item, time or a layout. For rows "
             "with columns, give a data frame."
         )
-    rows = [list(row) for row in islice(baskets, slots.ROWS) if is_one(row) and len(row) > 1]
+    rows = [list(row) for row in islice(baskets, slots.ROWS) if is_sequence(row) and len(row) > 1]
     texts = [list(map(str, row)) for row in rows]
-    if nested := [row for row in rows if any(map(is_one, row))]:
+    if nested := [row for row in rows if any(map(is_sequence, row))]:
         raise SourceError(
             f"Items must be single values, unlike those of {nested[0]!r:.80}. Give each basket as "
             "a list of its items alone."
@@ -42,9 +42,9 @@ def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, la
             "The list holds flags, not items. Give a data frame with a column for each item, and "
             "layout='onehot'. If these are the items, give tid=False."
         )
-    are_tagged = all(isinstance(row[0], int) and isinstance(row[1], str) for row in rows)
-    are_tagged |= len({row[0] for row in texts}) > 2 and slots.begin_with_ids(texts)
-    if tid is None and len(rows) > 1 and are_tagged:
+    have_ids = all(isinstance(row[0], int) and isinstance(row[1], str) for row in rows)
+    have_ids |= len({row[0] for row in texts}) > 2 and slots.begin_with_ids(texts)
+    if tid is None and len(rows) > 1 and have_ids:
         raise SourceError(
             f"Each row of the list seems to begin with an id, as {rows[0]!r:.80} does. If so, give "
             "a data frame and its tid. To take every value as an item, give tid=False."

@@ -1,4 +1,4 @@
-"""Where rows are, as a view stores it."""
+"""The location of a source, in the form that a view stores."""
 
 import glob
 import os
@@ -12,22 +12,22 @@ from incdb.sources.text.csv_options import CsvOptions
 @dataclass(frozen=True)
 class Location:
     kind: str
-    """The `name` of a class in `incdb.sources.kinds`, which alone knows what `address` means."""
+    """The `name` of a class in `incdb.sources.kinds`, which defines what `address` means."""
     address: str
     label: str
-    """What messages call it."""
+    """The source's name in messages."""
     csv: CsvOptions = field(default_factory=CsvOptions)
 
 
 @dataclass(frozen=True)
 class Move:
-    """Data that has moved. `old` and `new` are paths, table names or SELECTs, as typed."""
+    """The arguments of `relocate`: two paths, table names or SELECTs, as the user typed them."""
 
     old: str
     new: str
 
     def path(self, path: str) -> str:
-        """A path or a glob, moved if it is at or under `old`."""
+        """The new path of a file or glob that is at or under `old`. Other paths are unchanged."""
         old, new = (os.path.expanduser(text) for text in (self.old, self.new))  # noqa: PTH111
         new = checked(new, "relocate") if is_remote(new) else os.path.realpath(new)
         folders = [old] if is_remote(old) else [os.path.abspath(old), os.path.realpath(old)]  # noqa: PTH100

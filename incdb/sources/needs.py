@@ -1,4 +1,4 @@
-"""What a reader is after, which decides how a text file or a spreadsheet is read."""
+"""Which columns a query uses, and in which roles. This decides how a source is read and typed."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from incdb.sources.detect.ambiguity import Doubts
 
 
 def folded(column: str) -> str:
-    """Columns are found whatever their case and the spaces around them."""
+    """A column's name for comparisons, which ignore case and surrounding spaces."""
     return column.strip().casefold()
 
 
@@ -20,7 +20,7 @@ class Slots:
     are_known: bool = False
     """Whether the user has said which columns are items."""
     separator: str | None = None
-    """What joins items within a cell, and so is not between the cells."""
+    """The separator of items within a cell, which therefore cannot be the file's delimiter."""
     is_spmf: bool = False
 
 
@@ -31,21 +31,21 @@ class Needs:
     time: str | None = None
     row_filter: str | None = None
     line: tuple[str, ...] = ()
-    """The tid, item and other columns that a line of a basket fills and a footer does not."""
+    """The columns, such as tid and item, that are filled in a data row but not in a footer."""
     is_item_info: bool = False
     are_baskets: bool = False
-    """If so, Spark reads the rows where it can. Item info always comes to the driver."""
+    """Whether the rows are baskets, which Spark may read. Item info is read on the driver."""
     in_columns: bool = False
     """Whether a row's items are in columns of their own, which `ids` need not name."""
     time_of_day: str | None = None
     also: tuple[str, ...] = ()
-    """Other columns that must be there."""
+    """Other required columns."""
     header: bool | None = None
-    """Whether a row names the columns, if the user has said."""
+    """Whether the file has a header row, or None to detect it."""
     are_literal: bool = False
-    """Whether the user has said that cells are to be taken as they stand."""
+    """Whether cells must not be parsed as lists, because the user gave `separator=False`."""
     only_sheet: str | None = None
-    """The sheet to keep to, if a workbook has come to have several."""
+    """The sheet that was read at first, in case the workbook has gained others since."""
     value: str | None = None
     """A column of numbers."""
     slots: Slots | None = None

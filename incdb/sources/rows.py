@@ -1,4 +1,4 @@
-"""A location while it is open for reading."""
+"""The rows of a source that is open for reading."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from functools import cached_property
 
 from incdb.engine import transit
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, literal, rows_of
+from incdb.engine.sql import Sql, Statement, sql
 from incdb.errors import MissingError
 from incdb.sources.files.filesystem import Stamps
 from incdb.sources.location import Location
@@ -14,12 +14,12 @@ from incdb.sources.needs import folded
 from incdb.wording import alternatives
 
 FILE = "incdb_file"
-"""The column that tells which file a row came from."""
+"""The column that holds the path of the file that a row came from."""
 
 
 class Rows(ABC):
     files: Stamps | None = None
-    """None unless the rows lie in files, and `relation` has the column `FILE`."""
+    """The stamp of each file, if the source is files. `relation` then has the column `FILE`."""
     is_spread = False
     """Whether only Spark's tasks read the rows."""
     is_cheap = True
@@ -38,7 +38,7 @@ class Rows(ABC):
     @property
     @abstractmethod
     def relation(self) -> Sql:
-        """All of the rows. Asking for it may read or fetch every file."""
+        """All of the rows. Accessing this property may read or download every file."""
 
     @property
     def position(self) -> Sql | None:
@@ -47,7 +47,7 @@ class Rows(ABC):
 
     @property
     def memo(self) -> str:
-        """What this reading has learned, which saves work for a later one that is given it."""
+        """Cached facts about the files, such as their schemas, to pass to the next reading."""
         return ""
 
     @property
@@ -66,7 +66,7 @@ class Rows(ABC):
         return [c for c in self.columns if not c.startswith(("incdb_", "__index_level_"))]
 
     def column(self, wanted: str, argument: str) -> str:
-        """The real spelling of the column that the user named in `argument`."""
+        """The source's own spelling of the column that the user named in `argument`."""
         if wanted in self.columns:
             return wanted
         for column in self.columns:
@@ -80,11 +80,11 @@ class Rows(ABC):
         )
 
     def require_in_each_file(self, columns: Collection[str]) -> None:  # noqa: B027
-        """Fail if a file lacks one of the columns or of the row filter's. They would be NULL."""
+        """Fail if a file lacks one of these columns, or one that the row filter reads."""
 
     def of_files(self, paths: list[str]) -> Sql:
-        listed = f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
-        return rows_of(self.relation, listed)
+        """The rows of some of the `files`. Only sources that have files implement this."""
+        raise NotImplementedError
 
     @property
     def is_sampled_cheaply(self) -> bool:
@@ -92,8 +92,8 @@ class Rows(ABC):
         return self.is_cheap or self.files is not None
 
     def sample(self, size: int) -> Sql:
-        """Some first rows, which `reader` can read even if the others are spread."""
-        return Statement(f"{rows_of(self.relation)} LIMIT {size}")
+        """The first `size` rows, which `reader` can read even if Spark reads the rest."""
+        return sql("sources/sample", rows=self.relation, size=size)
 
     @property
     def first_files(self) -> list[str]:
@@ -121,7 +121,7 @@ class Rows(ABC):
 
 
 class SqlRows(Rows):
-    """Rows that the reader has by a name or a SELECT."""
+    """Rows that the reader can select from a table, a view or a subquery."""
 
     def __init__(self, location: Location, reader: Engine, engine: Engine, relation: Sql):
         super().__init__(location, reader, engine)

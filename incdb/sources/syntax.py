@@ -1,4 +1,4 @@
-"""A user's SQL, as DuckDB parses it."""
+"""Parsing the user's SQL with DuckDB, and finding and rewriting the file paths in it."""
 
 import glob
 import json
@@ -20,23 +20,23 @@ _READS_FILES = re.compile(r"read_\w+|parquet_\w+|\w+_scan|glob|sniff_csv|st_read
 
 
 def require_unicode(text: str, what: str) -> None:
-    """Bytes of another encoding, as a shell may pass them, arrive as lone surrogates."""
+    """Refuse lone surrogates, which is how Python decodes arguments in another encoding."""
     if found := re.search("[\ud800-\udfff]", text):
         raise UsageError(f"{what} is not valid Unicode, at character {found.start() + 1}.")
 
 
 def nodes(select: str, engine: Engine) -> Iterator[Node]:
-    return _within(json.loads(engine.value(_PARSE, {"select": select})))
+    return _walk(json.loads(engine.value(_PARSE, {"select": select})))
 
 
 def paths_in(text: str) -> Iterator[str]:
-    """All quoted texts in some SQL that look like a path or a glob."""
+    """The string literals in some SQL that look like a path or a glob."""
     texts = (quoted.replace("''", "'") for quoted in _TEXT.findall(text))
     return (text for text in texts if re.search(r"[\w*]\.\w|[\w*]/|/[\w*]", text))
 
 
 def with_paths(text: str, moved: Callable[[str], str]) -> str:
-    """Some SQL, with each path in it `moved`."""
+    """Apply `moved` to each string literal in some SQL."""
 
     def requoted(match: re.Match[str]) -> str:
         path = match[1].replace("''", "'")
@@ -45,20 +45,20 @@ def with_paths(text: str, moved: Callable[[str], str]) -> str:
     return _TEXT.sub(requoted, text)
 
 
-def anchored(select: str, engine: Engine) -> str:
+def with_absolute_paths(select: str, engine: Engine) -> str:
     """The same SELECT, with the files that it names given by their absolute paths."""
     text = select.encode()
-    named = {place: path for node in nodes(select, engine) for place, path in _paths(node)}
-    for place, path in sorted(named.items(), reverse=True):
-        written = re.compile(_QUOTED, re.DOTALL).match(text, min(place, len(text)))
+    named = {offset: path for node in nodes(select, engine) for offset, path in _paths(node)}
+    for offset, path in sorted(named.items(), reverse=True):
+        written = re.compile(_QUOTED, re.DOTALL).match(text, min(offset, len(text)))
         if written and not Path(path).is_absolute() and glob.glob(path, recursive=True):  # noqa: PTH207
             absolute = literal(str(Path(glob.escape(str(Path.cwd()))) / path))
-            text = text[:place] + absolute.encode() + text[written.end() :]
+            text = text[:offset] + absolute.encode() + text[written.end() :]
     return text.decode()
 
 
 def _paths(node: Node) -> Iterator[tuple[int, str]]:
-    """What may be a path, and the byte at which it is written."""
+    """The byte offset and the text of each name or argument of a node that may be a path."""
     if node.get("type") == "BASE_TABLE":
         path = ".".join(
             filter(None, (node[f"{part}_name"] for part in ("catalog", "schema", "table")))
@@ -73,7 +73,7 @@ def _paths(node: Node) -> Iterator[tuple[int, str]]:
 
 
 def _constants(node: Node) -> Iterator[tuple[int, str]]:
-    match node:  # as DuckDB 2 spells text, and as 1.5 does
+    match node:  # a string literal in DuckDB 2, and in DuckDB 1.5
         case {"literal": {"kind": "STRING", "text": text}} | {"value": {"value": str(text)}}:
             yield node["query_location"], text
         case {"function_name": "list_value"}:
@@ -85,10 +85,10 @@ def _arguments(call: Node) -> list[Node]:
     return call.get("children") or [each["expression"] for each in call.get("arguments", ())]
 
 
-def _within(tree: Any) -> Iterator[Node]:
+def _walk(tree: Any) -> Iterator[Node]:
     if isinstance(tree, dict):
         yield tree
         tree = list(tree.values())
     if isinstance(tree, list):
         for branch in tree:
-            yield from _within(branch)
+            yield from _walk(branch)

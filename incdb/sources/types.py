@@ -1,4 +1,4 @@
-"""The column types of a source, and which changes to them lose nothing."""
+"""The column types of a source, and which conversions between types are lossless."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Types:
     segment: str | tuple[str, ...] | None = None
     """One for each column, if `by` has several."""
     details: tuple[tuple[str, str], ...] = ()
-    """Each of the lines' further columns, such as `customer`, and its type."""
+    """The name and type of each optional column of the lines, such as `customer`."""
 
 
 def each(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
@@ -33,7 +33,7 @@ def one_or_more(names: tuple[str, ...]) -> str | tuple[str, ...] | None:
 
 
 def parts(value: str, count: int) -> list[str]:
-    """SQL for each column of a value that stands for `count` of them, as `by_value` does."""
+    """SQL for each of the `count` columns that are packed into a value such as `by_value`."""
     return [value] if count == 1 else [f"({value}).part{number}" for number in range(count)]
 
 
@@ -61,7 +61,7 @@ def is_number(kind: str) -> bool:
 
 
 def wider(stored: str, now: str, column: str) -> str:
-    """The one of two types that holds every value of the other."""
+    """Of a column's stored type and its type now, the one that holds every value of the other."""
     if holds(stored, now):
         return stored
     if holds(now, stored):
@@ -85,7 +85,7 @@ def holds(wide: str, narrow: str) -> bool:
 
 
 def _exact_range(kind: str) -> tuple[int, int, int] | None:
-    """The lowest value, the first whole number too high, and the digits after the point."""
+    """The lower bound, exclusive upper bound and scale of an integer or decimal type."""
     if bits := _INTEGER_BITS.get(kind):
         return -(2 ** (bits - 1)), 2 ** (bits - 1), 0
     if bits := _INTEGER_BITS.get(kind.removeprefix("U")):

@@ -1,4 +1,4 @@
-"""The user's data, which incdb only ever reads and holds no longer than it must."""
+"""Locating and opening the user's data. incdb only reads it, and releases it promptly."""
 
 import logging
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from incdb.errors import Error, SourceError, UsageError
 from incdb.sources import kinds, syntax
 from incdb.sources.fields import with_fields
 from incdb.sources.files.access import Access
-from incdb.sources.kind import Given, Request, Spark
+from incdb.sources.kind import Request, SourceArgument, Spark
 from incdb.sources.kinds import table
 from incdb.sources.location import Location
 from incdb.sources.needs import Needs
@@ -24,24 +24,26 @@ from incdb.sources.rows import Rows
 
 log = logging.getLogger("incdb")
 
-_MINED_HERE = "Spark mines Parquet files and its own tables and DataFrames. The driver mines {}."
+_MINED_ON_DRIVER = (
+    "Spark mines Parquet files and its own tables and DataFrames. The driver mines {}."
+)
 
 
 @dataclass
 class Warehouse:
-    """With neither `path` nor `caller`, the tables are in the database that does the mining."""
+    """The user's sources. Without `path` or `caller`, tables are in the database that mines."""
 
     path: Path | None = None
-    """A DuckDB file apart from the state, open only while read unless the caller holds it."""
+    """A DuckDB file other than the state's. Without `caller`, it is open only while it is read."""
     caller: Engine | None = None
-    """The caller's own connection, which alone sees its temporary tables."""
+    """The connection that the user passed in. No other one sees its temporary tables."""
     holds_state: bool = True
     lock_timeout: float = 0
     resources: Resources = field(default_factory=Resources)
     frames: dict[str, object] = field(default_factory=dict)
     spark: Spark | None = None
     spreads: bool = True
-    """Whether Spark reads the baskets that it can. A view that was made without it stays so."""
+    """Whether Spark may read the baskets. False for a view that was made without Spark."""
     home: str | None = None
     """The database that the caller was using when it connected."""
     access: Access = field(default_factory=Access)
@@ -52,8 +54,8 @@ class Warehouse:
     """That view's table UUIDs: see `Request.identities`."""
     _located: set[Location] = field(default_factory=set, init=False)
     _reader: Engine | None = field(default=None, init=False)
-    _told: set[str] = field(default_factory=set, init=False)
-    _heard: list[str] = field(default_factory=list, init=False)
+    _logged_notes: set[str] = field(default_factory=set, init=False)
+    _collected_notes: list[str] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
         if not self.caller:
@@ -62,17 +64,17 @@ class Warehouse:
             self.home = self.caller.value("SELECT current_database()")
 
     def locate(self, source: object, engine: Engine) -> Location:
-        """Tell what a user's name, SELECT, path or object stands for."""
+        """Find the location of a table name, a SELECT, a path or an object."""
         with ExitStack() as stack:
             catalog = cache(lambda: stack.enter_context(self.reader(engine)))
-            given = Given(source, catalog, self.home, self.frames, self.access, self.spark)
+            given = SourceArgument(source, catalog, self.home, self.frames, self.access, self.spark)
             for kind in kinds.KINDS:
                 if location := kind.locate(given):
                     self._located.add(location)
                     return location
             raise _not_found(given)
 
-    def present_lookup(self, engine: Engine) -> Lookup:
+    def current_lookup(self, engine: Engine) -> Lookup:
         """The attached files and search path now. `init` has run on the engine as on a reader."""
         if self.path and not self.caller and not self.init.text:
             return Lookup()
@@ -80,7 +82,7 @@ class Warehouse:
         return Lookup.of(reader, self.home or reader.own_database())
 
     def is_at_hand(self, location: Location) -> bool:
-        """A data frame is gone with the connection that it was given to."""
+        """Whether a location can be read. A data frame lasts only as long as its connection."""
         return kinds.of(location).is_at_hand(self.frames)
 
     def paths(self, engine: Engine) -> Iterator[str]:
@@ -96,7 +98,7 @@ class Warehouse:
 
     @contextmanager
     def reader(self, engine: Engine) -> Iterator[Engine]:
-        """The connection that sees the warehouse's tables, all as of one moment."""
+        """The connection that sees the warehouse's tables, in one consistent snapshot."""
         if self._reader or not (self.caller or self.path):
             yield self._reader or engine.as_user(in_order=True)
             return
@@ -127,15 +129,15 @@ class Warehouse:
         joins: bool = False,
         memo: str = "",
     ) -> Iterator[Rows]:
-        """Open a location; with `joins`, beside the warehouse's tables."""
+        """Open a location. With `joins`, its rows can be joined to the warehouse's tables."""
         kind = kinds.of(location)
         spreads = bool(self.spark and self.spreads and needs.are_baskets)
         with translated(SourceError, f"Cannot read {location.label}"), ExitStack() as stack:
-            apart = joins or kind.needs_catalog(holds_state=self.holds_state)
-            here = engine.as_user() if needs.user_sql else engine
-            reader = stack.enter_context(self.reader(engine)) if apart else here
+            needs_reader = joins or kind.needs_catalog(holds_state=self.holds_state)
+            mining = engine.as_user() if needs.user_sql else engine
+            reader = stack.enter_context(self.reader(engine)) if needs_reader else mining
             reader.change_settings(FRESH_FILES)
-            if apart or kind.is_in_warehouse:
+            if needs_reader or kind.is_in_warehouse:
                 texts = [location.address, needs.user_sql]
                 self.lookup.apply(reader, self.home, texts, self.lock_timeout)
             request = Request(
@@ -154,30 +156,30 @@ class Warehouse:
             )
             rows = with_fields(kind.open(request), needs.named)
             if spreads and not rows.is_spread:
-                rows.notes.append(_MINED_HERE.format(location.label))
+                rows.notes.append(_MINED_ON_DRIVER.format(location.label))
             yield rows
-        self._tell(rows.notes)
+        self._log_notes(rows.notes)
 
     @contextmanager
-    def noting(self) -> Iterator[list[str]]:
-        """Give a list that gathers the notes on each source that is read meanwhile."""
-        self._heard = []
+    def collect_notes(self) -> Iterator[list[str]]:
+        """Yield a list that collects the notes on each source that is read in the block."""
+        self._collected_notes = []
         try:
-            yield self._heard
+            yield self._collected_notes
         finally:
-            self._heard = []
+            self._collected_notes = []
 
-    def _tell(self, notes: list[str]) -> None:
-        """A source is opened many times over, so each note is logged only once."""
+    def _log_notes(self, notes: list[str]) -> None:
+        """Collect and log notes, each only once, because a source is opened many times."""
         for note in notes:
-            if note not in self._heard:
-                self._heard.append(note)
-            if note not in self._told:
-                self._told.add(note)
+            if note not in self._collected_notes:
+                self._collected_notes.append(note)
+            if note not in self._logged_notes:
+                self._logged_notes.add(note)
                 log.warning("%s", note)
 
 
-def _not_found(given: Given) -> Error:
+def _not_found(given: SourceArgument) -> Error:
     if given.files:
         return given.files.nothing_to_read()
     if isinstance(given.source, str):

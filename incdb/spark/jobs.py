@@ -117,7 +117,7 @@ class Jobs:
         except duckdb.Error as error:
             if isinstance(error, duckdb.IOException):
                 self.catalog.require_still(job.tables)
-            raise type(error)(self.catalog.storage.access.hidden(str(error))) from None
+            raise type(error)(self.catalog.storage.access.redact(str(error))) from None
 
     def _sent_along(self, job: Job) -> dict[Sql, list[chunks.ArrowChunk]]:
         own = self.engine.run(sql("spark/task:tables"), {"database": self.catalog.state.database})

@@ -114,7 +114,7 @@ class InObjects:
         return self.access.filesystem(self.address.partition("://")[0])
 
     def _told(self, doing: str) -> AbstractContextManager[None]:
-        return self.access.told(f"{doing} {self.address}", StateError)
+        return self.access.translate_errors(f"{doing} {self.address}", StateError)
 
     def attach(self, engine: Engine) -> None:
         Objects(self.address, self.access).attach(engine)

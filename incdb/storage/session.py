@@ -116,7 +116,7 @@ class Session:
 
     def with_settings(self, source: Source) -> Source:
         """The source as a new view stores it: with the settings that it is read with now."""
-        lookup = self.warehouse.present_lookup(self.engine)
+        lookup = self.warehouse.current_lookup(self.engine)
         return replace(source, settings=self._settings, lookup=lookup)
 
     def use_settings(self, source: Source) -> None:

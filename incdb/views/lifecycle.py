@@ -96,7 +96,7 @@ class Batch:
         stored = StoredView.open(session, state, view)
         definition, had_baskets = view.definition, view.baskets
         view.definition, view.last_run = altered or definition, view.last_run + 1
-        frames.hand_to(view, stored.store.record)
+        frames.apply_to(view, stored.store.record)
         step = Refresh(stored, instant(session.now()), requested)
         if altered is None or altered.window != definition.window or not view.snapshot.version:
             step.read_source()

@@ -27,14 +27,14 @@ class Frames:
 
     @staticmethod
     def of(source: Source, definition: Definition) -> "Frames":
-        """Those of a source and its item info that are frames."""
+        """The source and the item info, where each is a data frame."""
         info = definition.item_info
         return Frames(
             source.location if source.location.kind == Frame.name else None,
             info if info and info.location.kind == Frame.name else None,
         )
 
-    def hand_to(self, view: ViewRecord, store: StoreRecord) -> None:
+    def apply_to(self, view: ViewRecord, store: StoreRecord) -> None:
         if self.source:
             location = kinds.of(store.source.location).replaced_by(self.source)
             store.source = replace(store.source, location=location)
@@ -57,27 +57,32 @@ def paths_in(location: Location) -> Iterable[str]:
 
 
 def warehouse_of(session: Session, state: State, view: ViewRecord, store: StoreRecord) -> Warehouse:
-    """The warehouse to read, whose own SQL views may name files by relative paths."""
+    """The warehouse that a view reads. This also applies the view's settings to the session."""
     if store.source.lookup == Lookup():  # releases before 0.3.0 did not always record it
-        attached = session.warehouse.present_lookup(state.engine).attached
+        attached = session.warehouse.current_lookup(state.engine).attached
         store.source = replace(store.source, lookup=Lookup(attached))
     session.use_settings(store.source)
     session.warehouse.identities = view.identities
-    warehouse, places = chosen_warehouse(session, state, store), locations(view, store)
-    if store.source.is_stable and not any(kinds.of(place).is_in_warehouse for place in places):
+    warehouse, sources = chosen_warehouse(session, state, store), locations(view, store)
+    if store.source.is_stable and not any(
+        kinds.of(location).is_in_warehouse for location in sources
+    ):
         return warehouse
     if warehouse.path and not warehouse.path.is_file():
         raise SourceError(
             f"There is no DuckDB file at {warehouse.path}. If the warehouse has moved, point the "
             "views at it with relocate(old, new)."
         )
-    if not _is_here(view.directory):
+    if not _is_working_directory(view.directory):  # SQL views may use relative paths
         session.search_for_files(view.directory)
     return warehouse
 
 
 def chosen_warehouse(session: Session, state: State, store: StoreRecord) -> Warehouse:
-    """The one given to `connect`, unless none was, or it is known as that of other views."""
+    """Choose between the warehouse that was given to `connect` and the one that is stored.
+
+    The given one is used, unless there is none or it is the stored warehouse of other views.
+    """
     given = session.warehouse
     if store.warehouse is None or store.warehouse == str(given.path):
         return given
@@ -93,11 +98,11 @@ def chosen_warehouse(session: Session, state: State, store: StoreRecord) -> Ware
 def is_elsewhere(session: Session, view: ViewRecord, store: StoreRecord) -> bool:
     """Whether a view reads the tables of another warehouse than the one given to `connect`."""
     given = session.warehouse.path
-    reads_tables = any(kinds.of(place).is_in_warehouse for place in locations(view, store))
+    reads_tables = any(kinds.of(location).is_in_warehouse for location in locations(view, store))
     return reads_tables and given is not None and store.warehouse not in (None, str(given))
 
 
-def _is_here(directory: str) -> bool:
+def _is_working_directory(directory: str) -> bool:
     try:
         return Path().samefile(directory)
     except OSError:

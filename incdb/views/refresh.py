@@ -46,7 +46,10 @@ class Refresh:
         self.engine.report("finding the change")
         self.record.as_of, version = self._now, stored.version
         memo = "" if trust == "nothing" else stored.memo
-        with warehouse.noting() as said, stored.source.open(warehouse, self.engine, memo) as lines:
+        with (
+            warehouse.collect_notes() as said,
+            stored.source.open(warehouse, self.engine, memo) as lines,
+        ):
             if self.engine.shards.holds(view.store.fragments) and not lines.rows.is_spread:
                 raise SourceError(
                     "The view was made on Spark, so its source must be Parquet files, or a Spark "

@@ -28,17 +28,17 @@ def relocate(session: Session, move: Move) -> list[str]:
 
 
 def _relocate(
-    session: Session, state: State, was: ViewRecord, store_was: StoreRecord, move: Move
+    session: Session, state: State, old_view: ViewRecord, old_store: StoreRecord, move: Move
 ) -> bool:
-    """Move whatever the view reads or writes, and tell whether there was any such thing."""
-    publish = was.definition.publish and move.path(was.definition.publish)
-    definition = replace(was.definition, publish=publish)
-    view = replace(was, definition=definition, directory=move.path(was.directory))
-    view.identities = dict(was.identities)
-    for location in origin.locations(was, store_was):
-        if kinds.of(location).is_called(move.old):
+    """Apply the move to all that a view reads or writes, and return whether anything changed."""
+    publish = old_view.definition.publish and move.path(old_view.definition.publish)
+    definition = replace(old_view.definition, publish=publish)
+    view = replace(old_view, definition=definition, directory=move.path(old_view.directory))
+    view.identities = dict(old_view.identities)
+    for location in origin.locations(old_view, old_store):
+        if kinds.of(location).is_named_by(move.old):
             view.identities.pop(location.address, None)
-    store = replace(store_was, warehouse=store_was.warehouse and move.path(store_was.warehouse))
+    store = replace(old_store, warehouse=old_store.warehouse and move.path(old_store.warehouse))
     warehouse, engine = origin.chosen_warehouse(session, state, store), state.engine
     source, info = store.source, definition.item_info
     level = source.level
@@ -52,17 +52,17 @@ def _relocate(
     if info:
         info = replace(info, location=_moved(move, info.location, warehouse, engine))
         view.definition = replace(definition, item_info=info)
-    if (view, store) == (was, store_was):
+    if (view, store) == (old_view, old_store):
         return False
-    _try_reading(origin.warehouse_of(session, state, view, store), engine, view, store)
-    if store != store_was:
+    _require_readable(origin.warehouse_of(session, state, view, store), engine, view, store)
+    if store != old_store:
         store.environment = ""  # no stamp or fingerprint can be trusted: compare every line
         store_records(state).save(store)
     catalog.view_records(state).save(view)
     return True
 
 
-def _try_reading(
+def _require_readable(
     warehouse: Warehouse, engine: Engine, view: ViewRecord, store: StoreRecord
 ) -> None:
     if warehouse.is_at_hand(store.source.location):
@@ -72,8 +72,8 @@ def _try_reading(
         info.read(warehouse, engine, store.types.item)
 
 
-def _moved(move: Move, place: Location, warehouse: Warehouse, engine: Engine) -> Location:
-    kind = kinds.of(place)
-    if kind.is_called(move.old):
-        return replace(warehouse.locate(move.new, engine), csv=place.csv)
+def _moved(move: Move, location: Location, warehouse: Warehouse, engine: Engine) -> Location:
+    kind = kinds.of(location)
+    if kind.is_named_by(move.old):
+        return replace(warehouse.locate(move.new, engine), csv=location.csv)
     return kind.moved(move)

@@ -210,6 +210,17 @@ def test_a_view_keeps_to_its_iceberg_table(role, con, tmp_path, monkeypatch):
             view.refresh()
 
 
+def test_two_tables_whose_catalogs_differ_only_in_a_uri_with_a_query(db, tmp_path):
+    found = {}
+    for item in "AB":
+        (tmp_path / item).mkdir()
+        (lake := Iceberg(tmp_path / item)).write(lines(item))
+        lake.catalog.properties = {"uri": f"{lake.properties['uri']}?timeout=5"}
+        found[item] = query(db, lake.table)
+    for item, result in found.items():
+        assert itemsets_of(result) == itemsets_of(result.materialize(item)) == {(item,): 1}
+
+
 @pytest.fixture
 def in_bucket(bucket, tmp_path, monkeypatch):
     """An Iceberg table in S3, whose catalog is configured by nothing but its URI."""

@@ -88,7 +88,7 @@ class Access:
             is_own = self._variables is os.environ  # the tasks of one worker share theirs
             options.update(use_listings_cache=False, skip_instance_cache=is_own)
             with_options = " with storage_options" if self.options else ""
-            with self.told(f"use {protocol}://{with_options}"):
+            with self.translate_errors(f"use {protocol}://{with_options}"):
                 fs = import_module("fsspec").filesystem(protocol, **options)
                 if protocol in S3:
                     fs.connect()  # which checks the options
@@ -127,11 +127,11 @@ class Access:
         client["region_name"] = found.pop("region_name", None)
         return options | found | {"client_kwargs": client}
 
-    def hide(self, properties: Mapping[str, object]) -> None:
+    def add_secrets(self, properties: Mapping[str, object]) -> None:
         """Keep the secrets among these out of messages too."""
         self._secrets.update(_secrets_in(properties))
 
-    def hidden(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         """Remove the known secrets from a message, and whatever else has the form of one."""
         for secret in sorted(self._secrets.union(_secrets_in(self.s3())), key=len, reverse=True):
             words = r"\s+".join(map(re.escape, secret.split()))
@@ -139,14 +139,14 @@ class Access:
         return redact(text)
 
     @contextmanager
-    def told(self, doing: str, blame: type[Error] = SourceError) -> Iterator[None]:
+    def translate_errors(self, doing: str, blame: type[Error] = SourceError) -> Iterator[None]:
         """Raise a library's error as incdb's, without secrets. Its traceback could show them."""
         try:
             yield
         except Error:
             raise
         except Exception as error:
-            cause = self.hidden(" ".join(str(error).split())) or type(error).__name__
+            cause = self.redact(" ".join(str(error).split())) or type(error).__name__
             if "No space left" in cause:
                 blame = ResourceError
             elif blame is SourceError and isinstance(error, FileNotFoundError):

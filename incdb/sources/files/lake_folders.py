@@ -8,7 +8,7 @@ from incdb.sources.files.listing import Listing
 
 DELTA_LOG = "_delta_log"
 
-_MARKS = {
+_MARKERS = {
     DELTA_LOG: ("a Delta table", "Give {folder} itself as the source."),
     ".hoodie": ("a Hudi table", "Give it as a Spark table or DataFrame."),
     "metadata/*.metadata.json*": (
@@ -16,19 +16,19 @@ _MARKS = {
         "Give the PyIceberg table, or 'iceberg://CATALOG/NAMESPACE.TABLE'.",
     ),
 }
-"""By what a table's folder holds: what the table is, and how to name it."""
+"""For each entry that marks a table's folder: the kind of table, and how to give it as a source."""
 _DUCKLAKE_FILE = re.compile(r"[/\\]ducklake-[0-9a-f]{8}-[-0-9a-z]+\.parquet$")
 
 
 def refuse_table_files(listing: Listing, paths: Collection[str]) -> None:
     """Fail if any of a listing's `paths` belongs to a table above or below its root."""
     fs = listing.fs
-    for mark, (table, advice) in _MARKS.items():
+    for marker, (table, advice) in _MARKERS.items():
         for folder in fs.above(listing.root):
-            if fs.has(folder, mark):
+            if fs.has(folder, marker):
                 raise _refusal(folder, table, advice.format(folder=folder))
         for folder, entries in listing.folders.items():
-            if mark.partition("/")[0] in (entries or ()) and fs.has(folder, mark):
+            if marker.partition("/")[0] in (entries or ()) and fs.has(folder, marker):
                 inside = folder.removesuffix(fs.separator) + fs.separator
                 if any(path.startswith(inside) for path in paths):
                     raise _refusal(folder, table, advice.format(folder=folder))

@@ -1,7 +1,7 @@
-"""Which files a path stands for. Files, folders and globs follow one rule.
+"""Listing the files that a path names, by one rule for files, folders and globs.
 
-A folder stands for all that is in it. Names that start with `.` or `_` are where writers keep
-their unfinished work, so they count only if the address spells out that first character.
+A folder means every file under it. Writers keep unfinished work under names that start with `.` or
+`_`, so those are listed only if the address spells out that first character.
 """
 
 import fnmatch
@@ -28,10 +28,10 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def address_of(source: object) -> str | None:
-    """What a user gave, as an absolute path or glob. None if it does not look like one."""
+    """The user's source as an absolute path or glob, or None if it does not look like one."""
     if not isinstance(source, str | os.PathLike):
         return None
-    if isinstance(source, str) and not (_PATH.search(source) or os.path.exists(source)):  # noqa: PTH110, a long text is no error
+    if isinstance(source, str) and not (_PATH.search(source) or os.path.exists(source)):  # noqa: PTH110, Path.exists raises on long text
         return None
     if isinstance(source, str) and source.startswith("file://"):
         source = url2pathname(urlsplit(source).path)
@@ -65,11 +65,11 @@ class Listing:
         return path.rpartition(self.fs.separator)[2]
 
     def partition(self, path: str) -> PartitionValues:
-        """Only the folders below the root are columns."""
+        """A file's partition values, from the folders below the root."""
         return self._partition(path.rpartition(self.fs.separator)[0])
 
     def own_partition(self) -> PartitionValues:
-        """That of a root which is itself one partition of a table, as `sales/year=2024` is."""
+        """The partition values of a root that is itself a partition, such as `sales/year=2024`."""
         parts = self.root.split(self.fs.separator)
         folders = parts[:-1] if self.paths == [self.root] else parts
         return _partition(reversed(list(takewhile(lambda part: "=" in part, folders[::-1]))))

@@ -45,7 +45,7 @@ class Objects(FileSystem):
         return root, parts
 
     def _is_object(self, path: str) -> bool:
-        with self._access.told(f"read {path}"):
+        with self._access.translate_errors(f"read {path}"):
             return bool(self._single_object(path))
 
     def is_file(self, path: str) -> bool:
@@ -62,7 +62,7 @@ class Objects(FileSystem):
     def _list(self, root: str) -> None:
         """List every object under `root`. If any page of the listing fails, all of it does."""
         strict = {} if self._protocol in S3 else {"on_error": "raise"}  # s3fs always raises
-        with self._access.told(f"list {root}"):
+        with self._access.translate_errors(f"list {root}"):
             try:
                 found = self._fs.find(root, detail=True, **strict)
             except PermissionError:
@@ -95,7 +95,10 @@ class Objects(FileSystem):
         inner = f"{folder}/{first}"
         if self._is_listed(inner):
             return bool(fnmatch.filter(self.entries(inner) or (), rest or "*"))
-        with self._access.told(f"list {folder}"), suppress(PermissionError, FileNotFoundError):
+        with (
+            self._access.translate_errors(f"list {folder}"),
+            suppress(PermissionError, FileNotFoundError),
+        ):
             return self._fs.isdir(inner) and (
                 not rest or bool(fnmatch.filter(self._fs.ls(inner, detail=False), f"*/{rest}"))
             )
@@ -107,12 +110,15 @@ class Objects(FileSystem):
     def start(self, path: str, size: int) -> bytes:
         if not size_of(self._stamps[path]):
             return b""
-        with self._access.told(f"read {path}"):
+        with self._access.translate_errors(f"read {path}"):
             return bytes(self._fs.cat_file(path, start=0, end=size))
 
     @contextmanager
     def open(self, path: str) -> Iterator[IO[bytes]]:
-        with self._access.told(f"read {path}"), self._fs.open(path, cache_type="none") as file:
+        with (
+            self._access.translate_errors(f"read {path}"),
+            self._fs.open(path, cache_type="none") as file,
+        ):
             yield file
 
     def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
@@ -145,7 +151,7 @@ class Objects(FileSystem):
 
         def fetch_one(number: int, path: str) -> tuple[str, str]:
             suffix = "".join(Path(path).suffixes[-2:])
-            with self._access.told(f"read {path}"):
+            with self._access.translate_errors(f"read {path}"):
                 fetch(path, copy := folder / f"{number}{suffix}")
             return path, str(copy)
 
@@ -170,14 +176,14 @@ class Objects(FileSystem):
     @contextmanager
     def uploaded(self, file: Path, address: str) -> Iterator[None]:
         """Upload a file now, but make it visible only if the block succeeds."""
-        told = partial(self._access.told, f"write {address}", StateError)
-        with told():
+        translate_errors = partial(self._access.translate_errors, f"write {address}", StateError)
+        with translate_errors():
             upload = self._fs.open(address, "wb", autocommit=False)
         try:
-            with told(), upload, file.open("rb") as content:
+            with translate_errors(), upload, file.open("rb") as content:
                 shutil.copyfileobj(content, upload)
             yield
-            with told():
+            with translate_errors():
                 upload.commit()
         except BaseException:
             with suppress(Exception):
@@ -196,7 +202,7 @@ def s3_session(access: Access) -> dict[str, str]:
     fs, found = access.filesystem("s3"), {}
     from fsspec.asyn import sync
 
-    with access.told("find the credentials for S3"):
+    with access.translate_errors("find the credentials for S3"):
         client = fs.s3.meta
         if not client.endpoint_url.endswith(".amazonaws.com"):
             found["endpoint_url"] = client.endpoint_url
@@ -207,7 +213,7 @@ def s3_session(access: Access) -> dict[str, str]:
         elif not fs.anon and (credentials := sync(fs.loop, fs.session.get_credentials)):
             now = sync(fs.loop, credentials.get_frozen_credentials)
             found |= {"key": now.access_key, "secret": now.secret_key, "token": now.token}
-    access.hide(found)
+    access.add_secrets(found)
     return found
 
 

@@ -16,7 +16,7 @@ from math import isqrt
 from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, union
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql, union
 from incdb.errors import SourceError
 from incdb.sources.files.filesystem import Stamps, size_of
 from incdb.sources.files.listing import PartitionValues
@@ -182,7 +182,7 @@ class ScanRows(Rows):
         return paths
 
     def sample(self, size: int) -> Sql:
-        return Statement(f"{rows_of(self.of_files(self.first_files))} LIMIT {size}")
+        return sql("sources/sample", rows=self.of_files(self.first_files), size=size)
 
     def heads(self, paths: list[str], size: int) -> Sql:
         if not self.can_part or "file_row_number" in map(str.lower, self.columns):

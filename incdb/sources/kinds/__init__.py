@@ -1,4 +1,4 @@
-"""The kinds of source. A new one is a module here, and a line in `KINDS`."""
+"""The kinds of source. To add one, write a module here and list its class in `KINDS`."""
 
 from incdb.errors import StateError
 from incdb.sources.kind import Kind
@@ -8,7 +8,7 @@ from incdb.sources.location import Location
 KINDS: list[type[Kind]] = [
     frame.Frame,
     iceberg.Iceberg,
-    table.Table,
+    table.WarehouseTable,
     table.SqlView,
     select.Select,
     delta.Delta,
@@ -19,7 +19,7 @@ KINDS: list[type[Kind]] = [
     spark.SparkTable,
     state.StateTable,
 ]
-"""A source is of the first kind that locates it."""
+"""The kinds are tried in this order, and the first that locates a source reads it."""
 
 
 def of(location: Location) -> Kind:

@@ -22,7 +22,7 @@ from incdb.sources.files.lake_folders import DELTA_LOG
 from incdb.sources.files.listing import Listing
 from incdb.sources.files.object_storage import s3_session
 from incdb.sources.files.schemes import filesystem_of
-from incdb.sources.kind import Given, Request
+from incdb.sources.kind import Request, SourceArgument
 from incdb.sources.kinds.files import PathKind
 from incdb.sources.kinds.lake import LakeRows
 from incdb.sources.kinds.projection import FIELD_ID, Projection
@@ -50,7 +50,7 @@ class Delta(PathKind):
     name = "delta"
 
     @classmethod
-    def locate(cls, given: Given) -> Location | None:
+    def locate(cls, given: SourceArgument) -> Location | None:
         if type(given.source).__module__.partition(".")[0] == "deltalake":
             raise UsageError("Give the Delta table's folder, whose current version is then read.")
         if given.files and is_table(given.files):
@@ -62,7 +62,7 @@ class Delta(PathKind):
         address, access = self.location.address, request.access
         options = _options(address, access)
         uri = quote(address, safe=":/@=") if is_remote(address) else Path(address).as_uri()
-        with access.told(f"read the Delta table {address}"):
+        with access.translate_errors(f"read the Delta table {address}"):
             table = deltalake.DeltaTable(uri, storage_options=options)
             _require_known_features(table, address)
             rows = _DeltaRows(request, table)
@@ -129,7 +129,7 @@ class _DeltaRows(LakeRows):
     @cached_property
     def _selection_vectors(self) -> dict[str, pyarrow.Array]:
         """For each file with a deletion vector, whether each of its rows is still in the table."""
-        with self.access.told(f"read the deletion vectors of {self.location.address}"):
+        with self.access.translate_errors(f"read the deletion vectors of {self.location.address}"):
             stream = pyarrow.RecordBatchReader.from_stream(self._table.deletion_vectors())
             vectors = stream.read_all()  # deltalake's own read_all would hold the GIL
         by_uri = zip(vectors["filepath"].to_pylist(), vectors["selection_vector"], strict=True)

@@ -1,4 +1,4 @@
-"""What the kinds of source that are plain files have in common. The address is a path or a glob."""
+"""Base classes for the sources that are files. The address is a path or a glob."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -9,14 +9,14 @@ from typing import ClassVar
 from incdb.sources.files import stream_sink
 from incdb.sources.files.filesystem import Stamps
 from incdb.sources.files.listing import Listing, PartitionValues
-from incdb.sources.kind import Given, Kind, Request
+from incdb.sources.kind import Kind, Request, SourceArgument
 from incdb.sources.lines import row_filter
 from incdb.sources.location import Location, Move
 from incdb.sources.needs import folded
 from incdb.sources.rows import Rows
 from incdb.wording import counted
 
-_MOST_NAMED = 20
+_MAX_NAMES_IN_NOTE = 20
 
 
 class PathKind(Kind):
@@ -25,7 +25,7 @@ class PathKind(Kind):
     def paths(self) -> Iterable[str]:
         return [self.location.address]
 
-    def is_called(self, text: str) -> bool:
+    def is_named_by(self, text: str) -> bool:
         path = os.path.abspath(os.path.expanduser(text))  # noqa: PTH100, PTH111
         return self.location.address in (path, text.rstrip("/"))
 
@@ -38,7 +38,7 @@ class FileKind(PathKind):
     suffixes: ClassVar[tuple[str, ...]]
 
     @classmethod
-    def locate(cls, given: Given) -> Location | None:
+    def locate(cls, given: SourceArgument) -> Location | None:
         if given.files and cls.is_in(given.files):
             return Location(cls.name, given.files.address, given.files.address)
         return None
@@ -49,7 +49,7 @@ class FileKind(PathKind):
 
 
 class FileRows(Rows):
-    """Finding no file is an error: an unmounted folder is not a deletion."""
+    """The rows of some files. Having none is an error, since the folder may just be unmounted."""
 
     files: Stamps
 
@@ -63,37 +63,43 @@ class FileRows(Rows):
                 f"Left out {counted(len(uncommitted), 'file')} in {listing.root} that Spark's "
                 "streaming query has not committed in _spark_metadata."
             )
-        self.files = self._chosen(kind.suffixes)
+        self.files = self._data_files(kind.suffixes)
         if not self.files:
             raise listing.nothing_to_read()
         named = set(map(folded, self.needs.named))
         named.update(map(folded, row_filter.columns(self.needs.user_sql, self.reader)))
-        self._outer = {c: v for c, v in listing.own_partition().items() if folded(c) in named}
-        passed = list(filterfalse(self.files.__contains__, listing.paths))
-        passed += sorted(
+        self._root_partition = {
+            c: v for c, v in listing.own_partition().items() if folded(c) in named
+        }
+        skipped = list(filterfalse(self.files.__contains__, listing.paths))
+        skipped += sorted(
             path
             for path in listing.hidden
             if path.lower().endswith(kind.suffixes) and listing.name(path)[0] == "_"
         )
-        if passed:
-            names = ", ".join(path[len(listing.root) + 1 :] for path in passed[:_MOST_NAMED])
+        if skipped:
+            names = [path[len(listing.root) + 1 :] for path in skipped]
+            if len(names) > _MAX_NAMES_IN_NOTE:
+                names[_MAX_NAMES_IN_NOTE:] = ["…"]
             self.notes.append(
-                f"Passed over {counted(len(passed), 'file')} in {listing.root}, of another format "
-                f"or with a name that starts with _: {names}{', …' * (len(passed) > _MOST_NAMED)}."
+                f"Passed over {counted(len(skipped), 'file')} in {listing.root}, of another format "
+                f"or with a name that starts with _: {', '.join(names)}."
             )
 
-    def _chosen(self, suffixes: tuple[str, ...]) -> Stamps:
+    def _data_files(self, suffixes: tuple[str, ...]) -> Stamps:
         paths = self.listing.paths
         return self.listing.fs.stamps(path for path in paths if path.lower().endswith(suffixes))
 
     def partitions(self, path: str, stored: Collection[str] = ()) -> PartitionValues:
-        """The columns that its folders give a file, which has the `stored` ones itself."""
+        """The values that a file gets from its Hive-style folders. It has the `stored` columns."""
         inner = self.listing.partition(path)
-        if not self._outer:
+        if not self._root_partition:
             return inner
         own = set(map(folded, stored))
-        return {c: value for c, value in self._outer.items() if folded(c) not in own} | inner
+        return {
+            c: value for c, value in self._root_partition.items() if folded(c) not in own
+        } | inner
 
     def local(self, paths: Iterable[str]) -> dict[str, str]:
-        """Where on this disk each of these files can be read while the rows are open."""
+        """A local path for each of these files, valid while the rows are open."""
         return self.listing.fs.local({path: self.files[path] for path in paths}, self._cleanup)

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from incdb.errors import SourceError, UsageError
 from incdb.sources import frames, lists
-from incdb.sources.kind import Given, Kind, Request
+from incdb.sources.kind import Kind, Request, SourceArgument
 from incdb.sources.location import Location
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import Rows, SqlRows
@@ -15,19 +15,21 @@ class Frame(Kind):
     name = "frame"
 
     @classmethod
-    def locate(cls, given: Given) -> Location | None:
+    def locate(cls, given: SourceArgument) -> Location | None:
         source = given.source
         library = type(source).__module__.partition(".")[0]
         if library == "pyspark" and not given.spark:
             raise UsageError("A Spark DataFrame needs a connection with spark=… and storage=….")
-        is_sparks = given.spark and given.spark.is_frame(source)
+        is_spark_frame = given.spark and given.spark.is_frame(source)
         if library not in ("pandas", "polars", "pyarrow") and not (
-            is_sparks or lists.is_one(source)
+            is_spark_frame or lists.is_sequence(source)
         ):
             return None
         key = next((key for key, frame in given.frames.items() if frame is source), uuid4().hex)
         given.frames[key] = source.read_all() if hasattr(source, "read_all") else source
-        return Location(cls.name, key, "the list" if lists.is_one(source) else "the data frame")
+        return Location(
+            cls.name, key, "the list" if lists.is_sequence(source) else "the data frame"
+        )
 
     def open(self, request: Request) -> Rows:
         if not self.is_at_hand(request.frames):
@@ -41,14 +43,14 @@ class Frame(Kind):
         return self.location.address in frames
 
     def as_source(self) -> None:
-        """No text stands for a data frame."""
+        """A data frame cannot be named by text."""
 
     def replaced_by(self, other: Location) -> Location:
         return other if other.kind == self.name else super().replaced_by(other)
 
 
 def open_frame(request: Request, frame: object) -> Rows:
-    if lists.is_one(frame):
+    if lists.is_sequence(frame):
         frame = lists.as_table(frame)
     _require_distinct_names(frame, request.needs)
     if (spark := request.spark) and spark.is_frame(frame):
@@ -60,7 +62,7 @@ def open_frame(request: Request, frame: object) -> Rows:
                 "Make it again from them, with replace=True."
             )
         frame = spark.fetch(request.location, frame)
-    registered = request.reader.registered(frames.readable(frame, request.needs))
+    registered = request.reader.registered(frames.for_duckdb(frame, request.needs))
     relation = request.cleanup.enter_context(registered)
     return SqlRows(request.location, request.reader, request.engine, relation)
 

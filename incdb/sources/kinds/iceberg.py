@@ -8,13 +8,14 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from incdb.errors import MissingError, SourceError, UsageError
 from incdb.sources.files.access import Access, library
 from incdb.sources.files.object_storage import s3_session
-from incdb.sources.kind import Given, Kind, Request
+from incdb.sources.kind import Kind, Request, SourceArgument
 from incdb.sources.kinds.iceberg_file import IcebergFile
 from incdb.sources.kinds.lake import LakeRows
 from incdb.sources.kinds.projection import Projection
@@ -22,6 +23,7 @@ from incdb.sources.location import Location
 from incdb.sources.rows import Rows
 
 _ADDRESS = re.compile(r"iceberg://([^/?:@]+)/([^?]+\.[^?]+)(?:\?(.*))?")
+_UUID_SUFFIX = re.compile(r"#[-0-9a-f]{36}$")
 _STORED = ("type", "uri", "warehouse", "s3.endpoint", "s3.region")
 _SQLITE = "sqlite:///"
 _S3_PROPERTIES = {
@@ -41,7 +43,7 @@ class Iceberg(Kind):
     name = "iceberg"
 
     @classmethod
-    def locate(cls, given: Given) -> Location | None:
+    def locate(cls, given: SourceArgument) -> Location | None:
         source: Any = given.source
         if isinstance(source, str) and source.startswith("iceberg://"):
             return _location(*_parse_address(source))
@@ -50,6 +52,10 @@ class Iceberg(Kind):
         if not hasattr(source, "scan"):
             raise UsageError(f"Give the PyIceberg table itself, not a {type(source).__name__}.")
         location = _location(source.catalog.name, source.name(), source.catalog.properties)
+        known: Any = given.frames.get(location.address, source)
+        uuid = source.metadata.table_uuid
+        if known.metadata.table_uuid != uuid:  # two catalogs differ only in what is not stored
+            location = replace(location, address=f"{location.address}#{uuid}")
         given.frames[location.address] = source
         return location
 
@@ -57,9 +63,9 @@ class Iceberg(Kind):
         access, label = request.access, self.location.label
         library("pyiceberg", "iceberg", f"The Iceberg table {label}")
         access.refuse_unsupported("an Iceberg table")
-        with access.told(f"read {label}"):
+        with access.translate_errors(f"read {label}"):
             table = self._load(request.frames.get(self.location.address), access)
-            access.hide(table.io.properties)
+            access.add_secrets(table.io.properties)
             self._require_same_table(str(table.metadata.table_uuid), request.identities)
             if (properties := _with_region(table.io.properties)) != table.io.properties:
                 table.io = type(table.io)(properties)  # the catalog's server named an endpoint
@@ -80,7 +86,7 @@ class Iceberg(Kind):
         else:
             catalog = _load_catalog(name, stored, access)
         catalog.properties = _with_region(catalog.properties)
-        access.hide(catalog.properties)
+        access.add_secrets(catalog.properties)
         try:
             return catalog.load_table(table)
         except NoSuchTableError:
@@ -88,24 +94,24 @@ class Iceberg(Kind):
 
     def _require_same_table(self, uuid: str, identities: dict[str, str]) -> None:
         """A catalog of the same name may lead to another warehouse than it did before."""
-        label, expected = self.location.label, identities.setdefault(self.location.address, uuid)
-        if uuid != expected:
+        address, label = self.location.address, self.location.label
+        if uuid != (expected := identities.setdefault(address, uuid)):
             raise SourceError(
                 f"{label} is now another table: its UUID is {uuid}, and the view's table had "
                 f"{expected}. Check the catalog's configuration. To follow the new table, use "
-                f"relocate({label!r}, {label!r})."
+                f"relocate({address!r}, {address!r})."
             )
 
     def replaced_by(self, other: Location) -> Location:
         return other if other.kind == self.name else super().replaced_by(other)
 
-    def is_called(self, text: str) -> bool:
+    def is_named_by(self, text: str) -> bool:
         return text in (self.location.address, self.location.label)
 
 
 def _parse_address(address: str) -> tuple[str, tuple[str, ...], dict[str, str]]:
     """Split an address into the catalog's name, the table's name and the catalog's properties."""
-    match = _ADDRESS.fullmatch(address)
+    match = _ADDRESS.fullmatch(_UUID_SUFFIX.sub("", address))
     properties = dict(parse_qsl(match[3] or "")) if match else {}
     if not match or _without_secrets(properties).keys() != properties.keys():
         raise UsageError(
@@ -135,7 +141,7 @@ def _load_catalog(name: str, stored: dict[str, str], access: Access) -> Any:
     from pyiceberg.utils.config import Config
 
     configured: dict[str, Any] = Config().get_catalog_config(name) or {}
-    access.hide(configured)
+    access.add_secrets(configured)
     if not (configured or stored.keys() & {"uri", "type"}):
         raise SourceError(
             f"PyIceberg has no catalog {name!r}. Describe it in .pyiceberg.yaml, or in variables "

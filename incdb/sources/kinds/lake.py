@@ -105,7 +105,7 @@ def _copy_files(
     def copy(file: Projection) -> tuple[str, str]:
         target = folder / f"{uuid4().hex}.parquet"
         with (
-            access.told(f"read {file.path}"),
+            access.translate_errors(f"read {file.path}"),
             parquet.ParquetWriter(target, file.schema, write_statistics=False) as writer,
         ):
             for batch in file.batches():

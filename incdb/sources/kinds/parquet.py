@@ -1,4 +1,4 @@
-"""Plain Parquet files. Only the footers of files that are new since the memo are read."""
+"""Plain Parquet files. Their schemas are cached in `Rows.memo`, so only new footers are read."""
 
 import json
 import re
@@ -30,7 +30,7 @@ _PARTITION_TYPES = {
     "TIMESTAMP": r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?",
     "VARCHAR": r"(?s).*",
 }
-"""A partition column has the first type that all of its values are written like. 007 is text."""
+"""A partition column gets the first type whose pattern matches all of its values. 007 is text."""
 
 
 class Parquet(FileKind):
@@ -44,7 +44,7 @@ class Parquet(FileKind):
         )
 
     def open(self, request: Request) -> Rows:
-        if delta.is_table(Listing(self.location.address, request.access)):  # it has become one
+        if delta.is_table(Listing(self.location.address, request.access)):  # converted since
             return delta.Delta(self.location).open(request)
         rows = _ParquetRows(request, self)
         lake_folders.refuse_table_files(rows.listing, rows.files)
@@ -56,21 +56,21 @@ class _ParquetRows(FileRows, ScanRows):
 
     def __init__(self, request: Request, kind: Parquet):
         self._access, self._fetched = request.access, Stamps()
-        self._known = _Known.of(request.memo)
+        self._cache = _SchemaCache.of(request.memo)
         super().__init__(request, kind)
 
-    def _chosen(self, suffixes: tuple[str, ...]) -> Stamps:
-        """Hive and Athena write Parquet files without a suffix."""
-        listing, known, files = self.listing, self._known, super()._chosen(suffixes)
-        self._others = list[str]()
+    def _data_files(self, suffixes: tuple[str, ...]) -> Stamps:
+        """The Parquet files, including those without a suffix, which Hive and Athena write."""
+        listing, cache, files = self.listing, self._cache, super()._data_files(suffixes)
+        self._not_parquet = list[str]()
         for path, stamp in listing.fs.stamps(_without_suffix(listing, files)).items():
-            if stamp not in known.places and not _is_parquet(listing, path):
-                known.add(stamp, {})
-            if stamp in known.places and not known.columns(stamp):
-                self._others.append(stamp)
+            if stamp not in cache.indexes and not _is_parquet(listing, path):
+                cache.add(stamp, {})
+            if stamp in cache.indexes and not cache.columns(stamp):
+                self._not_parquet.append(stamp)
             else:
                 files[path] = stamp
-        self._new = [path for path, stamp in files.items() if stamp not in known.places]
+        self._new = [path for path, stamp in files.items() if stamp not in cache.indexes]
         return files
 
     @property
@@ -78,36 +78,38 @@ class _ParquetRows(FileRows, ScanRows):
         return self._new
 
     @cached_property
-    def _stored(self) -> "_Known":
-        """The columns that each file stores, once the footers of the new ones are read."""
-        kept, files = self.listing.fs.columns, self.files
-        local = self._footers(path for path in self._new if files[path] not in kept)
-        alike = {}
+    def _full_cache(self) -> "_SchemaCache":
+        """The schema cache, after adding the schemas in the footers of the new files."""
+        by_stamp, files = self.listing.fs.columns, self.files
+        local = self._footers(path for path in self._new if files[path] not in by_stamp)
+        same_schema_as = {}
         if len(local) > 1:
             paths = scan.patterns(local.values())
-            alike = dict(self.reader.run(sql("sources/schemas", paths=paths)))
+            same_schema_as = dict(self.reader.run(sql("sources/schemas", paths=paths)))
         described: dict[str, Columns] = {}
         for path, copy in local.items():
-            if (like := alike.get(copy, path)) not in described:
-                described[like] = self.reader.columns(scan.read([copy]))
-            kept[files[path]] = described[like]
+            if (example := same_schema_as.get(copy, path)) not in described:
+                described[example] = self.reader.columns(scan.read([copy]))
+            by_stamp[files[path]] = described[example]
         for path in self._new:
-            self._known.add(files[path], kept[files[path]])
-        return self._known
+            self._cache.add(files[path], by_stamp[files[path]])
+        return self._cache
 
     @cached_property
     def _one_per_folder(self) -> list[str]:
         """One file of each schema in each folder."""
-        places, cut = self._stored.places, self.listing.fs.separator
+        indexes, separator = self._full_cache.indexes, self.listing.fs.separator
         files = reversed(self.files.items())
-        return sorted({(p[: p.rfind(cut)], places[stamp]): p for p, stamp in files}.values())
+        return sorted({(p[: p.rfind(separator)], indexes[stamp]): p for p, stamp in files}.values())
 
     @cached_property
     def _examples(self) -> list[DataFile]:
         """The first of the files that have the same stored and partition columns."""
         first: dict[tuple[object, ...], str] = {}
         for path in self._one_per_folder:
-            first.setdefault((self._stored.places[self.files[path]], *self.partitions(path)), path)
+            first.setdefault(
+                (self._full_cache.indexes[self.files[path]], *self.partitions(path)), path
+            )
         return list(map(self.data_file, first.values()))
 
     @cached_property
@@ -124,11 +126,11 @@ class _ParquetRows(FileRows, ScanRows):
 
     @property
     def memo(self) -> str:
-        return self._stored.memo([*self.files.values(), *self._others])
+        return self._full_cache.memo([*self.files.values(), *self._not_parquet])
 
     def data_file(self, path: str) -> DataFile:
         """A folder's column replaces the file's of the same name, as in DuckDB and Spark."""
-        columns = self._stored.columns(self.files[path])
+        columns = self._full_cache.columns(self.files[path])
         if partition := self.partitions(path, columns):
             replaced = set(map(str.lower, partition))
             columns = {c: kind for c, kind in columns.items() if c.lower() not in replaced}
@@ -153,51 +155,51 @@ class _ParquetRows(FileRows, ScanRows):
         if not self._fetched:
             self._cleanup.enter_context(self.listing.fs.unchanged(self._fetched))
         self._fetched |= {path: self.files[path] for path in paths}
-        return partial(_in_place, paths, self._access)
+        return partial(_read_in_place, paths, self._access)
 
 
-def _in_place(paths: list[str], access: Access, engine: Engine) -> dict[str, str]:
+def _read_in_place(paths: list[str], access: Access, engine: Engine) -> dict[str, str]:
     filesystem_of(paths[0], access).attach(engine)
     return {path: path for path in paths}
 
 
 @dataclass
-class _Known:
+class _SchemaCache:
     """The columns of files, by their stamps. A file that is not Parquet has none."""
 
     schemas: list[Columns] = field(default_factory=list)
-    places: dict[str, int] = field(default_factory=dict)
-    """Of each file's schema in that list."""
+    indexes: dict[str, int] = field(default_factory=dict)
+    """The index of each file's schema in `schemas`, by stamp."""
 
     @staticmethod
-    def of(memo: str) -> "_Known":
-        """Another DuckDB may read the same file with other types."""
-        known, (version, *groups) = _Known(), memo.split("\n")
-        for place, group in enumerate(groups if version == duckdb.__version__ else ()):
+    def of(memo: str) -> "_SchemaCache":
+        """Parse a memo. One from another version of DuckDB is ignored, as its types may differ."""
+        cache, (version, *groups) = _SchemaCache(), memo.split("\n")
+        for index, group in enumerate(groups if version == duckdb.__version__ else ()):
             columns, _, stamps = group.partition("\t")
-            known.schemas.append(json.loads(columns))
-            known.places |= dict.fromkeys(stamps.split(), place)
-        return known
+            cache.schemas.append(json.loads(columns))
+            cache.indexes |= dict.fromkeys(stamps.split(), index)
+        return cache
 
     def memo(self, stamps: list[str]) -> str:
-        """A line for each schema, with those of the `stamps` that have it."""
+        """Serialize the entries for `stamps`: a line for each schema, with its stamps."""
         groups = defaultdict[int, list[str]](list)
         for stamp in stamps:
-            groups[self.places[stamp]].append(stamp)
+            groups[self.indexes[stamp]].append(stamp)
         lines = (f"{json.dumps(self.schemas[n])}\t{' '.join(each)}" for n, each in groups.items())
         return "\n".join([duckdb.__version__, *lines])
 
     def add(self, stamp: str, columns: Columns) -> None:
         if columns not in self.schemas:
             self.schemas.append(columns)
-        self.places[stamp] = self.schemas.index(columns)
+        self.indexes[stamp] = self.schemas.index(columns)
 
     def columns(self, stamp: str) -> Columns:
-        return self.schemas[self.places[stamp]]
+        return self.schemas[self.indexes[stamp]]
 
 
 def _without_suffix(listing: Listing, besides: Collection[str] = ()) -> list[str]:
-    """The files whose content has to tell, among them one that the user has named alone."""
+    """The files to recognise by content: those without a suffix, or a single named file."""
     others = (path for path in listing.paths if path not in besides)
     return [path for path in others if "." not in listing.name(path) or path == listing.root]
 

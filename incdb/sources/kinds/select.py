@@ -12,8 +12,8 @@ from incdb.engine.failures import translated
 from incdb.engine.sql import Statement
 from incdb.errors import UsageError
 from incdb.sources import syntax
-from incdb.sources.kind import Given, Kind, Request
-from incdb.sources.kinds.table import ends_in
+from incdb.sources.kind import Kind, Request, SourceArgument
+from incdb.sources.kinds.table import ends_with_name
 from incdb.sources.location import Location, Move
 from incdb.sources.rows import Rows, SqlRows
 
@@ -25,12 +25,16 @@ class Select(Kind):
     is_in_warehouse = True
 
     @classmethod
-    def locate(cls, given: Given) -> Location | None:
+    def locate(cls, given: SourceArgument) -> Location | None:
         text = given.source
-        if not (isinstance(text, str) and _SELECT.match(text)) or os.path.exists(text):  # noqa: PTH110, a long text is no error
+        if not (isinstance(text, str) and _SELECT.match(text)) or os.path.exists(text):  # noqa: PTH110, Path.exists raises on long text
             return None
         catalog = given.catalog()
-        return Location(cls.name, syntax.anchored(_checked(text, catalog), catalog), "the SELECT")
+        return Location(
+            cls.name,
+            syntax.with_absolute_paths(_single_select(text, catalog), catalog),
+            "the SELECT",
+        )
 
     def open(self, request: Request) -> Rows:
         select = Statement(self.location.address)
@@ -41,16 +45,16 @@ class Select(Kind):
     def paths(self) -> Iterable[str]:
         return syntax.paths_in(self.location.address)
 
-    def is_called(self, text: str) -> bool:
+    def is_named_by(self, text: str) -> bool:
         select = self.location.address
-        return select == text or ends_in(select.removeprefix("SELECT * FROM "), text)
+        return select == text or ends_with_name(select.removeprefix("SELECT * FROM "), text)
 
     def moved(self, move: Move) -> Location:
         return replace(self.location, address=syntax.with_paths(self.location.address, move.path))
 
 
-def _checked(text: str, catalog: Engine) -> str:
-    """The text, which must be one SELECT, without a semicolon after it."""
+def _single_select(text: str, catalog: Engine) -> str:
+    """Check that the text is exactly one SELECT, and remove any final semicolon."""
     syntax.require_unicode(text, "The SELECT")
     with translated(UsageError, "The source is not a valid SELECT"):
         statements = catalog.connection.extract_statements(text)

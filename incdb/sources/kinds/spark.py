@@ -1,9 +1,9 @@
-"""A table or view of Spark's. The address is its full name, as a session has a current database."""
+"""A Spark table or view. The address is its full name, since the current database may change."""
 
 from incdb.errors import UsageError
-from incdb.sources.kind import Given, Kind, Request
+from incdb.sources.kind import Kind, Request, SourceArgument
 from incdb.sources.kinds.frame import open_frame
-from incdb.sources.kinds.table import ends_in
+from incdb.sources.kinds.table import ends_with_name
 from incdb.sources.location import Location
 from incdb.sources.rows import Rows
 
@@ -12,7 +12,7 @@ class SparkTable(Kind):
     name = "spark"
 
     @classmethod
-    def locate(cls, given: Given) -> Location | None:
+    def locate(cls, given: SourceArgument) -> Location | None:
         if not (given.spark and isinstance(given.source, str)) or given.files:
             return None
         table = given.spark.full_name(given.source)
@@ -23,5 +23,5 @@ class SparkTable(Kind):
             raise UsageError(f"To read {self.location.label}, connect with spark=… and storage=….")
         return open_frame(request, request.spark.table(self.location))
 
-    def is_called(self, text: str) -> bool:
-        return ends_in(self.location.address, text)
+    def is_named_by(self, text: str) -> bool:
+        return ends_with_name(self.location.address, text)

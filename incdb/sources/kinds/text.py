@@ -34,7 +34,7 @@ class Text(FileKind):
         return _read_csv(reader, files, self.location.csv, needs)
 
     def guarded(self, reader: Engine, table: Sql, needs: Needs) -> Sql:
-        """The parsed rows, with an error in place of each cell whose value is unknown."""
+        """The parsed rows, in which reading a cell whose value is unknown raises an error."""
         return table
 
 

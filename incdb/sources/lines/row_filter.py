@@ -24,7 +24,7 @@ def checked(text: object, engine: Engine, argument: str = "row_filter") -> str:
     with translated(UsageError, f"{argument} must be one SQL condition"):
         duckdb.SQLExpression(text)  # its brackets balance
         duckdb.SQLExpression(condition(text))  # and no clause or statement follows it
-    return syntax.anchored(f"SELECT {text}", engine).removeprefix("SELECT ")
+    return syntax.with_absolute_paths(f"SELECT {text}", engine).removeprefix("SELECT ")
 
 
 def columns(text: str | None, engine: Engine) -> list[str]:

@@ -66,9 +66,9 @@ class TextRows(FileRows):
         super().__init__(request, kind)
         self._format, self._memo = text_format, json.loads(request.memo or "{}")
 
-    def _chosen(self, suffixes: tuple[str, ...]) -> Stamps:
+    def _data_files(self, suffixes: tuple[str, ...]) -> Stamps:
         """Excel keeps a lock file called `~$name.xlsx` beside a workbook that is open."""
-        files = super()._chosen(suffixes)
+        files = super()._data_files(suffixes)
         return {path: files[path] for path in files if not re.search(r"~\$.*\.xls.$", path)}
 
     @property

@@ -1,0 +1,2 @@
+-- Reads a source; gives its first rows.
+SELECT * FROM {rows} LIMIT {size}
