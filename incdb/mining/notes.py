@@ -8,16 +8,21 @@ from incdb import cfq
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.mining.scope import Scope
+from incdb.sources.lines.item_info import DIFFERING
+from incdb.sources.lines.source import Source
 from incdb.storage.baskets import LeftOut
 from incdb.wording import counted
 
 _MOST_VALUES_CHECKED = 1_000
 _MOST_VALUES_NAMED = 3
+_SAMPLED_LINES = 20_000
 
 HUGE = 50
 """A basket of up to this many items is never called huge."""
 
-Topic = Literal["source", "lines", "split baskets", "huge baskets", "constraint", "empty answer"]
+Topic = Literal[
+    "source", "lines", "split baskets", "several days", "huge baskets", "constraint", "empty answer"
+]
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ def on_left_out(lines: LeftOut) -> Iterator[Note]:
     if lines.ahead:
         yield Note(
             "lines",
-            f"The window leaves out {counted(lines.ahead, 'line')} dated more than a day ahead of "
+            f"The answer leaves out {counted(lines.ahead, 'line')} dated more than a day ahead of "
             "the clock. A refresh takes them in once they are due.",
         )
 
@@ -53,6 +58,21 @@ def on_untimed(engine: Engine, lines: Sql) -> Iterator[Note]:
     blank = rows_of(lines, f"tid IN ({rows_of(lines, 'ts IS NULL', 'tid')})", "tid")
     if untimed := engine.count(Statement(f"{blank} GROUP BY tid HAVING count(ts) = 0")):
         yield Note("lines", f"Left out {counted(untimed, 'basket')} with a NULL time.")
+
+
+def on_multi_day_baskets(engine: Engine, rows: Sql, source: Source) -> Iterator[Note]:
+    """A till that starts its receipt numbers again each day gives many baskets one tid."""
+    if not (source.tid and source.has_dates):
+        return
+    counts = sql("mining/notes:multi_day_baskets", rows=rows, sample=_SAMPLED_LINES)
+    baskets, multi_day = engine.shards.sums(counts)
+    if 2 * multi_day > baskets:
+        yield Note(
+            "several days",
+            "Most baskets span several days. If an id is used again on another day or at another "
+            "till, unrelated purchases have become one basket. tid can take several columns: add "
+            "the day or the till to it.",
+        )
 
 
 def on_split_baskets(engine: Engine, baskets: Sql, by: str) -> Iterator[Note]:
@@ -107,13 +127,28 @@ def on_constraint(scope: Scope, occurring: Sql) -> list[Note]:
 
 
 def on_unknown(scope: Scope, catalog: Sql) -> Iterator[str]:
-    if attributes := scope.constraint.attributes:
-        lacking = join((f"{name(cfq.attribute_column(a))} IS NULL" for a in attributes), " OR ")
-        if unknown := scope.engine.value(rows_of(catalog, lacking, "count(DISTINCT item)")):
+    """Notes on the items for which an attribute in the constraint has no value."""
+    engine, attributes = scope.engine, scope.constraint.attributes
+    if not attributes:
+        return
+    lacking = join((f"{name(cfq.attribute_column(a))} IS NULL" for a in attributes), " OR ")
+    unknown = engine.value(rows_of(catalog, lacking, "count(DISTINCT item)"))
+    consequence = "A row is returned only where the constraint is surely true."
+    if unknown and scope.info and DIFFERING in engine.columns(scope.info):
+        found = sql("sources/item_info:differing_attributes", info=scope.info, items=catalog)
+        levels, example, columns, differing = engine.row(found, {"used": list(attributes)})
+        if levels:
+            unknown -= levels
             yield (
-                f"The {' or '.join(attributes)} of {counted(unknown, 'item')} is unknown (NULL, or "
-                "not in item_info). A row is returned only where the constraint is surely true."
+                f"The {' or '.join(differing)} is unknown for {counted(levels, 'value')} of "
+                f"{' / '.join(columns)}, such as {example!r}, whose items differ in it. "
+                f"{consequence} To tell them apart, give level={[*differing, *columns]!r}."
             )
+    if unknown:
+        yield (
+            f"The {' or '.join(attributes)} of {counted(unknown, 'item')} is unknown (NULL, or "
+            f"not in item_info). {consequence}"
+        )
 
 
 def _absent_values(scope: Scope, catalog: Sql, mention: cfq.Mention) -> Iterator[str]:

@@ -113,6 +113,11 @@ class Spec(Question):
         """The columns that tell one row of the answer from another."""
         return [*self.by, *self.item_columns]
 
+    @property
+    def depends_on_newest_time(self) -> bool:
+        """If so, lines that are dated in the future are left out, as they are from a window."""
+        return False
+
     def check_periods(self, *lengths: int) -> None:
         """Raise an error if periods of these lengths cannot be compared."""
 

@@ -13,8 +13,9 @@ from incdb.queries.miner import miner_of
 from incdb.queries.spec import Spec
 from incdb.queries.summary import Dates
 from incdb.sources.dataset import Dataset
+from incdb.sources.lines.segments import refuse_split_baskets
 from incdb.sources.lines.source import Lines
-from incdb.sources.lines.window import Instant, moment, span
+from incdb.sources.lines.window import Instant, due_span, instant, moment, span
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import LeftOut
 from incdb.storage.details import Details
@@ -23,8 +24,8 @@ from incdb.storage.per_segment import PerSegment
 
 _MOST_DIRECT_BASKETS = 2**24
 
-Window = tuple[str, Instant]
-"""A length of time, and the time by the clock."""
+Window = tuple[str | None, Instant]
+"""A view's window if it has one, and the time by the clock."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,14 @@ def survey(
 ) -> Survey:
     engine, types = lines.rows.engine, lines.types()
     rows = lines.bring_all(types)
-    if window:
-        rows = rows_of(rows, span(engine, rows, *window, types.time).holds(types.time))
+    length, now = window or (None, instant(warehouse.now()))
+    ahead = 0
+    if length:
+        rows = rows_of(rows, span(engine, rows, length, now, types.time).holds(types.time))
+    elif question.depends_on_newest_time:
+        is_due = due_span(engine, rows, now, types.time).holds(types.time)
+        ahead = engine.count(rows, f"tid IS NOT NULL AND NOT {is_due}")
+        rows = rows_of(rows, is_due)
     if dataset.before is not None:
         newest = Statement(f"{rows_of(rows, columns='tid, max(ts) AS ts')} GROUP BY tid")
         earlier = rows_of(newest, f"ts < {moment(dataset.before, types.time)}", "tid")
@@ -90,8 +97,9 @@ def survey(
     dictionary = Dictionary(
         engine, engine.scratch("dictionary"), details=Details.of(dataset.source, types)
     )
-    sizes, said = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped))]
+    sizes, said = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped, ahead=ahead))]
     said += notes.on_untimed(engine, rows) if question.follows_customers else []
+    said += notes.on_multi_day_baskets(engine, rows, dataset.source)
     if dataset.source.by:
         dictionary = replace(dictionary, segments=engine.scratch("segments"))
         each = Statement(f"{rows_of(rows, columns='tid, by_value')} GROUP BY ALL")
@@ -102,6 +110,8 @@ def survey(
         sizes = PerSegment.read(engine, engine.make("sizes", dictionary.with_segments(counts)))
         tids, baskets = baskets, engine.value(rows_of(counts, columns="sum(n)")) or 0
         if baskets > tids:
+            if not dataset.accepts_split_baskets:
+                refuse_split_baskets(engine, each, dataset.source)
             said += notes.on_split_baskets(engine, each, question.segment_noun)
     dictionary.fill(dictionary.occurring(rows), question.thresholds(sizes).of())
     info = dataset.read_info(warehouse, engine, types.item, question.attributes)

@@ -19,6 +19,8 @@ class Dataset:
     """The column of the item info that holds an item's display name."""
     before: Instant | None = None
     """If given, only the baskets whose newest line is earlier are read."""
+    accepts_split_baskets: bool = False
+    """Whether `by` may split any number of baskets, as it may in a view that exists already."""
 
     def read_info(
         self, warehouse: Warehouse, engine: Engine, item_type: str, used: Collection[str] = ()

@@ -1,10 +1,11 @@
 """Locating and opening the user's data. incdb only reads it, and releases it promptly."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
 
 from incdb.engine.attaching import Init, Lookup
@@ -52,6 +53,8 @@ class Warehouse:
     """The attached files and search path of the view that is being read."""
     identities: dict[str, str] = field(default_factory=dict)
     """That view's table UUIDs: see `Request.identities`."""
+    now: Callable[[], datetime] = field(default_factory=lambda: partial(datetime.now, UTC))
+    """The clock, by which a line is in the future."""
     _located: set[Location] = field(default_factory=set, init=False)
     _reader: Engine | None = field(default=None, init=False)
     _logged_notes: set[str] = field(default_factory=set, init=False)

@@ -131,6 +131,11 @@ class BasketStore:
             self.record.version, windows.span(self.engine, live, window, time, time_type)
         )
 
+    def due(self, time: Instant) -> Snapshot:
+        """The present version without the lines that are more than a day ahead of this time."""
+        live, time_type = rows_of(self.fragments, "removed IS NULL"), self.record.types.time
+        return Snapshot(self.record.version, windows.due_span(self.engine, live, time, time_type))
+
     def at(self, snapshot: Snapshot, among: Sql | None = None) -> Statement:
         """The fragments that a snapshot sees, of all or `among` some."""
         within = snapshot.span.holds(self.record.types.time)
@@ -180,7 +185,7 @@ class BasketStore:
             is_ahead=Sql("false") if span.end is None else Span(span.end).holds(time_type),
         )
         found = LeftOut(*self.engine.shards.sums(counts))
-        return LeftOut(found.without_tid) if span.cutoff is None else found
+        return LeftOut(found.without_tid, ahead=found.ahead) if span.cutoff is None else found
 
     def digest(self) -> tuple[int, int, str | None, Instant | None]:
         """The present version's number of lines, their fingerprint, and the last tid and time."""

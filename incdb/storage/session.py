@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from threading import RLock
 from typing import Protocol
@@ -83,6 +84,7 @@ class Session:
             spark=options.spark.sources if options.spark else None,
             access=options.access,
             init=options.init,
+            now=options.clock or partial(datetime.now, UTC),
         )
         self._path = state_path if is_apart else None if caller else path
         if caller and not is_apart:

@@ -12,6 +12,7 @@ from incdb.mining import notes
 from incdb.mining.notes import Note, Topic
 from incdb.mining.scope import Scope
 from incdb.queries.spec import Spec
+from incdb.sources.lines.segments import refuse_split_baskets
 from incdb.sources.lines.window import Instant
 from incdb.storage import retention
 from incdb.storage.baskets import store_records
@@ -62,6 +63,10 @@ class Refresh:
                     warehouse, self.engine, stored.types.item, used
                 )
         self._snapshot = finish()
+        if definition.question.depends_on_newest_time and not definition.window:
+            self._snapshot = view.store.due(self._now)
+        if stored.source.by and not self.record.last_change:  # a later refresh only adds a note
+            refuse_split_baskets(self.engine, view.store.at(self._snapshot), stored.source)
         if said or stored.version != version:  # files that were not read again tell nothing
             self._on_source = [Note("source", text) for text in said]
 
@@ -160,6 +165,11 @@ class Refresh:
         engine, increment, question = self.engine, self._change.increment, self._scope.question
         yield from self._kept("source") if self._on_source is None else self._on_source
         yield from notes.on_left_out(self.view.store.left_out(self._snapshot))
+        if is_mined or increment.size > increment.added or self._kept("several days"):
+            store = self.view.store
+            yield from notes.on_multi_day_baskets(
+                engine, store.at(self._snapshot), store.record.source
+            )
         if question.by and (is_mined or self._may_split()):
             yield from notes.on_split_baskets(engine, history.rows, question.segment_noun)
         else:

@@ -17,7 +17,7 @@ from incdb.queries.miner import ViewState, miner_of
 from incdb.queries.sellers import Sellers
 from incdb.queries.spec import Spec
 from incdb.sources.dataset import Dataset
-from incdb.sources.lines.item_info import KEY, ItemInfo
+from incdb.sources.lines.item_info import DIFFERING, KEY, ItemInfo
 from incdb.sources.location import Location
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import BasketStore, Snapshot, is_sharded, store_records
@@ -78,15 +78,14 @@ class StoredView:
         definition, info = self.record.definition, self.record.definition.item_info
         if info and not warehouse.is_at_hand(info.location):  # only the view has that frame's rows
             info = ItemInfo(Location("state", self.table("info"), info.location.label), KEY)
-        return Dataset(
-            self.store.record.source, info, definition.max_size, definition.question.label
-        )
+        source, label = self.store.record.source, definition.question.label
+        return Dataset(source, info, definition.max_size, label, accepts_split_baskets=True)
 
     def mine_afresh(self) -> Sql:
         """The query's answer on the source as it is now, from nothing that the view has stored."""
         self.require_at_hand()
         warehouse, definition = self.warehouse(), self.record.definition
-        window = (definition.window, self.record.as_of) if definition.window else None
+        window = definition.window, self.record.as_of
         dataset, question = self.dataset(warehouse), definition.question
         return fresh.mine(self.engine, warehouse, dataset, question, self.budget, window)[0]
 
@@ -129,7 +128,8 @@ class StoredView:
 
     def save_info(self, scope: Scope[Spec]) -> None:
         if scope.info:
-            self.engine.create(self.table("info"), rows_of(scope.info, columns=join(_used(scope))))
+            kept = [*_used(scope), *self.engine.columns(scope.info).keys() & {DIFFERING}]
+            self.engine.create(self.table("info"), rows_of(scope.info, columns=join(kept)))
 
     # The tracked sets
 

@@ -33,3 +33,14 @@ GROUP BY cut
 HAVING of_baskets <= 0.05 AND of_pairs > 0.5
 ORDER BY cut
 LIMIT 1
+
+-- name: multi_day_baskets
+-- Reads lines or fragments. Of the baskets in the first `sample` rows, gives the number that have a
+-- time, and the number whose lines have more than one date.
+SELECT count(*), count_if(last::DATE > first::DATE)
+FROM (
+    SELECT min(ts) AS first, max(ts) AS last
+    FROM {rows}
+    WHERE tid IN (SELECT tid FROM {rows} LIMIT {sample}) AND isfinite(ts)
+    GROUP BY tid
+)

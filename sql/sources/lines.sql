@@ -4,7 +4,7 @@
 -- name: select
 -- Reads the user's rows; gives those that pass the filter, with a column for each role.
 SELECT {tid} AS tid, {time} AS ts, {item} AS item, {file} AS file{more}
-FROM (SELECT * FROM {rows} WHERE {row_filter})
+FROM (SELECT * FROM {rows} WHERE {where} AND {row_filter})
 
 -- name: number
 -- Reads rows that are baskets; gives each an id that holds for this reading only.
@@ -67,3 +67,16 @@ SELECT epoch_us(coalesce(max(due), max(newest)) - $window::INTERVAL), epoch_us(m
 -- name: latest_times
 -- Reads lines; gives the latest time that is not ahead of the clock, and the latest of all.
 SELECT max(ts) FILTER ({is_due}) AS due, max(ts) AS newest FROM {lines} WHERE tid IS NOT NULL AND isfinite(ts)
+
+-- name: split_baskets
+-- Reads lines; gives the number of baskets, and the number that have lines in several segments.
+SELECT count(*), count_if(segments > 1)
+FROM (
+    SELECT count(*) AS segments
+    FROM (SELECT DISTINCT tid, by_value FROM {lines} WHERE tid IS NOT NULL)
+    GROUP BY tid
+)
+
+-- name: last_due_time
+-- Reads each shard's latest times. If some are ahead of the clock, gives the last one that is not.
+SELECT epoch_us(max(due)) FROM {times} HAVING max(newest) > max(due)

@@ -52,6 +52,7 @@ def test_p_values_that_fall_to_zero_are_ranked_by_their_logarithm(measure, con, 
 
 def test_baskets_that_by_splits_are_counted(con, db):
     con.execute("create table sales as from (values (1, 'a', 'x'), (2, 'a', 'x')) v (tid, item, g)")
+    con.execute("insert into sales select range, 'a', 'x' from range(10, 30)")
     query = db.baskets("sales", tid="tid", item="item").itemsets(min_count=1, by="g")
     view = query.materialize("v")
     assert query.notes == view.notes == ()

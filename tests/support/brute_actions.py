@@ -3,6 +3,8 @@
 A basket is a `warehouse.Basket`: a set of items, whose `lines` are dicts with the source's columns.
 """
 
+import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -287,8 +289,11 @@ class NextFollower(TalliedFollower):
             columns=sums,
             options=random_options(rng, sums, rules=True, adjusts=False),
             days=rng.choice([None, None, 1, 2]),
-            order=lambda basket: [basket.lines[0][name] for name in names],
+            order=lambda basket: [_numbers_first(basket.lines[0][name]) for name in names],
         )
+
+    def seen(self):
+        return super().seen() | {"only_due": isinstance(self.question, Next) and self.question.days}
 
     def alteration(self):
         return BaseFollower.alteration(self)
@@ -328,6 +333,12 @@ class SubstituteFollower(BaseFollower):
             return bool(replace(plain, constraint=constraint).answer(baskets, info))
 
         return replace(plain, constraint=draw(rng, rules=False, wanted=leaves_some, items=items))
+
+
+def _numbers_first(tid):
+    """Text that is a number sorts as one, before other text."""
+    is_number = isinstance(tid, str) and re.fullmatch(r"-?\d+(\.\d+)?", tid)
+    return float(tid) if is_number else math.inf, tid
 
 
 def _zone(follower):

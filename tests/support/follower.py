@@ -10,6 +10,7 @@ import os
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from fractions import Fraction
 from math import ceil
 from random import Random
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from helpers import changes_of, itemsets_of
 from random_queries import CONFIDENCES, random_question, random_threshold
 from traits import Traits
 from warehouse import Warehouse
+
+import incdb
 
 SLACKS = [0, 0.1, 0.3, 0.5, 0.5, 0.7]
 STRATEGIES = ["icap"] * 5 + ["nfup"] * 4 + ["auto"]
@@ -64,6 +67,18 @@ class BaseFollower:
         )
 
     def materialize(self):
+        """A new view refuses a `by` that splits over 5% of the baskets, and then goes without."""
+        if self.by and self.warehouse.split_share(**self.seen()) > Fraction(5, 100):
+            with pytest.raises(incdb.UsageError, match="would split"):
+                self.create()
+            self.by = None
+        self.create()
+
+    def seen(self):
+        """The arguments of `Warehouse.baskets` that select the view's lines."""
+        return {"days": self.days, "by": self.by, "settings": self.settings}
+
+    def create(self):
         source, more = self.warehouse.source(**self.columns), {"by": self.by} if self.by else {}
         self.view = self.question.ask(source, **more).materialize(
             self.name,
@@ -102,7 +117,7 @@ class BaseFollower:
     def catch_up(self):
         """Note the warehouse as it is now, and check the view against it."""
         self.rows, self.info = list(self.warehouse.rows), self.warehouse.info
-        self.baskets = self.warehouse.baskets(self.days, self.by, self.settings)
+        self.baskets = self.warehouse.baskets(**self.seen())
         self.segments = defaultdict(list, {} if self.by else {None: []})
         for (segment, _), basket in self.baskets.items():
             self.segments[segment].append(basket)

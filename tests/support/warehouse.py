@@ -1,7 +1,8 @@
 """A warehouse that changes at random, and the baskets that incdb should find in it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime, timedelta
+from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
@@ -149,15 +150,28 @@ class Warehouse:
 
     # What it should make of it
 
-    def baskets(self, days=None, by=None, settings=None):
+    def baskets(self, days=None, by=None, settings=None, only_due=False):
         """{(segment, tid): Basket}, within a window of so many days."""
-        keep, most = FILTERS[self.traits.row_filter], self.traits.max_size
+        found, most = self.baskets_of_any_size(days, by, settings, only_due), self.traits.max_size
+        return {
+            key: basket for key, basket in found.items() if len(basket) <= (most or len(basket))
+        }
+
+    def split_share(self, **seen):
+        """The share of the baskets that have lines in several segments."""
+        parts = Counter(tid for _, tid in self.baskets_of_any_size(**seen))
+        return Fraction(sum(number > 1 for number in parts.values()), len(parts) or 1)
+
+    def baskets_of_any_size(self, days, by, settings, only_due=False):
+        keep = FILTERS[self.traits.row_filter]
         lines = [line for line in self.lines if keep(line, settings or self.settings)]
         if days:
             lines = [line for line in lines if line["ts"]]
             lines = [line for line in lines if line["ts"].year < 2099] or lines
             newest = max((line["ts"] for line in lines), default=None)
             lines = [line for line in lines if line["ts"] > newest - timedelta(days)]
+        elif only_due and any(line["ts"] and line["ts"].year < 2099 for line in lines):
+            lines = [line for line in lines if not line["ts"] or line["ts"].year < 2099]
         found, names = defaultdict(Basket), self.columns.get("tid", [])
         for number, line in enumerate(lines):
             tid = [line[name] for name in ([names] if isinstance(names, str) else names)]
@@ -166,9 +180,7 @@ class Warehouse:
                 basket.lines.append(line)
                 basket.update(line["items"] if self.columns["item"] == "items" else [line["item"]])
                 basket.discard(None)
-        return {
-            key: basket for key, basket in found.items() if len(basket) <= (most or len(basket))
-        }
+        return found
 
     # Changes
 

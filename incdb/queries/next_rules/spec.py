@@ -28,6 +28,10 @@ class NextRules(RuleSpec):
     def has_separate_sides(self) -> bool:
         return True
 
+    @property
+    def depends_on_newest_time(self) -> bool:
+        return isinstance(self.within, str)  # a whole-number time is never in the future
+
     def check_periods(self, *lengths: int) -> None:
         if not self.within and max(lengths) > _LONGEST_OVER_SHORTEST * min(lengths):
             raise UsageError(

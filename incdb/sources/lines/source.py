@@ -117,7 +117,8 @@ class Source(shape.Shape):
         is_number = isinstance(length, Integral | str) and str(length).isdecimal()
         if not (is_number and 0 < int(str(length)) < 2**62):
             raise UsageError(
-                f"{argument} must be a whole number above 0, not {length!r}, since {self._lack_of_dates}"
+                f"{argument} must be a whole number above 0, not {length!r}, since "
+                + self._lack_of_dates
             )
         return int(str(length))
 
@@ -324,7 +325,6 @@ class Lines:
             more.insert(0, f"{_packed(values)} AS by_value")
         if self.conditions:
             more += self.conditions.carried
-        relation = self._relation(paths)
         return sql(
             "sources/lines:select",
             tid=self._tid(types),
@@ -332,7 +332,8 @@ class Lines:
             item=_as_type(self._items[0], self._list_if_items_are(types.item)),
             file=Sql(f"md5_number_lower({FILE})" if self.files else "0::UBIGINT"),
             more=join((f", {column}" for column in more), ""),
-            rows=relation if where == TRUE else rows_of(relation, where),
+            rows=self._relation(paths),
+            where=where,
             row_filter=self._row_filter(),
         )
 

@@ -52,6 +52,8 @@ class Span:
         """The condition that a line's `ts` is in the span."""
         if self.cutoff == END_OF_TIME:
             return Sql("false")
+        if self.cutoff is None and self.end is not None:  # without a window, NULL times stay
+            return Sql(f"(ts IS NULL OR ts <= {moment(self.end, time_type)})")
         limits = {">": self.cutoff, "<=": self.end}
         tests = [
             f"ts {sign} {moment(at, time_type)}" for sign, at in limits.items() if at is not None
@@ -66,10 +68,21 @@ def span(engine: Engine, lines: Sql, window: str | None, now: Instant, time_type
     """
     if window is None:
         return Span()
-    latest = sql("sources/lines:latest_times", lines=lines, is_due=is_due(now, time_type))
-    limits = sql("sources/lines:window_limits", times=engine.shards.gather(latest))
+    times = _latest_times(engine, lines, now, time_type)
+    limits = sql("sources/lines:window_limits", times=times)
     cutoff, end = engine.row(limits, {"window": window})
     return Span(END_OF_TIME if cutoff is None else cutoff, end)
+
+
+def due_span(engine: Engine, lines: Sql, now: Instant, time_type: str) -> Span:
+    """All times but those more than a day ahead of the clock, unless all the `lines` are ahead."""
+    times = _latest_times(engine, lines, now, time_type)
+    return Span(end=engine.value(sql("sources/lines:last_due_time", times=times)))
+
+
+def _latest_times(engine: Engine, lines: Sql, now: Instant, time_type: str) -> Sql:
+    latest = sql("sources/lines:latest_times", lines=lines, is_due=is_due(now, time_type))
+    return engine.shards.gather(latest)
 
 
 def is_due(now: Instant, time_type: str) -> Sql:

@@ -54,7 +54,7 @@ def remove_secrets_from_errors(upgrade: Upgrade) -> None:
 
 @step
 def compare_sources_again(upgrade: Upgrade) -> None:
-    """Unchanged files can give other lines than before, as with a folder named `promo=`."""
+    """Unchanged files can give other lines than before, as with `promo=` or the item `NULL`."""
     for store in upgrade.stores:
         store["environment"] = ""
 
@@ -72,3 +72,12 @@ def tag_queries(upgrade: Upgrade) -> None:
         by = fields.get("by") or []
         fields |= {"query": query, "by": [by] if isinstance(by, str) else by}
         view["definition"]["query"] = fields
+
+
+@step
+def reorder_baskets_with_text_ids(upgrade: Upgrade) -> None:
+    """Next rules now take basket "9" before basket "10", so their views are mined again."""
+    for store in upgrade.stores:
+        is_ordered = store["source"].get("keeps_start") and store["source"].get("customer")
+        if is_ordered and store["version"] and "VARCHAR" in store["types"]["tid"]:
+            store["version"] = store["retyped"] = store["version"] + 1
