@@ -46,7 +46,8 @@ class Case:
     answer: Callable = partial(brute.itemsets, min_support=0.15)
 
     def make(self, db, name, folder):
-        baskets = db.baskets(self.source.format(folder), **self.baskets)
+        info = {key: self.baskets[key].format(folder) for key in self.baskets.keys() & {"item_info"}}
+        baskets = db.baskets(self.source.format(folder), **self.baskets | info)
         ask = baskets.rules if "min_confidence" in self.query else baskets.itemsets
         published = {"publish": folder / f"{name}.parquet"} if "schedule" in self.view else {}
         return ask(**self.query).materialize(name, **self.view, **published)
@@ -150,6 +151,17 @@ VIEWS = {
         "and tid < 100 group by tid",
         **EVERYTHING,
     ),
+    "amounts_as_text": Case(
+        "{}/amounts.csv",
+        LINES | {"row_filter": "try_cast(price as int) is null and sold < '2024-01-03'"},
+        oracle="select null, list(item) from sales where tid < 20 group by tid",
+    ),
+    "prices_as_text": Case(
+        "sales",
+        LINES | {"item_info": "{}/products.csv"},
+        {"min_support": 0.15, "where": "'$97' not in S.price"},
+        answer=partial(brute.itemsets, min_support=0.15, keep=lambda items: "a" not in items),
+    ),
     "onehot": Case("{}/onehot.parquet", {"layout": "onehot", "tid": "tid"}),
 }
 
@@ -177,6 +189,9 @@ def load_day(folder, day):
                 (format csv, header false, quote '');
             copy (select tid, list(item order by item) as item, '$' || tid as price from sales
                 group by tid) to '{folder}/cells.csv';
+            copy (select tid, item, '$' || tid as price, ts::date || ' 00:00:00 +0900' as sold
+                from sales) to '{folder}/amounts.csv';
+            copy (select item, '$' || price as price from products) to '{folder}/products.csv';
             copy (pivot (select tid, item from sales) on item using count(*))
                 to '{folder}/onehot.parquet';
         """)

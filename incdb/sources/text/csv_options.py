@@ -17,7 +17,7 @@ class CsvOptions:
     quote: str | None = None
     """Empty if the file has no quoting."""
     text_columns: tuple[str, ...] = ()
-    """Columns, in lower case, that a stored view reads as text whatever they look like."""
+    """Columns, in lower case, that stay text even if they look like numbers or dates."""
 
     @property
     def quote_character(self) -> str:

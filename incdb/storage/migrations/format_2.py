@@ -9,7 +9,7 @@ from incdb.storage.migrations.upgrade import Changes, Json, Tables, as_rows, rea
 
 
 def to_format_2(engine: Engine, tables: Tables) -> Changes:
-    """Each store compares all of its lines at its next refresh, which mends any that drifted."""
+    """Segments become a column, and several tables and fields get new names."""
     stores, views = read_records(engine, tables["copies"]), read_records(engine, tables["views"])
     changes: Changes = {}
     for store in stores:
@@ -32,7 +32,7 @@ def to_format_2(engine: Engine, tables: Tables) -> Changes:
 
 def _store(store: Json, tables: Tables) -> Changes:
     key = store["id"]
-    store.update(environment="", salt=secrets.randbits(63))
+    store["salt"] = secrets.randbits(63)
     pieces, dictionary = tables.get(f"pieces_{key}"), tables[f"dictionary_{key}"]
     changes: Changes
     if not store["source"]["by"]:

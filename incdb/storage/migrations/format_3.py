@@ -1,12 +1,14 @@
 """From format 2 (incdb 0.2.0) to format 3 (incdb 0.3.0)."""
 
 import re
+from ast import literal_eval
+from typing import Any
 from collections.abc import Callable
 
 from incdb.engine.engine import Engine
 from incdb.engine.redaction import redact
 from incdb.engine.sql import Statement, literal, rows_of, sql, union
-from incdb.storage.migrations.upgrade import Changes, Tables, Upgrade
+from incdb.storage.migrations.upgrade import Changes, Json, Tables, Upgrade
 
 _STEPS: list[Callable[[Upgrade], None]] = []
 
@@ -50,6 +52,36 @@ def remove_secrets_from_errors(upgrade: Upgrade) -> None:
     texts = {f"{view}:{number}": scrubbed(error) for view, number, error in errors}
     keys, values = literal(list(texts)), literal(list(texts.values()))
     upgrade.replace("runs", sql("storage/format_3:set_errors", runs=runs, keys=keys, errors=values))
+
+
+@step
+def keep_readings_of_text(upgrade: Upgrade) -> None:
+    """Release 0.1.0 read `$2.50` as text, and took every row as it stood.
+
+    Its views now list the columns that they hold as text. They go on accepting files of an
+    ambiguous shape, as does any view that already has a note about such rows.
+    """
+    for store in upgrade.stores:
+        source = store["source"]
+        listed = re.search(r"[\[{].*", store["environment"])
+        is_old_text = _list_text_columns(source["location"], listed and literal_eval(listed[0]))
+        if is_old_text or "dialect" not in source:
+            source["checks_new_files"] = False
+    for view in upgrade.views:
+        if any("described anew" in note["text"] for note in view["notes"]):
+            upgrade.store_of(view)["source"]["checks_new_files"] = False
+        if info := view["definition"]["item_info"]:
+            stored = upgrade.engine.columns(upgrade.rows(f"info_{view['id']}"))
+            _list_text_columns(info["location"], stored)
+
+
+def _list_text_columns(location: Json, types: Any) -> bool:
+    """If this is a CSV source of 0.1.0, record which of the column `types` are text."""
+    if location["csv"].pop("reads_amounts", False) or location["kind"] != "csv":
+        return False
+    texts = [column for column, kind in dict(types or {}).items() if kind.startswith("VARCHAR")]
+    location["csv"]["text_columns"] = [column.strip().casefold() for column in texts]
+    return True
 
 
 @step
