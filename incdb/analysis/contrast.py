@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from incdb.analysis.asked import shown_sql
 from incdb.analysis.comparison import Side, compare_sides
 from incdb.analysis.subject import QuerySubject, Sales
 from incdb.engine.engine import Table
@@ -10,6 +9,7 @@ from incdb.engine.sql import Sql, join, sql
 from incdb.errors import UsageError
 from incdb.queries.summary import Summary
 from incdb.sources.lines.line_conditions import LineConditions
+from incdb.views.asked import shown_sql
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from incdb.sources.lines.source import Source
 from incdb.storage.baskets import store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State
-from incdb.views import catalog, lifecycle, origin, publish
+from incdb.views import catalog, destination, lifecycle, origin
 from incdb.views.catalog import Definition, ViewRecord
 from incdb.wording import alternatives
 
@@ -48,8 +48,9 @@ def apply(
         _check_together(entries)
         with session.reading() as state:
             plan = _plan(session, state, entries, prune)
-            _check_files(state, entries, plan)
-        if dry_run or set(plan.values()) <= {"unchanged"}:
+            _check_files(session, state, entries, plan)
+            is_published = all(view.unpublished_since is None for view in catalog.all_views(state))
+        if dry_run or (is_published and set(plan.values()) <= {"unchanged"}):
             return plan
         with lifecycle.changing(session) as batch:
             plan = _plan(
@@ -95,8 +96,6 @@ class _Entry:
         with self.blamed(of_view):
             defaults = {key: parameter.default for key, parameter in of_view.items()}
             self.wanted = asked._definition(**defaults | self._given(of_view))
-        with self.blamed(["publish"], "publish"):
-            publish.require_free(self.wanted[1].publish, session.options.access)
 
     def carry_out(self, batch: lifecycle.Batch, action: str) -> None:
         if self.wanted is None or action == "unchanged":
@@ -186,10 +185,12 @@ def _check_together(entries: list[_Entry]) -> None:
             raise entry.mistake("publish", f"View {other!r} is published there too.")
 
 
-def _check_files(state: State, entries: list[_Entry], plan: dict[str, str]) -> None:
+def _check_files(
+    session: Session, state: State, entries: list[_Entry], plan: dict[str, str]
+) -> None:
     """Set each file to be published against all views, as the plan would leave them."""
     views = {
-        view.name.lower(): publish.Usage.of(view, store_records(state).get(view.store))
+        view.name.lower(): destination.Usage.of(view, store_records(state).get(view.store))
         for view in catalog.all_views(state)
         if plan.get(view.name) != "dropped"
     }
@@ -197,11 +198,12 @@ def _check_files(state: State, entries: list[_Entry], plan: dict[str, str]) -> N
         if entry.wanted:
             source, wanted = entry.wanted
             read = [each.location for each in (source, wanted.item_info) if each]
-            views[entry.name.lower()] = publish.Usage(entry.name, ".", read, wanted.publish)
+            views[entry.name.lower()] = destination.Usage(entry.name, ".", read, wanted.publish)
     for entry in entries:
         if entry.wanted and (place := entry.wanted[1].publish):
             with entry.blamed(["publish"], "publish"):
-                publish.require_unused(place, entry.name, views.values())
+                destination.require_unused(place, entry.name, views.values())
+                destination.require_replaceable(state, place, session.options.access)
 
 
 def _plan(session: Session, state: State, entries: list[_Entry], prune: bool) -> dict[str, str]:

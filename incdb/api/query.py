@@ -4,8 +4,7 @@ import logging
 from datetime import date, timedelta
 from typing import Any
 
-from incdb.analysis import asked, context
-from incdb.analysis.asked import Asked
+from incdb.analysis import context
 from incdb.analysis.contrast import Contrast
 from incdb.analysis.evaluation import evaluate
 from incdb.analysis.explain import explain
@@ -24,7 +23,8 @@ from incdb.queries.summary import Summary
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.storage.session import Session
-from incdb.views import lifecycle
+from incdb.views import asked, lifecycle
+from incdb.views.asked import Asked
 from incdb.views.catalog import Definition, stored_query
 from incdb.views.origin import Frames
 from incdb.wording import counted

@@ -12,7 +12,6 @@ import duckdb
 
 from incdb import paths, report
 from incdb.analysis import display, mlxtend
-from incdb.analysis.asked import Asked
 from incdb.analysis.context import Context
 from incdb.analysis.model import NO_SEGMENT
 from incdb.analysis.recommend import Wish, recommend
@@ -27,6 +26,7 @@ from incdb.paths import PathLike
 from incdb.queries.summary import Segment, Summary
 from incdb.report import History
 from incdb.storage.session import Session
+from incdb.views.asked import Asked
 from incdb.wording import counted
 
 if TYPE_CHECKING:

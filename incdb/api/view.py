@@ -7,8 +7,7 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from incdb.analysis import asked, context, tracked
-from incdb.analysis.asked import Asked
+from incdb.analysis import context, tracked
 from incdb.analysis.subject import Analysis, ViewSubject
 from incdb.api import settings
 from incdb.api.analyses import Analyses
@@ -25,7 +24,8 @@ from incdb.report import History
 from incdb.sources.lines import window as windows
 from incdb.sources.types import ZONED
 from incdb.storage.session import Session
-from incdb.views import catalog, lifecycle, runs
+from incdb.views import asked, catalog, lifecycle, runs
+from incdb.views.asked import Asked
 from incdb.views.catalog import ViewRecord
 from incdb.views.origin import Frames
 from incdb.views.runs import Run

@@ -32,19 +32,25 @@ class Writer:
     def result(self, tabular: "Tabular") -> None:
         result = tabular.result()
         note(*result.notes)
-        question = display.lines(result.question) if self.format is Format.TABLE else []
-        result.read(lambda rows: self.rows(rows, result.heading(), *question))
+        question = result.question if self.format in (Format.TABLE, Format.XLSX) else {}
+        result.read(lambda rows: self.rows(rows, result.heading(), question))
 
-    def rows(self, rows: DuckDBPyRelation, heading: str | None = None, *question: str) -> None:
+    def rows(
+        self,
+        rows: DuckDBPyRelation,
+        heading: str | None = None,
+        question: dict[str, str] | None = None,
+    ) -> None:
+        question = question or {}
         with translated(doing="Cannot write the output"):
             rows = export.flat(rows) if self.is_flat else rows
             match self.format:
                 case Format.TABLE:
-                    self._render(table_of(rows, heading, question))
+                    self._render(table_of(rows, heading, display.lines(question)))
                 case Format.CSV:
                     export.write_csv(rows, self.path)
                 case Format.XLSX:
-                    export.write_xlsx(rows, self.path)
+                    export.write_xlsx(rows, self.path, question.items())
                 case Format.JSON:
                     self._write_json(rows)
                 case Format.PARQUET:

@@ -1,8 +1,9 @@
 """Rows for BI tools and spreadsheets, which know no lists and may take text for a formula."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 from math import isfinite
 from pathlib import Path
@@ -17,6 +18,13 @@ from incdb.errors import UsageError
 _FORMULA_STARTS = "=+-@\t\r"
 _SHEET_ROWS, _CELL_LENGTH, _DIGITS = 1_048_575, 32_767, 15
 """Excel's limits: rows below a header, characters in a cell, and digits in a number."""
+_NUMBER_FORMATS = {
+    **dict.fromkeys(["count", "customers", "baskets"], "#,##0"),
+    **dict.fromkeys(["confidence", "hit_rate", "coverage"], "0.0%"),
+    **dict.fromkeys(["lift", "expected", "excess", "value"], "#,##0.00"),
+    "support": "0.00##%",
+    "score": "0.0000",
+}
 
 
 def flat_columns(rows: DuckDBPyRelation) -> Sql:
@@ -38,8 +46,11 @@ def write_csv(rows: DuckDBPyRelation, path: Path) -> None:
     rows.project(cells).write_csv(str(path), header=True, use_tmp_file=False)
 
 
-def write_xlsx(rows: DuckDBPyRelation, path: Path) -> None:
-    """One sheet, with lists flat. Text is never a formula, a link or a number."""
+def write_xlsx(rows: DuckDBPyRelation, path: Path, about: Iterable[tuple[str, str]] = ()) -> None:
+    """Write the rows to a sheet with a filter row, and any (topic, text) pairs `about` to a second.
+
+    Each list becomes one text. Text never becomes a formula, a link or a number.
+    """
     import xlsxwriter
 
     if (size := len(rows)) > _SHEET_ROWS:
@@ -49,28 +60,51 @@ def write_xlsx(rows: DuckDBPyRelation, path: Path) -> None:
     options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
     with path.open("wb") as file:
         book = xlsxwriter.Workbook(file, options)
-        sheet = book.add_worksheet()
-        formats = {
-            date: book.add_format({"num_format": "yyyy-mm-dd"}),
-            datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-        }
-        sheet.freeze_panes(1, 0)
-        for place, (column, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
-            sheet.set_column(
-                place, place, 40 if kind.id in ("list", "varchar") else max(len(column) + 2, 18)
-            )
         try:
-            for number, row in enumerate(_with_header(flat(rows))):
-                for place, value in enumerate(row):
-                    if _fits_a_cell(value):
-                        sheet.write(number, place, value, formats.get(type(value)))
-                    else:
-                        _write_text(sheet, number, place, str(value))
+            _add_rows(book, rows, size)
+            if topics := list(about):
+                _add_about(book, topics)
         finally:
             try:
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:
                 raise error.args[0] from None  # the OSError
+
+
+def _add_rows(book: Any, rows: DuckDBPyRelation, size: int) -> None:
+    sheet, bold, formats = book.add_worksheet(), book.add_format({"bold": True}), []
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, size, len(rows.columns) - 1)
+    sheet.set_row(0, None, bold)
+    for place, (column, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
+        width = 40 if kind.id in ("list", "varchar") else max(len(column) + 4, 18)
+        sheet.set_column(place, place, width)
+        formats.append(book.add_format({"num_format": _number_format(column, kind)}))
+    for number, row in enumerate(_with_header(flat(rows))):
+        for place, value in enumerate(row):
+            if not _fits_a_cell(value):
+                _write_text(sheet, number, place, str(value))
+            elif value is not None:
+                sheet.write(number, place, value, formats[place])
+
+
+def _add_about(book: Any, topics: list[tuple[str, str]]) -> None:
+    sheet = book.add_worksheet("About")
+    sheet.set_column(0, 0, 18, book.add_format({"bold": True, "valign": "top"}))
+    sheet.set_column(1, 1, 100, book.add_format({"text_wrap": True, "valign": "top"}))
+    for number, (topic, text) in enumerate(topics):
+        _write_text(sheet, number, 0, topic)
+        _write_text(sheet, number, 1, text[:_CELL_LENGTH])
+
+
+def _number_format(column: str, kind: DuckDBPyType) -> str:
+    """Only incdb's own measures are formatted: a user's number may be an id or a year."""
+    if kind.id == "date":
+        return "yyyy-mm-dd"
+    if kind.id.startswith("timestamp"):
+        return "yyyy-mm-dd hh:mm:ss"
+    measure = re.sub("^(lhs|rhs|plain)_|_(before|after|rest|group)$", "", column)
+    return _NUMBER_FORMATS.get(measure, "General")
 
 
 def header_of(path: Path, suffix: str) -> list[str]:

@@ -6,11 +6,11 @@ from typing import Protocol, TypeVar, runtime_checkable
 
 from duckdb import DuckDBPyRelation
 
-from incdb.analysis.asked import Asked
 from incdb.errors import UsageError
 from incdb.report import columns
 from incdb.report.columns import Table
 from incdb.report.kinds import KINDS, OF_SEGMENTS, SEGMENT, Kind
+from incdb.views.asked import Asked
 from incdb.views.runs import Run
 from incdb.wording import counted
 

@@ -83,7 +83,7 @@ class ViewRecord:
     changes_from: Instant | None = None
     """Changes up to this time have been deleted from the log."""
     has_recent: bool = False
-    """Whether the table `recent` lists the baskets last added. If not, all baskets count as such."""
+    """Whether the table `recent` lists the baskets last added. If not, that is all of them."""
     earlier: Earlier | None = None
     failure: Failure | None = None
     directory: str = ""

@@ -32,8 +32,9 @@ SPREADSHEETS = (".csv", ".xlsx")
 VIEW_KEY = "incdb_view"
 """The key in a Parquet footer that distinguishes a published answer from the user's own data."""
 STATE_KEY = "incdb_state"
-"""The key whose value is the `publisher`."""
-_ATTRIBUTE = f"user.{STATE_KEY}"
+OBJECT_KEY = "incdb-state"
+_ATTRIBUTE = "user.incdb_state"
+"""The keys of the `publisher` in a footer, in an object's metadata, and in a file's attributes."""
 
 
 class Usage(NamedTuple):
@@ -74,18 +75,21 @@ def require_unused(place: str, view_name: str, views: Iterable[Usage]) -> None:
                 )
 
 
-def require_replaceable(state: State | None, place: str, access: Access) -> None:
+def require_replaceable(state: State, place: str, access: Access) -> None:
     """A file at `place` must have been published, by this state file or by one that is gone."""
     with ExitStack() as cleanup:
-        local = _fetched(place, access, cleanup) if is_remote(place) else place
+        objects = Objects(place, access) if is_remote(place) else None
+        local = _fetched(objects, place, cleanup) if objects else place
         if local is None or not os.path.lexists(local):
             return
         found = _publisher_of(Path(local))
+        if objects and found == "":
+            found = objects.metadata(place).get(OBJECT_KEY, "")
     if found is None:
         raise _refusal(place, "there is a file there that incdb did not write")
     other = Path(os.fsdecode(unquote_to_bytes(found)))
     exists = os.path.isfile(other)  # noqa: PTH113  # Path.is_file raises in a private folder
-    if state and exists and not (state.path and other.samefile(state.path)):
+    if exists and not (state.path and other.samefile(state.path)):
         raise UsageError(
             f"Cannot publish to {place}: a view in {other} is published there. Choose another "
             "path for publish or, if that view no longer publishes it, delete the file."
@@ -118,9 +122,8 @@ def _publisher_of(file: Path) -> str | None:
     return None
 
 
-def _fetched(address: str, access: Access, cleanup: ExitStack) -> str | None:
+def _fetched(objects: Objects, address: str, cleanup: ExitStack) -> str | None:
     """A local copy of enough of an object to see who wrote it, or None if there is no object."""
-    objects = Objects(address, access)
     if not objects.is_file(address):
         return None
     fetch = objects.local if Path(address).suffix.lower() in SPREADSHEETS else objects.footers

@@ -127,9 +127,8 @@ class Batch:
             catalog.all_views(self.state), name
         )
         if view.unpublished_since is not None:
-            StoredView.open(self.session, self.state, view)  # for its time zone
-            access = self.session.options.access
-            self.after_commit.enter_context(publish.staged(self.state, view, access))
+            stored = StoredView.open(self.session, self.state, view)
+            self.after_commit.enter_context(publish.staged(stored))
             self.published.append(view)
 
     def _release_store(self, key: int) -> None:

@@ -112,3 +112,27 @@ def test_o_says_that_it_writes_to_no_object_storage():
     arguments = ["itemsets", "s.pq", "--item", "items", "--min-count", "1", "-o", "s3://b/o.csv"]
     done = CliRunner().invoke(app, arguments)
     assert done.exit_code == 2 and "--publish" in done.stderr
+
+
+def test_a_published_workbook_is_ready_to_read(db):
+    lines = pd.DataFrame({"items": [["gin", "tonic"]] * 2 + [["gin"]], "year": 2024})
+    rules = db.baskets(lines, item="items").rules(
+        0.5, min_confidence=0.6, by="year", where="'=1' not in S"
+    )
+    rules.materialize("=pairs", publish="out.xlsx")
+    rows, about = openpyxl.load_workbook("out.xlsx").worksheets
+    assert (rows.title, rows.auto_filter.ref, rows.freeze_panes) == ("Sheet1", "A1:K3", "A2")
+    formats = {head.value: cell.number_format for head, cell in zip(rows[1], rows[2], strict=True)}
+    assert [formats[column] for column in ("count", "support", "confidence", "lift", "year")] == [
+        *("#,##0", "0.00##%", "0.0%", "#,##0.00", "General")
+    ]
+    said = dict(about.values)
+    assert (said["View"], said["Query"], said["Baskets"]) == ("=pairs", "rules", "3")
+    assert said.items() > db.view("=pairs").result().question.items()
+    assert "60%" in said["Thresholds"]
+    assert {cell.data_type for row in about.rows for cell in row} == {"s"}
+
+
+def test_a_workbook_from_the_command_line_says_what_was_asked():
+    mine("-o", "out.xlsx")
+    assert "s.pq" in dict(openpyxl.load_workbook("out.xlsx")["About"].values)["Source"]

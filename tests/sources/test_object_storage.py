@@ -307,6 +307,20 @@ def test_publishing(suffix, bucket, behind):
     assert not bucket.client.list_multipart_uploads(Bucket=bucket.name).get("Uploads")
 
 
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_two_state_files_cannot_share_an_object(suffix, bucket, tmp_path):
+    def publish(state, baskets):
+        with incdb.connect(state=tmp_path / state) as db:
+            sets = db.baskets(baskets).itemsets(1)
+            sets.materialize("v", publish=f"{bucket.url}/v.{suffix}", replace=True)
+        return bucket.get(f"v.{suffix}")
+
+    earlier, first = publish("first.duckdb", [["A"]]), publish("first.duckdb", [["B"]])
+    with pytest.raises(incdb.UsageError, match=r"first\.duckdb is published there"):
+        publish("second.duckdb", [["C"]])
+    assert earlier != first == bucket.get(f"v.{suffix}")
+
+
 def test_s3a_is_the_same_place_as_s3(bucket, behind):
     with pytest.raises(incdb.UsageError, match="part of"):
         behind.alter(publish=f"s3a://{bucket.name}/sales/v.parquet")

@@ -248,6 +248,9 @@ def test_a_view_is_due_until_its_file_is_current(work, tmp_path):
         assert db.status()[0].health == "overdue"
     with shop.connect() as db:
         assert db.status()[0].health == "due"
-        assert list(db.refresh_due()) == ["often"]
+        if work == "apply":
+            assert deploy(shop, db, schedule="@yearly") == {"often": "unchanged"}
+        else:
+            assert list(db.refresh_due()) == ["often"]
         assert (db.status()[0].health, db.refresh_due()) == ("ok", {})
     assert published(shop.published) == shop.answer()

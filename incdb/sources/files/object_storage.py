@@ -173,12 +173,18 @@ class Objects(FileSystem):
             if again._stamps.get(path) != stamp:
                 raise changed(path)
 
+    def metadata(self, address: str) -> dict[str, str]:
+        """What `uploaded` stored with an object. Only S3 keeps it."""
+        with self._access.translate_errors(f"read {address}"):
+            return dict(self._fs.metadata(address, refresh=True)) if self._protocol in S3 else {}
+
     @contextmanager
-    def uploaded(self, file: Path, address: str) -> Iterator[None]:
+    def uploaded(self, file: Path, address: str, metadata: dict[str, str]) -> Iterator[None]:
         """Upload a file now, but make it visible only if the block succeeds."""
         translate_errors = partial(self._access.translate_errors, f"write {address}", StateError)
         with translate_errors():
-            upload = self._fs.open(address, "wb", autocommit=False)
+            extra = {"Metadata": metadata} if self._protocol in S3 else {}
+            upload = self._fs.open(address, "wb", autocommit=False, **extra)
         try:
             with translate_errors(), upload, file.open("rb") as content:
                 shutil.copyfileobj(content, upload)
