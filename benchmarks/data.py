@@ -36,7 +36,10 @@ class AbsentError(Exception):
 def connect() -> duckdb.DuckDBPyConnection:
     """A connection for the harness's own work."""
     spill = str(Path(gettempdir()) / "incdb-benchmarks-spill")
-    return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill})
+    config = {"autoinstall_known_extensions": "false", "temp_directory": spill}
+    connection = duckdb.connect(config=config)
+    connection.execute("SET enable_progress_bar = false")  # it would be printed into the table
+    return connection
 
 
 @dataclass(frozen=True)

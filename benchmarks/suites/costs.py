@@ -33,7 +33,7 @@ HAVING count(*) >= $min_count
 
 
 def customer_and_value(shop: Callable[[Data], shops.Shop], support: float, bench: Bench) -> Row:
-    plain = shop(bench.data).ask("rules", min_support=bench.support(support), min_confidence=0.2)
+    plain = shop(bench.data).ask("rules", min_support=bench.support(support), min_confidence=0.1)
     tallied = plain.given(customer="customer", value="amount")
     return ratio(bench.query(tallied), bench.query(plain), 2)
 

@@ -44,7 +44,7 @@ def public(name: str) -> JobMaker:
 
 
 def coop(bench: Bench) -> Job:
-    return data.public("coop").given(min_support=0.0002)
+    return data.public("coop").given(min_support=bench.support(0.0002))
 
 
 def against_peers(make: JobMaker, at_most: float | None, bench: Bench, small: bool = False) -> Row:

@@ -17,7 +17,9 @@ def view_rows(bench: Bench, job: Job, days: int, at_least: float) -> Iterator[Ro
     series, query = Series.ending_in(job, bench.steps(days)), bench.query(job)
     view = bench.view(series)
     yield speedup(view, query, at_least, detail=f"{query.rows:,} rows; {history_passes(view)}")
-    yield ratio(bench.first_build(series), query, MAX_BUILD, detail="first build")
+    yield ratio(
+        bench.first_build(series), query, MAX_BUILD, detail="first build", same_answer=False
+    )
 
 
 def on_chain(kind: str, at_least: float, bench: Bench, **arguments: Any) -> Iterator[Row]:
@@ -26,15 +28,15 @@ def on_chain(kind: str, at_least: float, bench: Bench, **arguments: Any) -> Iter
     return view_rows(bench, shops.chain(bench.data).ask(kind, **arguments), shops.DAYS, at_least)
 
 
-rules = partial(on_chain, "rules", min_support=0.0001, min_confidence=0.2)
-next_rules = partial(on_chain, "next_rules", 8, min_confidence=0.2, customer="customer", time="day")
+rules = partial(on_chain, "rules", min_support=0.0001, min_confidence=0.1)
+next_rules = partial(on_chain, "next_rules", 8, min_confidence=0.1, customer="customer", time="day")
 
 REFRESH = Table(
     "refresh",
     "Refresh",
     "Views of the chain in Parquet, against the same query. A refresh is the mean of the last 14 "
     "days, with their history passes and commits, and its peak memory includes the first build. "
-    "Rules have a confidence of 0.2 and, unless stated, a support of 0.0001.",
+    "Rules have a confidence of 0.1 and, unless stated, a support of 0.0001.",
     {
         "rules": partial(rules, 20),
         'rules, `level="subcategory"` at 0.0005': partial(

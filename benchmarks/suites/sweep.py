@@ -56,7 +56,7 @@ RULES: list[Arguments] = [
 KINDS: dict[str, tuple[Arguments, list[Arguments]]] = {
     "itemsets": ({}, [*COUNTED, {"kind": "closed"}, {"kind": "maximal"}, {"measures": "lift"}]),
     "rules": (
-        {"min_confidence": 0.2},
+        {"min_confidence": 0.1},
         [
             *RULES,
             {"adjust": "size"},
@@ -68,7 +68,7 @@ KINDS: dict[str, tuple[Arguments, list[Arguments]]] = {
         ],
     ),
     "next_rules": (
-        {"min_confidence": 0.2, "customer": "customer", "time": "day"},
+        {"min_confidence": 0.1, "customer": "customer", "time": "day"},
         [*RULES, {"within": "14 days"}, {"first_time": True}],
     ),
     "related": ({}, [*ANY_KIND, LEVEL, {"n": 100}, {"min_count": 5}]),
