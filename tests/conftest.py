@@ -114,5 +114,5 @@ def sharded(request, monkeypatch, tmp_path):
     """
     is_real = request.node.get_closest_marker("cluster") or os.environ.get("INCDB_SPARK")
     session = request.getfixturevalue("spark") if is_real else clusters.stand_in(monkeypatch)
-    monkeypatch.setattr("incdb.spark.sizes._FEWEST_LINES", 1)
+    monkeypatch.setattr("incdb.spark.sizes._MIN_LINES", 1)
     return {"spark": session, "storage": tmp_path / "storage"}

@@ -21,14 +21,14 @@ def session(master: str) -> Iterator["SparkSession"]:
         raise UsageError("--spark needs PySpark. Install incdb with its extra: incdb[spark].")
     from pyspark.sql import SparkSession
 
-    from incdb.spark.calls import told
+    from incdb.spark.calls import spark_errors
 
     if master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     builder = SparkSession.builder.master(master).appName("incdb")
     on_interrupt = signal.getsignal(signal.SIGINT)
-    with told(doing=f"Spark cannot start on {master!r}"):
+    with spark_errors(doing=f"Spark cannot start on {master!r}"):
         started = builder.config("spark.ui.showConsoleProgress", "false").getOrCreate()
     signal.signal(signal.SIGINT, on_interrupt)  # Spark's handler would outlive its session
     with started:

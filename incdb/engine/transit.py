@@ -27,6 +27,11 @@ def nulls(types: Mapping[str, str]) -> Statement:
     return Statement(f"SELECT {_each(lambda _, kind: f'NULL::{kind}', types)}")
 
 
+def empty(types: Mapping[str, str]) -> Statement:
+    """A relation with these columns and no rows."""
+    return Statement(f"{nulls(types)} WHERE false")
+
+
 def _each(value: Callable[[Sql, str], str], types: Mapping[str, str]) -> Sql:
     return join(f"{value(name(column), kind)} AS {name(column)}" for column, kind in types.items())
 

@@ -1,12 +1,12 @@
-"""Mining on a Spark cluster. Nothing else in incdb imports pyspark.
+"""Mining on a Spark cluster. No other part of the library imports pyspark.
 
-Spark schedules tasks and carries their rows. Each task runs incdb's own statements in a DuckDB of
-its own, on one shard of the baskets; counts, borders and the planner stay on the driver.
+Spark schedules the tasks and moves their rows. Each task runs incdb's ordinary statements on one
+shard of the baskets, in its own DuckDB. Counts, borders and the planner stay on the driver.
 """
 
 from incdb.sources.files.access import Access
 from incdb.spark.catalog import ShardCatalog
-from incdb.spark.cluster import Cluster
+from incdb.spark.cluster import SparkCluster
 from incdb.spark.shards import SparkShards
 from incdb.spark.sources import SparkSources
 from incdb.spark.storage import storage_at
@@ -14,10 +14,10 @@ from incdb.storage.state import State
 
 
 class OnSpark:
-    """What `connect` makes of `spark` and `storage`. Each task has the `memory_limit`."""
+    """Spark support for one `Database`. `memory_limit` applies to each task."""
 
     def __init__(self, session: object, storage: object, memory_limit: str | None, access: Access):
-        self._cluster, self._memory_limit = Cluster(session), memory_limit
+        self._cluster, self._memory_limit = SparkCluster(session), memory_limit
         self.sources = SparkSources(self._cluster)
         self._storage = storage_at(storage, access)
 

@@ -1,80 +1,89 @@
-"""What a task does with its work. The driver's side of each is in `shards.py`."""
+"""The actions that a task can perform with its work. `shards.py` starts them from the driver."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, name, rows_of
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.spark import chunks
 from incdb.spark.chunks import ArrowChunk
 from incdb.spark.cluster import Message
 from incdb.spark.relations import ShardedTable, ShardFile
-from incdb.spark.task import Setup, Task
+from incdb.spark.task import Task, TaskSetup
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenShard:
     columns: dict[str, str]
     files: list[ShardFile]
 
 
 def send(task: Task) -> Iterator[Message]:
-    return _to_first(task.engine, task.rows())
+    """Send the rows to the driver."""
+    return _as_messages(task.engine, task.rows())
 
 
-def share(by: Sql, count: int, task: Task) -> Iterator[Message]:
+def distribute(by: Sql, count: int, task: Task) -> Iterator[Message]:
+    """Distribute the rows among `count` tasks of the second stage, by the hash `by`."""
     return chunks.address(task.engine, task.rows(), by, count)
 
 
-def share_for_sums(of: tuple[str, ...], count: int, task: Task) -> Iterator[Message]:
-    """An empty chunk goes too, so that the driver learns the columns if there are no rows."""
+def distribute_counts(of: tuple[str, ...], count: int, task: Task) -> Iterator[Message]:
+    """Distribute counts so that equal keys meet in one task, which adds them up.
+
+    An empty chunk is always sent, so that the driver learns the columns even if there are no rows.
+    """
     rows = task.rows()
     keys = join(name(column) for column in task.engine.columns(rows) if column not in of)
-    yield from _to_first(task.engine, rows_of(rows, "false"))
+    yield from _as_messages(task.engine, rows_of(rows, "false"))
     yield from chunks.address(task.engine, rows, Sql(f"hash({keys})"), count)
 
 
 def summed(rows: Sql, of: tuple[str, ...], where: str) -> Statement:
     sums = join(f"sum({name(column)})::BIGINT AS {name(column)}" for column in of)
-    return rows_of(Statement(f"{rows_of(rows, columns=f'* REPLACE ({sums})')} GROUP BY ALL"), where)
+    return sql("spark/exchange:summed", rows=rows, sums=sums, condition=Sql(where))
 
 
 def receive_sums(
-    setup: Setup, of: tuple[str, ...], where: str, address: int, arrived: list[ArrowChunk]
+    setup: TaskSetup, of: tuple[str, ...], where: str, address: int, received: list[ArrowChunk]
 ) -> Iterator[Message]:
-    with setup.engine() as engine, chunks.unpacked(engine, arrived) as rows:
-        yield from _to_first(engine, summed(rows, of, where))
+    with setup.engine() as engine, chunks.unpacked(engine, received) as rows:
+        yield from _as_messages(engine, summed(rows, of, where))
 
 
-def receive_shard(setup: Setup, shard: int, arrived: list[ArrowChunk]) -> Iterator[Message]:
-    with setup.engine() as engine, chunks.unpacked(engine, arrived) as rows:
+def receive_shard(setup: TaskSetup, shard: int, received: list[ArrowChunk]) -> Iterator[Message]:
+    with setup.engine() as engine, chunks.unpacked(engine, received) as rows:
         yield shard, setup.write(engine, rows)
 
 
 def write(task: Task) -> Iterator[Message]:
-    yield task.part, _written(task, task.rows())
+    yield task.part, _write(task, task.rows())
 
 
 def extend(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Message]:
-    """A new file takes in the latest that are no larger, so a shard has few however it grew."""
+    """Insert rows into a shard, as a new file.
+
+    The newest files are merged into it while they are no larger, so a shard keeps only a few files.
+    """
     engine, files = task.engine, list(stored.files[task.part])
-    _hold(task, table, stored, [])
+    _load_as_table(task, table, stored, [])
     task.work()
     rows = engine.count(table)
     while files and files[-1].rows <= rows:
-        rows += engine.insert(table, rows_of(stored.read([files.pop()], task.setup.storage)))
+        rows += engine.insert(table, stored.read([files.pop()], task.setup.storage))
     yield task.part, files + task.write(table)
 
 
 def revise(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Message]:
+    """Run an update on the shard, and rewrite the shard if the update reports changes."""
     files = stored.files[task.part]
-    _hold(task, table, stored, files)
-    told = _written(task, task.rows())
-    yield task.part, (task.write(table) if told.files else files, told)
+    _load_as_table(task, table, stored, files)
+    changes = _write(task, task.rows())
+    yield task.part, (task.write(table) if changes.files else files, changes)
 
 
 def delete(stored: ShardedTable, where: str, task: Task) -> Iterator[Message]:
-    """Only the files that have such rows are written again."""
+    """Delete rows from a shard, rewriting only the files that contain some."""
     files: list[ShardFile] = []
     for file in stored.files[task.part]:
         rows = stored.read([file], task.setup.storage)
@@ -83,16 +92,16 @@ def delete(stored: ShardedTable, where: str, task: Task) -> Iterator[Message]:
     yield task.part, files
 
 
-def _to_first(engine: Engine, rows: Sql) -> Iterator[Message]:
-    """Messages for the driver, or for the first task of a second stage."""
+def _as_messages(engine: Engine, rows: Sql) -> Iterator[Message]:
+    """The rows as messages to address 0: the driver, or the first task of a second stage."""
     return ((0, chunk) for chunk in chunks.pack(engine, rows))
 
 
-def _written(task: Task, rows: Sql) -> Written:
-    return Written(task.engine.columns(rows), task.write(rows))
+def _write(task: Task, rows: Sql) -> WrittenShard:
+    return WrittenShard(task.engine.columns(rows), task.write(rows))
 
 
-def _hold(task: Task, table: Sql, stored: ShardedTable, files: list[ShardFile]) -> None:
-    """Put a real table of these files in the place of the view."""
+def _load_as_table(task: Task, table: Sql, stored: ShardedTable, files: list[ShardFile]) -> None:
+    """Replace the view of a shard with a writable table of these files' rows."""
     task.engine.run(f"DROP VIEW {table}")
-    task.engine.create(table, rows_of(stored.read(files, task.setup.storage)))
+    task.engine.create(table, stored.read(files, task.setup.storage))

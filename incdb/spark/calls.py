@@ -1,4 +1,4 @@
-"""Calling Spark, so that its failures name their cause and Ctrl-C stops its jobs."""
+"""Wrappers for calls to Spark, so that errors name their cause and Ctrl-C cancels jobs."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 
 from incdb.errors import ClusterError, Error
 
-Got = TypeVar("Got")
+T = TypeVar("Got")
 
 _CAUSES = (
     r"^\w+Error: .*",
@@ -20,7 +20,7 @@ _CAUSES = (
     r"(?<=^Caused by: ).*",
     r"(?s)\A.*?(?=\n\s+at |\n\n|\Z)",
 )
-"""Where the cause is in Spark's message, the most telling place first."""
+"""Patterns that find the cause in Spark's message, starting with the most specific."""
 _ADVICE = {
     "ModuleNotFoundError": "Install incdb on the executors; PYSPARK_PYTHON names their Python.",
     "ExecutorLostFailure|exited unexpectedly": (
@@ -31,20 +31,25 @@ _ADVICE = {
 
 
 @contextmanager
-def told(blame: type[Error] = ClusterError, doing: str = "Spark failed") -> Iterator[None]:
-    """Raise what goes wrong in calls to Spark as `blame`, without its pages of Java."""
+def spark_errors(
+    error_type: type[Error] = ClusterError, prefix: str = "Spark failed"
+) -> Iterator[None]:
+    """Raise any failure in the block as `error_type`, with its cause but no Java stack trace."""
     try:
         yield
     except Exception as error:
-        places = (re.findall(place, str(error).strip(), re.MULTILINE) for place in _CAUSES)
-        cause = " ".join(next(filter(None, places))[-1].split())[:600].rstrip(".")
-        advice = (text for sign, text in _ADVICE.items() if re.search(sign, cause))
-        raise blame(" ".join([f"{doing}: {cause}.", *advice])) from error
+        matches = (re.findall(pattern, str(error).strip(), re.MULTILINE) for pattern in _CAUSES)
+        cause = " ".join(next(filter(None, matches))[-1].split())[:600].rstrip(".")
+        advice = (text for pattern, text in _ADVICE.items() if re.search(pattern, cause))
+        raise error_type(" ".join([f"{prefix}: {cause}.", *advice])) from error
 
 
-def awaited(session: SparkSession, action: Callable[[], Got]) -> Got:
-    """Run a DataFrame's action in a thread. In this one, it would swallow Ctrl-C or outwait it."""
-    context, tag, outcome = session.sparkContext, f"incdb-{uuid4().hex}", Future[Got]()
+def run_cancellable(session: SparkSession, action: Callable[[], T]) -> T:
+    """Run a DataFrame's action so that Ctrl-C cancels it.
+
+    It runs in another thread, because PySpark swallows or delays the signal in the calling one.
+    """
+    context, tag, outcome = session.sparkContext, f"incdb-{uuid4().hex}", Future[T]()
 
     def run() -> None:
         try:

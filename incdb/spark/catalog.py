@@ -1,10 +1,10 @@
-"""The sharded tables of one transaction, and the state's list of those that last."""
+"""Tracks a transaction's sharded tables, and saves the list of the stored ones in the state."""
 
 from collections.abc import Iterable
 from functools import cached_property
 
 from incdb.engine.engine import is_scratch
-from incdb.engine.sql import Sql, Statement, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, name, sql
 from incdb.errors import StateError, UsageError
 from incdb.spark.folders import Folder, ScratchFolder, StateFolder
 from incdb.spark.relations import ShardedTable
@@ -19,19 +19,19 @@ class ShardCatalog:
     def __init__(self, state: State, storage: Storage):
         self.state, self.storage = state, storage
         self.folder: Folder = ScratchFolder(storage)
-        self._whole: set[Sql] = set()
+        self._verified: set[Sql] = set()
 
     @cached_property
     def tables(self) -> dict[Sql, ShardedTable]:
-        return dict(self._listed)
+        return dict(self._saved)
 
     @cached_property
-    def _listed(self) -> dict[Sql, ShardedTable]:
-        """The tables as the transaction found them."""
+    def _saved(self) -> dict[Sql, ShardedTable]:
+        """The tables that were stored when the transaction began."""
         state = self.state
         if not state.has("incdb_state", "shards"):
             return {}
-        rows = state.engine.run(rows_of(state.table("shards"), columns="name, record"))
+        rows = state.engine.run(f"SELECT name, record FROM {state.table('shards')}")
         return {Sql(state.schema + table): records.load(ShardedTable, text) for table, text in rows}
 
     def put(self, table: Sql, sharded: ShardedTable) -> None:
@@ -43,11 +43,11 @@ class ShardCatalog:
         self.tables[table] = sharded
 
     def is_lost(self, table: Sql) -> bool:
-        if table in self._whole or table not in self._listed:
+        if table in self._verified or table not in self._saved:
             return False
-        if not self._has_files(self._listed[table]):
+        if not self._has_files(self._saved[table]):
             return True
-        self._whole.add(table)
+        self._verified.add(table)
         return False
 
     def require(self, table: Sql) -> None:
@@ -58,8 +58,11 @@ class ShardCatalog:
                 "replace=True."
             )
 
-    def require_still(self, tables: dict[Sql, ShardedTable]) -> None:
-        """The state gives a reader its snapshot, but does not hold back the removal of files."""
+    def require_files(self, tables: dict[Sql, ShardedTable]) -> None:
+        """Fail if another connection has removed files that this transaction is reading.
+
+        DuckDB isolates the transaction's view of the state, but not its view of the storage.
+        """
         if not all(map(self._has_files, tables.values())):
             raise StateError(
                 f"Shards went from {self.storage.address} while they were in use, as happens when "
@@ -73,7 +76,10 @@ class ShardCatalog:
         return all(sizes.get(file.path) == file.bytes for file in table.all_files)
 
     def set_up(self) -> None:
-        """Give the state its id. That commits first, so that even a first mine's orphans go."""
+        """Create the catalog and the id of the state's folder, in a transaction of their own.
+
+        The id is committed first so that the files of a failed first mine can be found and removed.
+        """
         state = self.state
         if state.path and not state.has("incdb_state", "shards"):
             with state.engine.transaction():
@@ -82,20 +88,20 @@ class ShardCatalog:
 
     def claim(self) -> None:
         if path := self.state.path:
-            key = self.state.engine.value(rows_of(self.state.table("storage")))
-            self.folder = StateFolder(self.storage, key, path, _paths(self._listed.values()))
+            key = self.state.engine.value(f"SELECT id FROM {self.state.table('storage')}")
+            self.folder = StateFolder(self.storage, key, path, _paths(self._saved.values()))
 
     def save(self) -> None:
         if not isinstance(self.folder, StateFolder):
             return
         state = self.state
-        lasting = {table: s for table, s in self.tables.items() if not is_scratch(table)}
-        state.unlist(table for table, old in self._listed.items() if lasting.get(table) != old)
-        for table, sharded in lasting.items():
-            if self._listed.get(table) != sharded:
+        stored = {table: s for table, s in self.tables.items() if not is_scratch(table)}
+        state.unlist(table for table, old in self._saved.items() if stored.get(table) != old)
+        for table, sharded in stored.items():
+            if self._saved.get(table) != sharded:
                 row = {"name": table.removeprefix(state.schema), "record": records.dump(sharded)}
                 state.engine.insert(state.table("shards"), _ROW, row)
-        self.folder.will_list(_paths(lasting.values()))
+        self.folder.before_commit(_paths(stored.values()))
 
 
 def _paths(tables: Iterable[ShardedTable]) -> set[str]:

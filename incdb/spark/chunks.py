@@ -1,4 +1,4 @@
-"""Rows as bytes, to send between the driver and tasks, or from task to task."""
+"""Serializes rows with Arrow, to send them between the driver and tasks, or between tasks."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import pyarrow
 
 from incdb.engine import transit
-from incdb.engine.sql import Sql, Statement, rows_of
+from incdb.engine.sql import Sql, Statement, sql
 from incdb.engine.statements import Runner
 
-_MOST_ROWS = 500_000
-"""A chunk is one value to Spark, which holds it whole in an executor's heap."""
+_MAX_ROWS = 500_000
+"""Limits a chunk's size, because an executor holds each chunk in its heap as one value."""
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,15 @@ class ArrowChunk:
 
 
 def pack(engine: Runner, rows: Sql) -> list[ArrowChunk]:
-    """One chunk or more."""
+    """The rows as chunks. There is always at least one, which carries the column types."""
     types = engine.columns(rows)
     return list(_chunks(types, _arrow(engine, transit.sent(rows, types))))
 
 
 def address(engine: Runner, rows: Sql, by: Sql, count: int) -> Iterator[tuple[int, ArrowChunk]]:
-    """Share rows between `count` addresses, `by` a hash. It is mixed again, to match no other."""
+    """Split the rows among `count` addresses by the hash `by`, as pairs of address and chunk."""
     types = engine.columns(rows)
-    addressed = rows_of(rows, columns=f"*, hash(hash({by})) % {count} AS incdb_address")
+    addressed = sql("spark/exchange:addressed", rows=rows, hash=by, tasks=count)
     table = _arrow(engine, transit.sent(addressed, {**types, "incdb_address": "INTEGER"}))
     table, start = table.sort_by("incdb_address"), 0
     for run in table["incdb_address"].value_counts().to_pylist():
@@ -48,13 +48,13 @@ def unpacked(engine: Runner, chunks: Sequence[ArrowChunk]) -> Iterator[Statement
 
 
 def _arrow(engine: Runner, rows: Statement) -> pyarrow.Table:
-    return engine.connection.sql(rows_of(rows)).to_arrow_table()
+    return engine.connection.sql(rows).to_arrow_table()
 
 
 def _chunks(types: dict[str, str], table: pyarrow.Table) -> Iterator[ArrowChunk]:
     options = pyarrow.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    for start in range(0, table.num_rows or 1, _MOST_ROWS):
+    for start in range(0, table.num_rows or 1, _MAX_ROWS):
         sink = pyarrow.BufferOutputStream()
         with pyarrow.ipc.new_stream(sink, table.schema, options=options) as stream:
-            stream.write_table(table.slice(start, _MOST_ROWS))
+            stream.write_table(table.slice(start, _MAX_ROWS))
         yield ArrowChunk(types, sink.getvalue().to_pybytes())

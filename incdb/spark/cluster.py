@@ -1,7 +1,8 @@
-"""Running functions in Spark's tasks.
+"""Runs Python functions in Spark's tasks.
 
-A job has one or two stages of `mapInArrow`, which give *messages*: an address, and anything that
-pickles. Between two stages, Spark's shuffle takes each message to the task for its address.
+A job has one or two stages of `mapInArrow`. Each yields *messages*, which are pairs of an integer
+address and any value that can be pickled. Between two stages, Spark's shuffle delivers each message
+to the task with that address.
 """
 
 import pickle
@@ -16,11 +17,11 @@ import pyarrow
 from pyspark.sql import DataFrame, SparkSession
 
 from incdb.errors import Error, UsageError
-from incdb.spark.calls import awaited, told
+from incdb.spark.calls import run_cancellable, spark_errors
 
 Message = tuple[int, Any]
 TaskInput = Any
-"""What the first stage works on: a number, or some of a DataFrame's rows."""
+"""The input of the first stage: the number of a part, or a batch of a DataFrame's rows."""
 Sender = Callable[[TaskInput], Iterable[Message]]
 Receiver = Callable[[int, list[Any]], Iterable[Message]]
 Batches = Iterator[pyarrow.RecordBatch]
@@ -28,12 +29,13 @@ Splitter = Callable[[Batches], Iterable[TaskInput]]
 
 _MESSAGES = "address int, content binary"
 _FAILURE = -1
-"""The address of an error, which trying the task again would not mend."""
+"""The address for errors that a retry would not fix. They are sent on, to be raised on the driver.
+"""
 
 
 @dataclass(frozen=True)
-class Numbers:
-    """The parts 0 to `count` - 1, shared between so many `tasks`."""
+class NumberedParts:
+    """The parts numbered from 0 to `count` - 1, divided among `tasks` tasks."""
 
     count: int
     tasks: int
@@ -53,7 +55,7 @@ class FrameParts:
         return self.frame, partial(_tables, size=self.size)
 
 
-class Cluster:
+class SparkCluster:
     def __init__(self, session: object):
         if not isinstance(session, SparkSession) or not hasattr(DataFrame, "repartitionById"):
             raise UsageError(
@@ -64,20 +66,26 @@ class Cluster:
 
     @property
     def cores(self) -> int:
-        with told():
+        with spark_errors():
             return self.session.sparkContext.defaultParallelism
 
     def run(
-        self, parts: Numbers | FrameParts, send: Sender, then: tuple[int, Receiver] | None = None
+        self,
+        parts: NumberedParts | FrameParts,
+        send: Sender,
+        then: tuple[int, Receiver] | None = None,
     ) -> list[Message]:
-        """Give the last stage's messages. `then` is the second stage, with its number of tasks."""
-        with told():
+        """Run `send` on each part, and return the messages of the last stage.
+
+        `then` is an optional second stage: its number of tasks, and the function that receives.
+        """
+        with spark_errors():
             rows, split = parts.rows_in(self.session)
             messages = rows.mapInArrow(partial(_first_stage, split, send), _MESSAGES)
             if then:
                 sorted_messages = messages.repartitionById(then[0], "address")
                 messages = sorted_messages.mapInArrow(partial(_second_stage, then[1]), _MESSAGES)
-            batches = awaited(self.session, messages.toArrow).to_batches()
+            batches = run_cancellable(self.session, messages.toArrow).to_batches()
         return list(_decoded(batches))
 
 

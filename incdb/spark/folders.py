@@ -1,8 +1,9 @@
-"""The folders in `storage` that tasks write to, and how each is cleaned.
+"""The folders in `storage` that tasks write to, and how they are cleaned.
 
-Tasks only ever add files, and a file counts from the commit that lists it. So whatever is in a
-state's own folder and not on its list is an orphan: of a retried task, a failed refresh or a dead
-driver. Each transaction that changes the state, of which there is one at a time, removes those.
+Tasks only add files, and a file becomes part of a view when a commit lists it in the state. Any
+other file in the state's folder is an orphan, left by a retried task, a failed refresh or a crashed
+driver. Each transaction that changes the state removes the orphans. That is safe because only one
+such transaction runs at a time.
 """
 
 import time
@@ -19,7 +20,7 @@ from incdb.spark.task import SUFFIX
 
 _SCRATCH = "_incdb-scratch-"
 _ABANDONED_SECONDS = 24 * 3600
-"""Each job touches its folder, so a scratch one that is this old has lost its driver."""
+"""Every job touches its folder, so a scratch folder that is this old is no longer in use."""
 
 
 class Folder(ABC):
@@ -28,7 +29,7 @@ class Folder(ABC):
         self._is_used = False
 
     def prepare(self) -> None:
-        """Make it ready for a job."""
+        """Create or touch the folder before a job. The first call also removes abandoned ones."""
         self.storage.touch(self.name)
         if not self._is_used:
             self._is_used = True
@@ -41,7 +42,7 @@ class Folder(ABC):
 
 
 class ScratchFolder(Folder):
-    """A query's, which goes when the query ends."""
+    """The folder of one query, which is removed when the query ends."""
 
     def __init__(self, storage: Storage):
         super().__init__(storage, f"{_SCRATCH}{uuid4().hex}")
@@ -52,7 +53,10 @@ class ScratchFolder(Folder):
 
 
 class StateFolder(Folder):
-    """It goes by the state's id and its path, so that a copy never cleans the original's."""
+    """The folder of a state file's views.
+
+    Its name includes the state's id and path, so a copied state never cleans the original's folder.
+    """
 
     def __init__(self, storage: Storage, key: str, state: str, listed: set[str]):
         place = sha256(fsencode(Path(state).resolve())).hexdigest()[:8]
@@ -60,18 +64,18 @@ class StateFolder(Folder):
         self._listed = listed
         self._orphans: set[str] | None = None
 
-    def will_list(self, paths: set[str]) -> None:
-        """Find the orphans before the commit, after which another transaction may add files."""
-        self._orphans = self._all_but(paths)
+    def before_commit(self, paths: set[str]) -> None:
+        """Find the orphans now, since another transaction may add files after the commit."""
+        self._orphans = self._files_except(paths)
 
     def clean(self, *, is_committed: bool) -> None:
-        """A commit that failed may have taken effect all the same, so it removes nothing."""
+        """Remove the orphans, except after a failed commit, which may still have taken effect."""
         if self._orphans is None or is_committed:
-            orphans = self._all_but(self._listed) if self._orphans is None else self._orphans
+            orphans = self._files_except(self._listed) if self._orphans is None else self._orphans
             self.storage.remove(orphans)
             self.storage.remove_folder(self.name, if_empty=True)
 
-    def _all_but(self, paths: set[str]) -> set[str]:
+    def _files_except(self, paths: set[str]) -> set[str]:
         with suppress(Error):
             return {file for file in self.storage.sizes(self.name) if file.endswith(SUFFIX)} - paths
         return set()

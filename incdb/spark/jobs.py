@@ -1,4 +1,4 @@
-"""From work on the driver to a Spark job: what it reads, and what must be sent along."""
+"""Turns work into a Spark job, with the relations that it reads and the tables that it needs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,24 +9,24 @@ import duckdb
 from incdb.engine.settings import PINNED
 from incdb.engine.sql import Sql, name, sql
 from incdb.errors import UsageError
-from incdb.spark import chunks, packing, sizes
+from incdb.spark import chunks, sizes
 from incdb.spark.catalog import ShardCatalog
-from incdb.spark.cluster import Cluster, FrameParts, Message, Numbers, Receiver
-from incdb.spark.packing import Packed
+from incdb.spark.cluster import FrameParts, Message, NumberedParts, Receiver, SparkCluster
 from incdb.spark.relations import Derived, Partitioning, Relation, ShardedTable, SpreadSource
-from incdb.spark.task import Action, Setup, TaskSpec, versions
+from incdb.spark.task import Action, TaskSetup, TaskSpec, versions
+from incdb.spark.work import PickledWork
 
 _WITH_SOURCE = {"default_order": PINNED["default_order"]}
 _WITHOUT_SOURCE = PINNED | {"binary_as_string": "false"}
-"""Where a job's settings depart from the user's."""
+"""The settings in which a task overrides the user's."""
 
 
 @dataclass(frozen=True)
-class Input:
-    """A source, as jobs take it."""
+class SourceInput:
+    """A source, divided into the parts that tasks read."""
 
     relation: SpreadSource
-    parts: Numbers | FrameParts
+    parts: NumberedParts | FrameParts
     lines: int
 
 
@@ -34,10 +34,12 @@ class Input:
 class Job:
     """Work that reads either one source, or sharded tables that have one partitioning."""
 
-    work: Packed
-    source: tuple[Sql, Input] | None
+    work: PickledWork
+    source: tuple[Sql, SourceInput] | None
     tables: dict[Sql, ShardedTable]
     derived: dict[Sql, Derived]
+    reads: set[Sql]
+    """Every table that the work reads, directly or through the derived relations."""
 
     @property
     def partitioning(self) -> Partitioning:
@@ -50,7 +52,7 @@ class Job:
 
     @property
     def parts(self) -> int:
-        """How many times, or about, the work will be done."""
+        """The number of parts that the work runs on. For a source it is an estimate."""
         return self.lines // sizes.LINES_PER_SPLIT if self.source else self.partitioning.shards
 
     @property
@@ -58,57 +60,55 @@ class Job:
         source = [(self.source[0], self.source[1].relation)] if self.source else []
         return [*source, *self.tables.items(), *self.derived.items()]
 
-    def names(self, table: Sql) -> bool:
-        return any(
-            table in work.sql for work in (self.work, *(d.work for d in self.derived.values()))
-        )
-
 
 class Jobs:
     """The jobs of one transaction."""
 
-    def __init__(self, catalog: ShardCatalog, cluster: Cluster, memory_limit: str | None):
+    def __init__(self, catalog: ShardCatalog, cluster: SparkCluster, memory_limit: str | None):
         self.catalog, self.cluster, self._memory_limit = catalog, cluster, memory_limit
         self.engine = catalog.state.engine
-        self.sources: dict[Sql, Callable[[], Input]] = {}
+        self.sources: dict[Sql, Callable[[], SourceInput]] = {}
         self.derived: dict[Sql, Derived] = {}
 
-    def anew(self) -> "Jobs":
+    def for_next_transaction(self) -> "Jobs":
         return Jobs(
             ShardCatalog(self.catalog.state, self.catalog.storage), self.cluster, self._memory_limit
         )
 
     def job_for(self, work: object) -> Job | None:
-        """None if all that the work refers to is on the driver."""
-        packed = packing.pack(work)
-        text, derived = packed.sql, dict[Sql, Derived]()
+        """The job for some work, or None if the work reads only the driver's tables."""
+        pickled = PickledWork.of(work)
+        reads, derived = set(pickled.tables), dict[Sql, Derived]()
         for view, relation in reversed(self.derived.items()):  # each reads only earlier ones
-            if view in text:
-                text, derived = text + relation.work.sql, {view: relation, **derived}
-        source = next(((s, measure()) for s, measure in self.sources.items() if s in text), None)
-        tables = {table: sharded for table, sharded in self.catalog.tables.items() if table in text}
-        return Job(packed, source, tables, derived) if source or tables else None
+            if view in reads:
+                reads |= relation.work.tables
+                derived = {view: relation, **derived}
+        source = next(((s, measure()) for s, measure in self.sources.items() if s in reads), None)
+        tables = {table: rows for table, rows in self.catalog.tables.items() if table in reads}
+        return Job(pickled, source, tables, derived, reads) if source or tables else None
 
-    def setup(self, *, reads_source: bool = False) -> Setup:
+    def setup(self, *, reads_source: bool = False) -> TaskSetup:
         catalog = self.catalog
         settings = self.engine.user_settings | (_WITH_SOURCE if reads_source else _WITHOUT_SOURCE)
         catalog.folder.prepare()
         database, folder = catalog.state.database, catalog.folder.name
-        return Setup(versions(), database, settings, self._memory_limit, catalog.storage, folder)
+        return TaskSetup(
+            versions(), database, settings, self._memory_limit, catalog.storage, folder
+        )
 
     def run(
         self, job: Job, action: Action, then: tuple[int, Receiver] | None = None
     ) -> list[Message]:
-        """Do `action` in each part, and `then` receive its messages at so many addresses."""
+        """Run `action` on each part. `then` is a second stage, as in `SparkCluster.run`."""
         for table in job.tables:
             self.catalog.require(table)
         setup = self.setup(reads_source=job.source is not None)
-        spec = TaskSpec(setup, job.work, self._sent_along(job), job.relations)
+        spec = TaskSpec(setup, job.work, self._driver_tables(job), job.relations)
         tasks = partial(sizes.tasks, lines=job.lines, cores=self.cluster.cores)
-        parts = job.source[1].parts if job.source else Numbers(job.parts, tasks(job.parts))
+        parts = job.source[1].parts if job.source else NumberedParts(job.parts, tasks(job.parts))
         second = then and (tasks(then[0]), then[1])
         try:
-            return self.cluster.run(parts, partial(spec.do, action), second)
+            return self.cluster.run(parts, partial(spec.run, action), second)
         except duckdb.CatalogException as error:
             raise UsageError(
                 "On Spark, row_filter cannot use the database's tables, types or macros. "
@@ -116,10 +116,11 @@ class Jobs:
             ) from error
         except duckdb.Error as error:
             if isinstance(error, duckdb.IOException):
-                self.catalog.require_still(job.tables)
+                self.catalog.require_files(job.tables)
             raise type(error)(self.catalog.storage.access.redact(str(error))) from None
 
-    def _sent_along(self, job: Job) -> dict[Sql, list[chunks.ArrowChunk]]:
+    def _driver_tables(self, job: Job) -> dict[Sql, list[chunks.ArrowChunk]]:
+        """The driver's own tables that the job reads. Each task gets a copy."""
         own = self.engine.run(sql("spark/task:tables"), {"database": self.catalog.state.database})
-        tables = filter(job.names, (name(*parts) for parts in own))
+        tables = job.reads.intersection(name(*parts) for parts in own)
         return {table: chunks.pack(self.engine, table) for table in tables}

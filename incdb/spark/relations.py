@@ -1,4 +1,4 @@
-"""Relations that only tasks can read, each task its own part."""
+"""Relations that are spread over the cluster. Each task reads its own part of one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.shards import done
-from incdb.engine.sql import TRUE, Sql, name, rows_of
+from incdb.engine.sql import TRUE, Sql, Statement, name
 from incdb.sources.files import scan
 from incdb.sources.files.scan import DataFile, Schema
 from incdb.sources.types import element_of
 from incdb.spark.cluster import TaskInput
-from incdb.spark.packing import Packed
 from incdb.spark.storage import Storage
+from incdb.spark.work import PickledWork
 
 LINES_PER_LIST = 10
-"""A guess, by which only the sizes of shards and tasks go."""
+"""The assumed length of a list of items. It affects only the sizes of shards and tasks."""
 
 
 def lines_per_row(columns: Mapping[str, str]) -> int:
@@ -25,24 +25,24 @@ def lines_per_row(columns: Mapping[str, str]) -> int:
 @dataclass(frozen=True)
 class ShardFile:
     path: str
-    """From the storage folder."""
+    """Relative to the storage folder."""
     rows: int
     bytes: int
 
 
 @dataclass(frozen=True)
 class Partitioning:
-    """How rows were dealt. Tables with the same one have a basket in the same shard."""
+    """How rows are assigned to shards. Tables with equal partitionings can be joined by shard."""
 
     id: str
     shards: int
     hashed: str
-    """What decides the hash of a key: its type, and DuckDB's version."""
+    """The key's type and DuckDB's version, which together determine the key's hash."""
 
 
 @dataclass(frozen=True)
 class ShardedTable:
-    """Each shard is a few Parquet files. No file is ever changed, so a change is a new list."""
+    """A table whose shards are lists of Parquet files. Files are replaced, but never modified."""
 
     columns: dict[str, str]
     partitioning: Partitioning
@@ -63,26 +63,26 @@ class ShardedTable:
     def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
         return self.read(self.files[part], storage)
 
-    def read(self, files: Sequence[ShardFile], storage: Storage) -> Sql:
+    def read(self, files: Sequence[ShardFile], storage: Storage) -> Statement:
         if not files:
-            return rows_of(transit.nulls(self.columns), "false")
+            return transit.empty(self.columns)
         rows = scan.read(f"{storage.address}/{file.path}" for file in files)
         return transit.received(rows, self.columns)
 
 
 @dataclass(frozen=True)
 class Derived:
-    """The rows of some work on other relations, which each job does anew."""
+    """A relation that is computed from others, again in each job that reads it."""
 
-    work: Packed
+    work: PickledWork
 
     def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
-        return done(self.work.unpack(engine))
+        return done(self.work.load(engine))
 
 
 @dataclass(frozen=True)
 class Split:
-    """Whole files, or the `rows` of one from a first up to a last, which is left out."""
+    """Some whole files, or the half-open range `rows` of one file."""
 
     files: tuple[DataFile, ...]
     fetch: scan.Fetch
@@ -105,12 +105,12 @@ class ParquetSource:
 
 @dataclass(frozen=True)
 class EmptySource:
-    """A source without rows. It is one part, as Spark calls no function where it has no rows."""
+    """A source without rows. It has one part, because Spark runs no task for an empty input."""
 
     columns: dict[str, str]
 
     def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
-        return rows_of(transit.nulls(self.columns), "false")
+        return transit.empty(self.columns)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A source while it is open for tasks to read. The driver learns only its columns and its size."""
+"""An open source whose rows are read by tasks. The driver learns only its columns and size."""
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
@@ -8,15 +8,15 @@ from math import ceil
 import pyarrow
 from pyspark.sql import DataFrame
 
-from incdb.engine.sql import Sql, rows_of
+from incdb.engine.sql import Sql
 from incdb.errors import SourceError
 from incdb.sources.files.scan import ScanRows, Schema
 from incdb.sources.kind import Request
 from incdb.sources.rows import FILE, Rows
 from incdb.spark import sizes
-from incdb.spark.calls import awaited, told
-from incdb.spark.cluster import Cluster, FrameParts, Numbers
-from incdb.spark.jobs import Input
+from incdb.spark.calls import run_cancellable, spark_errors
+from incdb.spark.cluster import FrameParts, NumberedParts, SparkCluster
+from incdb.spark.jobs import SourceInput
 from incdb.spark.relations import LINES_PER_LIST, FrameSource, ParquetSource, Split, lines_per_row
 from incdb.spark.shards import SparkShards
 
@@ -34,16 +34,20 @@ class _SpreadRows(Rows):
 
 
 class FrameRows(_SpreadRows):
-    """Only the needed columns leave Java. They go under numbers, as a dot in a name would fail."""
+    """The rows of a Spark DataFrame.
+
+    Only the needed columns are sent from the JVM to Python. They are renamed to c0, c1 and so on,
+    because Spark would misread a name that contains a dot.
+    """
 
     def __init__(self, request: Request, frame: DataFrame):
         super().__init__(request)
-        with self._told():
+        with self._read_errors():
             names = frame.columns
         untyped = self._columns_of(pyarrow.table([pyarrow.array([], "string")] * len(names), names))
-        numbered = {column: f"c{place}" for place, column in enumerate(untyped)}
+        numbered = {column: f"c{position}" for position, column in enumerate(untyped)}
         needed = list(filter(request.needs.is_read, untyped))
-        with self._told():
+        with self._read_errors():
             self._frame = frame.toDF(*numbered.values()).select([numbered[c] for c in needed])
             no_rows = self._frame.limit(0).toArrow().rename_columns(needed)
         self._needed = self._columns_of(no_rows) if needed else {}
@@ -54,28 +58,28 @@ class FrameRows(_SpreadRows):
         return self._shards.add_source(self.columns, self._input)
 
     def sample(self, size: int) -> Sql:
-        with self._told():
-            first = awaited(self._frame.sparkSession, self._frame.limit(size).toArrow)
+        with self._read_errors():
+            first = run_cancellable(self._frame.sparkSession, self._frame.limit(size).toArrow)
         with self.engine.registered(first.rename_columns(list(self._needed))) as rows:
-            return self.engine.make("sample", rows_of(rows))
+            return self.engine.group_rows("sample", rows)
 
-    def _input(self) -> Input:
+    def _input(self) -> SourceInput:
         per_row = self._lines_per_row(self._needed)
-        with self._told():
-            rows = awaited(self._frame.sparkSession, self._frame.count)
+        with self._read_errors():
+            rows = run_cancellable(self._frame.sparkSession, self._frame.count)
         parts = FrameParts(self._frame, sizes.LINES_PER_SPLIT // per_row)
-        return Input(FrameSource(self._needed), parts, rows * per_row)
+        return SourceInput(FrameSource(self._needed), parts, rows * per_row)
 
     def _columns_of(self, table: pyarrow.Table) -> dict[str, str]:
         with self.engine.registered(table) as rows:
             return self.engine.columns(rows)
 
-    def _told(self) -> AbstractContextManager[None]:
-        return told(SourceError, f"Cannot read {self.location.label}")
+    def _read_errors(self) -> AbstractContextManager[None]:
+        return spark_errors(SourceError, f"Cannot read {self.location.label}")
 
 
 class ParquetRows(_SpreadRows):
-    def __init__(self, request: Request, rows: ScanRows, cluster: Cluster):
+    def __init__(self, request: Request, rows: ScanRows, cluster: SparkCluster):
         super().__init__(request)
         self._rows, self._cluster = rows, cluster
         self.files, self.notes = rows.files, rows.notes
@@ -102,7 +106,7 @@ class ParquetRows(_SpreadRows):
     def sample(self, size: int) -> Sql:
         return self._rows.sample(size)
 
-    def _input(self, paths: list[str]) -> Input:
+    def _input(self, paths: list[str]) -> SourceInput:
         schema, cores = self._rows.schema, self._cluster.cores
         needed = {c: kind for c, kind in schema.columns.items() if self._needs.is_read(c)}
         counts = self._rows.row_counts(paths)
@@ -111,27 +115,27 @@ class ParquetRows(_SpreadRows):
         size = ceil(rows / sizes.splits(lines, cores))
         can_part = self._rows.can_part and "file_row_number" not in map(str.lower, schema.columns)
         splits = [
-            Split(tuple(map(self._rows.data_file, some)), self._rows.fetch(some), within)
-            for some, within in _splits(counts, size, can_part=can_part)
+            Split(tuple(map(self._rows.data_file, group)), self._rows.fetch(group), within)
+            for group, within in _splits(counts, size, can_part=can_part)
         ]
-        parts = Numbers(len(splits), sizes.tasks(len(splits), lines, cores))
-        return Input(ParquetSource(Schema(needed, schema.mixed), splits), parts, lines)
+        parts = NumberedParts(len(splits), sizes.tasks(len(splits), lines, cores))
+        return SourceInput(ParquetSource(Schema(needed, schema.mixed), splits), parts, lines)
 
 
 def _splits(
     counts: dict[str, int], size: int, *, can_part: bool
 ) -> Iterator[tuple[list[str], tuple[int, int] | None]]:
-    """Put small files together and part large ones, into splits of up to `size` rows."""
-    together, held = list[str](), 0
+    """Group small files and divide large ones, into splits of up to `size` rows."""
+    group, group_rows = list[str](), 0
     for path, count in counts.items():
         if count > size and can_part:
             step = ceil(count / ceil(count / size))
             yield from (([path], (first, first + step)) for first in range(0, count, step))
             continue
-        if together and held + count > size:
-            yield together, None
-            together, held = [], 0
-        together.append(path)
-        held += count
-    if together:
-        yield together, None
+        if group and group_rows + count > size:
+            yield group, None
+            group, group_rows = [], 0
+        group.append(path)
+        group_rows += count
+    if group:
+        yield group, None

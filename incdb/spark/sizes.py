@@ -1,10 +1,10 @@
-"""How many shards and tasks some lines are worth."""
+"""Chooses the number of shards, splits and tasks for a number of lines."""
 
-_FEWEST_LINES = 100_000
-"""Less work than this is not worth a task's start."""
+_MIN_LINES = 100_000
+"""Fewer lines than this do not repay the cost of starting a task."""
 _LINES_PER_SHARD = 8_000_000
 LINES_PER_SPLIT = 4_000_000
-"""A task holds this many of a source's lines at once, to deal them."""
+"""The most lines of a source that a task holds in memory while it distributes them."""
 _LINES_PER_TASK = 20_000_000
 
 
@@ -17,14 +17,14 @@ def splits(lines: int, cores: int) -> int:
 
 
 def tasks(parts: int, lines: int, cores: int) -> int:
-    """Starting a task costs more than a small part does, so one task may take several."""
-    return min(parts, _whole_rounds(lines, cores, _LINES_PER_TASK))
+    """The number of tasks. One may take several small parts, since starting it is expensive."""
+    return min(parts, _multiple_of_cores(lines, cores, _LINES_PER_TASK))
 
 
-def _parts(lines: int, cores: int, most_lines: int) -> int:
-    return max(1, min(lines // _FEWEST_LINES, _whole_rounds(lines, cores, most_lines)))
+def _parts(lines: int, cores: int, max_lines: int) -> int:
+    return max(1, min(lines // _MIN_LINES, _multiple_of_cores(lines, cores, max_lines)))
 
 
-def _whole_rounds(lines: int, cores: int, most_lines: int) -> int:
-    """A multiple of the cores, so that none is idle in the last round."""
-    return cores * max(1, -(-lines // (most_lines * cores)))
+def _multiple_of_cores(lines: int, cores: int, max_lines: int) -> int:
+    """Enough parts for the lines, rounded up to a multiple of the cores so that none is idle."""
+    return cores * max(1, -(-lines // (max_lines * cores)))

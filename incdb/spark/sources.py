@@ -1,4 +1,4 @@
-"""Spark, as `incdb.sources` uses it: its tables and DataFrames, and tasks that read files."""
+"""What `incdb.sources` needs from Spark: its tables, its DataFrames, and reading in tasks."""
 
 import pyarrow
 from pyspark.errors import AnalysisException
@@ -9,22 +9,22 @@ from incdb.sources.files.scan import ScanRows
 from incdb.sources.kind import Request
 from incdb.sources.location import Location
 from incdb.sources.rows import Rows
-from incdb.spark.calls import awaited, told
-from incdb.spark.cluster import Cluster
+from incdb.spark.calls import run_cancellable, spark_errors
+from incdb.spark.cluster import SparkCluster
 from incdb.spark.rows import FrameRows, ParquetRows
 
 
 class SparkSources:
-    """An `incdb.sources.kind.Spark`."""
+    """Implements the protocol `incdb.sources.kind.Spark`."""
 
-    def __init__(self, cluster: Cluster):
+    def __init__(self, cluster: SparkCluster):
         self._cluster, self._session = cluster, cluster.session
 
     def is_frame(self, source: object) -> bool:
         return isinstance(source, DataFrame)
 
     def full_name(self, table: str) -> str | None:
-        with told():
+        with spark_errors():
             try:
                 found = self._session.catalog.getTable(table)
             except AnalysisException:
@@ -33,15 +33,15 @@ class SparkSources:
         return ".".join("`{}`".format(part.replace("`", "``")) for part in parts)
 
     def table(self, location: Location) -> DataFrame:
-        """Spark remembers a table's files, and would miss those that another program has added."""
-        with told(MissingError, f"Cannot read {location.label}"):
+        """Refresh the table first, as Spark's cached listing misses files that others added."""
+        with spark_errors(MissingError, f"Cannot read {location.label}"):
             self._session.catalog.refreshTable(location.address)
             return self._session.table(location.address)
 
     def fetch(self, location: Location, frame: object) -> pyarrow.Table:
         assert isinstance(frame, DataFrame)
-        with told(SourceError, f"Cannot read {location.label}"):
-            return awaited(self._session, frame.toArrow)
+        with spark_errors(SourceError, f"Cannot read {location.label}"):
+            return run_cancellable(self._session, frame.toArrow)
 
     def spread_frame(self, request: Request, frame: object) -> Rows:
         assert isinstance(frame, DataFrame)

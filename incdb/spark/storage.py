@@ -1,6 +1,7 @@
-"""Where shards lie: in a folder that every machine has mounted, or in object storage.
+"""The storage for shards: a folder that every machine has mounted, or object storage.
 
-All names are relative to it. A removal that fails is left for a later one.
+All names are relative to the storage's address. A failed removal is ignored, and a later clean-up
+tries again.
 """
 
 import os
@@ -18,7 +19,7 @@ from incdb.sources.files.access import Access, checked
 from incdb.sources.files.object_storage import Objects
 
 _USED = "_used"
-"""An object store has no folders, so this empty object stands for one."""
+"""Object storage has no folders, so an empty object with this name marks each one."""
 
 
 class Storage(Protocol):
@@ -37,13 +38,13 @@ class Storage(Protocol):
     def has(self, folder: str) -> bool: ...
 
     def last_used(self, prefix: str) -> dict[str, float]:
-        """When each folder whose name starts so was last touched."""
+        """The time at which each folder with this prefix was last touched."""
 
     def sizes(self, folder: str) -> dict[str, int]:
-        """The bytes of each file in a folder."""
+        """The size in bytes of each file in a folder."""
 
     def finish(self, file: str) -> int:
-        """Make sure that a new file lasts, and give its bytes."""
+        """Flush a new file to durable storage, and return its size in bytes."""
 
     def remove(self, files: Collection[str]) -> None: ...
 
@@ -52,17 +53,17 @@ class Storage(Protocol):
 
 def storage_at(given: object, access: Access) -> Storage:
     if "://" in str(given):
-        return InObjects(checked(str(given), "storage"), access)
-    return Mounted(str(paths.folder(given, "storage")), access)
+        return ObjectStorage(checked(str(given), "storage"), access)
+    return MountedStorage(str(paths.folder(given, "storage")), access)
 
 
 @dataclass(frozen=True)
-class Mounted:
+class MountedStorage:
     address: str
     access: Access
 
     def attach(self, engine: Engine) -> None:
-        """DuckDB reads the disk by itself."""
+        """DuckDB needs no set-up to use a mounted folder."""
 
     def touch(self, folder: str) -> None:
         try:
@@ -105,7 +106,7 @@ class Mounted:
 
 
 @dataclass(frozen=True)
-class InObjects:
+class ObjectStorage:
     address: str
     access: Access
 
@@ -113,23 +114,23 @@ class InObjects:
     def _fs(self) -> Any:
         return self.access.filesystem(self.address.partition("://")[0])
 
-    def _told(self, doing: str) -> AbstractContextManager[None]:
+    def _errors(self, doing: str) -> AbstractContextManager[None]:
         return self.access.translate_errors(f"{doing} {self.address}", StateError)
 
     def attach(self, engine: Engine) -> None:
         Objects(self.address, self.access).attach(engine)
 
     def touch(self, folder: str) -> None:
-        with self._told("write in"):
+        with self._errors("write in"):
             self._fs.pipe_file(f"{self.address}/{folder}/{_USED}", b"")
 
     def has(self, folder: str) -> bool:
-        with self._told("read"):
+        with self._errors("read"):
             return bool(self._fs.exists(f"{self.address}/{folder}/{_USED}"))
 
     def last_used(self, prefix: str) -> dict[str, float]:
         times = {}
-        with suppress(Error), self._told("list"):
+        with suppress(Error), self._errors("list"):
             for key in self._fs.ls(self.address, detail=False):
                 if (folder := key.rstrip("/").rpartition("/")[2]).startswith(prefix):
                     with suppress(FileNotFoundError):
@@ -137,16 +138,16 @@ class InObjects:
         return times
 
     def sizes(self, folder: str) -> dict[str, int]:
-        with self._told("list"):
+        with self._errors("list"):
             found = self._fs.find(f"{self.address}/{folder}", detail=True)
         return {f"{folder}/{key.rpartition('/')[2]}": info["size"] for key, info in found.items()}
 
     def finish(self, file: str) -> int:
-        with self._told("write in"):
+        with self._errors("write in"):
             return int(self._fs.size(f"{self.address}/{file}"))
 
     def remove(self, files: Collection[str]) -> None:
-        with suppress(Error), self._told("remove files in"):
+        with suppress(Error), self._errors("remove files in"):
             for file in files:
                 self._fs.rm_file(f"{self.address}/{file}")
 

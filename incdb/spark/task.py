@@ -1,4 +1,4 @@
-"""What runs in an executor: a DuckDB that has the driver's tables, and one part of the baskets."""
+"""What runs in an executor: a DuckDB with copies of the driver's tables and one part's rows."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,12 +20,12 @@ from incdb.errors import ClusterError
 from incdb.spark import chunks
 from incdb.spark.chunks import ArrowChunk
 from incdb.spark.cluster import Message, TaskInput
-from incdb.spark.packing import Packed
 from incdb.spark.relations import Relation, ShardFile
 from incdb.spark.storage import Storage
+from incdb.spark.work import PickledWork
 
 SUFFIX = ".shard"
-"""Not .parquet, or a source's folder or glob could take shards in."""
+"""Shards do not end in .parquet, so that a source's folder or glob never matches them."""
 
 
 def versions() -> str:
@@ -33,8 +33,8 @@ def versions() -> str:
 
 
 @dataclass(frozen=True)
-class Setup:
-    """What every task of a stage has from the driver."""
+class TaskSetup:
+    """The configuration that the driver sends to every task of a stage."""
 
     versions: str
     database: str
@@ -42,7 +42,7 @@ class Setup:
     memory_limit: str | None
     storage: Storage
     folder: str
-    """Where new files go, in `storage`."""
+    """The folder in `storage` for new files."""
 
     @contextmanager
     def engine(self) -> Iterator[Engine]:
@@ -61,9 +61,9 @@ class Setup:
             yield engine
 
     def write(self, engine: Engine, rows: Sql) -> list[ShardFile]:
-        """Give the one new file of these rows, or no file if there are none.
+        """Write the rows to one new file, and return it in a list that is empty without rows.
 
-        Each try of a task has its own, and only the try that Spark accepts gets it listed.
+        Each attempt at a task writes its own file. Only the accepted attempt's file gets listed.
         """
         relative = f"{self.folder}/{uuid4().hex}{SUFFIX}"
         path, sent = f"{self.storage.address}/{relative}", transit.sent(rows, engine.columns(rows))
@@ -76,7 +76,10 @@ class Setup:
         return [ShardFile(relative, size, self.storage.finish(relative))]
 
     def _check(self) -> None:
-        """Shards and fingerprints go by DuckDB's hash, which may differ between its versions."""
+        """Check that the executor shares the driver's storage and versions.
+
+        Shards and fingerprints depend on DuckDB's hash function, which may change between versions.
+        """
         if versions() != self.versions:
             raise ClusterError(
                 f"The driver has {self.versions}, but an executor has {versions()}. "
@@ -92,7 +95,7 @@ class Setup:
 @dataclass(frozen=True)
 class Task:
     engine: Engine
-    setup: Setup
+    setup: TaskSetup
     part: TaskInput
     work: Any
 
@@ -108,20 +111,21 @@ Action = Callable[[Task], Iterable[Message]]
 
 @dataclass(frozen=True)
 class TaskSpec:
-    """Some work, and all that it refers to."""
+    """A task's work, with the tables and relations that it reads."""
 
-    setup: Setup
-    work: Packed
+    setup: TaskSetup
+    work: PickledWork
     tables: dict[Sql, list[ArrowChunk]]
     relations: Sequence[tuple[Sql, Relation]]
-    """Each comes after those that it reads."""
+    """In dependency order."""
 
-    def do(self, action: Action, part: TaskInput) -> Iterator[Message]:
+    def run(self, action: Action, part: TaskInput) -> Iterator[Message]:
         with self.setup.engine() as engine:
             for table, packed in self.tables.items():
                 with chunks.unpacked(engine, packed) as rows:
                     engine.create(table, rows)
             for view, relation in self.relations:
                 own = rows_of(relation.part(engine, part, self.setup.storage))
-                engine.run(f"CREATE {'TEMP ' * is_scratch(view)}VIEW {view} AS {own}")
-            yield from action(Task(engine, self.setup, part, self.work.unpack(engine)))
+                kind = "TEMP VIEW" if is_scratch(view) else "VIEW"
+                engine.run(f"CREATE {kind} {view} AS {own}")
+            yield from action(Task(engine, self.setup, part, self.work.load(engine)))

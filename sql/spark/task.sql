@@ -1,12 +1,12 @@
--- Reads the driver's catalog; makes a place for its tables in a task's database.
+-- Lists the driver's tables, and makes the schema in which a task holds its copies of them.
 
 -- name: tables
--- On the driver: the scratch tables and those of the state, which a job may have to send along.
+-- On the driver: the scratch and state tables, any of which a job may have to copy to its tasks.
 SELECT database_name, schema_name, table_name
 FROM duckdb_tables()
 WHERE temporary OR (database_name = $database AND schema_name = 'incdb_state')
 
 -- name: schema
--- In a task: the schema in which they have the same names.
+-- In a task: the schema in which the copies have the same names as on the driver.
 ATTACH IF NOT EXISTS ':memory:' AS {database};
 CREATE SCHEMA {database}.incdb_state;

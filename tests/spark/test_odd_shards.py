@@ -22,7 +22,7 @@ def counted(sharded, monkeypatch):
     from incdb.mining.sharded import ShardedKernel
 
     sizes, count = [], ShardedKernel.count
-    monkeypatch.setattr("incdb.spark.cluster.Cluster.cores", SHARDS)
+    monkeypatch.setattr("incdb.spark.cluster.SparkCluster.cores", SHARDS)
     monkeypatch.setattr(
         ShardedKernel,
         "count",

@@ -95,7 +95,7 @@ def test_trends_of_the_last_baskets(sharded, sales, tmp_path):
 
 @pytest.mark.slow
 def test_tasks_add_up_the_counts_of_many_shards(sharded, sales, tmp_path, monkeypatch):
-    monkeypatch.setattr("incdb.spark.cluster.Cluster.cores", 9)
+    monkeypatch.setattr("incdb.spark.cluster.SparkCluster.cores", 9)
     both_ways(sharded, tmp_path, lambda db: db.baskets(sales, tid="tid", item="item").itemsets(0.3))
 
 
@@ -187,7 +187,7 @@ def test_shards_are_dealt_again(cause, sharded, tmp_path, monkeypatch):
             view.refresh()
         before = set(sharded["storage"].glob("*/*"))
         if cause == "growth":
-            monkeypatch.setattr("incdb.spark.cluster.Cluster.cores", 5)
+            monkeypatch.setattr("incdb.spark.cluster.SparkCluster.cores", 5)
         elif cause == "new DuckDB":
             monkeypatch.setattr("incdb.spark.shards.duckdb", type("DuckDB", (), {"__version__": 9}))
         sell("3.parquet", ["CD"] * 8, "float64" if cause == "wider tid" else "int32")
@@ -203,7 +203,7 @@ def test_shards_are_dealt_again(cause, sharded, tmp_path, monkeypatch):
 def test_no_basket_reaches_the_driver(sharded, sales, tmp_path, monkeypatch):
     from incdb.spark.shards import SparkShards
 
-    arrived, tids = SparkShards._arrived, []
+    arrived, tids = SparkShards._collect, []
 
     def watched(shards, messages):
         table = arrived(shards, messages)
@@ -212,7 +212,7 @@ def test_no_basket_reaches_the_driver(sharded, sales, tmp_path, monkeypatch):
         tids.append(table.size if "tid" in columns else 0)
         return table
 
-    monkeypatch.setattr(SparkShards, "_arrived", watched)
+    monkeypatch.setattr(SparkShards, "_collect", watched)
     with incdb.connect(state=tmp_path / "state.duckdb", **sharded) as db:
         (sales / "4.parquet").rename(sales / "4.later")
         view = view_of(db.baskets(sales, tid="tid", item="item").itemsets(0.2))

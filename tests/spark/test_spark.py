@@ -125,7 +125,7 @@ def test_levels_and_unused_columns_of_a_data_frame(sharded, tmp_path):
 
 
 def test_a_job_that_is_interrupted_or_given_up(spark):
-    from incdb.spark.cluster import Cluster, Numbers
+    from incdb.spark.cluster import NumberedParts, SparkCluster
 
     driver = os.getpid()
 
@@ -134,16 +134,16 @@ def test_a_job_that_is_interrupted_or_given_up(spark):
         time.sleep(3600)
 
     with Stop().on(signal.SIGINT), pytest.raises(KeyboardInterrupt):
-        Cluster(spark).run(Numbers(1, 1), interrupt)
+        SparkCluster(spark).run(NumberedParts(1, 1), interrupt)
     with pytest.raises(incdb.ClusterError, match=r"exited unexpectedly.*memoryOverhead"):
-        Cluster(spark).run(Numbers(1, 1), lambda part: os._exit(1))
+        SparkCluster(spark).run(NumberedParts(1, 1), lambda part: os._exit(1))
     assert not spark.sparkContext.statusTracker().getActiveJobsIds()
 
 
 def test_executors_die_after_writing_their_shards(source, sharded, tmp_path, monkeypatch):
     """One dies in the shuffle that deals the new lines, and one once it has encoded them."""
     from incdb.spark import actions
-    from incdb.spark.cluster import Cluster
+    from incdb.spark.cluster import SparkCluster
 
     def fatal(stage, name):
         def run_then_die(*arguments):
@@ -158,7 +158,7 @@ def test_executors_die_after_writing_their_shards(source, sharded, tmp_path, mon
 
         return run_then_die
 
-    def run(cluster, parts, send, then=None, real=Cluster.run):
+    def run(cluster, parts, send, then=None, real=SparkCluster.run):
         if getattr(send.args[0], "func", None) is actions.extend:
             send = fatal(send, "encoding")
         return real(cluster, parts, send, then and (then[0], fatal(then[1], "dealing")))
@@ -166,7 +166,7 @@ def test_executors_die_after_writing_their_shards(source, sharded, tmp_path, mon
     with incdb.connect(state=tmp_path / "state.duckdb", **sharded) as db:
         view = db.baskets(source, tid="tid", item="item").itemsets(0.2).materialize("often")
         sell_more(source)
-        monkeypatch.setattr(Cluster, "run", run)
+        monkeypatch.setattr(SparkCluster, "run", run)
         assert view.refresh().baskets_added == len(LATER)
         assert (tmp_path / "dealing").exists() and (tmp_path / "encoding").exists()
         assert itemsets_of(view) == brute.itemsets(FIRST + LATER, 0.2)

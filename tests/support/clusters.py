@@ -44,6 +44,6 @@ def stand_in(monkeypatch, cores=2):
             arrived[address].append(content)
         return [sent(letter) for pair in arrived.items() for letter in sent(then[1])(*pair)]
 
-    monkeypatch.setattr("incdb.spark.cluster.Cluster.run", run)
-    monkeypatch.setattr("incdb.spark.cluster.Cluster.cores", cores)
+    monkeypatch.setattr("incdb.spark.cluster.SparkCluster.run", run)
+    monkeypatch.setattr("incdb.spark.cluster.SparkCluster.cores", cores)
     return object.__new__(SparkSession)

@@ -387,7 +387,7 @@ def deliver(folder, day):
 
 
 def on_spark(folder, monkeypatch):
-    monkeypatch.setattr("incdb.spark.sizes._FEWEST_LINES", 1)
+    monkeypatch.setattr("incdb.spark.sizes._MIN_LINES", 1)
     spark = {"spark": clusters.stand_in(monkeypatch), "storage": folder / "storage"}
     return incdb.connect(state=folder / "state.duckdb", clock=Clock("2025-02-01 00:00Z"), **spark)
 
