@@ -1,4 +1,10 @@
-"""The constraint language: text -> checked tree -> what to push down. It touches no data."""
+"""The constraint language of `where`, after the papers' constrained frequent set queries (CFQs).
+
+A constraint goes through these stages, none of which reads any data. `tokens` and `grammar` parse
+its text. `checker` resolves its names and checks its types, giving a `tree`. `facts` and `compile`
+translate that tree to SQL. `implied`, `requirements` and `pushdown` derive the conditions that a
+miner can apply while it searches.
+"""
 
 from incdb.cfq.attributes import attribute_column
 from incdb.cfq.compile import Condition

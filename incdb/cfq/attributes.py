@@ -10,7 +10,7 @@ from typing import Any
 from uuid import UUID
 
 _BITS = {"TINYINT": 8, "SMALLINT": 16, "INTEGER": 32, "BIGINT": 64, "HUGEINT": 128}
-_ALIKE = {
+_COMPARED_AS = {
     "FLOAT": "DOUBLE",
     "TIMESTAMP_S": "TIMESTAMP",
     "TIMESTAMP_MS": "TIMESTAMP",
@@ -18,7 +18,7 @@ _ALIKE = {
     "TIMESTAMP WITH TIME ZONE": "TIMESTAMPTZ",
     "JSON": "VARCHAR",
 }
-_HOLDS = {
+_DESCRIPTIONS = {
     "DOUBLE": "numbers",
     "VARCHAR": "text",
     "BOOLEAN": "true or false",
@@ -32,13 +32,13 @@ _HOLDS = {
 
 
 def attribute_column(name: str) -> str:
-    """The catalog's column for an attribute."""
+    """The name of an attribute's column in the catalog, which is the table of all items."""
     return f"info.{name}"
 
 
 @dataclass(frozen=True)
-class Grid:
-    """The values of an integer or decimal type: `low` to `high` in units of 10^-scale."""
+class FixedPoint:
+    """The values of an integer or decimal type: from `low` to `high`, in units of 10^-scale."""
 
     low: int
     high: int
@@ -46,28 +46,31 @@ class Grid:
 
     @staticmethod
     @cache
-    def of(sql_type: str) -> "Grid | None":
+    def of(sql_type: str) -> "FixedPoint | None":
         if match := re.fullmatch(r"DECIMAL\((\d+), ?(\d+)\)", sql_type):
             high = 10 ** int(match[1]) - 1
-            return Grid(-high, high, int(match[2]))
+            return FixedPoint(-high, high, int(match[2]))
         if bits := _BITS.get(sql_type):
-            return Grid(-(1 << bits - 1), (1 << bits - 1) - 1)
+            return FixedPoint(-(1 << bits - 1), (1 << bits - 1) - 1)
         if bits := _BITS.get(sql_type.removeprefix("U")):
-            return Grid(0, (1 << bits) - 1)
+            return FixedPoint(0, (1 << bits) - 1)
         return None
 
     def units(self, value: Decimal) -> int | None:
         """The value in units, or None if the type cannot hold it."""
-        top, bottom = value.as_integer_ratio()
-        units, rest = divmod(top * 10**self.scale, bottom)
+        numerator, denominator = value.as_integer_ratio()
+        units, rest = divmod(numerator * 10**self.scale, denominator)
         return int(units) if not rest and self.low <= units <= self.high else None
 
-    def snap(self, op: str, value: Decimal) -> tuple[str, int]:
-        """The same comparison against a value that the type can hold, so that none is rounded."""
+    def exact_comparison(self, op: str, value: Decimal) -> tuple[str, int]:
+        """An equivalent comparison with a value that the type can hold, as (operator, units).
+
+        For an integer type, `< 2.5` becomes `<= 2`. This keeps SQL from rounding the value.
+        """
         if (units := self.units(value)) is not None:
             return op, units
-        top, bottom = value.as_integer_ratio()
-        below = min(top * 10**self.scale // bottom, self.high)
+        numerator, denominator = value.as_integer_ratio()
+        below = min(numerator * 10**self.scale // denominator, self.high)
         if op in ("=", "!=") or below < self.low:
             return (">=" if op in ("!=", ">", ">=") else "<"), self.low
         return ("<=" if op in ("<", "<=") else ">"), below
@@ -87,7 +90,7 @@ class Attribute:
 
     @property
     def is_identity(self) -> bool:
-        """Whether no two members of a set have one value."""
+        """Whether its value is different for every item of a set."""
         return self.name is None and not self.repeats
 
     @property
@@ -99,20 +102,20 @@ class Attribute:
         """The type in which its values are compared."""
         if self.stored_type.startswith("ENUM(") and self.stored_type.endswith(")"):
             return "VARCHAR"
-        return _ALIKE.get(self.stored_type, self.stored_type)
+        return _COMPARED_AS.get(self.stored_type, self.stored_type)
 
     @property
-    def grid(self) -> Grid | None:
-        return Grid.of(self.type)
+    def fixed(self) -> FixedPoint | None:
+        return FixedPoint.of(self.type)
 
     @property
-    def holds(self) -> str | None:
-        """What it holds, in words. None for a type that the language has no values for."""
-        return "numbers" if self.grid else _HOLDS.get(self.type)
+    def description(self) -> str | None:
+        """Its kind of value in words, such as "dates". None if constraints cannot compare it."""
+        return "numbers" if self.fixed else _DESCRIPTIONS.get(self.type)
 
 
 def convert(value: object, sql_type: str) -> Any:
-    """The value as an attribute of that type holds it. Raises ValueError if it is another kind."""
+    """Convert a value for comparison with this type. Raises ValueError if it does not fit."""
     match sql_type, value:
         case ("VARCHAR", str()) | ("BOOLEAN", bool()) | ("BLOB", bytes()) | ("UUID", UUID()):
             return value
@@ -126,13 +129,13 @@ def convert(value: object, sql_type: str) -> Any:
             if (clock := time.fromisoformat(str(value))).tzinfo is None:
                 return clock
         case "DATE" | "TIMESTAMP" | "TIMESTAMPTZ", str() | date():
-            return _moment(datetime.fromisoformat(str(value)), sql_type)
-        case _, Decimal() if Grid.of(sql_type):
+            return _date_or_timestamp(datetime.fromisoformat(str(value)), sql_type)
+        case _, Decimal() if FixedPoint.of(sql_type):
             return value
     raise ValueError(value)
 
 
-def _moment(moment: datetime, sql_type: str) -> date:
+def _date_or_timestamp(moment: datetime, sql_type: str) -> date:
     if sql_type == "TIMESTAMPTZ" or (sql_type == "TIMESTAMP" and moment.tzinfo is None):
         return moment
     if moment.tzinfo is None and moment.time() == time():

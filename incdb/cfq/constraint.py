@@ -1,4 +1,4 @@
-"""A parsed constraint."""
+"""Parses and checks the text of a constraint."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,13 +7,13 @@ from sqlglot import exp
 
 from incdb.cfq import tree
 from incdb.cfq.attributes import Attribute
+from incdb.cfq.checker import Checker, operands
 from incdb.cfq.compile import Compiler, Condition
 from incdb.cfq.facts import Facts
-from incdb.cfq.grammar import place, read
-from incdb.cfq.implied import carried_over, implied, summed_attribute
-from incdb.cfq.parser import Checker, joined
-from incdb.cfq.places import Mistake
-from incdb.cfq.terms import Mention, Scope
+from incdb.cfq.grammar import node_span, parse_syntax
+from incdb.cfq.implied import implied, implied_across_sides, summed_attribute
+from incdb.cfq.spans import SpanError
+from incdb.cfq.terms import Mention, Resolver
 from incdb.cfq.tree import Node
 from incdb.errors import ConstraintError
 
@@ -21,7 +21,7 @@ MAX_LENGTH = 100_000
 
 _IS_NEXT = Attribute("incdb_is_next", "BOOLEAN")
 IS_NEXT = _IS_NEXT.column
-_SIDES_APART = [
+_NEXT_ITEMS_ON_RIGHT = [
     quantifier(side, tree.compared(_IS_NEXT, "=", side == "rhs"))
     for side in tree.SIDES[1:]
     for quantifier in (tree.Every, tree.Some)
@@ -30,22 +30,30 @@ _SIDES_APART = [
 
 @dataclass(frozen=True)
 class Constraint:
-    """`facts` are expressions over a row of the catalog. All other SQL reads only the facts."""
+    """A checked constraint.
+
+    A *fact* is a value that is computed once per item, such as its price or whether it is a soda.
+    `facts` maps each fact's name to its SQL over the catalog, and `values` has that SQL's
+    parameters. All other SQL, such as `condition`, reads only facts.
+    """
 
     attributes: tuple[str, ...]
     facts: dict[str, str]
     values: dict[str, object] = field(repr=False)
     condition: Condition | None
-    summed: tuple[str, ...]  # the facts whose sign matters to `push_down`
+    summed: tuple[str, ...]
+    """The facts whose sum is limited. `push_down` needs to know if they can be negative."""
     mentions: tuple[Mention, ...] = field(repr=False)
     rules: bool
-    conjuncts: tuple[tuple[str, Node], ...] = field(repr=False)  # each with its text
-    root: Node = field(repr=False)  # the whole, with what one side implies for the other
+    conjuncts: tuple[tuple[str, Node], ...] = field(repr=False)
+    """The text and the tree of each part of the top-level `and`."""
+    root: Node = field(repr=False)
+    """The whole tree, with the conditions that each side of a rule implies for the other."""
     names: Facts = field(repr=False, compare=False)
 
 
 def is_item_filter(constraint: Constraint) -> bool:
-    """Whether it only says which items a set may have."""
+    """Whether the constraint only restricts which items a set may contain."""
     parts = tree.conjuncts(constraint.root) if constraint.root != tree.TRUE else ()
     return all(isinstance(part, tree.Every) for part in parts)
 
@@ -66,21 +74,23 @@ def parse(
     In rules `of_sequels` each item is there twice, and the column `IS_NEXT` says on which side.
     """
     _check_arguments(where, params)
-    scope = Scope(params or {}, rules, item_type, attributes, pairs, of_sequels)
-    conjuncts = _conjuncts(where, scope) if where and where.strip() else ()
-    written = tree.all_of([*(node for _, node in conjuncts), *(_SIDES_APART if of_sequels else ())])
+    resolver = Resolver(params or {}, rules, item_type, attributes, pairs, of_sequels)
+    conjuncts = _conjuncts(where, resolver) if where and where.strip() else ()
+    written = tree.all_of(
+        [*(node for _, node in conjuncts), *(_NEXT_ITEMS_ON_RIGHT if of_sequels else ())]
+    )
     whole = tree.simplify(written)
-    root = tree.all_of([whole, *carried_over(written)])
+    root = tree.all_of([whole, *implied_across_sides(written)])
     facts = Facts()
     condition = Compiler(facts).condition(whole)
     summed = _name_pushed_facts(tree.And((root, *(node for _, node in conjuncts))), facts)
     return Constraint(
-        attributes=tuple(scope.used),
+        attributes=tuple(resolver.used),
         facts=dict(facts.expressions),
         values=facts.values,
         condition=condition,
         summed=summed,
-        mentions=scope.mentions,
+        mentions=resolver.mentions,
         rules=rules,
         conjuncts=conjuncts,
         root=root,
@@ -101,19 +111,19 @@ def _check_arguments(where: object, params: object) -> None:
         raise ConstraintError("params must map names to values, such as {'limit': 50}.")
 
 
-def _conjuncts(where: str, scope: Scope) -> tuple[tuple[str, Node], ...]:
-    checker = Checker(scope)
+def _conjuncts(where: str, resolver: Resolver) -> tuple[tuple[str, Node], ...]:
+    checker = Checker(resolver)
     try:
         return tuple(
-            (where[slice(*place(part))], tree.simplify(checker.condition(part)))
-            for part in joined(read(where), exp.And)
+            (where[slice(*node_span(part))], tree.simplify(checker.condition(part)))
+            for part in operands(parse_syntax(where), exp.And)
         )
-    except Mistake as mistake:
-        raise mistake.shown_in(where) from None
+    except SpanError as error:
+        raise error.with_excerpt(where) from None
 
 
 def _name_pushed_facts(node: Node, facts: Facts) -> tuple[str, ...]:
-    """Name all that a push-down may use, whatever the data. Returns the summed facts."""
+    """Define every fact that a push-down could use, and return those that are summed."""
     summed: dict[str, None] = {}
     for leaf in tree.leaves(node):
         for nonnegative in (False, True):

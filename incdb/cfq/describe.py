@@ -1,4 +1,4 @@
-"""The checked tree in plain words."""
+"""Describes a constraint's tree in English, for `explain` and error messages."""
 
 from collections.abc import Callable
 from heapq import nsmallest
@@ -10,7 +10,7 @@ from incdb.cfq.tree import Aggregate, Node, Ref, Side
 
 SET_NAMES: dict[Side, str] = {"s": "the itemset", "lhs": "the left side", "rhs": "the right side"}
 
-_SHOWN = 6
+_MAX_SHOWN = 6
 _WHERE: dict[Side, str] = {"s": "", "lhs": " on the left", "rhs": " on the right"}
 _FUNCTIONS = {"min": "lowest", "max": "highest", "sum": "total", "avg": "average"}
 _OPERATORS = {
@@ -71,10 +71,10 @@ def _joined(node: tree.And | tree.Or, describe: Callable[[Node], str]) -> str:
         return "always true" if node == tree.TRUE else "never true"
     clauses = [
         f"({describe(part)})" if isinstance(part, tree.And | tree.Or) else describe(part)
-        for part in node.parts[:_SHOWN]
+        for part in node.parts[:_MAX_SHOWN]
     ]
-    if len(node.parts) > _SHOWN:
-        clauses.append(f"{len(node.parts) - _SHOWN:,} more")
+    if len(node.parts) > _MAX_SHOWN:
+        clauses.append(f"{len(node.parts) - _MAX_SHOWN:,} more")
     return (" and " if isinstance(node, tree.And) else " or ").join(clauses)
 
 
@@ -91,8 +91,8 @@ def _value(value: Any) -> str:
 
 
 def _list(values: frozenset[Any]) -> str:
-    shown = ", ".join(map(_value, nsmallest(_SHOWN, values, key=str))) or "an empty list"
-    return f"{shown} and {len(values) - _SHOWN:,} more" if len(values) > _SHOWN else shown
+    shown = ", ".join(map(_value, nsmallest(_MAX_SHOWN, values, key=str))) or "an empty list"
+    return f"{shown} and {len(values) - _MAX_SHOWN:,} more" if len(values) > _MAX_SHOWN else shown
 
 
 def _values(ref: Ref) -> str:

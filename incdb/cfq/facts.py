@@ -1,4 +1,4 @@
-"""Conditions on one item -> SQL over the catalog, kept as named facts."""
+"""Compiles conditions on one item to *facts*: named SQL expressions over the catalog."""
 
 import json
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from incdb.cfq import tree
-from incdb.cfq.attributes import Attribute, Grid
+from incdb.cfq.attributes import Attribute, FixedPoint
 from incdb.cfq.nodes import call, cast, column, compare, join, negate_if, sql
 from incdb.cfq.tree import Node
 
@@ -14,7 +14,7 @@ _SHORT_LIST = 8
 
 
 class Facts:
-    """Names each fact and each bound value once. Values are bound as text and cast in SQL."""
+    """Gives each distinct fact and parameter a name. Parameters are bound as text and cast."""
 
     def __init__(self) -> None:
         self.expressions: dict[str, str] = {}
@@ -26,7 +26,7 @@ class Facts:
         return {name: text for text, name in self._parameters.items()}
 
     def name(self, subject: Node | Attribute) -> str:
-        """The fact that holds an attribute, or whether a single test of an item is true."""
+        """The name of the fact for an attribute's value, or for the result of one item test."""
         if subject not in self._names:
             name = self._names[subject] = f"f{len(self._names) + 1}"
             if isinstance(subject, Attribute):
@@ -48,9 +48,9 @@ class Facts:
 
     def against(self, left: exp.Expr, op: str, value: Any, sql_type: str) -> exp.Expr:
         """An exact comparison of an expression of that type with a value."""
-        if grid := Grid.of(sql_type):
-            op, units = grid.snap(op, value)
-            return compare(left, op, self.bind(grid.text(units), sql_type))
+        if fixed := FixedPoint.of(sql_type):
+            op, units = fixed.exact_comparison(op, value)
+            return compare(left, op, self.bind(fixed.text(units), sql_type))
         return compare(left, op, self.bind(_text(value), sql_type))
 
     def _test(self, node: Node) -> exp.Expr:
@@ -71,9 +71,9 @@ class Facts:
         value, sql_type = _read(node.attribute), node.attribute.type
         if not node.values:
             return exp.false()
-        if grid := node.attribute.grid:
-            held = (units for units in map(grid.units, node.values) if units is not None)
-            texts = sorted(map(grid.text, held))
+        if fixed := node.attribute.fixed:
+            held = (units for units in map(fixed.units, node.values) if units is not None)
+            texts = sorted(map(fixed.text, held))
         else:
             texts = sorted(map(_text, node.values))
         if not texts:

@@ -1,6 +1,6 @@
-"""Tokens -> a syntax tree of sqlglot's nodes, in which each node knows its place in the text.
+"""Parses tokens into a tree of sqlglot nodes, each with its span in the text for error messages.
 
-sqlglot's own parser keeps few places, and its compiled build cannot be extended to keep more.
+sqlglot's own parser records few positions, and its compiled build cannot be extended.
 
     condition   = conjunction {"or" conjunction}
     conjunction = comparison {"and" comparison}
@@ -16,51 +16,51 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 
-from incdb.cfq.places import Mistake, Span
+from incdb.cfq.spans import Span, SpanError
 from incdb.cfq.tokens import MAX_NESTING, span_of, tokenize
 
 _COMPARISONS = {
     **{T.EQ: exp.EQ, T.NEQ: exp.NEQ},
     **{T.LT: exp.LT, T.LTE: exp.LTE, T.GT: exp.GT, T.GTE: exp.GTE},
 }
-_OF_SETS = {T.AT_GT: "@>", T.LT_AT: "<@", T.DAMP: "&&"}
+_SET_OPERATORS = {T.AT_GT: "@>", T.LT_AT: "<@", T.DAMP: "&&"}
 _NAMES = (T.VAR, T.IDENTIFIER)
 
 
-def read(text: str) -> exp.Expr:
-    """The text as a syntax tree, which may still hold nodes that the language lacks."""
+def parse_syntax(text: str) -> exp.Expr:
+    """Parse the text. The tree may have nodes that `checker` will refuse."""
     tokens = tokenize(text)
     if not tokens:
-        raise Mistake("A condition should follow the |.", (0, len(text)))
+        raise SpanError("A condition should follow the |.", (0, len(text)))
     try:
-        return _Reader(tokens).whole()
+        return _Parser(tokens).parse()
     except RecursionError:
-        raise Mistake(f"Conditions nest at most {MAX_NESTING} deep.", (0, len(text))) from None
+        raise SpanError(f"Conditions nest at most {MAX_NESTING} deep.", (0, len(text))) from None
 
 
-def is_placed(node: exp.Expr) -> bool:
-    """Whether it is one stretch of text. The `a in b` within `a not in b` is not."""
+def has_span(node: exp.Expr) -> bool:
+    """Whether the node has a span of its own. The `a in b` inside `a not in b` has none."""
     return "span" in node.meta
 
 
-def place(node: exp.Expr) -> Span:
-    """Where the node stands, or else the nearest node around it."""
-    while not is_placed(node) and node.parent:
+def node_span(node: exp.Expr) -> Span:
+    """The node's span in the text, or else that of its nearest ancestor that has one."""
+    while not has_span(node) and node.parent:
         node = node.parent
     start, end = node.meta["span"]
     return start, end
 
 
-class _Reader:
-    """A method for each rule of the grammar, which takes that rule's tokens and gives its node."""
+class _Parser:
+    """A recursive-descent parser, with one method for each rule of the grammar."""
 
     def __init__(self, tokens: list[Token]):
-        self._tokens, self._at = tokens, 0
+        self._tokens, self._position = tokens, 0
 
-    def whole(self) -> exp.Expr:
-        tree = self._placed(self._condition(), 0)
-        if self._at < len(self._tokens):
-            raise self._stuck()
+    def parse(self) -> exp.Expr:
+        tree = self._with_span(self._condition(), 0)
+        if self._position < len(self._tokens):
+            raise self._unexpected()
         return tree
 
     def _condition(self) -> exp.Expr:
@@ -73,12 +73,12 @@ class _Reader:
         return self._chain(_COMPARISONS, self._predicate)
 
     def _predicate(self) -> exp.Expr:
-        start, left = self._at, self._sum()
+        start, left = self._position, self._sum()
         negated = bool(self._take(T.NOT))
         node: exp.Expr
-        if sign := self._take(*_OF_SETS):
+        if sign := self._take(*_SET_OPERATORS):
             node = exp.Operator(
-                this=left, operator=_OF_SETS[sign.token_type], expression=self._sum()
+                this=left, operator=_SET_OPERATORS[sign.token_type], expression=self._sum()
             )
         elif self._take(T.IS):
             negated ^= bool(self._take(T.NOT))
@@ -92,7 +92,7 @@ class _Reader:
         elif self._take(T.BETWEEN):
             low = self._sum()
             if not self._take(T.AND):
-                raise Mistake("Write `between` as in between 1 and 5.", self._here())
+                raise SpanError("Write `between` as in between 1 and 5.", self._here())
             node = exp.Between(this=left, low=low, high=self._sum())
         elif word := self._take(T.LIKE, T.ILIKE):
             kind = exp.Like if word.token_type == T.LIKE else exp.ILike
@@ -100,20 +100,20 @@ class _Reader:
             if self._take(T.ESCAPE):
                 node = exp.Escape(this=node, expression=exp.Literal.string(self._text(T.STRING)))
         elif negated:
-            raise self._stuck()
+            raise self._unexpected()
         else:
             return left
-        return self._placed(exp.Not(this=node) if negated else node, start)
+        return self._with_span(exp.Not(this=node) if negated else node, start)
 
     def _sum(self) -> exp.Expr:
-        """Read only so that its condition can be refused as arithmetic."""
+        """Sums are parsed only so that the error can say that arithmetic is not supported."""
         node = self._operand()
         while self._take(T.PLUS, T.DASH):
             node = exp.Add(this=node, expression=self._operand())
         return node
 
     def _operand(self) -> exp.Expr:
-        start = self._at
+        start = self._position
         node: exp.Expr
         if self._take(T.NOT):
             node = exp.Not(this=self._comparison())
@@ -127,7 +127,7 @@ class _Reader:
             node = self._named(name.text)
         else:
             node = self._value()
-        return self._placed(node, start)
+        return self._with_span(node, start)
 
     def _named(self, name: str) -> exp.Expr:
         """A call, a variable or an attribute."""
@@ -154,10 +154,10 @@ class _Reader:
         return exp.Literal(this=point + self._text(T.NUMBER), is_string=False)
 
     def _chain(self, operators: Mapping[T, type], operand: Callable[[], exp.Expr]) -> exp.Expr:
-        start, node = self._at, operand()
+        start, node = self._position, operand()
         while operator := self._take(*operators):
-            joined = operators[operator.token_type](this=node, expression=operand())
-            node = self._placed(joined, start)
+            combined = operators[operator.token_type](this=node, expression=operand())
+            node = self._with_span(combined, start)
         return node
 
     def _list(self, opening: T, closing: T) -> list[exp.Expr] | None:
@@ -173,29 +173,32 @@ class _Reader:
         return elements
 
     def _take(self, *kinds: T) -> Token | None:
-        """The next token, if it is of one of these kinds."""
-        if self._at == len(self._tokens) or self._tokens[self._at].token_type not in kinds:
+        """Consume and return the next token if it is of one of these kinds."""
+        if (
+            self._position == len(self._tokens)
+            or self._tokens[self._position].token_type not in kinds
+        ):
             return None
-        self._at += 1
-        return self._tokens[self._at - 1]
+        self._position += 1
+        return self._tokens[self._position - 1]
 
     def _text(self, *kinds: T) -> str:
         """The text of the next token, which must be of one of these kinds."""
         if token := self._take(*kinds):
             return token.text
-        raise self._stuck()
+        raise self._unexpected()
 
-    def _placed(self, node: exp.Expr, start: int) -> exp.Expr:
-        node.meta["span"] = self._tokens[start].start, self._tokens[self._at - 1].end + 1
+    def _with_span(self, node: exp.Expr, start: int) -> exp.Expr:
+        node.meta["span"] = self._tokens[start].start, self._tokens[self._position - 1].end + 1
         return node
 
     def _here(self) -> Span:
-        return span_of(self._tokens[min(self._at, len(self._tokens) - 1)])
+        return span_of(self._tokens[min(self._position, len(self._tokens) - 1)])
 
-    def _stuck(self) -> Mistake:
-        return Mistake(
+    def _unexpected(self) -> SpanError:
+        return SpanError(
             "The constraint ends too soon: something should follow this."
-            if self._at == len(self._tokens)
+            if self._position == len(self._tokens)
             else "This is not expected here. Is a value, a comparison, `and` or `or` missing?",
             self._here(),
         )

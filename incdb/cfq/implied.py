@@ -1,4 +1,7 @@
-"""The simpler conditions that a condition implies."""
+"""Derives simpler conditions from a constraint, which a miner can check early.
+
+For example, `avg(S.price) <= 5` implies that some item has a price of at most 5.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,8 +14,8 @@ from incdb.cfq import tree
 from incdb.cfq.attributes import Attribute
 from incdb.cfq.tree import Aggregate, Every, Limit, Node, Ref, Side, Some
 
-_MOST_REQUIRED = 16
-_MOST_CARRIED = 16
+_MAX_REQUIRED_ITEMS = 16
+_MAX_RELATIONS = 16
 _ITEM = Attribute(None, "")
 
 
@@ -21,16 +24,18 @@ def size(side: Side, op: str, count: int | Decimal) -> Limit:
 
 
 def summed_attribute(leaf: Node) -> Attribute | None:
-    """The attribute whose sum the leaf caps, if it does."""
+    """The attribute whose sum has an upper limit in this condition, or None."""
     if isinstance(leaf, Limit) and leaf.aggregate.function == "sum" and leaf.op in ("<", "<=", "="):
         return leaf.aggregate.attribute
     return None
 
 
 def implied(leaf: Node, nonnegative: bool) -> Iterator[Node]:
-    """Each is about some item, about every item, a limit on size, or else anti-monotone.
+    """Necessary conditions for a leaf of the tree to be true.
 
-    `nonnegative` says that the leaf's summed attribute has no negative value.
+    Each is a `Some`, an `Every`, a limit on the size, or another anti-monotone condition, which is
+    one that no superset of a failing set can satisfy. `nonnegative` says that the attribute that
+    the leaf sums has no negative value.
     """
     match leaf:
         case Some():
@@ -49,7 +54,7 @@ def implied(leaf: Node, nonnegative: bool) -> Iterator[Node]:
             yield leaf
         case tree.Covers(side, attribute, values):
             yield size(side, ">=", len(values))
-            for value in nsmallest(_MOST_REQUIRED, values, key=str):
+            for value in nsmallest(_MAX_REQUIRED_ITEMS, values, key=str):
                 yield Some(side, tree.compared(attribute, "=", value))
         case Limit():
             yield from _known(leaf.aggregate)
@@ -93,11 +98,11 @@ def _from_limit(limit: Limit, nonnegative: bool) -> Iterator[Node]:
         yield Some(side, tree.Compared(attribute, op, max(value, type(value)(0))))
 
 
-def carried_over(node: Node) -> Iterator[Node]:
-    """What the conjuncts about one side imply for the other side, and for the union."""
+def implied_across_sides(node: Node) -> Iterator[Node]:
+    """Conditions on one side of a rule, or on both together, that follow from the other's."""
     parts = tree.conjuncts(node)
     relations = [part for part in parts if isinstance(part, tree.Pair | tree.Sets)]
-    for relation in relations[:_MOST_CARRIED]:
+    for relation in relations[:_MAX_RELATIONS]:
         for part in parts:
             if isinstance(relation, tree.Pair):
                 yield from _across_pair(relation, part)
@@ -113,7 +118,7 @@ def _across_pair(pair: tree.Pair, part: Node) -> Iterator[Node]:
         if this.type == other.type:
             for bound, value in _bounds(other, part):
                 if op in ("=", bound[0], bound[0] + "="):
-                    yield tree.limited(this, op if op in ("<", ">") else bound, value)
+                    yield tree.aggregate_compared(this, op if op in ("<", ">") else bound, value)
 
 
 def _bounds(aggregate: Aggregate, part: Node) -> Iterator[tuple[str, Any]]:
@@ -132,7 +137,7 @@ def _bounds(aggregate: Aggregate, part: Node) -> Iterator[tuple[str, Any]]:
 
 
 def _across_sets(sets: tree.Sets, part: Node) -> Iterator[Node]:
-    """What holds of each value on one side holds of the values that the other side shares."""
+    """Transfer a test on one side's values to the other side, which shares those values."""
     attribute = sets.left.attribute
     if not isinstance(part, Some | Every) or sets.right.attribute != attribute:
         return
@@ -149,7 +154,7 @@ def _across_sets(sets: tree.Sets, part: Node) -> Iterator[Node]:
 def _sums_of_both_sides(parts: tuple[Node, ...]) -> Iterator[Node]:
     caps: dict[Attribute, dict[Side, Decimal]] = {}
     for part in parts:
-        if isinstance(part, Limit) and (attribute := summed_attribute(part)) and attribute.grid:
+        if isinstance(part, Limit) and (attribute := summed_attribute(part)) and attribute.fixed:
             caps.setdefault(attribute, {})[part.aggregate.side] = part.value
     for attribute, cap in caps.items():
         if "lhs" in cap and "rhs" in cap:

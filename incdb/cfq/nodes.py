@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlglot import exp
 
 _COMPARISONS = {"=": exp.EQ, "!=": exp.NEQ, "<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}
-_LONGEST_CHAIN = 32
+_MAX_CHAIN = 32
 
 
 def sql(node: exp.Expr) -> str:
@@ -38,11 +38,11 @@ def negate_if(negated: bool, node: exp.Expr) -> exp.Expr:
 
 
 def join(connector: type[exp.And | exp.Or], nodes: Iterable[exp.Expr]) -> exp.Expr:
-    """A bracketed chain. A long one is halved, to stay within DuckDB's limit on depth."""
+    """Join nodes in parentheses. A long chain is split, to stay within DuckDB's depth limit."""
     parts = list(nodes)
     if not parts:
         return exp.Boolean(this=connector is exp.And)
-    if len(parts) > _LONGEST_CHAIN:
+    if len(parts) > _MAX_CHAIN:
         half = len(parts) // 2
         parts = [join(connector, parts[:half]), join(connector, parts[half:])]
     chain = parts[0]

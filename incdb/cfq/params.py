@@ -24,7 +24,7 @@ _COLLECTIONS = {kind.__name__: kind for kind in (tuple, set, frozenset)}
 
 
 def plain(value: Any) -> Any:
-    """The value without its NumPy, pandas, Polars or Arrow wrapping."""
+    """Convert a NumPy, pandas, Polars or Arrow value to a plain Python one."""
     if value is None or type(value) in (str, int, bool, list, tuple, set, frozenset):
         return value
     if isinstance(value, numpy.generic | numpy.ndarray) and value.ndim == 0:

@@ -1,4 +1,4 @@
-"""Whether any item could pass a test, judged from the test alone."""
+"""Detects tests that no item can pass, such as `price < 1 and price > 2`, without any data."""
 
 import operator
 from collections.abc import Mapping
@@ -9,12 +9,12 @@ from incdb.cfq import tree
 from incdb.cfq.attributes import Attribute
 from incdb.cfq.tree import Node
 
-_PASSES = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @dataclass(frozen=True)
 class _Domain:
-    """What the tests so far leave of one attribute's values."""
+    """The values of one attribute that pass all of the tests so far."""
 
     known: bool
     allowed: frozenset[Any] | None = None
@@ -46,11 +46,11 @@ class _Domain:
 
 
 def _admits(bound: tree.Compared | None, value: Any) -> bool:
-    return bound is None or bool(_PASSES[bound.op](value, bound.value))
+    return bound is None or bool(_OPERATORS[bound.op](value, bound.value))
 
 
 def satisfiable(test: Node, given: Mapping[Attribute, _Domain] | None = None) -> bool:
-    """False only if no item can pass. Each `or` is tried on its own, so True is no promise."""
+    """False if no item can pass. True is not certain, since each `or` is checked separately."""
     domains = dict(given or {})
     parts = tree.conjuncts(test)
     for part in parts:

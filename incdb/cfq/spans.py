@@ -1,4 +1,4 @@
-"""Errors that point at a place in the constraint's text."""
+"""Errors that point to a span of the constraint's text."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,14 +10,14 @@ Span = tuple[int, int]
 _CONTEXT = 40
 
 
-class Mistake(Exception):
+class SpanError(Exception):
     """A problem at a span of the text. `parse` turns it into a ConstraintError."""
 
     def __init__(self, message: str, span: Span) -> None:
         super().__init__(message)
         self.span = span
 
-    def shown_in(self, text: str) -> ConstraintError:
+    def with_excerpt(self, text: str) -> ConstraintError:
         start, end = self.span
         end = min(end, start + _CONTEXT)
         first, last = max(0, start - _CONTEXT), end + _CONTEXT
@@ -29,7 +29,7 @@ class Mistake(Exception):
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:
-    """A sentence with the nearest choice, or with the choices if none is near."""
+    """A sentence that suggests the closest choice, or lists the choices if none is close."""
     spellings = {choice.casefold(): choice for choice in choices}
     if nearest := get_close_matches(name.casefold()[:100], spellings, n=1):
         return f"Did you mean {spellings[nearest[0]]}?"

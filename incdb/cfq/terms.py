@@ -8,9 +8,9 @@ from typing import Any
 from sqlglot import exp
 
 from incdb.cfq.attributes import Attribute, convert
-from incdb.cfq.grammar import place
+from incdb.cfq.grammar import node_span
 from incdb.cfq.params import plain
-from incdb.cfq.places import Mistake, suggest
+from incdb.cfq.spans import SpanError, suggest
 from incdb.cfq.tree import Aggregate, Ref, Side
 
 MAX_LIST = 1_000_000
@@ -25,7 +25,7 @@ _VARIABLES: dict[str, Side] = {
 
 @dataclass(frozen=True)
 class Mention:
-    """Values that the text looks for in one column of the catalog."""
+    """Values that the constraint looks for in a column. Those that no item has get a warning."""
 
     column: str
     label: str
@@ -34,7 +34,7 @@ class Mention:
 
 @dataclass(frozen=True)
 class Constant:
-    """A value, or a list of values, that has not yet met its attribute."""
+    """A value or a list of values, not yet converted to an attribute's type."""
 
     value: Any
     node: exp.Expr
@@ -47,8 +47,8 @@ class Constant:
 Term = Ref | Aggregate | Constant
 
 
-class Scope:
-    """What the names in a constraint stand for, and which of them it has used."""
+class Resolver:
+    """Resolves a constraint's variables, attributes and parameters, and records those used."""
 
     def __init__(
         self,
@@ -90,7 +90,7 @@ class Scope:
         return Constant(_checked(_literal(node), node), node)
 
     def as_value(self, term: Term) -> Term:
-        """Where each side is one item, its attribute is one value: its least, as well as any."""
+        """If each side is one item, treat its attribute as a single value, by way of `min`."""
         if self._pairs and isinstance(term, Ref) and term.side != "s":
             return Aggregate("min", term.side, term.attribute)
         return term
@@ -101,15 +101,15 @@ class Scope:
         for element in node.expressions:
             term = self.term(element)
             if not isinstance(term, Constant) or term.is_list:
-                raise Mistake(
+                raise SpanError(
                     "A list holds only plain values. A list parameter needs no brackets.",
-                    place(element),
+                    node_span(element),
                 )
             values.append(term.value)
         return Constant(values, node)
 
-    def sought(self, ref: Ref, constant: Constant) -> frozenset[Any]:
-        """The value or values that the attribute is to equal."""
+    def listed_values(self, ref: Ref, constant: Constant) -> frozenset[Any]:
+        """Convert the values that an attribute is to equal, and record them in `mentions`."""
         given = constant.value if constant.is_list else [constant.value]
         values = _converted(given, str(ref), ref.attribute, constant.node)
         self._mentioned.setdefault(ref, {}).update(dict.fromkeys(values))
@@ -117,35 +117,35 @@ class Scope:
 
     def _ref(self, node: exp.Column) -> Ref:
         if node.db:
-            raise Mistake('Write an attribute as S.price or S."unit price".', place(node))
+            raise SpanError('Write an attribute as S.price or S."unit price".', node_span(node))
         side = self._side(node)
         return Ref(side, self._attribute(node) if node.table else self._item)
 
     def _side(self, node: exp.Column) -> Side:
         name = node.table or node.name
-        start, end = place(node)
+        start, end = node_span(node)
         span = (start, start + len(name)) if node.table else (start, end)
         side = _VARIABLES.get(name.lower())
         if side is None:
             hint = suggest(name, ["S", "lhs", "rhs"] if self._rules else ["S"])
-            if not node.table and _spelling(name, self._attributes):
+            if not node.table and _find_name(name, self._attributes):
                 hint = f"Did you mean S.{name}?"
             elif not node.table:
                 hint += f" Text goes in single quotes: '{name}'."
-            raise Mistake(f"There is no variable {name}. {hint}", span)
+            raise SpanError(f"There is no variable {name}. {hint}", span)
         if side != "s" and not self._rules:
-            raise Mistake(f"{name} is a side of a rule. Use S for an itemset.", span)
+            raise SpanError(f"{name} is a side of a rule. Use S for an itemset.", span)
         return side
 
     def _attribute(self, node: exp.Column) -> Attribute:
-        name = _spelling(node.name, self._attributes)
+        name = _find_name(node.name, self._attributes)
         if name is None:
             hint = "Pass item_info to give the items attributes."
             if self._attributes:
                 hint = suggest(node.name, self._attributes)
-            start, end = place(node)
+            start, end = node_span(node)
             span = (start + len(node.table) + 1, end)
-            raise Mistake(f"There is no attribute {node.name}. {hint}", span)
+            raise SpanError(f"There is no attribute {node.name}. {hint}", span)
         self.used[name] = None
         return Attribute(name, self._attributes[name])
 
@@ -156,33 +156,37 @@ class Scope:
             arguments = arguments[0].expressions
         if [type(argument) for argument in arguments] != [exp.Column]:
             example = "count(S)" if function == "count" else f"{function}(S.price)"
-            raise Mistake(f"{function} takes one attribute or set, as in {example}.", place(node))
+            raise SpanError(
+                f"{function} takes one attribute or set, as in {example}.", node_span(node)
+            )
         ref = self._ref(arguments[0])
         if function == "count" and not distinct and ref.attribute.name is not None:
             items = Ref(ref.side, self._item)
-            raise Mistake(
+            raise SpanError(
                 f"Write count({items}) for the items, or count(distinct {ref}) for their values.",
-                place(node),
+                node_span(node),
             )
-        if function in ("sum", "avg") and ref.attribute.holds != "numbers":
-            holds = ref.attribute.holds or ref.attribute.type
-            raise Mistake(f"{function} needs numbers, but {ref} holds {holds}.", place(node))
+        if function in ("sum", "avg") and ref.attribute.description != "numbers":
+            description = ref.attribute.description or ref.attribute.type
+            raise SpanError(
+                f"{function} needs numbers, but {ref} holds {description}.", node_span(node)
+            )
         return Aggregate(function, ref.side, ref.attribute)
 
     def _parameter(self, node: exp.Placeholder) -> Any:
-        name = _spelling(node.name, self._params)
+        name = _find_name(node.name, self._params)
         if name is None:
             hint = "Give its value in params."
             if self._params:
                 hint = suggest(f"${node.name}", (f"${known}" for known in self._params))
-            raise Mistake(f"There is no parameter ${node.name}. {hint}", place(node))
+            raise SpanError(f"There is no parameter ${node.name}. {hint}", node_span(node))
         value = plain(self._params[name])
         if not isinstance(value, list | tuple | set | frozenset):
             return _checked(value, node)
         if len(value) > MAX_LIST:
-            raise Mistake(
+            raise SpanError(
                 f"A list holds at most {MAX_LIST:,} values. Make it a column of item_info.",
-                place(node),
+                node_span(node),
             )
         ordered = value if isinstance(value, list | tuple) else sorted(value, key=repr)
         return [_checked(plain(element), node) for element in ordered]
@@ -191,7 +195,7 @@ class Scope:
 def value_for(term: Ref | Aggregate, constant: Constant) -> Any:
     """The single value that an attribute or aggregate is compared with."""
     if constant.is_list:
-        raise Mistake("One value is expected here, not a list.", place(constant.node))
+        raise SpanError("One value is expected here, not a list.", node_span(constant.node))
     return _converted([constant.value], label(term), typed(term), constant.node)[0]
 
 
@@ -208,11 +212,11 @@ def label(term: Ref | Aggregate) -> str:
 
 
 def _converted(values: list[Any], name: str, attribute: Attribute, node: exp.Expr) -> list[Any]:
-    if attribute.holds is None:
-        raise Mistake(
+    if attribute.description is None:
+        raise SpanError(
             f"{name} is of type {attribute.type}, which cannot be compared with a value. "
             "Cast it in the source.",
-            place(node),
+            node_span(node),
         )
     sql_type, converted = attribute.type, []
     for value in values:
@@ -225,12 +229,14 @@ def _converted(values: list[Any], name: str, attribute: Attribute, node: exp.Exp
                 "DATE": "Write a date as '2024-05-31'.",
                 "TIMESTAMP": "Write a timestamp as '2024-05-31 18:00'.",
             }.get(sql_type, "Give a value of that kind.")
-            message = f"{name} holds {attribute.holds}, so it cannot be compared with {shown}."
-            raise Mistake(f"{message} {hint}", place(node)) from None
+            message = (
+                f"{name} holds {attribute.description}, so it cannot be compared with {shown}."
+            )
+            raise SpanError(f"{message} {hint}", node_span(node)) from None
     return converted
 
 
-def _spelling(name: str, known: Mapping[str, object]) -> str | None:
+def _find_name(name: str, known: Mapping[str, object]) -> str | None:
     if name in known:
         return name
     return next((real for real in known if real.casefold() == name.casefold()), None)
@@ -248,27 +254,27 @@ def _literal(node: exp.Expr) -> object:
             try:
                 return Decimal(node.this)
             except InvalidOperation:
-                raise Mistake("This is not a number.", place(node)) from None
+                raise SpanError("This is not a number.", node_span(node)) from None
         case exp.Neg() if isinstance(number := _literal(node.this), Decimal):
             return number.copy_negate()
         case exp.Add() | exp.Neg():
-            raise Mistake("A constraint has no arithmetic. Do it in item_info.", place(node))
-    raise Mistake("A value, an attribute or an aggregate is expected here.", place(node))
+            raise SpanError("A constraint has no arithmetic. Do it in item_info.", node_span(node))
+    raise SpanError("A value, an attribute or an aggregate is expected here.", node_span(node))
 
 
 def _checked(value: object, node: exp.Expr) -> object:
-    """A usable value. Every number becomes the decimal that was typed."""
+    """Validate a value. A number becomes a `Decimal` with the digits that the user wrote."""
     if value is None:
-        raise Mistake("Nothing compares with NULL. Test for it with `is null`.", place(node))
+        raise SpanError("Nothing compares with NULL. Test for it with `is null`.", node_span(node))
     if isinstance(value, str):
         if not value.isascii() and any("\ud800" <= char <= "\udfff" for char in value):
-            raise Mistake("This text is not valid Unicode.", place(node))
+            raise SpanError("This text is not valid Unicode.", node_span(node))
     elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         number = Decimal(str(value) if isinstance(value, float) else value)
         _, digits, exponent = number.as_tuple()
         if not isinstance(exponent, int) or max(len(digits), abs(exponent)) > MAX_DIGITS:
-            raise Mistake(
-                f"A number must be finite, with at most {MAX_DIGITS} digits.", place(node)
+            raise SpanError(
+                f"A number must be finite, with at most {MAX_DIGITS} digits.", node_span(node)
             )
         return number
     return value

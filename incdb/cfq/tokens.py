@@ -1,4 +1,4 @@
-"""Text -> sqlglot tokens, with the papers' notation spelt as SQL and the limits enforced."""
+"""Splits a constraint into sqlglot tokens, converts the papers' notation, and checks limits."""
 
 import re
 from typing import ClassVar
@@ -8,7 +8,7 @@ from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 from sqlglot.tokens import Tokenizer
 
-from incdb.cfq.places import Mistake, Span, suggest
+from incdb.cfq.spans import Span, SpanError, suggest
 
 MAX_NESTING = 20
 MAX_CONDITIONS = 1_000
@@ -52,11 +52,11 @@ def tokenize(text: str) -> list[Token]:
     try:
         tokens = _Tokenizer().tokenize(text)
     except TokenError:
-        raise Mistake("This cannot be read as a condition.", (0, len(text))) from None
+        raise SpanError("This cannot be read as a condition.", (0, len(text))) from None
     _check_brackets(tokens)
     if wrapper := _WRAPPER.match(text):
         if tokens[-1].token_type != T.R_BRACE:
-            raise Mistake("Nothing may follow the closing }.", span_of(tokens[-1]))
+            raise SpanError("Nothing may follow the closing }.", span_of(tokens[-1]))
         tokens = [token for token in tokens[:-1] if token.start >= wrapper.end()]
     tokens = _as_sql(_without_braces(tokens, text))
     _check_tokens(tokens)
@@ -66,9 +66,9 @@ def tokenize(text: str) -> list[Token]:
 def _check_quotes(text: str) -> None:
     for match in re.finditer(rf"""{_QUOTED}|(['"])|(--|/\*|\{{#)""", text):
         if match[1]:
-            raise Mistake("This quote is never closed. Write a ' in text as ''.", match.span())
+            raise SpanError("This quote is never closed. Write a ' in text as ''.", match.span())
         if match[2]:
-            raise Mistake("A constraint cannot hold comments. Remove it.", match.span())
+            raise SpanError("A constraint cannot hold comments. Remove it.", match.span())
 
 
 def _check_brackets(tokens: list[Token]) -> None:
@@ -76,16 +76,16 @@ def _check_brackets(tokens: list[Token]) -> None:
     for token in tokens:
         if token.token_type in _BRACKETS:
             if opened and opened[-1].token_type == T.L_BRACKET:
-                raise Mistake("A list holds only plain values.", span_of(token))
+                raise SpanError("A list holds only plain values.", span_of(token))
             opened.append(token)
             if len(opened) > MAX_NESTING:
-                raise Mistake(f"Brackets nest at most {MAX_NESTING} deep.", span_of(token))
+                raise SpanError(f"Brackets nest at most {MAX_NESTING} deep.", span_of(token))
         elif token.token_type in _BRACKETS.values() and (
             not opened or _BRACKETS[opened.pop().token_type] != token.token_type
         ):
-            raise Mistake(f"This {token.text} has no matching opening bracket.", span_of(token))
+            raise SpanError(f"This {token.text} has no matching opening bracket.", span_of(token))
     if opened:
-        raise Mistake(f"This {opened[-1].text} is never closed.", span_of(opened[-1]))
+        raise SpanError(f"This {opened[-1].text} is never closed.", span_of(opened[-1]))
 
 
 def _spanning(kind: T, text: str, first: Token, last: Token) -> Token:
@@ -106,7 +106,7 @@ def _without_braces(tokens: list[Token], text: str) -> list[Token]:
             element = [] if kind == T.COMMA else None
             result.append(token if kind == T.COMMA else _spanning(T.R_BRACKET, "]", token, token))
         elif kind in _BRACKETS:
-            raise Mistake("A list holds only plain values. Put text in quotes.", span_of(token))
+            raise SpanError("A list holds only plain values. Put text in quotes.", span_of(token))
         else:
             element.append(token)
     return result
@@ -137,7 +137,7 @@ def _as_sql(tokens: list[Token]) -> list[Token]:
 
 
 def _is_time_type(token: Token) -> bool:
-    """The word in `date '2024-05-01'`, which adds nothing: the attribute gives the type."""
+    """Whether it is the type in `date '2024-05-01'`. The attribute's type is used instead."""
     names = ("date", "time", "timestamp", "timestamptz")
     return token.token_type == T.VAR and token.text.lower() in names
 
@@ -146,10 +146,10 @@ def _check_tokens(tokens: list[Token]) -> None:
     kinds = [token.token_type for token in tokens]
     for token, following in zip(tokens, [*kinds[1:], None], strict=False):
         if problem := _problem(token, following):
-            raise Mistake(problem, span_of(token))
+            raise SpanError(problem, span_of(token))
     connectors = [token for token in tokens if token.token_type in (T.AND, T.OR)]
     if len(connectors) >= MAX_CONDITIONS:
-        raise Mistake(
+        raise SpanError(
             f"A constraint holds at most {MAX_CONDITIONS:,} conditions. "
             "Pass many values as one list, as in S && $codes.",
             span_of(connectors[MAX_CONDITIONS - 1]),
@@ -157,7 +157,7 @@ def _check_tokens(tokens: list[Token]) -> None:
 
 
 def _problem(token: Token, following: T | None) -> str | None:
-    """What the grammar would report less clearly."""
+    """A message for a misplaced token, where the parser's own would be less clear."""
     kind, word = token.token_type, token.text.lower()
     if kind in (T.STAR, T.SLASH):
         return f"A constraint cannot hold {word}: it has no arithmetic, and count(S) counts items."

@@ -1,7 +1,8 @@
-"""The checked tree, in negation normal form.
+"""The tree of a checked constraint, in negation normal form.
 
-With every `not` moved into a leaf, a condition is true in three-valued logic exactly when it is
-true with its unknown leaves taken as false. So each node here only says when it is true.
+Every `not` is pushed down into a leaf. In that form, a condition is true in SQL's three-valued
+logic exactly when it is true with its NULL leaves read as false. So a node only has to say when it
+is true.
 """
 
 from collections.abc import Iterable, Iterator
@@ -32,7 +33,7 @@ class Ref:
 
 @dataclass(frozen=True)
 class Aggregate:
-    """`count` counts the distinct values. Each is unknown if any value in it is."""
+    """A function of one side's values. `count` is of distinct values. A NULL makes it NULL."""
 
     function: str
     side: Side
@@ -63,7 +64,7 @@ class Or:
 
 @dataclass(frozen=True)
 class Compared:
-    """An attribute against a value, or against another attribute of the same item."""
+    """An attribute compared with a value, or with another attribute of the same item."""
 
     attribute: Attribute
     op: str
@@ -109,7 +110,7 @@ class Every:
 
 @dataclass(frozen=True)
 class Covers:
-    """Each of several values is some item's."""
+    """Every one of the values belongs to some item, as in `S.type @> ['a', 'b']`."""
 
     side: Side
     attribute: Attribute
@@ -119,7 +120,7 @@ class Covers:
 
 @dataclass(frozen=True)
 class Limit:
-    """A sum, average or count against a number."""
+    """A sum, average or count compared with a number."""
 
     aggregate: Aggregate
     op: str
@@ -128,7 +129,7 @@ class Limit:
 
 @dataclass(frozen=True)
 class Pair:
-    """One aggregate against another."""
+    """One aggregate compared with another."""
 
     left: Aggregate
     op: str
@@ -137,7 +138,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Sets:
-    """One set of values against another: `<@`, `&&` or `=`."""
+    """One set of values compared with another, by `<@`, `&&` or `=`."""
 
     left: Ref
     op: str
@@ -174,7 +175,7 @@ def any_of(nodes: Iterable[Node]) -> Node:
 
 
 def leaves(node: Node) -> Iterator[Node]:
-    """What the node's `and`s and `or`s join."""
+    """The conditions that the node's `and`s and `or`s combine."""
     if isinstance(node, And | Or):
         for part in node.parts:
             yield from leaves(part)
@@ -183,7 +184,7 @@ def leaves(node: Node) -> Iterator[Node]:
 
 
 def negate(node: Node) -> Node:
-    """The node that is true where this one is false. Where one is unknown, neither is true."""
+    """The negation of a node. Where the node is NULL, so is its negation."""
     match node:
         case And():
             return any_of(map(negate, node.parts))
@@ -204,19 +205,19 @@ def compared(attribute: Attribute, op: str, value: Any) -> Node:
     return Compared(attribute, op, value)
 
 
-def limited(aggregate: Aggregate, op: str, value: Any) -> Node:
-    """An aggregate against a value. For `min` and `max` that is about some item or every item."""
+def aggregate_compared(aggregate: Aggregate, op: str, value: Any) -> Node:
+    """Compare an aggregate with a value. For `min` and `max`, that is a `Some` or `Every`."""
     if aggregate.function not in ("min", "max"):
         return Limit(aggregate, op, value)
     if op in ("=", "!="):
-        equal = all_of(limited(aggregate, bound, value) for bound in ("<=", ">="))
+        equal = all_of(aggregate_compared(aggregate, bound, value) for bound in ("<=", ">="))
         return equal if op == "=" else negate(equal)
     quantifier = Every if (aggregate.function == "min") == (op in (">", ">=")) else Some
     return quantifier(aggregate.side, Compared(aggregate.attribute, op, value))
 
 
 def simplify(node: Node) -> Node:
-    """Merge what a long chain repeats: `'a' in S or 'b' in S` is `S && ['a', 'b']`."""
+    """Merge similar operands: `'a' in S or 'b' in S` becomes `S && ['a', 'b']`."""
     if isinstance(node, Some | Every):
         return replace(node, test=simplify(node.test))
     if not isinstance(node, And | Or):
