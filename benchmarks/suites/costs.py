@@ -28,7 +28,7 @@ SELECT [item] AS lhs, [next_item] AS rhs, count(*) AS "count"
 FROM (SELECT item, unnest(next_items) AS next_item
     FROM (SELECT unnest(items) AS item, next_items FROM followed))
 GROUP BY item, next_item
-HAVING count(*) >= $min_count
+HAVING count(*) >= {min_count}
 """
 
 
@@ -54,7 +54,7 @@ def next_pairs(bench: Bench) -> Row:
 def next_pairs_in_sql(job: Job, clock: Clock) -> Measure:
     with clock, connect() as connection:
         connection.read_parquet(list(map(str, job.files))).create_view("lines")
-        pairs = connection.execute(NEXT_PAIRS, {"min_count": job.get("min_count")})
+        pairs = connection.sql(NEXT_PAIRS.format(min_count=job.get("min_count")))
         answer = pairs.to_arrow_table()
     return clock.measure(answer=answer)
 
