@@ -7,7 +7,7 @@ import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
-from incdb.engine.opening import patiently, told_as_lock
+from incdb.engine.opening import open_errors, retry_while_locked
 from incdb.engine.sql import literal, name
 from incdb.errors import UsageError
 from incdb.storage.session import Session
@@ -49,10 +49,10 @@ def _beside_warehouse(
     path, wait = Path(str(session.warehouse.path)), session.options.lock_timeout
 
     def attach() -> None:
-        with told_as_lock(path, wait):
+        with open_errors(path, wait):
             engine.run(f"ATTACH {literal(str(path))} AS {_WAREHOUSE} (READ_ONLY)")
 
-    patiently(attach, wait)
+    retry_while_locked(attach, wait)
     try:
         home = name(engine.database().name)
         engine.run("SET search_path = $path", {"path": f"{home}.main,{_WAREHOUSE}.main"})

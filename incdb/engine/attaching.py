@@ -15,7 +15,7 @@ import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines
-from incdb.engine.opening import is_locked, patiently, told_as_lock
+from incdb.engine.opening import is_locked, open_errors, retry_while_locked
 from incdb.engine.sql import literal, name, sql
 from incdb.errors import LockedError, SourceError, StateError, UsageError
 
@@ -116,11 +116,11 @@ def _has_identifier(text: str, identifier: str, followed_by: str) -> bool:
 
 def _attach(reader: Engine, alias: str, path: Path, wait: float, *, is_needed: bool) -> None:
     def attempt() -> None:
-        with told_as_lock(path, wait):
+        with open_errors(path, wait):
             _beside(reader, f"ATTACH {literal(str(path))} AS {name(alias)} (READ_ONLY)")
 
     if path.is_file():
-        patiently(attempt, wait)
+        retry_while_locked(attempt, wait)
         reader.afterwards.callback(_detach, reader, alias)
     elif is_needed:
         raise SourceError(
@@ -157,7 +157,7 @@ class Init:
         for number, statement in enumerate(statements, 1):
             attaches = statement.type == duckdb.StatementType.ATTACH
             text = _read_only(statement.query) if attaches and only_reads else statement.query
-            patiently(partial(_run_once, engine, text, number), self.wait)
+            retry_while_locked(partial(_run_once, engine, text, number), self.wait)
 
 
 def hand_over(old: Engine, new: Engine) -> None:

@@ -1,4 +1,4 @@
-"""A DuckDB connection as the rest of incdb uses it: with transactions, settings and shards."""
+"""The wrapper around a DuckDB connection that adds transactions, settings and shards."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,7 +11,7 @@ import duckdb
 from incdb.engine.failures import translated
 from incdb.engine.settings import PINNED, Settings, known
 from incdb.engine.shards import Shards
-from incdb.engine.sql import Sql, literal, name, rows_of
+from incdb.engine.sql import Sql, literal, name, sql
 from incdb.engine.statements import Runner, Table, Values, is_scratch
 from incdb.errors import StateError
 
@@ -40,7 +40,7 @@ class Engine(Runner):
         """The settings that the user's SQL is read with, in this transaction."""
         self.is_in_transaction = False
         self.afterwards = ExitStack()
-        """What to undo when the transaction has ended."""
+        """Clean-up callbacks that run when the transaction has ended."""
         self._settings = Settings(self._execute)
         self._for_each_statement: dict[str, str] = {}
         self._discarded: list[Sql] = []
@@ -54,15 +54,11 @@ class Engine(Runner):
 
     def database(self) -> Catalog:
         """The database and schema that unqualified names are in."""
-        columns = "database_name, current_schema(), path, readonly"
-        rows = rows_of(Sql("duckdb_databases()"), "database_name = current_database()", columns)
-        return Catalog(*self.row(rows))
+        return Catalog(*self.row(sql("engine/databases:current")))
 
     def own_database(self) -> str:
-        """The name of the one that was opened, whatever has been attached and used since."""
-        first = "arg_min(database_name, database_oid)"
-        own = "database_name NOT IN ('system', 'temp')"
-        return str(self.value(rows_of(Sql("duckdb_databases()"), own, first)))
+        """The name of the database that was opened, regardless of any ATTACH or USE since."""
+        return str(self.value(sql("engine/databases:opened")))
 
     def cursor(self) -> "Engine":
         """A second connection to this database, with its own transactions and temporary tables."""
@@ -76,7 +72,7 @@ class Engine(Runner):
         self._scratch.remove(table)
 
     def keep_all(self) -> None:
-        """The same for every scratch table so far, until the connection is closed."""
+        """Keep every existing scratch table until the connection is closed."""
         self._scratch.clear()
 
     def discard(self, table: Sql) -> None:
@@ -85,57 +81,57 @@ class Engine(Runner):
 
     @contextmanager
     def direct_grouping(self, groups: int) -> Iterator[None]:
-        """Let GROUP BY index an array, with no hashing, when its keys have this few values.
+        """Let GROUP BY use an array instead of a hash table, for up to this many possible keys.
 
-        DuckDB rounds each key's range, with room for NULL, up to a power of two.
+        DuckDB rounds each key's range, plus one value for NULL, up to a power of two.
         """
         bits = max(groups - 1, 0).bit_length()
         with self._settings.changed({"perfect_ht_threshold": str(bits)}):
             yield
 
     def read_settings(self) -> dict[str, str]:
-        """The connection's settings that decide what SQL means. Not for use in a transaction."""
+        """Read the settings that affect the meaning of SQL. Call it outside a transaction."""
         return self._settings.read()
 
     def adopt_settings(self, settings: Mapping[str, str]) -> None:
-        """Give the connection these settings for good. Not for use in a transaction."""
+        """Change the connection's settings permanently. Call it outside a transaction."""
         self._settings.read()
         self._settings.change(settings)
 
     def inherit_settings(self, settings: Mapping[str, str]) -> None:
-        """The same by a plain SET, as a user's was, since SET SESSION would hide their next one."""
+        """Like `adopt_settings`, but with a plain SET, which the user's next SET can override."""
         self._settings.read()
         for setting, value in self._settings.differences(settings).items():
             self.run(f"SET {setting} = {literal(value)}")
 
     def use_settings(self, settings: Mapping[str, str]) -> None:
-        """Take these as the user's until the transaction ends.
+        """Use these as the user's settings until the transaction ends.
 
-        incdb's own statements follow them too, as in the time zone, but for those in `PINNED`.
+        They also apply to incdb's own statements, except for the settings in `PINNED`.
         """
         self.user_settings.update(known(settings))
         self._settings.change({**self.user_settings, **PINNED, "preserve_insertion_order": "false"})
 
     def change_settings(self, settings: Mapping[str, str]) -> None:
-        """Give the connection these until the transaction ends."""
+        """Change the connection's settings until the transaction ends."""
         self._settings.change(settings)
 
     def as_user(self, *, in_order: bool = False) -> "Engine":
-        """The engine for statements that hold a user's SQL: this one, if the settings agree.
+        """An engine that runs each statement with the user's settings, for SQL that they wrote.
 
-        Otherwise it has the same connection, transaction and scratch tables, and runs each
-        statement with the user's settings. `in_order` makes a LIMIT take the first rows.
+        It shares this engine's connection, transaction and scratch tables. `in_order` preserves the
+        order of rows, so that LIMIT takes the first ones.
         """
         order = {"preserve_insertion_order": "true"} if in_order else {}
         wanted = self._settings.differences(self.user_settings | order)
         if wanted.items() <= self._for_each_statement.items():
             return self
-        twin = copy(self)
-        twin._for_each_statement = wanted
-        return twin
+        engine = copy(self)
+        engine._for_each_statement = wanted
+        return engine
 
     def refuse_open_transaction(self) -> None:
-        """A nested BEGIN would destroy the caller's transaction, so look before starting one."""
+        """Fail if the caller has a transaction open, since a nested BEGIN would abort it."""
         try:
             is_open = self.value("SELECT txid_current()") == self.value("SELECT txid_current()")
         except (duckdb.TransactionException, duckdb.InvalidInputException):  # open, and failed
@@ -147,11 +143,12 @@ class Engine(Runner):
 
     @contextmanager
     def snapshot(self, settings: Mapping[str, str]) -> Iterator[None]:
-        """Read one state of the database with these settings, leaving the connection as it was.
+        """Read a consistent snapshot with these settings, and restore the connection afterwards.
 
-        It ends with a commit, since the connection may be one that its owner writes through.
+        It commits instead of rolling back, because the connection's owner may have written through
+        it.
         """
-        with self._begun():
+        with self._begin():
             self.user_settings = dict(settings)
             self._settings.change(settings)
             try:
@@ -162,8 +159,8 @@ class Engine(Runner):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Do all of the work or none of it. Scratch tables end with it."""
-        with self.lock, translated(), self._begun():
+        """Run the block in a transaction. Its scratch tables are dropped when it ends."""
+        with self.lock, translated(), self._begin():
             try:
                 self.use_settings({})
                 yield
@@ -173,8 +170,8 @@ class Engine(Runner):
                 self.shards.release(is_committed=not self.is_in_transaction)
 
     @contextmanager
-    def _begun(self) -> Iterator[None]:
-        """Begin a transaction. However the block ends, none is open and the settings are back."""
+    def _begin(self) -> Iterator[None]:
+        """Begin a transaction. On exit, roll back unless it committed, and restore the settings."""
         self.refuse_open_transaction()
         while self._discarded:
             self.drop(self._discarded.pop())

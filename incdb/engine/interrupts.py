@@ -1,7 +1,8 @@
-"""Making Ctrl-C prompt.
+"""Makes Ctrl-C stop a running query promptly.
 
-DuckDB looks for signals only between tasks, so it misses them while it waits for a long one on
-another thread. A watcher hears of the signal through Python's wake-up socket, and interrupts it.
+DuckDB checks for signals only between its tasks, so it misses them while it waits for a long task
+on another thread. A watcher thread learns of the signal through Python's wake-up socket, and
+interrupts the query.
 """
 
 import os
@@ -16,13 +17,13 @@ import duckdb
 
 from incdb.engine.engine import Engine
 
-_PATIENCE_SECONDS = 0.25
+_GRACE_SECONDS = 0.25
 
 _watches: list[list[Engine]] = []
 
 
 class Stop:
-    """A signal handler that acts like Ctrl-C, and remembers it in case that is swallowed."""
+    """A signal handler that raises KeyboardInterrupt, and sets a flag in case that is caught."""
 
     is_asked = False
 
@@ -32,54 +33,56 @@ class Stop:
 
     @contextmanager
     def on(self, *signals: signal.Signals) -> Iterator[None]:
-        earlier = {number: signal.signal(number, self) for number in signals}
+        previous = {number: signal.signal(number, self) for number in signals}
         try:
             yield
         finally:
-            for number, handler in earlier.items():
+            for number, handler in previous.items():
                 signal.signal(number, handler)
 
 
 def watch(engine: Engine) -> Engine:
-    """Have Ctrl-C reach this connection until the enclosing `promptly` ends."""
+    """Let Ctrl-C interrupt this connection until the enclosing `interruptible` block ends."""
     if _watches and _is_main_thread():
         _watches[-1].append(engine)
     return engine
 
 
 @contextmanager
-def promptly() -> Iterator[None]:
-    if not _is_main_thread():  # only that one gets signals
+def interruptible() -> Iterator[None]:
+    if not _is_main_thread():  # only the main thread receives signals
         yield
         return
-    ended, (ear, bell) = threading.Event(), socket.socketpair()
-    bell.setblocking(False)
+    ended, (reader, writer) = threading.Event(), socket.socketpair()
+    writer.setblocking(False)
     _watches.append([])
-    earlier = signal.set_wakeup_fd(bell.fileno())
+    previous = signal.set_wakeup_fd(writer.fileno())
     try:
-        arguments = ear, earlier, _watches[-1], ended
+        arguments = reader, previous, _watches[-1], ended
         threading.Thread(target=_listen, args=arguments, daemon=True).start()
         yield
     finally:
         ended.set()
-        signal.set_wakeup_fd(earlier)
+        signal.set_wakeup_fd(previous)
         _watches.pop()
-        bell.close()
+        writer.close()
 
 
-def _listen(ear: socket.socket, earlier: int, engines: list[Engine], end: threading.Event) -> None:
-    with ear:
-        while heard := ear.recv(1):
+def _listen(
+    reader: socket.socket, previous: int, engines: list[Engine], end: threading.Event
+) -> None:
+    with reader:
+        while received := reader.recv(1):
             with suppress(OSError):
-                os.write(earlier, heard)  # an event loop may have been listening
-            if _stops(signal.getsignal(heard[0])) and not end.wait(_PATIENCE_SECONDS):
+                os.write(previous, received)  # an event loop may have been listening
+            if _raises_interrupt(signal.getsignal(received[0])) and not end.wait(_GRACE_SECONDS):
                 for engine in engines:
                     with suppress(duckdb.Error):  # it has been closed
                         engine.connection.interrupt()
 
 
-def _stops(handler: object) -> bool:
-    """Whether it raises KeyboardInterrupt. A Spark session installs one of its own that does."""
+def _raises_interrupt(handler: object) -> bool:
+    """Whether a handler raises KeyboardInterrupt, as Python's, ours and PySpark's do."""
     is_sparks = str(getattr(handler, "__module__", "")).startswith("pyspark.")
     return handler is signal.default_int_handler or isinstance(handler, Stop) or is_sparks
 

@@ -21,7 +21,7 @@ from incdb.errors import LockedError, StateError, UsageError
 _POLL_SECONDS = 0.05
 _LOCKED = ("Could not set lock", "already open in", "used by another process")
 
-Got = TypeVar("Got")
+T = TypeVar("Got")
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,12 @@ class Resources:
     temp_directory: str | None = None
 
     def apply(self, engine: Engine, path: Path | None = None) -> None:
-        """These hold for the whole database. For a file's, `close` puts them back."""
+        """Apply them to the whole database. If it is the file at `path`, `close` restores them."""
         wanted = {setting: value for setting, value in asdict(self).items() if value is not None}
         if wanted and path:
             with _limited_lock:
                 before = {setting: str(engine.setting(setting)) for setting in wanted}
-                for others in _sharing(path):
+                for others in _old_values_of(path):
                     before |= others
                 _limited[engine] = path, before
         for setting, value in wanted.items():
@@ -47,27 +47,27 @@ class Resources:
 
 
 _limited: WeakKeyDictionary[Engine, tuple[Path, dict[str, str]]] = WeakKeyDictionary()
-"""For each open engine that has changed a file's resources: the file, and their values before."""
+"""For each open engine that changed a file's resource settings: the file, and the old values."""
 _limited_lock = Lock()
 
 
 def close(engine: Engine) -> None:
-    """Close a connection. The caller may have the same file open, and gets its resources back."""
+    """Close a connection, and restore the resource settings for others that share the file."""
     with _limited_lock:
         path, before = _limited.pop(engine, (None, {}))
-        if others := _sharing(path):  # the last one out does it
+        if others := _old_values_of(path):  # the last engine to close restores them
             others[0] |= before
         else:
             for setting, value in before.items():
-                _put_back(engine, setting, value)
+                _restore(engine, setting, value)
     engine.connection.close()
 
 
-def _sharing(path: Path | None) -> list[dict[str, str]]:
+def _old_values_of(path: Path | None) -> list[dict[str, str]]:
     return [before for file, before in _limited.values() if file == path]
 
 
-def _put_back(engine: Engine, setting: str, value: str) -> None:
+def _restore(engine: Engine, setting: str, value: str) -> None:
     with suppress(duckdb.Error):  # a fatal error, or a temp_directory that has been used
         engine.run(f"SET {setting} = $value", {"value": value})
         if setting == "memory_limit" and engine.setting(setting) != value:
@@ -76,22 +76,23 @@ def _put_back(engine: Engine, setting: str, value: str) -> None:
 
 
 def open_file(path: Path, *, read_only: bool, wait: float, strict: bool = False) -> Engine:
-    """Open an existing file in the mode asked for or, unless `strict`, in the other one.
+    """Open an existing file, read-only or for writing.
 
-    The other mode is how to share a file that this process already has open, or that other
-    processes are reading. A file that stays locked for `wait` seconds is an error.
+    Unless `strict`, fall back to the other mode. That is needed if this process already has the
+    file open in that mode, or if other processes are reading it. It is an error if the file stays
+    locked for `wait` seconds.
     """
 
     def attempt() -> Engine:
         if not path.is_file():  # DuckDB would make one
             raise UsageError(f"There is no DuckDB file at {path}.")
-        with told_as_lock(path, wait):
+        with open_errors(path, wait):
             return watch(_checked(path, _connect(path, read_only, strict)))
 
-    return patiently(attempt, wait)
+    return retry_while_locked(attempt, wait)
 
 
-def patiently(attempt: Callable[[], Got], wait: float) -> Got:
+def retry_while_locked(attempt: Callable[[], T], wait: float) -> T:
     """Try again for `wait` seconds while something is locked."""
     deadline = time.monotonic() + wait
     while time.monotonic() < deadline:
@@ -102,7 +103,7 @@ def patiently(attempt: Callable[[], Got], wait: float) -> Got:
 
 
 @contextmanager
-def told_as_lock(path: Path, wait: float) -> Iterator[None]:
+def open_errors(path: Path, wait: float) -> Iterator[None]:
     """Translate a failure to open a file. DuckDB's message names the process that holds it."""
     with translated(StateError, f"Cannot open {path}"):
         try:
@@ -124,13 +125,14 @@ def told_as_lock(path: Path, wait: float) -> Iterator[None]:
 
 
 def is_locked(error: duckdb.Error) -> bool:
-    return any(sign in str(error) for sign in _LOCKED)
+    return any(text in str(error) for text in _LOCKED)
 
 
 def create_file(path: Path) -> None:
-    """Make an empty database that clients with DuckDB 1.4 can read too, unless one appears.
+    """Create an empty database that DuckDB 1.4 can read, unless another process does so first.
 
-    It gets its name only once it is whole, as DuckDB cannot open one that a crash cut short.
+    It is written under a temporary name, because DuckDB cannot open a file that a crash left
+    incomplete.
     """
     draft = path.with_name(f".{path.name}.{uuid4().hex}")
     try:
@@ -138,7 +140,7 @@ def create_file(path: Path) -> None:
             duckdb.connect(draft, config={"storage_compatibility_version": "v1.4.0"}).close()
         try:
             os.link(draft, path)
-        except OSError:  # it has appeared, or the file system has no links
+        except OSError:  # another process made it, or the file system has no links
             if not path.exists():
                 draft.rename(path)
     finally:

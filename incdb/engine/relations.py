@@ -18,13 +18,13 @@ _IN_PARTS = ("fetchone", "fetchmany", "fetch_df_chunk")  # only DuckDB 1.x has t
 
 
 def taking_turns(relation: duckdb.DuckDBPyRelation, turn: Turn) -> duckdb.DuckDBPyRelation:
-    """The same relation, with each call of it, and of those made from it, inside `turn()`."""
+    """Wrap a relation so that calls on it, and on relations derived from it, hold `turn()`."""
     is_relation = type(relation).__name__ in _RELATIONS
     return cast(duckdb.DuckDBPyRelation, _Proxy(relation, turn)) if is_relation else relation
 
 
 class _Proxy:
-    """Rows that DuckDB would stream are taken at once, since a stream occupies the connection."""
+    """Forwards calls to a relation. It fetches streams eagerly, as they block the connection."""
 
     def __init__(self, relation: Any, turn: Turn):
         self.__relation, self.__turn, self.__has_run = relation, turn, False

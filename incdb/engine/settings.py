@@ -1,6 +1,6 @@
-"""DuckDB's settings: those that decide what a user's SQL means, and those that incdb's relies on.
+"""Manages the DuckDB settings that affect the meaning of a user's SQL, or that incdb relies on.
 
-Each is changed for one connection only, and put back afterwards. Values are text.
+Each is changed for one connection only, and restored afterwards. All values are text.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -25,7 +25,7 @@ PINNED = {
 }
 """The values that incdb's own statements are written for."""
 
-OF_MEANING = (
+SEMANTIC = (
     *PINNED,
     "TimeZone",
     "Calendar",
@@ -37,16 +37,16 @@ OF_MEANING = (
 """The settings that a source is read with, and that a view keeps."""
 
 _FILE_CACHE = "enable_external_file_cache"
-"""It is the one that can only be changed for the whole database."""
+"""Unlike the others, this setting can only be changed for the whole database."""
 
 FRESH_FILES = {_FILE_CACHE: "false"} if IS_DUCKDB_1 else {}
-"""DuckDB 1.5 serves a rewritten file from its cache if the modification time has stayed."""
+"""DuckDB 1.5 serves a rewritten file from its cache if its modification time is unchanged."""
 
-_OF_SPEED = ("preserve_insertion_order", "perfect_ht_threshold", *FRESH_FILES)
-"""incdb does without these where the configuration is locked."""
+_OPTIONAL = ("preserve_insertion_order", "perfect_ht_threshold", *FRESH_FILES)
+"""These are left unchanged if the configuration is locked."""
 
 _known: list[str] = []
-"""Those of all these that the installed DuckDB has. It phases some out."""
+"""The settings above that exist in the installed version of DuckDB."""
 
 
 class Settings:
@@ -54,26 +54,26 @@ class Settings:
 
     def __init__(self, run: Callable[[str], list[tuple[Any, ...]]]):
         self._run = run
-        self._found: dict[str, str] = {}
-        self._now: dict[str, str] = {}
+        self._original: dict[str, str] = {}
+        self._current: dict[str, str] = {}
         self._touched: set[str] = set()
 
     def read(self) -> dict[str, str]:
-        """Note the settings as they are, outside a transaction. Gives those of meaning."""
+        """Record the current settings, outside a transaction, and return those in `SEMANTIC`."""
         if not _known:
             others = ("search_path", "file_search_path", "lock_configuration")
-            _known[:] = list(filter(self._exists, (*OF_MEANING, *_OF_SPEED, *others)))
-        self._found = self._values(_known)
-        self._now, self._touched = dict(self._found), set()
-        return {name: value for name, value in self._found.items() if name in OF_MEANING}
+            _known[:] = list(filter(self._exists, (*SEMANTIC, *_OPTIONAL, *others)))
+        self._original = self._values(_known)
+        self._current, self._touched = dict(self._original), set()
+        return {name: value for name, value in self._original.items() if name in SEMANTIC}
 
     def differences(self, wanted: Mapping[str, str]) -> dict[str, str]:
         """Those of `wanted` that `change` would set."""
-        skipped = _OF_SPEED if self._now.get("lock_configuration") == "true" else ()
+        skipped = _OPTIONAL if self._current.get("lock_configuration") == "true" else ()
         return {
             name: value
             for name, value in wanted.items()
-            if self._now.get(name, value) != value and name not in skipped
+            if self._current.get(name, value) != value and name not in skipped
         }
 
     def change(self, wanted: Mapping[str, str]) -> None:
@@ -83,18 +83,18 @@ class Settings:
         try:
             self._run(join((f"SET {_scoped(name)} = {literal(new[name])}" for name in new), "; "))
         except duckdb.InvalidInputException as error:
-            if self._now["lock_configuration"] != "true":
+            if self._current["lock_configuration"] != "true":
                 raise
             needed = ", ".join(f"{name} = {value!r}" for name, value in new.items())
             raise StateError(
                 f"incdb needs {needed} for its own work on the database, whose configuration is "
                 "locked. Before locking it, name those settings in allowed_configs."
             ) from error
-        self._now.update(new)
+        self._current.update(new)
 
     @contextmanager
     def changed(self, wanted: Mapping[str, str]) -> Iterator[None]:
-        before = {name: self._now[name] for name in self.differences(wanted)}
+        before = {name: self._current[name] for name in self.differences(wanted)}
         self.change(wanted)
         try:
             yield
@@ -103,12 +103,12 @@ class Settings:
                 self.change(before)
 
     def restore(self) -> None:
-        """A setting that had the database's value goes back to following that."""
+        """Undo all changes. A setting that was inherited from the database is inherited again."""
         if names := sorted(self._touched):
             with suppress(duckdb.Error):  # a fatal error has closed the database
                 self._run(join((f"RESET {_scoped(name)}" for name in names), "; "))
-                self._now.update(self._values(names))
-                self.change(self._found)
+                self._current.update(self._values(names))
+                self.change(self._original)
 
     def _values(self, names: Iterable[str]) -> dict[str, str]:
         values = join(f"current_setting('{name}')::VARCHAR" for name in names)
@@ -126,5 +126,5 @@ def _scoped(name: str) -> str:
 
 
 def known(values: Mapping[str, str]) -> dict[str, str]:
-    """Those that this DuckDB has. A view may have been made with another."""
+    """Only the settings that this DuckDB has. A view may have been made with another version."""
     return {name: value for name, value in values.items() if name in _known}

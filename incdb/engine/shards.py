@@ -1,11 +1,11 @@
-"""The seam between one machine and many: all work on baskets goes through `engine.shards`.
+"""The interface for work on baskets, which hides whether they are on one machine or many.
 
-Baskets lie in *shards*, each of which has its baskets whole. So what groups lines by basket can be
-done to each shard alone, and counts add up over shards. Here is the case of one shard, the engine's
-own tables. `incdb.spark.shards` has the case of many.
+Baskets are divided into *shards*, and all lines of a basket are in the same shard. So lines can be
+grouped by basket in each shard separately, and counts can be added up across shards. This class
+handles a single shard, which is the engine's own tables. `incdb.spark.shards` handles many.
 
-*Work* is a statement, or a function that runs some on the engine and gives a relation. On Spark it
-is done once in each shard, with a task's engine in place of the driver's.
+*Work* is a statement, or a function that runs statements and returns a relation. On Spark it runs
+once per shard, with a task's engine in place of the driver's.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,8 @@ from incdb.engine.statements import Runner, Table
 Work = Sql | Callable[[], Sql]
 
 
-def done(work: Work) -> Sql:
+def evaluate(work: Work) -> Sql:
+    """The relation that some work produces."""
     return work() if callable(work) else work
 
 
@@ -24,14 +25,14 @@ class Shards:
     def __init__(self, engine: Runner):
         self.engine = engine
 
-    # Where rows are
+    # Questions about a relation
 
     def holds(self, relation: Sql) -> bool:
-        """Whether the rows lie in shards elsewhere, which the engine cannot read by itself."""
+        """Whether the rows are in shards on a cluster, where this engine cannot read them."""
         return False
 
     def count(self, relation: Sql) -> int:
-        """The number of shards that the rows lie in."""
+        """The number of shards that the rows are divided into."""
         return 1
 
     def is_lost(self, table: Sql) -> bool:
@@ -39,48 +40,48 @@ class Shards:
         return False
 
     def require(self, table: Sql) -> None:
-        """Fail if it is."""
+        """Fail if any of a stored table's files is missing or damaged."""
 
     def columns(self, table: Sql) -> dict[str, str]:
         return self.engine.columns(table)
 
-    # Rows that come to the engine
+    # Work whose result is brought to this engine
 
     def gather(self, work: Work) -> Sql:
-        """The rows that each shard gives."""
-        return done(work)
+        """The rows that the work produces in all shards together."""
+        return evaluate(work)
 
     def total(self, work: Work, of: tuple[str, ...] = ("n",), where: str = TRUE) -> Sql:
-        """The same, with the sum `of` some columns for rows that are otherwise equal."""
-        return rows_of(done(work), where)
+        """Like `gather`, but sums the columns `of` across shards and then filters by `where`."""
+        return rows_of(evaluate(work), where)
 
     def sums(self, work: Work) -> tuple[int, ...]:
-        """The sum of the one row of whole numbers that each shard gives. NULL is 0."""
+        """Add up the single row of integers that each shard produces. NULL counts as 0."""
         rows = self.engine.run(rows_of(self.gather(work)))
         return tuple(int(sum(filter(None, column))) for column in zip(*rows, strict=True))
 
     def size(self, relation: Sql, where: str = TRUE) -> int:
         return self.sums(rows_of(relation, where, "count(*)"))[0]
 
-    # Rows that stay in their shards
+    # Work whose result stays in the shards
 
-    def deal(self, rows: Sql, key: Sql, beside: Sql | None = None) -> Sql:
-        """Put rows with equal keys in one shard: the one for that key in the table `beside`."""
+    def repartition(self, rows: Sql, key: Sql, beside: Sql | None = None) -> Sql:
+        """Distribute rows to shards by `key`, in the same way as the table `beside` if given."""
         return rows
 
     def derive(self, work: Work) -> Sql:
-        """The work's rows, which may be found anew each time that they are read."""
-        return done(work)
+        """The work's rows as a relation, which may be recomputed each time that it is read."""
+        return evaluate(work)
 
     def make(self, purpose: str, work: Work) -> Table:
-        """Hold the work's rows in a scratch table, unless they are in one already."""
-        return self.engine.held(purpose, done(work))
+        """Store the work's rows in a scratch table, unless they are in one already."""
+        return self.engine.held(purpose, evaluate(work))
 
     def create(self, table: Sql, work: Work) -> None:
-        self.engine.create(table, rows_of(done(work)))
+        self.engine.create(table, rows_of(evaluate(work)))
 
     def clear(self, table: Sql, columns: Sql, beside: Sql) -> None:
-        """Make a table of no rows, with the columns of one relation and the shards of another."""
+        """Create an empty table with the columns of `columns`, sharded like `beside`."""
         self.engine.create(table, rows_of(columns, "false"))
 
     def extend(self, table: Sql, insert: Callable[[], object]) -> None:
@@ -88,7 +89,7 @@ class Shards:
         insert()
 
     def revise(self, table: Sql, update: Callable[[], Table]) -> Table:
-        """Call a function that updates `table`, and gives no rows only if it has not."""
+        """Call a function that updates `table` and returns the changes, or no rows if none."""
         return update()
 
     def delete(self, table: Sql, where: str) -> None:
@@ -97,16 +98,16 @@ class Shards:
     def drop(self, *tables: Sql) -> None:
         self.engine.drop(*tables)
 
-    # A transaction's course
+    # Hooks for the stages of a transaction
 
     def set_up(self) -> None:
-        """A transaction that changes the state is about to begin."""
+        """Called before a transaction that changes the state."""
 
     def claim(self) -> None:
-        """It has begun, and no other can."""
+        """Called once that transaction has begun and has locked out other writers."""
 
     def prepare_commit(self) -> None:
-        """A transaction, of any kind, is about to commit."""
+        """Called before any transaction commits."""
 
     def release(self, *, is_committed: bool) -> None:
-        """It has committed, or is about to be rolled back."""
+        """Called after a commit, or before a rollback."""

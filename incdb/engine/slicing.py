@@ -1,8 +1,8 @@
-"""Sharing heavy work on a short table between threads.
+"""Divides a small table between threads, when each of its rows causes a lot of work.
 
-DuckDB gives a row group to one thread, but runs the branches of a UNION ALL side by side, as long
-as no OFFSET lies above them. Statements here use `OFFSET 0` as a fence: it stops the optimizer
-from computing a costly column twice, or from dragging a look-up list through a join.
+DuckDB scans a row group with one thread, but runs the branches of a UNION ALL in parallel unless
+there is an OFFSET above them. incdb's statements use `OFFSET 0` as an optimization barrier, which
+stops DuckDB from computing an expensive column twice or carrying a look-up list through a join.
 """
 
 from incdb.engine.engine import ROW_GROUP, Engine, Table
@@ -14,9 +14,10 @@ _WORK_PER_SLICE = 400_000
 def slices(
     engine: Engine, table: Table, work: int, columns: str = "*", *, however_long: bool = False
 ) -> list[Statement]:
-    """Cut `table` into as many parts as its `work`, in rows that it gives rise to, is worth.
+    """Split `table` into up to one slice per thread. `work` is how many rows it expands to.
 
-    A long one is shared as it is. Cut it `however_long` if it is grouped before the work is done.
+    A table with enough row groups is scanned in parallel anyway, and is not split. Pass
+    `however_long` to split it all the same, if it is grouped before the expensive step.
     """
     count = work // _WORK_PER_SLICE
     if count > 1:

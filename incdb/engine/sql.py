@@ -1,4 +1,4 @@
-"""SQL text: the statements in `sql/`, and the safe ways to fill their slots."""
+"""Loads the statements in `sql/`, and fills their slots with safely quoted text."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from sqlglot.dialects.duckdb import DuckDB
 _DUCKDB = DuckDB()
 _INSTALLED = files("incdb") / "sql"
 _FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[2] / "sql"
-"""In a checkout it is beside the package. Python started there uses that, whatever is installed."""
+"""`sql/` is inside an installed package, but beside the package in a checkout."""
 
 
 class Sql(str):
@@ -57,7 +57,7 @@ def union(statements: Iterable[Statement]) -> Statement:
 
 
 def rows_of(relation: Sql, where: str = TRUE, columns: str = "*") -> Statement:
-    """A plain filter, too small to deserve a file. Its arguments are SQL."""
+    """A simple SELECT from one relation. All arguments are SQL, and are not quoted."""
     return Statement(f"SELECT {columns} FROM {_fill(relation)} WHERE {where}")
 
 

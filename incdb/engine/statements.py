@@ -1,4 +1,4 @@
-"""The one place that runs SQL: statements, and the scratch tables that hold their rows."""
+"""Runs and logs every SQL statement, and manages scratch tables for intermediate results."""
 
 import logging
 import re
@@ -33,7 +33,7 @@ class Runner:
         """The names of scratch tables begin with `prefix`."""
         self.connection, self._prefix = connection, prefix
         self.trace: list[str] | None = None
-        """If it is a list, it gets each statement that runs."""
+        """If set to a list, each statement that runs is appended to it."""
         self._scratch: list[Sql] = []
         self._serial = count(1)
 
@@ -71,15 +71,15 @@ class Runner:
         return table
 
     def make(self, purpose: str, select: Statement, values: Values | None = None) -> Table:
-        """Hold the rows of `select` in a new scratch table."""
+        """Store the rows of `select` in a new scratch table."""
         return self.create(self.scratch(purpose), select, values)
 
     def held(self, purpose: str, rows: Sql) -> Table:
-        """The same, unless the rows are those of a table that was just made."""
+        """Like `make`, but if `rows` is already a `Table`, return it instead of copying it."""
         return rows if isinstance(rows, Table) else self.make(purpose, rows_of(rows))
 
     def gather(self, purpose: str, selects: Iterable[Statement]) -> Table:
-        """Hold the rows of one or more `selects` in a new scratch table, running one at a time."""
+        """Store the rows of one or more `selects` in a new scratch table, running one at a time."""
         first, *others = selects
         table = self.make(purpose, first)
         for select in others:

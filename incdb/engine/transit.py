@@ -1,4 +1,4 @@
-"""Rows on their way through Arrow or Parquet. Types that those would bend travel as text."""
+"""Encodes rows for Arrow or Parquet, and decodes them. Types that would change become text."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,17 +14,17 @@ _TYPE_NAME = re.compile(r'[A-Za-z_]\w*(?![\w "])')
 
 
 def sent(rows: Sql, types: Mapping[str, str]) -> Statement:
-    return rows_of(rows, columns=_each(_sent, types))
+    return rows_of(rows, columns=_select_list(_encode, types))
 
 
 def received(rows: Sql, types: Mapping[str, str]) -> Statement:
-    """The rows that were `sent` with these types."""
-    return rows_of(rows, columns=_each(_received, types))
+    """Decode rows that `sent` encoded, given their original types."""
+    return rows_of(rows, columns=_select_list(_decode, types))
 
 
 def nulls(types: Mapping[str, str]) -> Statement:
-    """One row of these types."""
-    return Statement(f"SELECT {_each(lambda _, kind: f'NULL::{kind}', types)}")
+    """One row of NULLs with these types."""
+    return Statement(f"SELECT {_select_list(lambda _, kind: f'NULL::{kind}', types)}")
 
 
 def empty(types: Mapping[str, str]) -> Statement:
@@ -32,23 +32,23 @@ def empty(types: Mapping[str, str]) -> Statement:
     return Statement(f"{nulls(types)} WHERE false")
 
 
-def _each(value: Callable[[Sql, str], str], types: Mapping[str, str]) -> Sql:
+def _select_list(value: Callable[[Sql, str], str], types: Mapping[str, str]) -> Sql:
     return join(f"{value(name(column), kind)} AS {name(column)}" for column, kind in types.items())
 
 
-def _sent(column: Sql, kind: str) -> str:
+def _encode(column: Sql, kind: str) -> str:
     if kind == "UHUGEINT":  # the type of sets' keys, which DuckDB is very slow to write as text
         return f"[{column} >> 64, {column} & {2**64 - 1}::UHUGEINT]::UBIGINT[]"
-    return f"{column}::{kind if _survives(kind) else 'VARCHAR'}"
+    return f"{column}::{kind if _is_preserved(kind) else 'VARCHAR'}"
 
 
-def _received(column: Sql, kind: str) -> str:
-    """Text is compared byte by byte, whatever the receiver's default collation."""
+def _decode(column: Sql, kind: str) -> str:
+    """Text gets the binary collation, whatever the receiver's default is."""
     if kind == "UHUGEINT":
         return f"({column}[1]::UHUGEINT << 64) | {column}[2]::UHUGEINT"
     return f'{column}::VARCHAR COLLATE "binary"' if kind == "VARCHAR" else f"{column}::{kind}"
 
 
-def _survives(kind: str) -> bool:
+def _is_preserved(kind: str) -> bool:
     names = _TYPE_NAME.findall(kind.replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ"))
     return all(map(_SAFE.fullmatch, names))

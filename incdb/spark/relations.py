@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from incdb.engine import transit
 from incdb.engine.engine import Engine
-from incdb.engine.shards import done
+from incdb.engine.shards import evaluate
 from incdb.engine.sql import TRUE, Sql, Statement, name
 from incdb.sources.files import scan
 from incdb.sources.files.scan import DataFile, Schema
@@ -77,7 +77,7 @@ class Derived:
     work: PickledWork
 
     def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
-        return done(self.work.load(engine))
+        return evaluate(self.work.load(engine))
 
 
 @dataclass(frozen=True)

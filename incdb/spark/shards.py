@@ -86,7 +86,7 @@ class SparkShards(Shards):
         )
         return self._collect(messages)
 
-    def deal(self, rows: Sql, key: Sql, beside: Sql | None = None) -> Sql:
+    def repartition(self, rows: Sql, key: Sql, beside: Sql | None = None) -> Sql:
         """Lines with a NULL key are spread by item, so that they cannot overload one shard."""
         if (rows, key) in self._shuffled and beside is None:
             return self._shuffled[rows, key]

@@ -14,7 +14,7 @@ from pyspark import TaskContext
 from incdb.engine import transit
 from incdb.engine.engine import Engine, is_scratch
 from incdb.engine.opening import Resources
-from incdb.engine.shards import done
+from incdb.engine.shards import evaluate
 from incdb.engine.sql import Sql, literal, name, rows_of, sql
 from incdb.errors import ClusterError
 from incdb.spark import chunks
@@ -100,7 +100,7 @@ class Task:
     work: Any
 
     def rows(self) -> Sql:
-        return done(self.work)
+        return evaluate(self.work)
 
     def write(self, rows: Sql) -> list[ShardFile]:
         return self.setup.write(self.engine, rows)

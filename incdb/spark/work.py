@@ -51,12 +51,6 @@ def tables_read_by(text: str) -> frozenset[Sql]:
             [(tree,)] = cursor.execute("SELECT json_serialize_sql($1)", [query]).fetchall()
             if not json.loads(tree, object_hook=visit)["error"]:
                 break
-        else:
-            open("/tmp/prose-unparsed.log", "a").write(
-                repr(text[:300])
-                + ("TABLE" if '"temp".' in text or "incdb_state" in text else "")
-                + "\n"
-            )
     return frozenset(tables)
 
 

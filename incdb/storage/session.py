@@ -15,8 +15,8 @@ from incdb import paths
 from incdb.engine.attaching import Init, Lookup, hand_over
 from incdb.engine.engine import Engine, Progress
 from incdb.engine.failures import translated
-from incdb.engine.interrupts import promptly, watch
-from incdb.engine.opening import Resources, close, create_file, open_file, patiently
+from incdb.engine.interrupts import interruptible, watch
+from incdb.engine.opening import Resources, close, create_file, open_file, retry_while_locked
 from incdb.engine.relations import taking_turns
 from incdb.engine.shards import Shards
 from incdb.errors import StateError, UsageError
@@ -148,7 +148,7 @@ class Session:
     @contextmanager
     def writing(self, *, wait: bool = True) -> Iterator[State]:
         timeout = self.options.lock_timeout if wait else 0
-        with self._turn(), self._writable(timeout), patiently(self._claim, timeout):
+        with self._turn(), self._writable(timeout), retry_while_locked(self._claim, timeout):
             yield self._state
 
     def close(self) -> None:
@@ -162,7 +162,7 @@ class Session:
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """One call at a time, each leaving the connections fit for the next."""
-        with self.lock, promptly():
+        with self.lock, interruptible():
             self.require_open()
             self._check_caller()
             for engine in filter(None, (self.engine, self.warehouse.caller)):

@@ -254,7 +254,9 @@ class Lines:
 
     def bring(self, lines: Statement, beside: Sql | None = None) -> Sql:
         """Make selected lines cheap to scan. On Spark they are sharded as the table `beside` is."""
-        return self.rows.engine.shards.deal(self.rows.bring(lines), self.source.shard_key, beside)
+        return self.rows.engine.shards.repartition(
+            self.rows.bring(lines), self.source.shard_key, beside
+        )
 
     def bring_all(self, types: Types) -> Sql:
         """Every line, for one query. On Spark, rows without a tid get content hashes as ids."""
@@ -358,7 +360,7 @@ class Lines:
             return sql("sources/lines:number", rows=rows)
         more = ["by_value", *self.source.details] if self.source.by else self.source.details
         digested = sql("sources/lines:digest", rows=rows, more=join((f", {c}" for c in more), ""))
-        equal_rows_together = self.rows.engine.shards.deal(digested, Sql("content"))
+        equal_rows_together = self.rows.engine.shards.repartition(digested, Sql("content"))
         return sql("sources/lines:identify", rows=equal_rows_together)
 
     def _relation(self, paths: list[str] | None) -> Sql:
