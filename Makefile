@@ -7,7 +7,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	&& echo $$name && break; done)
 INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-duckdb-1 test-sqlglot-c test-lowest lint bench
+.PHONY: demo test test-duckdb-1 test-sqlglot-c test-lowest test-dbt lint bench
 
 demo: $(VENV)/.incdb
 	@$(VENV)/bin/python examples/demo.py $(ARGS)
@@ -27,6 +27,10 @@ test-sqlglot-c: $(VENV)/.test
 
 test-lowest: $(VENV)/.lowest
 	$(VENV)/lowest/bin/python -m pytest -n auto $(ARGS)
+
+# dbt and mypy need different versions of one package, so dbt has an environment of its own.
+test-dbt: $(VENV)/.dbt
+	$(VENV)/dbt/bin/python -m pytest --noconftest -m slow tests/project/test_dbt.py $(ARGS)
 
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
@@ -55,6 +59,12 @@ $(VENV)/.lowest: pyproject.toml | $(VENV)/bin/pip
 	sed -nE 's/.*"([a-z][a-z0-9-]*)(\[.*\])?>=([0-9.]+).*/\1==\3/p' $< > $(VENV)/lowest/pins.txt
 	$(VENV)/lowest/bin/python -m pip install --quiet --no-compile \
 		--constraint $(VENV)/lowest/pins.txt --editable '.[test]'
+	@touch $@
+
+# From 1.12 on, installing dbt-core downloads a parser from outside the package index.
+$(VENV)/.dbt: pyproject.toml | $(VENV)/bin/pip
+	$(VENV)/bin/python -m venv --clear $(VENV)/dbt
+	$(VENV)/dbt/bin/python -m pip install --quiet --editable . pytest dbt-duckdb 'dbt-core<1.12'
 	@touch $@
 
 $(VENV)/.bench: benchmarks/requirements.txt $(VENV)/.incdb

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import duckdb
 
 from incdb import paths
-from incdb.api import adhoc
+from incdb.api import adhoc, dbt
 from incdb.api.apply import apply
 from incdb.api.baskets import Baskets
 from incdb.api.definition import take_keys_from
@@ -50,6 +50,7 @@ def connect(
 ) -> "Database":
     """Connect to a DuckDB file, an open DuckDB connection, or nothing (for files and frames).
 
+    `database` may also be the `session` of a dbt-duckdb Python model.
     Views are stored in `database`, or in the file `state`, which leaves the warehouse only read.
     With a `spark` session, baskets are mined in its executors and kept in the folder `storage`.
     `storage_options` are for object storage, as its fsspec file system takes them.
@@ -59,6 +60,8 @@ def connect(
     DuckDB's settings. `progress` is called with the name of each stage of long work, and `clock`
     stands in for the present time.
     """
+    if dbt.is_session(database):
+        database = dbt.second_connection(database)
     spill = None if temp_directory is None else str(paths.checked(temp_directory, "temp_directory"))
     resources = Resources(positive_int(threads, "threads"), memory_limit, spill)
     if (
@@ -137,7 +140,7 @@ class Database(Operations):
         value: str | None = None,
         anonymous: Sequence[object] | None = None,
     ) -> Baskets:
-        """Describe baskets in a table, a SELECT, files, a data frame or a list of lists.
+        """Describe baskets in a table, a SELECT, a relation, files, a data frame or a list.
 
         `layout` is "long" (a row per item, or a column of lists), "basket" (a row's cells are its
         items), "onehot" (a column per item) or "wide" (items are `column=value`). `level` is a

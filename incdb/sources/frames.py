@@ -1,4 +1,7 @@
-"""Converting pandas frames to Arrow. DuckDB would infer an object column's type from a sample."""
+"""Converting pandas frames and DuckDB relations to Arrow, which any connection can read.
+
+DuckDB can read pandas itself, but would infer an object column's type from a sample.
+"""
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
@@ -8,9 +11,12 @@ from numbers import Integral, Real
 from typing import Any
 from uuid import UUID
 
+import duckdb
 import numpy
 import pyarrow
 
+from incdb.engine.sql import join
+from incdb.engine.sql import name as quoted
 from incdb.errors import SourceError
 from incdb.sources.needs import Needs, folded
 
@@ -20,7 +26,9 @@ _MOST_DIGITS = 38
 
 
 def for_duckdb(frame: Any, needs: Needs) -> object:
-    """Convert a pandas frame, leaving unused columns NULL. Other frames are returned unchanged."""
+    """Convert a pandas frame or a relation, leaving unused columns NULL. Others stay unchanged."""
+    if isinstance(frame, duckdb.DuckDBPyRelation):
+        return _from_relation(frame, needs)
     if type(frame).__module__.partition(".")[0] != "pandas" or not hasattr(frame, "columns"):
         return frame
     columns = [(str(name), frame.iloc[:, index]) for index, name in enumerate(frame.columns)]
@@ -38,6 +46,17 @@ def for_duckdb(frame: Any, needs: Needs) -> object:
         else:
             arrays.setdefault(name, pyarrow.nulls(len(frame), pyarrow.string()))
     return pyarrow.table(arrays)
+
+
+def _from_relation(relation: duckdb.DuckDBPyRelation, needs: Needs) -> pyarrow.Table:
+    """Run a relation on its own connection. Only the columns that are read get their values."""
+    values = (
+        f"#{place} AS {quoted(column)}"
+        if needs.is_item_info or needs.is_read(column)
+        else f"NULL::VARCHAR AS {quoted(column)}"
+        for place, column in enumerate(relation.columns, 1)
+    )
+    return relation.project(str(join(values))).to_arrow_table()
 
 
 def _array(column: Any) -> pyarrow.Array:

@@ -188,6 +188,6 @@ def _not_found(given: SourceArgument) -> Error:
     if isinstance(given.source, str):
         return table.missing(given.source, given.catalog())
     return UsageError(
-        "A source is a table name, a SELECT, a path, a list of baskets, or a pandas, Polars, Arrow "
-        f"or Spark data frame, not {type(given.source).__name__}."
+        "A source is a table name, a SELECT, a path, a DuckDB relation, a list of baskets, or a "
+        f"pandas, Polars, Arrow or Spark data frame, not {type(given.source).__name__}."
     )

@@ -3,6 +3,8 @@
 from typing import Any
 from uuid import uuid4
 
+import duckdb
+
 from incdb.errors import SourceError, UsageError
 from incdb.sources import frames, lists
 from incdb.sources.kind import Kind, Request, SourceArgument
@@ -21,21 +23,21 @@ class Frame(Kind):
         if library == "pyspark" and not given.spark:
             raise UsageError("A Spark DataFrame needs a connection with spark=… and storage=….")
         is_spark_frame = given.spark and given.spark.is_frame(source)
-        if library not in ("pandas", "polars", "pyarrow") and not (
-            is_spark_frame or lists.is_sequence(source)
-        ):
+        is_frame = is_spark_frame or library in ("pandas", "polars", "pyarrow")
+        is_relation = isinstance(source, duckdb.DuckDBPyRelation)
+        if not (is_frame or is_relation or lists.is_sequence(source)):
             return None
         key = next((key for key, frame in given.frames.items() if frame is source), uuid4().hex)
         given.frames[key] = source.read_all() if hasattr(source, "read_all") else source
-        return Location(
-            cls.name, key, "the list" if lists.is_sequence(source) else "the data frame"
-        )
+        label = "the relation" if is_relation else "the data frame"
+        return Location(cls.name, key, "the list" if lists.is_sequence(source) else label)
 
     def open(self, request: Request) -> Rows:
         if not self.is_at_hand(request.frames):
             raise SourceError(
-                "The view was made from a data frame, which this connection does not have. "
-                "Pass it with view.refresh(source=frame), or keep the data in a table or a file."
+                "The view was made from a data frame or a relation, which this connection does "
+                "not have. Pass it with view.refresh(source=frame), or keep the data in a table or "
+                "a file."
             )
         return open_frame(request, request.frames[self.location.address])
 

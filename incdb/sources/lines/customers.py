@@ -18,5 +18,6 @@ def refuse_dominant(reader: Engine, lines: Sql, column: str, anonymous: tuple[ob
         raise SourceError(
             f"Customer {value!r} in column {column!r} has {baskets:,} of the {total:,} baskets, "
             f"while the median customer has {median:,g}. If that value means an unknown customer, "
-            f"give anonymous={[*anonymous, value]!r}. If it is one customer, give anonymous=[]."
+            f"give anonymous={[*anonymous, value]!r}. If it is one customer, give anonymous=[].",
+            argument="customer",
         )

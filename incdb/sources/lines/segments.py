@@ -20,5 +20,6 @@ def refuse_split_baskets(engine: Engine, lines: Sql, source: Source) -> None:
             f"{' or '.join(map(repr, by))}. Items in different segments would not count as bought "
             "together. To compare whole baskets that have such a line with the rest, use contrast "
             "in place of by. If the parts are baskets of their own, give "
-            f"tid={list(dict.fromkeys([*source.tid, *by]))!r}."
+            f"tid={list(dict.fromkeys([*source.tid, *by]))!r}.",
+            argument="by",
         )

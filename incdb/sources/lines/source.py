@@ -118,7 +118,8 @@ class Source(shape.Shape):
         if not (is_number and 0 < int(str(length)) < 2**62):
             raise UsageError(
                 f"{argument} must be a whole number above 0, not {length!r}, since "
-                + self._lack_of_dates
+                + self._lack_of_dates,
+                argument=argument,
             )
         return int(str(length))
 
