@@ -101,8 +101,7 @@ def _statements(view: Measure, at_most: int) -> Row:
     counts = [refresh.statements for refresh in view.refreshes if not refresh.history_passes]
     if not counts:
         return Row(view.failure or "every refresh read the history")
-    measured = f"{min(counts)} to {max(counts)} statements"
-    return Row(measured, target=f"≤ {at_most}", met=max(counts) <= at_most)
+    return Row(f"up to {max(counts)} statements", target=f"≤ {at_most}", met=max(counts) <= at_most)
 
 
 COSTS = Table(

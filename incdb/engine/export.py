@@ -128,7 +128,7 @@ def _for_csv(column: str, kind: DuckDBPyType) -> str:
     elif kind.id in ("varchar", "enum"):
         is_formula = f"left({value}::VARCHAR, 1) IN {literal(list(_FORMULA_STARTS))}"
         value = Sql(f"if({is_formula}, '''' || {value}, {value}::VARCHAR)")
-    quote = "'" * (column[0] in _FORMULA_STARTS)
+    quote = "'" if column[0] in _FORMULA_STARTS else ""
     return f"{value} AS {name(quote + column)}"
 
 

@@ -57,7 +57,8 @@ class OpenPartition:
         self.engine.shards.create(self.table, self._own(rows_of(self.rows(), f"NOT ({segments})")))
 
     def _own(self, baskets: Sql) -> Statement:
-        return rows_of(baskets, columns="items, newest, weight" + ", segment" * self.has_segments)
+        segment = ", segment" if self.has_segments else ""
+        return rows_of(baskets, columns=f"items, newest, weight{segment}")
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class Cron:
 
 
 @dataclass(frozen=True)
-class Every:
+class Interval:
     length: int
 
     @property
@@ -56,7 +56,7 @@ class Every:
         return time + self.length - (time - origin) % self.length
 
 
-Schedule = Cron | Every
+Schedule = Cron | Interval
 
 
 @cache
@@ -73,7 +73,7 @@ def datetime_of(time: Instant) -> datetime:
     return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=time)
 
 
-def _interval(text: str) -> Every | None:
+def _interval(text: str) -> Interval | None:
     if "*" in text or not re.search(r"[A-Za-z]", text):
         return None
     with duckdb.connect() as connection:
@@ -84,7 +84,7 @@ def _interval(text: str) -> Every | None:
         raise _mistake(text, "months differ in length, so use cron, such as '0 0 1 * *'")
     if not 1 <= length <= timedelta(days=366).total_seconds():
         raise _mistake(text, "an interval is from a second to 366 days")
-    return Every(round(length * SECOND))
+    return Interval(round(length * SECOND))
 
 
 def _cron(text: str) -> Cron:
