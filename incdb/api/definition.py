@@ -14,9 +14,9 @@ from typing import Any
 
 from incdb.errors import UsageError
 from incdb.sources import kinds
-from incdb.sources.lines.missing import as_text
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
+from incdb.sources.missing import as_text
 from incdb.storage.baskets import store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State

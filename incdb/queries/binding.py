@@ -48,7 +48,7 @@ def _with_columns(
     if not (spec.by or strata):
         return spec, source
     try:
-        with source.open(warehouse, engine, settles=True) as lines:
+        with source.open(warehouse, engine, describes=True) as lines:
             lines.types()
             spelling = {column: lines.rows.column(column, "") for column in (*spec.by, *strata)}
     except MissingError as error:

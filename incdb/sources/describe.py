@@ -9,18 +9,18 @@ import numpy
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
-from incdb.sources import kinds, lists
+from incdb.sources import csv_options, kinds, lists
+from incdb.sources import row_filter as filters
 from incdb.sources.dataset import Dataset
 from incdb.sources.kinds.text import Workbook
-from incdb.sources.lines import row_filter as filters
 from incdb.sources.lines.item_info import ItemInfo, attributes
-from incdb.sources.lines.layout import ITEMS, LAYOUTS
-from incdb.sources.lines.missing import Placeholder
+from incdb.sources.lines.layout import LAYOUTS
 from incdb.sources.lines.source import Source
 from incdb.sources.lines.window import PERIODS
 from incdb.sources.location import Location
+from incdb.sources.missing import Placeholder
 from incdb.sources.needs import folded
-from incdb.sources.text import csv_options
+from incdb.sources.rows import ITEMS
 from incdb.sources.types import Types, one_or_more
 from incdb.sources.warehouse import Warehouse
 
@@ -47,7 +47,7 @@ def describe(
         _refuse_without_info(label=label)
     elif info.level:
         source = replace(source, level=info)
-    source, types, names = _settled(warehouse, engine, source)
+    source, types, names = _described(warehouse, engine, source)
     dataset = Dataset(source, info, max_size)
     columns = attributes(engine, dataset.read_info(warehouse, engine, types.item))
     if info and label is not None:
@@ -128,20 +128,20 @@ def refuse_ambiguous_strata(source: Source, columns: list[str], adjust: tuple[st
             )
 
 
-def _settled(
+def _described(
     warehouse: Warehouse, engine: Engine, source: Source
 ) -> tuple[Source, Types, list[str]]:
     """The source with the settings that its rows decide, its types and the names of its columns.
 
     A filter that is not stable may read other tables, so the source is then opened beside them.
     """
-    with source.open(warehouse, engine, settles=True) as lines:
+    with source.open(warehouse, engine, describes=True) as lines:
         condition = source.row_filter if source.is_stable else None
         if not condition or filters.is_stable(condition, lines.rows.columns, engine):
             lines.check(types := lines.types())
             lines.check_customers(types)
             return lines.source, types, lines.rows.names
-    return _settled(warehouse, engine, replace(source, is_stable=False))
+    return _described(warehouse, engine, replace(source, is_stable=False))
 
 
 def _with_layout(location: Location, layout: str, tid: tuple[str, ...], item: object) -> Source:

@@ -11,10 +11,10 @@ from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.sources.files import listing
 from incdb.sources.files.access import Access
-from incdb.sources.files.scan import ScanRows
 from incdb.sources.location import Location, Move
 from incdb.sources.needs import Needs
 from incdb.sources.rows import Rows
+from incdb.sources.scan import ScanRows
 
 
 class Spark(Protocol):

@@ -8,8 +8,8 @@ import pyarrow
 
 from incdb.errors import SourceError, UsageError
 from incdb.sources import frames
-from incdb.sources.detect import slots
-from incdb.sources.lines.layout import ITEMS
+from incdb.sources.detect import basket_rows
+from incdb.sources.rows import ITEMS
 
 
 def is_sequence(source: object) -> TypeGuard[Sequence[Any]]:
@@ -25,25 +25,27 @@ def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, la
             "A list holds baskets, and has no columns for tid, item, time or a layout. For rows "
             "with columns, give a data frame."
         )
-    rows = [list(row) for row in islice(baskets, slots.ROWS) if is_sequence(row) and len(row) > 1]
+    rows = [
+        list(row) for row in islice(baskets, basket_rows.ROWS) if is_sequence(row) and len(row) > 1
+    ]
     texts = [list(map(str, row)) for row in rows]
     if nested := [row for row in rows if any(map(is_sequence, row))]:
         raise SourceError(
             f"Items must be single values, unlike those of {nested[0]!r:.80}. Give each basket as "
             "a list of its items alone."
         )
-    if tid is None and len(rows) > 3 and slots.begin_with_header(texts):
+    if tid is None and len(rows) > 3 and basket_rows.begin_with_header(texts):
         raise SourceError(
             f"The list seems to begin with a header, {rows[0]!r:.80}. If so, leave it out. To take "
             "every value as an item, give tid=False."
         )
-    if tid is None and slots.are_flags(texts):
+    if tid is None and basket_rows.are_flags(texts):
         raise SourceError(
             "The list holds flags, not items. Give a data frame with a column for each item, and "
             "layout='onehot'. If these are the items, give tid=False."
         )
     have_ids = all(isinstance(row[0], int) and isinstance(row[1], str) for row in rows)
-    have_ids |= len({row[0] for row in texts}) > 2 and slots.begin_with_ids(texts)
+    have_ids |= len({row[0] for row in texts}) > 2 and basket_rows.begin_with_ids(texts)
     if tid is None and len(rows) > 1 and have_ids:
         raise SourceError(
             f"Each row of the list seems to begin with an id, as {rows[0]!r:.80} does. If so, give "

@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.files.access import checked, is_remote
-from incdb.sources.text.csv_options import CsvOptions
 
 
 @dataclass(frozen=True)

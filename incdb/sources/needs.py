@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from incdb.sources.detect.ambiguity import Doubts
+from incdb.sources.detect.ambiguity import Ambiguities
 
 
 def folded(column: str) -> str:
@@ -12,7 +12,7 @@ def folded(column: str) -> str:
 
 
 @dataclass(frozen=True)
-class Slots:
+class BasketLines:
     """How to read a file in which each line is a basket, and its cells are the items."""
 
     others: tuple[str, ...] = ()
@@ -48,10 +48,10 @@ class Needs:
     """The sheet that was read at first, in case the workbook has gained others since."""
     value: str | None = None
     """A column of numbers."""
-    slots: Slots | None = None
+    basket_lines: BasketLines | None = None
     conditions: str | None = None
     """More of the user's SQL on a line, which may also name columns that the source lacks."""
-    doubts: Doubts = field(default_factory=Doubts, compare=False)
+    ambiguities: Ambiguities = field(default_factory=Ambiguities, compare=False)
 
     @property
     def named(self) -> tuple[str, ...]:

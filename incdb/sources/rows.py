@@ -15,6 +15,10 @@ from incdb.wording import alternatives
 
 FILE = "incdb_file"
 """The column that holds the path of the file that a row came from."""
+ITEMS = "item"
+"""What `item_key` and `row_filter` call the items where no one column has them."""
+CELLS = "incdb_cells"
+"""The list of a line's items, in a text file that has a basket per line."""
 
 
 class Rows(ABC):
@@ -32,7 +36,7 @@ class Rows(ABC):
         self.location, self.reader, self.engine = location, reader, engine
         self.notes: list[str] = []
         """What the user should know about how the rows were read."""
-        self.doubts: list[str] = []
+        self.type_problems: list[str] = []
         """Why columns of a CSV file that look like numbers or dates are text."""
 
     @property

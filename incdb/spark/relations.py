@@ -8,7 +8,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.shards import evaluate
 from incdb.engine.sql import TRUE, Sql, Statement, name
 from incdb.sources.files import scan
-from incdb.sources.files.scan import DataFile, Schema
+from incdb.sources.scan import DataFile, Schema
 from incdb.sources.types import element_of
 from incdb.spark.cluster import TaskInput
 from incdb.spark.storage import Storage

@@ -10,9 +10,9 @@ from pyspark.sql import DataFrame
 
 from incdb.engine.sql import Sql
 from incdb.errors import SourceError
-from incdb.sources.files.scan import ScanRows, Schema
 from incdb.sources.kind import Request
 from incdb.sources.rows import FILE, Rows
+from incdb.sources.scan import ScanRows, Schema
 from incdb.spark import sizes
 from incdb.spark.calls import run_cancellable, spark_errors
 from incdb.spark.cluster import FrameParts, NumberedParts, SparkCluster

@@ -5,10 +5,10 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame
 
 from incdb.errors import MissingError, SourceError
-from incdb.sources.files.scan import ScanRows
 from incdb.sources.kind import Request
 from incdb.sources.location import Location
 from incdb.sources.rows import Rows
+from incdb.sources.scan import ScanRows
 from incdb.spark.calls import run_cancellable, spark_errors
 from incdb.spark.cluster import SparkCluster
 from incdb.spark.rows import FrameRows, ParquetRows

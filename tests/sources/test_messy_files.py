@@ -47,7 +47,7 @@ def test_many_columns(layout, width, tmp_path):
 def test_item_info_without_quoting(db, tmp_path):
     (plays := tmp_path / "plays.csv").write_text("tid,item\n1,1\n1,2\n2,1\n")
     (names := tmp_path / "names.tsv").write_text('item\tname\n1\t"Big Tom" Trio\n2\t"Others\n')
-    with pytest.raises(incdb.SourceError, match="""item_info_csv={'quote': ""}"""):
+    with pytest.raises(incdb.SourceError, match=r"""item_info_csv=\{'quote': ""\}"""):
         db.baskets(plays, **LINES, item_info=names)
     info = {"item_info": names, "label": "name", "item_info_csv": {"quote": ""}}
     (row,) = records(db.baskets(plays, **LINES, **info).itemsets(min_count=2))

@@ -102,7 +102,7 @@ def test_a_refresh_fetches_only_what_is_new_or_rewritten(bucket, tmp_path):
 
 def test_describing_baskets_fetches_only_the_footers_of_large_objects(bucket, db, monkeypatch):
     monkeypatch.setattr("incdb.sources.files.object_storage._TAIL", 100)
-    monkeypatch.setattr("incdb.sources.files.scan._SAMPLED_FILES", 1)
+    monkeypatch.setattr("incdb.sources.scan._SAMPLED_FILES", 1)
     for tid in range(3):
         bucket.put(f"sales/{tid}.parquet", lines("AB", tid))
     bucket.server.requests.clear()

@@ -135,7 +135,7 @@ def test_partition_values_stay_as_they_are_written(db, tmp_path):
 
 
 def test_many_files_are_read_in_several_scans(db, tmp_path, monkeypatch):
-    monkeypatch.setattr("incdb.sources.files.scan._FILES_PER_SCAN", 1)
+    monkeypatch.setattr("incdb.sources.scan._FILES_PER_SCAN", 1)
     for store in range(9):
         write(tmp_path / f"store={store}" / "a.parquet", "A", store)
     assert found(db, tmp_path, row_filter="store = tid") == sets(A=9)

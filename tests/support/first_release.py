@@ -46,7 +46,9 @@ class Case:
     answer: Callable = partial(brute.itemsets, min_support=0.15)
 
     def make(self, db, name, folder):
-        info = {key: self.baskets[key].format(folder) for key in self.baskets.keys() & {"item_info"}}
+        info = {
+            key: self.baskets[key].format(folder) for key in self.baskets.keys() & {"item_info"}
+        }
         baskets = db.baskets(self.source.format(folder), **self.baskets | info)
         ask = baskets.rules if "min_confidence" in self.query else baskets.itemsets
         published = {"publish": folder / f"{name}.parquet"} if "schedule" in self.view else {}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, sql
-from incdb.sources.lines.cells import ODD_SPACES
+from incdb.sources.cells import ODD_SPACES
 
 
 def on_spaces(items: Iterable[str]) -> Iterator[str]:

@@ -13,39 +13,39 @@ from typing import Any
 
 from incdb.errors import SourceError
 
-HEAD = 10_000
+SAMPLE_ROWS = 10_000
 """The number of rows, from the start, that are searched for ambiguities."""
 
 
 @dataclass
-class Doubts:
+class Ambiguities:
     """The ambiguities that one reading of a source finds."""
 
-    is_settling: bool = False
+    is_describing: bool = False
     """Whether the source is being described, so that its reading can still change."""
     notes: list[str] = field(default_factory=list)
-    settled: dict[str, Any] = field(default_factory=dict)
+    adopted: dict[str, Any] = field(default_factory=dict)
     """The fields of `Source` that the rows have decided."""
-    are_raised: bool = False
+    are_checked: bool = False
     """Whether the rows have been checked in this reading."""
     _by_file: dict[str | None, str] = field(default_factory=dict)
 
-    def ask(self, message: str, path: str | None = None) -> None:
+    def report(self, message: str, path: str | None = None) -> None:
         """Report what only the user can decide. `message` names the option for each reading."""
-        if self.is_settling:
+        if self.is_describing:
             raise SourceError(message)
         self._by_file.setdefault(path, message)
         self.notes.append(
             f"{message} Until the baskets are described anew, they are read as before."
         )
 
-    def settle(self, finding: str, path: str | None = None, **reading: object) -> bool:
+    def adopt(self, finding: str, path: str | None = None, **reading: object) -> bool:
         """Adopt an evident `reading` if the source is being described, and return whether it is."""
-        if self.is_settling:
-            self.settled |= reading
+        if self.is_describing:
+            self.adopted |= reading
         else:
-            self.ask(f"{finding} A new view would read it so, unless separator=False.", path)
-        return self.is_settling
+            self.report(f"{finding} A new view would read it so, unless separator=False.", path)
+        return self.is_describing
 
     def refuse(self, paths: Iterable[str]) -> None:
         """Fail if an ambiguity was found in one of these files."""

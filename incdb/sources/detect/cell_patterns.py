@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Set
 from unicodedata import category
 
-from incdb.sources.lines.cells import QUANTITY
+from incdb.sources.cells import QUANTITY
 
 SEPARATORS = ",;|\t\n\uff0c\uff1b\uff5c\u3001\u060c"
 """The usual separators between items, with those of Chinese, Japanese and Arabic."""

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import ClassVar
 
+from incdb.sources import row_filter
 from incdb.sources.files import stream_sink
 from incdb.sources.files.filesystem import Stamps
 from incdb.sources.files.listing import Listing, PartitionValues
 from incdb.sources.kind import Kind, Request, SourceArgument
-from incdb.sources.lines import row_filter
 from incdb.sources.location import Location, Move
 from incdb.sources.needs import folded
 from incdb.sources.rows import Rows

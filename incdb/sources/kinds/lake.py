@@ -19,9 +19,9 @@ from pyarrow import parquet
 from incdb.engine.engine import Engine
 from incdb.sources.files.access import Access
 from incdb.sources.files.filesystem import Stamps, digest, size_of
-from incdb.sources.files.scan import DataFile, Fetch, ScanRows, Schema
 from incdb.sources.kind import Request
 from incdb.sources.kinds.projection import Projection
+from incdb.sources.scan import DataFile, Fetch, ScanRows, Schema
 
 _BYTES_PER_ROW = 4
 """An estimate, used only to choose the sizes of Spark's tasks."""

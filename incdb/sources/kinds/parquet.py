@@ -12,16 +12,17 @@ from pyarrow.parquet import read_metadata
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import sql
-from incdb.sources.files import lake_folders, scan
+from incdb.sources import scan
+from incdb.sources.files import lake_folders
 from incdb.sources.files.access import Access
 from incdb.sources.files.filesystem import Stamps
 from incdb.sources.files.listing import Listing
-from incdb.sources.files.scan import Columns, DataFile, ScanRows, Schema
 from incdb.sources.files.schemes import filesystem_of
 from incdb.sources.kind import Request
 from incdb.sources.kinds import delta
 from incdb.sources.kinds.files import FileKind, FileRows
 from incdb.sources.rows import Rows
+from incdb.sources.scan import Columns, DataFile, ScanRows, Schema
 
 _MAGIC = b"PAR1"
 _PARTITION_TYPES = {

@@ -6,15 +6,15 @@ from typing import ClassVar
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.kind import Request
 from incdb.sources.kinds.files import FileKind
+from incdb.sources.kinds.text_rows import TextRows
 from incdb.sources.needs import Needs
 from incdb.sources.rows import Rows
 from incdb.sources.text import basket_files, csv, formulas, jsonl, xlsx
-from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.decoding import decode
-from incdb.sources.text.folder import TextRows
-from incdb.sources.text.text_file import Batch, TextFile
+from incdb.sources.text.text_file import TextBatch, TextFile
 
 
 class Text(FileKind):
@@ -28,7 +28,7 @@ class Text(FileKind):
     def open(self, request: Request) -> Rows:
         return TextRows(request, self, self)
 
-    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[Batch]:
+    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[TextBatch]:
         for file in files:
             decode(file, self.location.csv.encoding, needs)
         return _read_csv(reader, files, self.location.csv, needs)
@@ -42,7 +42,7 @@ class Workbook(Text):
     name = "xlsx"
     suffixes = (".xlsx", ".xlsm")
 
-    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[Batch]:
+    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[TextBatch]:
         for file in files:
             xlsx.export(file, self.location.csv, needs)
         options = replace(self.location.csv, delimiter=",", quote=None)
@@ -56,7 +56,7 @@ class JsonLines(Text):
     name = "jsonl"
     suffixes = tuple(f".{a}{b}" for a in ("jsonl", "ndjson", "json") for b in ("", ".gz", ".zst"))
 
-    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[Batch]:
+    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[TextBatch]:
         for file in files:
             decode(file, self.location.csv.encoding, needs)
         return [jsonl.read(reader, files, needs)]
@@ -64,7 +64,7 @@ class JsonLines(Text):
 
 def _read_csv(
     reader: Engine, files: Sequence[TextFile], options: CsvOptions, needs: Needs
-) -> Iterable[Batch]:
-    if needs.slots:
+) -> Iterable[TextBatch]:
+    if needs.basket_lines:
         return basket_files.read(reader, files, options, needs)
     return csv.read(files, options, needs)

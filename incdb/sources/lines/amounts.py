@@ -6,7 +6,7 @@ Where a row has a list of items, that column is a list with a number for each it
 from incdb.engine.failures import source_error
 from incdb.engine.sql import Sql, literal, name, sql
 from incdb.errors import SourceError, UsageError
-from incdb.sources.detect.ambiguity import HEAD
+from incdb.sources.detect.ambiguity import SAMPLE_ROWS
 from incdb.sources.rows import Rows
 from incdb.sources.types import element_of, is_float, is_number
 
@@ -18,7 +18,7 @@ def type_of(rows: Rows, column: str, *, has_item_lists: bool) -> str:
     kind = rows.columns[spelled := rows.column(column, "value")]
     element = element_of(kind)
     if not is_number(element or kind):
-        searched = rows.sample(HEAD) if rows.is_spread else rows.relation
+        searched = rows.sample(SAMPLE_ROWS) if rows.is_spread else rows.relation
         example = rows.reader.value(
             sql("sources/lines:not_a_number", rows=searched, column=name(spelled))
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from incdb.engine.engine import Engine
 from incdb.engine.sql import NULL, Sql, join, literal, name, rows_of, sql
 from incdb.errors import UsageError
-from incdb.sources.lines.missing import nullify_id
+from incdb.sources.missing import nullify_id
 from incdb.sources.rows import FILE, Rows
 
 _CONCLUSIVE = 20

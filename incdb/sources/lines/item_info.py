@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
-from incdb.sources.lines.missing import exact_cast
 from incdb.sources.location import Location
+from incdb.sources.missing import exact_cast
 from incdb.sources.needs import Needs
 from incdb.sources.types import each, is_nested, plain
 from incdb.sources.warehouse import Warehouse

@@ -4,16 +4,12 @@ from collections.abc import Sequence
 
 from incdb.engine.sql import Sql, join, literal, name, sql
 from incdb.errors import SourceError
-from incdb.sources.lines.cells import tidy_list
-from incdb.sources.lines.missing import nullify_item
-from incdb.sources.rows import Rows
+from incdb.sources.cells import tidy_list
+from incdb.sources.missing import nullify_item
+from incdb.sources.rows import CELLS, Rows
 from incdb.sources.types import is_nested, is_number
 
 LAYOUTS = ("long", "basket", "onehot", "wide")
-ITEMS = "item"
-"""What `item_key` and `row_filter` call the items where no one column has them."""
-CELLS = "incdb_cells"
-"""The list of a line's items, in a text file that has a basket per line."""
 
 
 def item_columns(rows: Rows, chosen: Sequence[str], others: Sequence[str]) -> list[str]:

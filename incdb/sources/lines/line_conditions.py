@@ -12,7 +12,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
-from incdb.sources.lines import row_filter
+from incdb.sources import row_filter
 from incdb.sources.lines.item_info import KEY, ItemInfo, attributes
 from incdb.sources.rows import Rows
 from incdb.sources.warehouse import Warehouse

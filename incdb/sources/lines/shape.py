@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from incdb.engine.sql import Sql, literal, name
-from incdb.sources.lines import cells, layout
-from incdb.sources.lines.missing import Placeholder
+from incdb.sources import cells
+from incdb.sources.lines import layout
 from incdb.sources.location import Location
+from incdb.sources.missing import Placeholder
 from incdb.sources.rows import Rows
 
 

@@ -14,14 +14,14 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError, UsageError
-from incdb.sources.detect import checks
-from incdb.sources.detect.ambiguity import Doubts
-from incdb.sources.lines import amounts, customers, fill_down, missing, row_filter, shape, times
+from incdb.sources import missing, row_filter
+from incdb.sources.detect.ambiguity import Ambiguities
+from incdb.sources.lines import amounts, checks, customers, fill_down, shape, times
 from incdb.sources.lines.item_info import ItemInfo
 from incdb.sources.lines.level import Levels
 from incdb.sources.lines.line_conditions import BoundConditions, LineConditions
 from incdb.sources.lines.window import interval
-from incdb.sources.needs import Needs, Slots
+from incdb.sources.needs import BasketLines, Needs
 from incdb.sources.rows import FILE, Rows
 from incdb.sources.types import Types, each, element_of, is_nested, one_or_more, plain, wider
 from incdb.sources.warehouse import Warehouse
@@ -56,29 +56,31 @@ class Source(shape.Shape):
         engine: Engine,
         memo: str = "",
         *,
-        settles: bool = False,
+        describes: bool = False,
         conditions: LineConditions | None = None,
     ) -> Iterator["Lines"]:
         """Open the source for reading. `memo` is the `Rows.memo` of an earlier reading, if any.
 
-        If the reading `settles`, it decides how ambiguous rows are read, and `Lines.source` has
+        If the reading `describes`, it decides how ambiguous rows are read, and `Lines.source` has
         those decisions. Each of the `conditions` adds a boolean column to the lines.
         """
-        doubts, joins = Doubts(is_settling=settles), not self.is_stable
-        needs = self._needs(doubts)
+        ambiguities, joins = Ambiguities(is_describing=describes), not self.is_stable
+        needs = self._needs(ambiguities)
         if conditions:
             needs = replace(needs, conditions=conditions.text)
             joins = joins or conditions.needs_warehouse
         with warehouse.open(self.location, engine, needs, joins=joins, memo=memo) as rows:
-            doubts.notes = rows.notes
+            ambiguities.notes = rows.notes
             if rows.is_spread and self.customer:
                 raise UsageError(
                     "customer, min_customers and next_rules do not work on Spark, where a "
                     "customer's baskets lie in many shards. Leave out customer, or Spark."
                 )
-            if settles:
-                checks.check_source(self, rows, doubts)
-            lines = Lines(replace(self, **doubts.settled) if settles else self, rows, doubts)
+            if describes:
+                checks.check_source(self, rows, ambiguities)
+            lines = Lines(
+                replace(self, **ambiguities.adopted) if describes else self, rows, ambiguities
+            )
             if self.level:
                 levels = Levels.read(self.level, warehouse, rows.reader, lines.item_type())
                 # A store compares all its lines again, append-only or not, when the columns change.
@@ -141,10 +143,12 @@ class Source(shape.Shape):
         """What decides a line's shard. A row without a tid keeps its shard in another file."""
         return Sql("tid" if self.tid else "tid.content")
 
-    def _needs(self, doubts: Doubts) -> Needs:
+    def _needs(self, ambiguities: Ambiguities) -> Needs:
         line = (*self.tid[:1], self.item, *self.tid[1:], *filter(None, [self.time]))
         are_known = bool(self.columns) or self.has_only_items
-        slots = Slots(self.other_columns, are_known, self.separator, self.dialect == "spmf")
+        basket_lines = BasketLines(
+            self.other_columns, are_known, self.separator, self.dialect == "spmf"
+        )
         return Needs(
             (*self.tid, *self.item_columns, *each(self.by), *each(self.customer), *self.strata),
             self.time,
@@ -158,8 +162,8 @@ class Source(shape.Shape):
             are_literal=self.dialect == "literal",
             only_sheet=self.only_sheet,
             value=self.value,
-            slots=slots if self.layout == "basket" else None,
-            doubts=doubts,
+            basket_lines=basket_lines if self.layout == "basket" else None,
+            ambiguities=ambiguities,
         )
 
 
@@ -169,7 +173,7 @@ class Lines:
 
     source: Source
     rows: Rows
-    doubts: Doubts
+    ambiguities: Ambiguities
     levels: Levels | None = None
     conditions: BoundConditions | None = None
     _noted: set[tuple[str, ...] | None] = field(default_factory=set)
@@ -195,7 +199,7 @@ class Lines:
     @property
     def columns_read(self) -> list[tuple[str, str]]:
         """The names and types that decide the lines. Other columns may come and go."""
-        needs, columns = self.source._needs(self.doubts), self.rows.columns.items()
+        needs, columns = self.source._needs(self.ambiguities), self.rows.columns.items()
         read = [(c, kind) for c, kind in columns if needs.is_read(c) or c.startswith("incdb_")]
         return read if needs.in_columns else sorted(read)
 
@@ -241,7 +245,7 @@ class Lines:
         """Check the shape of each file that is not among the `known` ones, as `files` gave them."""
         stamps = self.rows.files or {}
         new = [path for path in stamps if not known.get(path, "").startswith(stamps[path])]
-        checks.check_new_files(self.source, self.rows, self.doubts, new)
+        checks.check_new_files(self.source, self.rows, self.ambiguities, new)
 
     def check_customers(self, types: Types) -> None:
         """Fail if one customer seems to stand for many, unless the user has accepted that."""
@@ -278,8 +282,11 @@ class Lines:
         They come from all the files or from some `paths`. `where` is a condition on `position`.
         If rows without a tid must be recognised in a later reading, their ids must be `lasting`.
         """
-        if not (self.doubts.are_raised or self.rows.is_spread) and self.rows.is_sampled_cheaply:
-            checks.check_source(self.source, self.rows, self.doubts)
+        if (
+            not (self.ambiguities.are_checked or self.rows.is_spread)
+            and self.rows.is_sampled_cheaply
+        ):
+            checks.check_source(self.source, self.rows, self.ambiguities)
         lines = self._item_lines(types, paths, where, lasting=lasting)
         if self.conditions:
             lines = self.conditions.evaluate(self.rows.reader, lines)
@@ -375,11 +382,13 @@ class Lines:
     def _row_filter(self) -> Sql:
         """The filter as SQL. If it fails on a CSV column that stayed text, say why that did."""
         rows, condition = self.rows, row_filter.condition(self.source.row_filter)
-        if rows.doubts:
+        if rows.type_problems:
             try:
                 rows.reader.count(rows.relation, condition)
             except (duckdb.BinderException, duckdb.ConversionException) as error:
-                message = " ".join([*rows.doubts, f"So row_filter fails: {first_lines(error)}"])
+                message = " ".join(
+                    [*rows.type_problems, f"So row_filter fails: {first_lines(error)}"]
+                )
                 raise SourceError(message) from error
         return condition
 

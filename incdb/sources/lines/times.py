@@ -8,7 +8,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import source_error
 from incdb.engine.sql import Sql, literal, name, rows_of
 from incdb.errors import SourceError
-from incdb.sources.lines.missing import nullify_id
+from incdb.sources.missing import nullify_id
 from incdb.sources.rows import Rows
 from incdb.sources.text.readings import INTEGER, LOCAL_TIME, TIME_OF_DAY, ZONED_TIME, Reading
 from incdb.sources.types import ZONED, is_number, plain

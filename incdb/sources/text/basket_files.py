@@ -9,17 +9,17 @@ from pathlib import Path
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
-from incdb.sources.detect import slots
-from incdb.sources.lines.cells import tidy, tidy_list
-from incdb.sources.lines.layout import CELLS, ITEMS
+from incdb.sources.cells import tidy, tidy_list
+from incdb.sources.csv_options import CsvOptions
+from incdb.sources.detect import basket_rows
 from incdb.sources.needs import Needs, folded
+from incdb.sources.rows import CELLS, ITEMS
 from incdb.sources.text import csv, header
-from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.header import Row
 from incdb.sources.text.text_file import (
     FILE_NUMBER,
     LINES_SEARCHED,
-    Batch,
+    TextBatch,
     TextFile,
     in_scans,
     scan_slots,
@@ -31,13 +31,17 @@ _SPMF_SEQUENCE = re.compile(r"[-\d <>\[\]]+ -1( +-2( +SUtility:\d+)?)?")
 
 def read(
     reader: Engine, files: Sequence[TextFile], options: CsvOptions, needs: Needs
-) -> Iterator[Batch]:
+) -> Iterator[TextBatch]:
     """Each line's items as the list `CELLS`, beside the columns that the user refers to by name."""
-    assert needs.slots
+    assert needs.basket_lines
     quote, by_header = options.quote_character, defaultdict[Row, list[TextFile]](list)
     for file in files:
-        if needs.slots.is_spmf or (options.delimiter in (None, " ") and _is_spmf(file, needs)):
-            yield Batch(sql("sources/text:spmf", lines=_lines([file])), {file.path: [ITEMS]}, " ")
+        if needs.basket_lines.is_spmf or (
+            options.delimiter in (None, " ") and _is_spmf(file, needs)
+        ):
+            yield TextBatch(
+                sql("sources/text:spmf", lines=_lines([file])), {file.path: [ITEMS]}, " "
+            )
         else:
             delimiter = options.delimiter or _delimiter(file, needs)
             by_header[_remove_header(file, delimiter, quote, needs)].append(file)
@@ -57,19 +61,23 @@ def _lines(files: Sequence[TextFile]) -> Statement:
     return sql("sources/text:lines", **scan_slots(files))
 
 
-def _batch(files: Sequence[TextFile], found: Row, width: int, quote: str, needs: Needs) -> Batch:
+def _batch(
+    files: Sequence[TextFile], found: Row, width: int, quote: str, needs: Needs
+) -> TextBatch:
     """Read files that have the header `found`, and at most `width` cells in a line."""
-    assert needs.slots
+    assert needs.basket_lines
     padded = [*found.cells, *[""] * (width - len(found.cells))]
     names = [cell or header.positional(at) for at, cell in enumerate(padded)]
-    others = set(map(folded, needs.slots.others))
+    others = set(map(folded, needs.basket_lines.others))
     places = [at for at, column in enumerate(names) if folded(column) not in others]
     for file in files:
         header.require(file.path, names, file.required_columns(needs), needs)
-        rows = [row.cells for row in header.rows(file.head(slots.ROWS), found.delimiter, quote)]
-        if not needs.slots.are_known:
+        rows = [
+            row.cells for row in header.rows(file.head(basket_rows.ROWS), found.delimiter, quote)
+        ]
+        if not needs.basket_lines.are_known:
             items = [[r[at] for at in places if at < len(r)] for r in rows if r != found.cells]
-            slots.check(file.path, [names[at] for at in places], items, needs.doubts)
+            basket_rows.check(file.path, [names[at] for at in places], items, needs.ambiguities)
         elif found.cells and not needs.are_literal:
             _check_overflow(file.path, found.cells, rows, needs)
     if quote:
@@ -83,7 +91,7 @@ def _batch(files: Sequence[TextFile], found: Row, width: int, quote: str, needs:
         lists = rows_of(lists, f"{tidy_list('cells')} != {tidy_list(literal(list(found.cells)))}")
     used = [c for c in names if needs.is_filtered(c) or folded(c) in map(folded, needs.named)]
     columns = {file.path: [*used, ITEMS] for file in files}
-    return Batch(_split_off(lists, names, used, places, needs), columns, found.delimiter)
+    return TextBatch(_split_off(lists, names, used, places, needs), columns, found.delimiter)
 
 
 def _split_off(
@@ -104,11 +112,11 @@ def _check_overflow(
     path: str, names: Sequence[str], rows: Sequence[Sequence[str]], needs: Needs
 ) -> None:
     """Report lines that go on beyond the header, if `item` includes the header's last column."""
-    assert needs.slots
-    items = set(map(folded, needs.ids)).difference(map(folded, needs.slots.others))
+    assert needs.basket_lines
+    items = set(map(folded, needs.ids)).difference(map(folded, needs.basket_lines.others))
     extra = next((cell for row in rows for cell in row[len(names) :] if cell), None)
     if extra and folded(names[-1]) in items and not any(map(header.is_positional, items)):
-        needs.doubts.ask(
+        needs.ambiguities.report(
             f"A line of {path} has more cells than the header, such as {extra!r}. If they are "
             "items too, leave out item. If they are not, give separator=False.",
             path,
@@ -117,10 +125,14 @@ def _check_overflow(
 
 def _remove_header(file: TextFile, delimiter: str, quote: str, needs: Needs) -> Row:
     """Blank out the file's header and return it. Without a header, the row has no cells."""
-    rows = [] if needs.header is False else [*header.rows(file.head(slots.ROWS), delimiter, quote)]
-    separator = (needs.slots and needs.slots.separator) or "\n"
+    rows = (
+        []
+        if needs.header is False
+        else [*header.rows(file.head(basket_rows.ROWS), delimiter, quote)]
+    )
+    separator = (needs.basket_lines and needs.basket_lines.separator) or "\n"
     parts = [[part.strip() for cell in r.cells for part in cell.split(separator)] for r in rows]
-    place = slots.header_among(parts)
+    place = basket_rows.header_among(parts)
     if needs.header and rows:
         required = file.required_columns(needs)
         found = next((r for r in rows if required and not r.missing(required)), rows[place or 0])
@@ -128,7 +140,7 @@ def _remove_header(file: TextFile, delimiter: str, quote: str, needs: Needs) -> 
         return found
     if place is not None:
         shown = ", ".join(map(repr, [cell for cell in rows[place].cells if cell][:3]))
-        needs.doubts.ask(
+        needs.ambiguities.report(
             f"Line {rows[place].last_line} of {file.path} looks like a header: {shown}. If it is "
             "one, give header=True (and item=[…] if only some columns hold items). If these are "
             "items, give header=False.",
@@ -139,7 +151,7 @@ def _remove_header(file: TextFile, delimiter: str, quote: str, needs: Needs) -> 
 
 def _delimiter(file: TextFile, needs: Needs) -> str:
     """The only delimiter in the file's first lines. It is an error if they contain several."""
-    head, separator = "".join(file.head()), needs.slots and needs.slots.separator
+    head, separator = "".join(file.head()), needs.basket_lines and needs.basket_lines.separator
     seen = [delimiter for delimiter in header.DELIMITERS if delimiter in head]
     seen = [delimiter for delimiter in seen if delimiter != separator] or seen
     may_be_spaced = " " in head and not separator
@@ -160,7 +172,7 @@ def _is_spmf(file: TextFile, needs: Needs) -> bool:
         lines = filter(None, map(str.strip, text))
         baskets = list(islice((line for line in lines if line[0] not in "@#%"), LINES_SEARCHED))
     if baskets and all(map(_SPMF_SEQUENCE.fullmatch, baskets)):
-        needs.doubts.ask(
+        needs.ambiguities.report(
             f"{file.path} holds sequences in SPMF's format, not baskets: -1 ends an itemset and -2 "
             "a sequence. Write each itemset on a line of its own, or give separator=False if -1 "
             "is an item.",
@@ -170,5 +182,7 @@ def _is_spmf(file: TextFile, needs: Needs) -> bool:
         return False
     has_comments = any(line.lstrip().startswith(("@", "#", "%")) for line in file.head())
     if has_comments or ":" in baskets[0] or "|" in baskets[0]:
-        return needs.doubts.settle(f"{file.path} is in SPMF's format.", file.path, dialect="spmf")
+        return needs.ambiguities.adopt(
+            f"{file.path} is in SPMF's format.", file.path, dialect="spmf"
+        )
     return False

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from incdb.engine.sql import Statement, join, literal, name, sql
-from incdb.sources.lines.cells import tidy
+from incdb.sources.cells import tidy
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import header
-from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.header import Row
-from incdb.sources.text.text_file import Batch, TextFile, in_scans, scan_slots
+from incdb.sources.text.text_file import TextBatch, TextFile, in_scans, scan_slots
 
 _END_MARKER = "(end of file)"
 
 
-def read(files: Sequence[TextFile], options: CsvOptions, needs: Needs) -> Iterator[Batch]:
+def read(files: Sequence[TextFile], options: CsvOptions, needs: Needs) -> Iterator[TextBatch]:
     """The rows below each file's header, without blank rows and repeats of the header."""
     by_header = defaultdict[Row, list[TextFile]](list)
     by_first_line: dict[tuple[str, ...], Row] = {}
@@ -30,7 +30,9 @@ def read(files: Sequence[TextFile], options: CsvOptions, needs: Needs) -> Iterat
     for found, alike in by_header.items():
         for some in in_scans(alike):
             rows = _data_rows(some, found, options.quote_character)
-            yield Batch(rows, dict.fromkeys((f.path for f in some), found.names), found.delimiter)
+            yield TextBatch(
+                rows, dict.fromkeys((f.path for f in some), found.names), found.delimiter
+            )
 
 
 def cells(
@@ -77,7 +79,7 @@ def _header(file: TextFile, head: list[str], options: CsvOptions, needs: Needs) 
 def _starts_with_data(file: TextFile, head: list[str], options: CsvOptions, needs: Needs) -> bool:
     """Whether columns are named by position, and a value in the first row recurs below it."""
     required = file.required_columns(needs)
-    if needs.header or not needs.doubts.is_settling or not required:
+    if needs.header or not needs.ambiguities.is_describing or not required:
         return False
     if not all(map(header.is_positional, required)) or folded(required[0]) in folded("".join(head)):
         return False
@@ -90,5 +92,5 @@ def _starts_with_data(file: TextFile, head: list[str], options: CsvOptions, need
         if row.cells != first.cells
     )
     if recurs:
-        needs.doubts.settled["header"] = False
+        needs.ambiguities.adopted["header"] = False
     return recurs

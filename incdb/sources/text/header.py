@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from incdb.errors import MissingError, SourceError
-from incdb.sources.lines.layout import CELLS
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
-from incdb.sources.rows import FILE
-from incdb.sources.text.csv_options import CsvOptions
+from incdb.sources.rows import CELLS, FILE
 from incdb.sources.text.text_file import FILE_NUMBER
 from incdb.wording import alternatives
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, sql
-from incdb.sources.detect.ambiguity import Doubts
+from incdb.sources.detect.ambiguity import Ambiguities
 from incdb.wording import counted
 
 _ASCII = "".join(map(chr, range(0x21, 0x7F)))
@@ -24,11 +24,13 @@ def lookalike_notes(reader: Engine, table: Sql, column: str, kind: str) -> list[
     ]
 
 
-def check_digits(reader: Engine, table: Sql, columns: Sequence[str], doubts: Doubts) -> None:
+def check_digits(
+    reader: Engine, table: Sql, columns: Sequence[str], ambiguities: Ambiguities
+) -> None:
     """Report ids such as 2.02401E+17, which is what Excel makes of many different long ids."""
     cells = join(f"{name(column)}::VARCHAR" for column in columns)
     for path, place, value in reader.run(sql("sources/text:rounded_ids", rows=table, cells=cells)):
-        doubts.ask(
+        ambiguities.report(
             f"Column {columns[place - 1]!r} in {path} has ids such as {value!r}, whose last digits "
             "a spreadsheet has lost. Export them again as text, or give separator=False to take "
             "the cells as they are.",

@@ -16,10 +16,10 @@ from typing import Any
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
 from incdb.sources.text import filter_usage, readings
-from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.readings import BOOLEAN, INTEGER, TIME, TIME_OF_DAY, Reading
 
 Witnesses = dict[str, str]

@@ -8,21 +8,21 @@ from typing import Any
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
 from incdb.errors import MissingError, SourceError
-from incdb.sources.lines.cells import tidy, tidy_list
-from incdb.sources.lines.layout import CELLS
+from incdb.sources.cells import tidy, tidy_list
 from incdb.sources.needs import Needs, folded
+from incdb.sources.rows import CELLS
 from incdb.sources.text import header
 from incdb.sources.text.readings import is_missing
-from incdb.sources.text.text_file import FILE_NUMBER, Batch, TextFile, in_scans, scan_slots
+from incdb.sources.text.text_file import FILE_NUMBER, TextBatch, TextFile, in_scans, scan_slots
 
 
-def read(reader: Engine, files: Sequence[TextFile], needs: Needs) -> Batch:
+def read(reader: Engine, files: Sequence[TextFile], needs: Needs) -> TextBatch:
     """A column for each key, and for each path such as `lines.sku` that the user named."""
     records = _Records(reader, files, needs)
-    if needs.slots and not reader.count(records.table, "json_type(exact) != 'ARRAY'"):
+    if needs.basket_lines and not reader.count(records.table, "json_type(exact) != 'ARRAY'"):
         items = records.list_of_texts(_elements("exact"), "A basket")
         rows = rows_of(records.table, columns=f"{FILE_NUMBER}, {items} AS {CELLS}")
-        return Batch(rows, {file.path: () for file in files})
+        return TextBatch(rows, {file.path: () for file in files})
     if found := records.example("if(json_type(exact) != 'OBJECT', original, NULL)"):
         raise SourceError(
             f"{found[0]} has a line that is no JSON object: {found[1]:.60}. If each line is a list "
@@ -40,7 +40,7 @@ class _Records:
         self._columns = {file.number: list[str]() for file in files}
         by_format = defaultdict(list)
         for file in files:
-            has_arrays_as_lines = needs.slots and ".json." not in f"{file.path}."
+            has_arrays_as_lines = needs.basket_lines and ".json." not in f"{file.path}."
             by_format["newline_delimited" if has_arrays_as_lines else "auto"].append(file)
         scans = (
             sql("sources/text:json_records", **scan_slots(some), format=literal(form))
@@ -49,7 +49,7 @@ class _Records:
         )
         self.table = reader.gather("records", scans)
 
-    def batch(self) -> Batch:
+    def batch(self) -> TextBatch:
         keys = self._keys(self.table, "exact")
         for spellings in keys.values():
             for spelling, numbers in spellings.items():
@@ -60,7 +60,7 @@ class _Records:
                 values[folded(column)] = f"{value} AS {name(header.unreserved(column.strip()))}"
         columns = {self._files[n].path: self._checked_columns(n) for n in self._files}
         rows = rows_of(self.table, "exact != '{}'", join([FILE_NUMBER, *values.values()]))
-        return Batch(rows, columns)
+        return TextBatch(rows, columns)
 
     def example(self, value: str) -> tuple[str, str] | None:
         """A file, and a result of the SQL `value` in it that is not NULL."""

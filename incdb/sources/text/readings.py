@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from incdb.engine.sql import Sql, literal
-from incdb.sources.lines.missing import MARKERS
+from incdb.sources.missing import MARKERS
 
 _TIMES = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%I:%M:%S%p"]
 _TIME_SUFFIXES = [f"{gap}{time}" for gap in (" ", ", ", "T") for time in _TIMES]

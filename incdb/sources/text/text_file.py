@@ -48,7 +48,7 @@ class TextFile:
 
 
 @dataclass(frozen=True)
-class Batch:
+class TextBatch:
     """The rows of some files that one SELECT can read."""
 
     rows: Sql

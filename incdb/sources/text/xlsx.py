@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
 
 from incdb.errors import MissingError, SourceError
+from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import formulas
-from incdb.sources.text.csv_options import CsvOptions
 from incdb.sources.text.text_file import TextFile
 from incdb.wording import alternatives
 
@@ -62,16 +62,16 @@ def _choose_sheet(
     filled = [sheet for sheet in map(load, visible) if sheet.start]
     filled = [sheet for sheet in filled if not _holds_only_notes(sheet, needs)] or filled
     if len(filled) == 1:
-        needs.doubts.settled["only_sheet"] = filled[0].name
+        needs.ambiguities.adopted["only_sheet"] = filled[0].name
         return filled[0]
     if not filled:
         raise SourceError(f"{path} is empty: no visible sheet holds anything.")
     choices = " or ".join(needs.option("sheet", sheet.name) for sheet in filled)
-    doubt = f"Several sheets of {path} hold data. Give {choices}."
+    message = f"Several sheets of {path} hold data. Give {choices}."
     for sheet in (sheet for sheet in filled if sheet.name == needs.only_sheet):
-        needs.doubts.ask(doubt)
+        needs.ambiguities.report(message)
         return sheet
-    raise SourceError(doubt)
+    raise SourceError(message)
 
 
 def _holds_only_notes(sheet: "CalamineSheet", needs: Needs) -> bool:

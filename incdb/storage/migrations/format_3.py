@@ -2,8 +2,8 @@
 
 import re
 from ast import literal_eval
-from typing import Any
 from collections.abc import Callable
+from typing import Any
 
 from incdb.engine.engine import Engine
 from incdb.engine.redaction import redact

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from incdb.sources.detect.ambiguity import Doubts
+from incdb.sources.detect.ambiguity import Ambiguities
 
 Row = Sequence[str | None]
 
@@ -64,27 +64,29 @@ def padding(rows: Sequence[Row]) -> str | None:
     return None
 
 
-def check_names(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts) -> None:
+def check_names(
+    label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Ambiguities
+) -> None:
     """Doubt a frame that was loaded with its first basket for a header, or the other way round."""
     cells = {cell for row in rows for cell in row if cell and not cell.isdecimal()}
     if 2 * len(cells.intersection(names)) >= len([n for n in names if "Unnamed" not in n]) > 0:
-        doubts.ask(
+        ambiguities.report(
             f"The column names of {label} look like a basket's items. If they are, load it again "
             "without a header. If they only name the columns, give header=True.",
             label,
         )
     elif begin_with_header(rows):
-        doubts.ask(
+        ambiguities.report(
             f"The first row of {label} looks like a header. If it is one, load it again with a "
             "header. If these are items, give header=False.",
             label,
         )
 
 
-def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts) -> None:
+def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Ambiguities) -> None:
     """Doubt the columns, called `names`, whose cells in `rows` do not look like items."""
     if are_flags(rows):
-        doubts.ask(
+        ambiguities.report(
             f"The cells of {label} are flags, but layout='basket' is for text files and tables "
             "whose cells name items. Give layout='onehot', or tid=False if these are the items.",
             label,
@@ -106,7 +108,7 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts)
             what, way_out = "ids or dates", f"give tid={names[place]!r} if they are ids, or "
         else:
             continue
-        doubts.ask(
+        ambiguities.report(
             f"Column {names[place]!r} of {label} seems to hold {what}, such as {column[0]!r}. To "
             f"leave it out, {way_out}list the columns that are items in item=[…]. To take every "
             "cell as an item, give tid=False.",
@@ -115,7 +117,7 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], doubts: Doubts)
         return
     lasts = [row[-1] for row in rows if len(row) > 1 and row[-1]]
     if len(lasts) == len(rows) > 2 and _are_ids(lasts, {c for row in rows for c in row[:-1] if c}):
-        doubts.ask(
+        ambiguities.report(
             f"The rows of {label} seem to end with an id, such as {lasts[0]!r}. Move the ids to "
             "the first column. To take every cell as an item, give tid=False.",
             label,

@@ -20,25 +20,27 @@ import duckdb
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of
 from incdb.errors import SourceError
+from incdb.sources import row_filter
 from incdb.sources.files.filesystem import Stamps, digest
 from incdb.sources.kind import Request
 from incdb.sources.kinds.files import FileKind, FileRows
-from incdb.sources.lines import row_filter
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
 from incdb.sources.text import footers, ids
 from incdb.sources.text.inference import Inferred, Witnesses, infer
-from incdb.sources.text.text_file import FILE_NUMBER, Batch, TextFile
+from incdb.sources.text.text_file import FILE_NUMBER, TextBatch, TextFile
 
 
 class TextFormat(Protocol):
-    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[Batch]: ...
+    def parse(
+        self, reader: Engine, files: Sequence[TextFile], needs: Needs
+    ) -> Iterable[TextBatch]: ...
 
     def guarded(self, reader: Engine, table: Sql, needs: Needs) -> Sql: ...
 
 
 @dataclass(frozen=True)
-class _Cells:
+class _TextCells:
     """The text in some files."""
 
     rows: Sql
@@ -52,7 +54,7 @@ class _Cells:
 
 @dataclass(frozen=True)
 class _Parsed:
-    cells: _Cells
+    cells: _TextCells
     inferred: Inferred
     signature: str
     """A digest of all that decides the columns and their types."""
@@ -140,10 +142,12 @@ class TextRows(FileRows):
 
     def _with_notes(self, parsed: _Parsed) -> _Parsed:
         self.notes += parsed.cells.notes
-        (self.notes if self.needs.is_item_info else self.doubts).extend(parsed.inferred.problems)
+        (self.notes if self.needs.is_item_info else self.type_problems).extend(
+            parsed.inferred.problems
+        )
         return parsed
 
-    def _infer(self, cells: _Cells, witnesses: Mapping[str, Witnesses]) -> _Parsed:
+    def _infer(self, cells: _TextCells, witnesses: Mapping[str, Witnesses]) -> _Parsed:
         location, needs, commas = self.location, self.needs, cells.has_commas
         about = location.label, location.csv, needs
         inferred = infer(self.reader, cells.rows, *about, has_commas=commas, witnesses=witnesses)
@@ -151,7 +155,7 @@ class TextRows(FileRows):
         decided_by = duckdb.__version__, used, commas, inferred.answers, inferred.conversions
         return _Parsed(cells, inferred, digest(repr(decided_by)))
 
-    def _read(self, paths: list[str]) -> _Cells:
+    def _read(self, paths: list[str]) -> _TextCells:
         reader, needs = self.reader.as_user(in_order=True), self.needs
         with TemporaryDirectory(prefix="incdb-") as folder:
             files = [
@@ -169,8 +173,10 @@ class TextRows(FileRows):
             notes += footers.remove(reader, table, types, line)
             notes += ids.lookalike_notes(reader, table, line[1], types[line[1]])
         if needs.ids and needs.are_baskets and not needs.are_literal:
-            ids.check_digits(reader, table, [spellings[folded(c)] for c in needs.ids], needs.doubts)
-        return _Cells(
+            ids.check_digits(
+                reader, table, [spellings[folded(c)] for c in needs.ids], needs.ambiguities
+            )
+        return _TextCells(
             self._format.guarded(reader, table, needs),
             types,
             {file.path: [*own[file.path], *file.partitions] for file in files},
@@ -180,7 +186,7 @@ class TextRows(FileRows):
 
 
 def _united(
-    batches: list[Batch], files: list[TextFile], own: Mapping[str, Collection[str]]
+    batches: list[TextBatch], files: list[TextFile], own: Mapping[str, Collection[str]]
 ) -> tuple[Statement, dict[str, object]]:
     """A SELECT of all the rows, with `FILE` and the columns of Hive-style folders; and its values.
 

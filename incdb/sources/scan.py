@@ -18,9 +18,9 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql, union
 from incdb.errors import SourceError
+from incdb.sources import row_filter
 from incdb.sources.files.filesystem import Stamps, size_of
 from incdb.sources.files.listing import PartitionValues
-from incdb.sources.lines import row_filter
 from incdb.sources.rows import FILE, Rows
 from incdb.sources.types import ZONED, holds
 

@@ -10,38 +10,41 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from incdb.engine.sql import NULL, Sql, join, literal, rows_of, sql
-from incdb.sources.detect import advice, cell_patterns, slots
-from incdb.sources.detect.ambiguity import HEAD, Doubts
-from incdb.sources.lines import cells, fill_down, layout, row_filter, times
+from incdb.sources import cells, row_filter
+from incdb.sources.detect import advice, basket_rows, cell_patterns
+from incdb.sources.detect.ambiguity import SAMPLE_ROWS, Ambiguities
+from incdb.sources.lines import fill_down, layout, times
 from incdb.sources.lines.shape import Shape
 from incdb.sources.needs import folded
-from incdb.sources.rows import FILE, Rows
+from incdb.sources.rows import CELLS, FILE, Rows
 from incdb.sources.types import element_of, plain
 
 
-def check_source(source: Shape, rows: Rows, doubts: Doubts) -> None:
+def check_source(source: Shape, rows: Rows, ambiguities: Ambiguities) -> None:
     """Check the first rows. While the source is being described, check its files too."""
-    doubts.are_raised = True
-    if doubts.is_settling and len(rows.files or ()) > 1 and not rows.is_spread:
-        _Checks(source, rows, doubts, rows.first_files).run()
-    checks = _Checks(replace(source, **doubts.settled), rows, doubts)
+    ambiguities.are_checked = True
+    if ambiguities.is_describing and len(rows.files or ()) > 1 and not rows.is_spread:
+        _Checks(source, rows, ambiguities, rows.first_files).run()
+    checks = _Checks(replace(source, **ambiguities.adopted), rows, ambiguities)
     checks.run()
-    if source.time and doubts.is_settling:
-        doubts.settled["time_type"] = times.detect_type(
+    if source.time and ambiguities.is_describing:
+        ambiguities.adopted["time_type"] = times.detect_type(
             rows, checks.reader, checks.sample, source.time
         )
 
 
-def check_new_files(source: Shape, rows: Rows, doubts: Doubts, paths: list[str]) -> None:
+def check_new_files(source: Shape, rows: Rows, ambiguities: Ambiguities, paths: list[str]) -> None:
     """Fail if one of the files that a view is about to store can be read in two ways."""
     if paths and source.checks_new_files and not rows.is_spread:
-        doubts.are_raised = len(paths) == 1  # one file gets the notes that the first rows would
-        _Checks(source, rows, doubts, paths).run()
-        doubts.refuse(paths)
+        ambiguities.are_checked = (
+            len(paths) == 1
+        )  # one file gets the notes that the first rows would
+        _Checks(source, rows, ambiguities, paths).run()
+        ambiguities.refuse(paths)
 
 
 @dataclass(frozen=True)
-class _Cells:
+class _CellSummary:
     """A row of the statement `cells`."""
 
     path: str | None
@@ -54,8 +57,10 @@ class _Cells:
 class _Checks:
     """The checks on each of some files or, without `paths`, on the first rows as a whole."""
 
-    def __init__(self, source: Shape, rows: Rows, doubts: Doubts, paths: list[str] | None = None):
-        self.source, self.rows, self.doubts, self.paths = source, rows, doubts, paths
+    def __init__(
+        self, source: Shape, rows: Rows, ambiguities: Ambiguities, paths: list[str] | None = None
+    ):
+        self.source, self.rows, self.ambiguities, self.paths = source, rows, ambiguities, paths
         self.reader = rows.reader.as_user(in_order=True)
         self.tid = [rows.column(column, "tid") for column in source.tid]
         self.file = Sql(FILE) if paths else NULL
@@ -66,8 +71,8 @@ class _Checks:
         if source.layout == "wide" and self.is_one_sample:
             columns = layout.item_columns(rows, source.columns, source.other_columns)
             rows.notes += advice.on_measurements(self.reader, self.sample, columns)
-        if source.layout == "basket" and layout.CELLS not in rows.columns and self.is_one_sample:
-            self._check_slots()
+        if source.layout == "basket" and CELLS not in rows.columns and self.is_one_sample:
+            self._check_item_columns()
         if source.tid and source.fill_down is None:
             self._check_blanks()
         if source.layout in ("long", "basket"):
@@ -75,16 +80,20 @@ class _Checks:
 
     @cached_property
     def sample(self) -> Sql:
-        return self.rows.heads(self.paths, HEAD) if self.paths else self.rows.sample(HEAD)
+        return (
+            self.rows.heads(self.paths, SAMPLE_ROWS)
+            if self.paths
+            else self.rows.sample(SAMPLE_ROWS)
+        )
 
     def _other_files(self, suspects: Collection[str | None]) -> Sql | None:
         """The rows of the files that are not under suspicion, if there are any."""
         if not (self.paths and suspects):
             return None
         others = [path for path in self.rows.files or () if path not in suspects]
-        return self.rows.heads(others, HEAD) if others else None
+        return self.rows.heads(others, SAMPLE_ROWS) if others else None
 
-    def _check_slots(self) -> None:
+    def _check_item_columns(self) -> None:
         """Check columns whose cells are all items. Text files are checked as they are parsed."""
         source, rows = self.source, self.rows
         if source.columns or source.has_only_items:
@@ -92,10 +101,10 @@ class _Checks:
         label = self.paths[0] if self.paths else rows.location.label
         names = layout.item_columns(rows, (), source.other_columns)
         texts = join(cells.tidy(layout.slot(column, rows.columns[column])) for column in names)
-        found = self.reader.run(f"{rows_of(self.sample, columns=texts)} LIMIT {slots.ROWS}")
+        found = self.reader.run(f"{rows_of(self.sample, columns=texts)} LIMIT {basket_rows.ROWS}")
         if source.header is None:
-            slots.check_names(label, names, found, self.doubts)
-        slots.check(label, names, found, self.doubts)
+            basket_rows.check_names(label, names, found, self.ambiguities)
+        basket_rows.check(label, names, found, self.ambiguities)
 
     def _check_blanks(self) -> None:
         source, rows = self.source, self.rows
@@ -106,7 +115,7 @@ class _Checks:
         used = [c for c in rows.names if folded(c) in wanted and c not in self.tid]
         search = fill_down.BlankSearch(self.reader, rows, self.tid, self.file)
         for path, blank in search.run(self.sample, used, self._other_files).items():
-            self.doubts.ask(
+            self.ambiguities.report(
                 f"In {path or rows.location.label}, only one line of a basket fills in "
                 f"{', '.join(map(repr, blank))}. If that holds for all of its lines, give "
                 f"fill_down={blank!r}. To leave the blanks, give fill_down=[].",
@@ -126,12 +135,12 @@ class _Checks:
         summary = sql(
             "sources/checks:cells",
             lines=lines,
-            most=HEAD,
+            most=SAMPLE_ROWS,
             keeps_all=Sql(self.is_one_sample),
             unusual=literal(rf"^\s*(c?\(|[\[{{])|[{cell_patterns.SEPARATORS}]|{cells.QUANTITY}"),
-            paddings=literal(sorted(slots.PADDINGS) if element_of(kind) else [""]),
+            paddings=literal(sorted(basket_rows.PADDINGS) if element_of(kind) else [""]),
         )
-        found = [_Cells(*row) for row in self.reader.run(summary)]
+        found = [_CellSummary(*row) for row in self.reader.run(summary)]
         if found and self.is_one_sample and not source.separator:
             self.rows.notes += advice.on_spaces(found[0].texts)
         if source.dialect == "literal":
@@ -147,24 +156,24 @@ class _Checks:
             if report := self._finding(each, known):
                 report()
 
-    def _check_padding(self, found: _Cells, lines: Sql) -> None:
-        if not found.has_equal_widths or slots.PADDINGS.isdisjoint(found.texts):
+    def _check_padding(self, found: _CellSummary, lines: Sql) -> None:
+        if not found.has_equal_widths or basket_rows.PADDINGS.isdisjoint(found.texts):
             return
         own = rows_of(lines, "len(cells) > 0 AND file IS NOT DISTINCT FROM $path", "cells")
-        first = self.reader.run(f"{own} LIMIT {slots.ROWS}", {"path": found.path})
-        if word := slots.padding([row for (row,) in first]):
+        first = self.reader.run(f"{own} LIMIT {basket_rows.ROWS}", {"path": found.path})
+        if word := basket_rows.padding([row for (row,) in first]):
             label = found.path or self.rows.location.label
-            self.doubts.settle(
+            self.ambiguities.adopt(
                 f"Short rows of {label} end with {word!r}.", found.path, padding=word
             )
 
-    def _is_suspect(self, found: _Cells) -> bool:
+    def _is_suspect(self, found: _CellSummary) -> bool:
         """Whether there is a finding, or may be one once the other files' items are known."""
         has_separators = not set("".join(found.texts)).isdisjoint(cell_patterns.SEPARATORS)
         may_be_joined = found.are_alone and has_separators and not self.source.separator
         return may_be_joined or self._finding(found, set()) is not None
 
-    def _finding(self, found: _Cells, known: Set[str]) -> Callable[[], object] | None:
+    def _finding(self, found: _CellSummary, known: Set[str]) -> Callable[[], object] | None:
         """A function that reports what the cells seem to hold, unless each is one item.
 
         `known` has the cells of the source's other files.
@@ -174,7 +183,7 @@ class _Checks:
             return None
 
         def ask(message: str) -> Callable[[], object]:
-            return partial(self.doubts.ask, message, found.path)
+            return partial(self.ambiguities.report, message, found.path)
 
         is_cut = source.layout == "basket" and any(map(cell_patterns.is_cut_list, found.texts))
         texts, separator = found.lines if is_cut else found.texts, source.separator or ","
@@ -216,4 +225,4 @@ class _Checks:
             return None
         what = "look like lists" if dialect else "have quantities"
         finding = f"The items of {label} {what}, such as {max(texts)!r:.80}."
-        return partial(self.doubts.settle, finding, found.path, **reading)
+        return partial(self.ambiguities.adopt, finding, found.path, **reading)
