@@ -1,4 +1,4 @@
-"""Rows for BI tools and spreadsheets, which know no lists and may take text for a formula."""
+"""Exports rows for BI tools and spreadsheets, which have no lists and may run text as a formula."""
 
 import re
 from collections.abc import Iterable, Iterator

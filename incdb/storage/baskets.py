@@ -283,10 +283,11 @@ class BasketStore:
     def _retire(self, found: Sql, among: Sql, version: int, by_content: bool) -> Table:
         """Mark the fragments that were not `found`, follow moved ones, and give what differs."""
         engine, same = self.engine, _same(["fingerprint", *self._key])
-        content = " AND list_sort(stored.items) = list_sort(found.items)" if by_content else ""
-        details = self.dictionary.details
-        for pair in zip(details.compared("stored."), details.compared("found."), strict=True):
-            content += " AND {} = {}".format(*pair) * by_content
+        details, content = self.dictionary.details, ""
+        if by_content:
+            content = " AND list_sort(stored.items) = list_sort(found.items)"
+            for pair in zip(details.compared("stored."), details.compared("found."), strict=True):
+                content += " AND {} = {}".format(*pair)
         compared = sql(
             "storage/baskets:differences",
             fragments=self.fragments,

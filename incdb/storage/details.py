@@ -36,7 +36,7 @@ class Details:
     @property
     def columns(self) -> list[str]:
         """Those of a basket."""
-        return [*self.keys, *self.lists, *["start"] * self.has_start]
+        return [*self.keys, *self.lists, *self.start("start")]
 
     @property
     def lists(self) -> list[str]:
@@ -55,22 +55,26 @@ class Details:
             keys.append(part)
         return join(f"{key} ASC NULLS LAST" for key in keys)
 
+    def start(self, expression: str) -> list[str]:
+        """The expression for a basket's first time, in a list that is empty if none is kept."""
+        return [expression] if self.has_start else []
+
     def listed(self) -> list[str]:
         """The lists of a group of lines, whose items have an `id`."""
         return ["list(id) AS line_items", "list(amount) AS amounts"] if self.value_type else []
 
     def of_lines(self) -> list[str]:
         """Aggregates that make a basket's columns of its lines."""
-        return [*self._agreed(), *self.listed(), *["min(ts) AS start"] * self.has_start]
+        return [*self._agreed(), *self.listed(), *self.start("min(ts) AS start")]
 
     def of_fragments(self) -> list[str]:
         """The same of its fragments."""
         joined = [f"flatten(list({column})) AS {column}" for column in self.lists]
-        return [*self._agreed(), *joined, *["min(ts) AS start"] * self.has_start]
+        return [*self._agreed(), *joined, *self.start("min(ts) AS start")]
 
     def of_fragment(self) -> list[str]:
         """The same if it has only one."""
-        return [*self.keys, *self.lists, *["ts AS start"] * self.has_start]
+        return [*self.keys, *self.lists, *self.start("ts AS start")]
 
     def compared(self, row: str = "") -> list[str]:
         """Values that are equal in two baskets or fragments only if their lines' values are."""

@@ -106,7 +106,7 @@ def _net(store: BasketStore, rows: Table) -> Table:
         return rows
     has_tid = bool(store.record.source.tid)
     name = Sql("tid" if has_tid else "NULL")
-    starts = ["start"] * details.has_start
+    starts = details.start("start")
     content = join(["segment", "items", *details.keys, *starts, *details.compared()])
     net = sql("storage/increment:net", rows=rows, has_tid=has_tid, name=name, content=content)
     return engine.make("increment", net)

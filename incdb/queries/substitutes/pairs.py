@@ -73,9 +73,9 @@ class SimilarPairs:
 
     def _cause(self) -> str:
         engine, spec = self.engine, self._spec
-        pair = f"pair of one {spec.within}" + " that satisfies where" * bool(
-            self.scope.question.where
-        )
+        pair = f"pair of one {spec.within}"
+        if self.scope.question.where:
+            pair += " that satisfies where"
         if self._counted.size:
             lowest = engine.value(rows_of(self._counted, columns="min(n / expected)"))
             return (
