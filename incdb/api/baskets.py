@@ -112,6 +112,51 @@ class Baskets(Sourced):
         """
         return self.query("next_rules", **_arguments(locals()))
 
+    def sequences(
+        self,
+        min_support: float | None = None,
+        *,
+        min_count: int | None = None,
+        min_confidence: float | None = None,
+        min_steps: int = 2,
+        max_steps: int | None = None,
+        max_gap: str | timedelta | int | None = None,
+        within: str | timedelta | int | None = None,
+        contiguous: bool = False,
+        where: str | None = None,
+        params: Mapping[str, object] | None = None,
+        by: str | Sequence[str] | None = None,
+    ) -> Query:
+        """Find what customers do first, next and after that. It needs `customer` and `time`.
+
+        A sequence is a list of steps, and a step is a set of items. A customer supports it if
+        each step is in one of their baskets, and each such basket is later than the one before.
+
+        Args:
+            min_support: The least share of customers, such as 0.01.
+            min_count: The least number of customers. With `by`, both thresholds may be given.
+            min_confidence: The least `confidence`. Sequences of one step have none, and fail it.
+            min_steps: The least number of steps.
+            max_steps: The greatest number of steps. By default there is no limit.
+            max_gap: The most time between two consecutive steps, such as "7 days". It is a
+                number if `time` holds whole numbers.
+            within: The most time between the first step and the last, in the same form.
+            contiguous: Whether the steps must be in consecutive baskets.
+            where: A constraint, in which `rhs` is the last step, `lhs` the items of the earlier
+                steps, and `S` both.
+            params: The values of the `$names` in `where`.
+            by: One or more columns, each value of which is mined separately.
+
+        Returns:
+            A query with the columns `sequence` (a list of sorted lists), `count` (customers),
+            `support`, and `confidence`, which is the count over that of the sequence without
+            its last step.
+
+        Example:
+            >>> sales.sequences(0.05, within="14 days", max_steps=3).df()
+        """
+        return self.query("sequences", **_arguments(locals()))
+
     def substitutes(
         self,
         within: str,

@@ -67,14 +67,18 @@ def parse(
     attributes: Mapping[str, str],
     pairs: bool = False,
     of_sequels: bool = False,
+    of_sequences: bool = False,
 ) -> Constraint:
     """Check a constraint. `attributes` maps item_info's columns to their DuckDB types.
 
     `pairs` says that each side is one item, so that `rhs.price <= lhs.price` has a meaning.
     In rules `of_sequels` each item is there twice, and the column `IS_NEXT` says on which side.
+    Rules `of_sequences` may repeat any item. Unless the constraint mentions `lhs`, that side may
+    be empty, and the result's `rules` is false so that the push-down does not assume two sides.
     """
     _check_arguments(where, params)
-    resolver = Resolver(params or {}, rules, item_type, attributes, pairs, of_sequels)
+    repeats = of_sequels or of_sequences
+    resolver = Resolver(params or {}, rules, item_type, attributes, pairs, repeats)
     conjuncts = _conjuncts(where, resolver) if where and where.strip() else ()
     written = tree.all_of(
         [*(node for _, node in conjuncts), *(_NEXT_ITEMS_ON_RIGHT if of_sequels else ())]
@@ -91,7 +95,7 @@ def parse(
         condition=condition,
         summed=summed,
         mentions=resolver.mentions,
-        rules=rules,
+        rules="lhs" in resolver.sides if of_sequences else rules,
         conjuncts=conjuncts,
         root=root,
         names=facts,

@@ -65,6 +65,7 @@ class Resolver:
         self._item = Attribute(None, item_type, repeats)
         self._attributes = attributes
         self.used: dict[str, None] = {}
+        self.sides: set[Side] = set()
         self._mentioned: dict[Ref, dict[Any, None]] = {}
 
     @property
@@ -135,6 +136,7 @@ class Resolver:
             raise SpanError(f"There is no variable {name}. {hint}", span)
         if side != "s" and not self._rules:
             raise SpanError(f"{name} is a side of a rule. Use S for an itemset.", span)
+        self.sides.add(side)
         return side
 
     def _attribute(self, node: exp.Column) -> Attribute:

@@ -39,6 +39,7 @@ def parse_constraint(
         attributes=columns,
         pairs=question.has_single_item_sides,
         of_sequels=question.has_separate_sides,
+        of_sequences=question.has_steps,
     )
 
 

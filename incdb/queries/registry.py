@@ -7,12 +7,13 @@ from incdb.queries.itemsets.spec import Itemsets
 from incdb.queries.next_rules.spec import NextRules
 from incdb.queries.related.spec import Related
 from incdb.queries.rules.spec import Rules
+from incdb.queries.sequences.spec import Sequences
 from incdb.queries.spec import Spec
 from incdb.queries.substitutes.spec import Substitutes
 from incdb.wording import alternatives
 
 SPECS: dict[str, type[Spec]] = {
-    spec.query: spec for spec in (Itemsets, Rules, Related, Substitutes, NextRules)
+    spec.query: spec for spec in (Itemsets, Rules, Related, Substitutes, NextRules, Sequences)
 }
 
 

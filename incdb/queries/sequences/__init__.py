@@ -1,0 +1,12 @@
+"""Sequential patterns: what customers do first, next and after that.
+
+| module | job |
+| --- | --- |
+| `histories` | turns each customer's baskets into bitmaps |
+| `counting` | counts given sequences in those bitmaps |
+| `tree` | stores the counted sequences, and proposes longer ones |
+| `search` | the level-wise search, which both mines and completes a view's tree |
+| `lookahead` | refuses a query whose answer would explode |
+| `answer`, `diagnosis` | the rows that users see, and the reason if there are none |
+| `maintainer` | keeps a view exact |
+"""

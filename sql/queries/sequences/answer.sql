@@ -1,0 +1,31 @@
+-- The answer as users see it.
+
+-- name: with_sides
+-- Reads frequent sequences; adds the count of the sequence without its last step, and the keys
+-- and sizes that a constraint reads.
+SELECT
+    found.* EXCLUDE (anchor, item, suffix, n_of_all, may_continue, is_expanded),
+    if(found.steps > 1, {base_n}, NULL) AS base_n,
+    found.id AS key,
+    found.size AS s_size,
+    2 * found.id AS lhs_key,
+    found.starts[-1] - 1 AS lhs_size,
+    2 * found.id + 1 AS rhs_key,
+    found.size - lhs_size AS rhs_size
+FROM {sequences} AS found JOIN {tree} AS base ON base.id = found.base
+
+-- name: sides
+-- Reads the same; gives the items of each side.
+SELECT lhs_key AS key, items[:lhs_size] AS items FROM {sequences}
+UNION ALL
+SELECT rhs_key, items[lhs_size + 1:] FROM {sequences}
+
+-- name: steps
+-- An expression: cuts a list with one value for each item into sorted steps.
+[list_sort({values}[first:coalesce(starts[step + 1] - 1, size)], 'ASC') FOR first, step IN starts]
+
+-- name: rows
+-- Reads the sequences to return; gives them with the most frequent first.
+SELECT {steps} AS sequence, n AS count, n / {customers} AS support, n / base_n AS confidence, {more}
+FROM (SELECT *, {decoded} FROM {sequences} OFFSET 0)
+ORDER BY {segment} n DESC, size ASC, sequence ASC

@@ -1,0 +1,7 @@
+-- Estimating the size of a search from a sample of the customers.
+
+-- name: sample_threshold
+-- Reads each segment's threshold; gives the one for a sample. It is a standard deviation above the
+-- sample's share, so that the estimate errs on the low side.
+SELECT segment, least(n, greatest({least}, ceil(n / {one_in} + sqrt(n / {one_in}))))::BIGINT AS n
+FROM {thresholds}
