@@ -162,10 +162,9 @@ class SequenceFollower(BaseFollower):
         return question.constrained(rng, found, warehouse.info, items=warehouse.catalog)
 
     def random_threshold(self):
-        share, count = {"min_support": self.rng.choice([0.4, 0.5])}, self.rng.randint(3, 5)
-        return (
-            share | {"min_count": 3} if self.by else self.rng.choice([share, {"min_count": count}])
-        )
+        share = {"min_support": self.rng.choice([0.4, 0.5])}
+        count = {"min_count": self.rng.randint(3, 5)}
+        return share | {"min_count": 3} if self.by else self.rng.choice([share, count])
 
     def alteration(self):
         setting = self.rng.choice(["threshold", "window", "slack", "confidence"])

@@ -42,9 +42,8 @@ def _too_rare(tree: SequenceTree, customers: PerSegment, most_steps: int | None)
     spec, engine = tree.scope.question, tree.scope.engine
     allowed = " that the constraint allows" if tree.scope.constraint.condition else ""
     steps = spec.min_steps if most_steps else 1
-    counts = tree.rows(f"steps >= {steps} AND n > 0")
-    best = rows_of(counts, columns=f"max((n / {customers.of()}, n))")
-    support, count = engine.value(best) or (None, None)
+    counts = rows_of(tree.rows(f"steps >= {steps}"), columns=f"n, n / {customers.of()} AS support")
+    support, count = engine.row(rows_of(counts, columns="max(support), arg_max(n, support)"))
     if most_steps:
         cause = (
             f"No sequence of {counted(steps, 'step')} or more{allowed} reaches the threshold. "
