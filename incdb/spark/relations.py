@@ -7,7 +7,7 @@ from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.shards import evaluate
 from incdb.engine.sql import TRUE, Sql, Statement, name
-from incdb.sources.files import scan
+from incdb.sources import scan
 from incdb.sources.scan import DataFile, Schema
 from incdb.sources.types import element_of
 from incdb.spark.cluster import TaskInput
