@@ -1,4 +1,7 @@
-"""The errors that a user can cause. Each message names the cause and the way out."""
+"""The errors that a user can cause. Each message names the cause and what to do about it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class Error(Exception):
@@ -50,3 +53,14 @@ class ClusterError(Error):
 
 class VerificationError(Error):
     """A view that differs from its query run afresh."""
+
+
+@contextmanager
+def caused_by(argument: str, value: object = None) -> Iterator[None]:
+    """Attribute any error in the block to an argument, unless the error already names one."""
+    try:
+        yield
+    except Error as error:
+        if error.argument is None:
+            error.argument, error.value = argument, value
+        raise

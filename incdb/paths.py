@@ -19,16 +19,24 @@ _ACL = "system.posix_acl_access"
 def checked(given: object, argument: str) -> Path:
     """A path that the system can look up, whether or not anything is there."""
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
-        raise UsageError(f"{argument} takes the path of a file, not {given!r:.80}.")
+        raise UsageError(
+            f"{argument} takes the path of a file, not {given!r:.80}.",
+            argument=argument,
+            value=given,
+        )
     try:
         path = Path(given).expanduser()
         str(path).encode()
         path.exists()
     except (OSError, RuntimeError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
-        raise UsageError(f"{argument} cannot use the path {str(given)!r:.200}: {cause}.") from error
+        raise UsageError(
+            f"{argument} cannot use the path {str(given)!r:.200}: {cause}.", argument=argument
+        ) from error
     if "\0" in str(path):
-        raise UsageError(f"{argument} cannot use the path {str(given)!r:.200}: it has a NUL.")
+        raise UsageError(
+            f"{argument} cannot use the path {str(given)!r:.200}: it has a NUL.", argument=argument
+        )
     return path
 
 
@@ -50,7 +58,10 @@ def folder(given: object, argument: str) -> Path:
     """A folder that is there, or that can be made without its parents."""
     path = checked(given, argument).absolute()
     if not (path.is_dir() or (path.parent.is_dir() and not path.exists())):
-        raise UsageError(f"{argument} must be a folder, or a new one's place; {path} is neither.")
+        raise UsageError(
+            f"{argument} must be a folder, or a new one's place; {path} is neither.",
+            argument=argument,
+        )
     return path
 
 

@@ -80,8 +80,12 @@ def segment_values(given: object, by: tuple[str, ...]) -> tuple[object, ...]:
             raise UsageError(f"Each {' and '.join(by)} has its own suggestions: give segment=….")
         return ()
     if not by:
-        raise UsageError("segment is for a query with by.")
+        raise UsageError("segment is for a query with by.", argument="segment")
     values = tuple(given) if isinstance(given, tuple | list) else (given,)
     if len(values) != len(by) or any(map(reading.is_many, values)):
-        raise UsageError(f"segment needs one value for each of {', '.join(by)}; not {given!r:.80}.")
+        raise UsageError(
+            f"segment needs one value for each of {', '.join(by)}; not {given!r:.80}.",
+            argument="segment",
+            value=given,
+        )
     return values

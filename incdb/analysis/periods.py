@@ -155,12 +155,16 @@ def _parse(sales: Sales, argument: str, period: object) -> Period:
     if not isinstance(period, tuple | list) or len(period) != 2:
         raise UsageError(
             f"{argument} must be a start and an end, such as ('2024-03-01', '2024-04-01'), "
-            f"not {period!r}."
+            f"not {period!r}.",
+            argument=argument,
+            value=period,
         )
     start, end = (
         windows.parse(sales.scope.engine, time, sales.time_type, f"Each end of {argument}")
         for time in period
     )
     if start >= end:
-        raise UsageError(f"{argument} must start before it ends. Its end is not part of it.")
+        raise UsageError(
+            f"{argument} must start before it ends. Its end is not part of it.", argument=argument
+        )
     return Period(start, end)

@@ -89,7 +89,9 @@ def _by_partners(
 ) -> Found:
     engine = model.engine
     if wish.rank_by not in (None, "score"):
-        raise UsageError("rank_by is for rules. Related items are ranked by their scores.")
+        raise UsageError(
+            "rank_by is for rules. Related items are ranked by their scores.", argument="rank_by"
+        )
     more = (
         [(wish.question(model), context.read_info(engine, model.item_type))] if wish.where else []
     )

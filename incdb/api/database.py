@@ -11,14 +11,12 @@ from incdb import paths
 from incdb.api import adhoc, dbt
 from incdb.api.apply import apply
 from incdb.api.baskets import Baskets
-from incdb.api.definition import take_keys_from
 from incdb.api.operations import Operations
-from incdb.api.query import Query
 from incdb.api.view import View
 from incdb.arguments import flag, positive_int
 from incdb.engine.attaching import Init
 from incdb.engine.opening import Resources
-from incdb.errors import UsageError
+from incdb.errors import UsageError, caused_by
 from incdb.paths import PathLike
 from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.sources.files.access import Access
@@ -78,10 +76,18 @@ def connect(
         or not isinstance(lock_timeout, int | float)
         or not lock_timeout >= 0
     ):
-        raise UsageError(f"lock_timeout must be a number of seconds, not {lock_timeout!r}.")
+        raise UsageError(
+            f"lock_timeout must be a number of seconds, not {lock_timeout!r}.",
+            argument="lock_timeout",
+            value=lock_timeout,
+        )
     for argument, function in (("progress", progress), ("clock", clock)):
         if function is not None and not callable(function):
-            raise UsageError(f"{argument} must be a function, not {function!r}.")
+            raise UsageError(
+                f"{argument} must be a function, not {function!r}.",
+                argument=argument,
+                value=function,
+            )
     access = Access(storage_options, spill)
     most, on_spark = positive_int(budget, "budget"), _on_spark(spark, storage, resources, access)
     script = Init() if init is None else Init.read(paths.checked(init, "init"), lock_timeout)
@@ -181,15 +187,16 @@ class Database(Operations):
                     "sheet": sheet,
                 },
             )
-            info = describe_info(
-                warehouse,
-                engine,
-                item_info,
-                lines,
-                key=item_key,
-                level=level,
-                options=item_info_csv,
-            )
+            with caused_by("item_info", item_info):
+                info = describe_info(
+                    warehouse,
+                    engine,
+                    item_info,
+                    lines,
+                    key=item_key,
+                    level=level,
+                    options=item_info_csv,
+                )
             described = describe(warehouse, engine, lines, info, label, largest)
         return Baskets(self._session, described)
 
@@ -227,6 +234,3 @@ class Database(Operations):
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self.close()
-
-
-take_keys_from(Database.baskets, Query.materialize)

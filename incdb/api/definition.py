@@ -1,22 +1,18 @@
-"""A view's definition: the arguments of `baskets`, of its query and of `materialize`, as one dict.
+"""A view's definition: the arguments of `baskets`, its query and `materialize`, as one dict."""
 
-The calls' signatures say which keys there are. A value is read from the field of the same name in
-what the view stores (for a query: the `Question`, or a record in it), unless it is one of the few
-in `_in_other_forms`.
-"""
-
-import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from datetime import date, time
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from incdb.api import settings
 from incdb.errors import UsageError
 from incdb.sources import kinds
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
 from incdb.sources.missing import as_text
+from incdb.sources.types import one_or_more
 from incdb.storage.baskets import store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State
@@ -24,34 +20,39 @@ from incdb.views import catalog, origin
 from incdb.views.catalog import Definition, ViewRecord
 
 Arguments = dict[str, Any]
-Parameters = dict[str, inspect.Parameter]
 
-_NOT_DEFINING = ("self", "name", "replace")
+_CSV_KEYS = ("encoding", "delimiter", "decimal", "date_format", "sheet", "quote")
 
-OF_BASKETS: Parameters = {}
-OF_VIEW: Parameters = {}
+OF_BASKETS: Arguments = {
+    **dict.fromkeys(["source", "tid", "item", "time", "customer", "value", "anonymous"]),
+    **dict.fromkeys(["item_info", "item_key", "item_info_csv", "level", "label"]),
+    **dict.fromkeys(["row_filter", "max_size", "separator", "header", "fill_down", *_CSV_KEYS]),
+    "layout": "long",
+}
+"""The arguments of `Database.baskets`, with their defaults."""
 
-
-def take_keys_from(baskets: Callable[..., object], materialize: Callable[..., object]) -> None:
-    """Learn the calls, whose own modules import this one."""
-    OF_BASKETS.update(parameters(baskets))
-    OF_VIEW.update(parameters(materialize))
-
-
-def parameters(method: Callable[..., object]) -> Parameters:
-    every = inspect.signature(method).parameters
-    return {name: every[name] for name in every if name not in _NOT_DEFINING}
+OF_VIEW: Arguments = {
+    "slack": settings.DEFAULT_SLACK,
+    "strategy": "auto",
+    "window": None,
+    "schedule": None,
+    "append_only": False,
+    "keep_changes": settings.DEFAULT_KEEP_CHANGES,
+    "publish": None,
+}
+"""The arguments of `Query.materialize` that define a view, with their defaults."""
 
 
 def arguments(source: Source, definition: Definition) -> Arguments:
-    """Those that differ from their defaults, as TOML can hold them. A data frame is left out."""
+    """The arguments that differ from their defaults, as TOML values. A data frame is left out."""
     question = definition.question
-    others = dict(_in_other_forms(source, definition))
+    of_view = {key: getattr(definition, key) for key in OF_VIEW}
+    of_view["slack"] = float(Fraction(definition.slack))
     return {
-        **_read(OF_BASKETS, others, source, source.location.csv, definition, question),
+        **_without_defaults(_of_baskets(source, definition), OF_BASKETS),
         "query": question.query,
         **_plain(question.arguments()),
-        **_read(OF_VIEW, others, definition),
+        **_without_defaults(of_view, OF_VIEW),
     }
 
 
@@ -94,43 +95,37 @@ def differences(
     return list(dict.fromkeys(keys))
 
 
-def _read(wanted: Parameters, others: Arguments, *records: object) -> Arguments:
-    found = {}
-    for name, parameter in wanted.items():
-        if name in others:
-            value = others[name]
-        else:
-            value = getattr(next(record for record in records if hasattr(record, name)), name)
-            if isinstance(value, str) and "float" in str(parameter.annotation):
-                value = float(Fraction(value))
-            elif isinstance(value, tuple):
-                value = _names(value)
-        if value is not None and value != parameter.default:
-            found[name] = _plain(value)
-    return found
-
-
-def _in_other_forms(source: Source, definition: Definition) -> Iterator[tuple[str, object]]:
+def _of_baskets(source: Source, definition: Definition) -> Arguments:
     info = definition.item_info
-    yield "source", _address(source.location)
-    yield "tid", False if source.has_only_items else _names(source.tid)
-    yield "item", source.item if source.layout == "long" else list(source.columns) or None
-    yield "time", _names(tuple(filter(None, [source.time, source.time_of_day])))
-    yield "separator", False if source.dialect == "literal" else source.separator
-    yield "fill_down", source.fill_down
-    yield "anonymous", source.anonymous
-    yield "item_info", info and _address(info.location)
-    yield "item_key", info.key if info and info.key != source.item else None
-    yield "level", info and info.level
-    yield "item_info_csv", (info and info.location.csv.given()) or None
+    return {
+        "source": _address(source.location),
+        "tid": False if source.has_only_items else one_or_more(source.tid),
+        "item": source.item if source.layout == "long" else list(source.columns) or None,
+        "time": one_or_more(tuple(filter(None, [source.time, source.time_of_day]))),
+        "item_info": info and _address(info.location),
+        "item_key": info.key if info and info.key != source.item else None,
+        "row_filter": source.row_filter,
+        "max_size": definition.max_size,
+        "layout": source.layout,
+        "level": info and info.level,
+        "label": definition.question.label,
+        **{key: getattr(source.location.csv, key) for key in _CSV_KEYS},
+        "item_info_csv": (info and info.location.csv.given()) or None,
+        "separator": False if source.dialect == "literal" else source.separator,
+        "header": source.header,
+        "fill_down": source.fill_down,
+        "customer": source.customer,
+        "value": source.value,
+        "anonymous": source.anonymous,
+    }
+
+
+def _without_defaults(values: Arguments, defaults: Arguments) -> Arguments:
+    return {key: _plain(value) for key, value in values.items() if value != defaults[key]}
 
 
 def _address(location: Location) -> str | None:
     return kinds.of(location).as_source()
-
-
-def _names(names: tuple[Any, ...]) -> object:
-    return names[0] if len(names) == 1 else names or None
 
 
 def _plain(value: object) -> Any:

@@ -117,19 +117,11 @@ class Query(Analyses):
         """What a view of this query stores, given the settings of `materialize`."""
         dataset = self._dataset
         with self._session.reading() as state:
-            return dataset.source, Definition(
-                stored_query(self._question),
-                dataset.item_info,
-                dataset.max_size,
-                settings.slack(chosen["slack"]),
-                settings.strategy(chosen["strategy"]),
-                settings.window(state.engine, chosen["window"], dataset.source),
-                settings.schedule(chosen["schedule"]),
-                flag(chosen["append_only"], "append_only"),
-                settings.keep_changes(state.engine, chosen["keep_changes"]),
-                self._budget.results,
-                settings.publish(chosen["publish"]),
-            )
+            checked = settings.checked(state.engine, dataset.source, chosen)
+        query, budget = stored_query(self._question), self._budget.results
+        return dataset.source, Definition(
+            query, dataset.item_info, dataset.max_size, budget=budget, **checked
+        )
 
     def evaluate(self, since: str | date, n: int = 10) -> Result:
         """Learn from the baskets before `since`, and hide one item of each later one.

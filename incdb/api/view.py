@@ -1,6 +1,6 @@
 """A query whose answer is stored, and kept exact by refreshing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, timedelta
@@ -104,26 +104,16 @@ class View(Analyses):
         Example:
             view.alter(min_support=0.02, window="90 days")
         """
-        options |= {
-            "min_support": min_support,
-            "min_count": min_count,
-            "min_confidence": min_confidence,
-        }
-        with self._open() as stored:
-            state, view, source = stored.state, stored.record, stored.store.record.source
-            changes = {name: value for name, value in options.items() if value is not _KEEP}
-            question, new = view.definition.question.altered(changes), dict[str, Any]()
-            if slack is not None:
-                new["slack"] = settings.slack(slack)
-            if window is not _KEEP:
-                new["window"] = settings.window(state.engine, window, source)
-            if schedule is not _KEEP:
-                new["schedule"] = settings.schedule(schedule)
-            if keep_changes is not None:
-                new["keep_changes"] = settings.keep_changes(state.engine, keep_changes)
-            if publish is not _KEEP:
-                new["publish"] = settings.publish(publish)
-        altered = replace(view.definition, query=catalog.stored_query(question), **new)
+        options |= {"min_support": min_support, "min_count": min_count}
+        options |= {"min_confidence": min_confidence}
+        removable = {"window": window, "schedule": schedule, "publish": publish}
+        others = {"slack": slack, "keep_changes": keep_changes}
+        chosen = _without(_KEEP, removable) | _without(None, others)
+        with self._open() as view:
+            old = view.record.definition
+            query = catalog.stored_query(old.question.altered(_without(_KEEP, options)))
+            new = settings.checked(view.engine, view.store.record.source, chosen)
+        altered = replace(old, query=query, **new)
         return lifecycle.refresh(self._session, self.name, altered=altered)
 
     def changes(self, since: str | date | None = None) -> Result:
@@ -199,6 +189,10 @@ class View(Analyses):
             rows = view.engine.make(noun, select(view))
             ask = partial(asked.of_view, view) if noun == "change" else _only_kind(noun)
             return Result(self._session, rows, _summary(view.record), noun, ask=ask)
+
+
+def _without(absent: object, arguments: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in arguments.items() if value is not absent}
 
 
 def _only_kind(noun: str) -> Callable[[Summary], Asked]:

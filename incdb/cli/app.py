@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from incdb.cli import terminal
+from incdb.cli import spelling, terminal
 from incdb.errors import Error, UsageError
 
 Command = Callable[..., None]
@@ -35,7 +35,9 @@ class Group:
         return {field.name: value for field, value in values if value is not field.default}
 
 
-def command(panel: str) -> Callable[[Command], Command]:
+def command(
+    panel: str, name: str | None = None, help: str | None = None
+) -> Callable[[Command], Command]:
     """Add a command under a heading of the help. A `Group` parameter stands for its options."""
 
     def register(function: Command) -> Command:
@@ -43,13 +45,14 @@ def command(panel: str) -> Callable[[Command], Command]:
 
         @wraps(function)
         def run(**values: Any) -> None:
-            with _errors_told(), terminal.notes_shown():
-                function(**{p.name: _gather(p, values) for p in parameters})
+            with _errors_reported(), terminal.notes_shown():
+                function(**{p.name: _value_of(p, values) for p in parameters})
 
-        options = [option for parameter in parameters for option in _spread(parameter)]
+        options = [option for parameter in parameters for option in _options_of(parameter)]
         vars(run)["__signature__"] = inspect.Signature(options)
         run.__annotations__ = {option.name: option.annotation for option in options}
-        app.command(rich_help_panel=panel)(run)
+        app.command(name, help=help, rich_help_panel=panel)(run)
+        spelling.OPTIONS.update(option.name for option in options)
         return function
 
     return register
@@ -84,20 +87,20 @@ def _is_group(parameter: inspect.Parameter) -> bool:
     return inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Group)
 
 
-def _spread(parameter: inspect.Parameter) -> list[inspect.Parameter]:
+def _options_of(parameter: inspect.Parameter) -> list[inspect.Parameter]:
     if _is_group(parameter):
         return list(inspect.signature(parameter.annotation).parameters.values())
     return [parameter.replace(kind=parameter.KEYWORD_ONLY)]
 
 
-def _gather(parameter: inspect.Parameter, values: dict[str, Any]) -> object:
+def _value_of(parameter: inspect.Parameter, values: dict[str, Any]) -> object:
     if _is_group(parameter):
-        return parameter.annotation(**{p.name: values[p.name] for p in _spread(parameter)})
+        return parameter.annotation(**{p.name: values[p.name] for p in _options_of(parameter)})
     return values[parameter.name]
 
 
 @contextmanager
-def _errors_told() -> Iterator[None]:
+def _errors_reported() -> Iterator[None]:
     """The one place where a failure becomes a message and an exit status."""
     try:
         _require_text(sys.argv)

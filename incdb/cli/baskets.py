@@ -84,13 +84,13 @@ class BasketOptions(Group):
         return given
 
     def of(self, db: "Database", source: str) -> "Baskets":
-        with names_checked():
+        with missing_as_usage_error():
             return db.baskets(source, **self.given())
 
 
 @contextmanager
-def names_checked() -> Iterator[None]:
-    """Naming what is not there is a mistake in the call. An unreadable source is not."""
+def missing_as_usage_error() -> Iterator[None]:
+    """A wrong name exits with status 2, like other usage errors. An unreadable source does not."""
     try:
         yield
     except MissingError as error:

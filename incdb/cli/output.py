@@ -14,7 +14,7 @@ import typer
 
 from incdb import paths
 from incdb.cli.app import Group
-from incdb.cli.baskets import names_checked
+from incdb.cli.baskets import missing_as_usage_error
 from incdb.cli.connection import Connection
 from incdb.cli.options import Format
 from incdb.errors import UsageError
@@ -71,7 +71,7 @@ class Output(Group):
             connection.open(read_only=read_only, for_views=not sources, creates=creates) as db,
         ):
             if target:
-                with names_checked():
+                with missing_as_usage_error():
                     refuse_input(target, db._session, filter(None, sources))
             yield db, Writer(draft, chosen, not target and sys.stdout.isatty(), self.flat)
 

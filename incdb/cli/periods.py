@@ -9,11 +9,12 @@ import typer
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import NameOrSource, Since, Source
+from incdb.cli.options import NameOrSource, Since, Source, panel
 from incdb.cli.output import Output
 from incdb.cli.queries import PANEL
-from incdb.cli.questions import AnyQuestion, By, Constraint, Support, question
+from incdb.cli.questions import AnyQuery, QueryOptions, pick, with_options
 from incdb.errors import UsageError
+from incdb.queries.itemsets.spec import Itemsets
 
 if TYPE_CHECKING:
     from incdb import Query, View
@@ -34,7 +35,7 @@ def compare(
     before: Period,
     after: Period,
     baskets: BasketOptions,
-    asked: AnyQuestion,
+    asked: AnyQuery,
     output: Output,
     connection: Connection,
 ) -> None:
@@ -47,7 +48,7 @@ def compare(
 def digest(
     name: NameOrSource,
     baskets: BasketOptions,
-    asked: AnyQuestion,
+    asked: AnyQuery,
     output: Output,
     connection: Connection,
     period: Annotated[str, _UNIT] = "week",
@@ -66,7 +67,7 @@ def contrast(
         str, typer.Option(help="The group: baskets with a line that satisfies this.", metavar="SQL")
     ],
     baskets: BasketOptions,
-    asked: AnyQuestion,
+    asked: AnyQuery,
     output: Output,
     connection: Connection,
     against: Annotated[
@@ -79,26 +80,29 @@ def contrast(
         writer.result(asked.of(baskets.of(db, source)).contrast(group, against))
 
 
+@with_options(pick(Itemsets, "min_support", "where", "params", "by"))
+class TrendOptions(QueryOptions):
+    pass
+
+
 @command(PANEL)
 def trends(
     name: NameOrSource,
     baskets: BasketOptions,
-    constraint: Constraint,
+    asked: TrendOptions,
     output: Output,
     connection: Connection,
     since: Since = None,
     period: Annotated[str | None, _UNIT] = None,
-    min_support: Support = None,
-    by: By = None,
-    min_count: Annotated[int, question("The least count in a period.", "N")] = 2,
+    min_count: Annotated[int, panel("Question")("The least count in a period.", "N")] = 2,
     fdr: Annotated[float | None, _FDR] = None,
 ) -> None:
     """Classify itemsets as steady, emerging or faded."""
     if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):
-            query = baskets.of(db, name).itemsets(min_support, by=by, **constraint.given())
+            query = asked.ask(baskets.of(db, name), Itemsets)
             writer.result(query.trends(since, period, min_count, fdr))
-    elif constraint.given() or min_support is not None or by:
+    elif asked.given():
         raise UsageError(_HAS_QUESTION)
     else:
         with output.open(connection) as (db, writer):
@@ -107,7 +111,7 @@ def trends(
 
 @contextmanager
 def _query_or_view(
-    name: str, baskets: BasketOptions, asked: AnyQuestion, output: Output, connection: Connection
+    name: str, baskets: BasketOptions, asked: AnyQuery, output: Output, connection: Connection
 ) -> Iterator[tuple["Query | View", "Writer"]]:
     if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):

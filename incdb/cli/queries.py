@@ -1,7 +1,7 @@
 """Commands that read a source, and store nothing."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,19 +10,10 @@ from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
 from incdb.cli.options import Format, Source
 from incdb.cli.output import Output
-from incdb.cli.questions import (
-    ItemsetQuestion,
-    NextQuestion,
-    RelatedQuestion,
-    RuleQuestion,
-    SubstituteQuestion,
-    TestedQuestion,
-)
+from incdb.cli.questions import EvaluatedQuery, QueryOptions, with_options
 from incdb.errors import UsageError
-
-if TYPE_CHECKING:
-    from incdb import Query
-    from incdb.cli.writer import Writer
+from incdb.queries import registry
+from incdb.queries.spec import Spec
 
 PANEL = "Ask a question"
 
@@ -55,49 +46,32 @@ def summary(source: Source, baskets: BasketOptions, output: Output, connection: 
             writer.records(_SUMMARY_COLUMNS, [asdict(overview)])
 
 
-@command(PANEL)
-def itemsets(
-    source: Source,
-    baskets: BasketOptions,
-    question: ItemsetQuestion,
-    output: Output,
-    connection: Connection,
-    explain: Explain = False,
-) -> None:
-    """Find the sets of items that are often in the same basket."""
-    _check(explain, output)
-    with output.open(connection, source, baskets.item_info) as (db, writer):
-        _answer(question.of(baskets.of(db, source)), writer, explain)
+def _add_query_command(spec: type[Spec]) -> None:
+    @with_options(spec.options())
+    class Options(QueryOptions):
+        pass
+
+    @command(PANEL, name=spec.query.replace("_", "-"), help=spec.help)
+    def run(
+        source: Source,
+        baskets: BasketOptions,
+        options: Options,
+        output: Output,
+        connection: Connection,
+        explain: Explain = False,
+    ) -> None:
+        if explain and output.given():
+            raise UsageError("--explain prints text, not rows. Leave out --format and -o.")
+        with output.open(connection, source, baskets.item_info) as (db, writer):
+            query = options.ask(baskets.of(db, source), spec)
+            if explain:
+                writer.text(query.explain())
+            else:
+                writer.result(query)
 
 
-@command(PANEL)
-def rules(
-    source: Source,
-    baskets: BasketOptions,
-    question: RuleQuestion,
-    output: Output,
-    connection: Connection,
-    explain: Explain = False,
-) -> None:
-    """Find rules: baskets with these items tend to have those too."""
-    _check(explain, output)
-    with output.open(connection, source, baskets.item_info) as (db, writer):
-        _answer(question.of(baskets.of(db, source)), writer, explain)
-
-
-@command(PANEL)
-def related(
-    source: Source,
-    baskets: BasketOptions,
-    question: RelatedQuestion,
-    output: Output,
-    connection: Connection,
-    explain: Explain = False,
-) -> None:
-    """Find each item's best partners: what is bought together with it."""
-    _check(explain, output)
-    with output.open(connection, source, baskets.item_info) as (db, writer):
-        _answer(question.of(baskets.of(db, source)), writer, explain)
+for _spec in registry.SPECS.values():
+    _add_query_command(_spec)
 
 
 @command(PANEL)
@@ -105,44 +79,17 @@ def evaluate(
     source: Source,
     since: Annotated[str, typer.Option(help="Learn before it, and test from it.", metavar="TIME")],
     baskets: BasketOptions,
-    question: TestedQuestion,
+    question: EvaluatedQuery,
     output: Output,
     connection: Connection,
-    n: Annotated[int, typer.Option("-n", help="Suggestions for a basket.", metavar="N")] = 10,
+    suggestions: Annotated[
+        int, typer.Option("-n", help="Suggestions for a basket.", metavar="N")
+    ] = 10,
 ) -> None:
     """Test related items, or rules, against the bestsellers on later baskets."""
     with output.open(connection, source, baskets.item_info) as (db, writer):
-        writer.result(question.of(baskets.of(db, source)).evaluate(since, n))
-
-
-@command(PANEL)
-def substitutes(
-    source: Source,
-    baskets: BasketOptions,
-    question: SubstituteQuestion,
-    output: Output,
-    connection: Connection,
-    explain: Explain = False,
-) -> None:
-    """Find like items that are seldom in the same basket."""
-    _check(explain, output)
-    with output.open(connection, source, baskets.item_info) as (db, writer):
-        _answer(question.of(baskets.of(db, source)), writer, explain)
-
-
-@command(PANEL)
-def next_rules(
-    source: Source,
-    baskets: BasketOptions,
-    question: NextQuestion,
-    output: Output,
-    connection: Connection,
-    explain: Explain = False,
-) -> None:
-    """Find what customers buy next, after a basket with these items."""
-    _check(explain, output)
-    with output.open(connection, source, baskets.item_info) as (db, writer):
-        _answer(question.of(baskets.of(db, source)), writer, explain)
+        query = question.of(baskets.of(db, source), default="related")
+        writer.result(query.evaluate(since, suggestions))
 
 
 @command(PANEL)
@@ -158,15 +105,3 @@ def containing(
     """Print the baskets that have all these items."""
     with output.open(connection, source, baskets.item_info) as (db, writer):
         writer.result(baskets.of(db, source).containing(items))
-
-
-def _check(explain: bool, output: Output) -> None:
-    if explain and output.given():
-        raise UsageError("--explain prints text, not rows. Leave out --format and -o.")
-
-
-def _answer(query: "Query", writer: "Writer", explain: bool) -> None:
-    if explain:
-        writer.text(query.explain())
-    else:
-        writer.result(query)

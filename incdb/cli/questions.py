@@ -1,216 +1,73 @@
-"""The options that say what to mine. A new one is a new field."""
+"""The options that say what to mine. They are generated from the specs in the registry."""
 
 import json
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 from incdb.cli.app import Group
-from incdb.cli.baskets import names_checked
+from incdb.cli.baskets import missing_as_usage_error
 from incdb.cli.options import panel, share
+from incdb.cli.spelling import flag_of
 from incdb.errors import UsageError
+from incdb.queries import registry
+from incdb.queries.options import PARAMS, Option, ValueType, unchecked
+from incdb.queries.spec import Spec
 
 if TYPE_CHECKING:
     from incdb import Baskets, Query
 
-question, _trim = panel("Question"), panel("Trimming and measures")
-score = panel("Related items")
-
-PARTNERS = "The most partners of an item; 20."
-
-Count = Annotated[int | None, question("The least number of baskets.", "N")]
-Support = Annotated[
-    float | None, question("The least share of baskets, such as 0.01.", "SHARE", parser=share)
-]
-Confidence = Annotated[
-    float | None, question("A rule's least confidence, such as 0.6.", "SHARE", parser=share)
-]
-Adjust = Annotated[
-    list[str] | None,
-    question(
-        "Set counts against like baskets: size, a period or a column; may be repeated.", "STRATUM"
-    ),
-]
-By = Annotated[list[str] | None, question("Mine its values apart; may be repeated.", "COLUMN")]
-
 
 @dataclass(frozen=True, kw_only=True)
-class Threshold(Group):
-    min_support: Support = None
-    min_count: Count = None
+class QueryOptions(Group):
+    """A group of options of queries. `with_options` gives a subclass its fields."""
 
-
-@dataclass(frozen=True, kw_only=True)
-class Constraint(Group):
-    where: Annotated[str | None, question("Such as 'sum(S.price) <= 50'.", "CONDITION")] = None
-    params: Annotated[
-        list[str] | None,
-        question(
-            "The value of $NAME, as JSON or text; may be repeated.",
-            "NAME=VALUE",
-            "--param",
-            "--params",
-        ),
-    ] = None
+    options: ClassVar[Mapping[str, Option]]
 
     def given(self) -> dict[str, Any]:
-        given = super().given()
-        if self.params:
-            given["params"] = dict(map(_parameter, self.params))
-        return given
+        return {name: _argument(self.options[name], v) for name, v in super().given().items()}
+
+    def ask(self, baskets: "Baskets", spec: type[Spec]) -> "Query":
+        arguments = {name: value for name, value in self.given().items() if name != "query"}
+        with missing_as_usage_error():
+            return baskets.query(spec.query, **arguments)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Question(Constraint, Threshold):
-    by: By = None
-    top: Annotated[int | None, _trim("The most frequent; needs no threshold.", "N")] = None
-    rank_by: Annotated[str | None, _trim("Take --top by this measure.", "MEASURE")] = None
-    min_customers: Annotated[int | None, question("The least number of customers.", "N")] = None
+G = TypeVar("G", bound=type[QueryOptions])
 
 
-@dataclass(frozen=True, kw_only=True)
-class ItemsetQuestion(_Question):
-    kind: Annotated[str | None, _trim("all, closed or maximal itemsets.", "KIND")] = None
+def with_options(options: Mapping[str, Option]) -> Callable[[G], G]:
+    """A class decorator that adds one field for each option."""
 
-    def of(self, baskets: "Baskets") -> "Query":
-        with names_checked():
-            return baskets.itemsets(**self.given())
+    def decorate(group: G) -> G:
+        group.options = options
+        group.__annotations__ = {name: _annotation(name, each) for name, each in options.items()}
+        for name, each in options.items():
+            setattr(group, name, False if each.type.cli_type is bool else None)
+        dataclass(frozen=True, kw_only=True)(group)
+        return group
 
-
-@dataclass(frozen=True, kw_only=True)
-class _Rules(_Question):
-    min_confidence: Confidence = None
-    per: Annotated[str | None, _trim("Take --top for each lhs, or each rhs.", "SIDE")] = None
-    min_lift: Annotated[float | None, _trim("A rule's least lift.", "NUMBER")] = None
-    no_redundant: Annotated[
-        bool, _trim("Drop a rule if a simpler one is as confident.", "", "--no-redundant")
-    ] = False
-    measures: Annotated[
-        list[str] | None, _trim("More columns, such as conviction,p_value; or all.", "NAMES")
-    ] = None
-
-    def arguments(self) -> dict[str, Any]:
-        given = self.given()
-        given["redundant"] = not given.pop("no_redundant", False)
-        if self.measures:
-            names = [name.strip() for name in ",".join(self.measures).split(",")]
-            given["measures"] = "all" if names == ["all"] else names
-        return given
+    return decorate
 
 
-@dataclass(frozen=True, kw_only=True)
-class RuleQuestion(_Rules):
-    adjust: Adjust = None
-
-    def of(self, baskets: "Baskets") -> "Query":
-        with names_checked():
-            return baskets.rules(**self.arguments())
+def pick(spec: type[Spec], *names: str) -> dict[str, Option]:
+    return {name: spec.options()[name] for name in names}
 
 
-@dataclass(frozen=True, kw_only=True)
-class NextQuestion(_Rules):
-    within: Annotated[str | None, question("Any basket this soon after, as '14 days'.", "TIME")] = (
-        None
-    )
-
-    def of(self, baskets: "Baskets") -> "Query":
-        with names_checked():
-            return baskets.next_rules(**self.arguments())
+def _annotation(name: str, option: Option) -> object:
+    """An option that is true by default is turned off by `--no-…`."""
+    kind, metavar = option.type.cli_type, option.type.metavar
+    flags = option.flags or (flag_of(f"no_{name}" if option.default is True else name),)
+    parser = share if metavar == "SHARE" else None
+    info = panel(option.panel)(option.help, metavar, *flags, parser=parser)
+    return Annotated[kind if kind is bool else kind | None, info]
 
 
-@dataclass(frozen=True, kw_only=True)
-class SubstituteQuestion(Constraint):
-    within: Annotated[str | None, question("The attribute that a pair shares.", "COLUMN")] = None
-    min_expected: Annotated[float | None, question("A pair's least count by chance; 5.", "N")] = (
-        None
-    )
-    max_lift: Annotated[float | None, question("A pair's highest lift; 0.5.", "NUMBER")] = None
-    adjust: Adjust = None
-    by: By = None
-
-    def of(self, baskets: "Baskets") -> "Query":
-        if self.within is None:
-            raise UsageError("Give --within, a column of --item-info that like items share.")
-        with names_checked():
-            return baskets.substitutes(**self.given())
-
-
-@dataclass(frozen=True, kw_only=True)
-class Scoring(Group):
-    partners: Annotated[int | None, score(PARTNERS, "N", "-n", "--partners")] = None
-    discount: Annotated[float | None, score("Taken off a pair's count; 0.8.", "NUMBER")] = None
-    shrink: Annotated[float | None, score("Added to the item's count; 20.", "NUMBER")] = None
-    damping: Annotated[float | None, score("The power of the partner's; 0.25.", "NUMBER")] = None
-
-    def scores(self) -> dict[str, Any]:
-        """All that was given, as the library calls it."""
-        return {"n" if name == "partners" else name: v for name, v in self.given().items()}
-
-
-@dataclass(frozen=True, kw_only=True)
-class RelatedQuestion(Scoring, Constraint):
-    min_count: Count = None
-    by: By = None
-
-    def of(self, baskets: "Baskets") -> "Query":
-        with names_checked():
-            return baskets.related(**self.scores())
-
-
-_QUERIES = {
-    "itemsets": ItemsetQuestion,
-    "rules": RuleQuestion,
-    "related": RelatedQuestion,
-    "substitutes": SubstituteQuestion,
-    "next_rules": NextQuestion,
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class AnyQuestion(RuleQuestion, ItemsetQuestion, RelatedQuestion, NextQuestion, SubstituteQuestion):
-    """Without `--query`, for rules if a confidence, a lift or a ranking is given, else itemsets."""
-
-    query: Annotated[str | None, question(f"One of {', '.join(_QUERIES)}.", "KIND")] = None
-    within: Annotated[str | None, question("As for substitutes or next-rules.", "COLUMN|TIME")] = (
-        None
-    )
-
-    def given(self) -> dict[str, Any]:
-        return {name: value for name, value in super().given().items() if name != "query"}
-
-    def of(self, baskets: "Baskets") -> "Query":
-        if self.query is not None:
-            group: Any = _QUERIES.get(self.query.replace("-", "_"))
-            if group is None:
-                raise UsageError(f"--query is one of {', '.join(_QUERIES)}; not {self.query!r}.")
-            self._keep_to(group, f"is not for --query {self.query}")
-            return cast("Query", group.of(self, baskets))
-        if scores := self.given().keys() & {field.name for field in fields(Scoring)}:
-            raise UsageError(f"--{min(scores)} is for related items, so give --query related too.")
-        if strays := self.given().keys() & {"within", "min_expected", "max_lift"}:
-            flag = min(strays).replace("_", "-")
-            raise UsageError(f"--{flag} needs --query substitutes or --query next-rules.")
-        if self.min_confidence is None and self.min_lift is None and self.rank_by is None:
-            self._keep_to(ItemsetQuestion, "is for rules, so give --min-confidence too")
-            return ItemsetQuestion.of(self, baskets)
-        self._keep_to(RuleQuestion, "is for itemsets, so leave out --min-confidence")
-        return RuleQuestion.of(self, baskets)
-
-    def _keep_to(self, group: type[Group], otherwise: str) -> None:
-        if strays := self.given().keys() - {field.name for field in fields(group)}:
-            raise UsageError(f"--{min(strays).replace('_', '-')} {otherwise}.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class TestedQuestion(AnyQuestion):
-    """For related items, unless it is for rules. Here `-n` is the number of suggestions."""
-
-    partners: Annotated[int | None, score(PARTNERS, "N")] = None
-
-    def of(self, baskets: "Baskets") -> "Query":
-        is_for_rules = self.given().keys() & {"min_confidence", "min_lift", "rank_by"}
-        query = self.query or ("rules" if is_for_rules else "related")
-        return AnyQuestion.of(replace(self, query=query), baskets)
+def _argument(option: Option, parsed: Any) -> object:
+    if option.type is PARAMS:
+        return dict(map(_parameter, parsed))
+    return not option.default if option.type.cli_type is bool else option.type.from_cli(parsed)
 
 
 def _parameter(assignment: str) -> tuple[str, object]:
@@ -223,3 +80,73 @@ def _parameter(assignment: str) -> tuple[str, object]:
         if text.startswith("["):
             raise UsageError(f'Write the list in --param {name} as JSON: ["a", "b"].') from None
         return name, text
+
+
+def _kinds_with(name: str) -> list[str]:
+    return [query for query, spec in registry.SPECS.items() if name in spec.options()]
+
+
+def _merged(specs: Iterable[type[Spec]]) -> dict[str, Option]:
+    """The options of several kinds. A name such as `within` can take other values in each."""
+    merged: dict[str, Option] = {}
+    for spec in specs:
+        for name, option in spec.options().items():
+            first = merged.setdefault(name, option)
+            if option.type.metavar not in first.type.metavar.split("|"):
+                values = replace(first.type, metavar=f"{first.type.metavar}|{option.type.metavar}")
+                text = f"As for {' or '.join(_kinds_with(name))}."
+                merged[name] = replace(first, type=values, help=text)
+    return merged
+
+
+def _count_or_none(text: str) -> object:
+    return None if text == "none" else int(text) if text.isdecimal() else text
+
+
+_KINDS = ", ".join(registry.SPECS)
+_ALL = {"query": Option(unchecked("KIND"), f"One of {_KINDS}.")} | _merged(registry.SPECS.values())
+_FLOOR = Option(
+    ValueType(lambda value, name: value, "N", from_cli=_count_or_none),
+    "The least number of baskets; none removes a floor.",
+)
+
+
+@with_options(pick(Spec, "where", "params"))
+class ConstraintOptions(QueryOptions):
+    pass
+
+
+@with_options({name: each for name, each in _ALL.items() if each.alterable} | {"min_count": _FLOOR})
+class AlterOptions(QueryOptions):
+    pass
+
+
+@with_options(_ALL)
+class AnyQuery(QueryOptions):
+    """The options of all kinds. Without `--query`, the options that are given imply the kind."""
+
+    def of(self, baskets: "Baskets", default: str = registry.DEFAULT) -> "Query":
+        given = self.given()
+        named = given.pop("query", None)
+        if named is None:
+            spec = registry.infer(given, default)
+        elif named.replace("-", "_") in registry.SPECS:
+            spec = registry.find(named.replace("-", "_"))
+        else:
+            raise UsageError(f"--query is one of {_KINDS}; not {named!r}.")
+        for name in sorted(given.keys() - spec.options().keys()):
+            flag, kinds = (self.options[name].flags or [flag_of(name)])[-1], _kinds_with(name)
+            raise UsageError(
+                f"{flag} is not for --query {named}."
+                if named
+                else f"{flag} is for {' or '.join(kinds)}, but the other options ask for "
+                f"{spec.query}. Give --query {kinds[0]}, or leave it out."
+            )
+        return self.ask(baskets, spec)
+
+
+@with_options(
+    {name: replace(o, flags=tuple(f for f in o.flags if f != "-n")) for name, o in _ALL.items()}
+)
+class EvaluatedQuery(AnyQuery):
+    """The same without the flag `-n`, which `evaluate` needs for the number of suggestions."""

@@ -1,48 +1,39 @@
-"""The library's messages name Python's arguments and calls. Here they become options."""
+"""Rewriting the Python syntax in a message, such as `min_count=3`, as the command line has it.
+
+This changes only how a message is displayed. It is done on the text, because a view's notes are
+stored as text and are shown by both Python and the command line.
+"""
 
 import re
+
+OPTIONS: set[str] = set()
+"""The names of the options of all commands, as Python spells them. `app.command` adds them."""
 
 CALLS = {
     "Pass replace=True": "Give --replace",
     "materialize(…, replace=True)": "`incdb create --replace`",
     "connect(budget=…) or --budget": "--budget",
-    "state=…": "--state",
-    "item=[…]": "--item",
     "view.alter(keep_changes=…)": "`incdb alter --keep-changes`",
     "refresh(strategy='remine')": "`incdb refresh --strategy remine`",
     "relocate(old, new)": "`incdb relocate OLD NEW`",
     "baskets.summary()": "`incdb summary`",
     "what rules() or related() gives, or on its view": "a view of --query rules or related",
-    "segment=…": "--segment",
-    "header=True": "--header",
-    "header=False": "--no-header",
-    "tid=False": "--no-tid",
-    "separator=False": "--no-separator",
-    "fill_down=[]": "--no-fill-down",
-    "anonymous=[]": "--no-anonymous",
     "Give item,": "Give --item,",
     "Give tid,": "Give --tid,",
     "item_info_csv holds them for item_info": "for --item-info, put item-info- in their names",
 }
 
-_ARGUMENT = re.compile(
-    r"""(?<![\w/\\.'"$-])
-    (min_(support|count|confidence|lift|customers|expected) | item_(info|key) | row_filter
-    | max_(size|lift) | rank_by | date_format | keep_changes
-    | lock_timeout | memory_limit | temp_directory)
-    (?![\w/\\'"=-] | \.\w)""",
-    re.VERBOSE,
-)
-"""Beside a quote, a dot or a slash, such a word is the user's own."""
-_COLUMNS = re.compile(r"pass (\w+=…(?: and \w+=…)*) to baskets\(\)")
-_SETTING = re.compile(
-    r"(?<= )(encoding|delimiter|quote|decimal|date_format|layout|separator|sheet|tid|item)"
-    r"""=('[^']*'|"")"""
-)
-_NUMBER = re.compile(r"(?<= )((?:min|max)_[a-z]+)=(?=\d)")
-_LIST = re.compile(r"""(?<= )(fill_down|anonymous|level|tid)=\[((?:'[^']*'|"[^"]*"|[^]'"])+)\]""")
-_ELEMENT = re.compile(r"""'[^']*'|"[^"]*"|[^, ]+""")
-_INFO_SETTING = re.compile(r"""item_info_csv=\{'(\w+)': ('[^']*'|"")\}""")
+_TEXT = r"""'[^']*'|"[^"]*\""""
+_PASSED = re.compile(r"pass (\w+=…(?: and \w+=…)*) to baskets\(\)")
+_DICT = re.compile(rf"item_info_csv=\{{'(\w+)': ({_TEXT})\}}")
+_KEYWORD = re.compile(rf"(?<![^ ])(\w+)=(…|True|False|{_TEXT}|\[(?:{_TEXT}|[^]'\"])*\]|\d+)")
+_ELEMENT = re.compile(rf"{_TEXT}|[^, ]+")
+_NAME = re.compile(r"""(?<![\w/\\.'"$-])[a-z]+_[a-z_]+(?![\w/\\'"=-]|\.\w)""")
+"""Beside a quote, a dot or a slash, a word such as `max_size` is the user's own."""
+
+
+def flag_of(argument: str) -> str:
+    return f"--{argument.replace('_', '-')}"
 
 
 def as_options(message: str) -> str:
@@ -50,15 +41,20 @@ def as_options(message: str) -> str:
     text, newline, quoted = message.partition("\n")
     for call, command in CALLS.items():
         text = text.replace(call, command)
-    text = _COLUMNS.sub(lambda found: "give " + re.sub(r"(\w+)=…", r"--\1", found[1]), text)
-    text = _INFO_SETTING.sub(lambda found: f"{_option(f'item_info_{found[1]}')} {found[2]}", text)
-    text = _LIST.sub(
-        lambda found: " ".join(f"{_option(found[1])} {v}" for v in _ELEMENT.findall(found[2])), text
-    )
-    text = _NUMBER.sub(r"\1 ", text)
-    text = _SETTING.sub(lambda found: f"{_option(found[1])} {found[2]}", text)
-    return _ARGUMENT.sub(lambda found: _option(found[0]), text) + newline + quoted
+    text = _PASSED.sub(r"give \1", text)
+    text = _DICT.sub(r"item_info_\1=\2", text)
+    text = _KEYWORD.sub(_as_option, text)
+    text = _NAME.sub(lambda name: flag_of(name[0]) if name[0] in OPTIONS else name[0], text)
+    return text + newline + quoted
 
 
-def _option(argument: str) -> str:
-    return f"--{argument.replace('_', '-')}"
+def _as_option(keyword: re.Match[str]) -> str:
+    name, value = keyword.groups()
+    if name not in OPTIONS:
+        return keyword[0]
+    if value in ("…", "[…]", "True"):
+        return flag_of(name)
+    if value in ("False", "[]"):
+        return flag_of(f"no_{name}")
+    values = _ELEMENT.findall(value[1:-1]) if value[0] == "[" else [value]
+    return " ".join(f"{flag_of(name)} {each}" for each in values)

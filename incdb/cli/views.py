@@ -11,7 +11,7 @@ from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
 from incdb.cli.options import Format, Name, Since, Strategy
 from incdb.cli.output import Output
-from incdb.cli.questions import Constraint
+from incdb.cli.questions import ConstraintOptions
 from incdb.errors import UsageError
 
 PANEL = "Look at a view"
@@ -52,7 +52,7 @@ def _as_toml(name: str, table: dict[str, object]) -> str:
 @command(PANEL)
 def recommend(
     name: Name,
-    constraint: Constraint,
+    constraint: ConstraintOptions,
     baskets: BasketOptions,
     output: Output,
     connection: Connection,

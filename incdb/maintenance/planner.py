@@ -93,7 +93,11 @@ class Explanation(str):
 
 def check_strategy(strategy: object, allowed: tuple[str, ...] = STRATEGIES) -> None:
     if strategy not in allowed:
-        raise UsageError(f"strategy must be one of {', '.join(allowed)}; not {strategy!r}.")
+        raise UsageError(
+            f"strategy must be one of {', '.join(allowed)}; not {strategy!r}.",
+            argument="strategy",
+            value=strategy,
+        )
 
 
 def plan(figures: Figures, requested: str = "auto", preferred: str = "auto") -> Plan:

@@ -43,7 +43,9 @@ def descend(
         level = max(1, too_high - step)
         tried = highest.scaled(Fraction(level, max(highest.high, 1))).rows
         either = Sql(f"({tried}) AS tried LEFT JOIN ({settled}) AS settled USING (segment)")
-        threshold = PerSegment.read(engine, either, "coalesce(settled.n, tried.n)")
+        threshold = PerSegment.read(
+            engine, either, f"coalesce(settled.n, greatest(tried.n, {_lowest_count(scope)}))"
+        )
         most = scope.budget.results if step == 1 else _FIRST_TRY + _GROWTH * found
         trial = scope.with_question(scope.question, Budget(min(most, scope.budget.results)))
         try:
@@ -68,5 +70,11 @@ def cut(scope: Scope, frequent: Frequent, builder: AnswerBuilder) -> Table:
         rows=builder.kept_rows(scope, frequent),
         thresholds=rows_of(frequent.threshold.rows, frequent.itemsets.among),
         top=scope.question.top,
+        lowest=_lowest_count(scope),
     )
     return scope.engine.make("cuts", cuts, scope.constraint.values)
+
+
+def _lowest_count(scope: Scope) -> int:
+    """No row of the answer has a lower count, because each of its customers has a basket."""
+    return scope.question.min_customers or 1

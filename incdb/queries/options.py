@@ -31,6 +31,8 @@ class ValueType:
     """The type that the command line parses. A list means that the option may be repeated."""
     show: Callable[[Any], object] = lambda stored: stored
     """The reverse of `check`, for `View.definition`."""
+    from_cli: Callable[[Any], object] = lambda parsed: parsed
+    """Converts what the command line parsed to the argument that a Python call takes."""
 
 
 @dataclass(frozen=True)

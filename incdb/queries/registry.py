@@ -15,6 +15,8 @@ from incdb.wording import alternatives
 SPECS: dict[str, type[Spec]] = {
     spec.query: spec for spec in (Itemsets, Rules, Related, Substitutes, NextRules, Sequences)
 }
+DEFAULT = Itemsets.query
+"""The kind of a query whose options imply none."""
 
 
 def find(query: object) -> type[Spec]:
@@ -24,7 +26,7 @@ def find(query: object) -> type[Spec]:
     return SPECS[query]
 
 
-def infer(given: Collection[str], default: str = Itemsets.query) -> type[Spec]:
+def infer(given: Collection[str], default: str = DEFAULT) -> type[Spec]:
     """The kind of query that the `given` options imply, where the user named none."""
     implied = (spec for spec in SPECS.values() if set(spec.implied_by) & set(given))
     return next(implied, SPECS[default])

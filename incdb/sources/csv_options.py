@@ -34,21 +34,35 @@ class CsvOptions:
 
 def checked(given: object) -> CsvOptions:
     if not isinstance(given, Mapping):
-        raise UsageError(f"item_info_csv is a dict such as {{'decimal': ','}}, not {given!r}.")
+        raise UsageError(
+            f"item_info_csv is a dict such as {{'decimal': ','}}, not {given!r}.",
+            argument="item_info_csv",
+            value=given,
+        )
     known = [field.name for field in fields(CsvOptions) if field.default is None]
     for option, value in given.items():
         if option not in known:
             hint = alternatives(str(option), known)
-            raise UsageError(f"item_info_csv has no option {option!r}.{hint}")
+            raise UsageError(
+                f"item_info_csv has no option {option!r}.{hint}", argument="item_info_csv"
+            )
         if value is not None and not (isinstance(value, str) and (value or option == "quote")):
-            raise UsageError(f"{option} must be text, not {value!r}.")
+            raise UsageError(f"{option} must be text, not {value!r}.", argument=option, value=value)
     options = CsvOptions(**given)
     if options.delimiter and (len(options.delimiter) > 1 or options.delimiter in '"\r\n'):
-        raise UsageError(f"delimiter is one character such as ';', not {options.delimiter!r}.")
+        raise UsageError(
+            f"delimiter is one character such as ';', not {options.delimiter!r}.",
+            argument="delimiter",
+        )
     if options.quote not in (None, "", '"', "'") or options.delimiter == options.quote_character:
-        raise UsageError(f'quote is a quotation mark, or "" for none; not {options.quote!r}.')
+        raise UsageError(
+            f'quote is a quotation mark, or "" for none; not {options.quote!r}.', argument="quote"
+        )
     if options.decimal not in (None, ".", ","):
-        raise UsageError(f"decimal is '.' or ',', not {options.decimal!r}.")
+        raise UsageError(f"decimal is '.' or ',', not {options.decimal!r}.", argument="decimal")
     if options.date_format and "%" not in options.date_format and not options.is_epoch:
-        raise UsageError(f"date_format looks like '%d/%m/%Y', not {options.date_format!r}.")
+        raise UsageError(
+            f"date_format looks like '%d/%m/%Y', not {options.date_format!r}.",
+            argument="date_format",
+        )
     return options

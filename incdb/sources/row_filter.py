@@ -19,7 +19,11 @@ def condition(text: str | None) -> Sql:
 def checked(text: object, engine: Engine, argument: str = "row_filter") -> str:
     """The condition, with the files that it names given by their absolute paths."""
     if not isinstance(text, str):
-        raise UsageError(f"{argument} is a SQL condition such as 'quantity > 0', not {text!r}.")
+        raise UsageError(
+            f"{argument} is a SQL condition such as 'quantity > 0', not {text!r}.",
+            argument=argument,
+            value=text,
+        )
     syntax.require_unicode(text, argument)
     with translated(UsageError, f"{argument} must be one SQL condition"):
         duckdb.SQLExpression(text)  # its brackets balance

@@ -30,7 +30,7 @@ ORDER BY {segment} lift DESC, confidence DESC, rule.n DESC, l.place ASC, r.place
 
 -- name: top_cuts
 -- Reads the top rows found at each segment's threshold; gives the count of its last row, if it
--- has enough. Where there are fewer than that in all, it is 1.
-SELECT segment, CASE WHEN found >= {top} THEN last WHEN n = 1 THEN 1 END AS n
+-- has enough. If it has too few even at the `lowest` count that a row can have, it is that.
+SELECT segment, CASE WHEN found >= {top} THEN last WHEN n <= {lowest} THEN {lowest} END AS n
 FROM {thresholds}
 LEFT JOIN (SELECT segment, count(*) AS found, min(n) AS last FROM {rows} GROUP BY segment) USING (segment)

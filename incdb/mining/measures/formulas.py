@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import Literal
 
-from incdb.arguments import one_of
+from incdb.arguments import invalid, one_of
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
-from incdb.errors import UsageError
 
 _EXCESS = "(a * d - b * c)"
 
@@ -42,8 +41,8 @@ def chosen(measures: object) -> tuple[str, ...]:
     if isinstance(measures, str):
         measures = FORMULAS if measures == "all" else [measures]
     if not isinstance(measures, Iterable):
-        raise UsageError(f"measures must be a list of names or 'all', not {measures!r}.")
-    names = (one_of(measure, list(FORMULAS), "Each of measures") for measure in measures)
+        raise invalid(measures, "measures", "a list of names or 'all'")
+    names = (one_of(measure, list(FORMULAS), "measures") for measure in measures)
     return tuple(measure for measure in dict.fromkeys(names) if measure not in _ALWAYS_SHOWN)
 
 

@@ -1,17 +1,20 @@
-"""Why an answer is empty: the condition that emptied it, and a value that gives rows."""
+"""Explaining an empty answer of itemsets or rules, with thresholds that would give rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any
 
-from incdb.engine.sql import rows_of
+from incdb.engine.sql import Sql, join, rows_of
 from incdb.errors import BudgetError
 from incdb.mining.answer import AllBaskets, AnswerBuilder
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
+from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
+from incdb.queries.empty import rounded
 from incdb.queries.frequent.spec import FrequentSpec
 from incdb.queries.tallies import tallied
 from incdb.wording import counted
@@ -21,58 +24,113 @@ _BUDGET = Budget(200_000)
 _MOST_BASKETS_MINED_AGAIN = 200_000
 
 
-def too_few_customers(
-    scope: Scope[FrequentSpec], frequent: Frequent, builder: AnswerBuilder
-) -> Iterator[str]:
-    if not (least := scope.question.min_customers):
-        return
-    anyone = replace(scope.question.without_top(), min_customers=None)
-    with suppress(BudgetError):
-        rows = builder.kept_rows(scope.with_question(anyone, scope.budget), frequent)
-        found = tallied.with_sums(scope, frequent, rows, "customers")
-        if most := scope.engine.value(rows_of(found, columns="max(customers)")):
-            yield (
-                f"No {anyone.noun} that meets the other conditions has {least:,} customers. The "
-                f"most is {most:,}, so min_customers={most} gives rows."
+@dataclass(frozen=True)
+class Diagnosis:
+    scope: Scope[FrequentSpec]
+    frequent: Frequent
+    """The sets at the query's own threshold."""
+    builder: AnswerBuilder
+    measures: Callable[[Scope[Any], Frequent], Mapping[str, Sql]]
+    """Returns the SQL for each measure that has an option `min_<measure>`."""
+
+    def too_few_customers(self) -> Iterator[str]:
+        """A note, if some rows fail only `min_customers`."""
+        scope, spec = self.scope, self.scope.question
+        if not spec.min_customers:
+            return
+        relaxed = scope.with_question(replace(spec.without_top(), min_customers=None), scope.budget)
+        with suppress(BudgetError):
+            rows = self.builder.kept_rows(relaxed, self.frequent)
+            found = tallied.with_sums(scope, self.frequent, rows, "customers")
+            if most := scope.engine.value(rows_of(found, columns="max(customers)")):
+                yield (
+                    f"No {spec.noun} that meets the other conditions has {spec.min_customers:,} "
+                    f"customers. The most is {most:,}, so min_customers={most} gives rows."
+                )
+
+    def threshold_too_high(self, baskets: int, read_all: AllBaskets) -> str:
+        """Mine again at lower thresholds, if there are few enough baskets for that to be quick."""
+        spec, threshold = self.scope.question, self.frequent.threshold.low
+        if nearest := self._nearest_row(self.scope, self.frequent):
+            return f"No {spec.noun} meets all the conditions. {nearest}"
+        cause = f"No {self._wanted} reaches a count of {threshold:,}."
+        is_large = baskets > _MOST_BASKETS_MINED_AGAIN
+        if self.scope.engine.count(self.frequent.items):
+            if threshold == 1:
+                return f"No basket holds {'an' if spec.noun[0] in 'aeiou' else 'a'} {self._wanted}."
+            if is_large:
+                return f"{cause} Try a lower threshold."
+        scope, every, sizes = read_all()
+        counts = every.count_items(scope.engine)
+        highest = scope.engine.value(rows_of(counts, columns="max(n)")) or 0
+        if highest < threshold:
+            cause = (
+                f"Nothing reaches a count of {threshold:,}. The highest support there is "
+                f"{highest / baskets:.4g} ({highest:,} of {counted(baskets, 'basket')})."
             )
+            if is_large or not (spec.has_sides or spec.where):
+                return cause
+        trial, lower = scope.with_question(spec, _BUDGET), min(threshold, highest + 1)
+        advice = "Try a lower threshold."
+        with suppress(BudgetError):
+            while lower > 1:
+                lower = max(1, lower // 3)
+                found = search(trial, every, counts, sizes, sizes.scaled(Fraction(0), lower))
+                most = rows_of(self.builder.kept_rows(trial, found), columns="max(n)")
+                if count := scope.engine.value(most, scope.constraint.values):
+                    return (
+                        f"{cause} The most frequent {self._wanted} has {count:,}, so "
+                        f"min_count={count} gives rows."
+                    )
+                nearest = nearest or self._nearest_row(trial, found)
+            advice = "No lower threshold gives rows either."
+        return f"{cause} {nearest or advice}"
+
+    @property
+    def _wanted(self) -> str:
+        spec = self.scope.question
+        words = f"{spec.noun} that satisfies where" if spec.where else spec.noun
+        if spec.min_customers:
+            words += f" with {counted(spec.min_customers, 'customer')}"
+        return words
+
+    def _nearest_row(self, scope: Scope[FrequentSpec], found: Frequent) -> str | None:
+        """Name every threshold that the most frequent row of the `found` sets fails."""
+        spec = scope.question
+        measures = {**self.measures(scope, found), "customers": Sql("customers")}
+        asked = {name: least for name in measures if (least := getattr(spec, f"min_{name}"))}
+        if not asked:
+            return None
+        removed: dict[str, Any] = {f"min_{name}": None for name in asked}
+        relaxed = scope.with_question(replace(spec.without_top(), **removed), _BUDGET)
+        try:
+            rows = self.builder.kept_rows(relaxed, found)
+            if spec.min_customers:
+                rows = tallied.with_sums(relaxed, found, rows, "customers")
+        except BudgetError:
+            return None
+        columns = join(["n", self.frequent.threshold.of(), *(measures[name] for name in asked)])
+        first = f"{rows_of(rows, columns=columns)} ORDER BY ALL DESC LIMIT 1"
+        for count, threshold, *values in scope.engine.run(first, scope.constraint.values):
+            figures = {"count": count} if count < threshold else {}
+            for (name, least), value in zip(asked.items(), values, strict=True):
+                if value is not None and value < float_lower_bound(str(least)):
+                    figures[name] = value
+            return _failures(spec, figures)
+        return None
 
 
-def threshold_too_high(
-    scope: Scope[FrequentSpec],
-    frequent: Frequent,
-    builder: AnswerBuilder,
-    baskets: int,
-    read_all: AllBaskets,
-) -> str:
-    question, threshold = scope.question, frequent.threshold.low
-    kind = question.noun + (" that satisfies where" if question.where else "")
-    kind += f" with {counted(question.min_customers, 'customer')}" if question.min_customers else ""
-    told = f"No {kind} reaches a count of {threshold:,}."
-    has_frequent = bool(scope.engine.count(frequent.items))
-    if has_frequent and (threshold == 1 or baskets > _MOST_BASKETS_MINED_AGAIN):
-        return (
-            f"No basket holds {'an' if kind[0] in 'aeiou' else 'a'} {kind}."
-            if threshold == 1
-            else f"{told} Try a lower threshold."
+def _failures(spec: FrequentSpec, figures: Mapping[str, float]) -> str:
+    """`figures` has the row's value of each measure that is below its threshold."""
+    failed, advice = [], []
+    for name, value in figures.items():
+        option = "min_support" if name == "count" and spec.min_support else f"min_{name}"
+        shown, least = (
+            (f"{value:,}", value) if isinstance(value, int) else (f"{value:.4g}", rounded(value))
         )
-    scope, whole, sizes = read_all()
-    counts = whole.count_items(scope.engine)
-    highest = scope.engine.value(rows_of(counts, columns="max(n)")) or 0
-    if highest < threshold:
-        told = (
-            f"Nothing reaches a count of {threshold:,}. The highest support there is "
-            f"{highest / baskets:.4g} ({highest:,} of {counted(baskets, 'basket')})."
-        )
-        if not (question.has_sides or question.where) or baskets > _MOST_BASKETS_MINED_AGAIN:
-            return told
-    trial, lower = scope.with_question(question, _BUDGET), min(threshold, highest + 1)
-    with suppress(BudgetError):
-        while lower > 1:
-            lower = max(1, lower // 3)
-            found = search(trial, whole, counts, sizes, sizes.scaled(Fraction(0), lower))
-            most = rows_of(builder.kept_rows(trial, found), columns="max(n)")
-            if count := scope.engine.value(most, scope.constraint.values):
-                advice = f"so min_count={count} gives rows"
-                return f"{told} The most frequent {kind} has {count:,}, {advice}."
-        return f"{told} No lower threshold gives rows either."
-    return f"{told} Try a lower threshold."
+        failed.append(f"{option} ({name} {shown})")
+        advice.append(f"min_{name}={least}")
+    return (
+        f"The most frequent {spec.noun} fails {' and '.join(failed)}, so "
+        f"{' with '.join(advice)} gives rows."
+    )

@@ -20,7 +20,7 @@ from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.mining.search import search
 from incdb.queries import empty
-from incdb.queries.frequent import diagnosis
+from incdb.queries.frequent.diagnosis import Diagnosis
 from incdb.queries.frequent.spec import FrequentSpec
 from incdb.queries.miner import Mined, Miner, MiningInput, ViewState, miner_of
 from incdb.queries.options import SUMS
@@ -51,6 +51,10 @@ class FrequentMiner(Miner[F]):
     @abstractmethod
     def answer(self, scope: Scope[F], frequent: Frequent) -> Table:
         """The rows as users see them, in their order."""
+
+    def thresholded_measures(self, scope: Scope[F], frequent: Frequent) -> dict[str, Sql]:
+        """SQL over `kept_rows` for each measure that has an option `min_<measure>`."""
+        return {}
 
     def failed_measures(self, scope: Scope[F], frequent: Frequent) -> Iterator[str]:
         """Explain an empty answer, if rows are frequent but fail a threshold on a measure."""
@@ -101,11 +105,13 @@ class FrequentMiner(Miner[F]):
     def why_empty(
         self, scope: Scope[F], frequent: Frequent, baskets: int, read_all: AllBaskets
     ) -> list[Note]:
+        diagnosis = Diagnosis(scope, frequent, self, self.thresholded_measures)
+
         def cause() -> str:
             return (
-                next(diagnosis.too_few_customers(scope, frequent, self), None)
+                next(diagnosis.too_few_customers(), None)
                 or next(self.failed_measures(scope, frequent), None)
-                or diagnosis.threshold_too_high(scope, frequent, self, baskets, read_all)
+                or diagnosis.threshold_too_high(baskets, read_all)
             )
 
         return empty.notes(scope, baskets, cause)

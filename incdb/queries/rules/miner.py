@@ -69,5 +69,9 @@ class RuleMiner(FrequentMiner[R]):
         )
         return named(scope, engine.make("answer", rows, scope.constraint.values))
 
+    def thresholded_measures(self, scope: Scope[R], frequent: Frequent) -> dict[str, Sql]:
+        lift = trimming.lift(scope.question, frequent.sizes.of())
+        return {"confidence": Sql("n / lhs_n"), "lift": lift}
+
     def failed_measures(self, scope: Scope[R], frequent: Frequent) -> Iterator[str]:
         return diagnosis.weak_rules(scope, frequent)

@@ -35,7 +35,12 @@ def _check_ranking(value: object, name: str) -> str:
     return one_of(value, ["count", *formulas.FORMULAS, *SUMS], name)
 
 
-MEASURES = ValueType(_check_measures, "NAMES", list[str])
+def _split_measures(lists: list[str]) -> object:
+    names = [name.strip() for name in ",".join(lists).split(",")]
+    return "all" if names == ["all"] else names
+
+
+MEASURES = ValueType(_check_measures, "NAMES", list[str], from_cli=_split_measures)
 
 
 @dataclass(frozen=True, kw_only=True)

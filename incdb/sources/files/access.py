@@ -40,12 +40,18 @@ def checked(address: str, argument: str) -> str:
     if protocol in ("http", "https") or not is_remote(address):
         raise UsageError(
             f"{argument} cannot list files at such an address. Give object storage as in "
-            "s3://bucket/folder, and other remote files as a query: SELECT * FROM 'https://…'"
+            "s3://bucket/folder, and other remote files as a query: SELECT * FROM 'https://…'",
+            argument=argument,
         )
     if re.match(r"[^/@]*:[^@]*@", rest):
-        raise UsageError(f"{argument} must not hold credentials. Give them in storage_options.")
+        raise UsageError(
+            f"{argument} must not hold credentials. Give them in storage_options.",
+            argument=argument,
+        )
     if not bucket or re.search(r"[*?\[]", bucket):
-        raise UsageError(f"{argument} must name one bucket, as in {protocol}://bucket/folder.")
+        raise UsageError(
+            f"{argument} must name one bucket, as in {protocol}://bucket/folder.", argument=argument
+        )
     return address.rstrip("/")
 
 
@@ -68,7 +74,10 @@ class Access:
         if not isinstance(options, Mapping | None) or not isinstance(
             (options or {}).get("client_kwargs", {}), Mapping
         ):
-            raise UsageError("storage_options must be a dict, and so must its client_kwargs.")
+            raise UsageError(
+                "storage_options must be a dict, and so must its client_kwargs.",
+                argument="storage_options",
+            )
         self.options: dict[str, Any] = {str(k): value for k, value in (options or {}).items()}
         self._temp_directory, self._variables = temp_directory, variables
         self._filesystems: dict[str, Any] = {}
@@ -118,7 +127,10 @@ class Access:
         """Refuse the options that a library with an S3 client of its own would ignore."""
         for option in _REQUEST_OPTIONS:
             if option not in supported and self.is_set(option):
-                raise UsageError(f"storage_options has {option}, which {source} cannot use.")
+                raise UsageError(
+                    f"storage_options has {option}, which {source} cannot use.",
+                    argument="storage_options",
+                )
 
     def _for_s3fs(self) -> dict[str, Any]:
         found = self.s3()

@@ -29,7 +29,9 @@ def interval(engine: Engine, length: object, argument: str) -> str:
     if not (has_unit and engine.value(f"SELECT {is_usable}", {"text": text})):
         raise UsageError(
             f"{argument} must be a length of time such as '90 days', up to 1,000 years, "
-            f"not {length!r}."
+            f"not {length!r}.",
+            argument=argument,
+            value=length,
         )
     return str(text)
 
@@ -105,6 +107,8 @@ def parse(engine: Engine, value: object, time_type: str, argument: str) -> Insta
         found = engine.value(f"SELECT epoch_us(TRY_CAST($value AS {time_type}))", {"value": value})
     if found is None:
         raise UsageError(
-            f"{argument} must be a date or a time such as '2024-03-01', not {value!r}."
+            f"{argument} must be a date or a time such as '2024-03-01', not {value!r}.",
+            argument=argument,
+            value=value,
         )
     return int(found)

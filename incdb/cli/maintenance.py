@@ -8,12 +8,12 @@ import typer
 
 from incdb.cli import terminal
 from incdb.cli.app import command, exit_status
-from incdb.cli.baskets import BasketOptions, names_checked
+from incdb.cli.baskets import BasketOptions, missing_as_usage_error
 from incdb.cli.connection import Connection
 from incdb.cli.operations import runs_logged
 from incdb.cli.options import Format, Name, Source, Strategy
 from incdb.cli.output import Output
-from incdb.cli.questions import AnyQuestion, Confidence, Scoring, Threshold
+from incdb.cli.questions import AlterOptions, AnyQuery
 from incdb.cli.settings import NewView, ViewSettings
 from incdb.errors import Error, UsageError
 
@@ -43,7 +43,7 @@ def create(
     name: Name,
     source: Source,
     baskets: BasketOptions,
-    question: AnyQuestion,
+    question: AnyQuery,
     settings: NewView,
     connection: Connection,
 ) -> None:
@@ -64,7 +64,10 @@ def apply(
     prune: Annotated[bool, typer.Option("--prune", help="Drop the views that it lacks.")] = False,
 ) -> None:
     """Make the views match a file."""
-    with output.open(connection, read_only=dry_run, creates=True) as (db, writer), names_checked():
+    with (
+        output.open(connection, read_only=dry_run, creates=True) as (db, writer),
+        missing_as_usage_error(),
+    ):
         plan = db.apply(file, dry_run, prune)
         if writer.format is Format.TABLE:
             verb = "would be " if dry_run else ""
@@ -128,19 +131,17 @@ def _refresh_named(
 @command(PANEL)
 def alter(
     name: Name,
-    threshold: Threshold,
-    scoring: Scoring,
+    options: AlterOptions,
     settings: ViewSettings,
     connection: Connection,
-    min_confidence: Confidence = None,
 ) -> None:
     """Change a view's thresholds or settings, reusing what is stored."""
-    changed = threshold.given() | scoring.scores() | settings.given()
-    if not changed and min_confidence is None:
+    changed = options.given() | settings.given()
+    if not changed:
         raise UsageError("Say what to change, with an option such as --min-support or --window.")
     with connection.open() as db:
         view = db.view(name)
-        view.alter(min_confidence=min_confidence, **changed)
+        view.alter(**changed)
         terminal.note(*view.notes)
         heading = view.result().heading()
     terminal.say(f"Altered {name}: {heading}.")
