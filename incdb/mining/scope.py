@@ -189,7 +189,8 @@ def _label(label: str | None, columns: Mapping[str, str]) -> Sql | None:
     if label.casefold() not in map(str.casefold, columns):
         raise SourceError(
             f"There is no longer a column {label!r} (given as label) in item_info."
-            + alternatives(label, columns)
+            + alternatives(label, columns),
+            argument="label",
         )
     return name(label)
 

@@ -65,7 +65,9 @@ VIEWS = {
 
 
 def views_of(release):
-    return {name: view for since in VIEWS if since <= release for name, view in VIEWS[since].items()}
+    return {
+        name: view for since in VIEWS if since <= release for name, view in VIEWS[since].items()
+    }
 
 
 def make_tables(con):

@@ -25,7 +25,8 @@ def type_of(rows: Rows, column: str, *, has_item_lists: bool) -> str:
         shown = "" if example is None else f", such as {example!r:.80}"
         raise SourceError(
             f"Column {column!r} (given as value) is {kind}{shown}; it must be numbers. Correct "
-            "it, or convert it in a SELECT."
+            "it, or convert it in a SELECT.",
+            argument="value",
         )
     if has_item_lists != (element is not None):
         has, needs = ("several items", "a list") if has_item_lists else ("one item", "one number")

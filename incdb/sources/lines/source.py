@@ -13,7 +13,7 @@ from incdb.engine.attaching import Lookup
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
-from incdb.errors import SourceError, UsageError
+from incdb.errors import SourceError, UsageError, caused_by
 from incdb.sources import missing, row_filter
 from incdb.sources.detect.ambiguity import Ambiguities
 from incdb.sources.lines import amounts, checks, customers, fill_down, shape, times
@@ -74,7 +74,8 @@ class Source(shape.Shape):
             if rows.is_spread and self.customer:
                 raise UsageError(
                     "customer, min_customers and next_rules do not work on Spark, where a "
-                    "customer's baskets lie in many shards. Leave out customer, or Spark."
+                    "customer's baskets lie in many shards. Leave out customer, or Spark.",
+                    argument="customer",
                 )
             if describes:
                 checks.check_source(self, rows, ambiguities)
@@ -237,7 +238,8 @@ class Lines:
         if self.source.row_filter:
             relation = self._relation(no_files)
             rows.reader.columns(relation)
-            with translated(SourceError, f"Cannot read {rows.location.label} with this row_filter"):
+            context = f"Cannot read {rows.location.label} with this row_filter"
+            with caused_by("row_filter", self.source.row_filter), translated(SourceError, context):
                 rows.reader.columns(rows_of(relation, self._row_filter()))
         rows.reader.columns(self._item_lines(types, no_files, lasting=not rows.is_spread))
 
@@ -308,7 +310,8 @@ class Lines:
             advice = " If each cell is a basket, give separator=','." if kind == "VARCHAR" else ""
             raise UsageError(
                 f"Give tid, the column that identifies a basket: {column!r} is {kind}, not a list."
-                + advice
+                + advice,
+                argument="tid",
             )
         return plain(element or kind)
 

@@ -50,7 +50,8 @@ def expression(rows: Rows, time: str, of_day: str | None, detected: str | None) 
     if kind != "DATE" and not kind.startswith("TIMESTAMP"):
         raise SourceError(
             f"Column {time!r} (given as time) is {kind}, not a date or a timestamp. Convert it in "
-            "a SELECT, and give that as the source."
+            "a SELECT, and give that as the source.",
+            argument="time",
         )
     if of_day is None:
         return value, ZONED if kind.endswith("TIME ZONE") else "TIMESTAMP"
