@@ -76,7 +76,7 @@ def isolate(contender: Contender, task: object, clock: Clock, cap: float) -> Mea
 
 def _work(contender: Contender, task: object, clock: Clock, folder: str, out: Connection) -> None:
     os.chdir(folder)
-    os.dup2(2, 1)  # keeps what a contender prints out of the table
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # keeps progress bars out of the table
     try:
         out.send(contender(task, clock))
     except Exception as error:

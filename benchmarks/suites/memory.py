@@ -34,6 +34,7 @@ def bounded(
     sampled = bench.data.select("sample", sample, shops.four_stores(bench.data).files)
     job = Job(bench.data.rewrite((sampled,), lines)).ask(kind, memory_limit="2GB", **arguments)
     ours = bench.reference(job)
+    has_raised = ours.failure and ours.peak > 0
     is_refused = (
         (ours.failure or "").startswith("BudgetError")
         and ours.stopped_at <= MAX_REFUSAL_SECONDS

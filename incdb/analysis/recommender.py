@@ -59,7 +59,9 @@ class Recommender:
         self._segments |= {value: n for n, value in enumerate(values)}
         self._by, self._noun = model.by, "related items" if sellers else "rules"
         tables = _Tables(engine, items, segments)
-        self._suggest: Suggest = _Partners(tables, rows) if sellers else _Rules(tables, rows)
+        self._suggest: Suggest = (
+            _PartnerSuggester(tables, rows) if sellers else _RuleSuggester(tables, rows)
+        )
         self._fillers: _Bestsellers | _AllowedSellers | None = None
         if sellers:
             is_free = not sellers.constraints
@@ -108,7 +110,7 @@ class _Tables:
         return sql("analysis/recommender:encoded", rows=rows, **tables)
 
 
-class _Partners:
+class _PartnerSuggester:
     """All lists end to end, in two arrays."""
 
     def __init__(self, tables: _Tables, rows: Sql):
@@ -141,7 +143,7 @@ class _Side:
     """The place of the best rule that suggests each item, the best first."""
 
 
-class _Rules:
+class _RuleSuggester:
     def __init__(self, tables: _Tables, rules: Sql):
         self._roots = defaultdict[int, _Side](_Side)
         lines = tables.encoded(sql("analysis/recommender:rule_items", rules=rules))

@@ -21,7 +21,7 @@ from incdb.errors import LockedError, StateError, UsageError
 _POLL_SECONDS = 0.05
 _LOCKED = ("Could not set lock", "already open in", "used by another process")
 
-T = TypeVar("Got")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 
 from incdb.errors import ClusterError, Error
 
-T = TypeVar("Got")
+T = TypeVar("T")
 
 _CAUSES = (
     r"^\w+Error: .*",

@@ -61,7 +61,7 @@ class FrameRows(_SpreadRows):
         with self._read_errors():
             first = run_cancellable(self._frame.sparkSession, self._frame.limit(size).toArrow)
         with self.engine.registered(first.rename_columns(list(self._needed))) as rows:
-            return self.engine.group_rows("sample", rows)
+            return self.engine.held("sample", rows)
 
     def _input(self) -> SourceInput:
         per_row = self._lines_per_row(self._needed)
