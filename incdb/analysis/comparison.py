@@ -87,7 +87,20 @@ def compare_sides(
         segments=segments_of(scope.dictionary, after.frequent.sizes, after.frequent.threshold),
         words=words | fdr_in_words(fdr),
         analysis=analysis,
+        range_changes=_range_changes(scope, sets, item_changes) if item_changes else {},
     )
+
+
+def _range_changes(scope: Scope, sets: Table, item_changes: Sql) -> dict[str, list[str]]:
+    """The launched and the withdrawn items of `sets`. Those in the most sets come first."""
+    changed = sql("analysis/comparison:changed_items", sets=sets, item_changes=item_changes)
+    decoder = scope.decoder(changed)
+    lists = sql(
+        "analysis/comparison:range_changes",
+        changed=decoder.with_ordinals(changed),
+        items=decoder.items(),
+    )
+    return dict(scope.engine.run(lists))
 
 
 def with_q_values(scope: Scope, cells: Statement) -> Table:

@@ -76,7 +76,7 @@ class Trends:
             notes += (why_no_change(scope, tested, fdr),)
         words = timeline.in_words()
         least = counted(miner.least, "basket")
-        words["Periods"] += f". A frequent set is in at least {least} of one"
+        words["Periods"] += f". To be frequent in a period, a set needs at least {least}"
         baskets, fewest = scope.engine.row(sql("analysis/trends:totals", periods=miner.periods))
         return rows, Summary(
             baskets,

@@ -24,7 +24,7 @@ from incdb.engine.sql import Sql, rows_of
 from incdb.errors import UsageError
 from incdb.paths import PathLike
 from incdb.queries.summary import Segment, Summary
-from incdb.report import History
+from incdb.report import Report, ViewHistory
 from incdb.storage.session import Session
 from incdb.views.asked import Asked
 from incdb.wording import counted
@@ -144,34 +144,32 @@ class Tabular(ABC):
         return display.Preview(result.heading(), result.columns, rows, len(result), said)
 
     def report(
-        self,
-        path: PathLike,
-        *,
-        title: str | None = None,
-        trends: "Tabular | None" = None,
-        comparison: "Tabular | None" = None,
-        digest: "Tabular | None" = None,
-        related: "Tabular | None" = None,
-        substitutes: "Tabular | None" = None,
-        next_rules: "Tabular | None" = None,
-    ) -> None:
-        """Write one HTML file that works offline, with a further section for each answer given."""
-        given = {
-            "related": related,
-            "substitutes": substitutes,
-            "next_rules": next_rules,
-            "digest": digest,
-            "trends": trends,
-            "comparison": comparison,
-        }
+        self, path: PathLike | None = None, *, title: str | None = None, **more: "Tabular | None"
+    ) -> Report | None:
+        """Make an HTML report, with findings, tables and charts, that works offline.
+
+        `path` is the .html file to write. Without it, the result is a `Report`, which a notebook
+        shows inline. `title` is by default a view's name.
+
+        Each further argument adds a section, and is named after its kind: a kind of query such as
+        `related` or `substitutes`, or `digest`, `trends`, `comparison` or `contrast`.
+
+        Example:
+            rules.report("rules.html", related=sales.related(), digest=rules.digest())
+        """
+        target = None if path is None else report.target(path)
         extras = {
             kind: answer.result()._whole if isinstance(answer, Tabular) else answer
-            for kind, answer in given.items()
+            for kind, answer in more.items()
             if answer is not None
         }
-        report.write(path, title, self.result()._whole, self._history(), extras)
+        made = report.build(title, self.result()._whole, self._history(), extras)
+        if target is None:
+            return made
+        made.write(target)
+        return None
 
-    def _history(self) -> History | None:
+    def _history(self) -> ViewHistory | None:
         return None
 
     def _repr_html_(self) -> str:

@@ -20,7 +20,7 @@ from incdb.maintenance.planner import Explanation
 from incdb.mining import notes
 from incdb.paths import PathLike
 from incdb.queries.summary import Summary
-from incdb.report import History
+from incdb.report import ViewHistory
 from incdb.sources.lines import window as windows
 from incdb.sources.types import ZONED
 from incdb.storage.session import Session
@@ -163,13 +163,13 @@ class View(Analyses):
         with self._open() as view:
             return asked.of_view(view, asked.measured(view, _summary(view.record)))
 
-    def _history(self) -> History:
+    def _history(self) -> ViewHistory:
         log, own = [Run(*row) for row in self.runs().fetchall()], None
         # Until a refresh adds baskets there is no before and after, and every set is `emerging`.
         if any(run.baskets_added for run in log[1:]):
             with suppress(UsageError, BudgetError):  # not every view has trends
                 own = self.trends()
-        return History(self.name, log, self.changes(), own)
+        return ViewHistory(self.name, log, self.changes(), own)
 
     def _record(self) -> ViewRecord:
         with self._session.reading() as state:
@@ -197,7 +197,7 @@ def _without(absent: object, arguments: Mapping[str, object]) -> dict[str, objec
 
 def _only_kind(noun: str) -> Callable[[Summary], Asked]:
     """Runs and tracked sets do not answer the view's question, but a report can show the sets."""
-    return lambda summary: Asked(kind="itemsets" if noun == "itemset" else None)
+    return lambda summary: Asked(query="itemsets" if noun == "itemset" else None)
 
 
 def _summary(view: ViewRecord) -> Summary:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 from incdb.errors import UsageError
 from incdb.mining.question import Question
+from incdb.presentation import Presentation
 from incdb.queries.options import COLUMNS, PARAMS, Option, option, unchecked
 from incdb.wording import alternatives, counted
 
@@ -26,6 +27,8 @@ class Spec(Question):
     """One sentence for `incdb --help`."""
     miner: ClassVar[str]
     """Its `Miner` class as "module:Class". The module is imported when it is first needed."""
+    presentation: ClassVar[Presentation] = Presentation()
+    """How a report shows its answer. By default that is a plain table."""
     item_columns: ClassVar[tuple[str, ...]]
     """The columns that tell the rows of one segment apart. The answer also has a `count`."""
     analyses: ClassVar[tuple[str, ...]] = ()

@@ -38,6 +38,8 @@ class Summary:
     """In scratch tables, if the kind of query fills up suggestions with bestsellers."""
     analysis: str | None = None
     """`comparison`, `digest` or `trends`, if it is over periods. `segments` are the last's."""
+    range_changes: dict[str, list[str]] = field(default_factory=dict)
+    """The items of a comparison that were `launched`, and those `withdrawn`, as text."""
 
 
 def segments_of(

@@ -30,8 +30,16 @@ class Asked:
     """Phrases by their topic, such as `Source` or `Thresholds`."""
     by: tuple[str, ...] = ()
     segments: tuple[Segment, ...] = ()
-    kind: str | None = None
-    """The query or the analysis, such as `rules` or `digest`."""
+    query: str | None = None
+    """The kind of query, such as `rules`."""
+    analysis: str | None = None
+    """The analysis of that query, such as `digest`, if the rows come from one."""
+    range_changes: dict[str, list[str]] = field(default_factory=dict)
+    """The items of a comparison that were `launched`, and those `withdrawn`, as text."""
+
+    @property
+    def kind(self) -> str | None:
+        return self.analysis or self.query
 
 
 def of_query(source: Source, max_size: int | None, question: Spec, summary: Summary) -> Asked:
@@ -51,9 +59,8 @@ def of_query(source: Source, max_size: int | None, question: Spec, summary: Summ
         "Kept": "; ".join(filter(None, [*question.describe_kept(), summary.words.get("Kept")])),
     }
     said = {topic: text for topic, text in words.items() if text}
-    return Asked(
-        said, tuple(question.by_columns()), summary.segments, summary.analysis or question.query
-    )
+    by, changes = tuple(question.by_columns()), summary.range_changes
+    return Asked(said, by, summary.segments, question.query, summary.analysis, changes)
 
 
 def of_view(view: StoredView, summary: Summary) -> Asked:

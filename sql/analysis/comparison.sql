@@ -79,6 +79,23 @@ LEFT JOIN {expected_before} AS chance_before
 LEFT JOIN {expected_after} AS chance_after
     ON chance_after.lhs_key = either.lhs_key AND chance_after.rhs_key = either.rhs_key
 
+-- name: changed_items
+-- Reads sets and item changes; returns each changed item as a set, with the number of sets it is in.
+SELECT id, [id] AS items, is_launched, count(*) AS sets
+FROM (SELECT unnest(items) AS id FROM {sets}) JOIN {item_changes} USING (id)
+GROUP BY id, is_launched
+
+-- name: range_changes
+-- Reads changed items with their ordinals; returns the list of those launched, and of those withdrawn.
+SELECT change, list(item ORDER BY sets DESC, item ASC)
+FROM (
+    SELECT if(is_launched, 'launched', 'withdrawn') AS change, ({items})[1]::VARCHAR AS item, sum(sets) AS sets
+    FROM {changed}
+    GROUP BY ALL
+)
+GROUP BY change
+ORDER BY change ASC
+
 -- name: q_values
 -- Reads rows with a p-value; returns them with the Benjamini–Hochberg `q`.
 SELECT *, min(p * tested / place) OVER (ORDER BY place DESC) AS q

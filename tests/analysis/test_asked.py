@@ -95,7 +95,7 @@ def test_trends_say_what_their_periods_are(con, load):
     assert monthly.question["Dates"] == "2024-01-01 to 2024-03-31"
     assert monthly.question["Periods"] == (
         "0 is the 4 baskets before; 1 to 2 are months of 2 to 3 baskets, from 2024-02-01 on. "
-        "A frequent set is in at least 2 baskets of one"
+        "To be frequent in a period, a set needs at least 2 baskets"
     )
     recent = view.trends().question["Periods"]
     assert recent.startswith("0 is the 4 baskets before; 1 is 5 baskets, last added.")

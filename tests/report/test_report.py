@@ -15,8 +15,8 @@ from typer.testing import CliRunner
 import incdb
 from incdb.cli import app
 from incdb.mining.measures.formulas import FORMULAS
-from incdb.report import columns
-from incdb.report.kinds import KINDS
+from incdb.presentation import Presentation
+from incdb.report import columns, cut, glossary
 
 JANUARY, FEBRUARY = ("2024-01-01", "2024-02-01"), ("2024-02-01", "2024-03-01")
 LATER = datetime(2024, 2, 5)
@@ -47,17 +47,83 @@ def test_numbers_that_json_lacks_and_long_ids(con):
     rows = con.sql("""
         select [9007199254740993] as itemset, unnest(['nan', 'inf', '-inf', null]::double[]) as lift
     """)
-    itemsets, lifts = columns.read(rows, KINDS["itemsets"]).columns
+    itemsets, lifts = columns.read(rows, Presentation()).columns
     assert itemsets.values[0] == ["9007199254740993"]
     assert lifts.values == [None, "Infinity", "-Infinity", None]
 
 
 def test_the_most_frequent_rows_are_kept(load, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_ROWS", 2)
+    monkeypatch.setattr(cut, "MOST_ROWS", 2)
     load("A B B C C C D").itemsets(min_count=1).report("report.html")
     itemsets = sections()["itemsets"]
     assert itemsets["itemset"] == [["C"], ["B"]]
-    assert "leaves out the other 2" in itemsets["notes"][0]
+    assert "leaves out the other 2" in itemsets["cut"]
+
+
+@pytest.mark.parametrize(
+    ("most", "held"),
+    [
+        (2, "those of 1 item down to a support of 66.67%"),
+        (3, "all itemsets of up to 1 item"),
+        (4, "all of up to 1 item, and those of 2 items down to a support of 66.67%"),
+        (
+            5,
+            "all of up to 1 item, and those of 2 items down to a support of 16.67% "
+            "(only some of those with exactly that)",
+        ),
+    ],
+)
+def test_short_rows_are_kept_first_and_the_cut_is_stated(load, monkeypatch, most, held):
+    monkeypatch.setattr(cut, "MOST_ROWS", most)
+    load("ABC AB AB AB A C").itemsets(min_count=1).report("report.html")
+    itemsets = sections()["itemsets"]
+    assert set(map("".join, itemsets["itemset"])) >= set(["A", "B", "C", "AB"][:most])
+    assert len(itemsets["itemset"]) == most
+    assert itemsets["cut"] == (
+        f"This report holds {most} of 7 itemsets: {held}. It leaves out the other {7 - most}."
+    )
+
+
+def test_a_cut_comparison_keeps_its_surest_short_rows_in_their_order(con, load, monkeypatch):
+    monkeypatch.setattr(cut, "MOST_ROWS", 3)
+    sell(con, "ABC " * 9 + "A D", LATER)
+    compared = load("ABC AD " + "A " * 9).itemsets(0.05).compare(JANUARY, FEBRUARY)
+    compared.report("report.html")
+    singles = [row[0] for row in compared.fetchall() if len(row[0]) == 1]
+    assert sections()["comparison"]["itemset"] == singles[:3]
+    assert "up to a q value of" in sections()["comparison"]["cut"]
+
+
+@pytest.mark.parametrize(
+    ("note", "shown"),
+    [
+        ("so min_confidence=0.432 gives rows.", "so a minimum confidence of 43.2% gives rows."),
+        ("so min_count=12 gives rows.", "so a minimum count of 12 gives rows."),
+        ("Try a lower min_support.", "Try a lower minimum support."),
+        ("No item has 'min_count' as its type.", "No item has 'min_count' as its type."),
+        ("baskets' patterns; max_size", "baskets' patterns; a limit on the size of baskets"),
+    ],
+)
+@pytest.mark.every_case
+def test_notes_name_no_arguments(note, shown):
+    assert glossary.in_words(note) == shown
+
+
+def test_without_a_path_nothing_is_written(load, tmp_path):
+    rules = load("AB AB").rules(0.5, min_confidence=0)
+    report = rules.report(title='"Q1"')
+    assert list(tmp_path.iterdir()) == []
+    assert report._repr_html_().startswith('<iframe title="&quot;Q1&quot;"')
+    assert len(repr(report)) < 200
+    Path("report.html").write_text(report.html, "utf-8")
+    assert len(sections()["rules"]["lhs"]) == 2
+    assert rules.report("report.html") is None
+
+
+def test_an_unknown_section_is_refused(load):
+    sales = load("AB AB")
+    with pytest.raises(incdb.UsageError, match=r"no section 'relatd'.+Did you mean 'related'"):
+        sales.itemsets(0.5).report(relatd=sales.related())
 
 
 def test_every_column_is_explained(con, load):
@@ -66,21 +132,26 @@ def test_every_column_is_explained(con, load):
     rules.report("report.html", comparison=rules.compare(JANUARY, FEBRUARY))
     shown = [column for section in sections().values() for column in section["columns"]]
     assert {column["name"] for column in shown} > set(FORMULAS)
-    assert [column["name"] for column in shown if column["style"] == "segment"] == []
+    assert [column["name"] for column in shown if not column["meaning"]] == []
 
 
 @pytest.mark.parametrize("kind", ["rules", "itemsets"])
-def test_a_comparison_puts_changes_in_the_range_last(con, load, kind):
+def test_a_comparison_lists_changes_in_the_range_apart(con, load, kind):
     sell(con, ("AN " * 8 + "BC " * 3 + "B ") * 2, LATER)
     sales = load(("AG " * 6 + "BC B B C ") * 2)
     query = sales.itemsets(0.2) if kind == "itemsets" else sales.rules(0.2, min_confidence=0.5)
     query.compare(JANUARY, FEBRUARY).report("report.html")
-    rows = sections()["comparison"]
-    items = rows.get("itemset") or [a + b for a, b in zip(rows["lhs"], rows["rhs"], strict=True)]
-    assert rows["on_sale"] == [
-        "launched" if "N" in row else "withdrawn" if "G" in row else "throughout" for row in items
+    rows, apart = sections().values()
+    items, changed = (
+        part.get("itemset") or [a + b for a, b in zip(part["lhs"], part["rhs"], strict=True)]
+        for part in (rows, apart)
+    )
+    assert not {"N", "G"} & {item for row in items for item in row}
+    assert apart["on_sale"] == [
+        "launched" if "N" in row else "withdrawn" if "G" in row else "throughout" for row in changed
     ]
-    assert rows["on_sale"] == sorted(rows["on_sale"], key=lambda when: when != "throughout")
+    assert set(apart["on_sale"]) == {"launched", "withdrawn"}
+    assert apart["products"] == {"Launched": ["N"], "Withdrawn": ["G"]}
     wanted = 3 / 12 - 1 / 10 if kind == "itemsets" else 3 / 4 - 1 / 3
     assert float(rows["difference"][items.index(["B", "C"])]) == pytest.approx(wanted)
 
@@ -106,9 +177,9 @@ def test_on_sale_goes_by_the_baskets_of_the_segment(db, con, ask):
     query = ask(db.baskets("lines", tid="tid", item="item", time="ts"))
     for answer in (query, query.materialize("kept")):
         answer.compare(JANUARY, FEBRUARY).flat().report("report.html")
-        rows = sections()["comparison"]
-        marked = set(zip(rows["shop"], rows["on_sale"], strict=True))
-        assert marked == {("north", "launched"), ("south", "throughout")}
+        rows, apart = sections().values()
+        assert set(rows["shop"]) == {"south"}
+        assert set(zip(apart["shop"], apart["on_sale"], strict=True)) == {("north", "launched")}
 
 
 def test_a_segment_column_called_on_sale_must_be_renamed(db, con, load):
@@ -157,15 +228,15 @@ def test_a_view_tells_of_its_refreshes(con, load):
     with pytest.raises(incdb.SourceError):
         view.refresh()
     view.report("report.html")
-    assert "may be out of date" in sections()["changes"]["notes"][0]
+    assert "may be out of date" in sections()["changes"]["caveat"]
 
 
 def test_every_product_keeps_its_best_partners(load, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_PARTNERS", 4)
+    monkeypatch.setattr(cut, "MOST_RANKED_ROWS", 4)
     load("AB AB ABC CD CD").related().materialize("partners").report("report.html")
     related, _ = sections().values()
     assert (related["item"], related["rank"]) == ([["A"], ["B"], ["C"], ["D"]], ["1"] * 4)
-    assert "leaves out the other 4" in related["notes"][0]
+    assert "leaves out the other 4" in related["cut"]
 
 
 def test_a_view_that_has_no_trends(con, load):
@@ -202,9 +273,9 @@ def test_trends_and_comparisons_go_along_or_alone(con, load):
         ("missing/report.html", "there is no folder"),
         ("folder.html", "not a regular file"),
         ("x" * 300 + ".html", "too long"),
-        (None, "takes the path"),
+        (5, "takes the path"),
     ],
-    ids=["source", "link", "no folder", "folder", "long", "none"],
+    ids=["source", "link", "no folder", "folder", "long", "number"],
 )
 def test_bad_paths_are_refused(load, path, message):
     Path("sales.csv").write_text("mine")
@@ -254,7 +325,7 @@ def test_the_example_cleans_a_raw_export():
     assert export.startswith("Sales, spring 2025\n\nReceipt;Date;")
     assert ";POSTAGE;" in export
     assert ";-1;" in export
-    rules, comparison = sections().values()
+    rules, comparison = sections()["rules"], sections()["comparison"]
     assert (["gin"], ["tonic"]) in zip(rules["lhs"], rules["rhs"], strict=True)
     assert not any("POSTAGE" in side for side in rules["lhs"] + rules["rhs"])
     assert comparison["lhs"][0][0] in (

@@ -1,7 +1,6 @@
-"""A report, used in headless Chromium. No page may log an error or ask for anything."""
+"""The tables, search, sorting and charts of a report, used in a browser."""
 
 import csv
-import shutil
 from datetime import datetime
 from itertools import combinations
 from urllib.parse import quote
@@ -9,9 +8,9 @@ from urllib.parse import quote
 import pandas as pd
 import pytest
 from helpers import sell
-from playwright.sync_api import expect, sync_playwright
+from pages import EVERY_RULE, column, focused, points, search
+from playwright.sync_api import expect
 
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 JANUARY, FEBRUARY = ("2024-01-01", "2024-02-01"), ("2024-02-01", "2024-03-01")
 PLAIN = ["tea", "milk"], ["tea", "milk"], ["tea", "scone"], ["scone", "jam"], ["milk"]
 MARKUP = [
@@ -25,62 +24,8 @@ MARKUP = [
 ]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("there is no chromium on the PATH")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--disable-quic"]
-        )
-
-
-@pytest.fixture
-def show(browser, tmp_path, monkeypatch):
-    """Opens a report. Only with `plots` does it have plotly.js, which takes long to load."""
-    path, problems, requests = tmp_path / "report.html", [], []
-    pages = []
-
-    def show(subject, at="", device=None, plots=False, **extras):
-        if not plots:
-            monkeypatch.setattr("plotly.offline.get_plotlyjs", lambda: "Plotly = { react() {} }")
-        subject.report(path, **extras)
-        pages.append(page := browser.new_page(offline=True, **device or {}))
-        page.on("pageerror", lambda error: problems.append(error.stack))
-        page.on("console", lambda said: said.type == "error" and problems.append(said.text))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri() + at)
-        return page
-
-    yield show
-    for page in pages:
-        page.close()
-    assert problems == []
-    assert set(requests) == {path.as_uri()}
-
-
-def column(page, header):
-    return page.locator(f"tbody td[data-header='{header}']").all_text_contents()
-
-
-def focused(page):
-    return page.evaluate(
-        "document.activeElement.checkVisibility() && document.activeElement.textContent"
-    )
-
-
-def search(page, words, status):
-    page.get_by_role("searchbox").fill(words)
-    expect(page.get_by_role("status")).to_have_text(status, timeout=30_000)
-
-
-def points(page):
-    return page.locator(".plot").first.locator(".scatterlayer .point")
-
-
 def test_search_narrows_the_table_and_the_charts(show, load):
-    page = show(load(PLAIN).rules(min_count=1, min_confidence=0), plots=True)
+    page = show(load(PLAIN).rules(min_count=1, min_confidence=0), EVERY_RULE, plots=True)
     assert points(page).count() == 6
     search(page, "TEA", "1–4 of 4 found among 6 rules")
     search(page, "tea =>", "1–2 of 2 found among 6 rules")
@@ -94,7 +39,9 @@ def test_search_narrows_the_table_and_the_charts(show, load):
 
 
 def test_sorting(show, load):
-    page = show(load(PLAIN).rules(min_count=1, min_confidence=0, measures=["conviction"]))
+    page = show(
+        load(PLAIN).rules(min_count=1, min_confidence=0, measures=["conviction"]), EVERY_RULE
+    )
     assert column(page, "lift") == ["2.50", "2.50", "1.11", "1.11", "0.83", "0.83"]
     page.get_by_role("button", name="conviction").click()
     assert column(page, "conviction") == ["∞", "1.60", "1.20", "1.20", "0.90", "0.80"]
@@ -105,7 +52,10 @@ def test_sorting(show, load):
 
 
 def test_missing_measures_come_last(show, load):
-    page = show(load("ABC ABC AB AC A").rules(min_count=2, min_confidence=0, measures="odds_ratio"))
+    page = show(
+        load("ABC ABC AB AC A").rules(min_count=2, min_confidence=0, measures="odds_ratio"),
+        EVERY_RULE,
+    )
     for _ in range(2):
         page.get_by_role("button", name="odds ratio").click()
         assert (column(page, "odds ratio")[0], column(page, "odds ratio")[-1]) == ("2.00", "–")
@@ -115,7 +65,7 @@ def test_labels_and_segments(show, db):
     sales = pd.DataFrame({"items": [[1, 2], [1, 2]], "store": ["Leeds", "York"]})
     info = pd.DataFrame({"items": [1, 2], "name": ["tea", None]})
     baskets = db.baskets(sales, item="items", item_info=info, label="name")
-    page = show(baskets.rules(0.5, min_confidence=0, by="store"))
+    page = show(baskets.rules(0.5, min_confidence=0, by="store"), EVERY_RULE)
     search(page, "york tea", "1–2 of 2 found among 4 rules")
     assert sorted(column(page, "baskets with")) == ["2", "tea1"]
     assert column(page, "store") == ["York", "York"]
@@ -124,7 +74,9 @@ def test_labels_and_segments(show, db):
 def test_a_segment_is_chosen_from_a_list_or_named_beside_an_arrow(show, db):
     items = [["alarm", "bag"], ["alarm", "café"], ["alarm", "bag"]]
     sales = pd.DataFrame({"items": items, "country": ["France", "France", None]})
-    page = show(db.baskets(sales, item="items").rules(0.5, min_confidence=0, by="country"))
+    page = show(
+        db.baskets(sales, item="items").rules(0.5, min_confidence=0, by="country"), EVERY_RULE
+    )
     search(page, "France alarm =>", "1–2 of 2 found among 6 rules")
     assert set(column(page, "baskets with")) == {"alarm"}
     search(page, "=> CAFE france", "1–1 of 1 found among 6 rules")
@@ -182,7 +134,7 @@ def test_a_word_within_a_class_finds_nothing(show, con, load):
 
 def test_one_product_alone(show, load):
     baskets = [["cakestand", "teacup", "saucer"]] * 2 + [["cakestand"]] * 6
-    page = show(load(baskets).rules(min_count=2, min_confidence=0.5))
+    page = show(load(baskets).rules(min_count=2, min_confidence=0.5), EVERY_RULE)
     advice = page.locator(".advice")
     search(page, "cakestand =>", "1–2 of 2 found among 9 rules")
     expect(advice).to_contain_text("None of these is about one item alone")
@@ -193,8 +145,9 @@ def test_one_product_alone(show, load):
     advice.get_by_role("link", name="cakestand").click()
     expect(advice).to_contain_text("No rule here has this product alone on the left")
     assert page.url.endswith("#item=cakestand")
-    assert not page.locator("table").is_visible()
-    page.get_by_role("combobox", name="the product is").select_option("right")
+    places = page.get_by_role("combobox", name="the product is")
+    assert "alone" not in places.inner_text()
+    expect(places).to_have_value("right")
     assert len(column(page, "also have")) == 5
 
     page.goto(page.url.split("#")[0] + "#item=teacup")
@@ -236,22 +189,24 @@ def test_substitutes_and_next_purchases(show, con, db):
     assert [column(rules, name) for name in ("customers", "value")] == [["12"], ["36"]]
     expect(rules).to_contain_text("Like basketsthose of the same size")
     expect(rules).to_contain_text("at least 2 customers")
-    assert swaps.locator(".heading").inner_text() == "1 pair from 24 baskets."
+    assert swaps.locator(".heading").inner_text() == "1 pair with this product."
     assert swaps.locator("td").all_text_contents() == ["colafizz", "0", "6", "0.00", "< 0.001"]
     expect(swaps).to_contain_text("two items of the same type, an expected count of at least 5")
     assert column(later, "they buy") == ["fizz", "gin"]
     expect(later).to_contain_text("the customer's next basket")
     assert page.locator("th.segment").count() == 0
+    page.get_by_role("link", name="All products").click()
+    expect(swaps.locator(".heading")).to_have_text("1 pair from 24 baskets.")
 
 
 def test_back_restores_the_search_the_table_and_the_focus(show, load):
     page = show(load(PLAIN).rules(min_count=1, min_confidence=0))
     page.get_by_role("button", name="confidence").click()
     search(page, "tea =>", "1–2 of 2 found among 6 rules")
-    page.locator("tbody").get_by_role("link", name="scone").press("Enter")
+    page.locator(".results tbody").get_by_role("link", name="scone").press("Enter")
     expect(page.get_by_role("heading", name="scone")).to_be_focused()
     page.go_back()
-    expect(page.locator("tbody").get_by_role("link", name="scone")).to_be_focused()
+    expect(page.locator(".results tbody").get_by_role("link", name="scone")).to_be_focused()
     page.goto("about:blank")
     page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("tea =>")
@@ -260,13 +215,15 @@ def test_back_restores_the_search_the_table_and_the_focus(show, load):
 
 def test_the_focus_is_never_lost(show, load):
     sales = load(["ABCDEF"] * 2).rules(1, min_confidence=0, where="count(S) = 2")
-    page = show(sales, at="#rules.page=nonsense&rules.sort=up.nothing&segment=x")
+    page = show(
+        sales, at="#rules.all=yes&rules.items=[&rules.page=nonsense&rules.sort=up.nothing&segment=x"
+    )
     for name in ("Next", "Next", "Previous", "Previous", "lift"):
         page.get_by_role("button", name=name).focus()
         page.keyboard.press("Enter")
         assert focused(page) == name
     for _ in range(2):
-        page.get_by_role("link", name="Rules").press("Enter")
+        page.get_by_role("link", name="Rules", exact=True).press("Enter")
         expect(page.get_by_role("heading", name="Rules", exact=True)).to_be_focused()
 
 
@@ -280,7 +237,7 @@ def test_the_rows_found_are_downloaded_as_text(show, db):
     search(page, "=> hyperlink", "1–8 of 8 found among 18 rules")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
-    assert download.value.suggested_filename == "Market baskets rules.csv"
+    assert download.value.suggested_filename == "Market baskets - Rules - to hyperlink.csv"
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert {row["lhs"] for row in rows} == {f"'{name}" for name in names[:6]} | set(names[6:])
@@ -294,7 +251,9 @@ def test_a_comparison_has_whole_names_and_p_values_in_one_style(show, con, load)
     left, right = "a name that goes on and on " * 3 + "left", "another " * 6 + "right"
     sell(con, [[left, right]] * 30 + [["x", "y"]] * 30, datetime(2024, 2, 1))
     sales = load([[left], [right]] * 30 + [["x", "y"]] * 29 + [["x"]])
-    page = show(sales.rules(0.2, min_confidence=0.5).compare(JANUARY, FEBRUARY))
+    page = show(
+        sales.rules(0.2, min_confidence=0.5).compare(JANUARY, FEBRUARY), "#comparison.all=yes"
+    )
     assert column(page, "p value") == ["< 0.001", "< 0.001", "1.000", "1.000"]
     assert sorted(column(page, "difference")) == ["+100.0", "+100.0", "+3.3", "0.0"]
     assert page.locator(".bars .name").first.inner_text() == f"{left} ⇒ {right}"
@@ -302,19 +261,22 @@ def test_a_comparison_has_whole_names_and_p_values_in_one_style(show, con, load)
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("device", ["phone"])
 def test_on_a_phone(show, load):
     long = [[f"A RATHER LONG NAME OF A PRODUCT, THE {item}" for item in row] for row in PLAIN]
     page = show(
-        load(long).rules(min_count=1, min_confidence=0, measures="all"), device=PHONE, plots=True
+        load(long).rules(min_count=1, min_confidence=0, measures="all"),
+        "#rules.all=yes&at=rules",
+        plots=True,
     )
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     for header in ("baskets with", "also have", "count", "support", "confidence", "lift"):
         expect(page.locator(f"td[data-header='{header}']").first).to_be_in_viewport(ratio=1)
     plot = page.locator(".plot").first
-    assert plot.bounding_box()["y"] > page.locator("tbody tr").last.bounding_box()["y"]
+    assert plot.bounding_box()["y"] > page.locator(".results tbody tr").last.bounding_box()["y"]
 
     page.get_by_role("button", name="Sort, explain").click()
-    expect(page.get_by_text("times as often as by chance")).to_be_visible()
+    expect(page.locator("th").get_by_text("times as often as by chance")).to_be_visible()
     page.get_by_role("button", name="jaccard").click()
     assert column(page, "jaccard")[0] == "0.50"
 
@@ -327,17 +289,23 @@ def test_on_a_phone(show, load):
     assert page.evaluate("scrollY") < before - 100
 
 
+@pytest.mark.parametrize("device", ["desktop", "phone"])
 def test_markup_stays_text(show, con, load):
     baskets = [[name, "z"] for name in MARKUP] * 2
     view = load(["z", "z"]).itemsets(0.1).materialize("sets")
     sell(con, baskets, datetime(2024, 2, 1))
     view.refresh()
-    page = show(view, plots=True, comparison=view.compare(JANUARY, FEBRUARY))
+    page = show(view, "#trends.chance=yes", plots=True, comparison=view.compare(JANUARY, FEBRUARY))
     assert page.locator("section").count() == 4
     for section in page.locator("section").all():
         assert set(section.locator(".item").all_text_contents()) >= set(MARKUP)
+    assert set(page.locator("#findings strong").all_text_contents()) - {"z"} < set(MARKUP)
+    assert page.locator(".matrix tbody th").count() > 3
     assert set(page.locator(".itemsets .bars .name").all_text_contents()) >= set(MARKUP)
     assert set(page.locator(".textpoint").all_text_contents()) >= set(MARKUP[2:])
+    page.goto(page.url.split("#")[0] + "#item=z")
+    expect(page.locator(".partners .item")).to_have_count(5)
+    assert set(page.locator(".partners .item").all_text_contents()) < set(MARKUP)
     assert page.locator("main :is(img, script, b), .main-svg a").count() == 0
     assert page.evaluate("window.ran") is None
 
@@ -361,15 +329,17 @@ def test_an_empty_answer_says_why(show, load):
     rules = load("A B").rules(0.9, min_confidence=0.5)
     page = show(rules)
     assert page.locator(".notes li").all_text_contents() == list(rules.notes) != []
-    assert not page.locator("table").is_visible()
+    assert not page.locator(".results table").is_visible()
     assert page.locator("dd").all_text_contents() == list(rules.question.values()) != []
 
 
 @pytest.mark.slow
 def test_over_100_000_rules(show, load):
     pairs = list(combinations([f"item{number:03}" for number in range(320)], 2))
-    page = show(load(pairs + pairs[-1:]).rules(min_count=1, min_confidence=0), plots=True)
-    expect(page.locator(".notes")).to_contain_text("leaves out the other 2,080")
+    page = show(
+        load(pairs + pairs[-1:]).rules(min_count=1, min_confidence=0), EVERY_RULE, plots=True
+    )
+    expect(page.locator("#rules .notes")).to_contain_text("leaves out the other 2,080")
     expect(page.locator("figure").first).to_contain_text("sample of 2,000 of 100,000 rules")
     assert points(page).count() == 2000
     page.get_by_role("button", name="Next").click()

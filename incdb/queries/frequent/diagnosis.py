@@ -66,7 +66,7 @@ class Diagnosis:
         if highest < threshold:
             cause = (
                 f"Nothing reaches a count of {threshold:,}. The highest support there is "
-                f"{highest / baskets:.4g} ({highest:,} of {counted(baskets, 'basket')})."
+                f"{100 * highest / baskets:.4g}% ({highest:,} of {counted(baskets, 'basket')})."
             )
             if is_large or not (spec.has_sides or spec.where):
                 return cause

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from incdb.errors import UsageError
 from incdb.queries.frequent.spec import FrequentSpec
+from incdb.queries.itemsets.presentation import PRESENTATION
 from incdb.queries.options import TRIMMING, choice, option
 
 
@@ -13,6 +14,7 @@ class Itemsets(FrequentSpec):
     query = "itemsets"
     help = "Find the sets of items that are often in the same basket."
     miner = "incdb.queries.itemsets.miner:ItemsetMiner"
+    presentation = PRESENTATION
     noun = "itemset"
     item_columns = ("itemset",)
     analyses = ("compare", "digest", "contrast", "trends", "ceiling", "border", "tracked")

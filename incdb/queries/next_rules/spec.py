@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from incdb.errors import UsageError
+from incdb.queries.next_rules.presentation import PRESENTATION
 from incdb.queries.options import option, unchecked
 from incdb.queries.rules.spec import RuleSpec
 
@@ -16,6 +17,7 @@ class NextRules(RuleSpec):
     query = "next_rules"
     help = "Find what customers buy next, after a basket with these items."
     miner = "incdb.queries.next_rules.miner:NextRuleMiner"
+    presentation = PRESENTATION
     # The tracked sets have two ids for each item, so `border` and `tracked` cannot show them.
     analyses = ("compare", "digest", "ceiling")
     follows_customers = True

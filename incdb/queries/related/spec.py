@@ -9,6 +9,7 @@ from typing import Self
 from incdb.arguments import invalid
 from incdb.errors import UsageError
 from incdb.queries.options import COUNT, FLOAT, MIN_COUNT, option
+from incdb.queries.related.presentation import PRESENTATION
 from incdb.queries.spec import Spec
 from incdb.wording import counted
 
@@ -20,6 +21,7 @@ class Related(Spec):
     query = "related"
     help = "Find each item's best partners: what is bought together with it."
     miner = "incdb.queries.related.miner:RelatedMiner"
+    presentation = PRESENTATION
     noun = "pair"
     item_columns = ("item", "related")
     analyses = ("evaluate",)

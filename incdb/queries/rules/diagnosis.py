@@ -49,7 +49,9 @@ def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
 
 
 def _try_lower(measure: str, asked: Fraction, highest: float, also: str = "") -> str:
+    scale, unit = (100, "%") if measure == "confidence" else (1, "")
+    wanted, found = f"{float(scale * asked):g}{unit}", f"{scale * highest:.4g}{unit}"
     return (
-        f"No rule that meets the other conditions has a {measure} of {float(asked):g} or more. "
-        f"The highest is {highest:.4g}, so min_{measure}={rounded(highest)}{also} gives rows."
+        f"No rule that meets the other conditions has a {measure} of {wanted} or more. "
+        f"The highest is {found}, so min_{measure}={rounded(highest)}{also} gives rows."
     )

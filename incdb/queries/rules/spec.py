@@ -20,6 +20,7 @@ from incdb.queries.options import (
     option,
     to_float,
 )
+from incdb.queries.rules.presentation import PRESENTATION
 from incdb.queries.spec import percent
 
 
@@ -108,6 +109,7 @@ class Rules(RuleSpec):
     query = "rules"
     help = "Find rules: baskets with these items tend to have those too."
     miner = "incdb.queries.rules.miner:RuleMiner"
+    presentation = PRESENTATION
     analyses = ("compare", "digest", "contrast", "evaluate", "ceiling", "border", "tracked")
     implied_by = ("min_confidence", "min_lift", "rank_by")
 

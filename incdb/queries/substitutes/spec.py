@@ -7,6 +7,7 @@ from fractions import Fraction
 from incdb.arguments import invalid
 from incdb.queries.options import ADJUST, RATIO, REQUIRED, option, to_float, unchecked
 from incdb.queries.spec import Spec
+from incdb.queries.substitutes.presentation import PRESENTATION
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +15,7 @@ class Substitutes(Spec):
     query = "substitutes"
     help = "Find similar items that are rarely in the same basket."
     miner = "incdb.queries.substitutes.miner:SubstituteMiner"
+    presentation = PRESENTATION
     noun = "pair"
     item_columns = ("itemset",)
 

@@ -1,4 +1,4 @@
-// All that the reader chooses is in the address, as in `#item=22423` or `#rules.search=tea`.
+// Everything that the reader chooses is in the address, as in `#item=22423` or `#rules.search=tea`.
 // The page is drawn from it alone, so Back, a reload and a link all show what they should.
 
 const address = {
@@ -22,9 +22,9 @@ const address = {
     return `#${changed}`;
   },
 
-  /** A product's page, or with null the whole report. Only the segment goes along. */
-  of(item) {
-    return this.with({ item, segment: this.get("segment") }, "");
+  /** An address with only these `choices`, and the present segment. */
+  fresh(choices) {
+    return this.with({ segment: this.get("segment"), ...choices }, "");
   },
 
   /** Changes the page without a new step in the history. */
@@ -33,5 +33,14 @@ const address = {
     this.choices = new URLSearchParams(hash.slice(1));
     draw();
     history.replaceState(null, "", hash);
+  },
+
+  /** Records the section that the reader has scrolled to. Nothing is drawn again. */
+  scrolledTo(section) {
+    const isMovePending = String(new URLSearchParams(location.hash.slice(1))) !== String(this.choices);
+    if (isMovePending) return; // a link was just followed, and its address must not be overwritten
+    const hash = this.with({ at: section });
+    this.choices = new URLSearchParams(hash.slice(1));
+    history.replaceState(history.state, "", hash);
   },
 };

@@ -19,14 +19,14 @@ function drawBars(plot, rows, shown, barsOf) {
   plot.replaceChildren(element("ol", "bars", ...shown.map((row) => barLine(rows, row, barsOf(row), most))));
 }
 
-function counts(rows, found, plot) {
+function counts({ rows, found, plot }) {
   const shown = found.slice(0, MOST_LINES);
-  drawBars(plot, rows, shown, () => [["count", "after"]]);
+  drawBars(plot, rows, shown, () => [["count", "blue"]]);
   return { title: "Baskets with each itemset", caption: `${firstOf(shown.length, found.length, "itemset")}.` };
 }
 
-function trends(rows, found, plot) {
-  const classes = TRENDS.map((trend) => found.filter((row) => rows.get("trend", row) === trend));
+function trends({ rows, listed, plot }) {
+  const classes = TRENDS.map((trend) => listed.filter((row) => rows.get("trend", row) === trend));
   const each = MOST_LINES / TRENDS.length;
   drawBars(plot, rows, classes.flatMap((members) => members.slice(0, each)), (row) => [["support", rows.get("trend", row)]]);
   return {
@@ -35,8 +35,23 @@ function trends(rows, found, plot) {
   };
 }
 
-function beforeAndAfter(rows, found, plot) {
-  const shown = found.slice(0, MOST_LINES), measure = rows.isRules ? "confidence" : "support";
-  drawBars(plot, rows, shown, () => ["before", "after"].map((when) => [`${measure}_${when}`, when]));
-  return { title: `The change in ${measure}`, caption: `${firstOf(shown.length, found.length, rows.noun)}: before in grey, after in blue.` };
+/** Before against after, or the rest against the group. */
+function twoParts({ rows, listed, plot, data }) {
+  const shown = listed.slice(0, MOST_LINES), measure = rows.isRules ? "confidence" : "support";
+  const [[first, firstName], [second, secondName]] = Object.entries(data.parts);
+  drawBars(plot, rows, shown, () => [[`${measure}_${first}`, "grey"], [`${measure}_${second}`, "blue"]]);
+  return { title: `The difference in ${measure}`, caption: `${firstOf(shown.length, listed.length, rows.noun)}: ${firstName} in grey, ${secondName} in blue.` };
+}
+
+/** A small chart for a table's cell, with a bar for each period. A partial last period is hollow. */
+function seriesChart(shares, isPartial) {
+  const most = Math.max(1e-12, ...shares);
+  const bars = shares.map((share, period) => {
+    const bar = element("i", isPartial && period === shares.length - 1 ? "partial" : "");
+    bar.style.height = `${(100 * share) / most}%`;
+    bar.title = `period ${period}: ${figure("share", share)}`;
+    return bar;
+  });
+  const chart = element("span", shares.length > 24 ? "series dense" : "series", ...bars);
+  return Object.assign(chart, { role: "img", ariaLabel: shares.map((share) => figure("share", share)).join(", ") });
 }

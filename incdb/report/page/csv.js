@@ -12,10 +12,17 @@ function csvColumns(rows) {
   const { codes, names } = rows.products, hasLabels = codes.some((code, at) => code !== names[at]);
   return rows.columns.flatMap(({ name, style, values }) => {
     if (style in FIGURES) return [[name, (row) => values[row] ?? ""]];
+    if (style === "series") return [[name, (row) => csvText(values[row].join(", "))]];
     if (style !== "items") return [[name, (row) => (values[row] === null ? "" : csvText(values[row]))]];
-    const items = [name, (row) => csvText(values[row].join(", "))];
+    const items = [name, (row) => csvText(rows.inSteps(values[row], row).map((step) => step.join(", ")).join(" → "))];
     return hasLabels ? [items, [`${name}_labels`, (row) => csvText(rows.names(name, row))]] : [items];
   });
+}
+
+/** A name for a downloaded file, without the characters that file systems refuse. */
+function fileName(parts) {
+  const clean = (part) => part.replace(/=>|->|⇒|→/g, " to ").replace(/[\\/:*?"<>|\s\p{C}]+/gu, " ").trim();
+  return [...parts.filter(Boolean).map(clean).join(" - ")].slice(0, 120).join("");
 }
 
 function download(rows, found, name) {

@@ -1,16 +1,17 @@
 // The top rules or itemsets as a graph: a dot for each, joined to the names of its items.
 
-const MOST_DOTS = 24, LINE = 18, SIGN_WIDTH = 7.5, LINE_HEIGHT = 15;
-const PIXELS_FOR_A_SIGN = 550;
+const MOST_DOTS = 24, LINE = 18, CHARACTER_WIDTH = 7.5, LINE_HEIGHT = 15;
+const PIXELS_PER_CHARACTER = 550;
 
-function graph(rows, found, plot) {
+function graph(view) {
+  const { rows, listed, found, plot } = view;
   const [width, height] = [plot.clientWidth, plot.clientHeight];
-  const shown = topRows(rows, found, (width * height) / PIXELS_FOR_A_SIGN);
+  const shown = topRows(rows, listed, (width * height) / PIXELS_PER_CHARACTER);
   const { names, dots, links } = network(rows, shown);
   arrange([...names, ...dots], links, width, height);
   const hidden = (size) => ({ visible: false, range: [-size / 2, size / 2] });
   const traces = [linkTrace(rows, links), dotTrace(rows, shown, dots), nameTrace(names)];
-  drawPlot(plot, traces, { xaxis: hidden(width), yaxis: hidden(height), margin: { l: 0, r: 0, t: 0, b: 0 } });
+  drawPlot(view, traces, { xaxis: hidden(width), yaxis: hidden(height), margin: { l: 0, r: 0, t: 0, b: 0 } });
   const which = `${whole(shown.length)} of ${counted(found.length, rows.noun)}, from the table's top`;
   return {
     title: rows.isRules ? "Graph of the top rules" : "Items that go together",
@@ -20,11 +21,11 @@ function graph(rows, found, plot) {
   };
 }
 
-/** As many as have `room` for their names. Rules over the same items would repeat their lines. */
+/** The first rows whose names fit in `room` characters, and only one for each set of items. */
 function topRows(rows, found, room) {
   const bySet = new Map(), named = new Set();
   for (const row of found) {
-    const items = rows.sides.flatMap((side) => rows.get(side, row));
+    const items = rows.items(row);
     const key = items.sort().join();
     if (items.length < 2 || bySet.has(key)) continue;
     for (const product of items) {
@@ -58,7 +59,7 @@ function label(name) {
   const lines = middle > 0 ? [name.slice(0, middle), name.slice(middle + 1)] : [name];
   const longest = Math.min(LINE + 4, Math.max(...lines.map((line) => line.length)));
   const text = lines.map((line) => chartText(line, LINE + 4)).join("<br>");
-  return { name, text, width: SIGN_WIDTH * longest + 8, height: LINE_HEIGHT * lines.length + 6 };
+  return { name, text, width: CHARACTER_WIDTH * longest + 8, height: LINE_HEIGHT * lines.length + 6 };
 }
 
 function places(nodes) {

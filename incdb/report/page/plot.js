@@ -15,7 +15,7 @@ function canZoom() {
   return !matchMedia("(any-pointer: coarse), (max-width: 700px)").matches;
 }
 
-function drawPlot(plot, traces, layout) {
+function drawPlot({ plot, fileName }, traces, layout) {
   const look = {
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: INK },
     margin: { l: 16, r: 24, t: 16, b: 16 },
@@ -24,7 +24,7 @@ function drawPlot(plot, traces, layout) {
     showlegend: false,
     dragmode: canZoom() && "zoom",
   };
-  Plotly.react(plot, traces, { ...look, ...layout }, { ...CONFIG, displayModeBar: canZoom() && "hover" });
+  Plotly.react(plot, traces, { ...look, ...layout }, { ...CONFIG, displayModeBar: canZoom() && "hover", toImageButtonOptions: { filename: fileName } });
 }
 
 function hover(rows, shown) {
@@ -47,7 +47,8 @@ function byLift(rows, shown) {
   return { color: shown.map((row) => Math.log(rows.get("lift", row))), colorscale: LIFT_COLOURS, cmin, cmax, colorbar };
 }
 
-function scatter(rows, found, plot) {
+function scatter(view) {
+  const { rows, found } = view;
   const size = Math.min(found.length, MOST_POINTS);
   const sample = Array.from({ length: size }, (_, at) => found[Math.floor((at * found.length) / size)]);
   const shown = sample.reverse(); // the table's first are drawn on top
@@ -55,7 +56,7 @@ function scatter(rows, found, plot) {
   const marker = { ...byLift(rows, shown), size: size > 500 ? 6 : 9, opacity: 0.85, line: { color: "white", width: 0.5 } };
   const axis = (text, more) => ({ title: { text, standoff: 10 }, gridcolor: GRID, zeroline: false, automargin: true, tickformat: ".3~p", ...more });
   const isWide = Math.max(...x) > 20 * Math.min(...x);
-  drawPlot(plot, [{ mode: "markers", x, y, marker, ...hover(rows, shown) }], {
+  drawPlot(view, [{ mode: "markers", x, y, marker, ...hover(rows, shown) }], {
     xaxis: isWide ? axis("support (logarithmic)", { type: "log", dtick: "D2" }) : axis("support", { type: "linear" }),
     yaxis: axis("confidence"),
   });

@@ -8,12 +8,12 @@ class Products {
     this.texts = list.map(([code, name]) => folded(code === name ? code : `${name} ${code}`));
   }
 
-  /** For each product, whether its name or code holds the word. */
-  holding(word) {
+  /** For each product, whether its name or code contains the word. */
+  containing(word) {
     return this.texts.map((text) => text.includes(word));
   }
 
-  /** Those that hold every word, an exact name or code first. */
+  /** The products that contain every word, an exact name or code first. */
   matching(words) {
     const found = [...this.texts.keys()].filter((product) => words.every((word) => this.texts[product].includes(word)));
     const phrase = words.join(" "), exact = [], others = [];
@@ -25,9 +25,9 @@ class Products {
     return exact.concat(others);
   }
 
-  /** Its name and its code, as a link to its page. */
+  /** The product's name and code, as a link to its page. */
   chip(product) {
     const code = this.codes[product], name = this.names[product];
-    return link(address.of(code), "item", name, ...(name === code ? [] : [element("small", "", code)]));
+    return link(address.fresh({ item: code }), "item", name, ...(name === code ? [] : [element("small", "", code)]));
   }
 }

@@ -1,44 +1,29 @@
 // One answer on the page: its words, its controls, its table and its charts.
 
-const CHARTS = {
-  rules: [scatter, graph],
-  next_rules: [scatter, graph],
-  itemsets: [counts, graph],
-  trends: [trends],
-  comparison: [beforeAndAfter],
-  digest: [beforeAndAfter],
-};
-const MOST_LINKS = 6, PAUSE = 300;
-
-/** Where a product may be in a rule: the choice's name, and its test of the two sides. */
-const PLACES = {
-  alone: ["alone on the left", (product, left) => left.length === 1 && left[0] === product],
-  left: ["on the left, with others", (product, left) => left.length > 1 && left.includes(product)],
-  right: ["on the right", (product, _, right) => right.includes(product)],
-};
+const MOST_LINKS = 6, MOST_PRODUCTS = 12, PAUSE = 300;
 
 class Section {
   constructor(data, id, products) {
     this.node = document.querySelector("#section").content.firstElementChild.cloneNode(true);
     Object.assign(this.node, { id, className: data.kind });
-    Object.assign(this, { data, id, rows: new Rows(data.columns, data.noun, products) });
+    Object.assign(this, { data, id, rows: new Rows(data.columns, data.noun, products), found: [], listed: [] });
     const hasRows = this.rows.all.length > 0;
     this.find("h2").textContent = data.title;
     this.find(".heading").textContent = data.heading;
-    this.find(".notes").append(...data.notes.map((note) => element("li", "", note)));
+    this.find(".notes").append(...[data.caveat, data.cut, ...data.notes].filter(Boolean).map((note) => element("li", "", note)));
     this.find(".help").textContent = hasRows ? data.help : data.empty;
     this.find(".controls").hidden = this.find(".results").hidden = !hasRows;
     if (!hasRows) return;
-    this.table = new Table(this.find(".results"), this.rows, (changes) => this.choose(changes));
+    this.table = new Table(this);
     this.addControls();
-    this.figures = (CHARTS[data.kind] ?? []).map((chart) => this.addFigure(chart));
+    this.charts = data.charts.map((name) => addChart(this, name));
   }
 
   find(selector) {
     return this.node.querySelector(selector);
   }
 
-  /** The segment is one for the whole page, and all other choices are the section's own. */
+  /** The segment applies to the whole page, and all other choices are the section's own. */
   key(choice) {
     return choice === "segment" ? choice : `${this.id}.${choice}`;
   }
@@ -47,134 +32,204 @@ class Section {
     return address.get(this.key(choice));
   }
 
+  /** The section's `choices` as keys of the address, which then opens at this section. */
+  keyed(choices) {
+    return { ...Object.fromEntries(Object.entries(choices).map(([choice, value]) => [this.key(choice), value])), at: this.id };
+  }
+
   choose(changes) {
-    address.choose(Object.fromEntries(Object.entries(changes).map(([choice, value]) => [this.key(choice), value])));
+    address.choose(this.keyed(changes));
+  }
+
+  /** The choices that show only the rows over the same items as this row, in its segment. */
+  choicesFor(row) {
+    const { rows } = this, codes = rows.items(row).map((product) => rows.products.codes[product]);
+    return this.keyed({ items: JSON.stringify(codes), in: rows.by.length ? rows.segments[row] : null, page: null });
+  }
+
+  addressOf(row) {
+    return address.fresh(this.choicesFor(row));
+  }
+
+  /** A link to the rules that the table folds into this row, if there are any. */
+  linkToOthers(row) {
+    const others = this.groupSizes?.get(this.rows.itemsets[row]) - 1;
+    return others ? link(address.with(this.choicesFor(row)), "", counted(others, "more rule")) : "";
+  }
+
+  fileName(...more) {
+    const { rows, product } = this, items = product === null ? this.itemset()?.products : [product];
+    const about = [items?.map((product) => rows.products.names[product]).join(", "), product === null && this.chosen("search")];
+    return fileName([document.querySelector("h1").textContent, this.data.title, ...about, ...this.filters.map((filter) => filter.words()), ...more]);
   }
 
   addControls() {
-    const { rows } = this, search = this.find("[type=search]"), alone = this.find(".alone input");
-    search.placeholder = rows.isRules ? "Search: tea, or by side: tea => milk" : "Search items";
-    search.oninput = () => this.choose({ search: search.value || null, page: null });
-    alone.onchange = () => this.choose({ alone: alone.checked ? "yes" : null, page: null });
-    this.hasLongLeft = rows.isRules && rows.values.get(rows.sides[0]).some((items) => items.length > 1);
-    this.find(".download").onclick = () => download(rows, this.found, `${document.querySelector("h1").textContent} ${this.id}`);
-    this.filters = rows.classes.map((name) => this.addFilter(name, rows.column(name).header, rows.values.get(name), []));
-    if (rows.by.length) this.filters.unshift(this.addFilter("segment", rows.by.join(", "), rows.segments, this.data.segments));
-    if (rows.isRules) this.place = this.addList("place", "the product is", Object.keys(PLACES).map((place) => new Option("", place)));
+    const { rows, data } = this, search = this.find("[type=search]");
+    search.placeholder = rows.isRules ? "Search: tea, or by side: tea => milk" : rows.steps ? "Search: tea, or in order: tea -> milk" : "Search items";
+    search.oninput = () => this.choose({ search: search.value || null, items: null, in: null, page: null });
+    this.find(".download").onclick = () => download(rows, this.listed, this.fileName(this.listed.length < this.found.length && "one per itemset"));
+    this.hasLongLeft = rows.isRules && !rows.all.every((row) => this.hasSingleLeft(row));
+    if (data.groups_by_itemset && rows.isRules) this.groupBox = addCheckbox(this, "One rule per itemset", (isOn) => ({ all: isOn ? null : "yes" }));
+    this.filters = [
+      rows.by.length && new ValueFilter(this, "segment", rows.by.join(", "), rows.segments, data.segments.map(([name]) => name)),
+      ...rows.classes.map((name) => new ValueFilter(this, name, rows.column(name).header, rows.values.get(name))),
+      this.hasLongLeft && new SingleLeftFilter(this),
+      rows.classes.includes("trend") && (this.chance = new ChanceFilter(this)),
+      rows.isRules && (this.place = new PlaceFilter(this)),
+    ].filter(Boolean);
   }
 
-  /** A list of a column's `values`, and of those `known` to the answer although no row has them. */
-  addFilter(choice, header, values, known) {
-    const sizes = new Map(known.map(([name]) => [name, 0]));
-    for (const value of values) sizes.set(value, (sizes.get(value) ?? 0) + 1);
-    const options = alphabetical(sizes.keys()).map((value) => new Option(`${value} (${counted(sizes.get(value), this.rows.noun)})`, value));
-    return { choice, values, sizes, list: this.addList(choice, header, [new Option("all"), ...options], true) };
+  hasSingleLeft(row) {
+    return this.rows.get(this.rows.sides[0], row).length === 1;
   }
 
-  addList(choice, header, options, firstIsAll = false) {
-    const list = element("select", "", ...options);
-    Object.assign(list, { autocomplete: "off", ariaLabel: header });
-    list.onchange = () => this.choose({ [choice]: firstIsAll && !list.selectedIndex ? null : list.value, page: null });
-    this.find(".download").before(element("label", "", header, list));
-    return list;
-  }
-
-  /** Adds a card, and gives the function that draws `chart` of the rows found in it. */
-  addFigure(chart) {
-    const title = element("h3", ""), caption = element("p", ""), plot = element("div", [scatter, graph].includes(chart) ? "plot" : "");
-    this.find(".figures").append(element("figure", "card", element("figcaption", "", title, caption), plot));
-    return () => {
-      const drawn = chart(this.rows, this.found, plot);
-      title.textContent = drawn.title;
-      caption.textContent = this.found.length ? drawn.caption : "Nothing matches the search.";
-    };
-  }
-
-  /** Shows what the address asks for. On a product's page, `product` is its number or else -1. */
+  /** Shows what the address asks for. On a product's page, `product` is its number, or -1 if unknown. */
   draw(product) {
-    if (!this.table) return;
-    const choices = ["search", "alone", "place", "sort", ...this.filters.map(({ choice }) => choice)];
-    const asked = JSON.stringify([product, address.get("segment"), ...choices.map((choice) => this.chosen(choice))]);
-    const shown = `${asked} ${this.chosen("page")}`;
-    if (asked !== this.asked) this.select(product);
-    if (shown !== this.shown) this.table.show(this.found, this.chosen("page"));
-    Object.assign(this, { asked, shown });
+    this.product = product;
+    if (this.table) {
+      const own = [...address.choices].filter(([key]) => key === "segment" || key.startsWith(`${this.id}.`));
+      const selection = JSON.stringify([product, own.filter(([key]) => !/\.(page|figures)$/.test(key))]), shown = JSON.stringify([product, own]);
+      if (selection !== this.selection) this.select();
+      if (shown !== this.shown) this.table.show();
+      Object.assign(this, { selection, shown });
+    }
+    this.node.hidden = product !== null && !this.matching?.length;
   }
 
-  select(product) {
-    const isWhole = product === null, search = this.find("[type=search]");
-    search.hidden = this.find(".figures").hidden = this.find(".help").hidden = !isWhole;
-    this.find(".alone").hidden = !isWhole || !this.hasLongLeft;
-    if (this.place) this.place.parentNode.hidden = isWhole;
-    let found = this.table.sorted(this.chosen("sort"), !isWhole && this.data.kind === "related" ? "up.rank" : `down.${this.data.sort_by}`);
-    for (const { choice, values, sizes, list } of this.filters) {
-      const value = this.chosen(choice);
-      list.selectedIndex = [...list.options].findLastIndex((option, at) => at === 0 || option.value === value);
-      if (sizes.has(value)) found = found.filter((row) => values[row] === value);
-    }
-    const advice = isWhole ? this.search(found) : this.selectProduct(found, product);
-    this.find(".results").hidden = this.find(".download").hidden = !isWhole && !this.found.length;
-    this.find(".advice").replaceChildren(...[this.onSegment(), ...advice].filter(Boolean).map((line) => element("p", "", ...[line].flat())));
+  /** Sets `matching`, the rows of the search or the product; `found`, those of them that pass the
+   * filters; and `listed`, those of them that the table lists. */
+  select() {
+    const { rows, data, product } = this, isWhole = product === null;
+    const usualOrder = !isWhole && data.rank_column ? `up.${data.rank_column}` : `down.${data.sort_by}`;
+    const order = this.table.sorted(this.chosen("sort"), usualOrder), itemset = isWhole ? this.itemset() : null;
+    this.words = isWhole ? rows.words(this.chosen("search") ?? "") : [];
+    this.matching = isWhole ? rows.search(itemset ? order.filter(itemset.test) : order, this.words) : order.filter((row) => rows.sides.some((side) => rows.get(side, row).includes(product)));
+    this.found = this.filtered();
+    this.groupSizes = null;
+    this.listed = this.groupBox && isWhole && !itemset && this.chosen("all") === null ? this.onePerItemset() : this.found;
+    this.showWords(itemset);
     clearTimeout(this.pause); // charts are slow, and wait until the reader stops typing
     if (isWhole && document.readyState === "complete") this.pause = setTimeout(() => this.drawCharts(), PAUSE);
   }
 
-  drawCharts() {
-    if (!this.find(".figures").hidden) this.figures?.forEach((draw) => draw());
+  /** The items that a link has narrowed the table to, and the test of a row for exactly those. */
+  itemset() {
+    const { rows } = this, segment = this.chosen("in");
+    let products;
+    try {
+      products = JSON.parse(this.chosen("items")).map((code) => rows.products.numbers.get(code));
+    } catch {
+      return null; // no items were chosen, or the address was damaged
+    }
+    const key = String(products.toSorted());
+    const test = (row) => rows.size(row) === products.length && String(rows.items(row).sort()) === key && (segment === null || rows.segments[row] === segment);
+    return { products: [...new Set(products)].filter((product) => product !== undefined), segment, test };
   }
 
-  /** Keeps those of `order` that the search finds, and gives advice on it. */
-  search(order) {
-    const { rows } = this, text = this.chosen("search") ?? "", box = this.find("[type=search]");
-    if (box.value !== text) box.value = text;
-    const isAlone = (this.find(".alone input").checked = this.hasLongLeft && this.chosen("alone") !== null);
-    const words = rows.words(text), all = rows.search(order, words);
-    const alone = this.hasLongLeft && (isAlone || words.length) ? all.filter((row) => rows.get(rows.sides[0], row).length === 1) : all;
-    this.found = isAlone ? alone : all;
-    if (!words.length) return [];
+  /** Applies the filters, and has each count the rows that the others leave. */
+  filtered() {
+    const tests = [];
+    let found = this.matching;
+    for (const filter of this.filters) {
+      tests.push(filter.test(found));
+      if (tests.at(-1)) found = found.filter(tests.at(-1));
+    }
+    this.filters.forEach((filter, at) => {
+      const others = tests.filter((test, other) => test && other !== at);
+      filter.show(this.matching.filter((row) => others.every((test) => test(row))), this.product !== null);
+    });
+    return found;
+  }
+
+  /** The most confident rule over each set of items, or in an analysis the first in the table. */
+  onePerItemset() {
+    const { rows } = this, { itemsets } = rows, best = new Map();
+    const isBetter = (a, b) => rows.values.has("confidence") && (rows.get("confidence", a) - rows.get("confidence", b) || rows.get("rhs", b).length - rows.get("rhs", a).length) > 0;
+    this.groupSizes = new Map();
+    for (const row of this.found) {
+      const itemset = itemsets[row];
+      this.groupSizes.set(itemset, (this.groupSizes.get(itemset) ?? 0) + 1);
+      if (!best.has(itemset) || isBetter(row, best.get(itemset))) best.set(itemset, row);
+    }
+    return this.found.filter((row) => best.get(itemsets[row]) === row);
+  }
+
+  showWords(itemset) {
+    const { data } = this, isWhole = this.product === null, search = this.find("[type=search]"), text = this.chosen("search") ?? "";
+    if (search.value !== text) search.value = text;
+    for (const part of ["[type=search]", ".figures", ".help", ".products"]) this.find(part).hidden = !isWhole;
+    if (this.groupBox) {
+      this.groupBox.checked = this.chosen("all") === null;
+      this.groupBox.parentNode.hidden = !isWhole || itemset !== null;
+    }
+    const order = this.rows.all.length > 1 && (this.table.orderInWords() ?? data.order);
+    const size = isWhole ? data.heading : `${counted(this.matching.length, data.noun)} with this product.`;
+    this.find(".heading").textContent = order ? `${size} ${order}.` : size;
+    this.find(".products").replaceChildren(...Object.entries(data.products).map(([title, codes]) => this.productList(title, codes)));
+    this.find(".results").hidden = this.find(".download").hidden = !isWhole && !this.found.length;
+    const advice = [this.onSegment(), itemset && this.onItemset(itemset), ...(isWhole ? this.onSearch() : this.onProduct())];
+    this.find(".advice").replaceChildren(...advice.filter(Boolean).map((line) => element("p", "", ...[line].flat())));
+  }
+
+  productList(title, codes) {
+    const { products } = this.rows, chips = codes.map((code) => products.chip(products.numbers.get(code)));
+    const rest = chips.splice(MOST_PRODUCTS), more = element("details", "", element("summary", "", `${whole(rest.length)} more`), ...rest);
+    return element("div", "", element("h3", "", title), ...chips, rest.length ? more : "");
+  }
+
+  drawCharts() {
+    if (!this.find(".figures").hidden) this.charts?.forEach((draw) => draw());
+  }
+
+  onItemset({ products, segment }) {
+    const back = link(address.with(this.keyed({ items: null, in: null, page: null })), "", `Show all ${this.rows.noun}s`);
+    return [`Only the ${this.rows.noun}s of `, ...products.map((product) => this.rows.products.chip(product)), segment === null ? "" : `in ${segment}`, back];
+  }
+
+  onSearch() {
+    const { rows, words, matching } = this;
+    if (!words.length) return [this.onHidden()];
     const onLeft = words.filter(({ sides }) => sides.includes(rows.sides[0]));
     const names = (onLeft.length ? onLeft : words).map(({ word }) => word).filter((word) => !rows.tagged(word).flat().includes(true));
     const products = names.length ? rows.products.matching(names) : [];
     const more = products.length > MOST_LINKS ? `and ${whole(products.length - MOST_LINKS)} more` : "";
+    const isNeverAlone = matching.length && this.hasLongLeft && !matching.some((row) => this.hasSingleLeft(row));
     return [
-      !all.length && `No ${rows.noun} matches. ${this.needs()}`,
-      all.length && !alone.length && `None of these is about one item alone: each needs others on the left too. ${this.needs()}`,
+      !matching.length && `No ${rows.noun} matches. ${this.whyMissing()}`,
+      isNeverAlone ? `None of these is about one item alone: each needs others on the left too. ${this.whyMissing()}` : this.onHidden(),
       products.length && ["One product alone: ", ...products.slice(0, MOST_LINKS).map((product) => rows.products.chip(product)), more],
     ];
   }
 
-  /** Keeps those of `order` that are about the product, and says so if there are none. */
-  selectProduct(order, product) {
-    const { rows } = this, [left, right] = rows.sides.map((side) => rows.values.get(side));
-    const holding = order.filter((row) => left[row].includes(product) || right?.[row].includes(product));
-    this.found = holding;
-    if (!rows.isRules) return [!holding.length && `No ${rows.noun} here has this product. ${this.needs()}`];
-    const place = Object.hasOwn(PLACES, this.chosen("place")) ? this.chosen("place") : "alone";
-    this.place.value = place;
-    for (const option of this.place.options) {
-      const [name, fits] = PLACES[option.value], found = holding.filter((row) => fits(product, left[row], right[row]));
-      option.text = `${this.hasLongLeft ? name : name.replace("alone ", "")} (${whole(found.length)})`;
-      option.hidden = option.value === "left" && !this.hasLongLeft;
-      if (option.value === place) this.found = found;
-    }
-    if (this.found.length) return [];
-    if (!holding.length) return [`No ${rows.noun} here has this product. ${this.needs()}`];
-    const elsewhere = `It is in another place in ${counted(holding.length, rows.noun)}: see the list above.`;
-    return [`No ${rows.noun} here has this product ${PLACES[place][0]}. ${elsewhere} ${this.needs()}`];
+  onProduct() {
+    const isNeverAlone = this.place && !this.matching.some(this.place.at("alone"));
+    return [isNeverAlone && `No ${this.rows.noun} here has this product alone on the left. ${this.whyMissing()}`, this.onHidden()];
   }
 
-  needs() {
-    const { Thresholds, Constraint, Kept } = this.data.asked;
+  /** Says which choice hides all of the matching rows, if one does. */
+  onHidden() {
+    if (this.found.length || !this.matching.length) return null;
+    const byChance = this.chance?.hiddenRows;
+    if (byChance) return `Chance explains ${byChance === 1 ? "the only change" : `all ${whole(byChance)} changes`} here. Tick the box above to see ${byChance === 1 ? "it" : "them"}.`;
+    return `The choices above hide ${counted(this.matching.length, this.rows.noun)}.${this.data.cut ? ` ${this.whyMissing()}` : ""}`;
+  }
+
+  /** The reasons for which a row may not be in this section. */
+  whyMissing() {
+    const { asked: { Thresholds, Constraint, Kept }, cut } = this.data;
     const terms = [Thresholds && `needs ${Thresholds}`, Constraint && `must satisfy ${Constraint}`].filter(Boolean);
-    return `${terms.length ? `To be here, a row ${terms.join("; and it ")}.` : ""}${Kept ? ` The answer keeps ${Kept}.` : ""}`;
+    return [
+      cut && `It may be among the rows that were cut. ${cut}`,
+      terms.length && `To be ${cut ? "in the answer at all" : "here"}, a row ${terms.join("; and it ")}.`,
+      Kept && `The answer keeps ${Kept}.`,
+    ].filter(Boolean).join(" ");
   }
 
   onSegment() {
-    const chosen = address.get("segment");
-    if (chosen !== null && !this.rows.by.length) return `This section is about all baskets, not only those of ${chosen}.`;
-    const [name, baskets, threshold] = this.data.segments.find(([name]) => name === this.chosen("segment")) ?? [];
-    const when = ["comparison", "digest", "trends"].includes(this.data.kind) ? " in the last period" : "";
-    const needed = this.data.kind === "substitutes" ? "" : `, and a row needs ${whole(threshold ?? 0)} of them`;
-    return name !== undefined && `${name} has ${counted(baskets, "basket")}${when}${needed}.`;
+    const { data } = this, chosen = address.get("segment");
+    if (chosen !== null && !this.rows.by.length) return `This section is about all ${data.population}s, not only those of ${chosen}.`;
+    const [name, size, threshold] = data.segments.find(([name]) => name === chosen) ?? [];
+    const needed = data.has_threshold ? `, and a row needs ${whole(threshold ?? 0)} of them` : "";
+    return name !== undefined && `${name} has ${counted(size, data.population)}${data.segments_in && ` ${data.segments_in}`}${needed}.`;
   }
 }
