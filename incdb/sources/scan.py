@@ -1,4 +1,4 @@
-"""Parquet files as one relation. They are united by column name, and no value changes on the way.
+"""Read Parquet files as one relation, united by column name, without changing any value.
 
 A file's rows depend only on the file and on the united columns, so any of the files can be read
 without the others: by a refresh, or by one of Spark's tasks.
@@ -27,20 +27,20 @@ from incdb.sources.types import ZONED, holds
 Columns = dict[str, str]
 """Each column's type, by name."""
 Fetch = Callable[[Engine], dict[str, str]]
-"""Gives the places where a Spark task's engine can read some files."""
+"""Returns, for each of some files, the path from which a Spark task's engine can read it."""
 
 _SAMPLED_BYTES, _SAMPLED_FILES = 1_000_000, 100
 _FILES_PER_SCAN = 200
-"""DuckDB copies a scan's lists of constants for each of its files."""
-_UNCLEAR_AS = {"VARCHAR": r"FLOAT|DOUBLE|DECIMAL.*|TIME.*", ZONED: r"DATE|TIMESTAMP(_\w+)?"}
-"""Types whose values could be any of several in another type: 7.0 is "7" as well as "7.0"."""
+"""Scans are kept small because DuckDB copies a scan's lists of constants for each file."""
+_AMBIGUOUS_CASTS = {"VARCHAR": r"FLOAT|DOUBLE|DECIMAL.*|TIME.*", ZONED: r"DATE|TIMESTAMP(_\w+)?"}
+"""By target type, the types with no single right cast to it: 7.0 could be "7" or "7.0"."""
 
 
 @dataclass(frozen=True)
 class DataFile:
     path: str
     columns: Columns
-    """Those that it stores, and those of its partition."""
+    """The columns that it stores, and its partition columns."""
     partition: PartitionValues
 
 
@@ -107,7 +107,7 @@ class Schema:
     def _select_alike(
         self, files: list[DataFile], local: Mapping[str, str], within: Sql
     ) -> Statement:
-        """Files that have the same partition columns, and no column with two types."""
+        """One scan of files that have the same partition columns, and agree on column types."""
         found = {c.lower(): (c, kind) for file in files for c, kind in file.columns.items()}
         path, values = _by_file([file.path for file in files]), []
         for column, united in self.columns.items():
@@ -121,32 +121,32 @@ class Schema:
         return rows_of(rows, within, join([*values, f"{path} AS {FILE}"]))
 
     def _widened(self, value: Sql, column: str, kind: str, path: Sql) -> str:
-        """A value in the united type, or an error if that is not the same value."""
+        """SQL that casts a value to the united type, and fails if that would change it."""
         united = self.columns[column]
         if holds(united, kind) or column not in self.mixed:
             return f"{value}::{united}"
         cast = f"TRY_CAST({value} AS {united})"
         is_same = f"TRY_CAST({cast} AS {kind}) IS NOT DISTINCT FROM {value}"
-        if re.fullmatch(_UNCLEAR_AS.get(united.rstrip("[]"), ""), kind.rstrip("[]")):
+        if re.fullmatch(_AMBIGUOUS_CASTS.get(united.rstrip("[]"), ""), kind.rstrip("[]")):
             is_same = f"{value} IS NULL"
         others = self.mixed[column].keys() - {kind}
         other = united if united in others else min(others)
-        told = [
+        message = [
             literal(f"Column {column!r} is {kind} in "),
             path,
             literal(f" and {other} in {self.mixed[column][other]}, and the value "),
             f"{value}::VARCHAR",
             literal(" has no exact counterpart there. Write the files with one type."),
         ]
-        return f"CASE WHEN {is_same} THEN {cast} ELSE error(concat({join(told)})) END"
+        return f"CASE WHEN {is_same} THEN {cast} ELSE error(concat({join(message)})) END"
 
 
 class ScanRows(Rows):
-    """Rows that lie in Parquet files."""
+    """The rows of a source whose data is in Parquet files."""
 
     files: Stamps
-    can_part = False
-    """Whether a task can cheaply read just some rows of a file."""
+    can_split_files = False
+    """Whether a range of a file's rows can be read without the rest."""
 
     @property
     @abstractmethod
@@ -157,23 +157,23 @@ class ScanRows(Rows):
 
     @abstractmethod
     def local(self, paths: Iterable[str]) -> dict[str, str]:
-        """Where on this disk each of these files can be read while the rows are open."""
+        """A local path for each of these files, which is valid while the rows are open."""
 
     @property
     @abstractmethod
     def new_files(self) -> list[str]:
-        """Those that the reading that left the memo has not seen."""
+        """The files that the previous reading, according to its memo, did not see."""
 
     @abstractmethod
     def row_counts(self, paths: list[str]) -> dict[str, int]:
-        """Exact if the files `can_part`."""
+        """Exact if the files `can_split_files`."""
 
     @abstractmethod
     def fetch(self, paths: list[str]) -> Fetch: ...
 
     @property
     def first_files(self) -> list[str]:
-        """Only new files count, since an earlier reading has seen the others."""
+        """About the first megabyte of the new files. An earlier reading checked the others."""
         paths, held = list[str](), 0
         for path in self.new_files:
             if held < _SAMPLED_BYTES and len(paths) < _SAMPLED_FILES:
@@ -185,7 +185,7 @@ class ScanRows(Rows):
         return sql("sources/sample", rows=self.of_files(self.first_files), size=size)
 
     def heads(self, paths: list[str], size: int) -> Sql:
-        if not self.can_part or "file_row_number" in map(str.lower, self.columns):
+        if not self.can_split_files or "file_row_number" in map(str.lower, self.columns):
             return self.of_files(paths)
         files = list(map(self.data_file, paths))
         return self.schema.select(files, self.local(paths), Sql(f"file_row_number < {size}"))
@@ -203,14 +203,14 @@ class ScanRows(Rows):
 
 
 def read(paths: Iterable[str], *, by_name: bool = False) -> Sql:
-    """Files as DuckDB reads them, whatever their folders are called."""
+    """SQL that scans the files, without taking columns from their folders' names."""
     return Sql(
         f"read_parquet({patterns(paths)}, hive_partitioning = false, union_by_name = {by_name})"
     )
 
 
 def patterns(paths: Iterable[str]) -> Sql:
-    """DuckDB takes each path for a pattern."""
+    """A SQL list of the paths, escaped because DuckDB treats each one as a glob."""
     return literal([glob.escape(path) for path in paths])
 
 
@@ -223,7 +223,7 @@ def _lacks_field(columns: Columns, path: str) -> bool:
 
 
 def _common(kinds: list[str], engine: Engine) -> str:
-    """The type that DuckDB unites some types in, but for a FLOAT, which holds too few integers."""
+    """DuckDB's common type for `kinds`, but DOUBLE in place of a FLOAT that would lose digits."""
     if len(kinds) == 1:
         return kinds[0]
     common = engine.columns(union(transit.nulls({"value": kind}) for kind in sorted(kinds)))

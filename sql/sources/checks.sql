@@ -1,8 +1,20 @@
 -- Summaries of a sample of rows, from which the shape checks judge a source. Each is by file. Where
 -- the rows are judged together, the file is NULL.
 
+-- name: lines
+-- Reads rows; gives each one's file, basket and list of text cells.
+SELECT {file} AS file, {tid} AS tid, {cells} AS cells
+FROM {rows}
+
+-- name: first_lines
+-- Reads lines; gives the cells of the first ones in the file $path that are not empty.
+SELECT cells
+FROM {lines}
+WHERE len(cells) > 0 AND file IS NOT DISTINCT FROM $path
+LIMIT {most}
+
 -- name: cells
--- Reads each line's file, tid and list of text cells. Gives for each file: its distinct cells; its
+-- Reads lines, and gives for each file: its distinct cells; its
 -- distinct lines that start like a list, with commas between their cells; whether nearly every
 -- basket has just one cell; and whether all lines have equally many cells.
 -- Unless `keeps_all`, it leaves out the files whose cells are plainly the names of items.

@@ -40,6 +40,16 @@ FROM {lines}
 WHERE line IS NOT NULL
 GROUP BY incdb_file_number
 
+-- name: basket_lines
+-- Reads rows with one basket each; gives the list of items, and any columns that the user named.
+-- It skips blank rows, and repeats of the header, which exports have if they were concatenated.
+WITH lines AS (
+    SELECT incdb_file_number, {cells} AS cells FROM {rows}
+), baskets AS (
+    SELECT incdb_file_number, {columns} FROM lines WHERE {differs_from_header}
+)
+SELECT * FROM baskets WHERE len(incdb_cells) > 0 OR coalesce({named}) IS NOT NULL
+
 -- name: spmf
 -- Reads the lines of one SPMF file; gives each basket's items, by their @ITEM names if they have any.
 -- Utilities follow a colon and a time follows a bar. Lines that start with @, # or % are not baskets.
@@ -73,9 +83,12 @@ SELECT
 FROM read_json_objects({paths}, format = {format}, hive_partitioning = false)
 
 -- name: json_keys
--- Reads JSON objects; gives each key with the files that have it.
+-- Reads rows with a list of JSON objects; gives each key with the files that have it.
 SELECT key, list(DISTINCT incdb_file_number)
-FROM (SELECT incdb_file_number, unnest(json_keys({objects})) AS key FROM {rows})
+FROM (
+    SELECT incdb_file_number, unnest(json_keys(object)) AS key
+    FROM (SELECT incdb_file_number, unnest({objects}) AS object FROM {rows})
+)
 GROUP BY key
 ORDER BY key
 
@@ -85,25 +98,43 @@ SELECT incdb_file_number, json_group_structure({value})
 FROM {rows}
 GROUP BY ROLLUP (incdb_file_number)
 
--- name: footers
--- Reads rows; gives the incomplete ones whose tid says "total", or is words in a file whose other
--- tids have digits. If a file has no complete row to compare with, the row must be mostly blank.
-WITH marked AS (
+-- name: json_example
+-- Reads JSON records; gives the first file in which an expression is not NULL, and its value there.
+SELECT incdb_file_number, ({value})::VARCHAR AS example
+FROM {rows}
+WHERE example IS NOT NULL
+ORDER BY ALL
+LIMIT 1
+
+-- name: united
+-- Reads the batches of rows from all the files. It replaces each row's file number by the path, and
+-- fills the columns that Hive-style folders supply. The last batch is empty, and has those columns.
+SELECT * EXCLUDE (incdb_file_number) REPLACE ({filled})
+FROM ({batches})
+
+-- name: delete_footers
+-- Deletes the incomplete rows whose tid says "total", or is words in a file whose other tids have
+-- digits. If a file has no complete row to compare with, the row must be mostly blank.
+WITH worded AS (
     SELECT incdb_file AS file, {tid} AS words, {is_filled} AS is_filled, [{blanks}] AS blanks
     FROM {rows}
     WHERE NOT regexp_full_match({tid}, '\S*\d\S*')
-)
-SELECT file, words
-FROM marked
-WHERE NOT is_filled
-    AND (
-        regexp_matches(words, '(?i)\b(sub)?totals?\b')
-        OR file NOT IN (SELECT file FROM marked WHERE is_filled)
+), footers AS (
+    SELECT file, words
+    FROM worded
+    WHERE NOT is_filled
         AND (
-            list_avg(blanks::INTEGER[]) >= 0.5
-            OR file IN (SELECT incdb_file FROM {rows} WHERE {is_filled})
+            regexp_matches(words, '(?i)\b(sub)?totals?\b')
+            OR file NOT IN (SELECT file FROM worded WHERE is_filled)
+            AND (
+                list_avg(blanks::INTEGER[]) >= 0.5
+                OR file IN (SELECT incdb_file FROM {rows} WHERE {is_filled})
+            )
         )
-    )
+)
+DELETE FROM {rows}
+WHERE NOT ({is_filled}) AND [incdb_file, {tid}] IN (SELECT [file, words] FROM footers)
+RETURNING {tid}
 
 -- name: lookalikes
 -- Reads a column of items; counts the groups of items that differ only in case, letter width or a

@@ -20,6 +20,12 @@ WHERE {condition}
 ORDER BY measure DESC, file DESC, value
 LIMIT 1
 
+-- name: misfits
+-- Reads values; counts those that a reading cannot convert, and gives the first of them.
+SELECT count(*), min(value)
+FROM {values}
+WHERE {result} IS NULL
+
 -- name: loses_digits
 -- An expression: whether a DOUBLE would lose significant digits of a number. Programs print a DOUBLE
 -- with up to 17 digits, and those numbers are read back unchanged.

@@ -36,3 +36,8 @@ SELECT * REPLACE (
     ({errors}::VARCHAR[])[list_position({keys}::VARCHAR[], view || ':' || number)] AS error
 )
 FROM {runs}
+
+-- name: has_quantities
+-- Reads a store's dictionary; tells whether many items have a quantity, as in "2× tea" or "tea (2)".
+SELECT avg(regexp_matches(item::VARCHAR, '^\d+(\.\d+)? *[× xX*]|[×xX*:=(] *\d+\)?$')::INTEGER) >= 0.25
+FROM {items}

@@ -141,6 +141,14 @@ def test_a_json_number_reads_the_same_beside_a_long_one(db, tmp_path):
     assert itemsets_of(db.baskets(path, **LINES).itemsets(min_count=1))["a", "b"] == 1
 
 
+def test_values_with_38_digits_can_be_added_up(db, write):
+    path = write(
+        "sales.csv", ["tid", "item", "net"], [(n, "a", "33." + "3" * 36) for n in range(6)]
+    )
+    (row,) = records(db.baskets(path, **LINES, value="net").itemsets(min_count=1))
+    assert float(row["value"]) == pytest.approx(200)
+
+
 def with_openpyxl(path, rows):
     book = openpyxl.Workbook()
     for row in rows:

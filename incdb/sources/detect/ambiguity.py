@@ -25,7 +25,7 @@ class Ambiguities:
     """Whether the source is being described, so that its reading can still change."""
     notes: list[str] = field(default_factory=list)
     adopted: dict[str, Any] = field(default_factory=dict)
-    """The fields of `Source` that the rows have decided."""
+    """The fields of `Source` whose values are evident from the rows."""
     are_checked: bool = False
     """Whether the rows have been checked in this reading."""
     _by_file: dict[str | None, str] = field(default_factory=dict)

@@ -1,4 +1,7 @@
-"""Rows whose cells are all taken for items, though some may be a header, ids or sizes."""
+"""Checks for the basket layout, in which every cell is read as an item.
+
+They find cells that are probably something else: a header, ids, basket sizes, flags or padding.
+"""
 
 import re
 from collections import Counter
@@ -9,7 +12,7 @@ from incdb.sources.detect.ambiguity import Ambiguities
 
 Row = Sequence[str | None]
 
-_NAME = re.compile(
+_HEADER_WORD = re.compile(
     r"(item|product|article|artikel|produ[ik]t|sku|transaction|basket|order|invoice|receipt|t?id)"
     r"(s|\(s\))?([ _-]?(id|no\.?|number|name|list))?",
     re.IGNORECASE,
@@ -18,37 +21,41 @@ _NUMBERED = re.compile(r"(\D*)(\d+)(\D*)")
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T].*)?")
 _NO_VALUE = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null", r"\N", *"-?"}
 PADDINGS = {*_NO_VALUE, "none", "0", "-1"}
-"""The last three may be items, unless a row repeats them."""
+"""Words that may fill up short rows. `none`, `0` and `-1` count only if a row repeats them."""
 _FLAGS = {"0", "1", "0.0", "1.0", "true", "false"}
 ROWS = 1_000
 """The number of rows that the checks are given."""
 _TITLE_ROWS = 5
 _MANY = 10
-"""From this number of rows on, a column's values do not all differ by chance."""
+"""With this many rows, it is no coincidence if all of a column's values are different."""
 
 
-def header_among(rows: Sequence[Row]) -> int | None:
-    """The place of a first row, perhaps below a title, that names columns and not items."""
+def find_header(rows: Sequence[Row]) -> int | None:
+    """The index of the row that looks like a header, if there is one. A title may precede it.
+
+    A header shares no cell with the rows below it. It also has words such as `item` or `order id`,
+    or numbered names, or is as wide as any row while nearly all the others share cells.
+    """
     filled = [[cell for cell in row if cell] for row in rows]
     widest = max(map(len, filled), default=0)
     for place, cells in enumerate(filled[:_TITLE_ROWS]):
-        is_worded = any(_NAME.fullmatch(cell.rstrip("0123456789_ ")) for cell in cells)
-        below = [row for row in filled[place + 1 :] if not (is_worded and row == cells)]
+        has_header_word = any(_HEADER_WORD.fullmatch(cell.rstrip("0123456789_ ")) for cell in cells)
+        below = [row for row in filled[place + 1 :] if not (has_header_word and row == cells)]
         times = Counter(cell for row in below for cell in set(row))
         if not below or any(cell in times for cell in cells):
             if len(cells) > 1:
                 break
             continue
-        is_common = [any(times[cell] > 1 for cell in row) for row in below]
-        stands_out = len(below) > 2 and sum(is_common) > 0.8 * len(below)
-        is_numbered = _are_numbered(cells) and (is_worded or len(cells) == widest)
-        if is_numbered or any(map(_NAME.fullmatch, cells)) or _is_remark(cells):
+        shares_a_cell = [any(times[cell] > 1 for cell in row) for row in below]
+        stands_out = len(below) > 2 and sum(shares_a_cell) > 0.8 * len(below)
+        is_numbered = _are_numbered(cells) and (has_header_word or len(cells) == widest)
+        if is_numbered or any(map(_HEADER_WORD.fullmatch, cells)) or _is_comment(cells):
             return place
         if len(cells) == widest > 1 and stands_out:
             return place
         if len(cells) > 2:  # too full for a title
             break
-    return 0 if _stands_alone(filled) else None
+    return 0 if _only_first_is_unique(filled) else None
 
 
 def padding(rows: Sequence[Row]) -> str | None:
@@ -67,7 +74,7 @@ def padding(rows: Sequence[Row]) -> str | None:
 def check_names(
     label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Ambiguities
 ) -> None:
-    """Doubt a frame that was loaded with its first basket for a header, or the other way round."""
+    """Report a frame whose first basket was loaded as its header, or its header as a basket."""
     cells = {cell for row in rows for cell in row if cell and not cell.isdecimal()}
     if 2 * len(cells.intersection(names)) >= len([n for n in names if "Unnamed" not in n]) > 0:
         ambiguities.report(
@@ -84,7 +91,7 @@ def check_names(
 
 
 def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Ambiguities) -> None:
-    """Doubt the columns, called `names`, whose cells in `rows` do not look like items."""
+    """Report the first of the columns `names` that seems to hold flags, ids, dates or sizes."""
     if are_flags(rows):
         ambiguities.report(
             f"The cells of {label} are flags, but layout='basket' is for text files and tables "
@@ -103,14 +110,14 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Am
         if not any(others):
             continue
         if column == [str(len(row)) for row in others] and len(set(column)) > 1:
-            what, way_out = "the baskets' sizes", ""
+            what, tid_advice = "the baskets' sizes", ""
         elif _are_ids(column, {cell for row in others for cell in row}):
-            what, way_out = "ids or dates", f"give tid={names[place]!r} if they are ids, or "
+            what, tid_advice = "ids or dates", f"give tid={names[place]!r} if they are ids, or "
         else:
             continue
         ambiguities.report(
             f"Column {names[place]!r} of {label} seems to hold {what}, such as {column[0]!r}. To "
-            f"leave it out, {way_out}list the columns that are items in item=[…]. To take every "
+            f"leave it out, {tid_advice}list the columns that are items in item=[…]. To take every "
             "cell as an item, give tid=False.",
             label,
         )
@@ -130,8 +137,8 @@ def are_flags(rows: Sequence[Row]) -> bool:
 
 
 def begin_with_header(rows: Sequence[Row]) -> bool:
-    """Whether the first row is such as `Item 1, Item 2`, and no other has those cells."""
-    return bool(rows) and _are_numbered([c for c in rows[0] if c]) and header_among(rows) == 0
+    """Whether the first row has numbered names, as in `Item 1, Item 2`, that no other row has."""
+    return bool(rows) and _are_numbered([c for c in rows[0] if c]) and find_header(rows) == 0
 
 
 def begin_with_ids(rows: Sequence[Sequence[str]]) -> bool:
@@ -139,12 +146,15 @@ def begin_with_ids(rows: Sequence[Sequence[str]]) -> bool:
     return all(_has_digit(row[0]) and not any(map(_has_digit, row[1:])) for row in rows)
 
 
-def _is_remark(cells: Sequence[str]) -> bool:
+def _is_comment(cells: Sequence[str]) -> bool:
     return bool(cells) and cells[0].startswith(("# ", "sep="))
 
 
-def _stands_alone(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first row alone shares no cell. Among few rows, none may be a single cell."""
+def _only_first_is_unique(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row is the only one that shares no cell with another.
+
+    In a short file this happens by chance, so there the other rows must all have several cells.
+    """
     times = Counter(cell for row in rows for cell in set(row))
     shares = [any(times[cell] > 1 for cell in row) for row in rows]
     is_alone = len(rows) > 3 and not shares[0] and all(shares[1:])
@@ -152,7 +162,7 @@ def _stands_alone(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _are_numbered(cells: Sequence[str]) -> bool:
-    """Whether the cells end as `Item 1, Item 2` does, or as pandas' `0, 1`."""
+    """Whether the cells are numbered in order, like `Item 1, Item 2` or pandas' `0, 1`."""
     parts = [match.groups() for match in map(_NUMBERED.fullmatch, cells) if match]
     stems, numbers = {(a, b) for a, _, b in parts}, [int(number) for _, number, _ in parts]
     first = (0,) if stems == {("", "")} else (0, 1)
@@ -160,11 +170,12 @@ def _are_numbered(cells: Sequence[str]) -> bool:
 
 
 def _are_ids(column: Sequence[str], others: set[str]) -> bool:
-    distinct, is_apart = set(column), others.isdisjoint(column)
+    """Whether a column counts up, or holds dates or codes unlike the cells of the `others`."""
+    distinct, is_disjoint = set(column), others.isdisjoint(column)
     if len(column) >= _MANY and all(map(str.isdecimal, column)) and _counts_up(map(int, column)):
         return True
-    if not is_apart or len(distinct) < 2:
-        return is_apart and all(map(_DATE.fullmatch, distinct))
+    if not is_disjoint or len(distinct) < 2:
+        return is_disjoint and all(map(_DATE.fullmatch, distinct))
     if all(map(_has_digit, distinct)) and 2 * sum(map(_has_digit, others)) <= len(others):
         return True
     if len(distinct) < len(column):
@@ -183,4 +194,5 @@ def _has_digit(cell: str) -> bool:
 
 
 def _shape(cell: str) -> str:
+    """The cell with each number replaced by 0, so that `T100` and `T7` have the same shape."""
     return re.sub(r"\d+", "0", cell)

@@ -69,10 +69,11 @@ def find_separator(
     source's other files. A mark that occurs in those is taken for a part of names, unless it joins
     known items.
     """
-    signs = {sign for sign in set("".join(texts)) if category(sign)[0] in "PS"}
+    all_text = "\0".join(texts)
+    signs = {sign for sign in set(all_text) if category(sign)[0] in "PS"}
     rare = sorted(signs.difference(SEPARATORS, _COMMON_IN_NAMES))
     for separator in (*SEPARATORS, *rare, *_COMMON_IN_NAMES) if are_alone else SEPARATORS:
-        if not any(separator in text for text in texts):
+        if separator not in all_text:
             continue
         by_text = {text: parts(text, separator) for text in texts}
         joined = [text for text in texts if len(by_text[text]) > 1 and text not in known]

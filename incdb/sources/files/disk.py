@@ -11,20 +11,20 @@ from typing import IO
 
 from incdb import paths
 from incdb.errors import SourceError
-from incdb.sources.files.filesystem import FileSystem, Stamps, changed
+from incdb.sources.files.filesystem import FileSystem, Stamps, changed_error
 
 _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // (50 if os.name == "nt" else 100)
-"""The longest step of a clock that gives files fractions of a second: 15.6 ms, or Linux's 10."""
+"""The resolution of file times that have fractions of a second: 15.6 ms, or 10 ms on Linux."""
 _COARSE_TICK = 2 * _SECOND
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
-    """A user's path or glob, as one that holds in any working directory."""
+    """Make a path or a glob absolute, so that it means the same in any working directory."""
     given = paths.checked(path, "A source")
     parts = (Path.cwd() / given).parts
     fixed = len(parts) - len(given.parts)
-    if ".." in parts:  # after a link, it leads to the parent of the link's target
+    if ".." in parts:  # after a symbolic link, .. means the parent of the link's target
         fixed = len(parts) - parts[::-1].index("..")
     folder = os.path.realpath(Path(*parts[:fixed])) if fixed else ""
     return str(Path(folder if given.exists() else glob.escape(folder), *parts[fixed:]))
@@ -52,7 +52,7 @@ class Disk(FileSystem):
         return os.path.isfile(path)  # noqa: PTH113, which is False where Path's raises
 
     def entries(self, folder: str) -> dict[str, bool] | None:
-        with _told("list", folder), suppress(FileNotFoundError, NotADirectoryError):
+        with _translate_errors("list", folder), suppress(FileNotFoundError, NotADirectoryError):
             return {entry.name: entry.is_dir() for entry in os.scandir(folder)}
         return None
 
@@ -64,16 +64,16 @@ class Disk(FileSystem):
         return any(glob.iglob(pattern, root_dir=folder))  # noqa: PTH207, which raises no error
 
     def stamps(self, paths: Iterable[str]) -> Stamps:
-        """The change time gives away a rewrite that keeps the size and the modified time."""
+        """A stamp includes the ctime, which reveals a rewrite that keeps the size and mtime."""
         stamps, newest = {}, 0
-        with _told("read"):
+        with _translate_errors("read"):
             for path in paths:
                 status = os.stat(path)  # noqa: PTH116, for speed
                 marks = status.st_ctime_ns, status.st_mtime_ns, status.st_ino
                 stamps[path] = f"{status.st_size}:{hash(marks)}"
                 if marks[0] > newest:
                     newest = marks[0]
-        _outwait_tick(newest)
+        _wait_for_clock_tick(newest)
         return stamps
 
     def start(self, path: str, size: int) -> bytes:
@@ -82,7 +82,7 @@ class Disk(FileSystem):
 
     @contextmanager
     def open(self, path: str) -> Iterator[IO[bytes]]:
-        with _told("read", path), Path(path).open("rb") as file:
+        with _translate_errors("read", path), Path(path).open("rb") as file:
             yield file
 
     def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
@@ -94,17 +94,17 @@ class Disk(FileSystem):
         yield
         for path, stamp in self.stamps(files).items():
             if stamp != files[path]:
-                raise changed(path)
+                raise changed_error(path)
 
 
-def _outwait_tick(newest: int) -> None:
-    """A file rewritten within one tick of the file system's clock would keep its stamp."""
+def _wait_for_clock_tick(newest: int) -> None:
+    """Wait until the `newest` ctime is past, or a file rewritten now would keep its stamp."""
     tick = _FINE_TICK if newest % _SECOND else _COARSE_TICK
     time.sleep(min(max(newest + tick - time.time_ns(), 0), tick) / _SECOND)
 
 
 @contextmanager
-def _told(doing: str, path: str = "") -> Iterator[None]:
+def _translate_errors(doing: str, path: str = "") -> Iterator[None]:
     try:
         yield
     except OSError as error:

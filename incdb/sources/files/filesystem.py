@@ -1,4 +1,4 @@
-"""The protocol of a place that holds files."""
+"""The interface that local disks and object storage have in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from incdb.engine.engine import Engine
 from incdb.errors import SourceError
 
 Stamps = dict[str, str]
-"""By each file's path, `size:hash`. It changes with the content, and no other file has it."""
+"""Each file's stamp, by path. A stamp is `size:hash`, and changes whenever the content does."""
 
 
 def digest(text: str) -> str:
@@ -21,16 +21,16 @@ def size_of(stamp: str) -> int:
     return int(stamp.partition(":")[0])
 
 
-def changed(path: str) -> SourceError:
+def changed_error(path: str) -> SourceError:
     return SourceError(f"{path} changed while it was being read. Try again.")
 
 
 class FileSystem(ABC):
-    """An instance serves one reading. A failure is a `SourceError`, and never an empty result."""
+    """Made anew each time a source is read. A failure raises `SourceError`, never returns less."""
 
     separator = "/"
     columns: dict[str, Any]
-    """Where what footers said may be kept for later readings, by stamp."""
+    """A cache of the columns of Parquet files, by stamp."""
 
     @abstractmethod
     def split(self, address: str) -> tuple[str, list[str]]:
@@ -41,15 +41,15 @@ class FileSystem(ABC):
 
     @abstractmethod
     def entries(self, folder: str) -> dict[str, bool] | None:
-        """The names in a folder, each with whether it is a folder. None if there is no such one."""
+        """Whether each name in a folder is itself a folder; or None if the folder is missing."""
 
     @abstractmethod
     def above(self, path: str) -> Iterable[str]:
-        """The folders that a file or folder lies in."""
+        """The ancestors of a file or folder."""
 
     @abstractmethod
     def has(self, folder: str, pattern: str) -> bool:
-        """Whether anything that we may see in a folder matches a glob."""
+        """Whether anything in a folder matches a glob. An unreadable folder has no match."""
 
     @abstractmethod
     def stamps(self, paths: Iterable[str]) -> Stamps: ...
@@ -66,15 +66,15 @@ class FileSystem(ABC):
         """Fail after the block if a file no longer has its stamp."""
 
     def attach(self, engine: Engine) -> None:  # noqa: B027
-        """Let a DuckDB that is incdb's alone, as a Spark task's is, use the files in place."""
+        """Register this file system with a private DuckDB connection, such as a Spark task's."""
 
     @abstractmethod
     def local(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
-        """Where on this disk each file can be read, with the content of its stamp, until cleanup.
+        """A local path for each file, which is valid until `cleanup` runs.
 
-        If the content is another, this or the cleanup fails.
+        If a file no longer matches its stamp, this call or the cleanup fails.
         """
 
     def footers(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
-        """The same for Parquet files of which only the footers are to be read."""
+        """Like `local`, for Parquet files of which only the footers will be read."""
         return self.local(files, cleanup)

@@ -1,4 +1,4 @@
-"""Object storage for one Spark task's DuckDB, which asks about a file anew in each statement."""
+"""A cache of object metadata for a Spark task, whose DuckDB requests it in every statement."""
 
 import re
 from functools import cache
@@ -7,8 +7,8 @@ from typing import Any
 from fsspec import AbstractFileSystem
 
 
-class Remembering(AbstractFileSystem):  # type: ignore[misc]
-    """Asks for each object's size and time once. It takes names, and no real patterns."""
+class CachingFileSystem(AbstractFileSystem):  # type: ignore[misc]
+    """Fetches each object's size and time once. Its `glob` takes only escaped file names."""
 
     cachable = False
 

@@ -18,7 +18,7 @@ import duckdb
 from incdb.engine.engine import Engine
 from incdb.errors import StateError
 from incdb.sources.files.access import S3, Access
-from incdb.sources.files.filesystem import FileSystem, Stamps, changed, digest, size_of
+from incdb.sources.files.filesystem import FileSystem, Stamps, changed_error, digest, size_of
 
 _REQUESTS_AT_ONCE = 16
 _TAIL = 2**18
@@ -125,7 +125,7 @@ class Objects(FileSystem):
         def fetch(path: str, copy: Path) -> None:
             self._fs.get_file(path, str(copy))
             if _stamp(path, self._fs.info(path)) != files[path]:
-                raise changed(path)
+                raise changed_error(path)
 
         self._copies |= self._fetch([p for p in files if p not in self._copies], fetch, cleanup)
         return {path: self._copies[path] for path in files}
@@ -171,7 +171,7 @@ class Objects(FileSystem):
             again._list(root)
         for path, stamp in files.items():
             if again._stamps.get(path) != stamp:
-                raise changed(path)
+                raise changed_error(path)
 
     def metadata(self, address: str) -> dict[str, str]:
         """What `uploaded` stored with an object. Only S3 keeps it."""
@@ -197,10 +197,10 @@ class Objects(FileSystem):
             raise
 
     def attach(self, engine: Engine) -> None:
-        from incdb.sources.files.metadata_cache import Remembering  # which needs fsspec
+        from incdb.sources.files.metadata_cache import CachingFileSystem  # which needs fsspec
 
         if not engine.connection.filesystem_is_registered(self._protocol):
-            engine.connection.register_filesystem(Remembering(self._fs))
+            engine.connection.register_filesystem(CachingFileSystem(self._fs))
 
 
 def s3_session(access: Access) -> dict[str, str]:

@@ -53,7 +53,7 @@ class Parquet(FileKind):
 
 
 class _ParquetRows(FileRows, ScanRows):
-    can_part = True
+    can_split_files = True
 
     def __init__(self, request: Request, kind: Parquet):
         self._access, self._fetched = request.access, Stamps()

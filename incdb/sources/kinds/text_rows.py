@@ -17,8 +17,9 @@ from typing import Protocol
 
 import duckdb
 
+from incdb.engine import transit
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of
+from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
 from incdb.sources import row_filter
 from incdb.sources.files.filesystem import Stamps, digest
@@ -93,13 +94,13 @@ class TextRows(FileRows):
 
     def of_files(self, paths: list[str]) -> Sql:
         parsed = self._new if self._new.cells.columns.keys() >= set(paths) else self._all
+        rows = parsed.inferred.relation
         if len(paths) == len(parsed.cells.columns):
-            return parsed.inferred.relation
-        listed = f"{FILE} IN ({join(map(literal, paths))})" if paths else "false"
-        return rows_of(parsed.inferred.relation, listed)
+            return rows
+        return rows_of(rows, f"{FILE} IN ({join(map(literal, paths))})" if paths else "false")
 
     def sample(self, size: int) -> Sql:
-        return Statement(f"{rows_of(self._new.inferred.relation)} LIMIT {size}")
+        return sql("sources/sample", rows=self._new.inferred.relation, size=size)
 
     def require_in_each_file(self, columns: Collection[str]) -> None:
         """A nested JSON key is listed only if the user refers to it, so every file must have it."""
@@ -187,32 +188,27 @@ class TextRows(FileRows):
 
 def _united(
     batches: list[TextBatch], files: list[TextFile], own: Mapping[str, Collection[str]]
-) -> tuple[Statement, dict[str, object]]:
+) -> tuple[Statement, Mapping[str, object]]:
     """A SELECT of all the rows, with `FILE` and the columns of Hive-style folders; and its values.
 
     `own` has the columns that each file has itself, which take precedence over its folders'.
     """
-    values: dict[str, object] = {"paths": [file.path for file in files]}
-    by_column: dict[str, tuple[str, list[str | None]]] = {}
+    from_folders: dict[str, tuple[str, list[str | None]]] = {}
     for file in files:
         for column, value in file.partitions.items():
             if folded(column) not in map(folded, own[file.path]):
-                if folded(column) not in by_column:
-                    by_column[folded(column)] = column, [None] * len(files)
-                by_column[folded(column)][1][file.number - 1] = value
-    in_files = {folded(column) for each in own.values() for column in each} if by_column else ()
-    replaced, added = [], []
-    for place, (column, per_file) in enumerate(by_column.values()):
-        values[f"folder{place}"] = per_file
-        value = f"($folder{place}::VARCHAR[])[{FILE_NUMBER}]"
-        if folded(column) in in_files:
-            replaced.append(f"coalesce({name(column)}, {value}) AS {name(column)}")
-        else:
-            added.append(f"{value} AS {name(column)}")
-    stored = f"* EXCLUDE ({FILE_NUMBER})" + (f" REPLACE ({join(replaced)})" if replaced else "")
-    columns = join([stored, *added, f"($paths::VARCHAR[])[{FILE_NUMBER}] AS {FILE}"])
-    rows = join((f"({batch.rows})" for batch in batches), " UNION ALL BY NAME ")
-    return rows_of(Statement(rows), columns=columns), values
+                if folded(column) not in from_folders:
+                    from_folders[folded(column)] = column, [None] * len(files)
+                from_folders[folded(column)][1][file.number - 1] = value
+    added = dict([*from_folders.values(), (FILE, [file.path for file in files])])
+    filled = join(
+        f"coalesce({name(column)}, ($by_file{n}::VARCHAR[])[{FILE_NUMBER}]) AS {name(column)}"
+        for n, column in enumerate(added)
+    )
+    selects = [*(batch.rows for batch in batches), transit.empty(dict.fromkeys(added, "VARCHAR"))]
+    united = join((f"({select})" for select in selects), " UNION ALL BY NAME ")
+    values = {f"by_file{n}": by_file for n, by_file in enumerate(added.values())}
+    return sql("sources/text:united", batches=united, filled=filled), values
 
 
 @contextmanager

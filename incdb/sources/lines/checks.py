@@ -129,9 +129,8 @@ class _Checks:
             return
         texts = cells.texts(value, kind)
         basket = fill_down.basket(self.rows, self.tid) if self.tid else "row_number() OVER ()"
-        lines = rows_of(
-            self.sample, columns=f"{self.file} AS file, {basket} AS tid, {texts} AS cells"
-        )
+        slots = {"rows": self.sample, "file": self.file, "tid": Sql(basket), "cells": texts}
+        lines = sql("sources/checks:lines", **slots)
         summary = sql(
             "sources/checks:cells",
             lines=lines,
@@ -159,8 +158,8 @@ class _Checks:
     def _check_padding(self, found: _CellSummary, lines: Sql) -> None:
         if not found.has_equal_widths or basket_rows.PADDINGS.isdisjoint(found.texts):
             return
-        own = rows_of(lines, "len(cells) > 0 AND file IS NOT DISTINCT FROM $path", "cells")
-        first = self.reader.run(f"{own} LIMIT {basket_rows.ROWS}", {"path": found.path})
+        first_lines = sql("sources/checks:first_lines", lines=lines, most=basket_rows.ROWS)
+        first = self.reader.run(first_lines, {"path": found.path})
         if word := basket_rows.padding([row for (row,) in first]):
             label = found.path or self.rows.location.label
             self.ambiguities.adopt(
@@ -182,13 +181,13 @@ class _Checks:
         if source.separator is None and known >= set(found.texts):
             return None
 
-        def ask(message: str) -> Callable[[], object]:
+        def reporter(message: str) -> Callable[[], object]:
             return partial(self.ambiguities.report, message, found.path)
 
         is_cut = source.layout == "basket" and any(map(cell_patterns.is_cut_list, found.texts))
         texts, separator = found.lines if is_cut else found.texts, source.separator or ","
         if record := cell_patterns.record_example(texts):
-            return ask(
+            return reporter(
                 f"The cells of {label} hold more than items, such as {record!r:.80}. Take the "
                 "items out of them first, as from_json or json_keys does in a SELECT. If each cell "
                 "is one item, give separator=False."
@@ -199,7 +198,7 @@ class _Checks:
         if not is_split and (
             joined := cell_patterns.find_separator(texts, are_alone=found.are_alone, known=known)
         ):
-            return ask(
+            return reporter(
                 f"The cells of {label} seem to hold several items each, such as "
                 f"{joined[1]!r:.80}. If they do, give separator={joined[0]!r}. If each cell is one "
                 "item, give separator=False."
@@ -216,7 +215,7 @@ class _Checks:
                 splitting = (
                     "split the cells with string_split in a SELECT, and " if is_split else ""
                 )
-                return ask(
+                return reporter(
                     f"The items of {label} seem to include quantities, such as {pair[0]!r} and "
                     f"{pair[1]!r}. If those are one item, remove the quantities with "
                     f"regexp_replace in a SELECT. If they are two, {splitting}give separator=False."

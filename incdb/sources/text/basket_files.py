@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, sql
 from incdb.errors import SourceError
 from incdb.sources.cells import tidy, tidy_list
 from incdb.sources.csv_options import CsvOptions
@@ -17,7 +17,6 @@ from incdb.sources.rows import CELLS, ITEMS
 from incdb.sources.text import csv, header
 from incdb.sources.text.header import Row
 from incdb.sources.text.text_file import (
-    FILE_NUMBER,
     LINES_SEARCHED,
     TextBatch,
     TextFile,
@@ -86,26 +85,22 @@ def _batch(
     else:
         line = "replace(line, chr(9), ' ')" if found.delimiter == " " else "line"
         source, cells = _lines(files), f"string_split({line}, {literal(found.delimiter)})"
-    lists = rows_of(source, columns=f"{FILE_NUMBER}, {cells} AS cells")
-    if found.cells:  # exports that were joined into one file repeat the header
-        lists = rows_of(lists, f"{tidy_list('cells')} != {tidy_list(literal(list(found.cells)))}")
     used = [c for c in names if needs.is_filtered(c) or folded(c) in map(folded, needs.named)]
-    columns = {file.path: [*used, ITEMS] for file in files}
-    return TextBatch(_split_off(lists, names, used, places, needs), columns, found.delimiter)
-
-
-def _split_off(
-    lists: Sql, names: list[str], used: list[str], places: list[int], needs: Needs
-) -> Sql:
-    """Make a column of each `used` cell and a list of the cells at `places`. Skip blank lines."""
-    cells = f"list_select(cells, {[at + 1 for at in places]}::INTEGER[])"
-    items = tidy_list("cells" if len(places) == len(names) else cells)
+    chosen = f"list_select(cells, {[at + 1 for at in places]}::INTEGER[])"
+    items = tidy_list("cells" if len(places) == len(names) else chosen)
     columns = [f"{tidy(f'cells[{names.index(c) + 1}]')} AS {name(c)}" for c in used]
     if needs.is_filtered(ITEMS) and ITEMS not in map(folded, used):
         columns.append(f"{items} AS {ITEMS}")
-    is_filled = [f"len({CELLS}) > 0", *(f"{name(column)} IS NOT NULL" for column in used)]
-    rows = rows_of(lists, columns=join([FILE_NUMBER, *columns, f"{items} AS {CELLS}"]))
-    return rows_of(rows, join(is_filled, " OR "))
+    differs = f"{tidy_list('cells')} != {tidy_list(literal(list(found.cells)))}"
+    baskets = sql(
+        "sources/text:basket_lines",
+        rows=source,
+        cells=Sql(cells),
+        columns=join([*columns, f"{items} AS {CELLS}"]),
+        named=join(map(name, used)) or NULL,
+        differs_from_header=Sql(differs) if found.cells else TRUE,
+    )
+    return TextBatch(baskets, {file.path: [*used, ITEMS] for file in files}, found.delimiter)
 
 
 def _check_overflow(
@@ -132,7 +127,7 @@ def _remove_header(file: TextFile, delimiter: str, quote: str, needs: Needs) -> 
     )
     separator = (needs.basket_lines and needs.basket_lines.separator) or "\n"
     parts = [[part.strip() for cell in r.cells for part in cell.split(separator)] for r in rows]
-    place = basket_rows.header_among(parts)
+    place = basket_rows.find_header(parts)
     if needs.header and rows:
         required = file.required_columns(needs)
         found = next((r for r in rows if required and not r.missing(required)), rows[place or 0])

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, name, rows_of, sql
-from incdb.sources.rows import FILE
+from incdb.engine.sql import Sql, join, name, sql
 
 _MOST_NAMED = 3
 
@@ -17,13 +16,9 @@ def remove(reader: Engine, table: Sql, columns: Iterable[str], line: Sequence[st
     tid = Sql(f"{name(line[0])}::VARCHAR")
     is_filled = join((f"{name(column)} IS NOT NULL" for column in line), " AND ")
     blanks = join(f"{name(c)} IS NULL" for c in columns if not c.startswith("incdb_"))
-    found = sql("sources/text:footers", rows=table, tid=tid, is_filled=is_filled, blanks=blanks)
     if not reader.count(table, f"NOT ({is_filled})"):
         return []
-    footers = reader.make("footers", found)
-    if not footers.size:
-        return []
-    listed = rows_of(footers, columns="[file, words]")
-    reader.delete(table, f"NOT ({is_filled}) AND [{FILE}, {tid}] IN ({listed})")
-    words = reader.value(rows_of(footers, columns=f"min(DISTINCT words, {_MOST_NAMED})"))
-    return [f"Left out rows that look like footers, not baskets: {', '.join(map(repr, words))}."]
+    slots = {"rows": table, "tid": tid, "is_filled": is_filled, "blanks": blanks}
+    deleted = reader.run(sql("sources/text:delete_footers", **slots))
+    shown = ", ".join(map(repr, sorted({words for (words,) in deleted})[:_MOST_NAMED]))
+    return [f"Left out rows that look like footers, not baskets: {shown}."] if deleted else []

@@ -25,6 +25,8 @@ from incdb.sources.text.readings import BOOLEAN, INTEGER, TIME, TIME_OF_DAY, Rea
 Witnesses = dict[str, str]
 """Some values of one column, each with the path of a file that has it."""
 
+_DIGITS_FOR_SUMS = 9
+"""The digits of a DECIMAL that are kept free, so that a billion values can be added up."""
 _NEGATIVE = literal(r"^\((.*)\)$|^(.*\d)-$")
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?"
 
@@ -207,16 +209,20 @@ class _ColumnInference:
         if values.find("contains(lower(value), 'e')"):
             return reading
         before, after = (values.largest(f"length(split_part({digits}, '.', {n}))") for n in (1, 2))
-        kind = f"DECIMAL(38, {max(min(after, 38 - before), 0)})"
+        room = _DIGITS_FOR_SUMS if self.needs.is_value(self.column) else 0
+        kind = f"DECIMAL(38, {max(min(after, 38 - before - room), 0)})"
         return replace(reading, conversion=f"TRY_CAST({digits} AS {kind})")
 
     def _problem(self) -> str:
         """Name a value that keeps the reading with the fewest misfits from being chosen."""
-        reader, rows, needs = self.values.reader, self.values.rows, self.needs
-        misfits = [f"{reading.sql} IS NULL" for reading in self._readings()]
-        fewest = min(misfits, key=lambda misfit: reader.count(rows, misfit))
+        values, needs = self.values, self.needs
+        misfits = (
+            values.reader.row(sql("sources/types:misfits", values=values.rows, result=each.sql))
+            for each in self._readings()
+        )
+        _, example = min(misfits, key=lambda misfit: misfit[0])
         return (
-            f"{self.subject} is text, since {reader.value(rows_of(rows, fewest, 'min(value)'))!r} "
+            f"{self.subject} is text, since {example!r} "
             "cannot be read as a number or a date like the rest. Correct it, or say how it is "
             f"written, as in {needs.option('date_format', '%d/%m/%y')} or "
             f"{needs.option('decimal', ',')}."

@@ -50,7 +50,7 @@ class _Records:
         self.table = reader.gather("records", scans)
 
     def batch(self) -> TextBatch:
-        keys = self._keys(self.table, "exact")
+        keys = self._keys(Sql("[exact]"))
         for spellings in keys.values():
             for spelling, numbers in spellings.items():
                 self._add_column(header.unreserved(spelling.strip()), numbers)
@@ -64,10 +64,8 @@ class _Records:
 
     def example(self, value: str) -> tuple[str, str] | None:
         """A file, and a result of the SQL `value` in it that is not NULL."""
-        first = f"min(({FILE_NUMBER}, found)) FILTER (found IS NOT NULL)"
-        values = rows_of(self.table, columns=f"{FILE_NUMBER}, ({value})::VARCHAR AS found")
-        found = self._reader.value(rows_of(values, columns=first))
-        return (self._files[found[0]].path, found[1]) if found else None
+        first = sql("sources/text:json_example", rows=self.table, value=Sql(value))
+        return next(((self._files[n].path, text) for n, text in self._reader.run(first)), None)
 
     def list_of_texts(self, values: Sql, subject: str) -> Sql:
         """SQL that turns a list of JSON `values` into text. None of them may be a list."""
@@ -97,10 +95,10 @@ class _Records:
         header.require(file.path, columns, required, self._needs)
         return columns
 
-    def _keys(self, rows: Sql, objects: str) -> dict[str, dict[str, list[int]]]:
-        """For each key of the `objects`, its spellings and the files that have each spelling."""
+    def _keys(self, objects: Sql) -> dict[str, dict[str, list[int]]]:
+        """For each key in a list of `objects`, its spellings and the files that have each one."""
         keys = defaultdict[str, dict[str, list[int]]](dict)
-        found = sql("sources/text:json_keys", rows=rows, objects=Sql(objects))
+        found = sql("sources/text:json_keys", rows=self.table, objects=objects)
         for key, numbers in self._reader.run(found):
             if key.strip():
                 keys[folded(key)][key] = numbers
@@ -123,8 +121,7 @@ class _Records:
             return self._nested_value(column, original)
         leaves = _elements(value)
         for depth, field in enumerate(path, 1):
-            objects = rows_of(self.table, columns=f"{FILE_NUMBER}, unnest({leaves}) AS leaf")
-            if not (spellings := self._keys(objects, "leaf").get(folded(field))):
+            if not (spellings := self._keys(leaves).get(folded(field))):
                 return None
             members = _elements(_member("leaf", list(spellings)))
             leaves = Sql(f"flatten([{members} FOR leaf IN {leaves}])")

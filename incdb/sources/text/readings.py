@@ -29,9 +29,9 @@ class Reading:
     """For decimal numbers, SQL that rewrites the text with a decimal point and no grouping."""
 
     @property
-    def sql(self) -> str:
+    def sql(self) -> Sql:
         matches = f"regexp_full_match(value, {literal(self.pattern)})"
-        return f"CASE WHEN {matches} THEN {self.conversion} END"
+        return Sql(f"CASE WHEN {matches} THEN {self.conversion} END")
 
     def of(self, text: str) -> Sql:
         """SQL that converts the SQL expression `text`."""
