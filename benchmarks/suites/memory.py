@@ -41,9 +41,7 @@ def bounded(
         and named in (ours.failure or "")
     )
     return Row(
-        f"after {ours.stopped_at:.1f} s, {ours.failure}"
-        if ours.peak > 0 and ours.failure
-        else ours,
+        f"after {ours.stopped_at:.1f} s, {ours.failure}" if has_raised else ours,
         "the limit",
         memory=times(ours.peak / LIMIT_BYTES),
         target=f"finished, or refused in {MAX_REFUSAL_SECONDS} s; ≤ {MAX_MEMORY}× the limit",

@@ -48,14 +48,14 @@ def summary(source: Source, baskets: BasketOptions, output: Output, connection: 
 
 def _add_query_command(spec: type[Spec]) -> None:
     @with_options(spec.options())
-    class Options(QueryOptions):
+    class KindOptions(QueryOptions):
         pass
 
     @command(PANEL, name=spec.query.replace("_", "-"), help=spec.help)
     def run(
         source: Source,
         baskets: BasketOptions,
-        options: Options,
+        options: KindOptions,
         output: Output,
         connection: Connection,
         explain: Explain = False,
