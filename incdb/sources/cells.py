@@ -1,5 +1,7 @@
 """SQL that turns text cells into items. A cell may hold a whole basket, as `milk, bread` does."""
 
+import re
+
 from incdb.engine.sql import Sql, literal, sql
 from incdb.sources.types import element_of
 
@@ -9,6 +11,11 @@ ODD_SPACES = "[\u00a0\u2000-\u200a\u202f\u205f]"
 """No-break and typographic spaces, which look like a plain one."""
 
 _INVISIBLE = "[\u200b\u2060\ufeff]"
+
+
+def plain_spaces(text: str) -> str:
+    """The text with a plain space in place of each of the `ODD_SPACES`."""
+    return text if text.isascii() else re.sub(ODD_SPACES, " ", text)
 
 
 def tidy(cell: str) -> Sql:

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
+from incdb.sources.cells import plain_spaces
 from incdb.sources.detect.ambiguity import Ambiguities
 
 
 def folded(column: str) -> str:
     """A column's name for comparisons, which ignore case and surrounding spaces."""
-    return column.strip().casefold()
+    return plain_spaces(column).strip().casefold()
 
 
 @dataclass(frozen=True)

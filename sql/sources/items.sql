@@ -15,7 +15,9 @@ END
 -- name: printed_list
 -- The elements of a list as JSON, Python, NumPy, R or Postgres prints it. The steps run from the
 -- innermost lambda outwards.
-list_transform(list_transform(list_transform([trim({text})],
+list_transform(list_transform(list_transform(
+    -- Python prints a no-break space as an escape.
+    [trim(regexp_replace({text}, '\\(xa0|u200[0-9a]|u202f|u205f)', ' ', 'g'))],
     -- np.str_('a') and u'a' become 'a'.
     lambda cell: CASE
         WHEN cell[2:4] = 'np.' THEN regexp_replace(cell, 'np\.\w+\((''.*?''|".*?"|[^()]*)\)', '\1', 'g')

@@ -47,7 +47,7 @@ def test_many_columns(layout, width, tmp_path):
 def test_item_info_without_quoting(db, tmp_path):
     (plays := tmp_path / "plays.csv").write_text("tid,item\n1,1\n1,2\n2,1\n")
     (names := tmp_path / "names.tsv").write_text('item\tname\n1\t"Big Tom" Trio\n2\t"Others\n')
-    with pytest.raises(incdb.SourceError, match=r"""item_info_csv=\{'quote': ""\}"""):
+    with pytest.raises(incdb.SourceError, match=r"""quote="".*item_info_csv=\{'quote': ""\}"""):
         db.baskets(plays, **LINES, item_info=names)
     info = {"item_info": names, "label": "name", "item_info_csv": {"quote": ""}}
     (row,) = records(db.baskets(plays, **LINES, **info).itemsets(min_count=2))
@@ -91,6 +91,17 @@ def test_a_space_that_looks_like_a_plain_one(space, suffix, db, write):
     rows = [(1, f"green{space}tea"), (2, f"green tea{space}"), (3, "green tea")]
     path = write(f"sales.{suffix}", ["tid", "item"], rows)
     assert item_counts(db.baskets(path, **LINES)) == {"green tea": 3}
+
+
+def test_a_no_break_space_in_a_printed_list(db, cells):
+    path = cells(str(["green\u00a0tea", "jam"]), str(["green tea"]))
+    assert item_counts(db.baskets(path, **LINES)) == {"green tea": 2, "jam": 1}
+
+
+def test_a_no_break_space_in_a_header(db, write, tmp_path):
+    write("1.csv", ["order\u00a0id", "green\u00a0tea"], [(1, 1)])
+    write("2.csv", ["order id", "green tea"], [(2, 1)])
+    assert item_counts(db.baskets(tmp_path, layout="onehot", tid="order id")) == {"green tea": 2}
 
 
 def test_a_no_break_space_in_a_frame_gets_a_note(db):

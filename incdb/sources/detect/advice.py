@@ -1,19 +1,18 @@
 """Notes on items that are read as they were given, but are probably not what the user meant."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, sql
-from incdb.sources.cells import ODD_SPACES
+from incdb.sources.cells import plain_spaces
 
 
 def on_spaces(items: Iterable[str]) -> Iterator[str]:
     """A note on items that differ only in spaces. Only the cells of text files are tidied."""
-    spellings, odd_space = defaultdict(list), re.compile(ODD_SPACES)
+    spellings = defaultdict(list)
     for item in sorted(items):
-        spellings[odd_space.sub(" ", item).strip()].append(item)
+        spellings[plain_spaces(item).strip()].append(item)
     if alike := [each for each in spellings.values() if len(each) > 1]:
         yield (
             "Items that differ only in the spaces around them, or in no-break spaces, count as "

@@ -227,7 +227,7 @@ def _naming_the_file(files: list[TextFile], needs: Needs) -> Iterator[None]:
         if "CSV" in message:
             advice += "; a cell that holds the delimiter or a quote must be in quotes"
         if "quote" in cause:
-            advice += (
-                f". If quotes are ordinary text in this file, give {needs.option('quote', '')}"
-            )
+            advice += '. If quotes are ordinary text in this file, read it with quote=""'
+            if needs.is_item_info:
+                advice += f", which for item_info is {needs.option('quote', '')}"
         raise SourceError(f"Cannot read {file.path}: {cause}. {advice}.") from error

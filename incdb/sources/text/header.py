@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from incdb.errors import MissingError, SourceError
+from incdb.sources.cells import plain_spaces
 from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import CELLS, FILE
@@ -37,7 +38,8 @@ class Row:
     @property
     def names(self) -> list[str]:
         """The names that the columns have if this row is the header."""
-        return [unreserved(cell) or f"{_UNNAMED}{at}" for at, cell in enumerate(self.cells)]
+        cells = map(plain_spaces, self.cells)
+        return [unreserved(cell) or f"{_UNNAMED}{at}" for at, cell in enumerate(cells)]
 
     def missing(self, required: Sequence[str]) -> list[str]:
         present = set(map(folded, self.cells))
