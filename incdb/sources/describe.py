@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 from uuid import UUID
 
 import numpy
@@ -199,7 +200,9 @@ def _with_options(location: Location, given: object, what: str) -> Location:
 
 
 def _anonymous(given: object, source: Source) -> tuple[Placeholder, ...]:
-    values = list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+    values: list[Any] = (
+        list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+    )
     if values and source.customer is None:
         raise UsageError("anonymous needs a customer column: pass customer=… to baskets().")
     values = [v.item() if isinstance(v, numpy.generic) else v for v in values if v is not None]

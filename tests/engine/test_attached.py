@@ -229,7 +229,7 @@ def test_a_view_keeps_to_its_attached_file(state, source, row_filter, store, tmp
         "set threads = 'open  hunter2'",
         "set threads = hunter2",
         "select 'hunter2.txt'::int",
-        "select ('hun' || 'ter2')::int",
+        "select reverse('2retnuh')::int",
     ],
 )
 def test_a_secret_of_init_is_neither_shown_nor_stored(statement, store, tmp_path, caplog):

@@ -1,6 +1,8 @@
 """Valid Delta and Iceberg tables that are unusual, against what their specifications say."""
 
 import json
+import struct
+import zlib
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -159,6 +161,35 @@ def test_an_imported_file_with_a_column_outside_the_name_mapping(name, db, tmp_p
     lake.rename(item="product")
     found = db.baskets(lake.table, tid="tid", item="product").itemsets(min_count=1)
     assert itemsets_of(found) == sets(A=2, B=1, AB=1)
+
+
+def test_an_iceberg_deletion_vector(db, tmp_path):
+    (lake := Iceberg(tmp_path)).write(lines("AZB"))
+    from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
+    from pyiceberg.typedef import Record
+    from pyroaring import BitMap
+
+    (task,) = lake.table.scan().plan_files()
+    vector = b"\xd1\xd3\x39\x64" + struct.pack("<qi", 1, 0) + BitMap([1]).serialize()
+    blob = struct.pack(">I", len(vector)) + vector + struct.pack(">I", zlib.crc32(vector))
+    entry = {"type": "deletion-vector-v1", "fields": [], "offset": 4, "length": len(blob)}
+    entry |= {"snapshot-id": -1, "sequence-number": -1}
+    entry["properties"] = {"referenced-data-file": task.file.file_path, "cardinality": "1"}
+    footer = json.dumps({"blobs": [entry]}).encode()
+    footer += struct.pack("<ii", len(footer), 0)
+    (path := tmp_path / "a.puffin").write_bytes(b"PFA1".join([b"", blob, footer, b""]))
+    file = DataFile.from_args(
+        content=DataFileContent.POSITION_DELETES,
+        file_path=str(path),
+        file_format=FileFormat.PUFFIN,
+        partition=Record(),
+        record_count=1,
+        file_size_in_bytes=path.stat().st_size,
+    )
+    file.spec_id = 0
+    with lake.table.transaction() as change, change.update_snapshot().fast_append() as append:
+        append.append_data_file(file)
+    assert itemsets_of(query(db, lake.table)) == AB
 
 
 def test_a_file_without_field_ids_needs_a_name_mapping(db, tmp_path):

@@ -82,7 +82,7 @@ def _options(address: str, access: Access) -> dict[str, str]:
     access.refuse_unsupported("a Delta table", supported=["requester_pays"])
     found = access.s3() | s3_session(access) | {"requester_pays": access.is_set("requester_pays")}
     options = {theirs: str(found[ours]) for ours, theirs in _S3_OPTIONS.items() if found.get(ours)}
-    is_http = found.get("endpoint_url", "").startswith("http://")
+    is_http = options.get("aws_endpoint_url", "").startswith("http://")
     return options | {"allow_http": str(is_http), "max_retries": "4"}
 
 

@@ -64,7 +64,7 @@ class IcebergFile(Projection):
         return numpy.asarray(rows.filter(compute.field("file_path") == self.path)["pos"], "int64")
 
     def stored_name(self, field: pyarrow.Field, stored: Any) -> str | None:
-        wanted, ids = _field_id(field), {each.name: _field_id(each) for each in stored}
+        wanted, ids = _field_id(field), {str(each.name): _field_id(each) for each in stored}
         if wanted in ids.values():
             return next(name for name, found in ids.items() if found == wanted)
         if wanted in self.partition:

@@ -210,7 +210,7 @@ def _is_parquet(listing: Listing, path: str) -> bool:
 
 
 def _is_null(value: str | None) -> bool:
-    """As in DuckDB, the folder `day=NULL` means NULL, unless the column turns out to be text."""
+    """As in DuckDB 2, the folder `day=NULL` means NULL, unless the column turns out to be text."""
     return value is None or value.upper() == "NULL"
 
 

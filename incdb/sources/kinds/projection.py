@@ -43,7 +43,7 @@ class Projection(ABC):
     def stored_batches(self, opened: IO[bytes]) -> Iterator[pyarrow.RecordBatch]:
         """The needed columns, with the names and types that they have in the file."""
         file = parquet.ParquetFile(opened, pre_buffer=False, coerce_int96_timestamp_unit="us")
-        return file.iter_batches(columns=self.stored_columns(file.schema_arrow))
+        yield from file.iter_batches(columns=self.stored_columns(file.schema_arrow))
 
     def stored_columns(self, stored: pyarrow.Schema) -> list[str]:
         return [name for field in self.schema if (name := self.stored_name(field, stored))]
