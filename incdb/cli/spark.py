@@ -28,7 +28,7 @@ def session(master: str) -> Iterator["SparkSession"]:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     builder = SparkSession.builder.master(master).appName("incdb")
     on_interrupt = signal.getsignal(signal.SIGINT)
-    with spark_errors(doing=f"Spark cannot start on {master!r}"):
+    with spark_errors(prefix=f"Spark cannot start on {master!r}"):
         started = builder.config("spark.ui.showConsoleProgress", "false").getOrCreate()
     signal.signal(signal.SIGINT, on_interrupt)  # Spark's handler would outlive its session
     with started:

@@ -124,7 +124,7 @@ def refuse_ambiguous_strata(source: Source, columns: list[str], adjust: tuple[st
             meaning = "number of items" if word == "size" else f"{word} by its time"
             raise UsageError(
                 f"adjust={word!r} means a basket's {meaning}, but the source also has a column "
-                f"{column!r}. Rename the column in a SELECT, and then give adjust the one you mean.",
+                f"{column!r}. Rename the column in a SELECT, then give adjust the one you mean.",
                 argument="adjust",
             )
 
