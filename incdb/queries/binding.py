@@ -52,10 +52,10 @@ def _with_columns(
             lines.types()
             spelling = {column: lines.rows.column(column, "") for column in (*spec.by, *strata)}
     except MissingError as error:
+        for period in (each for each in strata if each in PERIODS):
+            source.require_dates(f"adjust={period!r}")
         if error.argument != "adjust":
             raise
-        if error.value in PERIODS:
-            source.require_dates(f"adjust={error.value!r}")
         message = f"{error} adjust also takes {', '.join(map(repr, ['size', *PERIODS]))}."
         raise MissingError(message, argument="adjust", value=error.value) from error
 

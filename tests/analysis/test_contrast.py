@@ -87,7 +87,8 @@ def key_of(row):
 @pytest.mark.parametrize("case", range(len(CONDITIONS)))
 def test_against_brute_force_in_segments(case, db):
     (arguments, *tests), is_rules, lines = CONDITIONS[case], case > 0, random_lines(case)
-    sales = db.baskets(pd.DataFrame(lines), tid="tid", item="item", item_info=PRODUCTS)
+    frame = pd.DataFrame(lines).assign(is_east=lambda rows: rows.store == "east")
+    sales = db.baskets(frame, tid=["tid", "is_east"], item="item", item_info=PRODUCTS)
     options = {"min_support": 0.2, "by": "store"}
     query = sales.rules(**options, min_confidence=0.5) if is_rules else sales.itemsets(**options)
     rows, rate = records(query.contrast(*arguments)), "confidence" if is_rules else "support"

@@ -14,13 +14,17 @@ import incdb
 
 WEEK = timedelta(weeks=1)
 HALVES = (START, START + 2 * WEEK), (START + 2 * WEEK, START + 4 * WEEK)
+TID = ["tid", "shop"]
+"""Stores use the same tids. `shop` is the store, with a name for the one that has none."""
 
 
 def fill(con, baskets, table="sales"):
     """`baskets` has (tid, store, till, time, items)."""
     names = ("tid", "store", "till", "ts", "item")
     rows = [
-        dict(zip(names, (*b[:4], item), strict=True)) for b in baskets for item in b[4] or [None]
+        dict(zip(names, (*b[:4], item), strict=True), shop=b[1] or "other")
+        for b in baskets
+        for item in b[4] or [None]
     ]
     con.from_arrow(pa.Table.from_pylist(rows)).create(table)
 
@@ -37,7 +41,7 @@ def stores(rng):
 
 
 def sales_of(db, **options):
-    return db.baskets("sales", tid="tid", item="item", time="ts", **options)
+    return db.baskets("sales", tid=TID, item="item", time="ts", **options)
 
 
 @pytest.mark.parametrize("is_rules", [False, True])
@@ -194,7 +198,7 @@ def test_digest_and_trends_in_segments_on_spark(con, db, sharded, tmp_path):
     con.table("sales").write_parquet(path := str(tmp_path / "sales.parquet"))
     with incdb.connect(**sharded) as cluster:
         here, there = (
-            d.baskets(path, tid="tid", item="item", time="ts").itemsets(0.5, by=["store", "till"])
+            d.baskets(path, tid=TID, item="item", time="ts").itemsets(0.5, by=["store", "till"])
             for d in (db, cluster)
         )
         for ask in (lambda q: q.digest(against=2, fdr=1), lambda q: q.trends(START + WEEK)):

@@ -28,7 +28,7 @@ def where(text):
         ({"tid": None}, "tid"),
         ({"item": "itme"}, "itme"),
         ({"time": "day"}, "day"),
-        ({"time": "tid"}, "time"),
+        ({"time": "item"}, "time"),
         ({"item_info": "prodcuts"}, "prodcuts"),
         ({"item_key": "code"}, "code"),
         ({"row_filter": "quantity > 0"}, "quantity"),

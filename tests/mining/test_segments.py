@@ -99,7 +99,7 @@ def test_a_row_that_is_a_basket_can_move_between_segments(con, db):
 
 
 def test_a_tiny_segment_is_named_and_can_be_given_a_floor(con, shops):
-    con.execute("INSERT INTO sales SELECT 1, 'kiosk', range::VARCHAR FROM range(40)")
+    con.execute("INSERT INTO sales SELECT 5, 'kiosk', range::VARCHAR FROM range(40)")
     con.execute("INSERT INTO sales SELECT range, 'north', 'milk' FROM range(5)")
     with pytest.raises(incdb.BudgetError, match=r"store 'kiosk'.*min_count"):
         shops.itemsets(0.5, by="store").fetchall()
