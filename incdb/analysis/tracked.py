@@ -9,13 +9,13 @@ _OCCURRING = PerSegment.single(1)
 
 
 def itemsets(view: StoredView) -> Statement:
-    view.single_segment("tracked")
+    view.tracking_record("tracked")
     tracked = view.current_itemsets()
     return _decoded(view, tracked, tracked.reaching(_OCCURRING))
 
 
 def border(view: StoredView) -> Statement:
-    has_border = view.single_segment("border").border is not None
+    has_border = view.tracking_record("border").border is not None
     tracked = view.current_itemsets()
     return _decoded(view, tracked, rows_of(tracked.border(), str(has_border)))
 

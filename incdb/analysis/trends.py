@@ -104,7 +104,9 @@ class Trends:
         if subject.source.time:
             subject.source.require_dates("trends")
         elif self.since is not None or self.period is not None:
-            raise UsageError("since and period need a time column: pass time=… to baskets().")
+            raise UsageError(
+                "since and period need a time column: pass time=… to baskets().", argument="since"
+            )
 
 
 class _PeriodMiner:

@@ -58,7 +58,7 @@ class View(Analyses):
     def ceiling(self) -> int:
         """No itemset that the query could return and that is not `tracked()` has a higher count."""
         with self._open() as view:
-            return view.single_segment("ceiling").ceiling
+            return view.tracking_record("ceiling").ceiling
 
     @property
     def definition(self) -> dict[str, Any]:

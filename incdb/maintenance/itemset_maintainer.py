@@ -1,10 +1,10 @@
-"""The upkeep of itemsets and rules: gathering the planner's figures, and running its strategy."""
+"""Maintaining frequent itemsets: gathering figures for the planner, and running its strategy."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
-from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.maintenance import icap, nfup, planner, remine
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
@@ -38,15 +38,15 @@ class ItemsetMaintainer(Maintainer):
         baskets: int,
         cutoff: Instant | None,
     ):
-        """The view has so many `baskets` now, and will have a window that begins at `cutoff`."""
+        """`baskets` is the view's size before the change, and `cutoff` its window's new start."""
         self.tracked, self.scope, self.engine = tracked, tracked.scope, tracked.scope.engine
         self._builder = builder
         self._preferred, self._baskets, self._cutoff = preferred, baskets, cutoff
-        self._is_whole = False
+        self._rewrites_all = False
         """Whether the rows of all segments must be made again."""
 
     def plan(self, change: Change, requested: str) -> Plan:
-        self._is_whole = change.is_restated
+        self._rewrites_all = change.is_restated
         return planner.plan(self._figures(change), requested, self._preferred)
 
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
@@ -64,13 +64,13 @@ class ItemsetMaintainer(Maintainer):
         thresholds.save(tracked.table("thresholds"))
         tracked.record.ceiling = outlook.ceiling
         frequent = Frequent(tracked.itemsets, thresholds.sizes, thresholds.threshold, closed)
-        said = partial(self._notes, frequent, history, outlook.baskets)
-        outcome = Outcome(plan, outlook.baskets, outlook.lowest_threshold, notes=said)
-        is_whole = self._is_whole or plan.strategy == "remine"
-        if not (is_whole or outlook.changed_segments):
+        make_notes = partial(self._notes, frequent, history, outlook.baskets)
+        outcome = Outcome(plan, outlook.baskets, outlook.lowest_threshold, notes=make_notes)
+        rewrites_all = self._rewrites_all or plan.strategy == "remine"
+        if not (rewrites_all or outlook.changed_segments):
             return outcome
         self.engine.report("writing the answer")
-        segments = TRUE if is_whole else thresholds.changed()
+        segments = TRUE if rewrites_all else thresholds.changed()
         rows = self._builder.answer(
             self.scope, replace(frequent, itemsets=tracked.itemsets.within(segments))
         )
@@ -95,9 +95,14 @@ class ItemsetMaintainer(Maintainer):
         )
         outlook, rising = self._thresholds.outlook, 0
         if record.border is not None and increment.added:
-            counts = rows_of(increment.item_counts, columns="id, n AS change")
-            items = Sql(f"({tracked.itemsets.border_items()}) JOIN ({counts}) USING (id)")
-            rising = self.engine.count(items, f"n + change >= {self._thresholds.threshold.of()}")
+            rising = self.engine.value(
+                sql(
+                    "maintenance/figures:rising_items",
+                    border_items=tracked.itemsets.border_items(),
+                    item_counts=increment.item_counts,
+                    threshold=self._thresholds.threshold.of(),
+                )
+            )
         return Figures(
             baskets=baskets,
             added=increment.added,
@@ -116,7 +121,7 @@ class ItemsetMaintainer(Maintainer):
         )
 
     def _closed_partitions(self) -> Statement:
-        """Under ICAP, all the baskets so far would be one."""
+        """NFUP's partitions. In a view that ICAP maintained, all earlier baskets form one."""
         tracked = self.tracked
         partitions = tracked.closed.table
         if tracked.record.border is not None:
@@ -135,37 +140,38 @@ class ItemsetMaintainer(Maintainer):
         return Sql(f"if(is_changed OR old_threshold IS NULL, {guess}, old_threshold)")
 
     def _obstacle(self, earlier: Scope | None) -> str | None:
-        """Whether the item info has undone what the tracked sets were built on."""
+        """The reason, if new item info has made the tracked sets unusable."""
         scope, itemsets = self.scope, self.tracked.itemsets
         if space.premise(scope) != itemsets.space.premise:
             return "the item info changed what can be pushed down"
         if earlier is None or not scope.constraint.facts:
             return None
 
-        def differ(facts: Iterable[str]) -> str:
+        def differ(facts: Iterable[str]) -> Sql:
             tests = (f"old.{fact} IS DISTINCT FROM new.{fact}" for fact in facts)
             return join(["false", *tests], " OR ")
 
-        classes = rows_of(space.classes(scope, itemsets.space.groups), columns="id, covers AS now")
-        compared = Sql(
-            f"({rows_of(earlier.facts)}) AS old JOIN ({rows_of(scope.facts)}) AS new USING (id) "
-            f"JOIN ({itemsets.item_rows()}) USING (id) JOIN ({classes}) USING (id)"
+        compared = sql(
+            "maintenance/figures:changed_facts",
+            old=earlier.facts,
+            new=scope.facts,
+            tracked_items=itemsets.item_rows(),
+            classes=space.classes(scope, itemsets.space.groups),
+            pruning_differs=differ(scope.pushdown.s.prune_facts),
+            any_differs=differ(scope.constraint.facts),
         )
-        pruned_otherwise = f"covers IS NOT NULL AND ({differ(scope.pushdown.s.prune_facts)})"
-        is_moved = f"covers IS DISTINCT FROM now OR {pruned_otherwise}"
-        tests = f"bool_or({is_moved}), bool_or({differ(scope.constraint.facts)})"
-        has_moved, has_changed = self.engine.row(rows_of(compared, columns=tests))
-        self._is_whole = self._is_whole or bool(has_changed)
+        has_moved, has_changed = self.engine.row(compared)
+        self._rewrites_all = self._rewrites_all or bool(has_changed)
         return "the item info moved items across a constraint" if has_moved else None
 
     def _untracked(self) -> str | None:
-        has_changed = self._is_whole or self._thresholds.outlook.changed_segments
+        has_changed = self._rewrites_all or self._thresholds.outlook.changed_segments
         if has_changed and not self.tracked.record.is_complete:
             return "there are too many frequent sets to track"
         return None
 
     def _follow(self, plan: Plan, increment: Increment, history: History) -> Plan:
-        """Run a strategy that builds on the tracked sets. Gives a re-mine's plan if it fails."""
+        """Run a strategy that builds on the tracked sets. If it fails, return a plan to re-mine."""
         tracked, thresholds, question = self.tracked, self._thresholds, self.scope.question
         tracked.itemsets.add_items(space.classes(self.scope, tracked.record.space.groups))
         if increment.changed:
@@ -182,8 +188,8 @@ class ItemsetMaintainer(Maintainer):
                 strategy="remine",
                 reason=f"{plan.strategy} would have had to count too many sets",
             )
-        is_stale = self._is_whole or thresholds.outlook.changed_segments
-        if is_stale and not question.has_threshold and not self._settle_top():
+        is_stale = self._rewrites_all or thresholds.outlook.changed_segments
+        if is_stale and not question.has_threshold and not self._set_top_thresholds():
             return replace(
                 plan, strategy="remine", reason="the tracked sets make too few rows for top"
             )
@@ -203,10 +209,10 @@ class ItemsetMaintainer(Maintainer):
             nfup.absorb(tracked, increment)
             thresholds.bound_by_partitions(tracked.open.sizes())
 
-    def _settle_top(self) -> bool:
-        """Give a view of the `top` rows its thresholds, if the tracked sets make that many."""
+    def _set_top_thresholds(self) -> bool:
+        """Set the thresholds that give the `top` rows. False if the tracked sets make too few."""
         thresholds = self._thresholds
-        segments = TRUE if self._is_whole else thresholds.changed()
+        segments = TRUE if self._rewrites_all else thresholds.changed()
         itemsets = self.tracked.itemsets.within(segments)
         cuts = top.cut(
             self.scope,
@@ -222,12 +228,12 @@ class ItemsetMaintainer(Maintainer):
         self, frequent: Frequent, history: History, baskets: int, is_empty: bool
     ) -> list[Note]:
         scope = self.scope
-        said = notes.on_constraint(scope, rows_of(frequent.itemsets.item_rows(), "n > 0"))
+        remarks = notes.on_constraint(scope, rows_of(frequent.itemsets.item_rows(), "n > 0"))
         if is_empty:
-            said += self._builder.why_empty(
+            remarks += self._builder.why_empty(
                 scope,
                 frequent,
                 baskets,
                 lambda: (scope, Baskets(history.rows, baskets), frequent.sizes),
             )
-        return said
+        return remarks

@@ -17,18 +17,18 @@ from incdb.storage.increment import Increment
 
 @dataclass
 class History:
-    """All of a view's baskets, the increment included. Reading them is what a refresh avoids."""
+    """All of a view's baskets, the increment included. A refresh avoids reading them."""
 
     store: BasketStore
     snapshot: Snapshot
     max_size: int | None
     derived: Callable[[Sql], Sql]
-    """Gives the baskets to mine, from the stored ones."""
+    """Returns the baskets to mine, given the stored ones."""
     passes: int = 0
 
     @cached_property
     def rows(self) -> Sql:
-        """tid, segment, items and ts. Whoever counts in them asks for `baskets` instead."""
+        """tid, segment, items and ts. To count itemsets, use `baskets`, which records the pass."""
         return self._baskets_of(self.store.at(self.snapshot))
 
     def baskets(self, size: int, segments: Sql = TRUE) -> Baskets:
@@ -52,9 +52,9 @@ class Change:
 
     increment: Increment
     of_customers: Callable[[], Table]
-    """Gives all baskets of the changed customers, as they were (weight -1) and as they are (1)."""
+    """Returns all baskets of the changed customers, before (weight -1) and after (weight 1)."""
     earlier_scope: Scope | None = None
-    """The constraint on the item info as it was, if that has changed."""
+    """The scope with the previous item info, if the item info has changed."""
     is_restated: bool = False
     """Whether all rows must be made again, as after a new confidence or new labels."""
 
@@ -66,15 +66,15 @@ class Outcome:
     baskets: int
     threshold: int
     rows: Table | None = None
-    """The new answer, or None if the old one stands."""
+    """The new answer, or None if the old one is still right."""
     segments: Sql = TRUE
     """A condition on `segment`. The rows replace only those of the segments that meet it."""
     notes: Callable[[bool], list[Note]] = field(default=lambda is_empty: [])
-    """Gives the notes on the answer, once it is known whether the whole of it is empty."""
+    """Returns the notes on the answer, given whether the whole answer is empty."""
 
 
 class Maintainer(ABC):
-    """Made for one refresh. Its tables are named `<table>_<view's id>`, and go with the view."""
+    """Carries out one refresh. It gets the names of its tables from `ViewState.table`."""
 
     @abstractmethod
     def plan(self, change: Change, requested: str) -> Plan:

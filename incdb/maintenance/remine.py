@@ -1,9 +1,9 @@
-"""Starting again from the stored baskets."""
+"""The strategy `remine`: mining all of a view's stored baskets from scratch."""
 
 from collections.abc import Callable
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of
+from incdb.engine.sql import TRUE, Sql, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.maintenance import icap
 from incdb.maintenance.maintainer import History
@@ -27,7 +27,7 @@ def refresh(
 ) -> tuple[ThresholdTable, Table | None]:
     """Mine all the baskets, keeping a border up to the size that their number allows.
 
-    Also gives the closed or maximal sets, if they had to be found without the others.
+    Also returns the closed or maximal sets, if they had to be found without the others.
     """
     scope, engine, record = tracked.scope, tracked.scope.engine, tracked.record
     extents = _extents(tracked, history)
@@ -91,16 +91,20 @@ def _extents(tracked: Tracked, history: History) -> Sql:
     """Each segment's number of `baskets`, and the `newest` time among them."""
     engine = tracked.scope.engine
     segment, grouping = ("segment", "GROUP BY segment") if tracked.scope.question.by else ("0", "")
-    each = rows_of(
-        history.rows, columns=f"{segment} AS segment, count(*) AS n, max({NEWEST}) AS newest"
+    each = sql(
+        "maintenance/figures:shard_extents",
+        baskets=history.rows,
+        segment=Sql(segment),
+        grouping=Sql(grouping),
+        newest=NEWEST,
     )
-    gathered = engine.shards.gather(Statement(f"{each} {grouping}"))
-    sums = rows_of(gathered, columns="segment, sum(n)::BIGINT AS baskets, max(newest) AS newest")
-    return engine.make("extents", Statement(f"{sums} GROUP BY segment"))
+    return engine.make(
+        "extents", sql("maintenance/figures:extents", shards=engine.shards.gather(each))
+    )
 
 
 def _mine(search: Search, baskets: Baskets, counts: Sql) -> Search:
-    """Gives the search that succeeded. If the slack was too much for the budget, it has none."""
+    """Returns the search that succeeded. If slack exceeds the budget, it is retried without."""
     scope, itemsets, threshold = search.scope, search.itemsets, search.threshold
     has_slack, border_limit = search.tracking.high < threshold.high, search.border_limit
     itemsets.create(space.classes(scope, itemsets.space.groups), counts, absent_too=True)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from incdb import cfq
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.mining.scope import Scope
 from incdb.sources.lines.item_info import DIFFERING
 from incdb.sources.lines.source import Source
@@ -54,9 +54,8 @@ def on_left_out(lines: LeftOut) -> Iterator[Note]:
 
 
 def on_untimed(engine: Engine, lines: Sql) -> Iterator[Note]:
-    """`next_rules` cannot place a basket that has no time."""
-    blank = rows_of(lines, f"tid IN ({rows_of(lines, 'ts IS NULL', 'tid')})", "tid")
-    if untimed := engine.count(Statement(f"{blank} GROUP BY tid HAVING count(ts) = 0")):
+    """A query that puts a customer's baskets in order cannot use one that has no time."""
+    if untimed := engine.count(sql("mining/notes:untimed_baskets", lines=lines)):
         yield Note("lines", f"Left out {counted(untimed, 'basket')} with a NULL time.")
 
 
@@ -77,10 +76,7 @@ def on_multi_day_baskets(engine: Engine, rows: Sql, source: Source) -> Iterator[
 
 def on_split_baskets(engine: Engine, baskets: Sql, by: str) -> Iterator[Note]:
     """`baskets` has a row for each `tid` in each segment."""
-    split = Statement(
-        f"{rows_of(baskets, columns='count(*) AS parts')} GROUP BY tid HAVING parts > 1"
-    )
-    tids, parts = engine.shards.sums(rows_of(split, columns="count(*), sum(parts)"))
+    tids, parts = engine.shards.sums(sql("mining/notes:split_baskets", baskets=baskets))
     if tids:
         yield Note(
             "split baskets",
@@ -91,14 +87,13 @@ def on_split_baskets(engine: Engine, baskets: Sql, by: str) -> Iterator[Note]:
 
 def histogram(engine: Engine, baskets: Sql, size: str = "len(items)") -> Sql:
     """The number `n` of baskets of each `size`."""
-    counts = rows_of(baskets, columns=f"{size} AS size, count(*) AS n")
-    return engine.shards.total(Statement(f"{counts} GROUP BY ALL"))
+    return engine.shards.total(sql("mining/notes:histogram", baskets=baskets, size=Sql(size)))
 
 
 def on_huge_baskets(engine: Engine, sizes: Sql, baskets: int | None = None) -> Iterator[Note]:
-    """Say so if a twentieth of the baskets make most of the pairs. `sizes` is their `histogram`.
+    """A note, if 5% of the baskets make most of the pairs. `sizes` is their `histogram`.
 
-    Give the number of `baskets` if the sizes are of what was left once infrequent items had gone.
+    If the histogram counts only frequent items, pass the number of all `baskets`.
     """
     found = engine.run(sql("mining/notes:huge_baskets", sizes=sizes, baskets=baskets, huge=HUGE))
     for size, of_baskets, of_pairs in found:
@@ -114,16 +109,16 @@ def on_huge_baskets(engine: Engine, sizes: Sql, baskets: int | None = None) -> I
 
 def on_constraint(scope: Scope, occurring: Sql) -> list[Note]:
     """`occurring` has the `id` of each item that is in some basket."""
-    catalog = rows_of(scope.catalog, f"id IN ({rows_of(occurring, columns='id')})")
-    said = list(on_unknown(scope, catalog))
+    catalog = sql("mining/scope:used_items", items=scope.catalog, used=occurring)
+    messages = list(on_unknown(scope, catalog))
     if scope.pushdown.impossible:
-        said.insert(
+        messages.insert(
             0, f"Nothing can satisfy the constraint: {scope.pushdown.impossible.rstrip('.')}."
         )
     for mention in scope.constraint.mentions:
         if len(mention.values) <= _MOST_VALUES_CHECKED:
-            said += _absent_values(scope, catalog, mention)
-    return [Note("constraint", text) for text in said]
+            messages += _absent_values(scope, catalog, mention)
+    return [Note("constraint", text) for text in messages]
 
 
 def on_unknown(scope: Scope, catalog: Sql) -> Iterator[str]:

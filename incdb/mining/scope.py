@@ -1,4 +1,4 @@
-"""A question's constraint, bound to the items at hand."""
+"""A query bound to the items of its baskets, so that its constraint can be evaluated in SQL."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets, Measure
 from incdb.mining.measures.tallies import Tallies
 from incdb.mining.question import Question
-from incdb.sources.lines.item_info import KEY, attributes
+from incdb.sources.lines.item_info import attributes
 from incdb.storage.derivation import Derivation
 from incdb.storage.dictionary import Decoder, Dictionary
 from incdb.storage.per_segment import PerSegment
@@ -44,13 +44,15 @@ def parse_constraint(
 
 
 class Scope(Generic[Q]):
-    """Holds `catalog` (each item and its attributes) and `facts` (what the constraint asks of it).
+    """Everything that mining needs besides the baskets: the query, the engine, items and budget.
 
-    Both have an `id` and a `segment`, as the dictionary does.
+    `catalog` has each item with the attributes that the constraint reads. `facts` has the values
+    that the constraint computes from one item, such as `price < 5`. Both have the dictionary's
+    `id` and `segment`.
     """
 
     tallies: Tallies
-    """The sums of its `measures`, if it has any, once it is known in which baskets."""
+    """The sums of the `measures`. `over` sets it for a query, and the maintainer for a view."""
 
     def __init__(
         self,
@@ -76,7 +78,7 @@ class Scope(Generic[Q]):
         self.pushdown = cfq.push_down(self.constraint, self._nonnegative())
 
     def for_search(self) -> Self:
-        """The same with the facts alone, which is all that a search in a task needs sent."""
+        """A copy that refers to no table but `facts`, so that Spark sends no other to its tasks."""
         bare = copy(self)
         bare.dictionary, bare.catalog, bare.info = Dictionary(self.engine, self.facts), NULL, None
         bare.derivation = Derivation(bare.dictionary)
@@ -84,46 +86,49 @@ class Scope(Generic[Q]):
         return bare
 
     def over(self, baskets: Baskets) -> Self:
-        """The same, with tallies in these baskets."""
+        """A copy whose tallies are added up in these baskets."""
         other = copy(self)
         other.tallies = Tallies(self.engine, self.measures, lambda: baskets)
         return other
 
     def with_question(self, question: Other, budget: Budget) -> "Scope[Other]":
-        """The same for a question that has the same constraint."""
+        """A copy for another query that has the same constraint."""
         other = cast(Scope[Other], copy(self))
         other.question, other.budget = question, budget
         return other
 
     def decoder(self, used: Sql) -> Decoder:
         """A decoder for sets of the `used` items (id)."""
-        items = rows_of(self.dictionary.items, f"id IN ({rows_of(used, columns='id')})")
+        items = sql("mining/scope:used_items", items=self.dictionary.items, used=used)
         return Decoder(self.engine, self.labelled(items), has_labels=self.label is not None)
 
     def labelled(self, items: Statement) -> Statement:
         """Give rows that have an `item` its `label`, which is NULL if there are none."""
         if not self.label:
             return rows_of(items, columns="*, NULL::VARCHAR AS label")
-        label = f"{KEY} AS item, {self.label}::VARCHAR AS label"
-        labels = rows_of(self.info or NULL, columns=label)
-        return rows_of(Sql(f"({items}) LEFT JOIN ({labels}) USING (item)"))
+        return sql("mining/scope:labelled", items=items, label=self.label, info=self.info)
 
     @contextmanager
     def naming_smallest_segment(self, sizes: PerSegment) -> Iterator[None]:
-        """A share of a handful of baskets is a count of 1, at which everything is frequent."""
+        """Add the smallest segment to a `BudgetError`, because its threshold may be as low as 1."""
         try:
             yield
         except BudgetError as error:
             if not self.question.by:
                 raise
-            smallest = self.dictionary.value_of(
-                f"({rows_of(sizes.rows, 'n > 0', 'arg_min(segment, n)')})"
+            columns = self.question.by_columns()
+            texts = join(f"{value}::VARCHAR" for value in columns.values())
+            values = self.engine.row(
+                sql(
+                    "mining/scope:smallest_segment",
+                    values=texts,
+                    segments=self.dictionary.segments,
+                    sizes=sizes.rows,
+                )
             )
-            columns = self.question.by_columns(smallest)
-            values = self.engine.row(f"SELECT {join(f'{v}::VARCHAR' for v in columns.values())}")
-            told = ", ".join(f"{c} {value!r}" for c, value in zip(columns, values, strict=True))
+            smallest = ", ".join(f"{c} {value!r}" for c, value in zip(columns, values, strict=True))
             raise type(error)(
-                f"{error} The smallest segment is {told}. With by, you can "
+                f"{error} The smallest segment is {smallest}. With by, you can "
                 "give min_count as well as min_support, as a floor for small segments."
             ) from error
 
@@ -139,12 +144,12 @@ class Scope(Generic[Q]):
     ) -> Statement:
         """The `rows` of which a condition is true.
 
-        A row has each side's key and size, and `sets` has the items behind those keys. Those
-        of `lhs` and `rhs` may be given apart, as `sides`.
+        A row has the key and the size of each side, and `sets` has the items for each key. If the
+        keys of `lhs` and `rhs` are in another table, pass that as `sides`.
         """
-        behind = {"s": sets, "lhs": sides or sets, "rhs": sides or sets}
+        items_of = {"s": sets, "lhs": sides or sets, "rhs": sides or sets}
         joins = (
-            f"JOIN ({self._aggregates(behind[side], side, aggregates)}\n) USING ({_key(side)})"
+            f"JOIN ({self._aggregates(items_of[side], side, aggregates)}\n) USING ({_key(side)})"
             for side, aggregates in condition.aggregates.items()
         )
         return sql(

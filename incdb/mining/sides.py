@@ -1,4 +1,4 @@
-"""The sides of rules that miss a required item, and so are not counted by the search."""
+"""Counting the sides of rules that lack a required item, which the search therefore skips."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,7 @@ from incdb.storage.itemsets import ItemsetTable
 def needed(scope: Scope, itemsets: ItemsetTable) -> Statement | None:
     """The sides of the expanded sets' rules: key, segment and items. None if there can be none.
 
-    Single items are always counted, so only longer sides are at stake.
+    Single items are always counted, so only longer sides can be missing.
     """
     longest = longest_side(scope, itemsets.space.groups)
     if longest < 2:

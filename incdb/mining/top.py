@@ -21,31 +21,28 @@ _GROWTH = 10
 def descend(
     scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment, builder: AnswerBuilder
 ) -> Frequent:
-    """Mine at ever lower thresholds until there are enough rows. The last row's count is kept.
+    """Mine at ever lower thresholds until there are enough rows.
 
-    On dense data a small step down can multiply the sets, so each try has a small budget, and
-    one that exceeds it halves the step. Segments go down in step with the commonest item of each,
-    and one that has its rows stays where it is.
+    The result's threshold is the count of the last of the `top` rows. On dense data a small step
+    down can multiply the sets, so each try has a small budget, and a try that exceeds it halves
+    the step. Each segment's threshold falls in proportion to the count of its commonest item,
+    until the segment has enough rows.
     """
-    engine = scope.engine
-    items = Sql(f"{counts} JOIN {scope.dictionary.items} USING (id)")
-    commonest = rows_of(items, columns="segment, max(n) AS n")
-    with_all = (
-        f"({sizes.rows}) AS sizes LEFT JOIN ({commonest} GROUP BY segment) AS own USING (segment)"
-    )
+    engine, items = scope.engine, scope.dictionary.items
     start = engine.make(
-        "highest", rows_of(Sql(with_all), columns="segment, coalesce(own.n, 1) AS n")
+        "highest", sql("mining/top:highest_counts", sizes=sizes.rows, counts=counts, items=items)
     )
-    highest, settled = PerSegment.read(engine, start), rows_of(start, "false")
+    highest = PerSegment.read(engine, start)
+    settled: Sql = rows_of(start, "false")
     too_high = max(highest.high, 1) + 1
     step, found = too_high // 2, (scope.question.top or 0) * max(start.size, 1)
     while True:
         level = max(1, too_high - step)
         tried = highest.scaled(Fraction(level, max(highest.high, 1))).rows
-        either = Sql(f"({tried}) AS tried LEFT JOIN ({settled}) AS settled USING (segment)")
-        threshold = PerSegment.read(
-            engine, either, f"coalesce(settled.n, greatest(tried.n, {_lowest_count(scope)}))"
+        rows = sql(
+            "mining/top:next_thresholds", tried=tried, cuts=settled, lowest=_lowest_count(scope)
         )
+        threshold = PerSegment.read(engine, rows)
         most = scope.budget.results if step == 1 else _FIRST_TRY + _GROWTH * found
         trial = scope.with_question(scope.question, Budget(min(most, scope.budget.results)))
         try:
@@ -59,16 +56,17 @@ def descend(
         if not engine.count(cuts, "n IS NULL"):
             return replace(frequent, threshold=PerSegment.read(engine, cuts))
         before, found = found, max(found, frequent.itemsets.sizes()[0])
-        too_high, settled = level, rows_of(cuts)
+        too_high, settled = level, cuts
         step = max(1, min(2 * step if found < 2 * before else step, level // 2))
 
 
 def cut(scope: Scope, frequent: Frequent, builder: AnswerBuilder) -> Table:
     """Each segment's count `n` of the last of its top rows: NULL if too few are `frequent`."""
     cuts = sql(
-        "mining/answer:top_cuts",
+        "mining/top:cuts",
         rows=builder.kept_rows(scope, frequent),
-        thresholds=rows_of(frequent.threshold.rows, frequent.itemsets.among),
+        thresholds=frequent.threshold.rows,
+        is_wanted=frequent.itemsets.among,
         top=scope.question.top,
         lowest=_lowest_count(scope),
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from incdb.engine.sql import Sql, Statement, rows_of
+from incdb.engine.sql import Sql, Statement, sql
 from incdb.mining.question import Question
 from incdb.storage.dictionary import Dictionary
 
@@ -23,7 +23,5 @@ class Sellers:
     @staticmethod
     def counted(dictionary: Dictionary, counts: Sql) -> Statement:
         """The `items`, given their `counts` (id, n). Without `by`, each one's `by_value` is 0."""
-        value = dictionary.value_of("segment") if dictionary.segments else "0"
-        known = rows_of(dictionary.items, columns="id, segment, item")
-        items = Sql(f"({known}) JOIN {counts} USING (id)")
-        return rows_of(items, columns=f"{value} AS by_value, item, n")
+        value = dictionary.value_of("segment") if dictionary.segments else 0
+        return sql("queries/sellers", items=dictionary.items, counts=counts, by_value=value)

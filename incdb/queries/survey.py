@@ -1,9 +1,9 @@
-"""Reading a source for one query: a first look at its lines, then its baskets as lists."""
+"""Reading a source for one query: first totals and the dictionary, then the baskets as lists."""
 
 from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of
+from incdb.engine.sql import Sql, name, rows_of, sql
 from incdb.mining import notes, space
 from incdb.mining.budget import Budget
 from incdb.mining.local_kernel import rank_type
@@ -39,31 +39,44 @@ class Survey:
     baskets: int
     sizes: PerSegment
     skipped: int
+    """The number of lines without a tid."""
     notes: list[Note]
     dates: Dates | None
 
     def all_baskets(self, max_size: int | None) -> Table:
-        """Every basket up to `max_size`, those without items too."""
+        """Every basket of up to `max_size` items, including those without any."""
         return self.scope.derivation.from_lines(self.lines, self.size, max_size)
 
     def useful_baskets(self, threshold: PerSegment) -> Table:
-        """Leave out the items that cannot matter, and the baskets that lack a rare required one."""
+        """The baskets without the items that cannot be in the answer.
+
+        If the constraint requires a rare item, the baskets that lack it are left out too.
+        """
         scope, engine, lines = self.scope, self.scope.engine, self.lines
         dictionary = scope.dictionary
-        is_useful = f"lines >= {threshold.of()}"
-        if scope.constraint.condition:
-            kept = rows_of(space.classes(scope, ()), "covers IS NOT NULL", "id")
-            is_useful += f" AND id IN ({kept})"
-        columns = f"* REPLACE (id::{rank_type(engine.count(dictionary.items))} AS id)"
-        items = engine.make("useful", rows_of(dictionary.items, is_useful, columns))
-        if not scope.question.has_sides:  # the sides of a rule are counted in all baskets
-            for group in scope.pushdown.s.required[:2]:
-                wanted = rows_of(items, f"id IN ({rows_of(scope.facts, group, 'id')})")
-                if (engine.value(rows_of(wanted, columns="sum(lines)")) or 0) < self.baskets:
-                    holders = rows_of(
-                        self.lines, f"item IN ({rows_of(wanted, columns='item')})", "tid"
-                    )
-                    lines = rows_of(lines, f"tid IN ({holders})")
+        useful = sql(
+            "queries/survey:useful_items",
+            items=dictionary.items,
+            id_type=Sql(rank_type(engine.count(dictionary.items))),
+            threshold=threshold.of(),
+            classes=space.classes(scope, ()),
+        )
+        items = engine.make("useful", useful)
+        # The sides of a rule must be counted in all baskets.
+        for group in () if scope.question.has_sides else scope.pushdown.s.required[:2]:
+            required = sql(
+                "queries/survey:required_items",
+                items=items,
+                facts=scope.facts,
+                is_required=Sql(group),
+            )
+            if (engine.value(rows_of(required, columns="sum(lines)")) or 0) < self.baskets:
+                lines = sql(
+                    "queries/survey:baskets_containing",
+                    lines=lines,
+                    all_lines=self.lines,
+                    items=required,
+                )
         return replace(dictionary, items=items).baskets(lines, self.size, every=False)
 
 
@@ -86,24 +99,24 @@ def survey(
         ahead = engine.count(rows, f"tid IS NOT NULL AND NOT {is_due}")
         rows = rows_of(rows, is_due)
     if dataset.before is not None:
-        newest = Statement(f"{rows_of(rows, columns='tid, max(ts) AS ts')} GROUP BY tid")
-        earlier = rows_of(newest, f"ts < {moment(dataset.before, types.time)}", "tid")
-        rows = engine.shards.make("earlier", rows_of(rows, f"tid IN ({earlier})"))
+        before = moment(dataset.before, types.time)
+        earlier = sql("queries/survey:earlier_baskets", lines=rows, before=before)
+        rows = engine.shards.make("earlier", earlier)
     size, skipped, dates = census(engine, rows)
     dates = dates if dataset.source.has_dates else None
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
     with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
-        baskets = engine.shards.size(Statement(f"{rows_of(rows, columns='tid')} GROUP BY tid"))
+        baskets = engine.shards.size(sql("queries/survey:baskets", lines=rows, key=name("tid")))
     dictionary = Dictionary(
         engine, engine.scratch("dictionary"), details=Details.of(dataset.source, types)
     )
-    sizes, said = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped, ahead=ahead))]
-    said += notes.on_untimed(engine, rows) if question.follows_customers else []
-    said += notes.on_multi_day_baskets(engine, rows, dataset.source)
+    sizes, remarks = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped, ahead=ahead))]
+    remarks += notes.on_untimed(engine, rows) if question.follows_customers else []
+    remarks += notes.on_multi_day_baskets(engine, rows, dataset.source)
     if dataset.source.by:
         dictionary = replace(dictionary, segments=engine.scratch("segments"))
-        each = Statement(f"{rows_of(rows, columns='tid, by_value')} GROUP BY ALL")
-        grouped = Statement(f"{rows_of(each, columns='by_value, count(*) AS n')} GROUP BY by_value")
+        each = sql("queries/survey:baskets", lines=rows, key=dictionary.basket)
+        grouped = sql("queries/survey:sizes", baskets=each, segment=name("by_value"))
         counts = engine.held("sizes", engine.shards.total(grouped))
         dictionary.create_segments(counts)
         dictionary.add_segments(counts)
@@ -112,20 +125,18 @@ def survey(
         if baskets > tids:
             if not dataset.accepts_split_baskets:
                 refuse_split_baskets(engine, each, dataset.source)
-            said += notes.on_split_baskets(engine, each, question.segment_noun)
+            remarks += notes.on_split_baskets(engine, each, question.segment_noun)
     dictionary.fill(dictionary.occurring(rows), question.thresholds(sizes).of())
     info = dataset.read_info(warehouse, engine, types.item, question.attributes)
     scope = miner_of(question).scope(question, dictionary, info, budget)
-    return Survey(rows, scope, size, baskets, sizes, skipped, said, dates)
+    return Survey(rows, scope, size, baskets, sizes, skipped, remarks, dates)
 
 
 def census(engine: Engine, lines: Sql) -> tuple[int, int, Dates | None]:
     """The number of lines, the number without a tid, and their dates if they have times."""
-    each = "count(*) AS n, count(tid) AS known, min(ts) AS first, max(ts) AS last"
-    totals = "sum(n), sum(n - known), min(first)::DATE::VARCHAR, max(last)::DATE::VARCHAR"
-    shards = engine.shards.gather(rows_of(lines, columns=each))
-    size, skipped, first, last = engine.row(rows_of(shards, columns=totals))
-    return size or 0, skipped or 0, first and (first, last)
+    shards = engine.shards.gather(sql("queries/survey:shard_totals", lines=lines))
+    size, skipped, first, last = engine.row(sql("queries/survey:totals", shards=shards))
+    return size, skipped, first and (first, last)
 
 
 def sizes_of(scope: Scope, baskets: Table) -> PerSegment:
@@ -133,5 +144,5 @@ def sizes_of(scope: Scope, baskets: Table) -> PerSegment:
     engine = scope.engine
     if not scope.dictionary.segments:
         return PerSegment.single(baskets.size)
-    counts = Statement(f"SELECT segment, count(*) AS n FROM {baskets} GROUP BY segment")
+    counts = sql("queries/survey:sizes", baskets=baskets, segment=name("segment"))
     return PerSegment.read(engine, engine.held("sizes", engine.shards.total(counts)))

@@ -166,6 +166,7 @@ def lookup(rows: Sql) -> Statement:
 def require_few_segments(segments: int) -> None:
     if segments > MOST_SEGMENTS:
         raise UsageError(
-            f"by takes a column with at most {MOST_SEGMENTS:,} values, such as a store or a region.",
+            f"by takes a column with at most {MOST_SEGMENTS:,} values, such as a store or a "
+            "region.",
             argument="by",
         )

@@ -31,15 +31,16 @@ class AnswerTable:
         return self.state.answer(self.view.name)
 
     def rows(self) -> Statement:
-        """The rows in their order. A segment that is written anew lies at the table's end."""
+        """The rows in their order. A refresh appends a changed segment, so this sorts by `by`."""
         by = self.view.definition.question.by_columns()
         order = join([*(f"{name(column)} ASC NULLS LAST" for column in by), "rowid ASC"])
         return Statement(f"SELECT * FROM {self.table} ORDER BY {order}")
 
     def replace(self, rows: Table, now: Instant, values: Sql | None, *, is_news: bool) -> None:
-        """Make `rows` the answer, or that of some `values` (by_value), and log how they differ.
+        """Replace the answer with `rows`, and log the rows that entered and left it.
 
-        If none does, this becomes the last change only if it `is_news`, as new baskets are.
+        If `values` (by_value) is given, only those segments are replaced. A run that changes no
+        row still becomes the view's last change if `is_news`, for example after new baskets.
         """
         engine, view, table = self.state.engine, self.view, self.table
         in_order, is_replaced = Statement(f"SELECT * FROM {rows} ORDER BY rowid"), TRUE
@@ -78,7 +79,7 @@ class AnswerTable:
     def follow(self, past: Past) -> None:
         """Log how a new answer differs from that of the view's earlier definition.
 
-        If they have rows of different kinds, the log begins anew, with every row as added.
+        If their rows are of different kinds, the log starts again with every row as added.
         """
         engine, view = self.state.engine, self.view
         was, now = engine.columns(past.rows), engine.columns(self.table)
@@ -99,11 +100,10 @@ class AnswerTable:
         engine.insert(self._log, sql("views/changes:compare", **slots, run=view.last_run, at=found))
 
     def last_changes(self) -> Statement:
-        last = rows_of(self._log, f"run = {self.view.last_change}", "* EXCLUDE (run, found)")
-        return self._ordered(last)
+        return self._ordered(sql("views/changes:of_run", log=self._log, run=self.view.last_change))
 
     def net_changes(self, since: Instant) -> Statement:
-        """A row that came and went again, or went and came back, is not a change."""
+        """The changes since a time, without rows that were both added and removed since then."""
         view = self.view
         if since < view.created:
             return self._ordered(rows_of(self.table, columns="'added' AS change, *"))
@@ -119,9 +119,9 @@ class AnswerTable:
 
     def differences(self, fresh: Sql) -> tuple[int, int]:
         """How many of some `fresh` rows the answer lacks, and how many others it has."""
-        pairs = ((fresh, self.table), (self.table, fresh))
-        counts = (f"(SELECT count(*) FROM (FROM {a} EXCEPT ALL FROM {b}))" for a, b in pairs)
-        return self.state.engine.row(f"SELECT {join(counts)}")
+        return self.state.engine.row(
+            sql("views/changes:differences", fresh=fresh, stored=self.table)
+        )
 
     @property
     def _log(self) -> Sql:
@@ -133,7 +133,7 @@ class AnswerTable:
 
     @property
     def _same_row(self) -> Sql:
-        """Whether `old` and `new` are one row. A segment may be NULL."""
+        """The condition that `old` and `new` are the same row. A segment may be NULL."""
         columns = map(name, self.view.definition.question.identity)
         return join((f"old.{c} IS NOT DISTINCT FROM new.{c}" for c in columns), " AND ")
 
@@ -146,17 +146,18 @@ class AnswerTable:
                 )
 
     def _ordered(self, changes: Statement) -> Statement:
-        return Statement(f"{rows_of(changes)} ORDER BY change, count DESC, {self._identity}")
+        return sql("views/changes:ordered", changes=changes, identity=self._identity)
 
     def _trim(self, now: Instant) -> None:
-        """Let go of the changes beyond `keep_changes`, but never of the last."""
+        """Delete the changes beyond `keep_changes`, except those of the last run that had any."""
         engine, view, keep = self.state.engine, self.view, self.view.definition.keep_changes
         if isinstance(keep, str):
-            is_old = f"found < epoch_us(make_timestamp({now}::BIGINT) - $keep::INTERVAL)"
-            too_old = engine.value(rows_of(self._log, is_old, "max(found)"), {"keep": keep})
+            newest = sql("views/changes:newest_beyond_age", log=self._log, now=now)
+            too_old = engine.value(newest, {"keep": keep})
         elif view.last_run > keep:
-            times = f"SELECT max(found) FROM {self._log} GROUP BY run ORDER BY run DESC"
-            too_old = engine.value(f"{times} LIMIT 1 OFFSET {keep}")
+            too_old = engine.value(
+                sql("views/changes:newest_beyond_runs", log=self._log, keep=keep)
+            )
         else:
             return
         if too_old is not None:

@@ -1,4 +1,4 @@
-"""What `trends` needs to set a view's latest baskets against the older ones without reading those.
+"""What `trends` needs to compare a view's latest baskets with the older ones without mining those.
 
 This module owns two tables: `recent` has the tids of the baskets last added, and `previous` the
 sets that were frequent before them. With `by` the tids have their segments, and no sets are kept.
@@ -17,19 +17,21 @@ from incdb.views.stored import StoredView
 
 @dataclass(frozen=True)
 class Recent:
-    """Stands in for `since` on a view: the baskets last added, and perhaps what came before."""
+    """The default of `since` on a view: the baskets last added, and what was frequent before."""
 
     is_added: Sql
-    """The condition that a fragment is of one of those baskets."""
+    """The condition that a stored fragment belongs to one of those baskets."""
     earlier_sets: Sql | None = None
     earlier_baskets: int = 0
 
 
-def remember(view: StoredView, scope: Scope[Spec], increment: Increment, *, is_void: bool) -> None:
-    """Call this before the increment is counted. `is_void` says that the sets no longer hold."""
+def remember(
+    view: StoredView, scope: Scope[Spec], increment: Increment, *, is_invalid: bool
+) -> None:
+    """Call this before counting the increment. `is_invalid`: the tracked sets cannot be reused."""
     record, question = view.record, scope.question
-    is_whole = not question.top and question.kind == "all"
-    if increment.added and "trends" in question.analyses and is_whole:
+    has_all_sets = not question.top and question.kind == "all"
+    if increment.added and "trends" in question.analyses and has_all_sets:
         added = rows_of(increment.differing, "weight > 0", "tid, segment" if question.by else "tid")
         view.engine.shards.create(view.table("recent"), added)
         record.has_recent = True
@@ -37,7 +39,7 @@ def remember(view: StoredView, scope: Scope[Spec], increment: Increment, *, is_v
             frequent = view.tracked(scope).itemsets.reaching(PerSegment.single(record.threshold))
             view.engine.create(view.table("previous"), rows_of(frequent, columns="key, items, n"))
             record.earlier = Earlier(record.baskets, record.threshold)
-    if is_void:
+    if is_invalid:
         record.earlier = None
 
 

@@ -40,7 +40,7 @@ class Refresh:
         self._on_source: list[Note] | None = None
 
     def read_source(self) -> None:
-        """Take all that is needed from the warehouse, so that it is free while we mine."""
+        """Read all that is needed from the warehouse, so that it is not locked while mining."""
         view, definition, stored = self.view, self.record.definition, self.view.store.record
         view.require_at_hand()
         warehouse, trust = view.warehouse(), self._trust()
@@ -48,7 +48,7 @@ class Refresh:
         self.record.as_of, version = self._now, stored.version
         memo = "" if trust == "nothing" else stored.memo
         with (
-            warehouse.collect_notes() as said,
+            warehouse.collect_notes() as remarks,
             stored.source.open(warehouse, self.engine, memo) as lines,
         ):
             if self.engine.shards.holds(view.store.fragments) and not lines.rows.is_spread:
@@ -67,8 +67,8 @@ class Refresh:
             self._snapshot = view.store.due(self._now)
         if stored.source.by and not self.record.last_change:  # a later refresh only adds a note
             refuse_split_baskets(self.engine, view.store.at(self._snapshot), stored.source)
-        if said or stored.version != version:  # files that were not read again tell nothing
-            self._on_source = [Note("source", text) for text in said]
+        if remarks or stored.version != version:  # if no file was read, the old notes stay
+            self._on_source = [Note("source", text) for text in remarks]
 
     def has_lost_item_info(self) -> bool:
         """Whether the item info that was read has no rows, though the view's had."""
@@ -91,7 +91,7 @@ class Refresh:
         if record.last_change:
             if record.snapshot.version and record.snapshot != self._snapshot:
                 increment = scope.derivation.increment(transition, of_customers)
-            if not view.is_stored(scope):
+            if not view.has_same_info(scope):
                 earlier, is_relabelled = view.scope(), view.has_other_labels(scope)
                 if not scope.derivation.is_same_as(earlier.derivation):
                     self._requested = "remine"
@@ -107,11 +107,11 @@ class Refresh:
     def run(self, plan: Plan, others: list[ViewRecord]) -> tuple[Plan, int]:
         """Carry out the plan, and delete the baskets that neither this view nor `others` see.
 
-        Gives the plan that was followed, and the history passes that it took.
+        Returns the plan that was followed, and the number of passes over the old baskets.
         """
         view, record, change = self.view, self.record, self._change
         is_new = not record.last_change
-        recent.remember(view, self._scope, change.increment, is_void=bool(plan.figures.obstacle))
+        recent.remember(view, self._scope, change.increment, is_invalid=bool(plan.figures.obstacle))
         history = History(
             view.store, self._snapshot, record.definition.max_size, self._scope.derivation.derive
         )
@@ -141,11 +141,11 @@ class Refresh:
         return plan, history.passes
 
     def _trust(self) -> Trust:
-        """`append_only` covers what came after the view's last look; a shared store is older."""
+        """`append_only` does not apply to a first build, as a shared store may be older than it."""
         if self._requested == "remine":
             return "nothing"
-        is_promised = self.record.definition.append_only and self.record.last_change
-        return "old lines" if is_promised else "fingerprints"
+        is_append_only = self.record.definition.append_only and self.record.last_change
+        return "old lines" if is_append_only else "fingerprints"
 
     def _write(self, outcome: Outcome) -> None:
         assert outcome.rows
@@ -161,7 +161,7 @@ class Refresh:
             )
 
     def _notes(self, history: History, *, is_mined: bool) -> Iterator[Note]:
-        """Measuring every basket must not be what makes a refresh slow, so some notes may stand."""
+        """A note that needs a pass over all baskets is kept, unless the change may affect it."""
         engine, increment, question = self.engine, self._change.increment, self._scope.question
         yield from self._kept("source") if self._on_source is None else self._on_source
         yield from notes.on_left_out(self.view.store.left_out(self._snapshot))

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, name, rows_of
+from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.maintenance import icap
 from incdb.maintenance.maintainer import Maintainer
@@ -34,7 +34,7 @@ from incdb.views.catalog import ViewRecord
 
 @dataclass
 class StoredView:
-    """It owns the table `info`: the part of the item info that the answer was made from."""
+    """Owns the table `info`, a copy of the item info's columns that the answer depends on."""
 
     session: Session
     state: State
@@ -44,7 +44,7 @@ class StoredView:
 
     @staticmethod
     def open(session: Session, state: State, view: str | ViewRecord) -> "StoredView":
-        """Until the transaction ends, SQL runs in the time zone that the view was made in."""
+        """Open a view. Until the transaction ends, SQL runs in the view's original time zone."""
         record = catalog.find(catalog.all_views(state), view) if isinstance(view, str) else view
         store = BasketStore.stored(state, store_records(state).get(record.store))
         session.use_settings(store.record.source)
@@ -68,7 +68,7 @@ class StoredView:
     # The source
 
     def warehouse(self) -> Warehouse:
-        """Where to read the source. A store stays where it was made: on Spark, or in the state."""
+        """Where to read the source. A view made without Spark reads it without Spark."""
         stored = self.store.record
         warehouse = origin.warehouse_of(self.session, self.state, self.record, stored)
         is_here = warehouse.spark and stored.version and not is_sharded(self.state, stored)
@@ -82,7 +82,7 @@ class StoredView:
         return Dataset(source, info, definition.max_size, label, accepts_split_baskets=True)
 
     def mine_afresh(self) -> Sql:
-        """The query's answer on the source as it is now, from nothing that the view has stored."""
+        """The query's answer on the source as it is now, computed without the view's state."""
         self.require_at_hand()
         warehouse, definition = self.warehouse(), self.record.definition
         window = definition.window, self.record.as_of
@@ -96,7 +96,7 @@ class StoredView:
         return self.table("info") if self.record.definition.item_info else None
 
     def scope(self, info: Sql | None = None) -> Scope[Spec]:
-        """The question on the stored items, with the stored item info or with another."""
+        """The query bound to the stored items, with the stored item info unless `info` is given."""
         self.require_at_hand()
         stored = self.store.record  # its types may have widened since the store was opened
         dictionary = replace(self.store.dictionary, details=Details.of(stored.source, stored.types))
@@ -106,25 +106,21 @@ class StoredView:
         question = self.record.definition.question
         return miner_of(question).scope(question, dictionary, info, self.budget)
 
-    def is_stored(self, scope: Scope[Spec]) -> bool:
-        """Whether all that the scope uses of its item info is as the view has it."""
+    def has_same_info(self, scope: Scope[Spec]) -> bool:
+        """Whether the scope's item info equals the stored copy, in the columns that it uses."""
         if scope.info == self.info:
             return True
         texts = join(f"{column}::VARCHAR" for column in _used(scope))
-        old, new = (rows_of(info or Sql(""), columns=texts) for info in (self.info, scope.info))
-        return not self.engine.value(
-            f"SELECT EXISTS ({old} EXCEPT {new}) OR EXISTS ({new} EXCEPT {old})"
-        )
+        differs = sql("views/item_info:differs", old=self.info, new=scope.info, columns=texts)
+        return not self.engine.value(differs)
 
     def has_other_labels(self, scope: Scope) -> bool:
         if scope.label is None:
             return False
-        both = Sql(f"{self.info} AS old FULL JOIN {scope.info} AS new USING ({KEY})")
-        return bool(
-            self.engine.count(
-                both, f"old.{scope.label}::VARCHAR IS DISTINCT FROM new.{scope.label}::VARCHAR"
-            )
+        differ = sql(
+            "views/item_info:labels_differ", old=self.info, new=scope.info, label=scope.label
         )
+        return bool(self.engine.value(differ))
 
     def save_info(self, scope: Scope[Spec]) -> None:
         if scope.info:
@@ -159,7 +155,8 @@ class StoredView:
         table = partial(self.state.table, owner=record.id)
         return Tracked(scope, record.tracking, table, Fraction(record.definition.slack))
 
-    def single_segment(self, call: str) -> TrackingRecord:
+    def tracking_record(self, call: str) -> TrackingRecord:
+        """For the method `call`, which needs a view that tracks itemsets and has no `by`."""
         question = self.record.definition.question
         if self.record.tracking is None or call not in question.analyses:
             raise UsageError(f"{call} is for a view of itemsets or rules, not of {question.query}.")
@@ -168,7 +165,7 @@ class StoredView:
         return self.record.tracking
 
     def current_itemsets(self) -> ItemsetTable:
-        """All tracked sets with their present counts. The far border is counted in a copy."""
+        """All tracked sets with current counts. Deferred border counts are updated in a copy."""
         tracked = self.tracked(self.offline_scope)
         if tracked.record.border is None:
             return tracked.itemsets
@@ -186,7 +183,7 @@ class StoredView:
 
     @cached_property
     def offline_scope(self) -> Scope:
-        """`scope`, for work that reads no baskets, and so needs no Spark."""
+        """Like `scope`, but for work that reads no baskets and so needs no Spark session."""
         return self._scope_of(self.store.dictionary, self.info)
 
 

@@ -44,3 +44,21 @@ FROM (
     WHERE tid IN (SELECT tid FROM {rows} LIMIT {sample}) AND isfinite(ts)
     GROUP BY tid
 )
+
+-- name: untimed_baskets
+-- Reads lines or fragments; returns the baskets in which no line has a time.
+SELECT tid
+FROM {lines}
+WHERE tid IN (SELECT tid FROM {lines} WHERE ts IS NULL)
+GROUP BY tid
+HAVING count(ts) = 0
+
+-- name: split_baskets
+-- Reads a row for each tid in each segment; returns the number of tids that are in several
+-- segments, and the number of baskets that they make.
+SELECT count(*), sum(parts)
+FROM (SELECT count(*) AS parts FROM {baskets} GROUP BY tid HAVING parts > 1)
+
+-- name: histogram
+-- Reads baskets; returns the number of each size.
+SELECT {size} AS size, count(*) AS n FROM {baskets} GROUP BY ALL

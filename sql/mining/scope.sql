@@ -19,3 +19,17 @@ WHERE {test}
 SELECT dictionary.*, {attributes}
 FROM {dictionary} AS dictionary
 LEFT JOIN {info} AS info ON info.incdb_item = dictionary.item
+
+-- name: labelled
+-- Reads rows that have an item, and the item info; adds each item's label.
+SELECT *
+FROM {items}
+LEFT JOIN (SELECT incdb_item AS item, {label}::VARCHAR AS label FROM {info}) USING (item)
+
+-- name: used_items
+-- Reads rows that have an item's id; returns those whose id is among some `used` ones.
+SELECT * FROM {items} WHERE id IN (SELECT id FROM {used})
+
+-- name: smallest_segment
+-- Reads the segments and their sizes; returns the values of the smallest that has any baskets.
+SELECT {values} FROM {segments} JOIN {sizes} USING (segment) WHERE n > 0 ORDER BY n, segment LIMIT 1

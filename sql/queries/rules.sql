@@ -40,3 +40,41 @@ FROM (SELECT key, segment, n, {lhs} AS lhs_key, {rhs} AS rhs_key FROM {splits}) 
 JOIN (SELECT key, n, len(items) AS size FROM {known}) AS lhs ON lhs.key = lhs_key
 JOIN (SELECT key, n, len(items) AS size FROM {known}) AS rhs ON rhs.key = rhs_key
 WHERE {test}
+
+-- name: movable_items
+-- Reads the frequent items and their facts; returns those that may be on the growing side.
+SELECT id, code FROM {items} WHERE id IN (SELECT id FROM {facts} WHERE {is_allowed})
+
+-- name: first_splits
+-- Reads frequent sets; returns each one that is long enough as a split with an empty growing side.
+SELECT *, 0::UHUGEINT AS side, 0::BIGINT AS moved FROM {sets} WHERE len(items) >= {min_size}
+
+-- name: count_moves
+-- Reads splits; returns the number of rows that `grow` would make at most.
+SELECT sum(len(items) - moved) FROM {splits} WHERE len(items) > {size}
+
+-- name: count_per_segment
+-- Reads rules; returns their number in each segment.
+SELECT segment, count(*) AS n FROM {rules} GROUP BY segment
+
+-- name: sides
+-- Reads sets with ordinals; gives each with its items, and its place in their order.
+SELECT key, place, {items} AS items, {more}
+FROM (SELECT key, ordinals, row_number() OVER (ORDER BY ordinals ASC) AS place FROM {sets} OFFSET 0)
+
+-- name: answer
+-- Reads rules and their sides; gives them with the highest lift first.
+SELECT
+    l.items AS lhs,
+    r.items AS rhs,
+    rule.n AS count,
+    rule.n / {baskets} AS support,
+    rule.n / lhs_n AS confidence,
+    {lift} AS lift,
+    lhs_n AS lhs_count,
+    rhs_n AS rhs_count,
+    {more}
+FROM {rules} AS rule
+JOIN {sides} AS l ON l.key = lhs_key
+JOIN {sides} AS r ON r.key = rhs_key
+ORDER BY {segment} lift DESC, confidence DESC, rule.n DESC, l.place ASC, r.place ASC

@@ -22,3 +22,25 @@ WITH net AS (
 SELECT 'added' AS change, * FROM {answer} AS new SEMI JOIN net AS old ON {same_row}
 UNION ALL
 SELECT * FROM net WHERE change = 'removed'
+
+-- name: of_run
+-- Reads the log; returns the changes that one run found.
+SELECT * EXCLUDE (run, found) FROM {log} WHERE run = {run}
+
+-- name: ordered
+-- Reads changes; returns them in the order that users see.
+SELECT * FROM {changes} ORDER BY change, count DESC, {identity}
+
+-- name: newest_beyond_age
+-- Reads the log; returns the time of the newest change that is older than `$keep`.
+SELECT max(found) FROM {log} WHERE found < epoch_us(make_timestamp({now}::BIGINT) - $keep::INTERVAL)
+
+-- name: newest_beyond_runs
+-- Reads the log; returns the time of the newest run before the last `keep` runs that are in it.
+SELECT max(found) FROM {log} GROUP BY run ORDER BY run DESC LIMIT 1 OFFSET {keep}
+
+-- name: differences
+-- Reads two answers; returns how many rows the stored one lacks, and how many it has too many.
+SELECT
+    (SELECT count(*) FROM (FROM {fresh} EXCEPT ALL FROM {stored})),
+    (SELECT count(*) FROM (FROM {stored} EXCEPT ALL FROM {fresh}))

@@ -104,6 +104,9 @@ def test_a_new_kind_needs_no_other_change(con, db, load, tmp_path, monkeypatch):
         assert db.apply("views.toml") == {"w": action}
         assert (db.view("w").fetchall(), db.view("w").definition["shortest"]) == (rows, shortest)
 
+    view.report("v.html")
+    assert "2 sizes from 4 baskets" in Path("v.html").read_text("utf-8")
+
 
 def defaults_of(method):
     parameters = inspect.signature(method).parameters.values()

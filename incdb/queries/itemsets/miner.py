@@ -24,7 +24,7 @@ class ItemsetMiner(FrequentMiner[Itemsets]):
         decoder, sums = scope.decoder(frequent.items), tallied.columns(scope)
         sets = tallied.with_sums(scope, frequent, self.kept_rows(scope, frequent), *sums)
         rows = sql(
-            "mining/answer:itemsets",
+            "queries/itemsets:answer",
             sets=decoder.with_ordinals(sets),
             items=decoder.items(),
             baskets=frequent.sizes.of(),
@@ -34,26 +34,23 @@ class ItemsetMiner(FrequentMiner[Itemsets]):
         return named(scope, scope.engine.make("answer", rows, scope.constraint.values))
 
 
-def _closed_or_maximal(scope: Scope, frequent: Frequent, sets: Sql) -> Statement:
-    """The `sets` that lie in no other (maximal), or in none with the same count (closed).
+def _closed_or_maximal(scope: Scope[Itemsets], frequent: Frequent, sets: Sql) -> Statement:
+    """The `sets` that have no superset among them (maximal), or none with the same count (closed).
 
-    A constraint may leave *gaps*: sets that fail it, between two that pass. All are tracked, and
-    a superset's count is handed down through them.
+    A constraint can leave *gaps*: frequent sets that fail it, between a subset and a superset that
+    both pass. A superset's count is passed down through the gaps, one item at a time.
     """
     engine = scope.engine
-    sets = above = engine.make("sets", rows_of(sets), scope.constraint.values)
-    longer = rows_of(frequent.sets, "len(items) > 1", "key, items")
-    gaps = engine.make("gaps", _without(longer, sets, "key"))
+    sets = supersets = engine.make("sets", rows_of(sets), scope.constraint.values)
+    gaps = engine.make("gaps", sql("queries/itemsets:gaps", frequent=frequent.sets, passing=sets))
     covered = engine.make("covered", rows_of(sets, "false", "key, n"))
-    while above.size:
-        below = engine.make(
-            "below", sql("mining/trimming:subset_keys", sets=above, items=frequent.items)
+    while supersets.size:
+        subsets = sql("queries/itemsets:subset_keys", sets=supersets, items=frequent.items)
+        found = engine.make("subsets", subsets)
+        engine.insert(covered, rows_of(found))
+        supersets = engine.make(
+            "gaps", sql("queries/itemsets:covered_gaps", gaps=gaps, subsets=found)
         )
-        engine.insert(covered, rows_of(below))
-        above = engine.make("above", rows_of(Sql(f"{gaps} JOIN {below} USING (key)")))
-        engine.drop(below)
-    return _without(sets, covered, "key, n" if scope.question.kind == "closed" else "key")
-
-
-def _without(rows: Sql, others: Sql, alike: str) -> Statement:
-    return rows_of(Sql(f"({rows_of(rows)}) ANTI JOIN {others} USING ({alike})"))
+        engine.drop(found)
+    is_maximal = scope.question.kind == "maximal"
+    return sql("queries/itemsets:uncovered", sets=sets, covered=covered, any_count=is_maximal)

@@ -25,16 +25,21 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
     engine, pushdown, known = scope.engine, scope.pushdown, frequent.known
     confident = _confident(scope, frequent.sizes.high)
     engine.report("making rules")
-    grows_rhs = _openness(pushdown.rhs) <= _openness(pushdown.lhs)
+    grows_rhs = _looseness(pushdown.rhs) <= _looseness(pushdown.lhs)
     bounds = pushdown.rhs if grows_rhs else pushdown.lhs
-    is_kept = f"id IN ({rows_of(scope.facts, bounds.keep, 'id')})" if bounds.keep else TRUE
-    movable = rows_of(frequent.items, is_kept, "id, code")
-    unsplit = "*, 0::UHUGEINT AS side, 0::BIGINT AS moved"
-    is_long = f"len(items) >= {max(2, pushdown.s.min_size)}"
-    splits = engine.make("splits", rows_of(frequent.sets, is_long, unsplit))
+    movable = sql(
+        "queries/rules:movable_items",
+        items=frequent.items,
+        facts=scope.facts,
+        is_allowed=Sql(bounds.keep or TRUE),
+    )
+    unsplit = sql(
+        "queries/rules:first_splits", sets=frequent.sets, min_size=max(2, pushdown.s.min_size)
+    )
+    splits = engine.make("splits", unsplit)
     rules = engine.make("rules", rows_of(_as_rules(splits, known, True, confident), "false"))
     for size in range(1, (bounds.max_size or 2**31) + 1):
-        moves = engine.value(rows_of(splits, f"len(items) > {size}", "sum(len(items) - moved)"))
+        moves = engine.value(sql("queries/rules:count_moves", splits=splits, size=size))
         if not moves:
             break
         scope.budget.admit_candidates(moves * 4, "rules")
@@ -55,8 +60,8 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
     return rules
 
 
-def _openness(bounds: cfq.Bounds) -> tuple[int, bool]:
-    """The side that is held tighter is the cheaper one to list."""
+def _looseness(bounds: cfq.Bounds) -> tuple[int, bool]:
+    """How little the constraint restricts a side. The more restricted side is cheaper to list."""
     return bounds.max_size or 2**31, bounds.keep is None
 
 
@@ -73,7 +78,7 @@ def _as_rules(splits: Table, known: Table, grows_rhs: bool, confident: Sql) -> S
 
 
 def _confident(scope: Scope[RuleSpec], baskets: int) -> Sql:
-    """A test in whole numbers. No confidence has a denominator above the number of baskets."""
+    """The test of `min_confidence` in whole numbers. A denominator is at most `baskets`."""
     least = round_up(float_lower_bound(scope.question.min_confidence), max(baskets, 1))
     number = "BIGINT" if baskets < 2**31 else "HUGEINT"
     return Sql(f"split.n::{number} * {least.denominator} >= lhs.n::{number} * {least.numerator}")

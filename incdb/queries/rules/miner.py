@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.mining.answer import by_column, named
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
@@ -30,7 +30,7 @@ class RuleMiner(FrequentMiner[R]):
         if not spec.redundant:
             kept = trimming.without_redundant(scope, frequent, kept)
         if needed := {*spec.measures, spec.rank_by} - {"count", *SUMS}:
-            each = Statement(f"SELECT segment, count(*) AS n FROM {tested} GROUP BY segment")
+            each = sql("queries/rules:count_per_segment", rules=tested)
             tests = PerSegment.read(scope.engine, each).of()
             kept = formulas.add(
                 kept, sorted(needed), sizes.of(), tests, are_adjusted=bool(spec.adjust)
@@ -46,7 +46,7 @@ class RuleMiner(FrequentMiner[R]):
         is_used = f"key IN (SELECT unnest([lhs_key, rhs_key]) FROM {rules})"
         labels = decoder.label_columns(side="ordinals")
         sides = sql(
-            "mining/answer:sides",
+            "queries/rules:sides",
             sets=decoder.with_ordinals(
                 known if rules.size > known.size else rows_of(known, is_used)
             ),
@@ -59,7 +59,7 @@ class RuleMiner(FrequentMiner[R]):
         if spec.adjust:
             more += ["expected", f"{trimming.plain_lift(baskets)} AS plain_lift"]
         rows = sql(
-            "mining/answer:rules",
+            "queries/rules:answer",
             rules=rules,
             sides=engine.make("sides", sides),
             baskets=baskets,

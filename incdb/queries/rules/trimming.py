@@ -1,4 +1,4 @@
-"""Cutting an answer down. Each row is judged against the other rows of its segment."""
+"""Leaving out rules that have too low a lift, or that are redundant."""
 
 from fractions import Fraction
 
@@ -21,9 +21,10 @@ def plain_lift(baskets: Sql) -> Sql:
 
 
 def has_lift(question: RuleSpec, sizes: PerSegment) -> Sql:
-    """A test of rules, in whole numbers unless they are adjusted.
+    """The condition that a rule reaches `min_lift`. Without `adjust` it compares whole numbers.
 
-    No lift is above the number of baskets, or has a denominator above its square.
+    The threshold is rounded to keep those numbers small, which changes no answer: a lift is at
+    most the number of baskets, and its denominator is at most the square of that number.
     """
     min_lift = question.min_lift
     if question.adjust:
@@ -36,24 +37,25 @@ def has_lift(question: RuleSpec, sizes: PerSegment) -> Sql:
 
 
 def without_redundant(scope: Scope, frequent: Frequent, rules: Sql) -> Statement:
-    """Take ever more items from each left side, until a rule as confident turns up or none can."""
-    engine, alike = scope.engine, "lhs_key, rhs_key"
+    """The rules that are more confident than every rule with a subset of their left side.
+
+    Each round removes one more item from the left sides of the rules that are not yet beaten.
+    """
+    engine = scope.engine
     rules = engine.make("rules", rows_of(rules))
-    probes = engine.make(
-        "probes", sql("mining/trimming:first_probes", rules=rules, known=frequent.known)
-    )
-    beaten = engine.make("beaten", rows_of(rules, "false", alike))
-    while steps := engine.value(rows_of(probes, "spare > 0", "sum(len(rest))")):
+    first = sql("queries/redundant_rules:first_probes", rules=rules, known=frequent.known)
+    probes = engine.make("probes", first)
+    beaten = engine.make("beaten", rows_of(rules, "false", "lhs_key, rhs_key"))
+    while steps := engine.value(sql("queries/redundant_rules:count_steps", probes=probes)):
         scope.budget.admit_candidates(steps, "rules")
-        smaller = engine.make(
-            "probes", sql("mining/trimming:next_probes", probes=probes, items=frequent.items)
-        )
+        step = sql("queries/redundant_rules:next_probes", probes=probes, items=frequent.items)
+        smaller = engine.make("probes", step)
         engine.drop(probes)
-        engine.insert(beaten, sql("mining/trimming:beaten_rules", probes=smaller, rules=rules))
-        probes = engine.make("probes", _without(smaller, beaten, alike))
+        engine.insert(
+            beaten, sql("queries/redundant_rules:beaten_rules", probes=smaller, rules=rules)
+        )
+        probes = engine.make(
+            "probes", sql("queries/redundant_rules:unbeaten", rows=smaller, beaten=beaten)
+        )
         engine.drop(smaller)
-    return _without(rules, beaten, alike)
-
-
-def _without(rows: Sql, others: Sql, alike: str) -> Statement:
-    return rows_of(Sql(f"({rows_of(rows)}) ANTI JOIN {others} USING ({alike})"))
+    return sql("queries/redundant_rules:unbeaten", rows=rules, beaten=beaten)

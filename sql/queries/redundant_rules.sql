@@ -1,11 +1,4 @@
--- Cutting an answer down to its closed or maximal sets, or its rules that are not redundant.
-
--- name: subset_keys
--- Reads sets; gives the key of each subset with one item fewer, and its supersets' highest count.
-SELECT xor(key, code) AS key, max(member.n) AS n
-FROM (SELECT key, n, unnest(items) AS id FROM {sets}) AS member
-JOIN {items} USING (id)
-GROUP BY 1
+-- Finding redundant rules. A *probe* is a rule with a subset of its left side, `smaller`.
 
 -- name: first_probes
 -- Reads rules; gives each a probe: its left side, the items that may be taken from it, and how
@@ -44,3 +37,11 @@ SELECT DISTINCT probe.lhs_key, probe.rhs_key
 FROM {probes} AS probe
 JOIN {rules} AS rule ON rule.lhs_key = smaller AND rule.rhs_key = probe.rhs_key
 WHERE rule.n::HUGEINT * probe.lhs_n >= probe.n::HUGEINT * rule.lhs_n
+
+-- name: count_steps
+-- Reads probes; returns the number of rows that `next_probes` would make.
+SELECT sum(len(rest)) FROM {probes} WHERE spare > 0
+
+-- name: unbeaten
+-- Reads rules or probes; returns those that are not among the `beaten_rules`.
+SELECT * FROM {rows} ANTI JOIN {beaten} USING (lhs_key, rhs_key)
