@@ -40,8 +40,8 @@ def stores(rng):
     ]
 
 
-def sales_of(db, **options):
-    return db.baskets("sales", tid=TID, item="item", time="ts", **options)
+def sales_of(db, tid="tid", **options):
+    return db.baskets("sales", tid=tid, item="item", time="ts", **options)
 
 
 @pytest.mark.parametrize("is_rules", [False, True])
@@ -62,7 +62,7 @@ def test_q_value_and_excess(is_rules, con, db):
 @pytest.mark.parametrize("by", [["store"], ["store", "till"]])
 def test_compare_in_segments(by, stored, con, db):
     fill(con, baskets := stores(Random(2)))
-    query = sales_of(db).itemsets(0.3, by=by)
+    query = sales_of(db, TID).itemsets(0.3, by=by)
     result = (query.materialize("each") if stored else query).compare(*HALVES)
     assert result.columns[-len(by) :] == by
     expected = {}
@@ -103,7 +103,7 @@ def brute_trends(baskets, period_of, periods):
 @pytest.mark.parametrize("seed", range(3))
 def test_trends_in_segments(seed, con, db):
     fill(con, baskets := stores(Random(seed)))
-    trends = sales_of(db).itemsets(0.3, by="store").trends(START + WEEK, "week")
+    trends = sales_of(db, TID).itemsets(0.3, by="store").trends(START + WEEK, "week")
     assert trends_by_store(trends) == brute_trends(baskets, lambda b: (b[3] - START) // WEEK, 4)
 
 
@@ -114,7 +114,7 @@ def test_a_view_in_segments_sets_its_latest_baskets_against_the_rest(con, db):
         return basket[3] >= START + (3 if basket[1] else 1) * WEEK
 
     fill(con, [b for b in baskets if not is_late(b)])
-    view = sales_of(db).itemsets(0.3, by="store").materialize("each")
+    view = sales_of(db, TID).itemsets(0.3, by="store").materialize("each")
     fill(con, filter(is_late, baskets), "late")
     con.execute("insert into sales from late")
     view.refresh()
@@ -124,7 +124,9 @@ def test_a_view_in_segments_sets_its_latest_baskets_against_the_rest(con, db):
 @pytest.mark.slow
 def test_a_view_by_several_columns_follows_changes(con, db):
     fill(con, stores(Random(5)))
-    view = sales_of(db).rules(0.3, min_confidence=0.5, by=["STORE", "till"]).materialize("each")
+    view = (
+        sales_of(db, TID).rules(0.3, min_confidence=0.5, by=["STORE", "till"]).materialize("each")
+    )
     assert {segment.value for segment in view.segments} >= {("east", 0), (None, 1)}
     con.execute("update sales set till = null where store is null and tid % 3 = 0")
     con.execute("alter table sales alter till type hugeint")

@@ -8,4 +8,4 @@ def model(dbt, session):
         sales = db.baskets(dbt.ref("sales"), tid="receipt", item="product")
         view = sales.rules(min_count=2, min_confidence=0.7).materialize("cross_sell")
         answer = view.arrow()
-    return answer
+    return answer  # noqa: RET504, dbt needs the return outside any block
