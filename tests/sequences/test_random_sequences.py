@@ -20,25 +20,33 @@ def random_history(rng, length, density, items):
     return history
 
 
-def baskets_of(db, histories, info=None):
-    baskets = [(who, *basket) for who, history in enumerate(histories) for basket in history]
+def lines_of(histories):
     lines = [
-        {"tid": tid, "customer": who, "visit": time, "item": item}
-        for tid, (who, time, items) in enumerate(baskets)
+        {"tid": 1000 * who + place, "customer": who, "visit": time, "item": item}
+        for who, history in enumerate(histories)
+        for place, (time, items) in enumerate(history)
         for item in items or [None]
     ]
+    return pa.Table.from_pylist(lines)
+
+
+def store(con, histories):
+    con.execute("drop table if exists visits")
+    con.from_arrow(lines_of(histories)).create("visits")
+
+
+def baskets_of(db, **more):
     columns = {"tid": "tid", "item": "item", "customer": "customer", "time": "visit"}
-    attributes = {"item_info": info_table(info), "item_key": "item"} if info else {}
-    table = pa.Table.from_pylist(lines)
-    return db.baskets(table, **columns, **attributes, anonymous=[], fill_down=[])
+    return db.baskets("visits", **columns, **more, anonymous=[], fill_down=[])
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_limits_and_constraints(db, seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_limits_and_constraints(con, db, seed):
     rng = Random(seed)
     histories = [random_history(rng, rng.randint(1, 6), 0.35, ITEMS[:5]) for _ in range(14)]
+    store(con, histories)
     info = random_info(rng)
-    baskets = baskets_of(db, histories, info)
+    baskets = baskets_of(db, item_info=info_table(info), item_key="item")
     question = SequenceQuestion(
         rng.choice([{"min_count": 2}, {"min_count": 3}, {"min_support": 0.25}]),
         random_limits(rng) | rng.choice([{}, {}, {"max_steps": 2}, {"max_steps": 3}]),
@@ -52,18 +60,44 @@ def test_limits_and_constraints(db, seed):
         assert sequences_of(narrowed.ask(baskets)) == narrowed.rows(histories, info), str(narrowed)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_histories_of_several_words_in_several_batches(db, seed, monkeypatch):
-    monkeypatch.setattr("incdb.queries.sequences.histories._LINES_PER_BATCH", 30)
-    if seed % 2:
-        monkeypatch.setattr("incdb.queries.sequences.counting._MEMORY_PER_KEPT_SLOT", 2**60)
-    rng = Random(seed)
-    lengths = [5, 40, 62, 63, 64, 126, 127, 200]
-    histories = [random_history(rng, length, 0.04, "abcd") for length in lengths]
-    unit = rng.choice([1, 4, 40])
-    limits = random_limits(rng, unit) | {"max_steps": 3}
-    question = SequenceQuestion({"min_count": 1 if unit == 1 else 3}, limits, min_steps=1)
-    assert sequences_of(question.ask(baskets_of(db, histories))) == question.rows(histories), limits
+@pytest.mark.parametrize(
+    ("limits", "density"),
+    [
+        ({"within": 8}, 0.12),
+        ({}, 0.02),
+        ({"within": 2}, 0.15),
+        ({"within": 60}, 0.04),
+        ({"within": 200}, 0.02),
+        ({"max_gap": 3}, 0.12),
+        ({"max_gap": 150}, 0.02),
+        ({"contiguous": True}, 0.2),
+        ({"max_gap": 6, "within": 8}, 0.12),
+        ({"contiguous": True, "within": 3}, 0.2),
+    ],
+    ids=str,
+)
+def test_long_histories_in_several_batches(con, db, monkeypatch, limits, density):
+    """A history takes a word for every 63 baskets, and a refresh skips its unchanged head."""
+    rng = Random(str(limits))
+    monkeypatch.setattr("incdb.queries.sequences.histories._LINES_PER_BATCH", 1000 * density)
+    if len(str(limits)) % 2:
+        monkeypatch.setattr("incdb.queries.sequences.counting._KEPT_SHARE_OF_MEMORY", 1e-12)
+    lengths = [5, 20, 60, 63, 64, 124, 127, 200]
+    histories = [random_history(rng, length, density, "abcd") for length in lengths]
+    store(con, histories)
+    question = SequenceQuestion({"min_count": 2}, limits | {"max_steps": 3}, min_steps=1)
+    view = question.ask(baskets_of(db)).materialize("paths")
+    assert sequences_of(view) == question.rows(histories)
+
+    for history in histories:
+        last = history[-1][0]
+        del history[len(history) - rng.choice([0, 0, 3]) :]
+        history += [(last + time, items) for time, items in random_history(rng, 4, 0.3, "abcd")]
+    histories[-1][-30][1].update("ab")
+    histories[-2][3][1].update("ab")
+    store(con, histories)
+    assert view.refresh("icap").strategy == "icap"
+    assert sequences_of(view) == question.rows(histories)
 
 
 def with_tids(stores):

@@ -1,12 +1,11 @@
 """Counting sequences with a bitmap of baskets for each customer, as in SPAM.
 
-A sequence grows by an item that either joins its last step or starts a new one. An *anchor* is a
-sequence together with one of those two ways. Its *slots* are the baskets in which the item may be.
-A customer supports the longer sequence if the item's bitmap and the anchor's slots have a bit in
-common, so counting is the same whatever the limits on time are. Only the slots depend on them.
+A candidate is an anchor and an item. A customer supports it if the item's bitmap and the anchor's
+slots (see `slots.py`) have a bit in common, so counting is the same whatever the limits on time.
 
-The common bits are the *ends* of the longer sequence, from which its own slots follow. Under
-`within`, slots are kept apart by their *deadline*, which the first step has set.
+A customer who has changed counts twice, with weights -1 and 1. If the old and the new history
+begin with the same baskets, their *head*, a sequence that ends there cancels out. Then only the
+sequences that end in the *tail* are looked for, which are few if the change is a new basket.
 """
 
 from functools import cached_property
@@ -14,14 +13,13 @@ from functools import cached_property
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.scope import Scope
-from incdb.queries.sequences.histories import Bitmaps, WordRange
+from incdb.queries.sequences.histories import Bitmaps
+from incdb.queries.sequences.slots import Slots, choose
 from incdb.queries.sequences.spec import Sequences
 from incdb.queries.sequences.tree import NO_LIMIT
 from incdb.storage.dictionary import USABLE_MEMORY
 
-_ALL_BITS = 2**63 - 1
-_MEMORY_PER_KEPT_SLOT = 100
-"""A slot takes about a quarter of this many bytes, which leaves the rest for the joins."""
+_KEPT_SHARE_OF_MEMORY = 0.25
 
 
 class SequenceCounter:
@@ -30,14 +28,16 @@ class SequenceCounter:
     def __init__(self, scope: Scope[Sequences], tree: Sql, bitmaps: Bitmaps):
         self._engine, self._spec = scope.engine, scope.question
         self._tree, self.bitmaps = tree, bitmaps
-        self._kept: dict[WordRange, Table] = {}
+        self._forms = [choose(scope.engine, self._spec, bitmaps, each) for each in bitmaps.batches]
+        self._kept: dict[Slots, Table] = {}
         """The slots that the last count ended with, for as many batches as memory allows."""
 
     def count(self, candidates: Sql, sizes: range, *, continues: bool = False) -> Table:
         """Count `candidates` (anchor, item, size), whose sizes are among `sizes` and above 1.
 
         Pass `continues` if their prefixes were all counted by the previous call. The slots from
-        that call then serve, and are not derived again from those of single items.
+        that call then serve, and are not derived again from those of single items. In a change,
+        the result may have other extensions of the candidates' anchors too.
         """
         return self._count(candidates, sizes, "candidate_matches", continues)
 
@@ -47,22 +47,30 @@ class SequenceCounter:
         return self._count(candidates, range(size + 1, size + 2), "all_matches", continues)
 
     def _count(self, candidates: Sql, sizes: range, matches: str, continues: bool) -> Table:
-        engine, batches = self._engine, self.bitmaps.batches
+        engine = self._engine
         if not continues:
             engine.drop(*self._kept.values())
             self._kept.clear()
-        anchors = self._anchors(candidates, sizes[0] - 1 if len(self._kept) == len(batches) else 1)
+        is_all_kept = len(self._kept) == len(self._forms)
+        anchors = self._anchors(candidates, sizes[0] - 1 if is_all_kept else 1)
         counts = engine.make("counts", _sql("no_counts"))
-        for batch in batches:
-            slots = self._kept.pop(batch, None)
+        for form in self._forms:
+            slots = self._kept.pop(form, None)
+            keeps = form.is_worth_keeping and self._kept_bytes() < self._most_kept_bytes
             for size in range(sizes[0] - 1 if slots else 1, sizes[-1]):
-                slots = self._advance(batch, slots, rows_of(anchors, f"size = {size}"))
+                parents, own = slots, rows_of(anchors, f"size = {size}")
+                if size + 1 < sizes[-1] or keeps:
+                    slots = engine.make("slots", form.of(own, parents))
+                    countable = form.for_counting(slots)
+                else:
+                    countable = slots = engine.make("slots", form.only_for_counting(own, parents))
+                engine.drop(*filter(None, [parents]))
                 if size + 1 in sizes:
                     level = rows_of(candidates, f"size = {size + 1}")
-                    engine.insert(counts, self._counts(batch, slots, level, matches))
+                    engine.insert(counts, self._counts(form, countable, level, matches))
             assert slots
-            if sum(kept.size for kept in self._kept.values()) + slots.size < self._most_kept_slots:
-                self._kept[batch] = slots
+            if keeps:
+                self._kept[form] = slots
             else:
                 engine.drop(slots)
         total = engine.make("counts", _sql("total", counts=counts))
@@ -79,36 +87,19 @@ class SequenceCounter:
         )
         return self._engine.make("anchors", needed)
 
-    def _advance(self, batch: WordRange, parents: Table | None, anchors: Sql) -> Table:
-        """Make the slots of `anchors` from those of their `parents`, which are then dropped."""
-        bitmaps = self.bitmaps
-        tables = {"anchors": anchors, "item_bits": batch.of(bitmaps.item_bits)}
-        if parents:
-            ends = _sql("ends", **tables, slots=parents)
-        else:
-            ends = _sql("first_ends", **tables, starts=batch.of(bitmaps.starts))
-        if bitmaps.gaps:
-            limited = _sql("until_gap_end", ends=ends, gaps=batch.of(bitmaps.gaps))
-            select = _sql("slots", ends=limited, all_bits=_ALL_BITS)
-        elif self._spec.limits_time or batch.has_long_histories:
-            select = _sql("slots", ends=_sql("until_deadline", ends=ends), all_bits=_ALL_BITS)
-        else:
-            select = _sql("unlimited_slots", ends=ends)
-        slots = self._engine.make("slots", select)
-        if parents:
-            self._engine.drop(parents)
-        return slots
-
-    def _counts(self, batch: WordRange, slots: Sql, candidates: Sql, matches: str) -> Statement:
-        if self._spec.within is not None:
-            slots = _sql("merged_slots", slots=slots)
-        item_bits = batch.of(self.bitmaps.item_bits)
-        found = _sql(matches, slots=slots, candidates=candidates, item_bits=item_bits)
+    def _counts(self, form: Slots, slots: Sql, candidates: Sql, matches: str) -> Statement:
+        batch, tables = form.batch, {"slots": slots, "item_bits": form.item_bits}
+        if batch.has_heads and self.bitmaps.tails:
+            return _sql("count_tails", **tables, tails=batch.of(self.bitmaps.tails))
+        found = _sql(matches, **tables, candidates=candidates, item_ids=self.bitmaps.item_ids)
         return _sql("count_histories" if batch.has_long_histories else "count_words", matches=found)
 
+    def _kept_bytes(self) -> int:
+        return sum(form.bytes_per_row * slots.size for form, slots in self._kept.items())
+
     @cached_property
-    def _most_kept_slots(self) -> int:
-        return int(self._engine.value(USABLE_MEMORY)) // _MEMORY_PER_KEPT_SLOT
+    def _most_kept_bytes(self) -> float:
+        return float(self._engine.value(USABLE_MEMORY) * _KEPT_SHARE_OF_MEMORY)
 
 
 def _sql(statement: str, **slots: Sql | int) -> Statement:

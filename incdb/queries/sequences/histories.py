@@ -11,6 +11,9 @@ from incdb.queries.sequences.spec import Sequences
 from incdb.sources.lines.window import as_interval
 
 _LINES_PER_BATCH = 400_000
+_WIDEST_SPAN = 32
+"""Beyond this, a row for each deadline is cheaper than a column for each distance."""
+_SHORTEST_HEAD = 8
 
 
 class WordRange(NamedTuple):
@@ -19,7 +22,11 @@ class WordRange(NamedTuple):
     first: int
     last: int
     has_long_histories: bool
-    """Whether its histories take several words each, and not one."""
+    """Whether a history may take several words."""
+    has_heads: bool
+    """Whether its histories begin with baskets that a change has left as they were."""
+    span: int | None
+    """Under `within` alone, the most baskets that follow one in time, if they are few."""
 
     def of(self, table: Sql) -> Statement:
         return rows_of(table, f"word BETWEEN {self.first} AND {self.last}")
@@ -32,24 +39,29 @@ class Bitmaps:
     item_bits: Table
     starts: Table
     gaps: Table | None
+    tails: Table | None
     batches: list[WordRange]
+    item_ids: int
+    """Every item's id is below this."""
+    has_deadlines: bool
     has_wide_baskets: bool
     """Whether any basket has several items. If not, neither has any step."""
 
 
 class Histories:
-    def __init__(self, scope: Scope[Sequences], baskets: Sql):
+    def __init__(self, scope: Scope[Sequences], baskets: Sql, *, is_change: bool):
         """`baskets` has every basket of its customers, and a `weight` that they count with.
 
-        A customer may have a history for each weight: the old one with -1 and the new with 1.
+        If it `is_change`, a customer may have an old history with weight -1 and a new one with 1.
         """
+        self._is_change = is_change
         self._scope, self._engine, self._with_anonymous = scope, scope.engine, baskets
         self._baskets = rows_of(baskets, "customer IS NOT NULL AND isfinite(start)")
 
     @staticmethod
     def of(scope: Scope[Sequences], baskets: Sql) -> "Histories":
         """The histories in baskets that have no weight."""
-        return Histories(scope, rows_of(baskets, columns="*, 1 AS weight"))
+        return Histories(scope, rows_of(baskets, columns="*, 1 AS weight"), is_change=False)
 
     @cached_property
     def customers(self) -> Table:
@@ -74,42 +86,67 @@ class Histories:
             return self
         has_all = join((f"bool_or({group})" for group in groups), " AND ")
         kept = _sql("having", baskets=baskets, facts=scope.facts, condition=has_all)
-        return Histories(scope, self._engine.make("baskets", kept))
+        return self._subset(kept)
 
     def sample(self, one_in: int) -> "Histories":
         if one_in == 1:
             return self
         kept = rows_of(self._baskets, f"hash(customer) % {one_in} = 0")
-        return Histories(self._scope, self._engine.make("baskets", kept))
+        return self._subset(kept)
 
     def encode(self, items: Sql) -> Bitmaps:
         """Make the bitmaps of some `items` (item)."""
-        engine, spec = self._engine, self._scope.question
-        layout = engine.make(
-            "layout", _sql("layout", customers=self.customers, lines_per_batch=_LINES_PER_BATCH)
+        engine, spec, visits = self._engine, self._scope.question, self._visits()
+        tables = {"customers": self.customers, "visits": visits}
+        heads = _sql("heads" if self._is_change else "no_heads", **tables, shortest=_SHORTEST_HEAD)
+        is_within_alone = spec.within is not None and not spec.limits_gaps
+        select = _sql(
+            "layout",
+            **tables,
+            heads=heads,
+            widest_span=_WIDEST_SPAN if is_within_alone else -1,
+            lines_per_batch=_LINES_PER_BATCH,
         )
+        layout = engine.make("layout", select)
         batches = [WordRange(*row) for row in engine.run(_sql("batches", layout=layout))]
-        positions = engine.make(
-            "positions",
-            _sql(
-                "positions",
-                baskets=self._baskets,
-                layout=layout,
-                order=self._scope.dictionary.details.order,
-                baskets_to_gap_end=_baskets_within(spec.max_gap),
-                baskets_to_deadline=_baskets_within(spec.within),
-                contiguous=spec.contiguous,
-            ),
-        )
+        positions = _sql("positions", visits=visits, layout=layout)
+
+        ids = engine.value(rows_of(items, columns="coalesce(max(item), 0) + 1"))
+
+        def make(table: str) -> Table:
+            return engine.make(table, _sql(table, positions=positions, items=items, item_ids=ids))
+
         bitmaps = Bitmaps(
-            engine.make("item_bits", _sql("item_bits", positions=positions, items=items)),
-            engine.make("starts", _sql("starts", positions=positions)),
-            engine.make("gaps", _sql("gaps", positions=positions)) if spec.limits_gaps else None,
+            make("item_bits"),
+            make("starts"),
+            make("gaps") if spec.limits_gaps else None,
+            make("tails") if any(batch.has_heads for batch in batches) else None,
             batches,
-            has_wide_baskets=bool(engine.count(positions, "len(items) > 1")),
+            item_ids=ids,
+            has_deadlines=spec.within is not None,
+            has_wide_baskets=bool(engine.count(visits, "len(items) > 1")),
         )
-        engine.drop(layout, positions)
+        engine.drop(layout, visits)
         return bitmaps
+
+    def _visits(self) -> Table:
+        spec = self._scope.question
+        visits = _sql(
+            "visits",
+            baskets=self._baskets,
+            customers=self.customers,
+            order=self._scope.dictionary.details.order,
+            baskets_to_gap_end=_baskets_within(spec.max_gap),
+            baskets_to_deadline=_baskets_within(spec.within),
+            contiguous=spec.contiguous,
+        )
+        if isinstance(spec.within, str):
+            visits = _sql("rising_deadlines", visits=visits)
+        return self._engine.make("visits", visits)
+
+    def _subset(self, baskets: Statement) -> "Histories":
+        table = self._engine.make("baskets", baskets)
+        return Histories(self._scope, table, is_change=self._is_change)
 
 
 def required_groups(scope: Scope[Sequences]) -> list[str]:

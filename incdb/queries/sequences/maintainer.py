@@ -98,7 +98,7 @@ class SequenceMaintainer(Maintainer):
     def _count_change(self, baskets: Table) -> None:
         """Add the changed customers' new histories to all counts, and subtract their old ones."""
         scope, engine, tree = self._scope, self._engine, self._tree
-        changed = Histories(scope, baskets)
+        changed = Histories(scope, baskets, is_change=True)
         engine.create(self._sizes, _sql("add_sizes", old=self._sizes, change=changed.sizes()))
         if (bases := engine.make("bases", tree.rows("n_of_all IS NOT NULL"))).size:
             add_counts_of_all(tree, bases, changed)

@@ -36,7 +36,7 @@ class SequenceMiner(Miner[Sequences]):
         customers = PerSegment.read(engine, engine.make("sizes", histories.sizes()))
         threshold, tree = scope.question.thresholds(customers), SequenceTree(scope)
         with scope.naming_smallest_segment(customers):
-            SequenceSearch(tree, lambda: histories, threshold).mine()
+            SequenceSearch(tree, lambda: histories, threshold, keeps_border=False).mine()
         return Mined(answer.rows(tree, customers), threshold, partial(why_empty, tree, customers))
 
     def maintainer(self, scope: Scope[Sequences], view: ViewState) -> SequenceMaintainer:

@@ -18,8 +18,19 @@ from incdb.storage.per_segment import PerSegment
 
 
 class SequenceSearch:
-    def __init__(self, tree: SequenceTree, read: Callable[[], Histories], threshold: PerSegment):
-        """`read` gives all histories. It is called at most once, and only if they are needed."""
+    def __init__(
+        self,
+        tree: SequenceTree,
+        read: Callable[[], Histories],
+        threshold: PerSegment,
+        *,
+        keeps_border: bool = True,
+    ):
+        """`read` gives all histories. It is called at most once, and only if they are needed.
+
+        Unless it `keeps_border`, the tree may lack infrequent pairs, and cannot be completed later.
+        """
+        self._keeps_border = keeps_border
         self._tree, self._read, self._threshold = tree, read, threshold
         self._scope, self._engine = tree.scope, tree.scope.engine
         self._guard = SizeGuard(tree.scope, lambda: self._relevant, threshold)
@@ -52,7 +63,11 @@ class SequenceSearch:
         """Most pairs of frequent items never occur, so pairs are counted without candidates."""
         tree, customers = self._tree, self._relevant.customers
         self._guard.before(self._engine.value(rows_of(customers, columns="sum(lines ** 2)")))
-        tree.add_pairs(count_pairs(tree, self._counter))
+        pairs, is_frequent = count_pairs(tree, self._counter), f"n >= {self._threshold.low}"
+        # The note on an empty answer tells the highest count of two steps.
+        if not self._keeps_border and self._engine.count(pairs, f"{is_frequent} AND anchor % 2 = 1"):
+            pairs = rows_of(pairs, is_frequent)
+        tree.add_pairs(pairs)
 
     def _count_candidates(self, size: int, *, continues: bool) -> None:
         tree, engine = self._tree, self._engine

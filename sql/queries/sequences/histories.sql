@@ -39,52 +39,101 @@ FROM (
 )
 GROUP BY item
 
--- name: layout
--- Reads histories; gives each its first word and its batch. Those of one word come first, and
--- have batches of their own.
-WITH sized AS (SELECT *, (baskets + 62) // 63 AS words, baskets > 63 AS is_long FROM {customers})
+-- name: visits
+-- Reads baskets and their histories; numbers each history's baskets from 0, and gives each two
+-- limits. `gap_end` is the last basket that may hold the next step, and `deadline` is the last
+-- that may hold any step of a sequence that starts here.
 SELECT
-    history, segment, customer, weight, baskets, words, is_long,
-    (sum(words) OVER earlier - words)::INTEGER AS first_word,
-    (sum(lines) OVER earlier // {lines_per_batch})::INTEGER AS batch
-FROM sized
-WINDOW earlier AS (ORDER BY is_long ASC, history ASC ROWS UNBOUNDED PRECEDING)
-
--- name: batches
-SELECT min(first_word), max(first_word + words - 1), is_long FROM {layout} GROUP BY batch, is_long
-
--- name: positions
--- Reads baskets and the layout; gives each basket its word and bit, and two positions:
--- `gap_end` is the last that may hold the next step, and `deadline` is the last that may hold any
--- step of a sequence that starts in this basket.
-WITH numbered AS (
-    SELECT
-        history, weight, items,
-        63 * first_word::BIGINT - 1 AS before_first,
-        before_first + row_number() OVER (PARTITION BY history ORDER BY {order}) AS position,
-        before_first + {baskets_to_gap_end} AS gap_end,
-        before_first + {baskets_to_deadline} AS deadline
-    FROM {baskets} JOIN {layout} USING (segment, customer, weight)
-)
-SELECT
-    history, weight, items, deadline,
-    (position // 63)::INTEGER AS word,
-    1::BIGINT << (position % 63) AS bit,
-    if({contiguous}, least(gap_end, position + 1), gap_end) AS gap_end
-FROM numbered
+    history, start, items,
+    (row_number() OVER (PARTITION BY history ORDER BY {order}) - 1)::INTEGER AS visit,
+    (least({baskets_to_gap_end}, if({contiguous}, visit + 2, NULL)) - 1)::INTEGER AS gap_end,
+    ({baskets_to_deadline} - 1)::INTEGER AS deadline
+FROM {baskets} JOIN {customers} USING (segment, customer, weight)
 
 -- name: baskets_within
--- An expression for `positions`: the customer's baskets up to some time after this one.
+-- An expression for `visits`: the number of the customer's baskets up to some time after this one.
 count(*) OVER (
     PARTITION BY history ORDER BY start ASC RANGE BETWEEN UNBOUNDED PRECEDING AND {length} FOLLOWING
 )
 
+-- name: rising_deadlines
+-- Reads visits; gives none an earlier deadline than the one before it has. That can happen in a
+-- calendar: a month after 31 January 09:00 is earlier than a month after 30 January 18:00.
+SELECT * REPLACE (max(deadline) OVER (PARTITION BY history ORDER BY visit ASC) AS deadline)
+FROM {visits}
+
+-- name: heads
+-- Reads the visits of old and new histories; gives the number of baskets with which both of a
+-- customer's begin, if that `head` is long and what follows it is short.
+WITH compared AS (
+    SELECT segment, customer, visit, count(*) = 2 AND min(basket) = max(basket) AS is_same
+    FROM (SELECT history, visit, (start, list_sort(items)) AS basket FROM {visits})
+    JOIN {customers} USING (history)
+    WHERE baskets >= {shortest}
+    GROUP BY segment, customer, visit
+)
+SELECT segment, customer, coalesce(min(visit) FILTER (NOT is_same), count(*)) AS head
+FROM compared
+GROUP BY segment, customer
+HAVING head >= {shortest} AND 2 * (count(*) - head) <= head
+
+-- name: no_heads
+SELECT segment, customer, 0 AS head FROM {customers} LIMIT 0
+
+-- name: layout
+-- Reads histories, their visits and their heads; gives each history its first word and its batch.
+-- A batch has histories that are counted in the same way. `span` is the most baskets that follow
+-- one within its deadline. A history that is all head changes no count, and is left out.
+WITH described AS (
+    SELECT
+        history, weight, lines, span,
+        coalesce(head, 0) AS head,
+        (baskets + 62) // 63 AS words,
+        head IS NOT NULL AS has_head,
+        baskets > 63 OR has_head AS is_long,
+        span BETWEEN 0 AND {widest_span} AS has_short_span
+    FROM {customers}
+    JOIN (SELECT history, max(deadline - visit) AS span FROM {visits} GROUP BY history) USING (history)
+    LEFT JOIN {heads} USING (segment, customer)
+    WHERE head IS DISTINCT FROM baskets
+)
+SELECT
+    * REPLACE ((row_number() OVER earlier)::INTEGER AS history),
+    history AS visitor,
+    (sum(words) OVER earlier - words)::INTEGER AS first_word,
+    (sum(lines) OVER earlier // {lines_per_batch})::INTEGER AS batch
+FROM described
+WINDOW earlier AS (ORDER BY has_head, is_long, span, described.history ROWS UNBOUNDED PRECEDING)
+
+-- name: batches
+SELECT min(first_word), max(first_word + words - 1), is_long, has_head, if(has_short_span, max(span), NULL)
+FROM {layout}
+GROUP BY batch, is_long, has_head, has_short_span
+ORDER BY 1 ASC
+
+-- name: positions
+-- Reads visits and the layout; gives each basket its word and bit, and its limits as positions.
+SELECT
+    layout.history, weight, items,
+    first_word + visit // 63 AS word,
+    1::BIGINT << (visit % 63) AS bit,
+    visit < head AS is_in_head,
+    63 * first_word::BIGINT + gap_end AS gap_end,
+    63 * first_word::BIGINT + deadline AS deadline
+FROM {visits} AS visits JOIN {layout} AS layout ON visitor = visits.history
+
 -- name: item_bits
--- Reads positions; gives the baskets that have each of some items.
-SELECT word, item, bit_or(bit) AS bits, history, weight
+-- Reads positions; gives the baskets that have each of some items. A `cell` is a word and an item
+-- in one number. A history is one `flag` in a `block` of 63, whose sign is the history's weight.
+SELECT
+    word, item, bit_or(bit) AS bits, weight,
+    word::BIGINT * {item_ids} + item AS cell,
+    weight * (history // 63 + 1) AS block,
+    1::BIGINT << (history % 63) AS flag
 FROM (SELECT word, bit, history, weight, unnest(items) AS item FROM {positions})
 SEMI JOIN {items} USING (item)
 GROUP BY word, item, history, weight
+ORDER BY word
 
 -- name: starts
 -- Reads positions; gives the slots of the empty sequence, which are all baskets, by deadline.
@@ -96,3 +145,7 @@ SELECT word, deadline, bit_or(bit) AS bits FROM {positions} GROUP BY word, deadl
 SELECT word, 1 AS kind, gap_end, bit_or(bit) AS bits FROM {positions} GROUP BY word, gap_end
 UNION ALL
 SELECT word, 0, NULL, bit_or(bit) FROM {positions} GROUP BY word
+
+-- name: tails
+-- Reads positions; gives the baskets that follow their history's head.
+SELECT word, history, bit_or(if(is_in_head, 0, bit)) AS tail FROM {positions} GROUP BY word, history

@@ -1,0 +1,108 @@
+-- The slots of some anchors, from those of their parents. `slots.py` explains the three forms.
+
+-- name: first_ends
+-- Reads the anchors of single items; gives the baskets that have the item, by deadline.
+SELECT anchor, keeps_deadline, word, deadline, starts.bits & item_bits.bits AS bits
+FROM {item_bits} AS item_bits JOIN {anchors} USING (item) JOIN {starts} AS starts USING (word)
+WHERE starts.bits & item_bits.bits != 0
+
+-- name: ends
+-- Reads anchors and their parents' slots; gives the baskets in which each anchor's sequence ends.
+SELECT *
+FROM (
+    SELECT anchor, keeps_deadline, word, deadline, tried.bits & item_bits.bits AS bits
+    FROM (
+        SELECT anchors.anchor, keeps_deadline, word::BIGINT * {item_ids} + item AS cell, deadline, bits
+        FROM {slots} AS slots JOIN {anchors} AS anchors ON parent = slots.anchor
+        OFFSET 0
+    ) AS tried
+    JOIN {item_bits} AS item_bits USING (cell)
+    OFFSET 0
+)
+WHERE bits != 0
+
+-- name: until_deadline
+-- Reads ends; adds `until`, the last position that may hold the next step.
+SELECT *, if(anchor % 2 = 1, deadline, 0) AS until FROM {ends}
+
+-- name: until_gap_end
+-- The same under `max_gap` or `contiguous`, where each end has a limit of its own.
+SELECT
+    anchor, keeps_deadline, ends.word, deadline,
+    ends.bits & gaps.bits AS bits,
+    if(kind = 1, least(deadline, gap_end), 0) AS until
+FROM (SELECT *, anchor % 2 AS kind FROM {ends} OFFSET 0) AS ends
+JOIN {gaps} AS gaps USING (word, kind)
+WHERE ends.bits & gaps.bits != 0
+
+-- name: slots
+-- Reads ends with their limits; gives slots. Those of a new step run from just after the first
+-- end up to `until`, which may lie in a later word. xor(x, -x) has the bits above x's lowest.
+WITH own_word AS (
+    SELECT
+        anchor,
+        word,
+        if(keeps_deadline, deadline, 0) AS kept_deadline,
+        bit_or(if(
+            anchor % 2 = 1,
+            xor(bits, -bits) & ({all_bits} >> greatest(63 * word::BIGINT + 62 - until, 0)),
+            bits
+        )) AS bits,
+        max(until) AS until
+    FROM {ends}
+    GROUP BY anchor, word, kept_deadline
+),
+all_words AS (
+    SELECT *, unnest(range(word, greatest(word, until // 63) + 1)) AS reached FROM own_word
+)
+SELECT
+    anchor,
+    reached::INTEGER AS word,
+    kept_deadline AS deadline,
+    bit_or(if(reached = all_words.word, bits, {all_bits} >> greatest(63 * reached + 62 - until, 0))) AS bits
+FROM all_words
+GROUP BY anchor, reached, kept_deadline
+
+-- name: unlimited_slots
+-- The same for histories of one word, when a step may be anywhere after the one before.
+SELECT anchor, word, 0 AS deadline, if(anchor % 2 = 1, xor(bits, -bits), bits) AS bits FROM {ends}
+
+-- name: merged_slots
+-- Reads slots; gives one row for each anchor and word, since a count needs no deadline.
+SELECT anchor, word, bit_or(bits) AS bits FROM {slots} GROUP BY anchor, word
+
+-- name: shifted_bits
+-- Reads the items' bitmaps and the deadlines; gives each bitmap once for each distance d. In the
+-- column `back_d`, a basket's bit says that the item is d baskets before it, and within the limit.
+-- Bits that a shift moves out of a word go to the next.
+WITH reaching AS (SELECT word, {reaches} FROM {starts} GROUP BY word),
+both_words AS (SELECT *, unnest([false, true]) AS is_next FROM {item_bits} JOIN reaching USING (word))
+SELECT word + is_next::INTEGER AS word, item, {shifts}
+FROM both_words
+WHERE NOT is_next OR bits >> (63 - {span}) != 0
+GROUP BY 1, item
+
+-- name: reach
+-- A column of `reaching`: the baskets whose deadline is at least d baskets later.
+bit_or(bits & ({all_bits} >> least(greatest(63 * word::BIGINT + 62 + {d} - deadline, 0), 63))) AS reach_{d}
+
+-- name: shift
+bit_or(if(is_next, (bits & reach_{d}) >> (63 - {d}), (bits & reach_{d} & ({all_bits} >> {d})) << {d})) AS back_{d}
+
+-- name: first_window_ends
+-- Reads the anchors of single items; gives the ends of the item at each distance.
+SELECT anchor, word, {ends} FROM {shifted} JOIN {anchors} USING (item)
+
+-- name: window_ends
+-- Reads anchors and their parents' slots; gives the ends of each anchor's sequence at each distance.
+SELECT anchor, word, {ends}
+FROM (
+    SELECT anchors.anchor, word::BIGINT * {item_ids} + item AS cell, slots.* EXCLUDE (anchor, word)
+    FROM {slots} AS slots JOIN {anchors} AS anchors ON parent = slots.anchor
+    OFFSET 0
+)
+JOIN (SELECT *, word::BIGINT * {item_ids} + item AS cell FROM {shifted}) USING (cell)
+
+-- name: window_slots
+-- Reads ends; gives slots. A new step may be at any distance that is less than that of an end.
+SELECT anchor, word, {slots} FROM (SELECT * FROM {ends} OFFSET 0) WHERE {any_end} != 0
