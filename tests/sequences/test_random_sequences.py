@@ -79,9 +79,9 @@ def test_limits_and_constraints(con, db, seed):
 def test_long_histories_in_several_batches(con, db, monkeypatch, limits, density):
     """A history takes a word for every 63 baskets, and a refresh skips its unchanged head."""
     rng = Random(str(limits))
-    monkeypatch.setattr("incdb.queries.sequences.histories._LINES_PER_BATCH", 1000 * density)
+    monkeypatch.setattr("incdb.queries.sequences.histories._LINES_PER_BATCH", int(1000 * density))
     if len(str(limits)) % 2:
-        monkeypatch.setattr("incdb.queries.sequences.counting._KEPT_SHARE_OF_MEMORY", 1e-12)
+        monkeypatch.setattr("incdb.queries.sequences.counting._MEMORY_PER_KEPT_SLOT", 2**60)
     lengths = [5, 20, 60, 63, 64, 124, 127, 200]
     histories = [random_history(rng, length, density, "abcd") for length in lengths]
     store(con, histories)

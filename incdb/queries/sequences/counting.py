@@ -14,12 +14,13 @@ from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.scope import Scope
 from incdb.queries.sequences.histories import Bitmaps
-from incdb.queries.sequences.slots import Slots, choose
+from incdb.queries.sequences.slots import Level, Slots, choose
 from incdb.queries.sequences.spec import Sequences
 from incdb.queries.sequences.tree import NO_LIMIT
 from incdb.storage.dictionary import USABLE_MEMORY
 
-_KEPT_SHARE_OF_MEMORY = 0.25
+_MEMORY_PER_KEPT_SLOT = 100
+"""A slot takes a quarter of this many bytes, which leaves the rest for the joins."""
 
 
 class SequenceCounter:
@@ -29,7 +30,7 @@ class SequenceCounter:
         self._engine, self._spec = scope.engine, scope.question
         self._tree, self.bitmaps = tree, bitmaps
         self._forms = [choose(scope.engine, self._spec, bitmaps, each) for each in bitmaps.batches]
-        self._kept: dict[Slots, Table] = {}
+        self._kept: dict[Slots, Level] = {}
         """The slots that the last count ended with, for as many batches as memory allows."""
 
     def count(self, candidates: Sql, sizes: range, *, continues: bool = False) -> Table:
@@ -49,30 +50,23 @@ class SequenceCounter:
     def _count(self, candidates: Sql, sizes: range, matches: str, continues: bool) -> Table:
         engine = self._engine
         if not continues:
-            engine.drop(*self._kept.values())
-            self._kept.clear()
+            for form in self._forms:
+                self._drop(self._kept.pop(form, None))
         is_all_kept = len(self._kept) == len(self._forms)
         anchors = self._anchors(candidates, sizes[0] - 1 if is_all_kept else 1)
         counts = engine.make("counts", _sql("no_counts"))
         for form in self._forms:
-            slots = self._kept.pop(form, None)
-            keeps = form.is_worth_keeping and self._kept_bytes() < self._most_kept_bytes
-            for size in range(sizes[0] - 1 if slots else 1, sizes[-1]):
-                parents, own = slots, rows_of(anchors, f"size = {size}")
-                if size + 1 < sizes[-1] or keeps:
-                    slots = engine.make("slots", form.of(own, parents))
-                    countable = form.for_counting(slots)
-                else:
-                    countable = slots = engine.make("slots", form.only_for_counting(own, parents))
-                engine.drop(*filter(None, [parents]))
+            level = self._kept.pop(form, None)
+            for size in range(sizes[0] - 1 if level else 1, sizes[-1]):
+                parents, level = level, form.derive(rows_of(anchors, f"size = {size}"), level)
+                self._drop(parents)
                 if size + 1 in sizes:
-                    level = rows_of(candidates, f"size = {size + 1}")
-                    engine.insert(counts, self._counts(form, countable, level, matches))
-            assert slots
-            if keeps:
-                self._kept[form] = slots
+                    own = rows_of(candidates, f"size = {size + 1}")
+                    engine.insert(counts, self._counts(form, level.countable, own, matches))
+            if level and form.serves_any_descendant and self._has_room():
+                self._kept[form] = level
             else:
-                engine.drop(slots)
+                self._drop(level)
         total = engine.make("counts", _sql("total", counts=counts))
         engine.drop(anchors, counts)
         return total
@@ -94,12 +88,17 @@ class SequenceCounter:
         found = _sql(matches, **tables, candidates=candidates, item_ids=self.bitmaps.item_ids)
         return _sql("count_histories" if batch.has_long_histories else "count_words", matches=found)
 
-    def _kept_bytes(self) -> int:
-        return sum(form.bytes_per_row * slots.size for form, slots in self._kept.items())
+    def _drop(self, level: Level | None) -> None:
+        if level:
+            self._engine.drop(*level.tables)
+
+    def _has_room(self) -> bool:
+        kept = sum(table.size for level in self._kept.values() for table in level.tables)
+        return kept < self._most_kept_slots
 
     @cached_property
-    def _most_kept_bytes(self) -> float:
-        return float(self._engine.value(USABLE_MEMORY) * _KEPT_SHARE_OF_MEMORY)
+    def _most_kept_slots(self) -> int:
+        return int(self._engine.value(USABLE_MEMORY)) // _MEMORY_PER_KEPT_SLOT
 
 
 def _sql(statement: str, **slots: Sql | int) -> Statement:

@@ -14,6 +14,7 @@ _LINES_PER_BATCH = 400_000
 _WIDEST_SPAN = 32
 """Beyond this, a row for each deadline is cheaper than a column for each distance."""
 _SHORTEST_HEAD = 8
+_REPEATS = 2
 
 
 class WordRange(NamedTuple):
@@ -44,6 +45,8 @@ class Bitmaps:
     item_ids: int
     """Every item's id is below this."""
     has_deadlines: bool
+    has_repeats: bool
+    """Whether a word tends to have an item in several baskets, as with loyal customers."""
     has_wide_baskets: bool
     """Whether any basket has several items. If not, neither has any step."""
 
@@ -111,19 +114,28 @@ class Histories:
         batches = [WordRange(*row) for row in engine.run(_sql("batches", layout=layout))]
         positions = _sql("positions", visits=visits, layout=layout)
 
+        has_heads = any(batch.has_heads for batch in batches)
+        occurrences = _sql("occurrences", positions=positions, items=items)
+        if has_heads and spec.within is not None:
+            occurrences = _sql("near_tail", occurrences=occurrences)
         ids = engine.value(rows_of(items, columns="coalesce(max(item), 0) + 1"))
+        item_bits = engine.make(
+            "item_bits", _sql("item_bits", occurrences=occurrences, item_ids=ids)
+        )
 
         def make(table: str) -> Table:
-            return engine.make(table, _sql(table, positions=positions, items=items, item_ids=ids))
+            return engine.make(table, _sql(table, positions=positions))
 
+        repeats = rows_of(item_bits, columns=f"avg(bit_count(bits)) >= {_REPEATS}")
         bitmaps = Bitmaps(
-            make("item_bits"),
+            item_bits,
             make("starts"),
             make("gaps") if spec.limits_gaps else None,
-            make("tails") if any(batch.has_heads for batch in batches) else None,
+            make("tails") if has_heads else None,
             batches,
             item_ids=ids,
             has_deadlines=spec.within is not None,
+            has_repeats=is_within_alone and bool(engine.value(repeats)),
             has_wide_baskets=bool(engine.count(visits, "len(items) > 1")),
         )
         engine.drop(layout, visits)

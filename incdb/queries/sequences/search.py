@@ -65,7 +65,9 @@ class SequenceSearch:
         self._guard.before(self._engine.value(rows_of(customers, columns="sum(lines ** 2)")))
         pairs, is_frequent = count_pairs(tree, self._counter), f"n >= {self._threshold.low}"
         # The note on an empty answer tells the highest count of two steps.
-        if not self._keeps_border and self._engine.count(pairs, f"{is_frequent} AND anchor % 2 = 1"):
+        if not self._keeps_border and self._engine.count(
+            pairs, f"{is_frequent} AND anchor % 2 = 1"
+        ):
             pairs = rows_of(pairs, is_frequent)
         tree.add_pairs(pairs)
 

@@ -8,6 +8,7 @@ from those. There are three forms, of which `DeadlineSlots` is the general one.
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql
@@ -15,83 +16,86 @@ from incdb.queries.sequences.histories import Bitmaps, WordRange
 from incdb.queries.sequences.spec import Sequences
 
 _ALL_BITS = 2**63 - 1
-_MOST_KEPT_COLUMNS = 6
+
+
+class Level(NamedTuple):
+    """The slots of the anchors whose sequences have one size."""
+
+    countable: Sql
+    """One row (anchor, word, bits) for each anchor and word."""
+    tables: tuple[Table, ...]
+    """The scratch tables that hold them, from which the next level is derived."""
 
 
 class Slots(ABC):
-    bytes_per_row = 24
-    is_worth_keeping = True
-    """Whether storing them for the next level is cheaper than deriving them again."""
+    serves_any_descendant = True
+    """Whether a level also serves for anchors that were not known when it was made."""
 
     def __init__(self, engine: Engine, bitmaps: Bitmaps, batch: WordRange):
         self.batch, self._engine, self._bitmaps = batch, engine, bitmaps
         self.item_bits, self._starts = batch.of(bitmaps.item_bits), batch.of(bitmaps.starts)
 
     @abstractmethod
-    def of(self, anchors: Sql, parents: Sql | None) -> Statement:
+    def derive(self, anchors: Sql, parents: Level | None) -> Level:
         """The slots of `anchors` from those of their `parents`, which single items do not have."""
 
-    def for_counting(self, slots: Sql) -> Sql:
-        """One row (anchor, word, bits) for each anchor and word."""
-        return slots
-
-    def only_for_counting(self, anchors: Sql, parents: Sql | None) -> Statement:
-        """The same as `for_counting` of `of`, for slots from which no others will be derived."""
-        return rows_of(self.for_counting(self.of(anchors, parents)))
-
-    def _ends(self, anchors: Sql, parents: Sql | None) -> Statement:
+    def _ends(self, anchors: Sql, parents: Level | None) -> Statement:
         tables = {"anchors": anchors, "item_bits": self.item_bits}
         if parents:
-            return _sql("ends", **tables, slots=parents, item_ids=self._bitmaps.item_ids)
+            return _sql("ends", **tables, slots=parents.tables[0], item_ids=self._bitmaps.item_ids)
         return _sql("first_ends", **tables, starts=self._starts)
 
 
 class UnlimitedSlots(Slots):
     """Without limits on time, and in one word: a new step may be anywhere after the first end."""
 
-    def of(self, anchors: Sql, parents: Sql | None) -> Statement:
-        return _sql("unlimited_slots", ends=self._ends(anchors, parents))
+    def derive(self, anchors: Sql, parents: Level | None) -> Level:
+        select = _sql("unlimited_slots", ends=self._ends(anchors, parents))
+        slots = self._engine.make("slots", select)
+        return Level(slots, (slots,))
 
 
 class DeadlineSlots(Slots):
     """For any limits and any length. Slots are kept apart by the deadline of their first step."""
 
-    def of(self, anchors: Sql, parents: Sql | None) -> Statement:
+    def derive(self, anchors: Sql, parents: Level | None) -> Level:
         ends = self._ends(anchors, parents)
         if gaps := self._bitmaps.gaps:
             ends = _sql("until_gap_end", ends=ends, gaps=self.batch.of(gaps))
         else:
             ends = _sql("until_deadline", ends=ends)
-        return _sql("slots", ends=ends, all_bits=_ALL_BITS)
-
-    def for_counting(self, slots: Sql) -> Sql:
-        return _sql("merged_slots", slots=slots) if self._bitmaps.has_deadlines else slots
+        slots = self._engine.make("slots", _sql("slots", ends=ends, all_bits=_ALL_BITS))
+        has_deadlines = self._bitmaps.has_deadlines
+        return Level(_sql("merged_slots", slots=slots) if has_deadlines else slots, (slots,))
 
 
 class WindowSlots(Slots):
-    """For `within` alone, if few baskets fit in that time. It needs no grouping.
+    """For `within` alone, if customers repeat their items and few baskets fit in that time.
 
     Each bit stands for a basket in which a sequence might finish, and looks back from there. In
-    the column `slot_d` it says that the next item may be d baskets earlier. For a loyal customer
-    this handles the occurrences in 63 baskets at once, where `DeadlineSlots` has a row for each.
+    the column `slot_d` it says that the next item may be d baskets earlier. This handles all the
+    occurrences in 63 baskets at once, where `DeadlineSlots` has a row for each. Counting reads only
+    the distance 0, so the others are made only for the anchors that precede a new step.
     """
 
-    def __init__(self, engine: Engine, bitmaps: Bitmaps, batch: WordRange, span: int):
-        super().__init__(engine, bitmaps, batch)
-        self._distances = range(span + 1)
-        self.bytes_per_row = 16 + 8 * span
-        self.is_worth_keeping = span <= _MOST_KEPT_COLUMNS
+    serves_any_descendant = False
 
-    def of(self, anchors: Sql, parents: Sql | None) -> Statement:
-        return self._slots(anchors, parents, self._distances)
+    def derive(self, anchors: Sql, parents: Level | None) -> Level:
+        engine, windows = self._engine, parents.tables[1] if parents else None
+        new_steps = self._windows(rows_of(anchors, "anchor % 2 = 1"), windows, range(1))
+        slots = engine.make("slots", _sql("nearest_slots", windows=new_steps))
+        same_step = self._ends(rows_of(anchors, "anchor % 2 = 0"), parents)
+        if not parents:
+            same_step = _sql("merged_slots", slots=same_step)
+        engine.insert(slots, rows_of(same_step, columns="anchor, word, bits, 0 AS deadline"))
+        wide = self._windows(rows_of(anchors, "precedes_new_step"), windows, self._distances)
+        return Level(slots, (slots, engine.make("windows", wide)))
 
-    def for_counting(self, slots: Sql) -> Sql:
-        return rows_of(slots, "slot_0 != 0", "anchor, word, slot_0 AS bits")
+    @property
+    def _distances(self) -> range:
+        return range((self.batch.span or 0) + 1)
 
-    def only_for_counting(self, anchors: Sql, parents: Sql | None) -> Statement:
-        return rows_of(self.for_counting(self._slots(anchors, parents, range(1))))
-
-    def _slots(self, anchors: Sql, parents: Sql | None, distances: range) -> Statement:
+    def _windows(self, anchors: Sql, parents: Sql | None, distances: range) -> Statement:
         tables, ids = {"anchors": anchors, "shifted": self._shifted}, self._bitmaps.item_ids
         if parents:
             columns = join(f"slot_{d} & back_{d} AS end_{d}" for d in self._distances)
@@ -107,7 +111,7 @@ class WindowSlots(Slots):
     def _any_end(self, nearest: int) -> Sql:
         """The baskets that have an end at this distance or further back."""
         ends = join((f"end_{d}" for d in self._distances[nearest:]), " | ")
-        return Sql(f"({ends or 0})")
+        return Sql(f"({ends or '0::BIGINT'})")
 
     @cached_property
     def _shifted(self) -> Table:
@@ -127,8 +131,8 @@ class WindowSlots(Slots):
 
 def choose(engine: Engine, spec: Sequences, bitmaps: Bitmaps, batch: WordRange) -> Slots:
     """The cheapest form that can serve a batch."""
-    if batch.span is not None:
-        return WindowSlots(engine, bitmaps, batch, batch.span)
+    if batch.span is not None and bitmaps.has_repeats:
+        return WindowSlots(engine, bitmaps, batch)
     if spec.limits_time or batch.has_long_histories:
         return DeadlineSlots(engine, bitmaps, batch)
     return UnlimitedSlots(engine, bitmaps, batch)

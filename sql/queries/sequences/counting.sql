@@ -5,15 +5,17 @@
 -- name: anchors
 -- Reads the tree and some anchors; gives those and their ancestors, down to sequences of `size`
 -- items. Each comes with the anchor and the item that its own sequence was made from.
-WITH RECURSIVE needed (anchor) AS (
-    SELECT DISTINCT anchor FROM {anchors}
+WITH RECURSIVE needed (anchor, precedes_new_step) AS (
+    SELECT DISTINCT anchor, false FROM {anchors}
     UNION
-    SELECT tree.anchor FROM needed JOIN {tree} AS tree ON id = needed.anchor // 2 AND size > {size}
+    SELECT tree.anchor, precedes_new_step OR needed.anchor % 2 = 1
+    FROM needed JOIN {tree} AS tree ON id = needed.anchor // 2 AND size > {size}
 )
 SELECT
-    needed.anchor, tree.anchor AS parent, item, size,
+    needed.anchor, tree.anchor AS parent, item, size, precedes_new_step,
     steps + needed.anchor % 2 < {max_steps} AS keeps_deadline
-FROM needed JOIN {tree} AS tree ON id = needed.anchor // 2 AND size >= {size}
+FROM (SELECT anchor, bool_or(precedes_new_step) AS precedes_new_step FROM needed GROUP BY anchor) AS needed
+JOIN {tree} AS tree ON id = needed.anchor // 2 AND size >= {size}
 
 -- name: candidate_matches
 -- Reads slots and candidates; gives the words in which each candidate occurs. Its anchor and item

@@ -118,20 +118,28 @@ SELECT
     first_word + visit // 63 AS word,
     1::BIGINT << (visit % 63) AS bit,
     visit < head AS is_in_head,
+    visits.deadline >= head AS reaches_tail,
     63 * first_word::BIGINT + gap_end AS gap_end,
     63 * first_word::BIGINT + deadline AS deadline
 FROM {visits} AS visits JOIN {layout} AS layout ON visitor = visits.history
 
+-- name: occurrences
+-- Reads positions; gives a row for each occurrence of some items.
+SELECT * FROM (SELECT * EXCLUDE (items), unnest(items) AS item FROM {positions}) SEMI JOIN {items} USING (item)
+
+-- name: near_tail
+-- Reads occurrences; gives those of the items that a sequence which ends in the tail can have.
+SELECT * FROM {occurrences} SEMI JOIN (FROM {occurrences} WHERE reaches_tail) USING (history, item)
+
 -- name: item_bits
--- Reads positions; gives the baskets that have each of some items. A `cell` is a word and an item
--- in one number. A history is one `flag` in a `block` of 63, whose sign is the history's weight.
+-- Reads occurrences; gives the baskets that have each item. A `cell` is a word and an item in
+-- one number. A history is one `flag` in a `block` of 63, whose sign is the history's weight.
 SELECT
     word, item, bit_or(bit) AS bits, weight,
     word::BIGINT * {item_ids} + item AS cell,
     weight * (history // 63 + 1) AS block,
     1::BIGINT << (history % 63) AS flag
-FROM (SELECT word, bit, history, weight, unnest(items) AS item FROM {positions})
-SEMI JOIN {items} USING (item)
+FROM {occurrences}
 GROUP BY word, item, history, weight
 ORDER BY word
 

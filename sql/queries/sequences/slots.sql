@@ -106,3 +106,7 @@ JOIN (SELECT *, word::BIGINT * {item_ids} + item AS cell FROM {shifted}) USING (
 -- name: window_slots
 -- Reads ends; gives slots. A new step may be at any distance that is less than that of an end.
 SELECT anchor, word, {slots} FROM (SELECT * FROM {ends} OFFSET 0) WHERE {any_end} != 0
+
+-- name: nearest_slots
+-- Reads slots at each distance; gives those at distance 0, in the general form.
+SELECT anchor, word, 0 AS deadline, slot_0 AS bits FROM {windows} WHERE slot_0 != 0
