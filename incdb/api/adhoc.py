@@ -16,7 +16,7 @@ _WAREHOUSE = "incdb_warehouse"
 
 
 def run(session: Session, text: str, params: object) -> duckdb.DuckDBPyRelation:
-    """Gives a relation that any thread may use, or None for a statement without rows."""
+    """Returns a relation that any thread may use, or None for a statement without rows."""
     with session.lock, translated(UsageError, "The SQL failed"):
         session.require_open()
         return session.shared(_relation(session, text, params))
@@ -37,14 +37,14 @@ def _relation(session: Session, text: str, params: object) -> duckdb.DuckDBPyRel
 
 
 def _connection(engine: Engine) -> duckdb.DuckDBPyConnection:
-    """SQL from a `progress` function must not join the refresh, which may yet be undone."""
+    """SQL from a `progress` function must run outside the refresh, which may roll back."""
     return (engine.cursor() if engine.is_in_transaction else engine).connection
 
 
 def _beside_warehouse(
     session: Session, engine: Engine, text: str, params: object
 ) -> duckdb.DuckDBPyRelation:
-    """The rows are taken at once, so that the warehouse is not held while they are used."""
+    """The rows are fetched at once, so that the warehouse is not locked while they are used."""
     connection = engine.connection
     path, wait = Path(str(session.warehouse.path)), session.options.lock_timeout
 

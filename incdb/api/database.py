@@ -1,4 +1,4 @@
-"""Connecting."""
+"""`connect`, and the `Database` that it returns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -46,17 +46,31 @@ def connect(
     progress: Callable[[str], None] | None = None,
     clock: Callable[[], datetime] | None = None,
 ) -> "Database":
-    """Connect to a DuckDB file, an open DuckDB connection, or nothing (for files and frames).
+    """Connect to a database, or to none in order to mine files and data frames.
 
-    `database` may also be the `session` of a dbt-duckdb Python model.
-    Views are stored in `database`, or in the file `state`, which leaves the warehouse only read.
-    With a `spark` session, baskets are mined in its executors and kept in the folder `storage`.
-    `storage_options` are for object storage, as its fsspec file system takes them.
-    `init` is a file of SQL to run first on each connection that incdb opens.
-    `budget` is the most itemsets or rules that a query may have. `lock_timeout` is the seconds to
-    wait for a file that another process holds. `threads`, `memory_limit` and `temp_directory` are
-    DuckDB's settings. `progress` is called with the name of each stage of long work, and `clock`
-    stands in for the present time.
+    Args:
+        database: The path of a DuckDB file, an open DuckDB connection, or the `session` of a
+            dbt-duckdb Python model.
+        state: A separate DuckDB file for the views. `database` is then only read.
+        spark: A Spark session, in whose executors the baskets are mined.
+        storage: With `spark`, the folder that holds the views' baskets. Every executor must reach
+            it.
+        storage_options: Options for object storage, as its fsspec file system takes them.
+        init: A file of SQL to run first on each connection that incdb opens.
+        read_only: Open the views for reading only.
+        budget: The most itemsets or rules that a query may have.
+        lock_timeout: The seconds to wait for a file that another process has locked.
+        threads: DuckDB's setting of this name.
+        memory_limit: DuckDB's setting of this name, such as "4GB".
+        temp_directory: DuckDB's setting of this name.
+        progress: A function that is called with the name of each stage of long work.
+        clock: A function that returns the present time, for replaying old data.
+
+    Returns:
+        A `Database`. Close it, or use it in a `with` block.
+
+    Example:
+        >>> db = incdb.connect("shop.duckdb", state="views.duckdb")
     """
     if dbt.is_session(database):
         database = dbt.second_connection(database)
@@ -109,7 +123,7 @@ def _on_spark(
         )
     if type(spark).__module__.partition(".")[0] != "pyspark":
         raise UsageError(f"spark must be a SparkSession, not {spark!r:.80}.")
-    from incdb.spark import OnSpark  # the only way by which the library comes to import pyspark
+    from incdb.spark import OnSpark  # the only place where the library imports pyspark
 
     return OnSpark(spark, storage, resources.memory_limit, access)
 
@@ -146,19 +160,42 @@ class Database(Operations):
         value: str | None = None,
         anonymous: Sequence[object] | None = None,
     ) -> Baskets:
-        """Describe baskets in a table, a SELECT, a relation, files, a data frame or a list.
+        """Describe where the baskets are. This checks the columns, but mines nothing.
 
-        `layout` is "long" (a row per item, or a column of lists), "basket" (a row's cells are its
-        items), "onehot" (a column per item) or "wide" (items are `column=value`). `level` is a
-        column of `item_info`, or several, to mine in place of the items; `label` names them.
-        `separator` joins several items in a cell, `header` says whether the first row names the
-        columns, and `fill_down` lists columns that only a basket's first line fills in.
-        `encoding`, `delimiter`, `quote`, `decimal`, `date_format` and `sheet` say how a CSV file
-        or a workbook is written; `item_info_csv` is a dict of the same options for `item_info`.
-        `customer` says whose a basket is, and `value` what a line is worth. Each adds a column to
-        itemsets and rules. `anonymous` lists the values of `customer` that mean an unknown one.
-        `time` holds dates, whole numbers that give an order, or Unix time if `date_format` is
-        "epoch" or "epoch_ms".
+        Args:
+            source: A table's name, a SELECT, a DuckDB relation, a file, folder or glob, a data
+                frame, or a list of lists.
+            tid: The column or columns that identify a basket. Without it, a row is a whole basket.
+            item: The column with an item or a list of items. In other layouts, a list of columns.
+            time: A column of dates, times, or whole numbers that give an order; or a date column
+                and a time-of-day column.
+            item_info: A second source with one row of attributes for each item.
+            item_key: The column of `item_info` that holds the item, if it is not named like `item`.
+            row_filter: A SQL condition that a row must satisfy, such as "quantity > 0".
+            max_size: Leave out the baskets that have more items than this.
+            layout: "long" (a row per item, or a column of lists), "basket" (a row's cells are its
+                items), "onehot" (a column per item) or "wide" (items are `column=value`).
+            level: One or more columns of `item_info` to mine in place of the items.
+            label: The column of `item_info` to show beside the items.
+            encoding: The encoding of a CSV file, such as "windows-1252".
+            delimiter: The character between the cells of a CSV file.
+            decimal: The decimal mark, "." or ",".
+            date_format: A format such as "%d/%m/%Y", or "epoch" or "epoch_ms" for Unix time.
+            item_info_csv: A dict of the CSV options, for `item_info`.
+            separator: The text between several items in one cell, or False to take cells whole.
+            header: Whether the first row names the columns.
+            fill_down: The columns that only the first line of a basket fills in.
+            sheet: The sheet of a workbook.
+            quote: The quotation mark of a CSV file, or "" if it has none.
+            customer: The column that identifies a basket's customer.
+            value: The column with the value of a line.
+            anonymous: The values of `customer` that mean an unknown customer, such as [0, "guest"].
+
+        Returns:
+            `Baskets`, whose methods make queries.
+
+        Example:
+            >>> sales = db.baskets("sales", tid="receipt", item="product", item_info="products")
         """
         largest, warehouse = positive_int(max_size, "max_size"), self._session.warehouse
         with self._session.reading() as state:
@@ -201,6 +238,7 @@ class Database(Operations):
         return Baskets(self._session, described)
 
     def view(self, name: str) -> View:
+        """Return the stored view of this name. Names ignore case."""
         return View(self._session, name)
 
     def views(self) -> list[str]:
@@ -209,9 +247,18 @@ class Database(Operations):
             return sorted(view.name for view in catalog.all_views(state))
 
     def apply(self, file: PathLike, dry_run: bool = False, prune: bool = False) -> dict[str, str]:
-        """Make the views match a TOML file, in one transaction, and say what became of each.
+        """Make the views match a TOML file, in one transaction.
 
-        `dry_run` only checks the file and says what would happen. `prune` drops the other views.
+        Args:
+            file: A file with a table `[views.NAME]` for each view, and perhaps `[defaults]`.
+            dry_run: Only check the file, and return what would happen.
+            prune: Drop the views that the file does not have.
+
+        Returns:
+            For each view's name, "created", "altered", "rebuilt", "unchanged" or "dropped".
+
+        Example:
+            >>> db.apply("views.toml", prune=True)
         """
         return apply(
             self._session,

@@ -1,4 +1,4 @@
-"""The files that incdb reads, which its output must never replace or join."""
+"""Refusing output that would overwrite an input, or become part of a source's folder."""
 
 import glob
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from incdb.views.origin import locations, paths_in
 
 
 def refuse_input(target: Path, session: Session, sources: Iterable[str] = ()) -> None:
-    """`sources` are about to be read. Those given before, and the views', are known already."""
+    """Check against the databases, the views' files, the sources so far and new `sources`."""
     with session.reading() as state:
         for source in sources:
             session.warehouse.locate(source, state.engine)
@@ -41,6 +41,6 @@ def _of_views(state: State) -> Iterator[Path]:
 
 
 def _with_matches(address: Path) -> list[Path]:
-    """What a glob matches may be a link to somewhere else."""
+    """A glob and its matches, because a match may be a link to a file elsewhere."""
     matches = glob.glob(str(address), recursive=True)  # noqa: PTH207, the pattern may be absolute
     return [address, *map(Path, matches)]

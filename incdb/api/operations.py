@@ -1,4 +1,4 @@
-"""Looking after all of a database's views at once."""
+"""Operations on all views of a database: status, scheduled refreshes and relocation."""
 
 import os
 from collections.abc import Iterator
@@ -25,20 +25,20 @@ class Operations:
             return status.of_all(state, instant(self._session.now()))
 
     def refresh_due(self) -> dict[str, Run]:
-        """Refresh the views that are due. One that fails has an `error`, and stops no other."""
+        """Refresh the views that are due. A failed run has an `error`, and the others go on."""
         return dict(self.due_runs())
 
     def due_runs(self) -> Iterator[tuple[str, Run]]:
-        """`refresh_due`, a view at a time: the one that has waited longest first."""
+        """Like `refresh_due`, but yields each name and run in turn, the most overdue first."""
         now = self._session.now()
         due = [(s.next_due, s.view) for s in self.status() if s.next_due and s.next_due <= now]
         for _, name in sorted(due):
             yield name, lifecycle.attempt(self._session, name)
 
     def relocate(self, old: PathLike, new: PathLike) -> list[str]:
-        """Point views at a source, item info or warehouse that has moved, and give their names.
+        """Point views at a source, item info or warehouse that has moved, and return their names.
 
-        `old` and `new` are tables, SELECTs or paths. A folder takes along all that is under it.
+        `old` and `new` are tables, SELECTs or paths. A folder includes everything under it.
         """
         for place in (old, new):
             if not (isinstance(place, str | os.PathLike) and os.fspath(place).strip()):

@@ -1,4 +1,4 @@
-"""A question about some baskets. Nothing is mined until its rows are asked for."""
+"""`Query`: a question about some baskets. Nothing is mined until its rows are requested."""
 
 import logging
 from datetime import date, timedelta
@@ -33,7 +33,7 @@ log = logging.getLogger("incdb")
 
 
 class Query(Analyses):
-    """Each call for rows mines the source as it is then. Keep `result()` to mine only once."""
+    """Each request for rows mines the source again. To mine only once, keep `result()`."""
 
     def __init__(self, session: Session, dataset: Dataset, question: Spec):
         self._session, self._dataset, self._question = session, dataset, question
@@ -42,17 +42,24 @@ class Query(Analyses):
         self._columns: list[str] = []
 
     def result(self) -> Result:
+        """Mine the source as it is now, and return the rows as a `Result`."""
         session, question = self._session, self._question
-        with session.reading() as state, session.warehouse.collect_notes() as said:
+        with session.reading() as state, session.warehouse.collect_notes() as remarks:
             rows, summary = fresh.mine(
                 state.engine, session.warehouse, self._dataset, question, self._budget
             )
             mined = context.of_query(session, self._dataset, summary.sellers)
             result = Result(
-                session, rows, summary, question.noun, context=mined, on_sources=said, ask=self._ask
+                session,
+                rows,
+                summary,
+                question.noun,
+                context=mined,
+                on_sources=remarks,
+                ask=self._ask,
             )
         if self._last is None or result.notes != self._last.notes:
-            _tell(summary.notes)  # the warehouse has logged its own
+            _log_notes(summary.notes)  # the warehouse has logged its own
         self._last, self._columns = result.summary, result.columns
         return result
 
@@ -88,9 +95,28 @@ class Query(Analyses):
         keep_changes: int | str | timedelta = settings.DEFAULT_KEEP_CHANGES,
         publish: PathLike | None = None,
     ) -> View:
-        """Mine once and store the answer as the table `incdb.<name>`, ready to be refreshed.
+        """Mine once, and store the answer as a view that refreshes keep exact.
 
-        A view that already has this definition is refreshed instead, unless `replace` is true.
+        If a view of this name already has this definition, it is refreshed instead.
+
+        Args:
+            name: The view's name. The answer is the table `incdb.<name>`.
+            slack: Also track the itemsets that are this share below the threshold, so that fewer
+                refreshes must read old baskets.
+            strategy: The preferred way to refresh: "auto", "icap" or "nfup".
+            window: Keep only the lines of this length of time before the newest, such as "90 days".
+            schedule: When the view is due for a refresh: a cron expression or an interval.
+            append_only: Promise that old rows never change, so that a refresh need not check them.
+            replace: Replace any view of this name, and discard its history.
+            keep_changes: How long to keep the log of changes: a number of refreshes, or a length of
+                time.
+            publish: A .parquet, .csv or .xlsx file in which to keep a copy of the answer.
+
+        Returns:
+            The `View`.
+
+        Example:
+            >>> view = sales.rules(0.01, min_confidence=0.5).materialize("cross_sell")
         """
         session = self._session
         settings.check_name(name)
@@ -110,7 +136,7 @@ class Query(Analyses):
             else:
                 lifecycle.create(session, name, source, definition, replaces=replaces)
         view = View(session, name)
-        _tell(view._logged_notes())
+        _log_notes(view._logged_notes())
         return view
 
     def _definition(self, **chosen: Any) -> tuple[Source, Definition]:
@@ -124,17 +150,29 @@ class Query(Analyses):
         )
 
     def evaluate(self, since: str | date, n: int = 10) -> Result:
-        """Learn from the baskets before `since`, and hide one item of each later one.
+        """Test the suggestions of related items or rules on later baskets.
 
-        Gives how often it is among `n` suggestions, for this query and for the bestsellers.
+        The query is mined on the baskets before `since`. One item of each later basket is then
+        hidden, and suggestions are made from the other items.
+
+        Args:
+            since: The date or time at which the test baskets begin.
+            n: The number of suggestions for each basket.
+
+        Returns:
+            A row for this query and one for the bestsellers, with `method`, `baskets`, `hit_rate`
+            (how often the hidden item was suggested) and `coverage`.
+
+        Example:
+            >>> sales.related().evaluate("2025-06-01")
         """
         session, most = self._session, positive_int(n, "n") or 10
-        with session.reading() as state, session.warehouse.collect_notes() as said:
+        with session.reading() as state, session.warehouse.collect_notes() as remarks:
             asked = self._dataset, self._question, self._budget, since, most
             rows, summary = evaluate(state.engine, session.warehouse, *asked)
             heading = f"after learning from {counted(summary.baskets, 'basket')}"
             return Result(
-                session, rows, summary, "method", heading=heading, on_sources=said, ask=self._ask
+                session, rows, summary, "method", heading=heading, on_sources=remarks, ask=self._ask
             )
 
     def contrast(self, group: str, against: str | None = None) -> Result:
@@ -154,16 +192,16 @@ class Query(Analyses):
 
     def _analyse(self, analysis: Analysis | Contrast) -> Result:
         session, question = self._session, self._question
-        with session.reading() as state, session.warehouse.collect_notes() as said:
+        with session.reading() as state, session.warehouse.collect_notes() as remarks:
             rows, summary = analysis.run(
                 QuerySubject(state.engine, session.warehouse, self._dataset, question, self._budget)
             )
             noun, heading = question.noun, analysis.heading
             return Result(
-                session, rows, summary, noun, heading=heading, on_sources=said, ask=self._ask
+                session, rows, summary, noun, heading=heading, on_sources=remarks, ask=self._ask
             )
 
 
-def _tell(notes: tuple[str, ...]) -> None:
+def _log_notes(notes: tuple[str, ...]) -> None:
     for note in notes:
         log.warning("%s", note)

@@ -14,8 +14,8 @@ from incdb.errors import Error, LockedError
 from incdb.views import runs
 from incdb.views.schedule import FIRST_RETRY, SECOND, back_off
 
-_LONGEST_NAP = timedelta(seconds=60)
-"""How soon a new schedule is noticed, or a clock that has jumped."""
+_LONGEST_SLEEP = timedelta(seconds=60)
+"""A new schedule, or a jump of the clock, is noticed within this time."""
 
 
 class Scheduler:
@@ -34,13 +34,13 @@ class Scheduler:
         self._failures = 0
 
     def run(self) -> None:
-        """Carry on until Ctrl-C or SIGTERM, which undo a refresh that is under way."""
+        """Run until Ctrl-C or SIGTERM. Either rolls back a refresh that is in progress."""
         with suppress(KeyboardInterrupt), self._stop.on(signal.SIGINT, signal.SIGTERM):
             while not self._stop.is_asked:
-                self._wait(self._survive_round())
+                self._wait(self._try_round())
 
-    def _survive_round(self) -> datetime | None:
-        """Only a database that is wrong from the start is an error; later it may come back."""
+    def _try_round(self) -> datetime | None:
+        """An error in the first round is raised. Later ones are logged, and retried."""
         try:
             due = self._round()
         except Error as error:
@@ -56,7 +56,7 @@ class Scheduler:
         return due
 
     def _round(self) -> datetime | None:
-        """Refresh what is due, and give the time when something next is."""
+        """Refresh the views that are due, and return the time when the next one will be."""
         with self._connect() as db:
             before = {status.view: status.next_due for status in db.status()}
             ran = set()
@@ -74,10 +74,10 @@ class Scheduler:
         """Sleep until `due`, or until the file has changed, without opening it."""
         stamp = self._stamp()
         while not self._stop.is_asked and stamp == self._stamp():
-            left = _LONGEST_NAP if due is None else due - self._now()
+            left = _LONGEST_SLEEP if due is None else due - self._now()
             if left <= timedelta(0):
                 return
-            self._sleep(min(left, _LONGEST_NAP).total_seconds())
+            self._sleep(min(left, _LONGEST_SLEEP).total_seconds())
 
     def _stamp(self) -> int | None:
         try:

@@ -33,7 +33,7 @@ from incdb.views.stored import StoredView
 from incdb.wording import counted
 
 _KEEP: Any = object()
-"""The default of arguments for which None is a value."""
+"""The default of the arguments of `alter` for which None removes a setting."""
 
 
 class View(Analyses):
@@ -42,6 +42,7 @@ class View(Analyses):
         self.name = self._record().name
 
     def result(self) -> Result:
+        """The stored answer. The result reads the view's table, so it follows later refreshes."""
         with self._open() as view:
             noun, mined = view.record.definition.question.noun, context.of_view(view)
             return Result(
@@ -56,7 +57,7 @@ class View(Analyses):
 
     @property
     def ceiling(self) -> int:
-        """No itemset that the query could return and that is not `tracked()` has a higher count."""
+        """The highest count that an itemset of the query can have without being `tracked()`."""
         with self._open() as view:
             return view.tracking_record("ceiling").ceiling
 
@@ -67,14 +68,25 @@ class View(Analyses):
             return as_typed(view.store.record.source, view.record.definition)
 
     def refresh(self, strategy: str = "auto", *, source: object = None) -> Run:
-        """Follow whatever happened to the source. A view on a data frame takes it as `source`."""
+        """Bring the answer up to date with every insert, update and delete in the source.
+
+        Args:
+            strategy: "auto" lets the planner choose. "icap", "nfup" or "remine" requests one.
+            source: For a view of a data frame, the frame as it is now.
+
+        Returns:
+            A `Run` with the strategy, the baskets and rows added and removed, and the time taken.
+
+        Example:
+            >>> print(view.refresh())
+        """
         planner.check_strategy(strategy)
         session = self._session
         frame = None if source is None else session.warehouse.locate(source, session.engine)
         return lifecycle.refresh(session, self.name, strategy, frames=Frames(frame))
 
     def explain(self, strategy: str = "auto") -> Explanation:
-        """What a refresh would do now, and why. Print it."""
+        """Say what `refresh(strategy)` would do now, and why, without changing the view."""
         planner.check_strategy(strategy)
         return Explanation.of(lifecycle.explain(self._session, self.name, strategy))
 
@@ -117,7 +129,18 @@ class View(Analyses):
         return lifecycle.refresh(self._session, self.name, altered=altered)
 
     def changes(self, since: str | date | None = None) -> Result:
-        """Rows added and removed by the last refresh that found a change, or net `since`."""
+        """List the rows that entered and left the answer.
+
+        Args:
+            since: A date or time, for the net changes since then. By default, the changes of the
+                last refresh that found any.
+
+        Returns:
+            The column `change` ("added" or "removed"), followed by the answer's columns.
+
+        Example:
+            >>> view.changes(since="2025-06-01").df()
+        """
         if since is None:
             return self._read("change", lambda view: view.answer.last_changes())
         return self._read(
@@ -126,11 +149,11 @@ class View(Analyses):
         )
 
     def runs(self) -> Result:
-        """The log of refreshes, failed ones too, the oldest first."""
+        """The log of refreshes, including failed ones, the oldest first."""
         return self._read("run", lambda view: runs.of(view.state, view.record))
 
     def border(self) -> Result:
-        """The stored constrained negative border, less the sets that never occur."""
+        """The stored negative border: the smallest infrequent itemsets that occur at all."""
         return self._read("itemset", tracked.border)
 
     def tracked(self) -> Result:
@@ -144,7 +167,7 @@ class View(Analyses):
             return Result(self._session, rows, summary, noun, heading=analysis.heading, ask=ask)
 
     def verify(self) -> None:
-        """Mine the source afresh, and raise if the view differs."""
+        """Mine the source from scratch, and raise `VerificationError` if the view differs."""
         with self._open() as view:
             missing, extra = view.answer.differences(view.mine_afresh())
         if missing or extra:
@@ -155,7 +178,7 @@ class View(Analyses):
             )
 
     def drop(self) -> None:
-        """Remove the view, and whatever only it used."""
+        """Remove the view, and any stored baskets that no other view uses."""
         lifecycle.drop(self._session, self.name)
 
     def _ask(self, _: Summary) -> Asked:
@@ -176,7 +199,7 @@ class View(Analyses):
             return catalog.find(catalog.all_views(state), self.name)
 
     def _logged_notes(self) -> tuple[str, ...]:
-        """The warehouse logs those on the source itself."""
+        """The notes to log. Those about the source were already logged when it was read."""
         return notes.texts(note for note in self._record().notes if note.topic != "source")
 
     @contextmanager

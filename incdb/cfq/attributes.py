@@ -86,7 +86,7 @@ class Attribute:
     name: str | None
     stored_type: str
     repeats: bool = False
-    """Whether an item may be on both sides of a rule, as in `next_rules`."""
+    """Whether an item may be on both sides of a rule, as when the sides are in two baskets."""
 
     @property
     def is_identity(self) -> bool:

@@ -54,7 +54,7 @@ class Output(Group):
         read_only: bool = True,
         creates: bool = False,
     ) -> Iterator[tuple["Database", "Writer"]]:
-        """Connect, for the views or for `sources`, and give a writer.
+        """Connect, for the views or for `sources`, and yield a writer.
 
         What it writes is handed over once the database is closed: a slow reader then holds no
         lock, and a failure leaves no half-written file.
@@ -89,7 +89,7 @@ class Output(Group):
 
 @contextmanager
 def _printed() -> Iterator[Path]:
-    """Give a file to write, which goes to standard output if the block succeeds."""
+    """Yield a file to write, which goes to standard output if the block succeeds."""
     with TemporaryDirectory(prefix="incdb-") as folder:
         draft = Path(folder, "draft")
         yield draft

@@ -50,6 +50,6 @@ def _cell(value: object) -> str:
 
 
 def _item(item: object) -> str:
-    """Quoted where the list around it would be ambiguous."""
+    """An item of a list, quoted if the list would otherwise be ambiguous."""
     text = str(item)
     return repr(text) if "," in text or text != text.strip() or not text else text

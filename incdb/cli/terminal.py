@@ -15,7 +15,7 @@ _log = logging.getLogger("incdb")
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
+    """Escape control characters, which a terminal would otherwise interpret."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
@@ -32,7 +32,7 @@ def note(*notes: str, view: str | None = None) -> None:
 
 
 def error(text: str) -> None:
-    _tell("Error", "bold red", text)
+    _print("Error", "bold red", text)
 
 
 class _Notes(logging.Handler):
@@ -45,7 +45,7 @@ class _Notes(logging.Handler):
         text = record.getMessage()
         if text not in self._shown and text.partition(": ")[2] not in self._shown:
             self._shown.add(text)
-            _tell("Note", "yellow", text)
+            _print("Note", "yellow", text)
 
 
 @contextmanager
@@ -61,7 +61,7 @@ def notes_shown() -> Iterator[None]:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """Give a callback that shows a stage of long work beside a bar, if someone is watching."""
+    """Yield a callback that shows the current stage beside a progress bar, on a terminal."""
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
@@ -79,5 +79,5 @@ def progress() -> Iterator[Callable[[str], None]]:
         bar.live.stop()
 
 
-def _tell(label: str, style: str, text: str) -> None:
+def _print(label: str, style: str, text: str) -> None:
     _stderr.print(Text.assemble((f"{label}: ", style), printable(as_options(text))), soft_wrap=True)

@@ -1,4 +1,4 @@
-"""Commands that look at a view, and leave it as it is."""
+"""Commands that read a view without changing it."""
 
 from dataclasses import replace
 from typing import Annotated, Any
@@ -86,7 +86,7 @@ def recommend(
 
 @command(PANEL)
 def changes(name: Name, output: Output, connection: Connection, since: Since = None) -> None:
-    """Print the rows that came and went in the last change, or since a time."""
+    """Print the rows added and removed by the last change, or since a time."""
     with output.open(connection) as (db, writer):
         writer.result(db.view(name).changes(since))
 
@@ -115,7 +115,7 @@ def explain(name: Name, connection: Connection, strategy: Strategy = "auto") -> 
 
 @command(PANEL)
 def verify(name: Name, connection: Connection) -> None:
-    """Mine the source afresh, and fail if the view differs."""
+    """Mine the source from scratch, and fail if the view differs."""
     with connection.open(read_only=True) as db:
         db.view(name).verify()
     terminal.say(f"{name} equals its query run afresh.")

@@ -147,20 +147,25 @@ def _described(
 
 def _with_layout(location: Location, layout: str, tid: tuple[str, ...], item: object) -> Source:
     if layout not in LAYOUTS:
-        raise UsageError(f"layout is one of {', '.join(map(repr, LAYOUTS))}, not {layout!r}.")
+        raise UsageError(
+            f"layout is one of {', '.join(map(repr, LAYOUTS))}, not {layout!r}.",
+            argument="layout",
+            value=layout,
+        )
     if layout != "long":
         return Source(location, tid, ITEMS, layout=layout, columns=_names(item, "item"))
     if item is None or isinstance(item, list | tuple):
         raise UsageError(
             "Give item, the one column that holds the items, or else a layout: 'basket' (a basket "
-            "per line), 'onehot' (a column per item) or 'wide' (items are column=value)."
+            "per line), 'onehot' (a column per item) or 'wide' (items are column=value).",
+            argument="item",
         )
     return Source(location, tid, _name(item, "item"))
 
 
 def _with_time(source: Source, time: tuple[str, ...]) -> Source:
     if len(time) > 2:
-        raise UsageError("time is one column, or two: a date and a time of day.")
+        raise UsageError("time is one column, or two: a date and a time of day.", argument="time")
     date, of_day, *_ = *time, None, None
     return replace(source, time=date, time_of_day=of_day)
 
@@ -169,27 +174,38 @@ def _with_parsing_options(
     source: Source, separator: object, header: object, fill_down: object
 ) -> Source:
     if not (header is None or isinstance(header, bool)):
-        raise UsageError(f"header is True or False, not {header!r}.")
+        raise UsageError(
+            f"header is True or False, not {header!r}.", argument="header", value=header
+        )
     if isinstance(separator, str) and separator:
         if source.layout not in ("long", "basket"):
             raise UsageError(
-                f"separator is for cells that name items, unlike {source.layout} ones."
+                f"separator is for cells that name items, unlike {source.layout} ones.",
+                argument="separator",
             )
         source = replace(source, separator=separator)
     elif separator is False:
         source = replace(source, dialect="literal")
     elif separator is not None:
-        raise UsageError(f"separator is text such as ',', or False; not {separator!r}.")
+        raise UsageError(
+            f"separator is text such as ',', or False; not {separator!r}.",
+            argument="separator",
+            value=separator,
+        )
     filled = None if fill_down is None else _names(fill_down, "fill_down")
     if filled and not source.tid:
-        raise UsageError("Give tid, so that fill_down knows which lines are one basket.")
+        raise UsageError(
+            "Give tid, so that fill_down knows which lines are one basket.", argument="tid"
+        )
     return replace(source, header=header, fill_down=filled)
 
 
 def _with_options(location: Location, given: object, what: str) -> Location:
     options, is_text = csv_options.checked(given), kinds.of(location).is_text
     if options.sheet and location.kind != Workbook.name:
-        raise UsageError(f"sheet was given for {what}, which is not an .xlsx file.")
+        raise UsageError(
+            f"sheet was given for {what}, which is not an .xlsx file.", argument="sheet"
+        )
     text_only = options.given().keys() - ({"date_format"} if options.is_epoch else set())
     if text_only and not is_text:
         raise UsageError(
@@ -204,18 +220,26 @@ def _anonymous(given: object, source: Source) -> tuple[Placeholder, ...]:
         list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
     )
     if values and source.customer is None:
-        raise UsageError("anonymous needs a customer column: pass customer=… to baskets().")
+        raise UsageError(
+            "anonymous needs a customer column: pass customer=… to baskets().", argument="anonymous"
+        )
     values = [v.item() if isinstance(v, numpy.generic) else v for v in values if v is not None]
     values = [str(value) if isinstance(value, Decimal | UUID) else value for value in values]
     if not all(isinstance(value, Placeholder) for value in values):
-        raise UsageError(f"anonymous is a list of customers such as [0, 'guest'], not {given!r}.")
+        raise UsageError(
+            f"anonymous is a list of customers such as [0, 'guest'], not {given!r}.",
+            argument="anonymous",
+            value=given,
+        )
     return tuple(values)
 
 
 def _refuse_without_info(**arguments: object) -> None:
     for argument, value in arguments.items():
         if value is not None:
-            raise UsageError(f"{argument} is about item_info, so give item_info too.")
+            raise UsageError(
+                f"{argument} is about item_info, so give item_info too.", argument=argument
+            )
 
 
 def _names(columns: object, argument: str) -> tuple[str, ...]:
@@ -227,5 +251,9 @@ def _names(columns: object, argument: str) -> tuple[str, ...]:
 
 def _name(column: object, argument: str) -> str:
     if not isinstance(column, str) or not column:
-        raise UsageError(f"{argument} takes columns by their names, as text; not {column!r}.")
+        raise UsageError(
+            f"{argument} takes columns by their names, as text; not {column!r}.",
+            argument=argument,
+            value=column,
+        )
     return column

@@ -47,7 +47,7 @@ def chosen(measures: object) -> tuple[str, ...]:
 
 
 def best_first(measure: str) -> Sql:
-    """An order for rows that have the measure. A p-value that has fallen to 0 goes by `log_p`."""
+    """An ORDER BY for a measure. P-values that underflow to 0 are ordered by `log_p`."""
     if measure in P_VALUES:
         return Sql(f"{name(measure)} ASC NULLS LAST, if(p < 1e-290, log_p, 0) ASC")
     return Sql(f"{name(measure)} DESC NULLS LAST")
@@ -63,7 +63,7 @@ def add(
 ) -> Statement:
     """Give `rules` (n, lhs_n, rhs_n, …) a column for each measure.
 
-    If they `are_adjusted`, the lift and the p-values set the count against their `expected` one.
+    If they `are_adjusted`, the lift and the p-values compare the count with `expected`.
     """
     cells = sql("mining/fisher:cells", rules=rules, baskets=baskets, tested=tested)
     if any(measure in P_VALUES for measure in measures):
@@ -85,5 +85,5 @@ def with_poisson(rows: Sql, *, is_upper: bool) -> Statement:
 
 
 def at_least(value: str, least: str | float) -> Sql:
-    """A test that an expected count, which is a sum of fractions, cannot fail by its rounding."""
+    """`value >= least`, with a tolerance for the rounding in a sum of floats."""
     return Sql(f"({value}) * (1 + 1e-12) >= {least}")

@@ -22,9 +22,10 @@ def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
     question, sizes = scope.question, frequent.sizes
     asked = Fraction(question.min_confidence or 0)
     lift = trimming.lift(question, sizes.of())
-    for confidence in dict.fromkeys(
-        [asked] * bool(question.min_lift) + [asked * 3 / 4, asked / 4, Fraction(0)]
-    ):
+    confidences = [asked * 3 / 4, asked / 4, Fraction(0)]
+    if question.min_lift:
+        confidences.insert(0, asked)
+    for confidence in dict.fromkeys(confidences):
         relaxed = scope.with_question(replace(question, min_confidence=str(confidence)), _BUDGET)
         try:
             found = generation.tested_rules(relaxed, frequent)

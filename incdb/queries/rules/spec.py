@@ -46,7 +46,7 @@ MEASURES = ValueType(_check_measures, "NAMES", list[str], from_cli=_split_measur
 
 @dataclass(frozen=True, kw_only=True)
 class RuleSpec(FrequentSpec):
-    """What `rules` and `next_rules` share."""
+    """The options of every kind of query whose rows are rules."""
 
     noun = "rule"
     item_columns = ("lhs", "rhs")

@@ -47,7 +47,7 @@ class Source(shape.Shape):
     only_sheet: str | None = None
     """The one sheet of a workbook that held data when the source was described."""
     keeps_start: bool = False
-    """Whether a basket's first time matters: to `next_rules`, and to `adjust` by a period."""
+    """Whether a basket's first time is needed: to order baskets, or for `adjust` by a period."""
 
     @contextmanager
     def open(
