@@ -75,7 +75,7 @@ def compare_sides(
     before, after = (_MinedSide.of(scope, side) for side in sides)
     changes = item_changes or sql("analysis/comparison:no_item_changes")
     tested, sets = _test_rows(scope, before, after, changes)
-    shown = _for_users(scope, sides, tested, sets, has_on_sale=bool(item_changes), fdr=fdr)
+    shown = _result_rows(scope, sides, tested, sets, has_on_sale=bool(item_changes), fdr=fdr)
     rows = answer.named(scope, scope.engine.make("comparison", shown))
     if not rows.size:
         notes += (why_no_change(scope, tested, fdr),)
@@ -162,7 +162,7 @@ def _expected(mined: _MinedSide, rows: Table, sets: Table) -> Sql:
     return tallied.with_expected(mined.scope, rules, tallied.in_strata(mined.scope, sets))
 
 
-def _for_users(
+def _result_rows(
     scope: Scope[Spec],
     sides: tuple[Side, Side],
     tested: Table,

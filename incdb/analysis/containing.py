@@ -1,4 +1,4 @@
-"""The baskets behind an itemset or a rule."""
+"""`containing`: the baskets that have all the items of an itemset or a rule."""
 
 from incdb.analysis import reading
 from incdb.engine.engine import Engine, Table
@@ -16,21 +16,21 @@ def containing(
     with dataset.source.open(warehouse, engine) as opened:
         types = opened.types()
         lines = opened.bring_all(types)
-        said = notes.texts(notes.on_left_out(LeftOut(engine.shards.size(lines, "tid IS NULL"))))
+        remarks = notes.texts(notes.on_left_out(LeftOut(engine.shards.size(lines, "tid IS NULL"))))
         lines = rows_of(lines, "tid IS NOT NULL")
         wanted = reading.given_items(engine, items, types.item)
         holders = sql("analysis/containing:holders", lines=lines, wanted=wanted, size=wanted.size)
+        tids = holders if wanted.size else lines
         whole = sql(
-            "analysis/containing:baskets", lines=lines, tids=holders if wanted.size else lines
+            "analysis/containing:baskets", lines=lines, tids=tids, max_size=dataset.max_size
         )
-        small = f"len(items) <= {dataset.max_size}" if dataset.max_size else "true"
-        found = engine.held("found", engine.shards.gather(rows_of(whole, small)))
-        summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, said)
+        found = engine.held("found", engine.shards.gather(whole))
+        summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, remarks)
         info = dataset.read_info(warehouse, engine, types.item) if dataset.label else None
-    return engine.make("baskets", _shown(found, dataset, info)), summary
+    return engine.make("baskets", _result_rows(found, dataset, info)), summary
 
 
-def _shown(baskets: Sql, dataset: Dataset, info: Sql | None) -> Statement:
+def _result_rows(baskets: Sql, dataset: Dataset, info: Sql | None) -> Statement:
     time, value = dataset.source.time, "ts" if dataset.source.has_dates else "epoch_us(ts)"
     columns = [
         reading.tid_columns(dataset.source),
@@ -42,14 +42,10 @@ def _shown(baskets: Sql, dataset: Dataset, info: Sql | None) -> Statement:
             "analysis/containing:labels", baskets=baskets, info=info, label=name(dataset.label)
         )
         columns.append("items_labels")
-    return Statement(
-        f"SELECT {join(columns)} FROM ({rows_of(baskets)}) AS basket ORDER BY basket.tid ASC"
-    )
+    return sql("analysis/containing:rows", baskets=baskets, columns=join(columns))
 
 
 def _count_baskets(engine: Engine, lines: Sql, max_size: int | None) -> int:
     if max_size is None:
         return engine.shards.size(rows_of(lines, columns="DISTINCT tid"))
-    return engine.shards.size(
-        sql("analysis/overview:basket_sizes", lines=lines), f"size <= {max_size}"
-    )
+    return engine.shards.size(sql("analysis/overview:basket_sizes", lines=lines, max_size=max_size))

@@ -1,4 +1,4 @@
-"""What a result remembers of the baskets that it was mined from."""
+"""What a result needs, besides its rows, to make suggestions."""
 
 import weakref
 from collections.abc import Callable
@@ -23,22 +23,22 @@ class Context:
     read_info: Callable[[Engine, str], Sql | None]
     """Reads the item info, given the items' type."""
     sellers: Callable[[], Sellers | None]
-    """Of related items."""
+    """Returns the bestsellers that fill up suggestions, if the answer is of related items."""
     table: Sql | None = None
-    """The result's rows in no order, where that saves sorting them."""
+    """The result's rows unsorted, if they are cheaper to read that way."""
 
     def model(self, engine: Engine, rows: Sql) -> Model:
         return Model(engine, self.table or rows, each(self.source.by), self.sellers())
 
 
-class Sourced:
-    """Baskets, as the code that they themselves import knows them."""
+class BasketsBase:
+    """The base class of `Baskets`, which this layer cannot import."""
 
     def __init__(self, session: Session, dataset: Dataset):
         self._session, self._dataset = session, dataset
 
 
-def dataset_of(baskets: Sourced, session: Session) -> Dataset | None:
+def dataset_of(baskets: BasketsBase, session: Session) -> Dataset | None:
     """None if the baskets belong to another connection."""
     return baskets._dataset if session is baskets._session else None
 
@@ -54,7 +54,7 @@ def of_query(session: Session, dataset: Dataset, sellers: Sellers | None) -> Con
 
 
 def of_view(view: StoredView) -> Context:
-    """The warehouse is not looked for until the item info is needed."""
+    """The warehouse is opened only if the item info is needed."""
 
     has_sellers = view.sellers() is not None
 

@@ -34,7 +34,7 @@ class Preview:
     """The question, and the notes on the answer."""
 
     def text(self) -> str:
-        """Columns that do not fit the terminal go on below."""
+        """Columns that do not fit the terminal are wrapped into further blocks."""
         import pandas
 
         cells = [list(map(_printable, row)) for row in self._cells()]
@@ -45,13 +45,13 @@ class Preview:
         return "\n".join([self.heading, table if cells else "  ".join(self.columns), *footer])
 
     def html(self) -> str:
-        """All that comes from the data is escaped, and the classes keep MathJax away from it."""
-        header = _each("th", self.columns)
-        body = "".join(f"<tr>{_each('td', row)}</tr>" for row in self._cells())
+        """All data is escaped, and the CSS classes stop MathJax from typesetting it."""
+        header = _elements("th", self.columns)
+        body = "".join(f"<tr>{_elements('td', row)}</tr>" for row in self._cells())
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore">{_each("p", [self.heading])}'
+            f'<div class="tex2jax_ignore mathjax_ignore">{_elements("p", [self.heading])}'
             f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>"
-            f"{_each('p', self._footer())}</div>"
+            f"{_elements('p', self._footer())}</div>"
         )
 
     def _cells(self) -> list[list[str]]:
@@ -79,8 +79,8 @@ def _cell(column: str, value: object) -> str:
 
 
 def _printable(text: str) -> str:
-    return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
-def _each(tag: str, texts: list[str]) -> str:
+def _elements(tag: str, texts: list[str]) -> str:
     return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)

@@ -1,11 +1,11 @@
-"""How often a query's suggestions would have named an item that a later basket had."""
+"""`evaluate`: how often a query suggests an item that was hidden from a later basket."""
 
 from dataclasses import replace
 
 from incdb.analysis import recommend
 from incdb.analysis.model import Model
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql, union
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining.budget import Budget
 from incdb.queries import fresh
@@ -28,7 +28,7 @@ def evaluate(
     since: object,
     n: int,
 ) -> tuple[Table, Summary]:
-    """A basket is earlier only if all of its lines are, so none is both learned from and tested."""
+    """Train on the baskets whose lines are all before `since`, and test on the others."""
     if "evaluate" not in question.analyses:
         raise UsageError("evaluate is for related items or rules, which make suggestions.")
     dataset.source.require_dates("evaluate")
@@ -49,16 +49,17 @@ def evaluate(
     lines = sql("queries/suggestions:lines", baskets=tests)
     offered = bestsellers(engine, sellers, tests, n)
     popular = sql("analysis/evaluation:first_new", offered=offered, lines=lines, n=n)
-    not_alone = Statement(f"{rows_of(sellers)} QUALIFY count(*) OVER (PARTITION BY by_value) > 1")
-
-    def row(method: str, suggestions: Sql, covered: Sql) -> Statement:
-        tables = {"tests": tests, "suggestions": suggestions, "covered": covered}
-        return sql("analysis/evaluation:row", **tables, learned=sellers, method=Sql(f"'{method}'"))
-
-    rows = union([row("model", suggested, covered), row("bestsellers", popular, not_alone)])
+    rows = sql(
+        "analysis/evaluation:scores",
+        tests=tests,
+        learned=sellers,
+        by_model=suggested,
+        covered=covered,
+        by_bestsellers=popular,
+    )
     tested = f"one hidden item of each basket from {since} on, among {counted(n, 'suggestion')}"
     return (
-        engine.make("evaluation", Statement(f"{rows_of(rows)} ORDER BY method DESC")),
+        engine.make("evaluation", rows),
         replace(summary, words={"Tested": tested}, sellers=None),
     )
 
@@ -66,7 +67,8 @@ def evaluate(
 def _split(
     engine: Engine, warehouse: Warehouse, dataset: Dataset, since: object
 ) -> tuple[windows.Instant, Table, Table]:
-    """The earlier baskets' items (by_value, item, n), and the later ones less a `hidden` item."""
+    """Return `since` as an instant, the training baskets' item counts (by_value, item, n), and the
+    test baskets, each with one item moved to the column `hidden`."""
     with dataset.source.open(warehouse, engine) as opened:
         types = opened.types()
         start = windows.parse(engine, since, types.time, "since")

@@ -8,7 +8,7 @@ from textwrap import indent
 
 from incdb.cfq import Step
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Statement, rows_of
+from incdb.engine.sql import rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
 from incdb.mining.kernel import Baskets
@@ -30,12 +30,8 @@ def explain(engine: Engine, warehouse: Warehouse, dataset: Dataset, question: Sp
 
 
 def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
-    question, items = (
-        seen.scope.question,
-        seen.scope.engine.value(
-            rows_of(seen.scope.dictionary.items, columns="count(DISTINCT item)")
-        ),
-    )
+    question, engine = seen.scope.question, seen.scope.engine
+    items = engine.value(rows_of(seen.scope.dictionary.items, columns="count(DISTINCT item)"))
     yield (
         f"{question.noun.capitalize()}s from {dataset.source.location.label}: "
         f"{counted(seen.baskets, 'basket')}, {counted(items, 'item')}."
@@ -73,10 +69,7 @@ def _step(seen: Survey, step: Step) -> Iterator[str]:
 def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
     """Answer the question for a sample of the baskets, and give the statements that did it."""
     engine, question = seen.scope.engine, seen.scope.question
-    tids = Statement(
-        f"{rows_of(seen.lines, columns='DISTINCT tid')} ORDER BY hash(tid) LIMIT {_SAMPLE}"
-    )
-    sampled = rows_of(seen.lines, f"tid IN ({tids})")
+    sampled = sql("analysis/explain:sample", lines=seen.lines, size=_SAMPLE)
     lines = engine.make("lines", rows_of(engine.shards.gather(sampled)))
     if seen.baskets > _SAMPLE:
         question = question.for_sample(Fraction(_SAMPLE, seen.baskets))

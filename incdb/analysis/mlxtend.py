@@ -25,7 +25,7 @@ def frame(engine: Engine, rows: Sql) -> "pandas.DataFrame":
 
 
 def _with_frozensets(engine: Engine, select: Sql) -> "pandas.DataFrame":
-    """The items become Python's own values, as mlxtend turns any NumPy value into an int."""
+    """Use plain Python values for the items, because mlxtend casts any NumPy value to int."""
     import pandas
 
     rows = engine.connection.sql(select)

@@ -1,4 +1,4 @@
-"""An answer of rules or of related items, as suggestions are made from it."""
+"""An answer of rules or of related items, in the form that `recommend` reads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,23 +6,23 @@ from functools import cached_property
 
 from incdb.analysis import reading
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, join, name, rows_of
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.queries.sellers import Sellers
 from incdb.sources.types import element_of, parts
 
 NO_SEGMENT = object()
-"""The default of `segment`, as None is the segment of the baskets that have no value."""
+"""The default of `segment`, because None means the segment of the baskets whose `by` is NULL."""
 
 
 @dataclass(frozen=True)
 class Model:
     engine: Engine
     answer: Sql
-    """The rows as users see them."""
+    """The answer's rows, with their public columns."""
     by: tuple[str, ...]
     sellers: Sellers | None = None
-    """Of related items. Rules have none, and are not filled up."""
+    """The bestsellers that fill up the suggestions of related items. Rules have none."""
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -34,18 +34,18 @@ class Model:
 
     @property
     def rows(self) -> Statement:
-        """The same with each row's segment as `by_value`, as lines have it."""
+        """The answer with its `by` columns packed into one, `by_value`, as in the lines."""
         by = list(map(name, self.by))
         others = f"* EXCLUDE ({join(by)})" if by else "*"
         return rows_of(self.answer, columns=f"{others}, {packed(by)} AS by_value")
 
     def by_columns(self, by_value: str) -> list[str]:
-        """The reverse: the columns of `by` under their own names."""
+        """Unpack a `by_value` into the `by` columns, under their own names."""
         values = parts(by_value, len(self.by))
         return [f"{v} AS {name(column)}" for v, column in zip(values, self.by, strict=True)]
 
     def segment(self, given: object) -> Statement:
-        """A user's segment as a row with its `by_value`. No row if it cannot be one."""
+        """A user's segment as a row with its `by_value`. It has no row if the types do not fit."""
         values, tests, typed = segment_values(given, self.by), ["true"], []
         for value, column in zip(values, self.by, strict=True):
             kind = self.columns[column]
@@ -57,20 +57,24 @@ class Model:
         return Statement(f"SELECT {packed(typed)} AS by_value WHERE {join(tests, ' AND ')}")
 
     def within(self, segment: Sql) -> "Model":
-        """The same with only the rows of a `segment`."""
+        """The model with only the rows of one `segment`."""
         if not self.by:
             return self
-        is_its = f"EXISTS ({rows_of(segment, 'by_value IS NOT DISTINCT FROM incdb_by')})"
         by_value = packed(list(map(name, self.by)))
-        rows = rows_of(self.answer, columns=f"*, {by_value} AS incdb_by")
-        return replace(self, answer=rows_of(rows, is_its, "* EXCLUDE (incdb_by)"))
+        rows = sql(
+            "analysis/recommend:rows_of_segment",
+            answer=self.answer,
+            segment=segment,
+            by_value=by_value,
+        )
+        return replace(self, answer=rows)
 
 
-def packed(values: Sequence[str]) -> str:
-    """SQL for a segment's `by_value`, given that for each of its columns. Without any it is 0."""
+def packed(values: Sequence[str]) -> Sql:
+    """A segment's `by_value`, given an expression for each `by` column. Without any it is 0."""
     if len(values) < 2:
-        return values[0] if values else "0"
-    return f"struct_pack({join(f'part{n} := {value}' for n, value in enumerate(values))})"
+        return join(values or ["0"])
+    return Sql(f"struct_pack({join(f'part{n} := {value}' for n, value in enumerate(values))})")
 
 
 def segment_values(given: object, by: tuple[str, ...]) -> tuple[object, ...]:

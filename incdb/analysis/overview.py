@@ -49,7 +49,7 @@ class Estimate:
 
 @dataclass(frozen=True, repr=False)
 class Overview:
-    """What `Baskets.summary` gives. Baskets above `max_size` count only in `left_out`."""
+    """The result of `Baskets.summary`. Baskets above `max_size` count only in `left_out`."""
 
     baskets: int
     items: int
@@ -91,9 +91,8 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
     engine.report("reading baskets")
     with dataset.source.open(warehouse, engine) as opened:
         seen = survey(opened, warehouse, dataset, Itemsets(min_support="1"), Budget(_MOST_ITEMSETS))
-        lines, sizes = seen.lines, sql("analysis/overview:basket_sizes", lines=seen.lines)
-        if dataset.max_size:
-            sizes = rows_of(sizes, f"size <= {dataset.max_size}")
+        lines = seen.lines
+        sizes = sql("analysis/overview:basket_sizes", lines=lines, max_size=dataset.max_size)
         kept = engine.shards.make("sizes", sizes)
         if kept.size < seen.baskets:
             lines = rows_of(lines, f"tid IN (SELECT tid FROM {kept})")
@@ -106,7 +105,7 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
     )
     shown = "" if dataset.source.has_dates else "epoch_us"
     first, last = engine.row(rows_of(spans, columns=f"{shown}(min(first)), {shown}(max(last))"))
-    said = notes.texts([*seen.notes, *notes.on_huge_baskets(engine, histogram)])
+    remarks = notes.texts([*seen.notes, *notes.on_huge_baskets(engine, histogram)])
     estimates = tuple(_estimates(seen.scope, sample, kept.size)) if sample.size else ()
     left_out = seen.baskets - kept.size
     return Overview(
@@ -121,12 +120,12 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
         seen.skipped,
         left_out,
         estimates,
-        said,
+        remarks,
     )
 
 
 def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
-    """All the baskets, or as many as are quick to mine: the same ones each time."""
+    """All the baskets, or a repeatable sample that is quick to mine."""
     shards = scope.engine.shards
     (pairs,) = shards.sums(rows_of(sizes, columns="sum(size * (size - 1) // 2)"))
     parts = ceil(max(sizes.size / _SAMPLE_BASKETS, pairs / _SAMPLE_PAIRS))
@@ -136,7 +135,7 @@ def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
 
 
 def _estimates(scope: Scope, sample: Table, baskets: int) -> Iterator[Estimate]:
-    """Mine at ever lower supports, until one gives plenty or the sample is too small."""
+    """Mine at ever lower supports, until one gives enough itemsets or the sample is too small."""
     counts, is_exact = Baskets.of(sample).count_items(scope.engine), sample.size == baskets
     for support in SUPPORTS:
         question = Itemsets(min_support=support)

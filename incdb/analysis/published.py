@@ -1,4 +1,4 @@
-"""Reading back the Parquet file that a view has published."""
+"""Reads back the Parquet file that a view has published."""
 
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,7 +10,7 @@ from pyarrow import parquet
 from incdb import paths
 from incdb.analysis.model import Model, packed
 from incdb.engine.engine import Engine
-from incdb.engine.sql import rows_of
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import MissingError, SourceError, UsageError
 from incdb.paths import PathLike
 from incdb.queries.sellers import Sellers
@@ -36,12 +36,12 @@ def read(engine: Engine, path: PathLike, storage_options: object) -> Model:
         pyarrow.schema(dict.fromkeys(["segment", "items"], pyarrow.list_(pyarrow.string()))),
     )
     segment = packed([f"segment[{n}]::{model.columns[c]}" for n, c in enumerate(about.by, 1)])
-    item = f"unnest(items)::{model.columns['item']}"
+    item_type = Sql(model.columns["item"])
     with engine.registered(lists) as view:
-        columns = f"{segment} AS by_value, {item} AS item, -generate_subscripts(items, 1) AS n"
-        return replace(
-            model, sellers=Sellers(engine.make("sellers", rows_of(view, columns=columns)))
+        sellers = sql(
+            "analysis/recommender:published_sellers", lists=view, by_value=segment, type=item_type
         )
+        return replace(model, sellers=Sellers(engine.make("sellers", sellers)))
 
 
 def _local(path: PathLike, storage_options: object, cleanup: ExitStack) -> Path:
@@ -56,7 +56,7 @@ def _local(path: PathLike, storage_options: object, cleanup: ExitStack) -> Path:
 
 
 def _contents(file: Path, label: str) -> tuple[Footer, pyarrow.Table]:
-    """Both come from one open file, which a refresh may replace meanwhile."""
+    """Read the footer and the rows through one handle, since a refresh may replace the file."""
     try:
         with file.open("rb") as stream, parquet.ParquetFile(stream) as opened:
             if (text := (opened.metadata.metadata or {}).get(footer.KEY.encode())) is None:

@@ -1,4 +1,4 @@
-"""A user's items and tids, as the analysis statements take them."""
+"""Converts a user's items to the source's type, and basket ids back to their own columns."""
 
 from collections.abc import Iterable, Mapping
 from typing import TypeGuard
@@ -10,11 +10,11 @@ from incdb.sources.lines.source import Source
 from incdb.sources.types import is_number
 
 COUNTS = "count AS n, lhs_count AS lhs_n, rhs_count AS rhs_n, round(count / support) AS baskets"
-"""What measures are made from, out of rules as users see them."""
+"""Selects from an answer's rules the counts that the measures' formulas read."""
 
 
 def listed(items: object) -> list[object]:
-    """One basket's items, which may be a single one."""
+    """One basket's items as a list. A single item may be given without a list."""
     values = list(items) if is_many(items) else [items]
     if isinstance(items, Mapping) or any(value is None or is_many(value) for value in values):
         raise UsageError(f"items must be a list of items, such as ['milk'], not {items!r:.80}.")
@@ -22,14 +22,14 @@ def listed(items: object) -> list[object]:
 
 
 def given_items(engine: Engine, items: object, item_type: str) -> Table:
-    """A user's items, each once, as `item` of the source's type: NULL if it cannot be one."""
+    """A table of the distinct `item`s in the source's type. One that cannot be cast is NULL."""
     rounds = is_number(item_type) and item_type != "FLOAT"
     select = sql("analysis/recommend:given_items", type=Sql(item_type), rounds=rounds)
     return engine.make("given", select, {"texts": list(map(_as_text, listed(items)))})
 
 
 def tid_columns(source: Source) -> Sql:
-    """A line's `tid` under the names that it has in the source, or as the number of its `row`."""
+    """Selects `tid` under its names in the source, or as `row` if each row is a basket."""
     if len(source.tid) < 2:
         return Sql(f"basket.tid AS {name(*source.tid or ['row'])}")
     return join(f"basket.tid.part{part} AS {name(c)}" for part, c in enumerate(source.tid))

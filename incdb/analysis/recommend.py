@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from incdb import cfq
 from incdb.analysis import reading
-from incdb.analysis.context import Context, Sourced, dataset_of
+from incdb.analysis.context import BasketsBase, Context, dataset_of
 from incdb.analysis.model import NO_SEGMENT, Model
 from incdb.arguments import one_of
 from incdb.engine.engine import Engine, Table
@@ -23,12 +23,11 @@ from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.dictionary import Dictionary
 
-Found = tuple[Table, tuple[str, ...]]
-"""Rows, and notes on them."""
+RowsAndNotes = tuple[Table, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
-class Wish:
+class RecommendArguments:
     """The arguments of `recommend`."""
 
     items: object
@@ -40,36 +39,35 @@ class Wish:
 
     @property
     def is_for_many(self) -> bool:
-        return isinstance(self.items, Sourced) or hasattr(self.items, "columns")
+        return isinstance(self.items, BasketsBase) or hasattr(self.items, "columns")
 
     def question(self, model: Model) -> Question:
-        """One that has the `where`, and is of the model's kind."""
+        """A query of the model's kind that has this `where`, so that it can be compiled."""
         where, params = self.where, cfq.dump_params(self.params)
         if model.sellers:
             return Related(where=where, params=params)
         return Rules(min_count=1, rank_by="count", where=where, params=params)
 
 
-def recommend(model: Model, context: Context, wish: Wish) -> Found:
-    """Many baskets that are given without a segment are each in their own."""
+def recommend(model: Model, context: Context, arguments: RecommendArguments) -> RowsAndNotes:
+    """If many baskets are given without a segment, each is looked up in its own segment."""
     engine, segment = model.engine, None
-    if not (model.by and wish.is_for_many and wish.segment is NO_SEGMENT):
-        segment = model.segment(wish.segment)
+    if not (model.by and arguments.is_for_many and arguments.segment is NO_SEGMENT):
+        segment = model.segment(arguments.segment)
         model = model.within(segment)
-    baskets, first = _baskets(model, context, wish, segment)
-    rows, said = (_by_partners if model.sellers else _by_rules)(
-        model, context, wish, baskets, first
-    )
+    baskets, id_columns = _baskets(model, context, arguments, segment)
+    suggest = _by_partners if model.sellers else _by_rules
+    rows, remarks = suggest(model, context, arguments, baskets, id_columns)
     if not rows.size and model.by and segment and not engine.count(model.answer):
-        return rows, (f"The segment {wish.segment!r} has no rows to suggest from.",)
-    return rows, said
+        return rows, (f"The segment {arguments.segment!r} has no rows to suggest from.",)
+    return rows, remarks
 
 
 def ranked_rules(model: Model, rank_by: str = "confidence") -> Table:
-    """The rules with their `by_value`, and their `place`: the best and then the simplest first."""
+    """The rules with their `by_value` and their rank, `place`. A tie goes to the simpler rule."""
     columns, rules = [column for column in model.columns if column not in model.by], model.rows
     rank_by = one_of(rank_by, [c for c in columns if c in ("count", *formulas.FORMULAS)], "rank_by")
-    if rank_by in formulas.P_VALUES:  # the strongest rules differ only in its logarithm
+    if rank_by in formulas.P_VALUES:  # tiny p-values underflow, so rank by the logarithm too
         counts = rows_of(rules, columns=f"*, {reading.COUNTS}")
         cells = sql("mining/fisher:cells", rules=counts, baskets=Sql("baskets"), tested=0)
         kept = join([*map(name, columns), "by_value", "p", "log_p"])
@@ -79,84 +77,98 @@ def ranked_rules(model: Model, rank_by: str = "confidence") -> Table:
 
 
 def numbered(engine: Engine, baskets: Sql) -> Table:
-    """Bring baskets from their shards, and give each a number, `basket`."""
+    """Collect baskets from their shards, and number them in the column `basket`."""
     rows = engine.shards.gather(rows_of(baskets))
-    return engine.make("baskets", rows_of(rows, columns="row_number() OVER () AS basket, *"))
+    return engine.make("baskets", sql("analysis/recommend:numbered", baskets=rows))
 
 
 def _by_partners(
-    model: Model, context: Context, wish: Wish, baskets: Table, first: list[str]
-) -> Found:
+    model: Model,
+    context: Context,
+    arguments: RecommendArguments,
+    baskets: Table,
+    id_columns: list[str],
+) -> RowsAndNotes:
     engine = model.engine
-    if wish.rank_by not in (None, "score"):
+    if arguments.rank_by not in (None, "score"):
         raise UsageError(
             "rank_by is for rules. Related items are ranked by their scores.", argument="rank_by"
         )
     more = (
-        [(wish.question(model), context.read_info(engine, model.item_type))] if wish.where else []
+        [(arguments.question(model), context.read_info(engine, model.item_type))]
+        if arguments.where
+        else []
     )
     assert model.sellers
     suggestions = Suggestions(
-        engine, model.rows, model.sellers, numbered(engine, baskets), wish.n, more
+        engine, model.rows, model.sellers, numbered(engine, baskets), arguments.n, more
     )
-    rows, said = engine.make("suggestions", suggestions.rows(first)), suggestions.notes()
+    rows, remarks = engine.make("suggestions", suggestions.rows(id_columns)), suggestions.notes()
     if not rows.size:
-        said += (
+        remarks += (
             "No item outside a basket is a partner of one in it, or a bestseller that may be.",
         )
-    return rows, said
+    return rows, remarks
 
 
 def _by_rules(
-    model: Model, context: Context, wish: Wish, baskets: Table, first: list[str]
-) -> Found:
-    engine, ranked = model.engine, ranked_rules(model, wish.rank_by or "confidence")
-    said: tuple[str, ...] = ()
-    if wish.where is not None:
-        ranked, said = _passing(model, ranked, context, wish)
-    suggestions = sql("analysis/recommend:suggestions", rules=ranked, baskets=baskets, n=wish.n)
+    model: Model,
+    context: Context,
+    arguments: RecommendArguments,
+    baskets: Table,
+    id_columns: list[str],
+) -> RowsAndNotes:
+    engine, ranked = model.engine, ranked_rules(model, arguments.rank_by or "confidence")
+    remarks: tuple[str, ...] = ()
+    if arguments.where is not None:
+        ranked, remarks = _filter_by_constraint(model, ranked, context, arguments)
+    suggestions = sql(
+        "analysis/recommend:suggestions", rules=ranked, baskets=baskets, n=arguments.n
+    )
     label = "rhs_labels[list_position(rhs, basket.item)] AS label"
     labels = [label] if "rhs_labels" in model.columns else []
     own = [f"rule.{name(column)}" for column in model.columns if column not in model.by]
     rows = sql(
         "analysis/recommend:rows",
-        columns=join([*first, "basket.item", *labels, *own]),
+        columns=join([*id_columns, "basket.item", *labels, *own]),
         suggestions=engine.shards.gather(suggestions),
         rules=ranked,
     )
     found = engine.make("suggestions", rows)
     if not found.size:
-        said += ("No rule has its left side in a basket and suggests an item that is not there.",)
-    return found, said
+        remarks += (
+            "No rule has its left side in a basket and suggests an item that is not there.",
+        )
+    return found, remarks
 
 
-def _passing(model: Model, rules: Sql, context: Context, wish: Wish) -> Found:
+def _filter_by_constraint(
+    model: Model, rules: Sql, context: Context, arguments: RecommendArguments
+) -> RowsAndNotes:
     """The rules that satisfy `where`, judged by the item info as it is now."""
     engine = model.engine
     dictionary = engine.make("dictionary", sql("analysis/recommend:dictionary", rules=rules))
     info = context.read_info(engine, model.item_type)
-    scope = Scope(wish.question(model), Dictionary(engine, dictionary), info, Budget())
+    scope = Scope(arguments.question(model), Dictionary(engine, dictionary), info, Budget())
     keyed = sql("analysis/recommend:keys", rules=rules)
     if condition := scope.constraint.condition:
         sets = sql("analysis/recommend:sets", rules=keyed, dictionary=dictionary)
         keyed = scope.passing(keyed, condition, engine.make("sets", sets))
-    return engine.make("rules", keyed, scope.constraint.values), tuple(
-        notes.on_unknown(scope, scope.catalog)
-    )
+    kept = engine.make("rules", keyed, scope.constraint.values)
+    return kept, tuple(notes.on_unknown(scope, scope.catalog))
 
 
 def _baskets(
-    model: Model, context: Context, wish: Wish, segment: Statement | None
+    model: Model, context: Context, arguments: RecommendArguments, segment: Statement | None
 ) -> tuple[Table, list[str]]:
-    """Baskets (tid, by_value, items), and the columns that name one in the output."""
-    engine, items, warehouse = model.engine, wish.items, context.session.warehouse
-    if not wish.is_for_many:
+    """Baskets (tid, by_value, items), and the columns that identify a basket in the result."""
+    engine, items, warehouse = model.engine, arguments.items, context.session.warehouse
+    if not arguments.is_for_many:
         assert segment
         given = reading.given_items(engine, items, model.item_type)
-        listed = rows_of(given, "item IS NOT NULL", "coalesce(list(item), [])")
-        one = rows_of(segment, columns=f"0 AS tid, by_value, ({listed}) AS items")
+        one = sql("analysis/recommend:one_basket", items=given, segment=segment)
         return engine.make("baskets", one), []
-    if isinstance(items, Sourced):
+    if isinstance(items, BasketsBase):
         dataset = dataset_of(items, context.session)
         if dataset is None:
             raise UsageError(
@@ -179,15 +191,24 @@ def _baskets(
             )
         )
     source = replace(dataset.source, by=None if segment else context.source.by)
-    first = [reading.tid_columns(source), *([] if segment else model.by_columns("basket.by_value"))]
-    return _read(model, warehouse, replace(dataset, source=source), segment), first
+    id_columns = [
+        reading.tid_columns(source),
+        *([] if segment else model.by_columns("basket.by_value")),
+    ]
+    return _read_baskets(model, warehouse, replace(dataset, source=source), segment), id_columns
 
 
-def _read(model: Model, warehouse: Warehouse, dataset: Dataset, segment: Sql | None) -> Table:
+def _read_baskets(
+    model: Model, warehouse: Warehouse, dataset: Dataset, segment: Sql | None
+) -> Table:
     engine = model.engine
     with dataset.source.open(warehouse, engine) as opened:
         lines = opened.bring_all(opened.types())
         if segment:
-            lines = rows_of(Sql(f"({rows_of(lines)}), {engine.held('segment', segment)}"))
+            lines = sql(
+                "analysis/recommend:in_segment",
+                lines=lines,
+                segment=engine.held("segment", segment),
+            )
         slots = {"lines": lines, "type": Sql(model.item_type), "max_size": dataset.max_size}
         return engine.shards.make("baskets", sql("analysis/recommend:baskets", **slots))

@@ -1,7 +1,7 @@
 """Suggestions for one basket at a time from memory, for a server that cannot wait for a database.
 
-This is the one place where Python loops over items. They go by their *ordinals*, their places in
-the order that SQL gives them, so that ties fall as they do in `recommend`.
+This is the one place where Python loops over items. Each item is represented by its *ordinal*, its
+position in SQL's sort order, so that ties are broken as they are in `recommend`.
 """
 
 from collections import defaultdict
@@ -22,7 +22,7 @@ from incdb.analysis.recommend import ranked_rules
 from incdb.arguments import positive_int
 from incdb.engine import transit
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
+from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.paths import PathLike
 from incdb.queries.related.fillers import Fillers, placed
@@ -32,10 +32,10 @@ from incdb.sources.types import parts
 from incdb.wording import counted
 
 Suggest = Callable[[int, set[int], int], list[int]]
-"""Gives up to so many new items for a basket in a segment."""
+"""Given a segment, a basket and n, returns up to n items that are not in the basket."""
 
-_UNIT = 2.0**BITS
-_CACHED = 50_000
+_SCORE_SCALE = 2.0**BITS
+_CACHE_SIZE = 50_000
 
 
 class Recommender:
@@ -45,12 +45,11 @@ class Recommender:
         engine, sellers = model.engine, model.sellers
         rows: Sql = model.rows if sellers else ranked_rules(model)
         if sellers:
-            named = [rows_of(rows, columns=f"by_value, {c} AS item") for c in ("item", "related")]
-            found = union([*named, rows_of(sellers.items, columns="by_value, item")])
+            used = sql("analysis/recommender:partner_items", rows=rows, sellers=sellers.items)
         else:
-            found = rows_of(rows, columns="by_value, unnest(lhs || rhs) AS item")
-        found = rows_of(engine.make("found", rows_of(found, columns="DISTINCT by_value, item")))
-        items, segments = (_numbered(engine, found, column) for column in ("item", "by_value"))
+            used = sql("analysis/recommender:suggested_items", rules=rows)
+        found = engine.make("found", used)
+        items, segments = (_with_ordinals(engine, found, column) for column in ("item", "by_value"))
         self._items = [item for (item,) in _in_order(engine, items, "item")]
         self._ordinals = {str(item): n for n, item in enumerate(self._items)}
         self._ordinals |= {item: n for n, item in enumerate(self._items)}
@@ -58,23 +57,35 @@ class Recommender:
         self._segments = {_texts(value): n for n, value in enumerate(values)}
         self._segments |= {value: n for n, value in enumerate(values)}
         self._by, self._noun = model.by, "related items" if sellers else "rules"
-        tables = _Tables(engine, items, segments)
+        tables = _Ordinals(engine, items, segments)
         self._suggest: Suggest = (
             _PartnerSuggester(tables, rows) if sellers else _RuleSuggester(tables, rows)
         )
-        self._fillers: _Bestsellers | _AllowedSellers | None = None
+        self._fillers: _Bestsellers | _ConstrainedBestsellers | None = None
         if sellers:
-            is_free = not sellers.constraints
-            self._fillers = (_Bestsellers if is_free else _AllowedSellers)(tables, model)
+            fillers = _ConstrainedBestsellers if sellers.constraints else _Bestsellers
+            self._fillers = fillers(tables, model)
 
     @staticmethod
     def load(path: PathLike, *, storage_options: Mapping[str, Any] | None = None) -> "Recommender":
-        """From the Parquet file that a view of related items or of rules has published."""
+        """Load the Parquet file that a view of related items or of rules has published.
+
+        `path` is a local file or an S3 address, and `storage_options` are its credentials.
+
+        Example:
+            Recommender.load("partners.parquet").recommend(["tea"])
+        """
         with closing(duckdb.connect()) as connection, (engine := Engine(connection)).transaction():
             return Recommender(published.read(engine, path, storage_options))
 
     def recommend(self, items: object, n: int = 5, *, segment: object = NO_SEGMENT) -> list[Any]:
-        """Up to `n` new items for one basket, the best first. With `by`, give its `segment`."""
+        """Return a list of up to `n` items that are not among `items`, the best first.
+
+        `items` are one basket's. If the query has `by`, give the basket's `segment`.
+
+        Example:
+            recommender.recommend(["tea", "milk"], n=3)
+        """
         if hasattr(items, "columns"):
             raise UsageError("A recommender takes one basket's items. For many, use recommend.")
         given, n = reading.listed(items), positive_int(n, "n") or 5
@@ -97,23 +108,23 @@ class Recommender:
 
 
 @dataclass(frozen=True)
-class _Tables:
-    """The `ordinal` of each `item`, and of each `by_value`."""
+class _Ordinals:
+    """Tables with the `ordinal` of each `item`, and of each segment's `by_value`."""
 
     engine: Engine
     items: Sql
     segments: Sql
 
     def encoded(self, rows: Sql) -> Statement:
-        """Give `rows` (by_value, item, …) their `segment` and their item's `ordinal`."""
+        """Add the ordinals `segment` and `ordinal` to `rows` (by_value, item, …)."""
         tables = {"items": self.items, "segments": self.segments}
         return sql("analysis/recommender:encoded", rows=rows, **tables)
 
 
 class _PartnerSuggester:
-    """All lists end to end, in two arrays."""
+    """Holds every item's partners and their scores in two arrays, with a slice for each item."""
 
-    def __init__(self, tables: _Tables, rows: Sql):
+    def __init__(self, tables: _Ordinals, rows: Sql):
         engine = tables.engine
         lists = tables.encoded(rows_of(rows, columns="by_value, item, related, score"))
         pairs = engine.make(
@@ -129,60 +140,59 @@ class _PartnerSuggester:
         for span in filter(None, (self._spans.get((segment, item)) for item in basket)):
             scores = self._scores[span].tolist()
             for partner, score in zip(self._partners[span].tolist(), scores, strict=True):
-                totals[partner] -= round(score * score * _UNIT)
+                totals[partner] -= round(score * score * _SCORE_SCALE)
         new = [(total, item) for item, total in totals.items() if item not in basket]
         return [item for _, item in nsmallest(n, new)]
 
 
 @dataclass(slots=True)
-class _Side:
-    """A node in the tree of left sides, each of which has its items in order."""
+class _LhsNode:
+    """A node of a prefix tree over the rules' sorted left sides."""
 
-    longer: dict[int, "_Side"] = field(default_factory=dict)
-    offers: dict[int, int] = field(default_factory=dict)
-    """The place of the best rule that suggests each item, the best first."""
+    children: dict[int, "_LhsNode"] = field(default_factory=dict)
+    suggested: dict[int, int] = field(default_factory=dict)
+    """For each item on a right side, the rank of its best rule. The best comes first."""
 
 
 class _RuleSuggester:
-    def __init__(self, tables: _Tables, rules: Sql):
-        self._roots = defaultdict[int, _Side](_Side)
+    def __init__(self, tables: _Ordinals, rules: Sql):
+        self._roots = defaultdict[int, _LhsNode](_LhsNode)
         lines = tables.encoded(sql("analysis/recommender:rule_items", rules=rules))
         for segment, place, lhs, rhs in tables.engine.run(
             sql("analysis/recommender:rules", lines=lines)
         ):
             side = self._roots[segment]
             for item in lhs:
-                side = side.longer.get(item) or side.longer.setdefault(item, _Side())
+                side = side.children.get(item) or side.children.setdefault(item, _LhsNode())
             for item in rhs:
-                side.offers.setdefault(item, place)
+                side.suggested.setdefault(item, place)
 
     def __call__(self, segment: int, basket: set[int], n: int) -> list[int]:
         best, sides = dict[int, int](), [self._roots[segment]]
         while sides:
             side = sides.pop()
-            sides += [side.longer[item] for item in side.longer.keys() & basket]
-            for item in islice((item for item in side.offers if item not in basket), n):
-                best[item] = min(side.offers[item], best.get(item, side.offers[item]))
+            sides += [side.children[item] for item in side.children.keys() & basket]
+            for item in islice((item for item in side.suggested if item not in basket), n):
+                best[item] = min(side.suggested[item], best.get(item, side.suggested[item]))
         return nsmallest(n, best, key=lambda item: (best[item], item))
 
 
 class _Bestsellers:
-    def __init__(self, tables: _Tables, model: Model):
+    def __init__(self, tables: _Ordinals, model: Model):
         assert model.sellers
         sellers = tables.encoded(placed(model.sellers.items))
-        lists = (
-            f"{rows_of(sellers, columns='segment, list(ordinal ORDER BY place)')} GROUP BY segment"
-        )
+        lists = sql("analysis/recommender:bestsellers", sellers=sellers)
         self._lists: dict[int, list[int]] = dict(tables.engine.run(lists))
 
     def __call__(self, segment: int, basket: Sequence[object], most: int) -> Iterable[int]:
         return self._lists.get(segment, ())
 
 
-class _AllowedSellers:
-    """Only SQL can judge a `where`, so this has a database of its own, and caches its answers."""
+class _ConstrainedBestsellers:
+    """The bestsellers that satisfy a `where`. Only SQL can evaluate that, so this class has its
+    own in-memory database, and caches the answers."""
 
-    def __init__(self, tables: _Tables, model: Model):
+    def __init__(self, tables: _Ordinals, model: Model):
         assert model.sellers
         ((question, info),) = model.sellers.constraints
         self._engine = engine = Engine(duckdb.connect(config={"threads": 1}))
@@ -203,15 +213,19 @@ class _AllowedSellers:
         self._known = Fillers(engine, self._sellers, self._constraints, listed)
         engine.keep_all()
         self._kinds = dict(engine.run(rows_of(self._known.kinds, columns="item, kind")))
-        self._of_kind = lru_cache(_CACHED)(self._find_for_kind)
-        self._of_stranger = lru_cache(_CACHED)(self._find_for_stranger)
+        self._of_kind = lru_cache(_CACHE_SIZE)(self._find_for_kind)
+        self._of_unknown_item = lru_cache(_CACHE_SIZE)(self._find_for_unknown_item)
 
     def __call__(self, segment: int, basket: Sequence[object], most: int) -> Iterable[int]:
         most = max(32, 1 << most.bit_length())
         kinds = {self._kinds[item] for item in basket if item in self._kinds}
         lists = chain(
             (self._of_kind(segment, kind, most) for kind in kinds),
-            (self._of_stranger(segment, item, most) for item in basket if item not in self._kinds),
+            (
+                self._of_unknown_item(segment, item, most)
+                for item in basket
+                if item not in self._kinds
+            ),
         )
         return (item for (_, item), _ in groupby(merge(*lists)))
 
@@ -219,31 +233,31 @@ class _AllowedSellers:
         with self._lock, self._engine.transaction():
             return self._first(self._known, Statement(f"SELECT {kind} AS kind"), segment, most)
 
-    def _find_for_stranger(self, segment: int, item: object, most: int) -> list[tuple[int, int]]:
+    def _find_for_unknown_item(
+        self, segment: int, item: object, most: int
+    ) -> list[tuple[int, int]]:
         with self._lock, self._engine.transaction():
             given = reading.given_items(self._engine, [item], self._item_type)
             fillers = Fillers(self._engine, self._sellers, self._constraints, given)
-            kinds = rows_of(Sql(f"{fillers.kinds} SEMI JOIN {given} USING (item)"))
+            kinds = rows_of(fillers.kinds, f"item IN (SELECT item FROM {given})")
             return self._first(fillers, kinds, segment, most)
 
     def _first(
         self, fillers: Fillers, kinds: Sql, segment: int, most: int
     ) -> list[tuple[int, int]]:
-        """The place and the ordinal of each."""
+        """The sales rank and the ordinal of each allowed bestseller, the best first."""
         found = fillers.first(rows_of(kinds, columns=f"{segment} AS by_value, kind"), most)
-        sellers = Sql(f"{found} JOIN {self._sellers} USING (by_value, item)")
-        return sorted(self._engine.run(rows_of(sellers, columns="place, ordinal")))
+        ranked = sql("analysis/recommender:fillers", found=found, sellers=self._sellers)
+        return self._engine.run(ranked)
 
 
-def _numbered(engine: Engine, rows: Sql, column: str) -> Table:
-    ordinal = f"row_number() OVER (ORDER BY {column} ASC)::INTEGER - 1 AS ordinal"
-    return engine.make(
-        "ordinals", rows_of(rows_of(rows, columns=f"DISTINCT {column}"), columns=f"*, {ordinal}")
-    )
+def _with_ordinals(engine: Engine, rows: Sql, column: str) -> Table:
+    distinct = sql("analysis/recommender:ordinals", rows=rows, column=name(column))
+    return engine.make("ordinals", distinct)
 
 
-def _in_order(engine: Engine, numbered: Sql, columns: str) -> list[tuple[Any, ...]]:
-    return engine.run(f"SELECT {columns} FROM {numbered} ORDER BY ordinal ASC")
+def _in_order(engine: Engine, with_ordinals: Sql, columns: str) -> list[tuple[Any, ...]]:
+    return engine.run(f"SELECT {columns} FROM {with_ordinals} ORDER BY ordinal ASC")
 
 
 def _texts(values: Iterable[object]) -> tuple[object, ...]:
@@ -251,5 +265,5 @@ def _texts(values: Iterable[object]) -> tuple[object, ...]:
 
 
 def _text(value: object) -> str:
-    """One spelling for what SQL takes as equal: `true` for True, and a date for its midnight."""
+    """Spell values alike that SQL takes as equal: `true` and True, or a date and its midnight."""
     return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(" 00:00:00")

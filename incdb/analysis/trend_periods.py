@@ -47,7 +47,9 @@ class Timeline:
             instant = windows.parse(engine, since, sales.time_type, "since")
             start = windows.moment(instant, sales.time_type)
             is_later = Sql(f"ts >= {start}")
-        later: Sql = rows_of(sales.rows, is_later, f"*, {start} AS begins")
+        later: Sql = sql(
+            "analysis/trend_periods:later", rows=sales.rows, is_later=is_later, since=start
+        )
         if unit:
             in_units = sql("analysis/trend_periods:in_units", rows=later, unit=literal(unit))
             later = engine.shards.make("later", in_units)

@@ -68,7 +68,7 @@ class Trends:
             for number, period in enumerate(timeline.periods)
         ]
         tested = miner.classify(parts)
-        rows = _for_users(scope, tested, sales.time_type, fdr)
+        rows = _result_rows(scope, tested, sales.time_type, fdr)
         notes = sales.notes + timeline.notes
         if not tested.size:
             notes += ("No itemset is frequent in any period. Try a lower min_support.",)
@@ -160,7 +160,7 @@ class _PeriodMiner:
         return with_q_values(self.scope, classes)
 
 
-def _for_users(scope: Scope, tested: Table, time_type: str, fdr: float | None) -> Table:
+def _result_rows(scope: Scope, tested: Table, time_type: str, fdr: float | None) -> Table:
     decoder = scope.decoder(rows_of(tested, columns="unnest(items) AS id"))
     rows = sql(
         "analysis/trends:rows",

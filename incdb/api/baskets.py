@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from incdb.analysis.containing import containing
-from incdb.analysis.context import Sourced
+from incdb.analysis.context import BasketsBase
 from incdb.analysis.overview import Overview, overview
 from incdb.api.query import Query
 from incdb.api.result import Result
@@ -17,7 +17,7 @@ from incdb.storage.session import Session
 from incdb.wording import counted
 
 
-class Baskets(Sourced):
+class Baskets(BasketsBase):
     """Made by `Database.baskets`, which checks the names and types but reads no baskets."""
 
     def __init__(self, session: Session, described: Described):

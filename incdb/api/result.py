@@ -14,7 +14,7 @@ from incdb import paths, report
 from incdb.analysis import display, mlxtend
 from incdb.analysis.context import Context
 from incdb.analysis.model import NO_SEGMENT
-from incdb.analysis.recommend import Wish, recommend
+from incdb.analysis.recommend import RecommendArguments, recommend
 from incdb.analysis.recommender import Recommender
 from incdb.api.inputs import refuse_input
 from incdb.arguments import positive_int
@@ -130,8 +130,10 @@ class Tabular(ABC):
         `items` is one basket's items, or many baskets: a `Baskets`, or a frame like the source.
         Rules are ranked by confidence, or `rank_by` another measure. With `by`, give the `segment`.
         """
-        wish = Wish(items, positive_int(n, "n") or 5, where, params, rank_by, segment)
-        return self.result()._recommend(wish)
+        arguments = RecommendArguments(
+            items, positive_int(n, "n") or 5, where, params, rank_by, segment
+        )
+        return self.result()._recommend(arguments)
 
     def recommender(self) -> Recommender:
         """The rules or related items as they are now, in memory, to answer one basket at a time."""
@@ -253,12 +255,12 @@ class Result(Tabular):
         with self._engine.lock, translated():
             return mlxtend.frame(self._engine, self._table)
 
-    def _recommend(self, wish: Wish) -> "Result":
+    def _recommend(self, arguments: RecommendArguments) -> "Result":
         context = self._able_to("recommend")
         with self._engine.transaction():
             model = context.model(self._engine, self._table)
             heading = f"by {counted(self._engine.count(model.answer), self._noun)}"
-            rows, notes = recommend(model, context, wish)
+            rows, notes = recommend(model, context, arguments)
             summary = replace(self.summary, notes=notes)
             return Result(self._session, rows, summary, "suggestion", heading=heading)
 

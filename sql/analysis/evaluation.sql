@@ -1,4 +1,4 @@
--- Hiding an item of each later basket, and counting how often it is suggested.
+-- Hides one item of each test basket, and counts how often it is suggested.
 
 -- name: lines
 -- Reads lines; gives each item of each basket once, and whether the basket's newest line is later.
@@ -8,11 +8,11 @@ FROM (SELECT tid, by_value, item, max(ts) AS newest FROM {lines} WHERE tid IS NO
 QUALIFY coalesce(count(item) OVER (PARTITION BY tid, by_value) <= {max_size}, true) AND item IS NOT NULL
 
 -- name: learned
--- Reads those; counts the items of the earlier baskets.
+-- Reads those lines; counts the items of the earlier baskets.
 SELECT by_value, item, count(*) AS n FROM {lines} WHERE NOT is_later GROUP BY by_value, item
 
 -- name: tests
--- Reads the same; gives the later baskets of two or more items, each with one of them taken out.
+-- Reads the same lines; gives the later baskets of two or more items, each with one of them taken out.
 -- A digest of the basket's id and the item picks it, so that it is the same in every run.
 SELECT tid, by_value, items[1] AS hidden, items[2:] AS items
 FROM (
@@ -24,19 +24,34 @@ FROM (
 )
 
 -- name: first_new
--- Reads the sellers offered to baskets; gives each basket's first that it does not have.
+-- Reads the bestsellers offered to baskets; gives each basket the first n that it does not have.
 SELECT basket, item
 FROM {offered}
 ANTI JOIN {lines} USING (basket, item)
 QUALIFY row_number() OVER (PARTITION BY basket ORDER BY place ASC) <= {n}
 
--- name: row
--- Reads the tests, a method's suggestions, and the items that it has any for; gives its row.
+-- name: scores
+-- Reads the test baskets, the training counts, each method's suggestions, and the items for which
+-- the model has any. Returns each method's hit rate and coverage. The bestsellers cover every item
+-- that is not alone in its segment.
+WITH suggestions AS (
+    SELECT 'model' AS method, basket, item FROM {by_model}
+    UNION ALL
+    SELECT 'bestsellers', basket, item FROM {by_bestsellers}
+),
+methods AS (
+    SELECT 'model' AS method, count(*) AS items FROM (SELECT DISTINCT by_value, item FROM {covered})
+    UNION ALL
+    SELECT 'bestsellers', count(*) FROM (FROM {learned} QUALIFY count(*) OVER (PARTITION BY by_value) > 1)
+)
 SELECT
-    {method} AS method,
+    methods.method,
     count(*) AS baskets,
-    count(suggestion.item) / count(*) AS hit_rate,
-    (SELECT count(*) FROM (SELECT DISTINCT by_value, item FROM {covered}))
-        / (SELECT count(*) FROM {learned}) AS coverage
-FROM {tests} AS test
-LEFT JOIN {suggestions} AS suggestion ON suggestion.basket = test.basket AND suggestion.item = hidden
+    count(suggestions.item) / count(*) AS hit_rate,
+    methods.items / (SELECT count(*) FROM {learned}) AS coverage
+FROM methods
+CROSS JOIN {tests} AS test
+LEFT JOIN suggestions
+    ON suggestions.method = methods.method AND suggestions.basket = test.basket AND suggestions.item = hidden
+GROUP BY methods.method, methods.items
+ORDER BY methods.method DESC

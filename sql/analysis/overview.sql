@@ -2,7 +2,11 @@
 
 -- name: basket_sizes
 -- Reads lines; gives each basket's number of distinct items, and its first and last time.
-SELECT tid, count(DISTINCT item) AS size, min(ts) AS first, max(ts) AS last FROM {lines} GROUP BY tid
+-- Baskets above `max_size` are left out.
+SELECT tid, count(DISTINCT item) AS size, min(ts) AS first, max(ts) AS last
+FROM {lines}
+GROUP BY tid
+HAVING coalesce(size <= {max_size}, true)
 
 -- name: size_figures
 -- Reads a histogram of baskets; gives their least, median, mean and greatest size.

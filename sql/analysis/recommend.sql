@@ -1,8 +1,14 @@
--- Items to suggest for baskets, from rules as users see them.
+-- Items to suggest for baskets, from an answer's rules.
 -- Baskets and ranked rules have the `by_value` of their segment, which is 0 without `by`.
 
+-- name: rows_of_segment
+-- Reads an answer and one segment; returns the answer's rows in that segment.
+SELECT * EXCLUDE (incdb_by)
+FROM (SELECT *, {by_value} AS incdb_by FROM {answer})
+WHERE EXISTS (FROM {segment} WHERE by_value IS NOT DISTINCT FROM incdb_by)
+
 -- name: rank
--- Reads rules as users see them; gives each its place, the best and then the simplest first.
+-- Reads an answer's rules; gives each its rank, `place`. A tie goes to the simpler rule.
 SELECT
     *,
     row_number() OVER (
@@ -12,7 +18,7 @@ SELECT
 FROM {rules}
 
 -- name: dictionary
--- Reads rules as users see them; gives a dictionary of their items.
+-- Reads an answer's rules; gives a dictionary of their items.
 SELECT row_number() OVER (ORDER BY item)::INTEGER AS id, 0 AS segment, item
 FROM (SELECT DISTINCT unnest(lhs || rhs) AS item FROM {rules})
 
@@ -47,8 +53,20 @@ SELECT DISTINCT
     if(NOT {rounds} OR TRY_CAST(typed AS DOUBLE) = TRY_CAST(text AS DOUBLE), typed, NULL) AS item
 FROM (SELECT text, TRY_CAST(text AS {type}) AS typed FROM unnest($texts::VARCHAR[]) AS _(text))
 
+-- name: one_basket
+-- Reads the given items and their segment; returns them as one basket.
+SELECT 0 AS tid, by_value, (SELECT coalesce(list(item), []) FROM {items} WHERE item IS NOT NULL) AS items
+FROM {segment}
+
+-- name: in_segment
+-- Reads lines and one segment; returns the lines with that segment's `by_value`.
+SELECT * FROM {lines} CROSS JOIN {segment}
+
+-- name: numbered
+SELECT row_number() OVER () AS basket, * FROM {baskets}
+
 -- name: baskets
--- Reads lines; gives baskets of items in the rules' type, less any that the cast would change.
+-- Reads lines; gives baskets of items in the rules' type, without the items that the cast would change.
 SELECT tid, by_value, list(DISTINCT typed) FILTER (cast_to_type(typed, item) = item) AS items
 FROM (SELECT tid, by_value, item, TRY_CAST(item AS {type}) AS typed FROM {lines} WHERE tid IS NOT NULL)
 GROUP BY tid, by_value
@@ -89,7 +107,7 @@ ANTI JOIN lines ON lines.tid = offer.tid AND lines.item = offer.item AND lines.b
 QUALIFY row_number() OVER (PARTITION BY tid, by_value ORDER BY place ASC, item ASC) <= {n}
 
 -- name: rows
--- Reads suggestions and their rules; gives them as users see them, each basket's best first.
+-- Reads suggestions and their rules; returns the result, each basket's best first.
 SELECT {columns}
 FROM {suggestions} AS basket
 JOIN {rules} AS rule USING (place)

@@ -1,5 +1,9 @@
 -- The periods of `trends` after period 0. Each row has the time at which its period `begins`.
 
+-- name: later
+-- Reads all rows; returns those after period 0.
+SELECT *, {since} AS begins FROM {rows} WHERE {is_later}
+
 -- name: in_units
 -- Reads rows that all begin at `since`, which may be NULL; returns them with the start of their
 -- day, week, month, quarter or year, but none earlier than `since`.
