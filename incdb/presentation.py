@@ -40,7 +40,7 @@ class Finding:
 class Presentation:
     title: str = ""
     """By default, the name of the kind of query."""
-    main: tuple[str, ...] = ()
+    main: tuple[str, ...] = ("count", "support")
     """The figures that come first, and that a phone shows."""
     help: str = ""
     sort_by: str | None = None

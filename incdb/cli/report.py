@@ -12,7 +12,7 @@ from incdb.cli.views import PANEL
 from incdb.errors import UsageError
 
 
-def _another(rows: str) -> Any:
+def _view_option(rows: str) -> Any:
     return typer.Option(help=f"Add this view of {rows}.", metavar="NAME")
 
 
@@ -45,9 +45,10 @@ def report(
         str | None,
         typer.Option(help="Add what changed in the last whole day, week, ….", metavar="UNIT"),
     ] = None,
-    related: Annotated[str | None, _another("related items")] = None,
-    substitutes: Annotated[str | None, _another("substitutes")] = None,
-    next_rules: Annotated[str | None, _another("next rules")] = None,
+    related: Annotated[str | None, _view_option("related items")] = None,
+    substitutes: Annotated[str | None, _view_option("substitutes")] = None,
+    next_rules: Annotated[str | None, _view_option("next rules")] = None,
+    sequences: Annotated[str | None, _view_option("sequences")] = None,
 ) -> None:
     """Write a view as one HTML file, with charts, that works offline."""
     if (before is None) != (after is None):
@@ -56,7 +57,12 @@ def report(
         view = db.view(name)
         trends = view.trends(since, period) if since or period else None
         comparison = view.compare(before, after) if before and after else None
-        views = {"related": related, "substitutes": substitutes, "next_rules": next_rules}
+        views = {
+            "related": related,
+            "substitutes": substitutes,
+            "next_rules": next_rules,
+            "sequences": sequences,
+        }
         view.report(
             output,
             title=title,

@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyRelation
 
-from incdb.engine.sql import Sql, name, sql
+from incdb.engine.sql import Sql, name
 from incdb.presentation import Presentation
 from incdb.wording import counted
 
@@ -23,24 +23,25 @@ def to_fit(
         return rows, None
     length = " + ".join(f"len({items})" for items in sides.values()) or "1"
     measure = next((c for c in ("q_value", "support", "count") if c in rows.columns), None)
-    ranked = sql(
-        "report/cut:ranked",
-        tier=name(shown.rank_column) if shown.rank_column else Sql(length),
-        measure=name(measure) if measure else None,
-        direction=Sql("ASC" if measure == "q_value" else "DESC"),
-    )
-    boundary = rows.query("incdb_report", sql("report/cut:boundary", ranked=ranked, most=most))
-    [(tier, value, has_shorter, is_tier_split, is_tie_split)] = boundary.fetchall()
-    down_to = _down_to(measure, value, is_tie_split) if is_tier_split else ""
+    direction = "ASC" if measure == "q_value" else "DESC"
+    ranked = rows.project(
+        f"*, {name(shown.rank_column) if shown.rank_column else length} AS incdb_tier, "
+        f"{measure or 0} AS incdb_measure, row_number() OVER () AS incdb_position"
+    ).order(f"incdb_tier ASC, incdb_measure {direction}, incdb_position ASC")
+    keys = ranked.project("incdb_tier, incdb_measure")
+    [(first_tier, _)] = keys.limit(1).fetchall()
+    [(tier, value), (next_tier, next_value)] = keys.limit(2, offset=most - 1).fetchall()
+    down_to = _down_to(measure, value, value == next_value) if tier == next_tier else ""
     if shown.rank_column:
         held = _by_rank(tier, down_to)
     else:
-        held = _by_length(shown.noun, tier, has_shorter, down_to)
+        held = _by_length(shown.noun, tier, first_tier < tier, down_to)
     note = (
         f"This report holds {most:,} of {counted(total, shown.noun)}: {held}. "
         f"It leaves out the other {total - most:,}."
     )
-    return rows.query("incdb_report", sql("report/cut:kept", ranked=ranked, most=most)), note
+    kept = ranked.limit(most).order("incdb_position ASC")
+    return kept.project("* EXCLUDE (incdb_tier, incdb_measure, incdb_position)"), note
 
 
 def _by_length(noun: str, length: int, has_shorter: bool, down_to: str) -> str:

@@ -123,7 +123,7 @@ def test_trends(show, con, load):
     search(page, "jam", "No match among 4 itemsets")
     expect(page.locator(".advice")).to_contain_text("Chance explains the only change here")
     page.get_by_label("Show changes that chance explains (1)").check()
-    assert column(page, "trend") == ["faded"]
+    assert column(page, "trend") == ["fadedso far"]
 
 
 def test_launches_are_listed_apart_from_changes_in_behaviour(show, con, load):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from incdb.errors import UsageError
 from incdb.queries.options import COUNT, FLAG, SHARE, SHARE_OR_ZERO, option, unchecked
+from incdb.queries.sequences.presentation import PRESENTATION
 from incdb.queries.spec import Spec, percent
 from incdb.wording import counted
 
@@ -14,6 +15,7 @@ class Sequences(Spec):
     query = "sequences"
     help = "Find what customers do first, next and after that."
     miner = "incdb.queries.sequences.miner:SequenceMiner"
+    presentation = PRESENTATION
     noun = "sequence"
     item_columns = ("sequence",)
     implied_by = ("min_steps", "max_steps", "max_gap", "contiguous")

@@ -33,7 +33,7 @@ function topItems(rows, pairs, most) {
 function matrixCell(section, row, strongest) {
   if (row === undefined) return element("td", "");
   const { rows } = section, lift = rows.lift(row), strength = Math.abs(Math.log(lift)) / strongest;
-  const cell = element("td", strength > 0.65 ? "dark" : "", link(section.addressOf(row), "", lift < 10 ? lift.toFixed(1) : whole(lift)));
+  const cell = element("td", strength > 0.75 ? "dark" : "", link(section.addressOf(row), "", lift < 10 ? lift.toFixed(1) : whole(lift)));
   cell.style.background = `color-mix(in srgb, ${lift < 1 ? "#b84d1c" : ACCENT} ${Math.round(8 + 92 * strength)}%, white)`;
   cell.title = `${rows.items(row).map((product) => rows.products.names[product]).join(" and ")}: ${counted(rows.get("count", row), "basket")}`;
   return cell;

@@ -229,7 +229,7 @@ class Section {
     const { data } = this, chosen = address.get("segment");
     if (chosen !== null && !this.rows.by.length) return `This section is about all ${data.population}s, not only those of ${chosen}.`;
     const [name, size, threshold] = data.segments.find(([name]) => name === chosen) ?? [];
-    const needed = data.has_threshold ? `, and a row needs ${whole(threshold ?? 0)} of them` : "";
-    return name !== undefined && `${name} has ${counted(size, data.population)}${data.segments_in && ` ${data.segments_in}`}${needed}.`;
+    const needed = data.has_threshold ? `, and a row needs ${data.population === "basket" ? `${whole(threshold ?? 0)} of them` : counted(threshold ?? 0, data.population)}` : "";
+    return name !== undefined && `${name} has ${counted(size, "basket")}${data.segments_in && ` ${data.segments_in}`}${needed}.`;
   }
 }

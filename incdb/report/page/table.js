@@ -2,7 +2,7 @@
 
 const PAGE = 15, MOST_PRINTED_COLUMNS = 10;
 const ORDER = /^(up|down)\.(.*)$/s;
-const FIRST = ["items", "segment", "class"];
+const FIRST = ["items", "text", "segment", "class"];
 
 class Table {
   constructor(section) {
@@ -94,8 +94,15 @@ class Table {
     else if (style === "class") cell.append(Object.assign(element("span", "badge", value), { title: column.meaning }));
     else cell.append(isOld && style in FIGURES ? "was " : "", figure(style, value));
     if (style === "class") cell.dataset.value = value;
+    if (name === "trend" && style === "class" && this.hasFadedOnlySoFar(row)) cell.append(element("small", "", "so far"));
     if (name === this.rows.sides[1]) cell.classList.add("right");
     return cell;
+  }
+
+  /** Whether the set was frequent until the last period, and that period is not over. */
+  hasFadedOnlySoFar(row) {
+    const { rows } = this, wasFrequentBeforeLast = rows.get("start", row) === rows.get("supports", row).length - 2;
+    return this.section.data.caveat !== null && rows.get("trend", row) === "faded" && wasFrequentBeforeLast;
   }
 
   chips(items, row) {
