@@ -80,9 +80,9 @@ class Runner:
 
     def gather(self, purpose: str, selects: Iterable[Statement]) -> Table:
         """Store the rows of one or more `selects` in a new scratch table, running one at a time."""
-        first, *others = selects
-        table = self.make(purpose, first)
-        for select in others:
+        remaining = iter(selects)
+        table = self.make(purpose, next(remaining))
+        for select in remaining:
             table.size += self.insert(table, select)
         return table
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from incdb.engine.engine import Table
-from incdb.engine.slicing import slices
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql, union
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.kernel import Kernel
 from incdb.mining.scope import Scope
 from incdb.storage.itemsets import ItemsetTable
+from incdb.storage.per_segment import PerSegment
 
 _JOINS_PER_BATCH = 2_000_000
-_INHERITED_PLACES = ", a.root, list_append(a.places, b.last_place) AS places, b.last_place"
 
 
 @dataclass(frozen=True)
@@ -22,14 +21,17 @@ class Level:
     parents: Table
     joins: int
     """How many pairs of parents differ in their last item alone."""
-    is_placed: bool
-    """Whether the parents come from `Kernel.focus`."""
-    has_all_subsets: bool
-    """Whether the table of sets has every expanded one that is as long as the parents."""
 
     @property
-    def batches(self) -> int:
-        return -(-self.joins // _JOINS_PER_BATCH)
+    def numbered(self) -> Statement:
+        """The parents, each with a small `set_row`. Within a transaction, rowids start at 2⁵⁵."""
+        return rows_of(self.parents, columns=f"(rowid & {2**31 - 1})::INTEGER AS set_row, *")
+
+    def batches(self) -> Iterator[Statement]:
+        """The numbered parents, in parts whose unions are few enough to hold."""
+        parts = -(-self.joins // _JOINS_PER_BATCH)
+        for part in range(parts):
+            yield rows_of(self.numbered, f"hash(prefix) % {parts} = {part}")
 
 
 @dataclass(frozen=True)
@@ -60,38 +62,20 @@ class Candidates:
         select = sql("mining/candidates:parents", sets=sets, items=self.itemsets.expanded_items())
         return self.scope.engine.make("parents", select)
 
-    def level(self, depth: int, parents: Table, *, is_placed: bool, has_all_subsets: bool) -> Level:
+    def level(self, depth: int, parents: Table) -> Level:
         joins = self.scope.engine.value(sql("mining/candidates:count_joins", parents=parents))
-        return Level(depth, depth + self._root_size, parents, joins, is_placed, has_all_subsets)
+        return Level(depth, depth + self._root_size, parents, joins)
 
-    def joined(self, level: Level, batch: int | None = None) -> Statement:
-        """The unions of the level's parents, or a random batch of them."""
-        parents = union(slices(self.scope.engine, level.parents, 20 * level.joins // level.batches))
-        if batch is not None and level.batches > 1:
-            parents = rows_of(parents, f"hash(key) % {level.batches} = {batch}")
-        depths = f"depth {'=' if self._root_size == 1 else '<='} {level.depth - 1}"
-        # The union less its first item says nothing if no other item covers for that one.
-        expanded = rows_of(self.itemsets.expanded(depths), columns="key")
-        is_supported = f"xor(key, first_code) IN ({expanded})"
-        if self.itemsets.space.groups:
-            is_supported += " OR first_covers & spare != first_covers"
-        return sql(
-            "mining/candidates:join",
-            batch=parents,
-            parents=level.parents,
-            places=Sql(_INHERITED_PLACES if level.is_placed else ""),
-            is_supported=Sql(is_supported if level.has_all_subsets else TRUE),
-            depth=level.depth,
-        )
+    def listed(self, level: Level, batch: Statement) -> Table:
+        """All the candidates that a batch of parents make, whatever their counts."""
+        pairs = sql("mining/candidates:sibling_pairs", parents=batch)
+        return self.admissible(_unions(level, pairs, Sql("")), check_subsets=True)
 
-    def batches(self, level: Level, *, check_subsets: bool) -> Iterator[Table]:
-        """The level's candidates, in parts that are small enough to hold."""
-        is_checked = level.size == 3
-        for batch in range(level.batches):
-            joined = self.joined(level, batch)
-            candidates = self.admissible(joined, check_subsets=check_subsets and not is_checked)
-            yield candidates
-            self.scope.engine.drop(candidates)
+    def reaching(self, level: Level, batch: Statement, kernel: Kernel, least: PerSegment) -> Table:
+        """The candidates from a batch of parents that have a count `n` of `least` or more."""
+        pairs = kernel.count_unions(batch, level.size - 1, least.low)
+        unions = _unions(level, pairs, Sql("pair.n"))
+        return self.admissible(rows_of(unions, f"n >= {least.of()}"), check_subsets=False)
 
     def admissible(self, sets: Sql, *, check_subsets: bool) -> Table:
         """Those of `sets` that are new and pass the anti-monotone constraints.
@@ -116,3 +100,8 @@ class Candidates:
         narrowed = self.scope.engine.make("candidates", select, self.scope.constraint.values)
         self.scope.engine.drop(table)
         return narrowed
+
+
+def _unions(level: Level, pairs: Sql, count: Sql) -> Statement:
+    tables = {"pairs": pairs, "parents": level.numbered}
+    return sql("mining/candidates:unions", **tables, depth=level.depth, count=count)

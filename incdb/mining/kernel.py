@@ -106,16 +106,21 @@ class Kernel(ABC):
     def count(self, sets: Table, least: Sql | None = None) -> Table:
         """The rows of `sets` (items, …), with their counts `n`. All of them, without `least`."""
 
-    def focus(self, parents: Table, unions: Sql, joins: int, size: int) -> Table | None:
-        """Prepare, if it pays, to count the `unions` of `parents` and all that grow from them.
+    @abstractmethod
+    def prepare(self, parents: Table, joins: int, size: int) -> None:
+        """Get ready to count the unions of `parents`, and all the sets that grow from those.
 
-        Gives the parents with `root`, `places` and `last_place`, which their unions must inherit.
+        There are so many `joins`, and each union has `size` items or more. From now on, the kernel
+        is asked for no other sets.
         """
-        return None
 
-    def count_unions(self, sets: Table, size: int, least: Sql | None) -> Table:
-        """`count`, for sets of at most `size` items that come from the parents given to `focus`."""
-        return self.count(sets, least)
+    @abstractmethod
+    def count_unions(self, parents: Sql, longest: int, least: int) -> Sql:
+        """Count the union of each two `parents` that share a prefix, without listing them first.
+
+        The parents are prepared, and have at most `longest` items. For each union with a count
+        `n` of `least` or more, this gives the `set_row` of its `first` parent and of its `second`.
+        """
 
     @abstractmethod
     def longest(self) -> int:

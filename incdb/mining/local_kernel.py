@@ -1,7 +1,6 @@
 """Counting in the engine's own tables.
 
-Pairs are counted straight from the baskets. Longer sets are counted in plain bitmaps where there
-are few sets or few baskets, and otherwise in conditional databases.
+Pairs are counted straight from the baskets (`pairs.py`), and longer sets in bitmaps (`bitmaps.py`).
 """
 
 from functools import cached_property
@@ -10,17 +9,17 @@ from typing import NamedTuple
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, Statement, rows_of, sql, union
-from incdb.mining.conditional import ConditionalDatabases
+from incdb.mining import projection
+from incdb.mining.bitmaps import WORD_BITS, Bitmaps
 from incdb.mining.kernel import Baskets, Kernel, with_counts
+from incdb.mining.pairs import PairCounter
 from incdb.storage.dictionary import lookup
 
-_MOST_DIRECT_GROUPS = 2**23
 _HUGE_BASKET = 200
-_LONG_BASKET = 16
-"""Where the typical line lies in a basket longer than this, sorting the baskets pays."""
-_MOST_BITMAP_BASKETS = 300_000
-_BITMAP_WORK = 200_000_000
-"""Bits that plain bitmaps get through in the time that it takes to set up conditional databases."""
+_WORK_PER_BASKET = 16
+_FREE_WORDS = 2_000_000
+_WORDS_PER_BASKET = 100
+"""Building conditional databases takes as long as counting this many words, plus the free ones."""
 
 
 class _Ranked(NamedTuple):
@@ -40,8 +39,8 @@ class LocalKernel(Kernel):
         """`has_all` promises that the baskets hold no other items, which saves filtering them."""
         super().__init__(engine, baskets, items)
         self._has_all = has_all
-        self._focused: ConditionalDatabases | Table | None = None
-        """The conditional databases, or the bitmaps, that the level loop counts in."""
+        self._bitmaps: Bitmaps | None = None
+        """The bitmaps in which the level loop counts."""
 
     def longest(self) -> int:
         return self._ranked.longest
@@ -50,29 +49,24 @@ class LocalKernel(Kernel):
         return self._ranked.work
 
     def count(self, sets: Table, least: Sql | None = None) -> Table:
-        sizes = "min(len(items)), max(len(items)), sum(len(items))"
-        shortest, longest, members = self.engine.row(rows_of(sets, columns=sizes))
-        if self._suits_bitmaps(members or 0):
-            bitmaps = self._bitmaps(rows_of(sets, columns="unnest(items)"))
-            return self._count_in(bitmaps, sets, least)
-        with self._conditional(sets, shortest or 2) as databases:
-            return databases.count(sets, longest or 2, least, databases.place(sets))
+        sizes = rows_of(sets, columns="min(len(items)), max(len(items)), sum(len(items))")
+        shortest, longest, members = self.engine.row(sizes)
+        bitmaps = self._bitmaps or self._build(sets, shortest or 2, members or 0)
+        counted = with_counts(self.engine, sets, bitmaps.count(sets, longest or 2), least)
+        if not self._bitmaps:
+            self.engine.drop(bitmaps.words)
+        return counted
 
-    def focus(self, parents: Table, unions: Sql, joins: int, size: int) -> Table | None:
-        """The first level's parents have all the items of the later ones."""
-        if self._suits_bitmaps((joins + parents.size) * size):
-            ids = rows_of(parents, columns="unnest(items)")
-            self._focused = self._focused or self.engine.make("bitmaps", self._bitmaps(ids))
-            return None
-        self._focused = self._conditional(unions, size)
-        return self._focused.place_parents(parents)
+    def prepare(self, parents: Table, joins: int, size: int) -> None:
+        """Later levels use only the items of these parents, so their bitmaps can be kept."""
+        kept, members = self._bitmaps, joins + parents.size * size
+        if not kept or not (kept.is_conditional or self._suits_one_database(members)):
+            with_siblings = sql("mining/candidates:with_siblings", parents=parents)
+            self._bitmaps = self._build(with_siblings, size, members)
 
-    def count_unions(self, sets: Table, size: int, least: Sql | None) -> Table:
-        if isinstance(self._focused, ConditionalDatabases):
-            return self._focused.count(sets, size, least)
-        return (
-            self._count_in(self._focused, sets, least) if self._focused else self.count(sets, least)
-        )
+    def count_unions(self, parents: Sql, longest: int, least: int) -> Sql:
+        assert self._bitmaps
+        return self._bitmaps.count_unions(parents, longest, least)
 
     def ranked_pairs(self, least: int | None) -> Table:
         ranked = self._ranked
@@ -106,25 +100,16 @@ class LocalKernel(Kernel):
         )
         return self.engine.make("triples", extensions)
 
-    def _suits_bitmaps(self, members: int) -> bool:
-        """Each item of each set costs a bit for every basket, and about 1,500 more."""
-        size = self.baskets.size
-        is_cheaper = members * (size + 1_500) <= _BITMAP_WORK * (1 + size / 10_000)
-        return is_cheaper and size <= _MOST_BITMAP_BASKETS
+    def _suits_one_database(self, members: int) -> bool:
+        """Whether the words of so many items of sets cost less than conditional databases would."""
+        words = members * (self.baskets.size // WORD_BITS + 8)
+        return words <= _FREE_WORDS + _WORDS_PER_BASKET * self.baskets.size
 
-    def _bitmaps(self, ids: Statement) -> Statement:
-        baskets = self.baskets
-        slots = {"baskets": baskets.rows, "weight": baskets.weight, "ids": Sql(ids)}
-        return sql("mining/counts:bitmaps", **slots, size=baskets.size + 1)
-
-    def _count_in(self, bitmaps: Sql, sets: Table, least: Sql | None) -> Table:
-        counts = sql("mining/counts:in_bitmaps", sets=sets, bitmaps=bitmaps)
-        return with_counts(self.engine, sets, counts, least)
-
-    def _conditional(self, sets: Sql, shortest: int) -> ConditionalDatabases:
-        tails = self._tails(self._ranked.slices)
-        return ConditionalDatabases(
-            self.engine, tails, self.baskets.total, self.ranks, sets, shortest
+    def _build(self, sets: Sql, shortest: int, members: int) -> Bitmaps:
+        if self._suits_one_database(members):
+            return projection.one_database(self.engine, self.baskets, sets, shortest)
+        return projection.conditional_databases(
+            self.engine, self.baskets, sets, shortest, self.items
         )
 
     @cached_property
@@ -142,7 +127,9 @@ class LocalKernel(Kernel):
         engine, rows = self.engine, self.baskets.rows
         ranks = rows_of(self.ranks, columns=f"id, rank::{rank_type(self.ranks.size)} AS value")
         parts = (
-            slices(engine, rows, _LONG_BASKET * rows.size) if isinstance(rows, Table) else [rows]
+            slices(engine, rows, _WORK_PER_BASKET * rows.size)
+            if isinstance(rows, Table)
+            else [rows]
         )
         ranked = union(
             sql(
@@ -156,27 +143,10 @@ class LocalKernel(Kernel):
         )
         return engine.make("baskets", ranked)
 
-    def _tails(self, baskets: list[Statement]) -> list[Statement]:
-        """Each item of each basket, as `root`, with a list `tail` that has all its later items."""
-        is_long = self._ranked.work > _LONG_BASKET * self._ranked.lines
-        step = "mining/pairs:sorted_tails" if is_long else "mining/pairs:tails"
-        return [sql(step, baskets=part) for part in baskets]
-
     def _count_pairs(self, baskets: list[Statement], least: int | None) -> Table:
-        roots, ranks = self._ranked.single_roots, self.ranks.size
-        cells = 1 << (roots + 1).bit_length() + (ranks + 1).bit_length()
-        is_dense = cells <= min(self._ranked.work, _MOST_DIRECT_GROUPS)
-        pairs = sql(
-            "mining/pairs:count",
-            tails=union(self._tails(baskets)),
-            roots=roots,
-            ranks=ranks,
-            type=rank_type(ranks),
-            total=self.baskets.total,
-            least=least,
-        )
-        with self.engine.direct_grouping(cells if is_dense else 0):
-            return self.engine.make("pairs", pairs)
+        ranked, total = self._ranked, self.baskets.total
+        counter = PairCounter(self.engine, total, ranked.single_roots, self.ranks.size, ranked.work)
+        return counter.count(baskets, least)
 
     def _roots(self) -> Statement:
         ranked = self._ranked

@@ -6,7 +6,7 @@ again. Every subset of a chain is frequent, alone and with any one of the chain'
 
 from math import comb
 
-from incdb.engine.sql import Sql, rows_of, sql
+from incdb.engine.sql import rows_of, sql
 from incdb.mining.budget import Budget
 from incdb.mining.candidates import Level
 from incdb.mining.kernel import Kernel
@@ -14,7 +14,6 @@ from incdb.storage.per_segment import PerSegment
 
 _ROOTS = 200
 _EXTENSIONS = 64
-_PLACES = ", root, last_place, list_append(first(places) OVER commonest, last_place) AS places"
 
 
 def look_ahead(
@@ -30,11 +29,10 @@ def look_ahead(
         roots = engine.value(rows_of(chains, columns="count(DISTINCT first_id)"))
         alone, extended = (_subsets(size - 2, max_size - taken) for taken in (1, 2))
         budget.admit(roots * alone + chains.size * extended)
-        places = Sql(_PLACES if level.is_placed else "")
-        longer = engine.make("chains", sql("mining/lookahead:longer", chains=chains, places=places))
+        longer = engine.make("chains", sql("mining/lookahead:longer", chains=chains))
         if not longer.size:
             return
-        chains = kernel.count_unions(longer, size + 1, enough)
+        chains = kernel.count(longer, enough)
 
 
 def _subsets(items: int, largest: int) -> int:

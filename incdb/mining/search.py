@@ -4,7 +4,6 @@ First mines, ICAP's closure, NFUP's partitions and Spark's shards all run this o
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from math import comb
@@ -186,14 +185,10 @@ class Search:
                 self.engine.drop(level.parents)
             if not parents.size:
                 return
-            has_all_subsets = depth == 2 or not (perfect and perfect.has_begun)
-            is_placed = level is not None and level.is_placed
-            level = candidates.level(
-                depth, parents, is_placed=is_placed, has_all_subsets=has_all_subsets
-            )
+            level = candidates.level(depth, parents)
             self.budget.admit_candidates(level.joins)
-            if is_first and level.joins and not is_placed:
-                level = self._focus(candidates, level, kernel())
+            if is_first and level.joins:
+                kernel().prepare(parents, level.joins, depth + 1)
             has_grown = is_first or 10 * (self._frequent - before) > _LARGE_LEVEL
             if can_look and has_grown and level.joins > _LARGE_LEVEL and self._finds_all:
                 look_ahead(kernel(), level, self.threshold, candidates.max_size, self.budget)
@@ -219,30 +214,26 @@ class Search:
             enough = rows_of(sets, f"n >= {self._least}") if self._least else sets
             self._settle(candidates.admissible(enough, check_subsets=check_subsets))
 
-    def _focus(self, candidates: Candidates, level: Level, kernel: Kernel) -> Level:
-        """The fewer partners, the more baskets merge; but listing many candidates twice is dear."""
-        is_cheap = level.batches == 1 and level.joins < kernel.baskets.size
-        unions = candidates.joined(level) if is_cheap else level.parents
-        placed = kernel.focus(level.parents, unions, level.joins, level.depth + 1)
-        return replace(level, parents=placed, is_placed=True) if placed else level
-
     def _count(
         self, candidates: Candidates, level: Level, kernel: Callable[[], Kernel]
     ) -> Table | None:
         """Count and settle a level's candidates, and give those that may be extended.
 
-        Counting a candidate is cheaper than checking all its subsets, so only a border has that.
+        A border needs every candidate, so they are listed and then counted. Without a border, the
+        kernel counts all unions of parents, and only those that are tracked are ever listed.
         """
         self.engine.report(f"counting sets of {level.size} items")
-        before, kept = self._frequent, None
-        for done, batch in enumerate(candidates.batches(level, check_subsets=self.keeps_border), 1):
-            if not batch.size:
-                continue
+        kept = None
+        for batch in level.batches():
             least = self._least
-            counted = kernel().count_unions(batch, level.size, least)
+            if least:
+                counted = candidates.reaching(level, batch, kernel(), self.tracking)
+            elif (listed := candidates.listed(level, batch)).size:
+                counted = kernel().count(listed)
+                self.engine.drop(listed)
+            else:
+                continue
             self._settle(counted)
-            foreseen = before + (self._frequent - before) * level.batches // done
-            self.budget.admit(foreseen * 4 // 5)  # the batches are samples: allow for chance
             if level.size >= candidates.max_size or self.tracking != self.threshold or not least:
                 is_final = f"n < {self.tracking.of()} OR len(items) >= {candidates.max_size}"
                 counted.size -= self.engine.delete(counted, is_final)

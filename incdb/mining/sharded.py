@@ -36,6 +36,19 @@ class ShardedKernel(Kernel):
         engine.drop(numbered)
         return counted
 
+    def prepare(self, parents: Table, joins: int, size: int) -> None:
+        """A task keeps nothing from one job to the next, so each prepares for itself."""
+        self._prepared = joins, size
+
+    def count_unions(self, parents: Sql, longest: int, least: int) -> Sql:
+        held, prepared = self.engine.make("parents", rows_of(parents)), self._prepared
+
+        def count(kernel: Kernel) -> Sql:
+            kernel.prepare(held, *prepared)
+            return kernel.count_unions(held, longest, 1)
+
+        return self._occurring(count, least)
+
     def ranked_pairs(self, least: int | None) -> Sql:
         return self._occurring(lambda kernel: kernel.ranked_pairs(None), least)
 

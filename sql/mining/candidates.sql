@@ -28,8 +28,6 @@ SELECT
     spare,
     sets.n,
     first.n AS parent_n,
-    first.code AS first_code,
-    first.covers AS first_covers,
     xor(key, last.code) AS prefix,
     last.id AS last_id,
     last.code AS last_code,
@@ -44,25 +42,31 @@ JOIN {items} AS last ON last.id = items[-1]
 SELECT coalesce(sum(siblings * (siblings - 1) // 2), 0)
 FROM (SELECT count(*) AS siblings FROM {parents} GROUP BY prefix)
 
--- name: join
--- Reads parents; unites those that share a prefix, with the count of the one that they extend.
-SELECT * EXCLUDE (parent_items), list_append(parent_items, last_id) AS items, {depth} AS depth
-FROM (
-    SELECT
-        xor(a.key, b.last_code) AS key,
-        a.segment,
-        a.items AS parent_items,
-        a.spare | b.last_covers AS spare,
-        a.key AS prefix,
-        a.n AS parent_n,
-        a.first_code,
-        a.first_covers,
-        b.last_id,
-        b.last_code,
-        b.last_covers,
-        b.last_position
-        {places}
-    FROM {batch} AS a
-    JOIN {parents} AS b ON a.prefix = b.prefix AND a.last_position < b.last_position
-)
-WHERE {is_supported}
+-- name: with_siblings
+-- Reads parents; gives those that share their prefix with another.
+SELECT items FROM {parents} WHERE prefix IN (SELECT prefix FROM {parents} GROUP BY prefix HAVING count(*) > 1)
+
+-- name: sibling_pairs
+-- Reads parents; gives the rows of each two that share a prefix.
+SELECT a.set_row AS first, b.set_row AS second
+FROM {parents} AS a
+JOIN {parents} AS b ON a.prefix = b.prefix AND a.last_position < b.last_position
+
+-- name: unions
+-- Reads pairs of parents; gives their unions, each with the count of the parent that it extends.
+SELECT
+    xor(a.key, b.last_code) AS key,
+    a.segment,
+    list_append(a.items, b.last_id) AS items,
+    {depth} AS depth,
+    a.spare | b.last_covers AS spare,
+    a.key AS prefix,
+    a.n AS parent_n,
+    b.last_id,
+    b.last_code,
+    b.last_covers,
+    b.last_position,
+    {count}
+FROM {pairs} AS pair
+JOIN {parents} AS a ON a.set_row = first
+JOIN {parents} AS b ON b.set_row = second

@@ -3,24 +3,6 @@
 -- name: items
 SELECT id, {total} AS n FROM (SELECT unnest(items) AS id, {weight} AS weight FROM {baskets}) GROUP BY id
 
--- name: bitmaps
--- Reads baskets; gives some items a bitmap for each weight, which has a bit for every basket.
-SELECT id, weight, bitstring_agg(seat, 0, {size}) AS bits
-FROM (
-    SELECT seat, weight, unnest(items) AS id
-    FROM (SELECT row_number() OVER () AS seat, items, {weight} AS weight FROM {baskets})
-)
-WHERE id IN ({ids})
-GROUP BY id, weight
-
--- name: in_bitmaps
--- Reads sets and their items' bitmaps; gives each set's count among the baskets of each weight.
-SELECT set_row, weight * bit_count(bit_and(bits)) AS n
-FROM (SELECT rowid AS set_row, len(items) AS size, unnest(items) AS id FROM {sets})
-JOIN {bitmaps} USING (id)
-GROUP BY set_row, size, weight
-HAVING count(*) = size
-
 -- name: with_counts
 -- Reads sets and parts of their counts; gives the sets that reach a count, each with its own.
 SELECT sets.*, coalesce(total, 0) AS n

@@ -17,7 +17,7 @@ QUALIFY row_number() OVER (PARTITION BY prefix ORDER BY n DESC, last_id) <= {eac
 
 -- name: longer
 -- Reads the chains' extensions; gives each chain's commonest one, extended by each of its others.
-SELECT first_id, segment, last_id, list_append(first(items) OVER commonest, last_id) AS items {places}
+SELECT first_id, segment, last_id, list_append(first(items) OVER commonest, last_id) AS items
 FROM {chains}
 WINDOW commonest AS (PARTITION BY first_id ORDER BY n DESC, last_id)
 QUALIFY row_number() OVER commonest > 1

@@ -21,31 +21,55 @@ SELECT
     count(*) FILTER (rank != id)
 FROM {ranks}
 
--- name: tails
--- Reads ranked baskets; gives each item with its whole basket, which is quickest for short ones.
-SELECT unnest(items) AS root, items AS tail, weight FROM {baskets}
-
--- name: sorted_tails
--- Reads ranked baskets; gives each item with the later items of its basket.
-SELECT root, items[place + 1:] AS tail, weight
+-- name: count_in_array
+-- Reads ranked baskets; counts their pairs in an array that has a row for each first item. Each
+-- common item has a column of its own, and the rare items share the first columns, the buckets.
+-- The modulo changes no value: it tells DuckDB the range, so that it can group in an array.
+SELECT (cell // {columns})::INTEGER AS first, (cell % {columns})::INTEGER AS "column", n
 FROM (
-    SELECT unnest(items) AS root, generate_subscripts(items, 1) AS place, items, weight
-    FROM (SELECT list_sort(items, 'ASC') AS items, weight FROM {baskets} OFFSET 0)
-)
-
--- name: count
--- Reads tails; counts each pair of a root and a later item.
--- The modulos change no value: they tell DuckDB the ranges, so that it can group in an array.
-SELECT first, second, n
-FROM (
-    SELECT first, later % ({ranks} + 1)::{type} AS second, {total} AS n
+    SELECT (row_start + {column}) % {cells}::UINTEGER AS cell, {total} AS n
     FROM (
-        SELECT root, root % ({roots} + 1)::{type} AS first, unnest(tail) AS later, weight
-        FROM {tails}
-        WHERE root <= {roots}
+        SELECT first, row_start, unnest(items) AS second, weight
+        FROM (
+            SELECT first, first::UINTEGER * {columns} AS row_start, items, weight
+            FROM (SELECT unnest(items) AS first, items, weight FROM {baskets})
+            WHERE first <= {roots}
+        )
     )
-    WHERE later > root
-    GROUP BY first, second
+    WHERE second > first AND {is_counted}
+    GROUP BY cell
+)
+WHERE coalesce(n >= {least}, n != 0)
+
+-- name: rare_partners
+-- Reads ranked baskets; gives each rare item of each basket, with all the basket's rare items.
+SELECT unnest(rare) AS first, rare AS partners, weight
+FROM (SELECT list_filter(items, lambda rank: rank <= {rare}) AS rare, weight FROM {baskets} OFFSET 0)
+WHERE len(rare) > 1
+
+-- name: in_frequent_buckets
+-- Reads the same; keeps only the partners whose bucket is frequent (Park, Chen and Yu).
+SELECT first, list_filter(partners, lambda rank: get_bit(mask, rank & {last_bucket})::BOOLEAN) AS partners, weight
+FROM {partners}
+JOIN (
+    SELECT first, bitstring_agg("column", 0, {last_bucket}) AS mask
+    FROM {cells}
+    WHERE "column" <= {last_bucket}
+    GROUP BY first
+) USING (first)
+
+-- name: count_by_hashing
+-- Reads items with their partners; counts the pairs whose first item is in one part of the roots.
+SELECT (pair >> 32)::INTEGER AS first, (pair & ((1::BIGINT << 32) - 1))::INTEGER AS second, n
+FROM (
+    SELECT first::BIGINT * (1::BIGINT << 32) + second AS pair, {total} AS n
+    FROM (
+        SELECT first, unnest(partners) AS second, weight
+        FROM {partners}
+        WHERE first <= {roots} AND first % {parts} = {part}
+    )
+    WHERE second > first
+    GROUP BY pair
 )
 WHERE coalesce(n >= {least}, n != 0)
 

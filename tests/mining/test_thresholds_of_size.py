@@ -19,7 +19,7 @@ from warehouse import SHAPES, STORES, Warehouse
 from incdb.engine import slicing
 from incdb.engine.engine import Engine
 from incdb.maintenance import icap, nfup, planner
-from incdb.mining import candidates, conditional, local_kernel, perfect, search, space
+from incdb.mining import candidates, local_kernel, pairs, perfect, projection, search, space
 from incdb.storage import dictionary
 
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
@@ -32,16 +32,16 @@ with duckdb.connect() as connection:
 
 SHRUNK = {
     "slices": [(slicing, "_WORK_PER_SLICE", 1)],
-    "no plain bitmaps": [(local_kernel, "_MOST_BITMAP_BASKETS", -1)],
-    "late focus": [(local_kernel, "_BITMAP_WORK", 200_000)],
-    "short masks": [(conditional, "_MASK_BITS", 4)],
+    "conditional databases": [(local_kernel, "_FREE_WORDS", -(10**9))],
+    "short masks": [(projection, "_MOST_MASK_BITS", 4)],
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
-    "small blocks": [(conditional, "_SETS_PER_BLOCK", 2), (conditional, "_WORDS_PER_PART", 20)],
+    "bitmaps in parts": [(projection, "_ADDRESSES_PER_PART", 5)],
+    "projection in turns": [(projection, "_BYTES_PER_LINE", MEMORY // 200)],
     "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_WORTH_IT", 99)],
-    "sorted tails": [(local_kernel, "_LONG_BASKET", 0)],
     "huge baskets": [(local_kernel, "_HUGE_BASKET", 3)],
     "look-ahead": [(search, "_LARGE_LEVEL", 0)],
-    "hashed pairs": [(local_kernel, "_MOST_DIRECT_GROUPS", 0)],
+    "buckets": [(pairs, "_MOST_CELLS", 60), (pairs, "_FEWEST_COLUMNS", 4)],
+    "hashed pairs": [(pairs, "_MOST_CELLS", 0), (pairs, "_PAIRS_PER_PART", 20)],
     "wide ranks": [(local_kernel, "rank_type", lambda ranks: RANK_TYPE(2**16))],
     "gates": [(space, "_SMALL_BORDER", -1)],
     "dear roots": [(space, "_CHEAP_TRIPLES", 0)],

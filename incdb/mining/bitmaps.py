@@ -1,0 +1,136 @@
+"""Counting sets of any length in bitmaps of baskets.
+
+Each item has a bit for each basket of a database, and a set's count is the number of bits that all
+its items share. A bitmap is cut into blocks. A row holds one block as a few columns of 128-bit
+words, because DuckDB computes much faster on such columns than on lists or bit strings.
+
+The rows have consecutive *addresses*: the start of their bitmap plus the number of their block.
+DuckDB joins on such a dense key by indexing an array, without hashing or copying, so looking up an
+item's words costs almost nothing. `projection.py` builds the bitmaps.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.settings import IS_DUCKDB_1
+from incdb.engine.slicing import slices
+from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
+
+WORD_BITS = 128
+_BITS_IN_WORD = "(bit_count({})::SMALLINT & 255)" if IS_DUCKDB_1 else "bit_count({})"
+"""DuckDB 1.5 returns a TINYINT, in which a count of 128 is negative."""
+
+
+@dataclass(frozen=True)
+class Bitmaps:
+    engine: Engine
+    words: Table
+    """The bitmap, block, weight and words of each block that has any bits."""
+    directory: Table
+    """Each bitmap's start, its number of blocks, and the part that it is counted in."""
+    width: int
+    """The number of words in a block."""
+    is_conditional: bool
+    """Whether each first item has its own database. It then needs no bitmap itself."""
+
+    def count(self, sets: Table, longest: int) -> Table:
+        """The `set_row` and count `n` of those `sets` that occur. They have two items or more."""
+        engine, prefix = self.engine, self._prefix(longest)
+        numbered = rows_of(sets, columns="rowid AS set_row, items")
+        located = engine.make("located", self._locate_prefix(self._locate_last(numbered), prefix))
+        parts = engine.run(f"SELECT part, sum(blocks) FROM {located} GROUP BY part") or [(0, 0)]
+
+        def count_part(part: int, blocks: int) -> Statement:
+            starts = rows_of(located, f"part = {part}", self._starts(prefix, "start"))
+            return sql(
+                "mining/bitmaps:count",
+                **self._shared_slots(located, f"part = {part}", prefix, starts, blocks),
+            )
+
+        counts = engine.gather("counts", (count_part(*part) for part in parts))
+        engine.drop(located)
+        return counts
+
+    def count_unions(self, parents: Sql, longest: int, least: int) -> Table:
+        """`Kernel.count_unions`, for parents that have at most `longest` items."""
+        engine = self.engine
+        siblings = engine.make(
+            "siblings", sql("mining/bitmaps:siblings", parents=self._locate_last(parents))
+        )
+        with_items = sql("mining/bitmaps:families", siblings=siblings, parents=parents)
+        families = engine.make("families", self._locate_prefix(with_items, self._prefix(longest)))
+        groups = engine.run(sql("mining/bitmaps:family_groups", families=families))
+
+        def count_groups() -> Iterator[Statement]:
+            for part, size, blocks in groups or [(0, 2, 0)]:
+                prefix, is_in_group = self._prefix(size), f"part = {part} AND size = {size}"
+                starts = rows_of(siblings, is_in_group, "start")
+                if prefix:
+                    starts = union([starts, rows_of(families, is_in_group, self._starts(prefix))])
+                yield sql(
+                    "mining/bitmaps:count_unions",
+                    **self._shared_slots(families, is_in_group, prefix, starts, blocks),
+                    siblings=siblings,
+                    part=part,
+                    any_word=self._each_word("w{0}", " | "),
+                    shared_words=self._each_word("a.w{0} & b.w{0} AS w{0}"),
+                    least=least,
+                )
+
+        unions = engine.gather("unions", count_groups())
+        engine.drop(siblings, families)
+        return unions
+
+    @property
+    def _root(self) -> Sql:
+        return Sql("items[1]" if self.is_conditional else "0")
+
+    def _prefix(self, size: int) -> range:
+        """The places of the items before the last that have bitmaps, in a set of this size."""
+        return range(2 if self.is_conditional else 1, size)
+
+    def _locate_last(self, sets: Sql) -> Statement:
+        slots = {"sets": sets, "directory": self.directory, "root": self._root}
+        return sql("mining/bitmaps:locate_last", **slots)
+
+    def _locate_prefix(self, sets: Sql, prefix: range) -> Statement:
+        """A shorter set repeats its last item in the places that it lacks."""
+        bitmap = f"{self._root} * (1::BIGINT << 32) + coalesce(items[{{0}}], items[-1])"
+        entries = f"(SELECT bitmap, start FROM {self.directory})"
+        return sql(
+            "mining/bitmaps:locate_prefix",
+            sets=sets,
+            prefix_starts=_each(prefix, "item{0}.start AS start{0}"),
+            prefix_joins=_each(
+                prefix, f"JOIN {entries} AS item{{0}} ON item{{0}}.bitmap = {bitmap}", " "
+            ),
+        )
+
+    def _starts(self, prefix: range, *others: str) -> str:
+        return f"unnest([{join([*others, *(f'start{place}' for place in prefix)])}])"
+
+    def _shared_slots(
+        self, located: Table, is_counted: str, prefix: range, starts: Statement, blocks: int
+    ) -> dict[str, Sql]:
+        """The slots that both counting statements have, for those `located` that are counted."""
+        shares = union(slices(self.engine, located, blocks * self.width, however_long=True))
+        in_prefix = join((f"item{place}.w{{0}}" for place in prefix), " & ") or "-1::HUGEINT"
+        tables = {"words": self.words, "directory": self.directory}
+        return {
+            "words": sql("mining/bitmaps:addressed_words", **tables, starts=starts),
+            "blocks": sql("mining/bitmaps:each_block", sets=rows_of(shares, is_counted)),
+            "prefix_joins": _each(
+                prefix, "JOIN words AS item{0} ON item{0}.address = start{0} + block", " "
+            ),
+            "prefix_words": self._each_word(f"{in_prefix} AS w{{0}}"),
+            "shared_bits": self._each_word(_BITS_IN_WORD.format("a.w{0} & b.w{0}"), " + "),
+        }
+
+    def _each_word(self, expression: str, separator: str = ", ") -> Sql:
+        return _each(range(self.width), expression, separator)
+
+
+def _each(numbers: Iterable[int], expression: str, separator: str = ", ") -> Sql:
+    """Repeat an expression with each number in place of {0}."""
+    return join(map(expression.format, numbers), separator)

@@ -1,0 +1,104 @@
+"""Turning baskets into bitmaps, in one of two layouts.
+
+Few baskets make one database, in which each item has a bit for every basket. Otherwise there is a
+*conditional database* for each *root*, which is the first item of some sets. It has only the
+baskets that hold its root, and only the root's *partners*: the other items of those sets. Sets
+begin with their rarest item, so these databases are small.
+"""
+
+from collections.abc import Iterable
+from math import sqrt
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.slicing import slices
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql, union
+from incdb.mining.bitmaps import WORD_BITS, Bitmaps
+from incdb.mining.kernel import Baskets
+from incdb.storage.dictionary import USABLE_MEMORY
+
+_MOST_WORDS = 16
+_MOST_MASK_BITS = 2**14
+_ADDRESSES_PER_PART = 2**17
+"""A statement holds a copy of one part for each item of a set."""
+_BYTES_PER_LINE = 50
+"""The memory that building conditional databases takes. If they do not fit, they take turns."""
+
+
+def one_database(engine: Engine, baskets: Baskets, sets: Sql, shortest: int) -> Bitmaps:
+    """Bitmaps over all the baskets, for counting sets of `shortest` or more items of `sets`."""
+    rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
+    is_wanted = Sql(f"id IN ({rows_of(sets, columns='unnest(items)')})")
+    return _pack(engine, [rows], shortest, is_wanted, _width(baskets.size), is_conditional=False)
+
+
+def conditional_databases(
+    engine: Engine, baskets: Baskets, sets: Sql, shortest: int, items: Sql
+) -> Bitmaps:
+    """Bitmaps for counting `sets` and their unions, of `shortest` or more of the `items`."""
+    sizes = sql("mining/projection:sizes", baskets=baskets.rows, items=items, memory=Sql(USABLE_MEMORY))
+    lines, item_count, memory = engine.row(sizes)
+    last_bit = min(_MOST_MASK_BITS, 4 << item_count.bit_length()) - 1
+    masks = engine.make("masks", sql("mining/projection:masks", sets=sets, last_bit=last_bit))
+    shares = [baskets.rows]
+    if isinstance(baskets.rows, Table):
+        shares = [*slices(engine, baskets.rows, 10 * lines)]
+    turns = 1 + lines * _BYTES_PER_LINE // memory
+
+    def project(turn: int) -> Statement:
+        return union(
+            sql(
+                "mining/projection:project",
+                baskets=share,
+                weight=baskets.weight,
+                masks=rows_of(masks, f"root % {turns} = {turn}"),
+                last_bit=last_bit,
+                fewest=shortest - 1,
+            )
+            for share in shares
+        )
+
+    width = _width(lines // max(item_count, 1))
+    return _pack(engine, map(project, range(turns)), shortest - 1, TRUE, width, is_conditional=True)
+
+
+def _width(baskets: int) -> int:
+    """The words in a block, for databases of about so many baskets.
+
+    Wide blocks spread the cost of a row over more words, but waste more of the last block.
+    """
+    return min(max(round(sqrt(baskets / 50)), 1), _MOST_WORDS)
+
+
+def _pack(
+    engine: Engine,
+    databases: Iterable[Statement],
+    fewest: int,
+    is_wanted: Sql,
+    width: int,
+    *,
+    is_conditional: bool,
+) -> Bitmaps:
+    """Sorting is a statement of its own. Beside a sort, DuckDB spills the bits without bound."""
+    size = WORD_BITS // 8
+    columns = (
+        f"bytes[{w * size + 1}:{(w + 1) * size}]::BIT::HUGEINT AS w{w}" for w in range(width)
+    )
+    slots = {"is_wanted": is_wanted, "words_of_bytes": join(columns)}
+    ordered = engine.scratch("projected")
+    words = engine.gather(
+        "words",
+        (
+            sql(
+                "mining/projection:pack",
+                sorted=engine.create(
+                    ordered, sql("mining/projection:sort", baskets=rows, fewest=fewest)
+                ),
+                block_bits=WORD_BITS * width,
+                **slots,
+            )
+            for rows in databases
+        ),
+    )
+    engine.drop(ordered)
+    directory = sql("mining/projection:directory", words=words, part_size=_ADDRESSES_PER_PART)
+    return Bitmaps(engine, words, engine.make("directory", directory), width, is_conditional)

@@ -1,0 +1,96 @@
+-- Counting sets in bitmaps. `bitmaps.py` explains the layout. A slot that is named after words
+-- repeats one expression for each word column, and one named after a prefix repeats for each of
+-- the prefix's items.
+
+-- name: locate_last
+-- Reads sets; gives each with the `start` of its last item's bitmap. A set is left out if one of its
+-- items has no bitmap, because its count is then 0.
+SELECT sets.*, start, blocks, part
+FROM {sets} AS sets
+JOIN {directory} ON bitmap = {root} * (1::BIGINT << 32) + items[-1]
+
+-- name: locate_prefix
+-- Reads sets; gives each with the starts of the bitmaps of its other items.
+SELECT sets.* EXCLUDE (items), {prefix_starts}
+FROM {sets} AS sets {prefix_joins}
+
+-- name: siblings
+-- Reads located parents; gives those with the same prefix side by side, with the rarest last.
+SELECT set_row, prefix, len(items) AS size, start, blocks, part
+FROM {parents}
+ORDER BY prefix, last_position DESC
+
+-- name: families
+-- Reads the table of siblings; gives each prefix that two or more of them share.
+SELECT family.*, items
+FROM (
+    SELECT
+        min(rowid) AS first_sibling,
+        count(*) AS siblings,
+        min(set_row) AS set_row,
+        min(size) AS size,
+        min(blocks) AS blocks,
+        min(part) AS part
+    FROM {siblings}
+    GROUP BY prefix
+    HAVING count(*) > 1
+) AS family
+JOIN {parents} USING (set_row)
+
+-- name: family_groups
+-- Reads families; gives each part and size, with the number of blocks that its unions have.
+SELECT part, size, sum(siblings * (siblings - 1) // 2 * blocks) FROM {families} GROUP BY part, size
+
+-- name: addressed_words
+-- Reads the starts of the bitmaps that a statement uses; gives their words by address.
+SELECT start + block AS address, words.* EXCLUDE (bitmap, block)
+FROM {words} AS words
+JOIN (SELECT bitmap, start FROM {directory} WHERE start IN {starts}) USING (bitmap)
+
+-- name: each_block
+-- Reads located sets; gives a row for each block of each. DuckDB builds a join's table from the side
+-- that it expects to be smaller, and it does not expect `unnest` to add rows. The second branch has
+-- no rows but a huge estimate, so that these rows always stream through the joins that follow.
+SELECT *, unnest(range(blocks)) AS block FROM {sets}
+UNION ALL BY NAME
+(SELECT NULL AS block FROM range(1000000000000) LIMIT (SELECT 0))
+
+-- name: count
+-- Reads the blocks of sets; gives each set's count.
+WITH words AS MATERIALIZED {words}
+SELECT set_row, sum(weight * ({shared_bits})) AS n
+FROM (SELECT set_row, start, block, {prefix_words} FROM {blocks} AS sets {prefix_joins}) AS a
+JOIN words AS b ON address = start + block
+GROUP BY set_row
+
+-- name: count_unions
+-- Reads the blocks of families; counts the union of each two siblings (Eclat). A parent's words are
+-- those of its prefix and of its last item, and they are computed once for all of its unions. A
+-- block in which the prefix or the parent has no bits goes no further.
+WITH words AS MATERIALIZED {words},
+siblings AS MATERIALIZED (SELECT rowid AS sibling, set_row, start FROM {siblings} WHERE part = {part}),
+prefix_blocks AS (
+    SELECT *, unnest(range(1, if(({any_word}) != 0, siblings, 0))) AS later
+    FROM (
+        SELECT first_sibling, siblings, block, {prefix_words}
+        FROM {blocks} AS sets {prefix_joins}
+    )
+),
+parent_blocks AS (
+    SELECT * EXCLUDE (later), unnest(range(if(({any_word}) != 0, later, 0))) AS earlier
+    FROM (
+        SELECT first_sibling, later, block, set_row::BIGINT << 32 AS first, {shared_words}
+        FROM prefix_blocks AS a
+        JOIN siblings ON sibling = first_sibling + later
+        JOIN words AS b ON address = start + block
+    )
+)
+SELECT (parents >> 32)::INTEGER AS first, (parents & ((1::BIGINT << 32) - 1))::INTEGER AS second, n
+FROM (
+    SELECT first + set_row AS parents, sum(weight * ({shared_bits}))::BIGINT AS n
+    FROM parent_blocks AS a
+    JOIN siblings ON sibling = first_sibling + earlier
+    JOIN words AS b ON address = start + block
+    GROUP BY parents
+    HAVING n >= {least}
+)

@@ -1,0 +1,79 @@
+-- Building the bitmaps that `bitmaps.sql` counts in. `projection.py` explains the two layouts.
+
+-- name: all_baskets
+-- Reads baskets; gives them as one database, whose root is 0.
+SELECT 0 AS root, {weight} AS weight, items FROM {baskets}
+
+-- name: sizes
+-- Reads baskets and items; gives the numbers of lines and of items, and the memory in bytes.
+SELECT coalesce(sum(len(items)), 0), (SELECT count(*) FROM {items}), ({memory}) FROM {baskets}
+
+-- name: masks
+-- Reads sets; gives each first item a mask that has a bit for each of its partners. Where there are
+-- more ids than bits, other items share those bits, which costs some time but changes no count.
+SELECT root, bitstring_agg(partner & {last_bit}, 0, {last_bit}) AS mask
+FROM (SELECT items[1] AS root, unnest(items[2:]::INTEGER[]) AS partner FROM {sets})
+GROUP BY root
+
+-- name: project
+-- Reads baskets and masks; gives each root's baskets, with only the root's partners in them.
+-- Items that are no root's partner are removed first, once for each basket.
+WITH narrowed AS (
+    SELECT items, weight, list_filter(items, lambda id: get_bit(any_mask, id & {last_bit})::BOOLEAN) AS partners
+    FROM (SELECT items, {weight} AS weight FROM {baskets}), (SELECT bit_or(mask) AS any_mask FROM {masks})
+    OFFSET 0
+)
+SELECT root, weight, list_filter(partners, lambda id: get_bit(mask, id & {last_bit})::BOOLEAN) AS items
+FROM (SELECT unnest(items) AS root, partners, weight FROM narrowed WHERE len(partners) >= {fewest})
+JOIN {masks} USING (root)
+OFFSET 0
+
+-- name: sort
+-- Reads the baskets of some databases; gives those that are long enough, in the order of their
+-- bits. Baskets of similar length share a block, so a long set has no bits in most blocks.
+SELECT * FROM {baskets} WHERE len(items) >= {fewest} ORDER BY root, weight, len(items)::INTEGER
+
+-- name: pack
+-- Reads the table of sorted baskets; gives each item's words in each block of each database.
+-- The baskets of each weight begin a new block.
+WITH runs AS (
+    SELECT root, weight, first_row, (sum(blocks) OVER (PARTITION BY root ORDER BY weight) - blocks)::INTEGER AS first_block
+    FROM (
+        SELECT root, weight, min(rowid) AS first_row, (count(*) - 1) // {block_bits} + 1 AS blocks
+        FROM {sorted}
+        GROUP BY root, weight
+    )
+),
+bits AS (
+    SELECT root, block, weight, id, bitstring_agg(bit, 0, {block_bits} - 1)::BLOB AS bytes
+    FROM (
+        SELECT root, block, weight, bit, unnest(items) AS id
+        FROM (
+            SELECT
+                root,
+                weight,
+                items,
+                first_block + ((baskets.rowid - first_row) // {block_bits})::INTEGER AS block,
+                ((baskets.rowid - first_row) % {block_bits})::INTEGER AS bit
+            FROM {sorted} AS baskets
+            JOIN runs USING (root, weight)
+        )
+    )
+    WHERE {is_wanted}
+    GROUP BY root, block, weight, id
+    OFFSET 0
+)
+SELECT root * (1::BIGINT << 32) + id AS bitmap, block, weight::BIGINT AS weight, {words_of_bytes} FROM bits
+
+-- name: directory
+-- Reads the words; lays the bitmaps end to end, and gives each one the address of its first block.
+-- Whole databases are grouped into parts that have about `part_size` addresses.
+SELECT bitmap, blocks, start, min(start) OVER (PARTITION BY bitmap >> 32) // {part_size} AS part
+FROM (
+    SELECT *, (sum(blocks) OVER (ORDER BY bitmap ROWS UNBOUNDED PRECEDING) - blocks)::BIGINT AS start
+    FROM (
+        SELECT bitmap, max(max(block)) OVER (PARTITION BY bitmap >> 32) + 1 AS blocks
+        FROM {words}
+        GROUP BY bitmap
+    )
+)
