@@ -35,7 +35,9 @@ def conditional_databases(
     engine: Engine, baskets: Baskets, sets: Sql, shortest: int, items: Sql
 ) -> Bitmaps:
     """Bitmaps for counting `sets` and their unions, of `shortest` or more of the `items`."""
-    sizes = sql("mining/projection:sizes", baskets=baskets.rows, items=items, memory=Sql(USABLE_MEMORY))
+    sizes = sql(
+        "mining/projection:sizes", baskets=baskets.rows, items=items, memory=Sql(USABLE_MEMORY)
+    )
     lines, item_count, memory = engine.row(sizes)
     last_bit = min(_MOST_MASK_BITS, 4 << item_count.bit_length()) - 1
     masks = engine.make("masks", sql("mining/projection:masks", sets=sets, last_bit=last_bit))
