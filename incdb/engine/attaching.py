@@ -64,7 +64,8 @@ class Lookup:
             entries = re.findall(r'(?:"[^"]*"|[^",])+', self.search_path or "main")
             is_full = re.compile(r'(?:"[^"]*"|[^".])+\.').match
             path = ",".join(entry if is_full(entry) else f"{own}.{entry}" for entry in entries)
-            reader.change_settings({"search_path": path})
+            if path.replace('"', "") != reader.setting("search_path").replace('"', ""):
+                reader.change_settings({"search_path": path})
 
     def _attach_files(self, reader: Engine, text: str, wait: float) -> None:
         """Attach each file that some SQL uses, or check that its alias still means that file."""

@@ -11,7 +11,7 @@ import duckdb
 from incdb.engine.failures import translated
 from incdb.engine.settings import PINNED, Settings, known
 from incdb.engine.shards import Shards
-from incdb.engine.sql import Sql, literal, name, sql
+from incdb.engine.sql import Sql, Statement, literal, name, sql
 from incdb.engine.statements import Runner, Table, Values, is_scratch
 from incdb.errors import StateError
 
@@ -21,6 +21,8 @@ Progress = Callable[[str], None]
 
 ROW_GROUP = 122_880
 """Rows that DuckDB hands to one thread when it scans a table."""
+
+_ORDER = "preserve_insertion_order"
 
 
 class Catalog(NamedTuple):
@@ -41,15 +43,27 @@ class Engine(Runner):
         self.is_in_transaction = False
         self.afterwards = ExitStack()
         """Clean-up callbacks that run when the transaction has ended."""
-        self._settings = Settings(self._execute)
+        self._settings = Settings(connection, self._execute)
         self._for_each_statement: dict[str, str] = {}
         self._discarded: list[Sql] = []
+        self._may_reorder = False
 
     def run(self, statement: str, values: Values | None = None) -> list[tuple[Any, ...]]:
         with self._settings.changed(self._for_each_statement):
             return self._execute(statement, values)
 
+    def create(self, table: Sql, select: Statement, values: Values | None = None) -> Table:
+        """DuckDB fills a large table faster, and in less memory, if it may reorder the rows.
+
+        That setting is changed with a transaction's first table, since many transactions make none.
+        """
+        if self._may_reorder:
+            self._settings.change({_ORDER: "false"})
+        return super().create(table, select, values)
+
     def setting(self, setting: str) -> Any:
+        if self.is_in_transaction and (value := self._settings.get(setting)) is not None:
+            return self._for_each_statement.get(setting, value)
         return self.value("SELECT current_setting($setting)", {"setting": setting})
 
     def database(self) -> Catalog:
@@ -110,7 +124,7 @@ class Engine(Runner):
         They also apply to incdb's own statements, except for the settings in `PINNED`.
         """
         self.user_settings.update(known(settings))
-        self._settings.change({**self.user_settings, **PINNED, "preserve_insertion_order": "false"})
+        self._settings.change({**self.user_settings, **PINNED})
 
     def change_settings(self, settings: Mapping[str, str]) -> None:
         """Change the connection's settings until the transaction ends."""
@@ -122,24 +136,29 @@ class Engine(Runner):
         It shares this engine's connection, transaction and scratch tables. `in_order` preserves the
         order of rows, so that LIMIT takes the first ones.
         """
-        order = {"preserve_insertion_order": "true"} if in_order else {}
+        order = {_ORDER: "true"} if in_order else {}
         wanted = self._settings.differences(self.user_settings | order)
+        if self._may_reorder:  # the setting may yet be changed
+            wanted |= order
         if wanted.items() <= self._for_each_statement.items():
             return self
         engine = copy(self)
         engine._for_each_statement = wanted
         return engine
 
-    def refuse_open_transaction(self) -> None:
-        """Fail if the caller has a transaction open, since a nested BEGIN would abort it."""
-        try:
-            is_open = self.value("SELECT txid_current()") == self.value("SELECT txid_current()")
-        except (duckdb.TransactionException, duckdb.InvalidInputException):  # open, and failed
-            is_open = True
-        if is_open:
-            raise StateError(
-                "The connection has an open transaction. Commit it or roll it back first."
-            )
+    def refuse_open_transaction(self) -> dict[str, str]:
+        """Fail if the caller has a transaction open, since a nested BEGIN would abort it.
+
+        Two statements have one transaction id only then. The second is `read_settings`, whose
+        result is returned.
+        """
+        # These are the errors of a transaction that is open and has failed.
+        with suppress(duckdb.TransactionException, duckdb.InvalidInputException):
+            if not self.is_in_transaction:
+                first, settings = self.value("SELECT txid_current()"), self.read_settings()
+                if first != self._settings.read_in:
+                    return settings
+        raise StateError("The connection has an open transaction. Commit it or roll it back first.")
 
     @contextmanager
     def snapshot(self, settings: Mapping[str, str]) -> Iterator[None]:
@@ -163,19 +182,20 @@ class Engine(Runner):
         with self.lock, translated(), self._begin():
             try:
                 self.use_settings({})
+                self._may_reorder = True
                 yield
                 self.shards.prepare_commit()
                 self._commit()
             finally:
+                self._may_reorder = False
                 self.shards.release(is_committed=not self.is_in_transaction)
 
     @contextmanager
     def _begin(self) -> Iterator[None]:
         """Begin a transaction. On exit, roll back unless it committed, and restore the settings."""
-        self.refuse_open_transaction()
+        self.user_settings = self.refuse_open_transaction()
         while self._discarded:
             self.drop(self._discarded.pop())
-        self.user_settings = self.read_settings()
         with self.afterwards, ExitStack() as stack:
             stack.callback(self._settings.restore)
             stack.callback(self._roll_back)

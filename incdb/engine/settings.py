@@ -52,20 +52,27 @@ _known: list[str] = []
 class Settings:
     """One connection's settings, from `read` until `restore`."""
 
-    def __init__(self, run: Callable[[str], list[tuple[Any, ...]]]):
-        self._run = run
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, run: Callable[[str], list[tuple[Any, ...]]]
+    ):
+        self._connection, self._run = connection, run
         self._original: dict[str, str] = {}
         self._current: dict[str, str] = {}
         self._touched: set[str] = set()
+        self.read_in = 0
+        """The id of the transaction in which the settings were last read."""
 
     def read(self) -> dict[str, str]:
-        """Record the current settings, outside a transaction, and return those in `SEMANTIC`."""
+        """Record the current settings for `restore`, and return those in `SEMANTIC`."""
         if not _known:
-            others = ("search_path", "file_search_path", "lock_configuration")
-            _known[:] = list(filter(self._exists, (*SEMANTIC, *_OPTIONAL, *others)))
+            _known[:] = list(_installed(self._connection))
         self._original = self._values(_known)
         self._current, self._touched = dict(self._original), set()
         return {name: value for name, value in self._original.items() if name in SEMANTIC}
+
+    def get(self, name: str) -> str | None:
+        """A setting's current value, if it is among those that `read` records."""
+        return self._current.get(name)
 
     def differences(self, wanted: Mapping[str, str]) -> dict[str, str]:
         """Those of `wanted` that `change` would set."""
@@ -112,13 +119,24 @@ class Settings:
 
     def _values(self, names: Iterable[str]) -> dict[str, str]:
         values = join(f"current_setting('{name}')::VARCHAR" for name in names)
-        found = ["ASC" if v == "ASCENDING" else v for v in self._run(f"SELECT {values}")[0]]
+        self.read_in, *texts = self._run(f"SELECT txid_current(), {values}")[0]
+        found = ["ASC" if text == "ASCENDING" else text for text in texts]
         return dict(zip(names, found, strict=True))  # an order has two spellings
 
-    def _exists(self, name: str) -> bool:
-        with suppress(duckdb.CatalogException):
-            return bool(self._values([name]))
-        return False
+
+def _installed(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    """The settings that exist. A cursor tries them, since an error may end an open transaction."""
+    with connection.cursor() as cursor:
+        for name in (
+            *SEMANTIC,
+            *_OPTIONAL,
+            "search_path",
+            "file_search_path",
+            "lock_configuration",
+        ):
+            with suppress(duckdb.CatalogException):
+                cursor.execute(f"SELECT current_setting('{name}')")
+                yield name
 
 
 def _scoped(name: str) -> str:

@@ -13,6 +13,7 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql, union
 from incdb.errors import UsageError
 from incdb.sources.lines import window as windows
+from incdb.sources.lines.level import LevelsMemo
 from incdb.sources.lines.source import Source
 from incdb.sources.lines.window import Instant, Span
 from incdb.sources.types import Types
@@ -42,11 +43,13 @@ class StoreRecord:
     """What else decides how the source is read. When it changes, every line is compared."""
     retyped: int = 0
     """The version in which times or values last changed type. Older views must mine again."""
+    levels: LevelsMemo = field(default_factory=LevelsMemo)
+    """With a level, what the table `levels` was read from."""
     salt: int = field(default_factory=partial(secrets.randbits, 63))
 
 
 def store_records(state: State) -> RecordTable[StoreRecord]:
-    return RecordTable(state.engine, state.table("stores"), StoreRecord)
+    return RecordTable(state, "stores", StoreRecord)
 
 
 def is_sharded(state: State, record: StoreRecord) -> bool:

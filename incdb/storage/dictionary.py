@@ -12,6 +12,7 @@ MOST_SEGMENTS = 100_000
 
 _BYTES_PER_LINE = 60
 """What grouping lines into lists holds in memory at its peak."""
+_ALWAYS_FITS = 2**20
 USABLE_MEMORY = (
     "SELECT greatest(parse_formatted_bytes(current_setting('memory_limit')) // 10 * 9, 1)"
 )
@@ -98,7 +99,8 @@ class Dictionary:
             value = f"{self.value_of('segment')} AS known_by"
             ids = rows_of(self.items, columns=f"id, item AS known_item, {value}")
             same_segment = Sql("by_value IS NOT DISTINCT FROM known_by")
-        parts = 1 + size * _BYTES_PER_LINE // self.engine.value(USABLE_MEMORY)
+        needed = size * _BYTES_PER_LINE
+        parts = 1 + needed // self.engine.value(USABLE_MEMORY) if needed > _ALWAYS_FITS else 1
         for part in range(parts):
             yield sql(
                 "storage/dictionary:encode",

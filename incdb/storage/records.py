@@ -1,4 +1,4 @@
-"""Dataclasses as the JSON that the state's tables hold."""
+"""Storing dataclasses as JSON in the state's tables."""
 
 import json
 from dataclasses import dataclass, fields
@@ -6,9 +6,8 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import msgspec
 
-from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, rows_of
 from incdb.errors import StateError
+from incdb.storage.state import State
 
 
 class Numbered(Protocol):
@@ -33,26 +32,34 @@ def load(kind: type[Loaded], text: str) -> Loaded:
 
 @dataclass(frozen=True)
 class RecordTable(Generic[Record]):
-    """Owns a table of (id, record)."""
+    """Owns a table of the state with the columns `id` and `record`."""
 
-    engine: Engine
-    table: Sql
+    state: State
+    table: str
     kind: type[Record]
 
     def all(self) -> list[Record]:
-        rows = self.engine.run(rows_of(self.table, columns="id, record"))
-        return [load(self.kind, text) for _, text in sorted(rows)]
+        return [self.get(key) for key in sorted(self._texts)]
 
     def get(self, key: int) -> Record:
-        return load(self.kind, self.engine.value(rows_of(self.table, f"id = {key}", "record")))
+        return load(self.kind, self._texts[key])
 
     def save(self, record: Record) -> None:
-        row = {"id": record.id, "record": dump(record)}
-        if not self.engine.value(f"UPDATE {self.table} SET record = $record WHERE id = $id", row):
-            self.engine.insert(self.table, Statement("SELECT $id AS id, $record AS record"), row)
+        engine, table, text = self.state.engine, self.state.table(self.table), dump(record)
+        values = {"id": record.id, "record": text}
+        if record.id not in self._texts:
+            engine.run(f"INSERT INTO {table} VALUES ($id, $record)", values)
+        elif self._texts[record.id] != text:
+            engine.run(f"UPDATE {table} SET record = $record WHERE id = $id", values)
+        self._texts[record.id] = text
 
     def remove(self, key: int) -> None:
-        self.engine.delete(self.table, f"id = {key}")
+        self.state.engine.delete(self.state.table(self.table), f"id = {key}")
+        self._texts.pop(key, None)
+
+    @property
+    def _texts(self) -> dict[int, str]:
+        return self.state.records(self.table)
 
 
 def _fields(record: Any) -> dict[str, object]:

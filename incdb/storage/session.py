@@ -67,6 +67,8 @@ class Session:
         self.lock, self._is_closed = RLock(), False
         self._settings: dict[str, str] = {}
         """The connection's, or the caller's, as the transaction began."""
+        self._callers_settings: dict[str, str] = {}
+        """The settings of the caller's connection when the current call began."""
         self._zone = ""
         """The caller's time zone, as the engine was last given it."""
         caller = Engine(database) if isinstance(database, duckdb.DuckDBPyConnection) else None
@@ -177,8 +179,8 @@ class Session:
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         """A transaction in which the user's SQL means what it does on the caller's connection."""
+        settings = self._callers_settings
         with translated():
-            settings = self.warehouse.caller.read_settings() if self.warehouse.caller else {}
             if (zone := settings.get("TimeZone")) and zone != self._zone:
                 self.engine.adopt_settings({"TimeZone": zone})  # results are shown in it too
                 self._zone = zone
@@ -276,7 +278,7 @@ class Session:
     def _check_caller(self) -> None:
         if self.warehouse.caller:
             with translated():
-                self.warehouse.caller.refuse_open_transaction()
+                self._callers_settings = self.warehouse.caller.refuse_open_transaction()
 
 
 def _is_alive(engine: Engine) -> bool:

@@ -1,7 +1,9 @@
 """The schemas in which views live: three that users read, and `incdb_state` for the rest."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from importlib.metadata import version
+from typing import Any
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, literal, name, rows_of, sql
@@ -10,6 +12,17 @@ from incdb.storage import migrations
 
 PUBLIC_SCHEMAS = ("incdb", "incdb_changes", "incdb_runs")
 """Each view has a table or an SQL view of its own name in each of these."""
+
+
+@dataclass
+class _Cache:
+    """What the current transaction has read of the state, which no other transaction can change."""
+
+    tables: set[str] = field(default_factory=set)
+    """Tables of `incdb_state` that are known to exist."""
+    is_current: bool = False
+    """Whether the state is known to exist in the current format."""
+    records: dict[str, dict[int, str]] = field(default_factory=dict)
 
 
 class State:
@@ -24,6 +37,7 @@ class State:
         self._may_write = may_write and not self.is_read_only
         self._upgraded: dict[str, Sql] = {}
         """SQL views that show an older format as the current one, where it cannot be written."""
+        self._cache: _Cache | None = None
 
     def table(self, table: str, owner: int | None = None) -> Sql:
         """The name of a shared table, or of one that belongs to the view or store `owner`."""
@@ -59,12 +73,36 @@ class State:
         return [table for (table,) in self.engine.run(sql("storage/state:tables"), names)]
 
     def has(self, schema: str, table: str) -> bool:
-        is_upgraded = schema == "incdb_state" and table in self._upgraded
-        return is_upgraded or table.lower() in map(str.lower, self.tables(schema))
+        if schema != "incdb_state":
+            return table.lower() in map(str.lower, self.tables(schema))
+        if table not in self._cached.tables:
+            self._cached.tables = set(self.tables())
+        return table in self._cached.tables or table in self._upgraded
+
+    def records(self, table: str) -> dict[int, str]:
+        """The JSON records of `views` or `stores` by id. Whoever writes one updates this too."""
+        records = self._cached.records
+        if not records:
+            tables = {"views": self.table("views"), "stores": self.table("stores")}
+            rows = self.engine.run(sql("storage/state:records", **tables))
+            records.update({kind: {} for kind in tables})
+            for kind, key, text in rows:
+                records[kind][key] = text
+        return records[table]
+
+    @property
+    def _cached(self) -> _Cache:
+        if not self.engine.is_in_transaction:
+            return _Cache()
+        if self._cache is None:
+            self._cache = _Cache()
+            self.engine.afterwards.callback(setattr, self, "_cache", None)
+        return self._cache
 
     def drop_all_of(self, owner: int) -> None:
         """Drop a view's or a store's tables. Without Spark, their shards' files go later."""
         tables = self.tables()
+        self._cached.tables.clear()
         names = [self.table(table) for table in tables]
         if "shards" in tables:
             listed = self.engine.run(rows_of(self.table("shards"), columns="name"))
@@ -82,30 +120,33 @@ class State:
 
     def exists(self) -> bool:
         """Whether there is any state. An older format is upgraded, and a newer one is an error."""
+        if self._cached.is_current:
+            return True
         self._upgraded = {}
         if not self.has("incdb_state", "format"):
             return False
-        found, release = self.engine.row(rows_of(self.table("format"), columns="format, release"))
-        if found != migrations.current_format():
-            self._upgrade(found, release)
+        self._upgrade(*self.engine.row(f"SELECT format, release FROM {self.table('format')}"))
         return True
 
     def claim(self) -> None:
-        """Make the state if there is none, and keep other writers out of this transaction."""
-        if not self.exists():
+        """Create or upgrade the state, and keep other writers out until this transaction ends."""
+        self._upgraded = {}
+        if not self.has("incdb_state", "format"):
             self.engine.run(sql("storage/state:create", database=name(self.database)))
             row = Statement("SELECT $format AS format, $release AS release")
             self.engine.insert(self.table("format"), row, _this_release())
-        self._update("writes = writes + 1")  # every writer does, so a second conflicts at once
+        # Every writer updates this row first, so a second one conflicts before it does any work.
+        self._upgrade(*self._update("writes = writes + 1 RETURNING format, release"))
 
     def next_id(self) -> int:
         """A number that no view or store has ever had."""
-        return self._update("last_id = last_id + 1 RETURNING last_id")
+        return int(self._update("last_id = last_id + 1 RETURNING last_id")[0])
 
-    def _update(self, assignments: str, values: dict[str, object] | None = None) -> int:
-        return int(self.engine.value(f"UPDATE {self.table('format')} SET {assignments}", values))
+    def _update(self, assignments: str, values: dict[str, object] | None = None) -> tuple[Any, ...]:
+        return self.engine.row(f"UPDATE {self.table('format')} SET {assignments}", values)
 
     def _upgrade(self, found: int, release: str) -> None:
+        """Bring the state up to date from the format `found`, which `release` wrote."""
         current = migrations.current_format()
         if found > current:
             raise StateError(
@@ -116,10 +157,12 @@ class State:
             tables = {table: self.table(table) for table in [*self.tables(), *self._upgraded]}
             for table, select in step(self.engine, tables).items():
                 self._replace(table, select, format)
-        if self._may_write:
+            self._cached.tables.clear()
+        if found < current and self._may_write:
             self._update("format = $format, release = $release", _this_release())
             for view in self.engine.run(f"SELECT record ->> 'name', id FROM {self.table('views')}"):
                 self.create_log_views(*view)
+        self._cached.is_current = True
 
     def _replace(self, table: str, select: Statement | None, format: int) -> None:
         if not self._may_write:

@@ -67,6 +67,8 @@ class _Sync:
         self.store, self.record, self.engine = store, store.record, store.engine
         self.lines, self.reader, self.trust = lines, lines.rows.reader, trust
         self._pending: list[Callable[[], None]] = []
+        self._has_same_rows = False
+        """Whether a table has no new lines, and all its old ones lie within `record.position`."""
 
     def finish(self) -> None:
         while self._pending:
@@ -74,6 +76,7 @@ class _Sync:
 
     def run(self, horizon: Instant | None) -> None:
         record, store, files = self.record, self.store, self.lines.files
+        self._has_same_rows = False
         settings = f"DuckDB {duckdb.__version__}, {self.reader.setting('TimeZone')}, "
         is_comparable = record.horizon == horizon and self.trust != "nothing"
         if is_comparable and files == record.files and record.environment.startswith(settings):
@@ -103,8 +106,10 @@ class _Sync:
                 )
             compare = partial(store.reconcile, by_content=by_content)
             self._then(compare, self._bring(self._select()))
-        record.files, record.memo, record.position = files or {}, self.lines.rows.memo, None
-        if position := self.lines.position:
+        record.files, record.memo = files or {}, self.lines.rows.memo
+        if not (position := self.lines.position):
+            record.position = None
+        elif not self._has_same_rows:
             record.position = self.reader.value(
                 rows_of(self.lines.rows.relation, columns=f"max({position})")
             )
@@ -130,15 +135,17 @@ class _Sync:
     def _follow_appends(self) -> bool:
         """Add the lines that seem new, if all the others are as they were."""
         size, fingerprint, last_tid, last_time = self.store.digest()
-        trusts = self.trust == "old lines"
+        trusts, has_position = self.trust == "old lines", self.record.position is not None
         line_sum = "0" if trusts else f"sum({self.store.line_hash})"
-        for old, new in self._old_and_new(last_tid, last_time):
+        for guess, (old, new) in enumerate(self._old_and_new(last_tid, last_time)):
             sums = rows_of(old, columns=f"count(*), {line_sum}, EXISTS ({new})")
             found, total, has_new = self.reader.shards.sums(sums)
             if found == size:
                 is_unchanged = trusts or total & fingerprints.MASK == fingerprint
                 if is_unchanged and has_new:
+                    self._select()  # for its checks and notes
                     self._then(self.store.append, self._bring(new))
+                self._has_same_rows = is_unchanged and not (has_new or guess) and has_position
                 return is_unchanged
         return False
 
@@ -147,23 +154,26 @@ class _Sync:
     ) -> Iterator[tuple[Statement, Statement]]:
         """Guess which lines were seen before: by their place in a table, or by tid and time."""
         record, position = self.record, self.lines.position
+        select = partial(self._select, inspects=False)
         if position and record.position is not None and self.trust != "old lines":
             # A basket may grow, so these lines are fragments apart, as if from a file of their own.
             apart = f"* REPLACE ({record.version}::UBIGINT AS file)"
-            new = self._select(where=Sql(f"{position} > {record.position}"))
+            new = select(where=Sql(f"{position} > {record.position}"))
             yield (
-                self._select(where=Sql(f"{position} <= {record.position}")),
+                select(where=Sql(f"{position} <= {record.position}")),
                 rows_of(new, columns=apart),
             )
         tests = [] if time is None else [Span(time).holds(record.types.time)]
         if tid is not None and len(record.types.tid) == 1:
             tests.append(Sql(f"tid > {literal(tid)}::{record.types.tid[0]}"))
         is_new = f"({' OR '.join(tests) or 'false'})"
-        yield rows_of(self._select(), f"{is_new} IS NOT TRUE"), rows_of(self._select(), is_new)
+        yield rows_of(select(), f"{is_new} IS NOT TRUE"), rows_of(select(), is_new)
 
-    def _select(self, paths: list[str] | None = None, where: Sql = TRUE) -> Statement:
+    def _select(
+        self, paths: list[str] | None = None, where: Sql = TRUE, *, inspects: bool = True
+    ) -> Statement:
         """The lines to keep. Those without a time are in no window, but a note counts them."""
-        lines = self.lines.select(self.record.types, paths, where=where)
+        lines = self.lines.select(self.record.types, paths, where=where, inspects=inspects)
         if self.record.horizon is None:
             return lines
         return rows_of(

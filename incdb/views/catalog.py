@@ -92,6 +92,8 @@ class ViewRecord:
     """The UUIDs of the Iceberg tables that the view reads, by their addresses."""
     is_outdated: bool = False
     """Whether an older release made the answer, which the next refresh then makes again."""
+    info_stamp: str = ""
+    """The `ItemInfo.stamp` and the item type with which the item info was last read."""
     unpublished_since: Instant | None = None
     """When an answer was committed that may not have reached the published file."""
 
@@ -101,7 +103,7 @@ class ViewRecord:
 
 
 def view_records(state: State) -> RecordTable[ViewRecord]:
-    return RecordTable(state.engine, state.table("views"), ViewRecord)
+    return RecordTable(state, "views", ViewRecord)
 
 
 def all_views(state: State) -> list[ViewRecord]:

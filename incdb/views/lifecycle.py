@@ -103,6 +103,10 @@ class Batch:
             view.failure = None
         if is_scheduled and definition.item_info and step.has_lost_item_info():
             raise _empty_source_error("items", definition.item_info.location)
+        if altered is None and step.finish_if_idle():
+            seconds = time.perf_counter() - clock
+            self._log(view, Run(started, "none", seconds=seconds, reason="no basket changed"))
+            return
         plan = step.plan(is_altered=view.definition.question != definition.question)
         plan, passes = step.run(plan, views)
         if is_scheduled and had_baskets and not view.baskets:

@@ -12,8 +12,10 @@ from incdb.mining import notes
 from incdb.mining.notes import Note, Topic
 from incdb.mining.scope import Scope
 from incdb.queries.spec import Spec
+from incdb.sources.lines.level import Levels, LevelsMemo
 from incdb.sources.lines.segments import refuse_split_baskets
 from incdb.sources.lines.window import Instant
+from incdb.sources.warehouse import Warehouse
 from incdb.storage import retention
 from incdb.storage.baskets import store_records
 from incdb.storage.derivation import Transition
@@ -38,6 +40,8 @@ class Refresh:
         self._snapshot, self._info = view.record.snapshot, view.info
         self._types = view.store.record.types
         self._on_source: list[Note] | None = None
+        self._levels: Levels | None = None
+        self._levels_copy = view.state.table("levels", view.record.store)
 
     def read_source(self) -> None:
         """Read all that is needed from the warehouse, so that it is not locked while mining."""
@@ -46,10 +50,12 @@ class Refresh:
         warehouse, trust = view.warehouse(), self._trust()
         self.engine.report("finding the change")
         self.record.as_of, version = self._now, stored.version
-        memo = "" if trust == "nothing" else stored.memo
+        if trust == "nothing":
+            stored.memo, stored.levels, self.record.info_stamp = "", LevelsMemo(), ""
+        levels = stored.levels, self._levels_copy
         with (
             warehouse.collect_notes() as remarks,
-            stored.source.open(warehouse, self.engine, memo) as lines,
+            stored.source.open(warehouse, self.engine, stored.memo, stored_levels=levels) as lines,
         ):
             if self.engine.shards.holds(view.store.fragments) and not lines.rows.is_spread:
                 raise SourceError(
@@ -57,11 +63,8 @@ class Refresh:
                     f"table or DataFrame; {stored.source.location.label} is none of those."
                 )
             finish = sync(view.store, lines, definition.window, self._now, trust)
-            if (info := definition.item_info) and warehouse.is_at_hand(info.location):
-                used = definition.question.attributes
-                self._info = view.dataset(warehouse).read_info(
-                    warehouse, self.engine, stored.types.item, used
-                )
+            self._levels = lines.levels
+            self._read_info(warehouse)
         self._snapshot = finish()
         if definition.question.depends_on_newest_time and not definition.window:
             self._snapshot = view.store.due(self._now)
@@ -70,10 +73,48 @@ class Refresh:
         if remarks or stored.version != version:  # if no file was read, the old notes stay
             self._on_source = [Note("source", text) for text in remarks]
 
+    def _read_info(self, warehouse: Warehouse) -> None:
+        """Read the item info, unless the view's copy was made from info with the same stamp."""
+        record, item_type = self.record, self.view.store.record.types.item
+        if not ((info := record.definition.item_info) and warehouse.is_at_hand(info.location)):
+            return
+        memo = self._levels and self._levels.memo
+        stamp = f"{memo.info_stamp if memo else info.stamp(warehouse, self.engine)} {item_type}"
+        if stamp != record.info_stamp:
+            record.info_stamp, used = stamp, record.definition.question.attributes
+            self._info = self.view.dataset(warehouse).read_info(
+                warehouse, self.engine, item_type, used
+            )
+
+    def finish_if_idle(self) -> bool:
+        """End the refresh here, if `read_source` found the baskets and the item info unchanged."""
+        record, stored = self.record, self.view.store.record
+        is_idle = (
+            self._requested == "auto"
+            and (self._snapshot, self._info) == (record.snapshot, self.view.info)
+            and stored.types == self._types
+            and not record.is_outdated
+        )
+        if is_idle:
+            if self._on_source:
+                others = (note for note in record.notes if note.topic != "source")
+                record.notes = (*self._on_source, *others)
+            self._save_store()
+        return is_idle
+
+    def _save_store(self) -> None:
+        stored, levels = self.view.store.record, self._levels
+        if levels and levels.memo and levels.memo != stored.levels:
+            self.engine.create(self._levels_copy, rows_of(levels.table))
+            stored.levels = levels.memo
+        store_records(self.view.state).save(stored)
+
     def has_lost_item_info(self) -> bool:
         """Whether the item info that was read has no rows, though the view's had."""
         old, new = self.view.info, self._info
-        return bool(old and new and not self.engine.count(new) and self.engine.count(old))
+        return bool(
+            old and new and old != new and not self.engine.count(new) and self.engine.count(old)
+        )
 
     def plan(self, *, is_altered: bool = False) -> Plan:
         """Choose a strategy. This changes nothing."""
@@ -110,7 +151,6 @@ class Refresh:
         Returns the plan that was followed, and the number of passes over the old baskets.
         """
         view, record, change = self.view, self.record, self._change
-        is_new = not record.last_change
         recent.remember(view, self._scope, change.increment, is_invalid=bool(plan.figures.obstacle))
         history = History(
             view.store, self._snapshot, record.definition.max_size, self._scope.derivation.derive
@@ -123,9 +163,9 @@ class Refresh:
         if outcome.rows or has_moved or record.definition.window or self._on_source:
             record.notes = (
                 *self._notes(history, is_mined=outcome.plan.strategy == "remine"),
-                *outcome.notes(not self.engine.count(view.answer.table)),
+                *outcome.notes(self._is_empty(outcome)),
             )
-        if is_new or change.earlier_scope:
+        if self._info != view.info:
             view.save_info(self._scope)
         if has_moved:
             sharers = [
@@ -134,7 +174,7 @@ class Refresh:
             own = retention.Subscriber(self._snapshot, record.definition.window)
             retention.delete_unneeded(view.store, [own, *sharers], self._now)
         record.snapshot, record.is_outdated = self._snapshot, False
-        store_records(view.state).save(view.store.record)
+        self._save_store()
         plan = outcome.plan
         if plan.strategy == "none" and outcome.rows and change.earlier_scope:
             plan = replace(plan, reason="the item info changed, but no count did")
@@ -180,6 +220,10 @@ class Refresh:
             yield from notes.on_huge_baskets(engine, notes.histogram(engine, history.rows))
         else:
             yield from self._kept("huge baskets")
+
+    def _is_empty(self, outcome: Outcome) -> bool:
+        has_new_rows = outcome.rows and outcome.rows.size
+        return not (has_new_rows or self.engine.count(self.view.answer.table))
 
     def _may_split(self) -> bool:
         increment = self._change.increment

@@ -49,3 +49,8 @@ SELECT item, count(*) AS n FROM {lines} GROUP BY item
 -- name: without_level
 -- Reads items and levels; gives the number of items that have no level, and the first of them.
 SELECT count(item), min(item) FROM {items} AS items ANTI JOIN {levels} USING (item)
+
+-- name: stamp
+-- Reads item info; gives its columns' names and types, its size, and the sum of its rows' hashes.
+SELECT md5(concat_ws(' ', any_value(typeof(line)), count(*), sum(md5_number_lower(line::VARCHAR))))
+FROM (SELECT struct_pack(*COLUMNS(*)) AS line FROM {info})

@@ -51,3 +51,6 @@ SELECT number AS run, * EXCLUDE (view, number) FROM {runs} WHERE view = {id} ORD
 -- name: drop_log_views
 DROP VIEW IF EXISTS {database}.incdb_changes.{name};
 DROP VIEW IF EXISTS {database}.incdb_runs.{name};
+
+-- name: records
+SELECT 'views', id, record FROM {views} UNION ALL SELECT 'stores', id, record FROM {stores}

@@ -25,6 +25,15 @@ def expected(db, day):
     return {name: json.loads(text) for name, text in rows}
 
 
+def comparable(view, release):
+    """0.1.0 computed other p-values than later releases do. `verify` checks today's."""
+    for table in (view["answer"], view["changes"]):
+        if release == "0.1.0" and "p_value" in table[0]:
+            place = table[0].index("p_value")
+            table[:] = [row[:place] + row[place + 1 :] for row in table]
+    return view
+
+
 def test_they_open_read_only(release, path):
     before = path.read_bytes()
     with incdb.connect(path, read_only=True) as db:
@@ -48,7 +57,10 @@ def test_they_refresh_as_their_release_did(release, path):
                     if day in LATER_DAYS:
                         view.refresh()
                     assert len(then[name]["answer"]) > 1, name
-                    assert shown(view) == then[name], (name, day)
+                    assert comparable(shown(view), release) == comparable(then[name], release), (
+                        name,
+                        day,
+                    )
                     if day == LATER_DAYS[-1]:
                         view.verify()
 

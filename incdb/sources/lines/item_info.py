@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from hashlib import blake2b
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
@@ -38,6 +39,13 @@ class ItemInfo:
         with warehouse.open(self.location, engine, needs) as rows:
             return rows.column(wanted, argument)
 
+    def stamp(self, warehouse: Warehouse, engine: Engine) -> str:
+        """Text that changes whenever the info does, and costs less than reading it."""
+        with warehouse.open(self.location, engine, self._needs()) as rows:
+            if rows.files is not None:
+                return blake2b(ascii(sorted(rows.files.items())).encode()).hexdigest()
+            return str(rows.reader.value(sql("sources/item_info:stamp", info=rows.relation)))
+
     def read(
         self, warehouse: Warehouse, engine: Engine, item_type: str, used: Collection[str] = ()
     ) -> Table:
@@ -64,8 +72,7 @@ class ItemInfo:
         self, warehouse: Warehouse, engine: Engine, item_type: str, used: Collection[str] = ()
     ) -> Table:
         """Copy the info to a scratch table that has one row per item."""
-        needs = Needs((self.key, *each(self.level)), is_item_info=True, also=_paths(used))
-        with warehouse.open(self.location, engine, needs) as rows:
+        with warehouse.open(self.location, engine, self._needs(used)) as rows:
             key = rows.column(self.key, "item_key")
             levels = [rows.column(column, "level") for column in each(self.level)]
             rows.require_in_each_file([key, *levels, *used])
@@ -80,6 +87,9 @@ class ItemInfo:
                 "Keep one, for example with a SELECT as item_info."
             )
         return info
+
+    def _needs(self, used: Collection[str] = ()) -> Needs:
+        return Needs((self.key, *each(self.level)), is_item_info=True, also=_paths(used))
 
     def level_expression(self, engine: Engine, items: Sql) -> Sql:
         """SQL for an item's level, given what `read_items` made under the name `info`.

@@ -1,6 +1,6 @@
 """Mining an attribute of the items, such as their category, in place of the items."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, sql
@@ -8,6 +8,16 @@ from incdb.errors import SourceError
 from incdb.sources.lines.item_info import ItemInfo
 from incdb.sources.warehouse import Warehouse
 from incdb.wording import counted
+
+
+@dataclass(frozen=True)
+class LevelsMemo:
+    """What a store remembers of its `Levels`, to read the item info only after a change."""
+
+    info_stamp: str = ""
+    item_type: str = ""
+    kind: str = ""
+    digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,24 @@ class Levels:
     """The type of the levels."""
     digest: str
     """Changes when any item's level does."""
+    memo: LevelsMemo | None = None
+    """Set by `read_if_changed`."""
+
+    @staticmethod
+    def read_if_changed(
+        info: ItemInfo,
+        warehouse: Warehouse,
+        reader: Engine,
+        item_type: str,
+        memo: LevelsMemo,
+        copy: Sql,
+    ) -> "Levels":
+        """Like `read`, but use the `copy` of an earlier `table` if its `memo` still holds."""
+        stamp = info.stamp(warehouse, reader) if warehouse.is_at_hand(info.location) else None
+        if (stamp, item_type) == (memo.info_stamp, memo.item_type):
+            return Levels(reader, info.level_name, copy, memo.kind, memo.digest, memo)
+        levels = Levels.read(info, warehouse, reader, item_type)
+        return replace(levels, memo=LevelsMemo(str(stamp), item_type, levels.kind, levels.digest))
 
     @staticmethod
     def read(info: ItemInfo, warehouse: Warehouse, reader: Engine, item_type: str) -> "Levels":

@@ -18,7 +18,7 @@ from incdb.sources import missing, row_filter
 from incdb.sources.detect.ambiguity import Ambiguities
 from incdb.sources.lines import amounts, checks, customers, fill_down, shape, times
 from incdb.sources.lines.item_info import ItemInfo
-from incdb.sources.lines.level import Levels
+from incdb.sources.lines.level import Levels, LevelsMemo
 from incdb.sources.lines.line_conditions import BoundConditions, LineConditions
 from incdb.sources.lines.window import interval
 from incdb.sources.needs import BasketLines, Needs
@@ -58,11 +58,13 @@ class Source(shape.Shape):
         *,
         describes: bool = False,
         conditions: LineConditions | None = None,
+        stored_levels: tuple[LevelsMemo, Sql] | None = None,
     ) -> Iterator["Lines"]:
         """Open the source for reading. `memo` is the `Rows.memo` of an earlier reading, if any.
 
         If the reading `describes`, it decides how ambiguous rows are read, and `Lines.source` has
         those decisions. Each of the `conditions` adds a boolean column to the lines.
+        `stored_levels` are a store's arguments for `Levels.read_if_changed`.
         """
         ambiguities, joins = Ambiguities(is_describing=describes), not self.is_stable
         needs = self._needs(ambiguities)
@@ -83,7 +85,11 @@ class Source(shape.Shape):
                 replace(self, **ambiguities.adopted) if describes else self, rows, ambiguities
             )
             if self.level:
-                levels = Levels.read(self.level, warehouse, rows.reader, lines.item_type())
+                arguments = self.level, warehouse, rows.reader, lines.item_type()
+                if stored_levels and rows.reader.connection is engine.connection:
+                    levels = Levels.read_if_changed(*arguments, *stored_levels)
+                else:
+                    levels = Levels.read(*arguments)
                 # A store compares all its lines again, append-only or not, when the columns change.
                 rows.columns[f"incdb_level_{levels.digest}"] = levels.kind
                 lines = replace(lines, levels=levels)
@@ -278,23 +284,24 @@ class Lines:
         *,
         where: Sql = TRUE,
         lasting: bool = True,
+        inspects: bool = True,
     ) -> Statement:
         """The lines as (tid, ts, item, file) and, with `by`, by_value; then any `details`.
 
         They come from all the files or from some `paths`. `where` is a condition on `position`.
         If rows without a tid must be recognised in a later reading, their ids must be `lasting`.
+        Unless it `inspects` them, the lines are not checked and give no notes.
         """
-        if (
-            not (self.ambiguities.are_checked or self.rows.is_spread)
-            and self.rows.is_sampled_cheaply
-        ):
+        is_checked = self.ambiguities.are_checked or self.rows.is_spread
+        if inspects and not is_checked and self.rows.is_sampled_cheaply:
             checks.check_source(self.source, self.rows, self.ambiguities)
         lines = self._item_lines(types, paths, where, lasting=lasting)
         if self.conditions:
             lines = self.conditions.evaluate(self.rows.reader, lines)
         if not self.levels:
             return lines
-        if (selection := None if paths is None else tuple(paths)) not in self._noted:
+        selection = None if paths is None else tuple(paths)
+        if inspects and selection not in self._noted:
             self._noted.add(selection)
             self.rows.notes += self.levels.notes(lines)
         return self.levels.replace_items(lines, _as_type("level", types.item))
