@@ -19,7 +19,7 @@ def shop(request, con, db, tmp_path):
     places = {table: table for table in ("sales", "products")}
 
     def change(table, statement):
-        con.execute(statement)
+        con.execute(statement).fetchall()
         if request.param == "files":
             places[table] = tmp_path / f"{table}.parquet"
             pq.write_table(con.table(table).to_arrow_table(), places[table])
