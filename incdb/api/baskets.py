@@ -1,4 +1,4 @@
-"""Baskets to ask questions of."""
+"""`Baskets`, with a method for each kind of query."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -25,19 +25,37 @@ class Baskets(BasketsBase):
         self._described = described
 
     def summary(self) -> Overview:
-        """The baskets' number, sizes and time span, and the itemsets that some supports give."""
+        """Describe the baskets, to help choose a threshold.
+
+        Returns:
+            An `Overview` with the number, sizes and time span of the baskets, and the number of
+            itemsets at several supports.
+
+        Example:
+            >>> print(sales.summary())
+        """
         warehouse = self._session.warehouse
-        with self._session.reading() as state, warehouse.collect_notes() as said:
+        with self._session.reading() as state, warehouse.collect_notes() as remarks:
             found = overview(state.engine, warehouse, self._dataset)
-        return replace(found, notes=(*said, *found.notes))
+        return replace(found, notes=(*remarks, *found.notes))
 
     def containing(self, items: object) -> Result:
-        """The baskets that have all these items: for a rule, give those of both sides."""
+        """Find the baskets that contain all of some items.
+
+        Args:
+            items: A list of items. For a rule, give those of both sides.
+
+        Returns:
+            A `Result` with one row for each such basket.
+
+        Example:
+            >>> sales.containing(["bread", "butter"]).df()
+        """
         session = self._session
-        with session.reading() as state, session.warehouse.collect_notes() as said:
+        with session.reading() as state, session.warehouse.collect_notes() as remarks:
             rows, summary = containing(state.engine, session.warehouse, self._dataset, items)
             heading = f"with those items, of {counted(summary.baskets, 'basket')}"
-            return Result(session, rows, summary, "basket", heading=heading, on_sources=said)
+            return Result(session, rows, summary, "basket", heading=heading, on_sources=remarks)
 
     def itemsets(
         self,
@@ -52,11 +70,30 @@ class Baskets(BasketsBase):
         min_customers: int | None = None,
         rank_by: str | None = None,
     ) -> Query:
-        """The itemsets that are in a share (or a number) of the baskets and satisfy `where`.
+        """Find the sets of items that are often in the same basket.
 
-        `kind` may be "closed" or "maximal". `top` keeps the most frequent, ties included. `by`
-        names a column or several; each of their values is mined against its own number of baskets.
-        With `rank_by`, "value" or "customers", `top` keeps the best by that.
+        Give `min_support`, `min_count` or `top`.
+
+        Args:
+            min_support: The least share of baskets, such as 0.01.
+            min_count: The least number of baskets. With `by` it may be given beside `min_support`,
+                as a floor for small segments.
+            where: A constraint on the items, such as "sum(S.price) <= 50".
+            params: The values of the `$names` in `where`.
+            kind: "all", "closed" (no superset has the same count) or "maximal" (no superset is
+                frequent).
+            top: Keep this many rows, and any that tie with the last. The most frequent rows need no
+                threshold.
+            by: One or more columns, each value of which is mined separately.
+            min_customers: The least number of different customers. It needs `customer`.
+            rank_by: The measure by which `top` chooses: "count", "value" or "customers".
+
+        Returns:
+            A query with the columns `itemset`, `count` and `support`, the most frequent first.
+            `customers` and `value` are added if the baskets have them.
+
+        Example:
+            >>> sales.itemsets(0.01, where="count(S) >= 2").df()
         """
         return self.query("itemsets", **_arguments(locals()))
 
@@ -78,13 +115,37 @@ class Baskets(BasketsBase):
         min_customers: int | None = None,
         adjust: str | Sequence[str] | None = None,
     ) -> Query:
-        """The rules `lhs => rhs` that reach the thresholds and satisfy `where`.
+        """Find rules `lhs => rhs`: baskets with the left items tend to have the right ones too.
 
-        `redundant=False` drops a rule if one with less on the left is as confident. `top` keeps
-        the most frequent or, `per` "lhs" or "rhs", those of the highest lift, ties included;
-        `rank_by` names another measure. `measures` adds columns: some names, or "all".
-        `min_confidence` may be left out where `min_lift` or `rank_by` is given. `adjust` takes the
-        lift among baskets of one "size", one period such as "week", or one value of a column.
+        Give `min_support`, `min_count` or `top`, and `min_confidence`, `min_lift` or `rank_by`.
+
+        Args:
+            min_support: The least share of baskets, such as 0.01.
+            min_count: The least number of baskets. With `by` it may be given beside `min_support`,
+                as a floor for small segments.
+            min_confidence: The least share of the baskets with `lhs` that also have `rhs`.
+            where: A constraint on `lhs`, `rhs` or their union `S`, such as "count(rhs) = 1".
+            params: The values of the `$names` in `where`.
+            min_lift: The least ratio of the rule's count to the count expected by chance.
+            redundant: If False, leave out a rule when one with a subset of its `lhs` is at least as
+                confident.
+            top: Keep this many rows, and any that tie with the last. The most frequent rows need no
+                threshold.
+            per: "lhs" or "rhs": apply `top` for each left side, or for each right side.
+            rank_by: The measure by which `top` chooses. The default is "count", or "lift" with
+                `per`.
+            measures: The names of more columns, such as ["conviction", "p_value"], or "all".
+            by: One or more columns, each value of which is mined separately.
+            min_customers: The least number of different customers. It needs `customer`.
+            adjust: Compute the lift among similar baskets: those of the same "size", the same
+                period such as "week", or the same value of a column. It may be a list of these.
+
+        Returns:
+            A query with the columns `lhs`, `rhs`, `count`, `support`, `confidence`, `lift`,
+            `lhs_count` and `rhs_count`, the highest lift first.
+
+        Example:
+            >>> sales.rules(0.01, min_confidence=0.5).df()
         """
         return self.query("rules", **_arguments(locals()))
 
@@ -106,9 +167,15 @@ class Baskets(BasketsBase):
         by: str | Sequence[str] | None = None,
         min_customers: int | None = None,
     ) -> Query:
-        """Like `rules`, with `lhs` in a basket and `rhs` in that customer's next one.
+        """Find rules with `lhs` in a basket and `rhs` in the same customer's next basket.
 
-        With a time `within`, such as "14 days", `rhs` is in any of their baskets that soon after.
+        It needs `customer` and `time`. Only baskets that have a next one are counted. The other
+        arguments and the columns are those of `rules`. With `within`, a length of time such as "14
+        days", `rhs` may be in any of the customer's baskets that soon after, and only baskets that
+        are at least that old are counted.
+
+        Example:
+            >>> sales.next_rules(0.01, min_confidence=0.3, within="14 days").df()
         """
         return self.query("next_rules", **_arguments(locals()))
 
@@ -168,10 +235,24 @@ class Baskets(BasketsBase):
         params: Mapping[str, object] | None = None,
         by: str | Sequence[str] | None = None,
     ) -> Query:
-        """The pairs of items that share the attribute `within`, and meet less than by chance.
+        """Find pairs of similar items that are in the same basket less often than by chance.
 
-        Chance must put them in `min_expected` baskets, and they may be in `max_lift` times as many
-        at most. `adjust` is as for `rules`.
+        Args:
+            within: The column of `item_info` in which both items have the same value, such as
+                "category".
+            min_expected: The least number of baskets in which chance would put the pair.
+            max_lift: The highest ratio of the pair's count to that expected count.
+            adjust: Compute the expected count among similar baskets, as in `rules`.
+            where: A constraint on the items, such as "sum(S.price) <= 50".
+            params: The values of the `$names` in `where`.
+            by: One or more columns, each value of which is mined separately.
+
+        Returns:
+            A query with the columns `itemset`, `count`, `expected`, `lift` and `p_value`, the
+            lowest p-value first.
+
+        Example:
+            >>> sales.substitutes("category").df()
         """
         return self.query("substitutes", **_arguments(locals()))
 
@@ -187,11 +268,27 @@ class Baskets(BasketsBase):
         shrink: float = 20,
         damping: float = 0.25,
     ) -> Query:
-        """Each item's `n` best partners among those that it was bought with.
+        """Find each item's best partners among the items that it was bought with.
 
-        For an item in `a` baskets and a partner in `b`, of which they share `c`, the score is
-        `(c - discount) / ((a + shrink) * b ** damping)`. In `where`, `lhs` is the item and `rhs`
-        the partner.
+        For an item in `a` baskets and a partner in `b` baskets, of which they share `c`, the score
+        is `(c - discount) / ((a + shrink) * b ** damping)`.
+
+        Args:
+            n: The most partners of an item.
+            min_count: The least number of baskets that a pair shares.
+            where: A constraint in which `lhs` is the item and `rhs` is the partner.
+            params: The values of the `$names` in `where`.
+            by: One or more columns, each value of which is mined separately.
+            discount: Lowers the score of pairs that were rarely seen. It is at most `min_count`.
+            shrink: Lowers the scores of items that were rarely sold.
+            damping: Lowers the score of partners that are popular anyway. It is from 0 to 2.
+
+        Returns:
+            A query with the columns `item`, `related`, `rank`, `score`, `count`, `confidence` and
+            `lift`.
+
+        Example:
+            >>> sales.related(10).recommend(["pasta"]).df()
         """
         return self.query("related", **_arguments(locals()))
 
