@@ -270,7 +270,7 @@ class Result(Tabular):
             return Recommender(context.model(self._engine, self._table))
 
     def _able_to(self, call: str) -> Context:
-        if self._context is None or self.columns[0] == "itemset":
+        if self._context is None or self.columns[0] not in ("lhs", "item"):
             raise UsageError(
                 f"{call} needs rules or related items: call it on "
                 "what rules() or related() gives, or on its view."

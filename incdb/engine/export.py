@@ -29,11 +29,21 @@ _NUMBER_FORMATS = {
 
 def flat_columns(rows: DuckDBPyRelation) -> Sql:
     """SQL for the columns, each list as one text. A missing label keeps its place."""
-    joined = "array_to_string([coalesce(x::VARCHAR, '') FOR x IN {0}], ', ') AS {0}"
     return join(
-        joined.format(name(column)) if kind.id in ("list", "array") else name(column)
+        f"{_as_text(name(column), kind)} AS {name(column)}" if _is_list(kind) else name(column)
         for column, kind in zip(rows.columns, rows.types, strict=True)
     )
+
+
+def _as_text(values: str, kind: DuckDBPyType) -> str:
+    """Items are joined by commas, and the steps of a sequence by arrows."""
+    if isinstance(element := kind.children[0][1], DuckDBPyType) and _is_list(element):
+        return f"array_to_string([{_as_text('step', element)} FOR step IN {values}], ' → ')"
+    return f"array_to_string([coalesce(x::VARCHAR, '') FOR x IN {values}], ', ')"
+
+
+def _is_list(kind: DuckDBPyType) -> bool:
+    return kind.id in ("list", "array")
 
 
 def flat(rows: DuckDBPyRelation) -> DuckDBPyRelation:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from incdb.engine.sql import rows_of
+from incdb.engine.sql import Sql, rows_of
 from incdb.mining.notes import Note
 from incdb.queries import empty
 from incdb.queries.sequences import answer
@@ -16,19 +16,13 @@ def why_empty(tree: SequenceTree, customers: PerSegment) -> list[Note]:
 
 
 def _cause(tree: SequenceTree, customers: PerSegment) -> str:
-    """Find the first of the threshold, `where` and `min_confidence` that no sequence passes."""
+    """Either no frequent sequence passes `where`, or none of those is confident enough."""
     scope, spec, engine = tree.scope, tree.scope.question, tree.scope.engine
-    frequent = tree.rows(f"n >= {spec.thresholds(customers).of()}")
-    long_enough = rows_of(frequent, f"steps >= {spec.min_steps}")
-    if not (found := engine.count(long_enough)):
-        return _too_rare(tree, customers, engine.value(rows_of(frequent, columns="max(steps)")))
-    matching = rows_of(answer.matching(tree, long_enough), columns="count(*), max(n / base_n)")
+    frequent = tree.rows(f"n >= {spec.thresholds(customers).of()} AND steps >= {spec.min_steps}")
+    matching = rows_of(answer.matching(tree, frequent), columns="count(*), max(n / base_n)")
     passing, confidence = engine.row(matching, scope.constraint.values)
     if not passing:
-        return (
-            f"None of the {counted(found, 'frequent sequence')} that the search found satisfies "
-            "the constraint. Loosen where, or lower min_support or min_count."
-        )
+        return _too_rare(tree, customers)
     if confidence is None:
         return "Only sequences of one step are frequent, and those fail any min_confidence."
     return (
@@ -37,28 +31,27 @@ def _cause(tree: SequenceTree, customers: PerSegment) -> str:
     )
 
 
-def _too_rare(tree: SequenceTree, customers: PerSegment, most_steps: int | None) -> str:
+def _too_rare(tree: SequenceTree, customers: PerSegment) -> str:
     """The tree has all items, but longer sequences only if their parts are frequent."""
-    spec, engine = tree.scope.question, tree.scope.engine
-    allowed = " that the constraint allows" if tree.scope.constraint.condition else ""
-    steps = spec.min_steps if most_steps else 1
-    counts = rows_of(tree.rows(f"steps >= {steps}"), columns=f"n, n / {customers.of()} AS support")
-    support, count = engine.row(rows_of(counts, columns="max(support), arg_max(n, support)"))
-    if most_steps:
-        cause = (
-            f"No sequence of {counted(steps, 'step')} or more{allowed} reaches the threshold. "
-            f"The longest frequent one has {counted(most_steps, 'step')}."
-        )
-        highest = "The most frequent one that was counted has"
-    else:
-        cause = f"No item{allowed} reaches the threshold, so no sequence does."
-        highest = "The most frequent item has"
+    scope, spec = tree.scope, tree.scope.question
+
+    def most_frequent(sequences: Sql) -> tuple[float | None, int]:
+        shares = rows_of(sequences, "n > 0", f"n, n / {customers.of()} AS support")
+        best = rows_of(shares, columns="max(support), arg_max(n, support)")
+        return scope.engine.row(best, scope.constraint.values)
+
+    satisfying = " that satisfies the constraint" if scope.constraint.condition else ""
+    cause = f"No sequence of {counted(spec.min_steps, 'step')} or more{satisfying} is frequent."
+    subject = "Of those that were counted, the most frequent"
+    support, count = most_frequent(answer.matching(tree, tree.rows(f"steps >= {spec.min_steps}")))
+    if not support and not scope.engine.count(tree.expanded_items()):
+        subject, (support, count) = "The most frequent item", most_frequent(tree.rows("size = 1"))
     if support:
         cause += (
-            f" {highest} a support of {support:.3g} ({counted(count, 'customer')}): try "
+            f" {subject} has a support of {support:.3g} ({counted(count, 'customer')}): try "
             f"min_support={empty.rounded(support)} or less."
         )
-    limits = [name for name in ("max_gap", "within", "contiguous") if getattr(spec, name)]
-    if most_steps and limits:
-        cause += f" You can also loosen {' or '.join(limits)}."
-    return cause
+    else:
+        cause += " Try a lower min_support or min_count."
+    limits = [name for name in ("where", "max_gap", "within", "contiguous") if getattr(spec, name)]
+    return f"{cause} You can also loosen {' or '.join(limits)}." if limits else cause
