@@ -9,13 +9,12 @@ from typing import NamedTuple
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, Statement, rows_of, sql, union
-from incdb.mining import projection
 from incdb.mining.bitmaps import WORD_BITS, Bitmaps
 from incdb.mining.kernel import Baskets, Kernel, with_counts
-from incdb.mining.pairs import PairCounter
+from incdb.mining.pairs import PairCounter, rank_type
+from incdb.mining.projection import Wanted, conditional_databases, one_database
 from incdb.storage.dictionary import lookup
 
-_HUGE_BASKET = 200
 _WORK_PER_BASKET = 16
 _FREE_WORDS = 2_000_000
 _WORDS_PER_BASKET = 100
@@ -51,7 +50,7 @@ class LocalKernel(Kernel):
     def count(self, sets: Table, least: Sql | None = None) -> Table:
         sizes = rows_of(sets, columns="min(len(items)), max(len(items)), sum(len(items))")
         shortest, longest, members = self.engine.row(sizes)
-        bitmaps = self._bitmaps or self._build(sets, shortest or 2, members or 0)
+        bitmaps = self._bitmaps or self._build(Wanted(sets, shortest or 2, members or 0))
         counted = with_counts(self.engine, sets, bitmaps.count(sets, longest or 2), least)
         if not self._bitmaps:
             self.engine.drop(bitmaps.words)
@@ -62,25 +61,16 @@ class LocalKernel(Kernel):
         kept, members = self._bitmaps, joins + parents.size * size
         if not kept or not (kept.is_conditional or self._suits_one_database(members)):
             with_siblings = sql("mining/candidates:with_siblings", parents=parents)
-            self._bitmaps = self._build(with_siblings, size, members)
+            self._bitmaps = self._build(Wanted(with_siblings, size, members))
 
     def count_unions(self, parents: Sql, longest: int, least: int) -> Sql:
         assert self._bitmaps
         return self._bitmaps.count_unions(parents, longest, least)
 
     def ranked_pairs(self, least: int | None) -> Table:
-        ranked = self._ranked
-        if least is None or least < 2 or ranked.longest <= _HUGE_BASKET or self.baskets.is_weighted:
-            return self._count_pairs(ranked.slices, least)
-        # A few huge baskets cannot make a pair frequent alone, so theirs are looked up, not listed.
-        engine, baskets, most = self.engine, union(ranked.slices), min(64, least // 2)
-        limit = sql("mining/pairs:longest_ordinary", baskets=baskets, huge=_HUGE_BASKET, most=most)
-        is_huge = f"len(items) > {engine.value(limit)}"
-        huge = engine.make("huge", rows_of(baskets, is_huge))
-        ordinary = [rows_of(part, f"NOT {is_huge}") for part in ranked.slices]
-        partial = self._count_pairs(ordinary, least - huge.size)
-        whole = sql("mining/pairs:add_huge_baskets", pairs=partial, baskets=huge, least=least)
-        return engine.make("pairs", whole)
+        ranked, total = self._ranked, self.baskets.total
+        counter = PairCounter(self.engine, total, ranked.single_roots, self.ranks.size, ranked.work)
+        return counter.count(ranked.slices, least)
 
     def ranked_roots(self, least: int | None) -> Table:
         counts = sql(
@@ -105,12 +95,10 @@ class LocalKernel(Kernel):
         words = members * (self.baskets.size // WORD_BITS + 8)
         return words <= _FREE_WORDS + _WORDS_PER_BASKET * self.baskets.size
 
-    def _build(self, sets: Sql, shortest: int, members: int) -> Bitmaps:
-        if self._suits_one_database(members):
-            return projection.one_database(self.engine, self.baskets, sets, shortest)
-        return projection.conditional_databases(
-            self.engine, self.baskets, sets, shortest, self.items
-        )
+    def _build(self, sets: Wanted) -> Bitmaps:
+        if self._suits_one_database(sets.members):
+            return one_database(self.engine, self.baskets, sets)
+        return conditional_databases(self.engine, self.baskets, sets, self.items)
 
     @cached_property
     def _ranked(self) -> _Ranked:
@@ -143,11 +131,6 @@ class LocalKernel(Kernel):
         )
         return engine.make("baskets", ranked)
 
-    def _count_pairs(self, baskets: list[Statement], least: int | None) -> Table:
-        ranked, total = self._ranked, self.baskets.total
-        counter = PairCounter(self.engine, total, ranked.single_roots, self.ranks.size, ranked.work)
-        return counter.count(baskets, least)
-
     def _roots(self) -> Statement:
         ranked = self._ranked
         return sql(
@@ -157,7 +140,3 @@ class LocalKernel(Kernel):
             first_items=ranked.first_items,
             root_items=ranked.root_items,
         )
-
-
-def rank_type(ranks: int) -> Sql:
-    return Sql("USMALLINT" if ranks < 2**16 - 1 else "INTEGER")

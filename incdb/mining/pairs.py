@@ -2,19 +2,19 @@
 
 Items are numbered by rank, with the commonest last. Most pairs that occur have a common item as
 their second, and those are counted in an array, which is several times faster than a hash table.
-Pairs of two rare items are too many for the array, so they share its remaining cells, the buckets.
-A pair can only be frequent if its bucket is, and a second pass counts those few pairs exactly.
+Pairs of two rare items are too many for that, so several of them share each cell of a second array,
+a *bucket*. A pair can only be frequent if its bucket is, and one more pass counts those few exactly.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql, union
+from incdb.engine.sql import Sql, Statement, sql, union
 
 _MOST_CELLS = 2**22
-_FEWEST_COLUMNS = 64
-"""With fewer columns than this, the array saves less than it costs."""
+_FEWEST_COLUMNS = 32
+"""With fewer columns than this, an array saves less than it costs."""
 _PAIRS_PER_PART = 4_000_000
 """Several small hash tables are faster than one large one, though each reads the baskets again."""
 _MOST_PARTS = 8
@@ -36,51 +36,46 @@ class PairCounter:
 
         `baskets` are the slices of a table of ranked `items` and their `weight`.
         """
-        columns = (min(_MOST_CELLS, self.work // 2) - 2) // (self.roots + 1)
-        if columns < min(self.ranks, _FEWEST_COLUMNS):
-            return self._by_hashing(self._partners(baskets, self.ranks), least, self.work // 2)
-        columns = min(columns, self.ranks)
-        has_buckets = columns < self.ranks and least is not None
-        buckets = 1 << (columns.bit_length() - 2) if has_buckets else 0
-        rare = self.ranks - (columns - buckets)
-        cells = self._in_array(baskets, columns, buckets, rare, least)
-        second = f'first, "column" + {rare + 1 - buckets} AS second, n'
-        common = rows_of(cells, f'"column" >= {buckets}', second)
-        if not rare:
+        columns = self._columns()
+        if columns < max(min(self.ranks, _FEWEST_COLUMNS), 1):
+            return self._by_hashing(self._rare_partners(baskets, self.ranks), least, self.work // 2)
+        rare = self.ranks - columns
+        partners = union(sql("mining/pairs:all_partners", baskets=b, rare=rare) for b in baskets)
+        cells = self._in_array(partners, columns, least)
+        common = sql("mining/pairs:common_pairs", cells=cells, rare=rare, columns=columns)
+        if rare < 2:
             return self.engine.make("pairs", common)
-        partners = self._partners(baskets, rare)
-        if buckets:
-            partners = sql(
-                "mining/pairs:in_frequent_buckets",
-                partners=partners,
-                cells=cells,
-                last_bucket=buckets - 1,
-            )
-        pairs = self._by_hashing(partners, least, 0 if buckets else self.work // 4)
+        partners, listed = self._rare_partners(baskets, rare), self.work // 4
+        if least is not None:
+            slots = {"partners": partners, "cells": self._in_array(partners, columns, least)}
+            partners, listed = sql("mining/pairs:in_frequent_buckets", **slots, buckets=columns), 0
+        pairs = self._by_hashing(partners, least, listed)
         pairs.size += self.engine.insert(pairs, common)
         return pairs
 
-    def _in_array(
-        self, baskets: Sequence[Sql], columns: int, buckets: int, rare: int, least: int | None
-    ) -> Table:
-        cells, column = (self.roots + 1) * columns, f"second - {rare + 1 - buckets}"
-        if buckets:
-            column = f"if(second > {rare}, {column}, second & {buckets - 1})"
+    def _columns(self) -> int:
+        """The width of an array that has no more cells than there are pairs to count.
+
+        DuckDB rounds the range of each key, plus two, up to a power of two.
+        """
+        cells = min(_MOST_CELLS, max(self.work // 2, 1))
+        bits = cells.bit_length() - 1 - (self.roots + 2).bit_length()
+        return min(2 ** max(bits, 1) - 2, self.ranks)
+
+    def _in_array(self, partners: Statement, columns: int, least: int | None) -> Table:
         counts = sql(
             "mining/pairs:count_in_array",
-            baskets=union(map(rows_of, baskets)),
-            roots=self.roots,
+            partners=partners,
+            rows=self.roots + 1,
             columns=columns,
-            cells=cells,
-            column=Sql(f"({column})::UINTEGER"),
-            is_counted=Sql(f"second > {rare}") if rare and not buckets else TRUE,
+            rank_type=rank_type(self.ranks),
             total=self.total,
             least=least,
         )
-        with self.engine.direct_grouping(cells + 2):
+        with self.engine.direct_grouping(_MOST_CELLS):
             return self.engine.make("cells", counts)
 
-    def _partners(self, baskets: Sequence[Sql], rare: int) -> Statement:
+    def _rare_partners(self, baskets: Sequence[Sql], rare: int) -> Statement:
         return union(sql("mining/pairs:rare_partners", baskets=part, rare=rare) for part in baskets)
 
     def _by_hashing(self, partners: Statement, least: int | None, listed: int) -> Table:
@@ -98,3 +93,8 @@ class PairCounter:
             for part in range(parts)
         )
         return self.engine.gather("pairs", counts)
+
+
+def rank_type(ranks: int) -> Sql:
+    """The type of ranks. It is unsigned, as DuckDB then knows the range of a remainder."""
+    return Sql("USMALLINT" if ranks < 2**16 - 2 else "UINTEGER")

@@ -8,6 +8,7 @@ begin with their rarest item, so these databases are small.
 
 from collections.abc import Iterable
 from math import sqrt
+from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
@@ -24,23 +25,32 @@ _BYTES_PER_LINE = 50
 """The memory that building conditional databases takes. If they do not fit, they take turns."""
 
 
-def one_database(engine: Engine, baskets: Baskets, sets: Sql, shortest: int) -> Bitmaps:
-    """Bitmaps over all the baskets, for counting sets of `shortest` or more items of `sets`."""
+class Wanted(NamedTuple):
+    """The sets that bitmaps are built for."""
+
+    rows: Sql
+    shortest: int
+    """The fewest items of any set that will be counted."""
+    members: int
+    """About how many bitmaps counting them reads, which is one for each item of each set."""
+
+
+def one_database(engine: Engine, baskets: Baskets, sets: Wanted) -> Bitmaps:
+    """Bitmaps over all the baskets, for counting `sets` and their unions."""
     rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
-    is_wanted = Sql(f"id IN ({rows_of(sets, columns='unnest(items)')})")
-    return _pack(engine, [rows], shortest, is_wanted, _width(baskets.size), is_conditional=False)
+    width = _width(baskets.size, sets.members)
+    is_wanted = Sql(f"id IN ({rows_of(sets.rows, columns='unnest(items)')})")
+    return _pack(engine, [rows], sets.shortest, is_wanted, width, is_conditional=False)
 
 
-def conditional_databases(
-    engine: Engine, baskets: Baskets, sets: Sql, shortest: int, items: Sql
-) -> Bitmaps:
-    """Bitmaps for counting `sets` and their unions, of `shortest` or more of the `items`."""
+def conditional_databases(engine: Engine, baskets: Baskets, sets: Wanted, items: Sql) -> Bitmaps:
+    """Bitmaps for counting `sets` and their unions, which are made of some `items`."""
     sizes = sql(
         "mining/projection:sizes", baskets=baskets.rows, items=items, memory=Sql(USABLE_MEMORY)
     )
     lines, item_count, memory = engine.row(sizes)
     last_bit = min(_MOST_MASK_BITS, 4 << item_count.bit_length()) - 1
-    masks = engine.make("masks", sql("mining/projection:masks", sets=sets, last_bit=last_bit))
+    masks = engine.make("masks", sql("mining/projection:masks", sets=sets.rows, last_bit=last_bit))
     shares = [baskets.rows]
     if isinstance(baskets.rows, Table):
         shares = [*slices(engine, baskets.rows, 10 * lines)]
@@ -54,21 +64,24 @@ def conditional_databases(
                 weight=baskets.weight,
                 masks=rows_of(masks, f"root % {turns} = {turn}"),
                 last_bit=last_bit,
-                fewest=shortest - 1,
+                fewest=sets.shortest - 1,
             )
             for share in shares
         )
 
-    width = _width(lines // max(item_count, 1))
-    return _pack(engine, map(project, range(turns)), shortest - 1, TRUE, width, is_conditional=True)
+    width = _width(lines // max(item_count, 1), sets.members)
+    return _pack(
+        engine, map(project, range(turns)), sets.shortest - 1, TRUE, width, is_conditional=True
+    )
 
 
-def _width(baskets: int) -> int:
+def _width(baskets: int, members: int) -> int:
     """The words in a block, for databases of about so many baskets.
 
-    Wide blocks spread the cost of a row over more words, but waste more of the last block.
+    Wide blocks spread the cost of a row over more words. But they waste more of the last block, and
+    their statements take longer to plan, which matters when there are few sets.
     """
-    return min(max(round(sqrt(baskets / 50)), 1), _MOST_WORDS)
+    return min(max(round(sqrt(baskets * min(1 / 50, members / 4e6))), 1), _MOST_WORDS)
 
 
 def _pack(

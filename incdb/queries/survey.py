@@ -6,8 +6,8 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, name, rows_of, sql
 from incdb.mining import notes, space
 from incdb.mining.budget import Budget
-from incdb.mining.local_kernel import rank_type
 from incdb.mining.notes import Note
+from incdb.mining.pairs import rank_type
 from incdb.mining.scope import Scope
 from incdb.queries.miner import miner_of
 from incdb.queries.spec import Spec

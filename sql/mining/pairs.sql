@@ -21,42 +21,42 @@ SELECT
     count(*) FILTER (rank != id)
 FROM {ranks}
 
--- name: count_in_array
--- Reads ranked baskets; counts their pairs in an array that has a row for each first item. Each
--- common item has a column of its own, and the rare items share the first columns, the buckets.
--- The modulo changes no value: it tells DuckDB the range, so that it can group in an array.
-SELECT (cell // {columns})::INTEGER AS first, (cell % {columns})::INTEGER AS "column", n
+-- name: all_partners
+-- Reads ranked baskets; gives each item of each basket, with the basket's items above some rank.
+SELECT unnest(items) AS first, partners, weight
 FROM (
-    SELECT (row_start + {column}) % {cells}::UINTEGER AS cell, {total} AS n
-    FROM (
-        SELECT first, row_start, unnest(items) AS second, weight
-        FROM (
-            SELECT first, first::UINTEGER * {columns} AS row_start, items, weight
-            FROM (SELECT unnest(items) AS first, items, weight FROM {baskets})
-            WHERE first <= {roots}
-        )
-    )
-    WHERE second > first AND {is_counted}
-    GROUP BY cell
+    SELECT items, if({rare} = 0, items, list_filter(items, lambda rank: rank > {rare})) AS partners, weight
+    FROM {baskets}
 )
-WHERE coalesce(n >= {least}, n != 0)
 
 -- name: rare_partners
 -- Reads ranked baskets; gives each rare item of each basket, with all the basket's rare items.
 SELECT unnest(rare) AS first, rare AS partners, weight
-FROM (SELECT list_filter(items, lambda rank: rank <= {rare}) AS rare, weight FROM {baskets} OFFSET 0)
-WHERE len(rare) > 1
+FROM (SELECT list_filter(items, lambda rank: rank <= {rare}) AS rare, weight FROM {baskets})
+
+-- name: count_in_array
+-- Reads items with their partners; counts the pairs in an array that has a row for each first item.
+-- The modulos tell DuckDB the ranges, which it needs in order to group in an array.
+SELECT "row"::INTEGER AS first, (second % {columns}::{rank_type})::INTEGER AS "column", {total} AS n
+FROM (
+    SELECT first, first % {rows}::{rank_type} AS "row", unnest(partners) AS second, weight
+    FROM {partners}
+    WHERE first < {rows}
+)
+WHERE second > first
+GROUP BY "row", second % {columns}::{rank_type}
+HAVING coalesce(n >= {least}, n != 0)
+
+-- name: common_pairs
+-- Reads the cells of an array whose columns are the ranks above `rare`; gives them as pairs.
+SELECT first, {rare} + 1 + ("column" + {columns} - ({rare} + 1) % {columns}) % {columns} AS second, n
+FROM {cells}
 
 -- name: in_frequent_buckets
 -- Reads the same; keeps only the partners whose bucket is frequent (Park, Chen and Yu).
-SELECT first, list_filter(partners, lambda rank: get_bit(mask, rank & {last_bucket})::BOOLEAN) AS partners, weight
+SELECT first, list_filter(partners, lambda rank: get_bit(mask, rank % {buckets})::BOOLEAN) AS partners, weight
 FROM {partners}
-JOIN (
-    SELECT first, bitstring_agg("column", 0, {last_bucket}) AS mask
-    FROM {cells}
-    WHERE "column" <= {last_bucket}
-    GROUP BY first
-) USING (first)
+JOIN (SELECT first, bitstring_agg("column", 0, {buckets}) AS mask FROM {cells} GROUP BY first) USING (first)
 
 -- name: count_by_hashing
 -- Reads items with their partners; counts the pairs whose first item is in one part of the roots.
@@ -72,32 +72,6 @@ FROM (
     GROUP BY pair
 )
 WHERE coalesce(n >= {least}, n != 0)
-
--- name: longest_ordinary
--- Reads baskets; gives a length, no less than `huge`, that only so many of them exceed.
-SELECT coalesce(
-    (SELECT len(items) FROM {baskets} WHERE len(items) > {huge} ORDER BY 1 DESC LIMIT 1 OFFSET {most}),
-    {huge}
-)
-
--- name: add_huge_baskets
--- Reads pairs counted in the ordinary baskets, and up to 64 huge ones; adds their counts in those.
-WITH words AS (
-    SELECT rank, bit_or(1::UBIGINT << seat) AS word
-    FROM (
-        SELECT unnest(items) AS rank, seat
-        FROM (SELECT items, (row_number() OVER () - 1)::UTINYINT AS seat FROM {baskets})
-    )
-    GROUP BY rank
-)
-SELECT first, second, total AS n
-FROM (
-    SELECT first, second, n + coalesce(bit_count(a.word & b.word), 0) AS total
-    FROM {pairs}
-    LEFT JOIN words AS a ON a.rank = first
-    LEFT JOIN words AS b ON b.rank = second
-)
-WHERE total >= {least}
 
 -- name: ranked_baskets
 -- Reads baskets; gives them as lists of the ranks of those items that have one.

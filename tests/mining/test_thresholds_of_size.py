@@ -25,7 +25,7 @@ from incdb.storage import dictionary
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
 ROUNDS = int(os.environ.get("INCDB_ROUNDS", "2"))
 STEPS = 6
-RANK_TYPE = local_kernel.rank_type
+RANK_TYPE = pairs.rank_type
 
 with duckdb.connect() as connection:
     (MEMORY,) = connection.execute(dictionary.USABLE_MEMORY).fetchone()
@@ -38,11 +38,12 @@ SHRUNK = {
     "bitmaps in parts": [(projection, "_ADDRESSES_PER_PART", 5)],
     "projection in turns": [(projection, "_BYTES_PER_LINE", MEMORY // 200)],
     "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_WORTH_IT", 99)],
-    "huge baskets": [(local_kernel, "_HUGE_BASKET", 3)],
     "look-ahead": [(search, "_LARGE_LEVEL", 0)],
-    "buckets": [(pairs, "_MOST_CELLS", 60), (pairs, "_FEWEST_COLUMNS", 4)],
-    "hashed pairs": [(pairs, "_MOST_CELLS", 0), (pairs, "_PAIRS_PER_PART", 20)],
-    "wide ranks": [(local_kernel, "rank_type", lambda ranks: RANK_TYPE(2**16))],
+    "buckets": [(pairs, "_MOST_CELLS", 64), (pairs, "_FEWEST_COLUMNS", 2)],
+    "hashed pairs": [(pairs, "_MOST_CELLS", 1), (pairs, "_PAIRS_PER_PART", 20)],
+    "wide ranks": [
+        (module, "rank_type", lambda ranks: RANK_TYPE(2**16)) for module in (local_kernel, pairs)
+    ],
     "gates": [(space, "_SMALL_BORDER", -1)],
     "dear roots": [(space, "_CHEAP_TRIPLES", 0)],
     "rising tracking": [(search, "_FREE_SLACK", 1), (search, "_SLACK_PER_FREQUENT", 0)],
