@@ -47,6 +47,8 @@ class Engine(Runner):
         self._for_each_statement: dict[str, str] = {}
         self._discarded: list[Sql] = []
         self._may_reorder = False
+        self.expects_small_tables = False
+        """If set, rows keep their order until the transaction makes a large table, or ends."""
 
     def run(self, statement: str, values: Values | None = None) -> list[tuple[Any, ...]]:
         with self._settings.changed(self._for_each_statement):
@@ -57,9 +59,11 @@ class Engine(Runner):
 
         That setting is changed with a transaction's first table, since many transactions make none.
         """
-        if self._may_reorder:
+        if self._may_reorder and not self.expects_small_tables:
             self._settings.change({_ORDER: "false"})
-        return super().create(table, select, values)
+        made = super().create(table, select, values)
+        self.expects_small_tables &= made.size < ROW_GROUP
+        return made
 
     def setting(self, setting: str) -> Any:
         if self.is_in_transaction and (value := self._settings.get(setting)) is not None:
@@ -187,7 +191,7 @@ class Engine(Runner):
                 self.shards.prepare_commit()
                 self._commit()
             finally:
-                self._may_reorder = False
+                self._may_reorder = self.expects_small_tables = False
                 self.shards.release(is_committed=not self.is_in_transaction)
 
     @contextmanager

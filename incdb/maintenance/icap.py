@@ -29,7 +29,7 @@ from incdb.mining.candidates import Candidates
 from incdb.mining.kernel import Baskets, Kernel
 from incdb.mining.scope import Scope
 from incdb.mining.search import Search
-from incdb.mining.sharded import count_sets, kernel_for
+from incdb.mining.sharded import kernel_for
 from incdb.storage.increment import Increment
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.thresholds import ThresholdTable
@@ -45,7 +45,7 @@ def refresh(
 ) -> None:
     db = Baskets(increment.differing, increment.changed, is_weighted=increment.removed > 0)
     if tracked.slack and thresholds.outlook.far_border_can_wait and db.size:
-        _count_near_sets(tracked, thresholds, db)
+        _count_near_sets(tracked, thresholds, increment)
         if thresholds.outlook.ceiling < thresholds.outlook.threshold:
             return
     elif thresholds.outlook.open_baskets and db.size:
@@ -134,13 +134,12 @@ def _expand_border(
     search.expand(kernel, depth=engine.value(rows_of(winners, columns="min(depth) + 1")))
 
 
-def _count_near_sets(tracked: Tracked, thresholds: ThresholdTable, db: Baskets) -> None:
+def _count_near_sets(tracked: Tracked, thresholds: ThresholdTable, increment: Increment) -> None:
     """Count the increment in all but the far border, which gets to see it later."""
-    engine, itemsets = tracked.scope.engine, tracked.itemsets.within(thresholds.changed())
-    sets = engine.make("sets", itemsets.longer())
-    itemsets.add_counts(count_sets(engine, db, itemsets.item_rows(), sets))
-    tracked.open.add(db.rows)
-    thresholds.put_off_far_border(itemsets.ceilings())
+    segments = thresholds.changed()
+    tracked.count_increment(increment, segments)
+    tracked.open.add(increment.differing)
+    thresholds.put_off_far_border(tracked.itemsets.within(segments).ceilings())
 
 
 def open_baskets(tracked: Tracked) -> Baskets:

@@ -94,7 +94,7 @@ class ItemsetMaintainer(Maintainer):
             has_segments=bool(self.scope.question.by),
         )
         outlook, rising = self._thresholds.outlook, 0
-        if record.border is not None and increment.added:
+        if record.border is not None and increment.added and outlook.may_reach_threshold:
             rising = self.engine.value(
                 sql(
                     "maintenance/figures:rising_items",

@@ -34,6 +34,7 @@ class History:
     def baskets(self, size: int, segments: Sql = TRUE) -> Baskets:
         """Take a pass over the baskets of some segments, of which there are at most `size`."""
         self.passes += 1
+        self.store.engine.expects_small_tables = False
         self.store.engine.report("reading the history")
         if segments == TRUE or not self.store.dictionary.segments:
             return Baskets(rows_of(self.rows), size)

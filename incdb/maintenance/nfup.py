@@ -40,10 +40,7 @@ def refresh(
     """The planner has seen to it that the closed partitions' bounds are below the threshold."""
     engine = tracked.scope.engine
     if increment.changed:  # as for the paper's α sets: add the new partition's counts
-        itemsets = tracked.itemsets.within(thresholds.changed())
-        baskets = Baskets(increment.differing, increment.changed, increment.removed > 0)
-        sets = engine.make("sets", itemsets.longer())
-        itemsets.add_counts(count_sets(engine, baskets, itemsets.item_rows(), sets))
+        tracked.count_increment(increment, thresholds.changed())
     absorb(tracked, increment)
     thresholds.bound_by_partitions(tracked.open.sizes())
     if thresholds.outlook.ceiling < thresholds.outlook.threshold:

@@ -10,11 +10,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from incdb.engine.sql import Sql
+from incdb.mining.kernel import Baskets
 from incdb.mining.scope import Scope
+from incdb.mining.sharded import count_sets
+from incdb.storage.increment import Increment
 from incdb.storage.itemsets import ItemsetTable, Space
 from incdb.storage.partitions import ClosedPartitions, OpenPartition
 from incdb.storage.per_segment import PerSegment
 from incdb.storage.thresholds import ThresholdTable
+
+_FEW_BASKETS, _FEW_SETS = 2_048, 20_000
+"""Up to these sizes, one statement counts an increment faster than the kernel's dozen do."""
 
 
 @dataclass
@@ -66,6 +72,17 @@ class Tracked:
     @property
     def closed(self) -> ClosedPartitions:
         return ClosedPartitions(self.scope.engine, self.table("partitions"))
+
+    def count_increment(self, increment: Increment, segments: Sql) -> None:
+        """Add the changed baskets to the counts of the longer `itemsets` of some segments."""
+        engine, itemsets = self.scope.engine, self.itemsets.within(segments)
+        is_small = increment.changed <= _FEW_BASKETS and self.record.sets <= _FEW_SETS
+        if is_small and not engine.shards.holds(increment.rows):
+            itemsets.add_few_baskets(increment.differing, increment.changed)
+            return
+        baskets = Baskets(increment.differing, increment.changed, increment.removed > 0)
+        sets = engine.make("sets", itemsets.longer())
+        itemsets.add_counts(count_sets(engine, baskets, itemsets.item_rows(), sets))
 
     def tracking(self, thresholds: ThresholdTable) -> PerSegment:
         """The tracking threshold: the count down to which sets are expanded."""

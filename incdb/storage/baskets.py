@@ -8,9 +8,10 @@ see the baskets as they were at its last refresh, even after the source has lost
 import secrets
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql, union
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.level import LevelsMemo
@@ -45,6 +46,8 @@ class StoreRecord:
     """The version in which times or values last changed type. Older views must mine again."""
     levels: LevelsMemo = field(default_factory=LevelsMemo)
     """With a level, what the table `levels` was read from."""
+    may_have_removed: bool = True
+    """False if the store is known to hold no removed fragments."""
     salt: int = field(default_factory=partial(secrets.randbits, 63))
 
 
@@ -73,6 +76,16 @@ class LeftOut:
     without_time: int = 0
     baskets_without_time: int = 0
     ahead: int = 0
+
+
+class Touched(NamedTuple):
+    """The result of `BasketStore.touched`."""
+
+    fragments: Sql
+    has_old: bool
+    """Whether the earlier snapshot may see some of them."""
+    has_split: bool
+    """Whether some of them have the same tid."""
 
 
 @dataclass(frozen=True)
@@ -144,16 +157,15 @@ class BasketStore:
         within = snapshot.span.holds(self.record.types.time)
         return rows_of(self._of_version(snapshot.version, among), f"tid IS NOT NULL AND {within}")
 
-    def baskets(self, fragments: Sql, max_size: int | None) -> Sql:
-        """Put `fragments` together as baskets: tid, segment, items, last time `ts`, and details."""
+    def baskets(self, fragments: Sql, max_size: int | None, *, may_be_split: bool = True) -> Sql:
+        """Merge `fragments` into baskets: tid, segment, items, last time `ts`, and details."""
         engine, dictionary = self.engine, self.for_tasks().dictionary
         details = dictionary.details
 
         def merged() -> Statement:
-            tids = rows_of(fragments, columns="tid")
-            split = engine.make("split", Statement(f"{tids} GROUP BY tid HAVING count(*) > 1"))
+            find_split = sql("storage/baskets:split", fragments=fragments)
             rows = rows_of(fragments, columns="*, ts AS start") if details.has_start else fragments
-            if split.size:
+            if may_be_split and (split := engine.make("split", find_split)).size:
                 slots = {"fragments": fragments, "split": split, "basket": dictionary.basket}
                 one, several = join(details.of_fragment()), join(details.of_fragments())
                 rows = sql("storage/baskets:merge", **slots, of_one=one, of_several=several)
@@ -163,21 +175,22 @@ class BasketStore:
 
         return engine.shards.derive(merged)
 
-    def touched(self, before: Snapshot, after: Snapshot) -> tuple[Sql, bool]:
-        """All fragments of the baskets that may differ, and whether `before` sees any of them.
-
-        Each test has a branch of its own, as DuckDB skips row groups for each but not for their OR.
-        """
-        tests = [f"added > {before.version}", f"removed > {before.version}"]
-        if before.span != after.span:
-            was, now = (snapshot.span.holds(self.record.types.time) for snapshot in (before, after))
-            tests += [f"{was} AND ({now}) IS NOT TRUE", f"{now} AND ({was}) IS NOT TRUE"]
-        is_touched = f"tid IN ({union(rows_of(self.fragments, test, 'tid') for test in tests)})"
-        oldest = self.engine.value(rows_of(self.fragments, is_touched, "min(added)"))
+    def touched(self, before: Snapshot, after: Snapshot) -> Touched:
+        """All fragments of the baskets that may differ between two snapshots."""
+        was, now = (seen.span.holds(self.record.types.time) for seen in (before, after))
+        touched = sql(
+            "storage/baskets:touched",
+            fragments=self.fragments,
+            version=before.version,
+            has_moved=before.span != after.span,
+            was_within=was,
+            is_within=now,
+        )
+        oldest, has_split = self.engine.row(sql("storage/baskets:oldest", fragments=touched))
         if oldest is None or oldest > before.version:
-            return rows_of(self.fragments, f"added > {before.version}"), False
-        rows = rows_of(self.fragments, f"added >= {oldest} AND {is_touched}")
-        return self.engine.make("fragments", rows), True
+            return Touched(rows_of(self.fragments, f"added > {before.version}"), False, has_split)
+        rows = self.engine.make("fragments", rows_of(touched, f"added >= {oldest}"))
+        return Touched(rows, True, has_split)
 
     def left_out(self, snapshot: Snapshot) -> LeftOut:
         span, time_type = snapshot.span, self.record.types.time
@@ -247,7 +260,7 @@ class BasketStore:
         differences = rows_of(shards.revise(self.fragments, retire), "NOT is_move")
         differing, lost = shards.sums(rows_of(differences, columns="count(*), count(fragment)"))
         if differing:
-            self.record.version = version
+            self.record.version, self.record.may_have_removed = version, True
         if differing > lost:
             slots = {"lines": lines, "differences": differences, "same": _same(self._key)}
             self._add(shards.make("lines", sql("storage/baskets:arrived", **slots)))

@@ -89,11 +89,12 @@ def _changed_baskets(
     store: BasketStore, before: Snapshot, after: Snapshot, max_size: int | None
 ) -> Table:
     engine = store.engine
-    fragments, has_old = store.touched(before, after)
+    fragments, has_old, has_split = store.touched(before, after)
 
     def seen(snapshot: Snapshot, weight: int) -> Statement:
         columns = f"* EXCLUDE (ts), {NEWEST} AS newest, {weight} AS weight, true AS differs"
-        return rows_of(store.baskets(store.at(snapshot, fragments), max_size), columns=columns)
+        baskets = store.baskets(store.at(snapshot, fragments), max_size, may_be_split=has_split)
+        return rows_of(baskets, columns=columns)
 
     if not has_old:
         return engine.make("increment", seen(after, 1))
@@ -120,7 +121,7 @@ def revisited(
     Fragments that meet the condition `also` count as changed.
     """
     engine, every = store.engine, store.fragments
-    touched = rows_of(store.touched(before, after)[0], columns="tid")
+    touched = rows_of(store.touched(before, after).fragments, columns="tid")
     is_changed = f"tid IN ({union([touched, rows_of(every, also, 'tid')])})"
     changed = engine.make("changed", rows_of(every, is_changed, "tid, customer"))
     theirs = rows_of(every, f"customer IN (SELECT customer FROM {changed})", "tid")

@@ -154,8 +154,7 @@ class ItemsetTable:
 
     def add_items(self, classes: Sql) -> None:
         """Take in those of the items with `classes` that are new. They are the rarest so far."""
-        known = self.engine.value(rows_of(self.items, columns="max(id)")) or 0
-        new = rows_of(classes, f"id > {known}")
+        new = rows_of(classes, f"id > (SELECT coalesce(max(id), 0) FROM {self.items})")
         self.engine.insert(self.items, self._items(new, _NO_COUNTS, Sql("-id"), True))
 
     def add_item_counts(self, counts: Sql) -> None:
@@ -164,6 +163,11 @@ class ItemsetTable:
     def add_counts(self, counts: Sql) -> int:
         """Add `counts` (key, n) to the sets'. Gives the number of sets that it changed."""
         return self._add(self.sets, counts, "key")
+
+    def add_few_baskets(self, baskets: Sql, size: int) -> None:
+        """Count `size` baskets (items, weight of 1 or -1) in the sets, in one statement."""
+        slots = {"sets": self.sets, "among": self.among, "baskets": baskets}
+        self.engine.run(sql("storage/itemsets:add_few_baskets", **slots, size=size))
 
     def add(self, counted: Sql, tracking: PerSegment | None, *, with_border: bool = True) -> None:
         """Add candidates, which are expanded if they reach `tracking`, and else on the border."""

@@ -26,7 +26,9 @@ def delete_unneeded(store: BasketStore, views: list[Subscriber], now: Instant) -
     lagging = {view.snapshot for view in views if view.snapshot.version < record.version}
     is_seen = join((_is_seen(snapshot, record.types.time) for snapshot in lagging), " OR ")
     is_unseen = f"NOT ({is_seen or 'false'})"
-    shards.delete(store.fragments, f"removed <= {record.version} AND {is_unseen}")
+    if record.may_have_removed:
+        shards.delete(store.fragments, f"removed <= {record.version} AND {is_unseen}")
+        record.may_have_removed = bool(lagging)
 
     horizon = _horizon(store, views, now)
     if horizon is None:
@@ -36,6 +38,7 @@ def delete_unneeded(store: BasketStore, views: list[Subscriber], now: Instant) -
     shards.delete(store.fragments, f"{is_expired} AND {is_unseen}")
     is_current = Sql(f"{is_expired} AND removed IS NULL")
     if lagging and shards.size(store.fragments, is_current):
+        record.may_have_removed = True
         shards.revise(store.fragments, partial(_mark_removed, store.for_tasks(), is_current))
 
 

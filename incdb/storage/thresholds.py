@@ -24,6 +24,8 @@ class Outlook:
     open_baskets: int
     far_border_can_wait: bool
     """Whether it stays under the threshold through this increment and another like it."""
+    may_reach_threshold: bool
+    """Whether the increment may have lifted a set on the border to the threshold."""
     size_range: list[int]
     threshold_range: list[int]
 

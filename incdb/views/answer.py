@@ -56,12 +56,13 @@ class AnswerTable:
             self._refuse_log_columns()
             engine.create(self._log, rows_of(changes, "false"))
             view.created = now
-        elif (columns := engine.columns(rows)) == engine.columns(table):
+        elif engine.value(sql("views/changes:have_same_types", old=table, new=rows)):
             found = engine.insert(self._log, changes)
         else:  # a type has widened
             engine.create(self._log, Statement(f"FROM {self._log} UNION ALL BY NAME ({changes})"))
             found = engine.count(self._log, f"run = {view.last_run}")
-            casts = join(f"{name(c)}::{kind} AS {name(c)}" for c, kind in columns.items())
+            types = engine.columns(rows).items()
+            casts = join(f"{name(c)}::{kind} AS {name(c)}" for c, kind in types)
             engine.create(table, Statement(f"SELECT {casts} FROM {table} ORDER BY rowid"))
         if values:
             engine.delete(table, is_replaced)

@@ -49,6 +49,7 @@ class Refresh:
         view.require_at_hand()
         warehouse, trust = view.warehouse(), self._trust()
         self.engine.report("finding the change")
+        self.engine.expects_small_tables = bool(self.record.last_change) and trust != "nothing"
         self.record.as_of, version = self._now, stored.version
         if trust == "nothing":
             stored.memo, stored.levels, self.record.info_stamp = "", LevelsMemo(), ""
@@ -216,7 +217,7 @@ class Refresh:
             yield from self._kept("split baskets")
         if question.follows_customers:
             yield from notes.on_untimed(engine, self.view.store.at(self._snapshot))
-        elif is_mined or increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1):
+        elif is_mined or self._may_change_huge_baskets():
             yield from notes.on_huge_baskets(engine, notes.histogram(engine, history.rows))
         else:
             yield from self._kept("huge baskets")
@@ -224,6 +225,13 @@ class Refresh:
     def _is_empty(self, outcome: Outcome) -> bool:
         has_new_rows = outcome.rows and outcome.rows.size
         return not (has_new_rows or self.engine.count(self.view.answer.table))
+
+    def _may_change_huge_baskets(self) -> bool:
+        """A note on huge baskets stands while baskets are only added."""
+        increment = self._change.increment
+        if self._kept("huge baskets") and not increment.removed:
+            return False
+        return increment.pairs_beyond(notes.HUGE) >= max(self.record.baskets, 1)
 
     def _may_split(self) -> bool:
         increment = self._change.increment

@@ -16,6 +16,29 @@ SELECT
 FROM {lines}
 LIMIT 0
 
+-- name: touched
+-- Reads fragments; gives all those of the baskets that changed after a version, or that crossed
+-- the edge of a window. DuckDB can skip row groups for each branch, but not for an OR of them.
+SELECT *
+FROM {fragments}
+WHERE tid IN (
+    SELECT tid FROM {fragments} WHERE added > {version}
+    UNION ALL
+    SELECT tid FROM {fragments} WHERE removed > {version}
+    UNION ALL
+    SELECT tid FROM {fragments} WHERE {has_moved} AND {was_within} AND {is_within} IS NOT TRUE
+    UNION ALL
+    SELECT tid FROM {fragments} WHERE {has_moved} AND {is_within} AND {was_within} IS NOT TRUE
+)
+
+-- name: oldest
+-- Reads fragments; gives the first version that has one, and whether two have the same tid.
+SELECT min(added), count(DISTINCT tid) < count(*) FROM {fragments}
+
+-- name: split
+-- Reads fragments; gives the tids that have several.
+SELECT tid FROM {fragments} GROUP BY tid HAVING count(*) > 1
+
 -- name: merge
 -- Reads fragments, and the baskets that have several; gives whole baskets.
 SELECT {basket}, items, ts, {of_one} FROM {fragments} WHERE tid NOT IN (FROM {split})

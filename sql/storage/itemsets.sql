@@ -52,3 +52,26 @@ WHERE role != 'side' AND key IN (
     JOIN {items} USING (id)
     WHERE NOT expanded OR xor(key, code) IN (SELECT key FROM {sunken})
 );
+
+-- name: add_few_baskets
+-- Reads baskets that came (weight 1) or went (weight -1); adds their net count to each set.
+-- An item's bitmap has a bit for each basket, and a set is in the baskets of their intersection.
+WITH baskets AS MATERIALIZED (SELECT row_number() OVER () AS place, items, weight FROM {baskets}),
+bitmaps AS (
+    SELECT id, bitstring_agg(place, 1, {size}) AS bitmap
+    FROM (SELECT place, unnest(items) AS id FROM baskets)
+    GROUP BY id
+),
+added AS (SELECT bitstring_agg(place, 1, {size}) AS bitmap FROM baskets WHERE weight > 0),
+intersections AS (
+    SELECT set_row, bit_and(bitmap) AS bitmap
+    FROM (SELECT rowid AS set_row, len(items) AS size, unnest(items) AS id FROM {sets} WHERE {among})
+    JOIN bitmaps USING (id)
+    GROUP BY set_row, size
+    HAVING count(*) = size
+),
+changes AS (
+    SELECT set_row, 2 * coalesce(bit_count(sets.bitmap & added.bitmap), 0) - bit_count(sets.bitmap) AS change
+    FROM intersections AS sets, added
+)
+UPDATE {sets} AS stored SET n = n + change FROM changes WHERE stored.rowid = set_row AND change != 0

@@ -69,6 +69,7 @@ SELECT
     coalesce(min(threshold - closed), 1),
     coalesce(sum(open_baskets), 0),
     coalesce(bool_and(far_ceiling + 2 * gain < threshold), true),
+    coalesce(bool_or(ceiling + gain >= threshold), false),
     [coalesce(min(baskets), 0), coalesce(max(baskets), 0)],
     [coalesce(min(threshold), 1), coalesce(max(threshold), 1)]
 FROM {rows}

@@ -44,3 +44,7 @@ SELECT max(found) FROM {log} GROUP BY run ORDER BY run DESC LIMIT 1 OFFSET {keep
 SELECT
     (SELECT count(*) FROM (FROM {fresh} EXCEPT ALL FROM {stored})),
     (SELECT count(*) FROM (FROM {stored} EXCEPT ALL FROM {fresh}))
+
+-- name: have_same_types
+SELECT (SELECT list((column_name, column_type)) FROM (DESCRIBE {old}))
+    = (SELECT list((column_name, column_type)) FROM (DESCRIBE {new}))

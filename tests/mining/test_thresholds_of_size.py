@@ -18,7 +18,7 @@ from warehouse import SHAPES, STORES, Warehouse
 
 from incdb.engine import slicing
 from incdb.engine.engine import Engine
-from incdb.maintenance import icap, nfup, planner
+from incdb.maintenance import icap, nfup, planner, tracked
 from incdb.mining import candidates, local_kernel, pairs, perfect, projection, search, space
 from incdb.storage import dictionary
 
@@ -48,6 +48,7 @@ SHRUNK = {
     "dear roots": [(space, "_CHEAP_TRIPLES", 0)],
     "rising tracking": [(search, "_FREE_SLACK", 1), (search, "_SLACK_PER_FREQUENT", 0)],
     "dropped border": [(planner, "_FREE_BORDER", 5)],
+    "many new baskets": [(tracked, "_FEW_BASKETS", 0)],
     "late demotion": [(icap, "_SUNKEN_SHARE", 1)],
     "parts": [(dictionary, "_BYTES_PER_LINE", MEMORY // 60)],
     "early closing": [(nfup, "_LEAST_CLOSING_COUNT", 1), (nfup, "_CLOSING_SHARE", 0.05)],
