@@ -69,7 +69,7 @@ class Scope(Generic[Q]):
         self.measures = {measure.name: measure for measure in measures}
         self.engine, self.question, self.budget = engine, question, budget
         self.dictionary, self.info = dictionary, info
-        item_type = engine.columns(dictionary.items)["item"]
+        item_type = engine.columns(dictionary.items)["item"] if question.where else "VARCHAR"
         columns = attributes(engine, info)
         self.constraint = parse_constraint(question, item_type, columns)
         self.label = _label(question.label, columns)

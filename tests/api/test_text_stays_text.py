@@ -1,7 +1,5 @@
 """Quotes, comments, semicolons and subqueries are plain text, or are refused."""
 
-from contextlib import suppress
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -50,13 +48,32 @@ def test_in_column_names(text, db):
 
 @awkward
 def test_in_a_views_name(text, con, db, shop):
-    before = con.sql("from sales").fetchall()
-    with suppress(incdb.UsageError):
-        shop.itemsets(0.5).materialize(text)
-    for name in db.views():
-        assert (name, itemsets_of(db.view(name))) == (text, sets(B=5))
-        db.view(name).drop()
-    assert con.sql("from sales").fetchall() == before
+    before = contents(con)[1]
+    shop.itemsets(0.5).materialize(text)
+    quoted = '"' + text.replace('"', '""') + '"'
+    assert db.views() == [text]
+    assert itemsets_of(db.view(text)) == itemsets_of(con.sql(f"from incdb.{quoted}")) == sets(B=5)
+    sell(con, "A A A A")
+    db.view(text).refresh()
+    assert itemsets_of(db.view(text)) == sets(A=7)
+    for log in ("incdb_runs", "incdb_changes"):
+        assert con.sql(f"select count(*) from {log}.{quoted}").fetchall() == [(2,)]
+    db.view(text).drop()
+    con.execute("delete from sales where tid > 7")
+    assert {
+        name: rows for name, rows in contents(con)[1].items() if "incdb_state" not in name
+    } == before
+
+
+@awkward
+def test_in_segments_labels_and_published_files(text, db, tmp_path):
+    sales = lines("AB A").append_column(text, [[text] * 3])
+    info = pa.table({"item": ["A", "B"], f"{text}2": [text, "b"]})
+    baskets = db.baskets(sales, tid="tid", item="item", item_info=info, label=f"{text}2")
+    path = tmp_path / f"{text.replace('/', '')}.parquet"
+    baskets.itemsets(1, by=text).materialize(text, publish=path).refresh()
+    (row,) = pq.read_table(pa.BufferReader(path.read_bytes())).to_pylist()
+    assert (row["itemset"], row["itemset_labels"], row[text]) == (["A"], [text], text)
 
 
 def test_in_paths(db, tmp_path):
@@ -91,8 +108,7 @@ def test_sql_in_where_is_refused(where, con, shop):
 
 @pytest.mark.parametrize("comment", ["-- or true", "/* ; drop table sales */"])
 def test_a_comment_in_where_does_nothing(comment, con, shop):
-    with suppress(incdb.ConstraintError):
-        assert itemsets_of(shop.itemsets(0.2, where=f"S = ['A'] {comment}")) == sets(A=3)
+    assert itemsets_of(shop.itemsets(0.2, where=f"S = ['A'] {comment}")) == sets(A=3)
     assert con.sql("select count(*) from sales").fetchall() == [(15,)]
 
 

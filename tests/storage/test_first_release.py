@@ -1,6 +1,7 @@
-"""Views that release 0.1.0 stored open whole and refresh exactly, also those that it let drift.
+"""Views that earlier releases stored open whole and refresh exactly, on every kind of source.
 
-That release is installed from the repository's history, which needs a package index.
+That includes views that 0.1.0 let drift. Each release is installed from the repository's history,
+which needs a package index.
 """
 
 import os
@@ -19,16 +20,20 @@ from night import Clock
 
 pytestmark = pytest.mark.slow
 
-ROOT, COMMIT = Path(__file__).resolve().parents[2], "a7d0f9a"
+ROOT = Path(__file__).resolve().parents[2]
+COMMITS = {"0.1.0": "a7d0f9a", "0.2.0": "db3c918"}
 
 
 @pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    """Runs first_release.py with that release, and gives what it pickled."""
-    folder = tmp_path_factory.mktemp("released")
-    archive = ["git", "archive", f"--output={folder}/incdb.tar.gz", "--prefix=incdb/", COMMIT]
+def released(request, tmp_path_factory):
+    """Runs first_release.py with a release, by default 0.1.0, and gives what it pickled."""
+    folder, commit = (
+        tmp_path_factory.mktemp("released"),
+        COMMITS[getattr(request, "param", "0.1.0")],
+    )
+    archive = ["git", "archive", f"--output={folder}/incdb.tar.gz", "--prefix=incdb/", commit]
     if subprocess.run(archive, cwd=ROOT).returncode:
-        pytest.skip(f"the repository's history, with {COMMIT}, is not here")
+        pytest.skip(f"the repository's history, with {commit}, is not here")
     install = "-m", "pip", "install", "--quiet", "--no-deps", "--target", "site", "incdb.tar.gz"
     subprocess.run([sys.executable, *install], cwd=folder, check=True)
 
@@ -53,7 +58,11 @@ def published(folder):
 SCHEDULED = [name for name, case in VIEWS.items() if "schedule" in case.view]
 
 
-@pytest.mark.parametrize("place", ["beside", "apart"])
+@pytest.mark.parametrize(
+    ("place", "released"),
+    [("beside", "0.1.0"), ("apart", "0.1.0"), ("apart", "0.2.0")],
+    indirect=["released"],
+)
 def test_views_open_whole_and_carry_on(place, released, tmp_path):
     folder, clock = tmp_path / place, Clock("2025-01-05 00:00Z")
     before, files = released("views", folder), published(folder)
@@ -126,6 +135,7 @@ def test_random_views_carry_on(seed, released, tmp_path):
     walk.resume(8)
 
 
+@pytest.mark.parametrize("released", COMMITS, indirect=True)
 def test_views_on_spark_carry_on(released, tmp_path, monkeypatch):
     pytest.importorskip("pyspark")
     before = released("shards", tmp_path)

@@ -5,7 +5,7 @@ import logging
 import brute
 import pyarrow.parquet as pq
 import pytest
-from helpers import itemsets_of, sell
+from helpers import itemsets_of, lines, sell
 
 BASKETS = "ABC AB AC BD " * 30
 
@@ -47,6 +47,17 @@ def test_an_idle_refresh(level, shop, caplog):
     assert (run.strategy, view.fetchall()) == ("none", before)
     assert len(ran) <= (15 if level else 16)
     assert not [statement for statement in ran if "CREATE" in statement]
+
+
+def test_a_small_refresh(db, tmp_path, caplog):
+    for day, baskets in enumerate([BASKETS * 20, "AB AC", "ABC BD"]):
+        pq.write_table(lines(baskets, 10_000 * day), tmp_path / f"{day}.parquet")
+        if not day:
+            view = db.baskets(tmp_path, tid="tid", item="item").itemsets(0.1).materialize("v")
+        run, ran = statements(view, caplog)
+    assert (run.strategy, run.history_passes) == ("icap", 0)
+    assert len(ran) <= 42  # two are on the caller's connection
+    view.verify()
 
 
 def test_a_change_of_level_is_noticed_by_each_view(shop):
