@@ -1,19 +1,28 @@
 """The command that writes a view's HTML report."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from incdb.cli.app import command
 from incdb.cli.connection import Connection
 from incdb.cli.options import Name
+from incdb.cli.questions import QueryOptions, with_options
 from incdb.cli.views import PANEL
 from incdb.errors import UsageError
+from incdb.queries import registry
+from incdb.queries.options import Option, unchecked
 
 
-def _view_option(rows: str) -> Any:
-    return typer.Option(help=f"Add this view of {rows}.", metavar="NAME")
+@with_options(
+    {
+        query: Option(unchecked("NAME"), f"Add this view of {query}.", panel="More sections")
+        for query in registry.SPECS
+    }
+)
+class OtherViews(QueryOptions):
+    pass
 
 
 @command(PANEL)
@@ -23,6 +32,7 @@ def report(
         Path, typer.Option("--output", "-o", help="The .html file to write.", metavar="FILE")
     ],
     connection: Connection,
+    others: OtherViews,
     title: Annotated[
         str | None, typer.Option(help="The page's title.", metavar="TEXT", show_default="NAME")
     ] = None,
@@ -45,10 +55,6 @@ def report(
         str | None,
         typer.Option(help="Add what changed in the last whole day, week, ….", metavar="UNIT"),
     ] = None,
-    related: Annotated[str | None, _view_option("related items")] = None,
-    substitutes: Annotated[str | None, _view_option("substitutes")] = None,
-    next_rules: Annotated[str | None, _view_option("next rules")] = None,
-    sequences: Annotated[str | None, _view_option("sequences")] = None,
 ) -> None:
     """Write a view as one HTML file, with charts, that works offline."""
     if (before is None) != (after is None):
@@ -57,17 +63,11 @@ def report(
         view = db.view(name)
         trends = view.trends(since, period) if since or period else None
         comparison = view.compare(before, after) if before and after else None
-        views = {
-            "related": related,
-            "substitutes": substitutes,
-            "next_rules": next_rules,
-            "sequences": sequences,
-        }
         view.report(
             output,
             title=title,
             trends=trends,
             comparison=comparison,
             digest=view.digest(digest) if digest else None,
-            **{kind: db.view(other) for kind, other in views.items() if other},
+            **{kind: db.view(other) for kind, other in others.given().items()},
         )

@@ -3,21 +3,24 @@
 import inspect
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 import incdb
 from incdb.api import definition
-from incdb.engine.sql import Statement
+from incdb.engine.sql import Statement, rows_of
 from incdb.maintenance.maintainer import Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.mining.notes import Note
 from incdb.queries import registry
+from incdb.queries.itemsets.miner import ItemsetMiner
+from incdb.queries.itemsets.spec import Itemsets
 from incdb.queries.miner import Mined, Miner
 from incdb.queries.options import COUNT, REQUIRED, option
 from incdb.queries.spec import Spec
+from incdb.storage.derivation import Derivation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +109,53 @@ def test_a_new_kind_needs_no_other_change(con, db, load, tmp_path, monkeypatch):
 
     view.report("v.html")
     assert "2 sizes from 4 baskets" in Path("v.html").read_text("utf-8")
+
+
+@dataclass(frozen=True, kw_only=True)
+class StockedItemsets(Itemsets):
+    """Itemsets in derived baskets, which have only the items that are in stock."""
+
+    query = "stocked"
+    miner = f"{__name__}:StockedMiner"
+
+
+class InStock(Derivation):
+    def __init__(self, stored, info):
+        super().__init__(stored)
+        ids = f"SELECT id FROM {stored.items} JOIN {info} USING (item) WHERE stocked ORDER BY id"
+        self.ids = [each for (each,) in stored.engine.run(ids)]
+
+    def derive(self, baskets):
+        items = f"[id FOR id IN items IF id IN {self.ids}]"
+        return Statement(f"SELECT * REPLACE ({items} AS items) FROM ({rows_of(baskets)})")
+
+    def is_same_as(self, earlier):
+        return self.ids == earlier.ids
+
+
+class StockedMiner(ItemsetMiner):
+    def bind(self, spec, dataset, warehouse, engine):
+        return replace(spec, attributes=("item", "stocked")), dataset.source
+
+    def derivation(self, spec, dictionary, info):
+        return InStock(dictionary, info)
+
+
+def test_queries_and_views_share_a_derivation(con, load, monkeypatch):
+    monkeypatch.setitem(registry.SPECS, "stocked", StockedItemsets)
+    con.execute("create table stock as select unnest(['A', 'B', 'C']) item, item != 'C' stocked")
+    query = load(["AB", "AC", "BC"], item_info="stock").query("stocked", min_count=2)
+    view = query.materialize("v")
+
+    def counts(strategy):
+        assert view.refresh("icap").strategy == strategy
+        assert view.fetchall() == query.fetchall()
+        return {"".join(itemset): count for itemset, count, _ in view.fetchall()}
+
+    con.execute("insert into sales (tid, item) values (90, 'A'), (90, 'B'), (90, 'C')")
+    assert counts("icap") == {"A": 3, "B": 3, "AB": 2}
+    con.execute("update stock set stocked = item != 'A'")
+    assert counts("remine") == {"B": 3, "C": 3, "BC": 2}
 
 
 def defaults_of(method):
