@@ -1,4 +1,4 @@
-"""Rows, in each form that users take them in."""
+"""`Result`, and the methods that return the rows of a query or view in various formats."""
 
 import weakref
 from abc import ABC, abstractmethod
@@ -82,15 +82,19 @@ class Tabular(ABC):
         return self.result().read(lambda rows: rows.columns)
 
     def fetchall(self) -> list[tuple[Any, ...]]:
+        """The rows as a list of tuples."""
         return self.result().read(lambda rows: rows.fetchall())
 
     def df(self) -> "pandas.DataFrame":
+        """The rows as a pandas data frame."""
         return self.result().read(lambda rows: rows.df())
 
     def pl(self) -> "polars.DataFrame":
+        """The rows as a Polars data frame."""
         return cast("polars.DataFrame", self.result().read(lambda rows: rows.pl()))
 
     def arrow(self) -> "pyarrow.Table":
+        """The rows as an Arrow table."""
         return self.result().read(lambda rows: rows.to_arrow_table())
 
     def relation(self) -> duckdb.DuckDBPyRelation:
@@ -105,7 +109,7 @@ class Tabular(ABC):
         return flat
 
     def to_parquet(self, path: PathLike) -> None:
-        """Write a file, unless it is a database or would be read as part of a source."""
+        """Write the rows to a Parquet file. A path that incdb reads from is refused."""
         target = paths.target(path, "to_parquet")
         refuse_input(target, self._session)
         with paths.drafted(target) as draft:
@@ -125,10 +129,22 @@ class Tabular(ABC):
         rank_by: str | None = None,
         segment: object = NO_SEGMENT,
     ) -> "Result":
-        """Up to `n` new items for a basket, from the rules or pairs that satisfy `where`.
+        """Suggest items for baskets, from these rules or related items.
 
-        `items` is one basket's items, or many baskets: a `Baskets`, or a frame like the source.
-        Rules are ranked by confidence, or `rank_by` another measure. With `by`, give the `segment`.
+        Args:
+            items: One basket as a list of items, or many baskets as `Baskets` or as a data frame
+                with the source's columns.
+            n: The most suggestions for a basket.
+            where: A constraint that the rules or pairs must satisfy.
+            params: The values of the `$names` in `where`.
+            rank_by: The measure by which rules are ranked. The default is "confidence".
+            segment: With `by`, the segment whose rows are used.
+
+        Returns:
+            One row for each suggested `item`, with the rule or the score behind it.
+
+        Example:
+            >>> view.recommend(["pasta", "tomatoes"], n=3).df()
         """
         arguments = RecommendArguments(
             items, positive_int(n, "n") or 5, where, params, rank_by, segment
@@ -231,7 +247,7 @@ class Result(Tabular):
         return self if self._with_lists is None else self._with_lists
 
     def read(self, take: Callable[[duckdb.DuckDBPyRelation], Taken]) -> Taken:
-        """Take something from the rows, with DuckDB's failures told as incdb's errors."""
+        """Take something from the rows, translating DuckDB's exceptions into incdb's."""
         with self._engine.lock, translated():
             rows = self._engine.connection.sql(rows_of(self._table))
             return take(rows if self._with_lists is None else export.flat(rows))
@@ -256,7 +272,7 @@ class Result(Tabular):
             return mlxtend.frame(self._engine, self._table)
 
     def _recommend(self, arguments: RecommendArguments) -> "Result":
-        context = self._able_to("recommend")
+        context = self._context_for("recommend")
         with self._engine.transaction():
             model = context.model(self._engine, self._table)
             heading = f"by {counted(self._engine.count(model.answer), self._noun)}"
@@ -265,11 +281,11 @@ class Result(Tabular):
             return Result(self._session, rows, summary, "suggestion", heading=heading)
 
     def _recommender(self) -> Recommender:
-        context = self._able_to("recommender")
+        context = self._context_for("recommender")
         with self._engine.transaction():
             return Recommender(context.model(self._engine, self._table))
 
-    def _able_to(self, call: str) -> Context:
+    def _context_for(self, call: str) -> Context:
         if self._context is None or self.columns[0] not in ("lhs", "item"):
             raise UsageError(
                 f"{call} needs rules or related items: call it on "
