@@ -7,7 +7,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	&& echo $$name && break; done)
 INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-duckdb-1 test-sqlglot-c test-lowest test-dbt lint bench
+.PHONY: demo test test-sqlglot-c test-lowest test-dbt lint bench
 
 demo: $(VENV)/.incdb
 	@$(VENV)/bin/python examples/demo.py $(ARGS)
@@ -15,11 +15,7 @@ demo: $(VENV)/.incdb
 test: $(VENV)/.test
 	$(VENV)/bin/python -m pytest -n auto $(ARGS)
 
-# These two put one package in front of those that are installed.
-test-duckdb-1: $(VENV)/.test
-	$(INSTALL) --upgrade --target $(VENV)/duckdb-1 'duckdb<2'
-	PYTHONPATH=$(abspath $(VENV)/duckdb-1) $(VENV)/bin/python -m pytest -n auto $(ARGS)
-
+# This puts one package in front of those that are installed.
 test-sqlglot-c: $(VENV)/.test
 	$(INSTALL) --upgrade --target $(VENV)/sqlglot-c 'sqlglot[c]<31'
 	PYTHONPATH=$(abspath $(VENV)/sqlglot-c) $(VENV)/bin/python -m pytest -n auto \

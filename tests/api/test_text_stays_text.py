@@ -107,8 +107,10 @@ def test_sql_in_where_is_refused(where, con, shop):
 
 
 @pytest.mark.parametrize("comment", ["-- or true", "/* ; drop table sales */"])
-def test_a_comment_in_where_does_nothing(comment, con, shop):
-    assert itemsets_of(shop.itemsets(0.2, where=f"S = ['A'] {comment}")) == sets(A=3)
+def test_a_comment_in_where_is_refused_unless_it_is_quoted(comment, con, shop):
+    with pytest.raises(incdb.ConstraintError, match="cannot hold comments"):
+        shop.itemsets(0.2, where=f"S = ['A'] {comment}").fetchall()
+    assert itemsets_of(shop.itemsets(0.2, where=f"S = ['A'] or '{comment}' in S")) == sets(A=3)
     assert con.sql("select count(*) from sales").fetchall() == [(15,)]
 
 

@@ -27,10 +27,8 @@ COMMITS = {"0.1.0": "a7d0f9a", "0.2.0": "db3c918"}
 @pytest.fixture(scope="module")
 def released(request, tmp_path_factory):
     """Runs first_release.py with a release, by default 0.1.0, and gives what it pickled."""
-    folder, commit = (
-        tmp_path_factory.mktemp("released"),
-        COMMITS[getattr(request, "param", "0.1.0")],
-    )
+    release = getattr(request, "param", "0.1.0")
+    folder, commit = tmp_path_factory.mktemp("released"), COMMITS[release]
     archive = ["git", "archive", f"--output={folder}/incdb.tar.gz", "--prefix=incdb/", commit]
     if subprocess.run(archive, cwd=ROOT).returncode:
         pytest.skip(f"the repository's history, with {commit}, is not here")
@@ -43,6 +41,7 @@ def released(request, tmp_path_factory):
         subprocess.run(command, env=os.environ | {"PYTHONPATH": str(folder / "site")}, check=True)
         return task == "walk" or pickle.loads((place / "shown.pickle").read_bytes())
 
+    run.views = first_release.views_of(release)
     return run
 
 
@@ -66,7 +65,7 @@ SCHEDULED = [name for name, case in VIEWS.items() if "schedule" in case.view]
 def test_views_open_whole_and_carry_on(place, released, tmp_path):
     folder, clock = tmp_path / place, Clock("2025-01-05 00:00Z")
     before, files = released("views", folder), published(folder)
-    assert before.keys() == VIEWS.keys()
+    assert before.keys() == released.views.keys()
     assert before["parquet"]["status"]["health"] == "failing"
     stored = [path.read_bytes() for path in sorted(folder.glob("*.duckdb"))]
     for read_only in (True, False, True):
@@ -82,12 +81,12 @@ def test_views_open_whole_and_carry_on(place, released, tmp_path):
         if day:
             load_day(folder, day)
         clock.pass_(days=1)
-        right = expected(folder, VIEWS)
+        right = expected(folder, released.views)
         with connect(folder, clock=clock) as db:
             assert {name: run.error for name, run in db.refresh_due().items()} == dict.fromkeys(
                 SCHEDULED
             )
-            for name, case in VIEWS.items():
+            for name, case in released.views.items():
                 view = db.view(name)
                 if name not in SCHEDULED:
                     view.refresh()

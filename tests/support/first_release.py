@@ -1,4 +1,4 @@
-"""Views for release 0.1.0 to store. Run as a script, with that release first on the path.
+"""Views for an earlier release to store. Run as a script, with that release first on the path.
 
 first_release.py views|drifts FOLDER    makes the views, and pickles what they show
 first_release.py shards FOLDER          makes views on Spark's stand-in
@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from random import Random
 
@@ -168,6 +169,14 @@ VIEWS = {
 }
 
 
+def views_of(release):
+    """0.2.0 reads lists, amounts and times out of the text that 0.1.0 left as it was."""
+    as_text = (
+        () if release == "0.1.0" else ("cells_as_they_are", "amounts_as_text", "prices_as_text")
+    )
+    return {name: case for name, case in VIEWS.items() if name not in as_text}
+
+
 def load_day(folder, day):
     """Add a day's baskets to every source, and take one old basket out."""
     rng, lines = Random(day), []
@@ -242,7 +251,7 @@ def make_views(folder):
         load_day(folder, day)
         clock.pass_(days=1)
         with connect(folder, clock=clock) as db:
-            for name, case in VIEWS.items():
+            for name, case in views_of(version("incdb")).items():
                 if day == 0:
                     case.make(db, name, folder)
                 elif name != "lagging":
@@ -395,6 +404,10 @@ def on_spark(folder, monkeypatch):
 
 
 def make_shards(folder):
+    from incdb.spark import cluster, sizes
+
+    cluster.SparkCluster = cluster.Cluster  # the earlier releases' names for what the tests patch
+    sizes._MIN_LINES = sizes._FEWEST_LINES = 1
     deliver(folder, 0)
     with on_spark(folder, pytest.MonkeyPatch()) as db:
         views = [case.make(db, name, folder) for name, case in ON_SPARK.items()]
@@ -406,7 +419,7 @@ def make_shards(folder):
 
 if __name__ == "__main__":
     task, folder = sys.argv[1], Path(sys.argv[2])
-    assert Path(incdb.__file__).parents[1].joinpath("incdb-0.1.0.dist-info").is_dir()
+    assert Path(incdb.__file__).parents[1].name == "site"
     if task == "walk":
         first_steps(int(sys.argv[3]), folder)
     else:
