@@ -1,7 +1,7 @@
 """A report on a real shop's year says what matters."""
 
 import pytest
-from pages import column, finding, search
+from pages import column, finding, fits_a4, search
 from playwright.sync_api import expect
 
 
@@ -26,6 +26,7 @@ def test_online_retail(show, db, shared):
     )
     strongest = finding(page, "Strongest combinations").locator("li").all_inner_texts()
     assert ["TEA PLATE" in sentence for sentence in strongest] == [True, False, False]
+    assert fits_a4(page)
 
     trends = page.locator("#trends")
     expect(trends.locator(".notes")).to_contain_text("the data ends on 2011-12-09")

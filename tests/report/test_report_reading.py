@@ -6,7 +6,7 @@ from io import BytesIO
 import pandas as pd
 import pytest
 from helpers import sell
-from pages import EVERY_RULE, column, finding, focused, options, rules, search, sort
+from pages import EVERY_RULE, column, finding, fits_a4, focused, options, rules, search, sort
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
@@ -262,14 +262,7 @@ def test_printing_on_a4_loses_no_column(show, con, load, measures):
     )
     assert len(cells) > 15
     assert [cell for cell in cells if printed.count(cell) < cells.count(cell)] == []
-    size = page.viewport_size
-    page.emulate_media(media="print")
-    page.set_viewport_size({"width": 703, "height": 1000})  # A4 within the page's margins
-    assert page.locator(".scroll").evaluate_all(
-        "all => all.every(s => s.scrollWidth <= s.clientWidth)"
-    )
-    page.emulate_media(media="screen")
-    page.set_viewport_size(size)
+    assert fits_a4(page)
 
 
 def test_search_ignores_apostrophes_quotation_marks_and_commas(show, load):

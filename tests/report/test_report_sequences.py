@@ -1,11 +1,13 @@
 """The report's section on sequences, and its Sankey diagram."""
 
 import csv
+from io import BytesIO
 
 import pandas as pd
 import pytest
 from pages import column, finding, search
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 pytestmark = pytest.mark.parametrize("device", ["desktop", "phone"])
 
@@ -51,6 +53,10 @@ def test_the_paths_are_a_sankey_diagram(show, sales):
     ]
     expect(page.locator(".sankey-link")).to_have_count(6)
     assert "<b>cot</b>" in page.locator(".node-label").all_text_contents()
+    printed = "".join(
+        sheet.extract_text() for sheet in PdfReader(BytesIO(page.pdf(format="A4"))).pages
+    )
+    assert "toy" in printed.partition("Paths from step to step")[2]
 
     search(page, "toy -> pram", "No match among 6 sequences")
     search(page, "pram -> toy", "1–1 of 1 found among 6 sequences")

@@ -43,3 +43,15 @@ def finding(page, title):
 
 def options(page, name):
     return page.get_by_role("combobox", name=name).locator("option").all_text_contents()
+
+
+def fits_a4(page):
+    """Whether every table is whole when the page is laid out for A4, within its margins."""
+    screen = page.viewport_size
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 703, "height": 1000})
+    tables = page.locator(".scroll, .matrix")
+    fits = tables.evaluate_all("all => all.every(box => box.scrollWidth <= box.clientWidth)")
+    page.emulate_media(media="screen")
+    page.set_viewport_size(screen)
+    return fits

@@ -19,9 +19,10 @@ function addChart(section, name) {
   section.find(".figures").append(card);
   return () => {
     const { rows, found, listed, data } = section;
+    card.hidden = false; // a chart measures its card
     const drawn = draw({ rows, found, listed, data, plot, section, fileName: section.fileName(name) });
-    card.hidden = !drawn;
+    card.hidden = !drawn || !found.length;
     title.textContent = drawn?.title;
-    caption.textContent = found.length ? drawn?.caption : "Nothing matches the search.";
+    caption.textContent = drawn?.caption;
   };
 }

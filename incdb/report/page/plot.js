@@ -63,3 +63,9 @@ function scatter(view) {
   const which = size < found.length ? `An even sample of ${whole(size)} of ${counted(found.length, "rule")}` : firstOf(size, size, "rule");
   return { title: "Support against confidence", caption: `${which}.${canZoom() ? " Drag to zoom, and double-click to go back." : ""}` };
 }
+
+// Plotly draws in the screen's pixels. With a viewBox, a wider chart shrinks to fit the paper.
+addEventListener("beforeprint", () => {
+  for (const svg of document.querySelectorAll(".main-svg")) svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`);
+});
+addEventListener("afterprint", () => document.querySelectorAll(".main-svg").forEach((svg) => svg.removeAttribute("viewBox")));
