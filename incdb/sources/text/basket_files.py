@@ -75,8 +75,8 @@ def _batch(
             row.cells for row in header.rows(file.head(basket_rows.ROWS), found.delimiter, quote)
         ]
         if not needs.basket_lines.are_known:
-            items = [[r[at] for at in places if at < len(r)] for r in rows if r != found.cells]
-            basket_rows.check(file.path, [names[at] for at in places], items, needs.ambiguities)
+            sample = [[r[at] for at in places if at < len(r)] for r in rows if r != found.cells]
+            basket_rows.check(file.path, [names[at] for at in places], sample, needs.ambiguities)
         elif found.cells and not needs.are_literal:
             _check_overflow(file.path, found.cells, rows, needs)
     if quote:
