@@ -15,7 +15,6 @@ import duckdb
 import numpy
 import pyarrow
 
-from incdb.engine.sql import join
 from incdb.engine.sql import name as quoted
 from incdb.errors import SourceError
 from incdb.sources.needs import Needs, folded
@@ -50,13 +49,11 @@ def for_duckdb(frame: Any, needs: Needs) -> object:
 
 def _from_relation(relation: duckdb.DuckDBPyRelation, needs: Needs) -> pyarrow.Table:
     """Run a relation on its own connection. Only the columns that are read get their values."""
-    values = (
-        f"#{place} AS {quoted(column)}"
-        if needs.is_item_info or needs.is_read(column)
-        else f"NULL::VARCHAR AS {quoted(column)}"
-        for place, column in enumerate(relation.columns, 1)
-    )
-    return relation.project(str(join(values))).to_arrow_table()
+    values: dict[str, str] = {}
+    for place, column in enumerate(relation.columns, 1):
+        value = f"#{place}" if needs.is_item_info or needs.is_read(column) else "NULL::VARCHAR"
+        values.setdefault(column.lower(), f"{value} AS {quoted(column)}")  # names may repeat
+    return relation.project(", ".join(values.values())).to_arrow_table()
 
 
 def _array(column: Any) -> pyarrow.Array:
