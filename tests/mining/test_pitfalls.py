@@ -50,7 +50,7 @@ def test_csv_items_come_back_as_they_were(text, items, db, tmp_path):
 
 
 def test_parquet_items_come_back_as_they_were(db, tmp_path):
-    items, path = ["", " ", "007", "7", "a,b", "it's", "NULL"], tmp_path / "sales.parquet"
+    items, path = ["", " ", "007", "7", "a,b", "it's", "NA", "Null"], tmp_path / "sales.parquet"
     pq.write_table(lines([[item] for item in items]), path)
     query = db.baskets(str(path), tid="tid", item="item").itemsets(min_count=1)
     assert itemsets_of(query) == {(item,): 1 for item in items}
