@@ -18,12 +18,24 @@ pytest.register_assert_rewrite("follower", "brute_related")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+# Tests with these fixtures drive a browser, or install the versions that they test themselves.
+ONCE = {"browser", "wheel", "released", "other_duckdb"}
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """In the whole suite, only a test's first case is quick, unless it has `every_case`."""
+    """Add the marks by which `make test` and `.ci/run` choose tests. pyproject.toml lists them.
+
+    In the whole suite, only a test's first case is quick, unless it has `every_case`.
+    """
     is_whole, seen = config.args_source == pytest.Config.ArgsSource.TESTPATHS, set()
     for item in items:
         marks, test = {mark.name for mark in item.iter_markers()}, item.nodeid.partition("[")[0]
+        case = item.callspec.params if hasattr(item, "callspec") else {}
+        if "cluster" in marks or ONCE & set(item.fixturenames) or ("slow" in marks and not case):
+            item.add_marker("once")
+        elif case.get("seed", 0) % 2:
+            item.add_marker("odd_seed")
         if "cluster" in marks or (is_whole and test in seen and "every_case" not in marks):
             item.add_marker("slow")
         elif "slow" not in marks:

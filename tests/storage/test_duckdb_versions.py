@@ -21,7 +21,7 @@ IS_OLD = duckdb.__version__.startswith("1.")
 
 
 @pytest.fixture(scope="module")
-def other(tmp_path_factory):
+def other_duckdb(tmp_path_factory):
     """Runs Python code with the other DuckDB, and gives what it printed."""
     site = tmp_path_factory.mktemp("duckdb")
     install = "-m", "pip", "install", "--quiet", "--no-deps", "--target", site
@@ -43,7 +43,7 @@ def row_ids(path):
 
 
 @pytest.mark.parametrize("strategy", ["icap", "nfup"])
-def test_a_state_file_goes_back_and_forth(strategy, other, tmp_path):
+def test_a_state_file_goes_back_and_forth(strategy, other_duckdb, tmp_path):
     shop = Shop(tmp_path)
     with shop.connect() as db:
         shop.create(db, strategy=strategy, publish=shop.published)
@@ -51,7 +51,7 @@ def test_a_state_file_goes_back_and_forth(strategy, other, tmp_path):
         ids = row_ids(shop.published)
         shop.deliver(5)
         view = f"incdb.connect(state={str(shop.state)!r}).view('often')"
-        run = other(f"run = {view}.refresh(); print(run.baskets_added, run.baskets_removed)")
+        run = other_duckdb(f"run = {view}.refresh(); print(run.baskets_added, run.baskets_removed)")
         assert (run, published(shop.published)) == ("5 0", shop.answer())
         assert {ids.get(row, new) == new for row, new in row_ids(shop.published).items()} == {True}
         with shop.connect() as db:
@@ -61,28 +61,32 @@ def test_a_state_file_goes_back_and_forth(strategy, other, tmp_path):
 
 
 @pytest.mark.parametrize("seed", [1, 3, 5, 7])
-def test_random_views_carry_on(seed, other, tmp_path):
+def test_random_views_carry_on(seed, other_duckdb, tmp_path):
     """These seeds keep their warehouses in Parquet and CSV files."""
     (folder := tmp_path / "shop").mkdir()
     walk = first_steps(seed, folder)
     shutil.rmtree(folder)
     folder.mkdir()
-    other(f"import first_release; first_release.first_steps({seed}, pathlib.Path({str(folder)!r}))")
+    other_duckdb(
+        f"import first_release; first_release.first_steps({seed}, pathlib.Path({str(folder)!r}))"
+    )
     walk.resume(6)
 
 
 @pytest.mark.parametrize("argument", ["database", "state"])
-def test_the_older_one_says_why_it_cannot_open_the_newer_one_s_format(argument, other, tmp_path):
+def test_the_older_one_says_why_it_cannot_open_the_newer_one_s_format(
+    argument, other_duckdb, tmp_path
+):
     path = str(tmp_path / "shop.duckdb")
     make = f"duckdb.connect({path!r}).close()"
     if IS_OLD:
-        other(make)
+        other_duckdb(make)
         with pytest.raises(incdb.StateError) as caught:
             incdb.connect(**{argument: path})
         told = str(caught.value)
     else:
         duckdb.connect(path).close()
-        told = other(
+        told = other_duckdb(
             f"try: incdb.connect({argument}={path!r})\n"
             "except incdb.StateError as error: print(error)"
         )
