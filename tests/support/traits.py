@@ -43,7 +43,7 @@ VALUES = {
     "date": Kind(pa.date32(), lambda n: date(1970, 1, 1) + timedelta(around_zero(n))),
     "letters": listed(pa.string(), *ITEMS),
     "colliding text": Kind(pa.string(), colliding),
-    "awkward text": listed(pa.string(), "Tea", "tea", "", "it's", "tea ", "NULL", "é", "e\u0301"),
+    "awkward text": listed(pa.string(), "Tea", "tea", "", "it's", "tea ", "Null", "é", "e\u0301"),
 }
 TIMES = {"timestamp": pa.timestamp("us"), "with zone": pa.timestamp("us", "UTC")}
 SHAPES = {

@@ -132,11 +132,15 @@ class Warehouse:
             found = None if number is None else VALUES[kind].value(number)
             return -found if kind == "double" and found == 0 and row.file % 2 else found
 
-        tids, number = self.traits.tids, row.tid and row.tid - 1
+        def tid(number):
+            found = value(self.traits.tids, number)
+            return "-" if found == "" else found  # a blank tid is a missing one
+
+        number = row.tid and row.tid - 1
         return {
-            "tid": value(tids, number),
+            "tid": tid(number),
             "till": row.tid and f"t{number % 3}",
-            "receipt": value(tids, number and number // 3),
+            "receipt": tid(number and number // 3),
             "item": row.items[0] if row.items else None,
             "items": row.items,
             "ts": row.ts,
