@@ -16,6 +16,7 @@ from incdb.mining.projection import Wanted, conditional_databases, one_database
 from incdb.storage.dictionary import lookup
 
 _WORK_PER_BASKET = 16
+_MOST_IN_ONE_DATABASE = 100_000
 _FREE_WORDS = 2_000_000
 _WORDS_PER_BASKET = 100
 """Building conditional databases takes as long as counting this many words, plus the free ones."""
@@ -93,7 +94,8 @@ class LocalKernel(Kernel):
     def _suits_one_database(self, members: int) -> bool:
         """Whether the words of so many items of sets cost less than conditional databases would."""
         words = members * (self.baskets.size // WORD_BITS + 8)
-        return words <= _FREE_WORDS + _WORDS_PER_BASKET * self.baskets.size
+        size = self.baskets.size
+        return size <= _MOST_IN_ONE_DATABASE and words <= _FREE_WORDS + _WORDS_PER_BASKET * size
 
     def _build(self, sets: Wanted) -> Bitmaps:
         if self._suits_one_database(sets.members):

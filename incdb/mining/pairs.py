@@ -2,8 +2,9 @@
 
 Items are numbered by rank, with the commonest last. Most pairs that occur have a common item as
 their second, and those are counted in an array, which is several times faster than a hash table.
-Pairs of two rare items are too many for that, so several of them share each cell of a second array,
-a *bucket*. A pair can only be frequent if its bucket is, and one more pass counts those few exactly.
+Pairs of two rare items are too many for that, so several of them share each cell of a second
+array, called a *bucket*. A pair can only be frequent if its bucket is, and one more pass counts
+those few exactly.
 """
 
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, sql, union
 
 _MOST_CELLS = 2**22
+_WORK_PER_CELL = 8
 _FEWEST_COLUMNS = 32
 """With fewer columns than this, an array saves less than it costs."""
 _PAIRS_PER_PART = 4_000_000
@@ -54,11 +56,11 @@ class PairCounter:
         return pairs
 
     def _columns(self) -> int:
-        """The width of an array that has no more cells than there are pairs to count.
+        """The width of an array that has several pairs to count for each of its cells.
 
         DuckDB rounds the range of each key, plus two, up to a power of two.
         """
-        cells = min(_MOST_CELLS, max(self.work // 2, 1))
+        cells = min(_MOST_CELLS, max(self.work // _WORK_PER_CELL, 1))
         bits = cells.bit_length() - 1 - (self.roots + 2).bit_length()
         return min(2 ** max(bits, 1) - 2, self.ranks)
 

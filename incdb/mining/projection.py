@@ -19,6 +19,7 @@ from incdb.storage.dictionary import USABLE_MEMORY
 
 _MOST_WORDS = 16
 _MOST_MASK_BITS = 2**14
+_FEW_ROOTS = 200
 _ADDRESSES_PER_PART = 2**17
 """A statement holds a copy of one part for each item of a set."""
 _BYTES_PER_LINE = 50
@@ -64,6 +65,7 @@ def conditional_databases(engine: Engine, baskets: Baskets, sets: Wanted, items:
                 weight=baskets.weight,
                 masks=rows_of(masks, f"root % {turns} = {turn}"),
                 last_bit=last_bit,
+                has_many_roots=masks.size > _FEW_ROOTS,
                 fewest=sets.shortest - 1,
             )
             for share in shares

@@ -10,7 +10,7 @@ from math import comb
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, rows_of
+from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining import sides, space
 from incdb.mining.budget import Budget
@@ -28,6 +28,8 @@ from incdb.storage.per_segment import PerSegment
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
 _NODES_PER_RESULT = 4
+_PAIRS_PER_DISTINCT = 4
+"""At least one in about this many of the pairs that could occur does, and so joins the border."""
 _LARGE_LEVEL = 500_000
 """Joins that are worth a look ahead."""
 
@@ -207,8 +209,11 @@ class Search:
         self.engine.report("counting pairs")
         in_one_basket = comb(kernel.longest(), 2)
         self.budget.admit_candidates(in_one_basket)
-        if not self.itemsets.space.groups and in_one_basket > (self.border_limit or 0):
-            self.border_limit = None
+        if self.border_limit is not None and not self.itemsets.space.groups:
+            possible = sql("mining/pairs:possible", items=self.itemsets.expanded_items())
+            likely = min(self.engine.value(possible), kernel.work() // 2) // _PAIRS_PER_DISTINCT
+            if max(in_one_basket, likely) > self.border_limit:
+                self.border_limit = None
         least = None if self.keeps_border else self.tracking.low
         for sets, check_subsets in candidates.occurring(kernel, least):
             enough = rows_of(sets, f"n >= {self._least}") if self._least else sets

@@ -21,6 +21,10 @@ SELECT
     count(*) FILTER (rank != id)
 FROM {ranks}
 
+-- name: possible
+-- Reads items; gives how many pairs they can make within their segments.
+SELECT coalesce(sum(n * (n - 1) // 2), 0) FROM (SELECT count(*) AS n FROM {items} GROUP BY segment)
+
 -- name: all_partners
 -- Reads ranked baskets; gives each item of each basket, with the basket's items above some rank.
 SELECT unnest(items) AS first, partners, weight

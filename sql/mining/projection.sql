@@ -17,9 +17,12 @@ GROUP BY root
 
 -- name: project
 -- Reads baskets and masks; gives each root's baskets, with only the root's partners in them.
--- Items that are no root's partner are removed first, once for each basket.
+-- If there are many roots, the items that are no root's partner are first removed from each basket.
 WITH narrowed AS (
-    SELECT items, weight, list_filter(items, lambda id: get_bit(any_mask, id & {last_bit})::BOOLEAN) AS partners
+    SELECT
+        items,
+        weight,
+        if({has_many_roots}, list_filter(items, lambda id: get_bit(any_mask, id & {last_bit})::BOOLEAN), items) AS partners
     FROM (SELECT items, {weight} AS weight FROM {baskets}), (SELECT bit_or(mask) AS any_mask FROM {masks})
     OFFSET 0
 )

@@ -33,13 +33,14 @@ with duckdb.connect() as connection:
 SHRUNK = {
     "slices": [(slicing, "_WORK_PER_SLICE", 1)],
     "conditional databases": [(local_kernel, "_FREE_WORDS", -(10**9))],
+    "many roots": [(projection, "_FEW_ROOTS", 0)],
     "short masks": [(projection, "_MOST_MASK_BITS", 4)],
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
     "bitmaps in parts": [(projection, "_ADDRESSES_PER_PART", 5)],
     "projection in turns": [(projection, "_BYTES_PER_LINE", MEMORY // 200)],
     "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_WORTH_IT", 99)],
     "look-ahead": [(search, "_LARGE_LEVEL", 0)],
-    "buckets": [(pairs, "_MOST_CELLS", 64), (pairs, "_FEWEST_COLUMNS", 2)],
+    "buckets": [(pairs, "_MOST_CELLS", 64), (pairs, "_WORK_PER_CELL", 1), (pairs, "_FEWEST_COLUMNS", 2)],
     "hashed pairs": [(pairs, "_MOST_CELLS", 1), (pairs, "_PAIRS_PER_PART", 20)],
     "wide ranks": [
         (module, "rank_type", lambda ranks: RANK_TYPE(2**16)) for module in (local_kernel, pairs)
