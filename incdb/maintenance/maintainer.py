@@ -14,6 +14,8 @@ from incdb.mining.scope import Scope
 from incdb.storage.baskets import BasketStore, Snapshot
 from incdb.storage.increment import Increment
 
+_MOST_DIRECT_TIDS = 2**24
+
 
 @dataclass
 class History:
@@ -37,7 +39,8 @@ class History:
         self.store.engine.expects_small_tables = False
         self.store.engine.report("reading the history")
         if segments == TRUE or not self.store.dictionary.segments:
-            return Baskets(rows_of(self.rows), size)
+            with self.store.engine.direct_grouping(min(2 * size, _MOST_DIRECT_TIDS)):
+                return Baskets(rows_of(self.rows), size)
         own = self.store.dictionary.with_segments(self.store.at(self.snapshot))
         return Baskets(
             rows_of(self._baskets_of(rows_of(own, segments, "* EXCLUDE (segment)"))), size
