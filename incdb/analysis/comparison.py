@@ -10,8 +10,8 @@ from incdb.analysis.parts import Part, count_in_each
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql
 from incdb.mining import answer
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.frequent import Frequent
-from incdb.mining.kernel import Baskets
 from incdb.mining.measures import formulas
 from incdb.mining.scope import Scope
 from incdb.queries.frequent.miner import frequent_miner_of
@@ -44,7 +44,7 @@ class _MinedSide:
     @staticmethod
     def of(scope: Scope[Spec], side: Side) -> "_MinedSide":
         scope.engine.report(f"mining the baskets of {side.name}")
-        baskets, sizes = Baskets.of(side.baskets), sizes_of(scope, side.baskets)
+        baskets, sizes = EncodedBaskets.of(side.baskets), sizes_of(scope, side.baskets)
         scope, miner = scope.over(baskets), frequent_miner_of(scope.question)
         with scope.naming_smallest_segment(sizes):
             frequent = miner.find(scope, baskets, sizes)

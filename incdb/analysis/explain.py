@@ -11,7 +11,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.sql import rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.queries.miner import MiningInput, miner_of
 from incdb.queries.spec import Spec
 from incdb.queries.survey import Survey, sizes_of, survey
@@ -80,7 +80,7 @@ def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
             stored, info = seen.scope.derivation.stored, seen.scope.info
             scope = miner.scope(question, stored, info, miner.sample_budget)
             sample = scope.derivation.from_lines(lines, lines.size, dataset.max_size)
-            baskets, sizes = Baskets.of(sample), sizes_of(scope, sample)
+            baskets, sizes = EncodedBaskets.of(sample), sizes_of(scope, sample)
             scope = scope.over(baskets)
             miner.mine(
                 scope, MiningInput(sample, sizes, sample.size, lambda: (scope, baskets, sizes))

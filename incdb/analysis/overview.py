@@ -11,9 +11,9 @@ from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
-from incdb.mining.search import search
+from incdb.mining.search.level_loop import search
 from incdb.queries.itemsets.spec import Itemsets
 from incdb.queries.survey import survey
 from incdb.sources.dataset import Dataset
@@ -136,7 +136,7 @@ def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
 
 def _estimates(scope: Scope, sample: Table, baskets: int) -> Iterator[Estimate]:
     """Mine at ever lower supports, until one gives enough itemsets or the sample is too small."""
-    counts, is_exact = Baskets.of(sample).count_items(scope.engine), sample.size == baskets
+    counts, is_exact = EncodedBaskets.of(sample).count_items(scope.engine), sample.size == baskets
     for support in SUPPORTS:
         question = Itemsets(min_support=support)
         threshold = question.threshold(sample.size)
@@ -155,7 +155,7 @@ def _count_itemsets(scope: Scope, sample: Table, counts: Table, threshold: int) 
     try:
         found = search(
             scope,
-            Baskets.of(sample),
+            EncodedBaskets.of(sample),
             counts,
             PerSegment.single(sample.size),
             PerSegment.single(threshold),

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, rows_of, sql, union
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.counting.sharded import count_sets
 from incdb.mining.frequent import Frequent
-from incdb.mining.kernel import Baskets
 from incdb.mining.scope import Scope
-from incdb.mining.sharded import count_sets
 from incdb.storage.itemsets import ItemsetTable, Space
 from incdb.storage.per_segment import PerSegment
 
@@ -53,7 +53,9 @@ def count_in_each(scope: Scope, parts: Sequence[Part], sets: Table) -> Table:
         )
         counted = rows_of(part.known, "false")
         if unknown.size and part.baskets.size:
-            counted = rows_of(count_sets(engine, Baskets.of(part.baskets), items.items, unknown))
+            counted = rows_of(
+                count_sets(engine, EncodedBaskets.of(part.baskets), items.items, unknown)
+            )
         of_part = sql(
             "analysis/parts:counts",
             part=index,

@@ -25,10 +25,10 @@ from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, join, rows_of, sql
 from incdb.errors import UsageError
 from incdb.mining import answer
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
-from incdb.mining.search import search
+from incdb.mining.search.level_loop import search
 from incdb.queries.summary import Summary, segments_of
 from incdb.queries.survey import census, sizes_of
 from incdb.sources.lines import window as windows
@@ -124,7 +124,7 @@ class _PeriodMiner:
 
     def mine(self, number: int, table: Table, begins: int | None, recent: Recent | None) -> Part:
         """`recent` is given for period 0 of a view, whose frequent sets it may have."""
-        scope, engine, baskets = self.scope, self.engine, Baskets.of(table)
+        scope, engine, baskets = self.scope, self.engine, EncodedBaskets.of(table)
         engine.report(f"mining period {number}")
         item_counts = baskets.count_items(engine)
         if recent and recent.earlier_sets:

@@ -24,12 +24,12 @@ from functools import cache
 from incdb.engine.sql import Sql, rows_of
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
-from incdb.mining import sides
-from incdb.mining.candidates import Candidates
-from incdb.mining.kernel import Baskets, Kernel
+from incdb.mining.counting.kernel import EncodedBaskets, Kernel
+from incdb.mining.counting.sharded import kernel_for
 from incdb.mining.scope import Scope
-from incdb.mining.search import Search
-from incdb.mining.sharded import kernel_for
+from incdb.mining.search import sides
+from incdb.mining.search.candidates import Candidates
+from incdb.mining.search.level_loop import Search
 from incdb.storage.increment import Increment
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.thresholds import ThresholdTable
@@ -43,24 +43,28 @@ _SUNKEN_SHARE = 20
 def refresh(
     tracked: Tracked, thresholds: ThresholdTable, increment: Increment, history: History
 ) -> None:
-    db = Baskets(increment.differing, increment.changed, is_weighted=increment.removed > 0)
-    if tracked.slack and thresholds.outlook.far_border_can_wait and db.size:
+    db = EncodedBaskets(increment.differing, increment.changed, is_weighted=increment.removed > 0)
+    if tracked.slack and thresholds.summary.far_border_can_wait and db.size:
         _count_near_sets(tracked, thresholds, increment)
-        if thresholds.outlook.ceiling < thresholds.outlook.threshold:
+        if thresholds.summary.ceiling < thresholds.summary.threshold:
             return
-    elif thresholds.outlook.open_baskets and db.size:
+    elif thresholds.summary.open_baskets and db.size:
         tracked.open.add(db.rows)
     segments = thresholds.unsettled()
-    if thresholds.outlook.open_baskets:
+    if thresholds.summary.open_baskets:
         db = open_baskets(tracked)
     _figure_3(tracked, thresholds, segments, db, history)
-    if thresholds.outlook.open_baskets:
+    if thresholds.summary.open_baskets:
         tracked.open.clear()
     split_border(tracked, thresholds, segments)
 
 
 def _figure_3(
-    tracked: Tracked, thresholds: ThresholdTable, segments: Sql, db: Baskets, history: History
+    tracked: Tracked,
+    thresholds: ThresholdTable,
+    segments: Sql,
+    db: EncodedBaskets,
+    history: History,
 ) -> None:
     scope, itemsets = tracked.scope, tracked.with_border.within(segments)
     count_increment(scope, itemsets, db)  # step 2, with the sums of steps 5, 8 and 12
@@ -68,9 +72,9 @@ def _figure_3(
         tracked, thresholds, itemsets
     )  # steps 14 to 16, where the border shrinks
     thresholds.set_ceilings(itemsets.ceilings(), segments)
-    outlook = thresholds.outlook
+    summary = thresholds.summary
     if (
-        outlook.ceiling >= outlook.threshold
+        summary.ceiling >= summary.threshold
     ):  # step 17. By Theorem 2, only then can a set be missing
         _expand_border(tracked, thresholds, itemsets, history)  # steps 18 to 26
         thresholds.set_ceilings(itemsets.ceilings(), segments)
@@ -82,7 +86,7 @@ def _figure_3(
         )
 
 
-def count_increment(scope: Scope, itemsets: ItemsetTable, db: Baskets) -> None:
+def count_increment(scope: Scope, itemsets: ItemsetTable, db: EncodedBaskets) -> None:
     """Update every set's count, and put the candidates that first occur now on the border."""
     engine, candidates = scope.engine, Candidates(scope, itemsets, skips_known=True)
     if candidates.max_size < 2 or not db.size:
@@ -127,7 +131,7 @@ def _expand_border(
         """Steps 22 to 25. Every new candidate holds a winner, and so its first item."""
         return kernel_for(
             engine,
-            history.baskets(size, itemsets.among).holding(engine, winners),
+            history.baskets(size, itemsets.among).containing(engine, winners),
             itemsets.expanded_items(),
         )
 
@@ -142,10 +146,10 @@ def _count_near_sets(tracked: Tracked, thresholds: ThresholdTable, increment: In
     thresholds.put_off_far_border(tracked.itemsets.within(segments).ceilings())
 
 
-def open_baskets(tracked: Tracked) -> Baskets:
+def open_baskets(tracked: Tracked) -> EncodedBaskets:
     """The baskets that the far border has not been counted in."""
     rows = tracked.open.rows()
-    return Baskets(rows, tracked.scope.engine.shards.size(rows), is_weighted=True)
+    return EncodedBaskets(rows, tracked.scope.engine.shards.size(rows), is_weighted=True)
 
 
 def split_border(tracked: Tracked, thresholds: ThresholdTable, segments: Sql) -> None:

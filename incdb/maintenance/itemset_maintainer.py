@@ -10,15 +10,16 @@ from incdb.maintenance import icap, nfup, planner, remine
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.maintenance.tracked import Tracked
-from incdb.mining import notes, space, top
+from incdb.mining import notes, top
 from incdb.mining.answer import AnswerBuilder
 from incdb.mining.budget import TooMuchWorkError
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.frequent import Frequent
-from incdb.mining.kernel import Baskets
 from incdb.mining.notes import Note
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
-from incdb.mining.search import can_skip_to_closed
+from incdb.mining.search import space
+from incdb.mining.search.level_loop import can_skip_to_closed
 from incdb.sources.lines.window import Instant
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.increment import Increment
@@ -59,15 +60,15 @@ class ItemsetMaintainer(Maintainer):
                 kept = "nfup"  # a border takes a job for each level, and local passes take two
             limit = partial(planner.border_limit, strategy=kept, budget=self.scope.budget.results)
             self._thresholds, closed = remine.refresh(tracked, history, limit, self._builder)
-        thresholds, outlook = self._thresholds, self._thresholds.outlook
-        require_few_segments(outlook.segments)
+        thresholds, summary = self._thresholds, self._thresholds.summary
+        require_few_segments(summary.segments)
         thresholds.save(tracked.table("thresholds"))
-        tracked.record.ceiling = outlook.ceiling
+        tracked.record.ceiling = summary.ceiling
         frequent = Frequent(tracked.itemsets, thresholds.sizes, thresholds.threshold, closed)
-        make_notes = partial(self._notes, frequent, history, outlook.baskets)
-        outcome = Outcome(plan, outlook.baskets, outlook.lowest_threshold, notes=make_notes)
+        make_notes = partial(self._notes, frequent, history, summary.baskets)
+        outcome = Outcome(plan, summary.baskets, summary.lowest_threshold, notes=make_notes)
         rewrites_all = self._rewrites_all or plan.strategy == "remine"
-        if not (rewrites_all or outlook.changed_segments):
+        if not (rewrites_all or summary.changed_segments):
             return outcome
         self.engine.report("writing the answer")
         segments = TRUE if rewrites_all else thresholds.changed()
@@ -93,8 +94,8 @@ class ItemsetMaintainer(Maintainer):
             self._threshold(max(baskets, self._baskets)),
             has_segments=bool(self.scope.question.by),
         )
-        outlook, rising = self._thresholds.outlook, 0
-        if record.border is not None and increment.added and outlook.may_reach_threshold:
+        summary, rising = self._thresholds.summary, 0
+        if record.border is not None and increment.added and summary.may_reach_threshold:
             rising = self.engine.value(
                 sql(
                     "maintenance/figures:rising_items",
@@ -108,15 +109,15 @@ class ItemsetMaintainer(Maintainer):
             added=increment.added,
             removed=increment.removed,
             pairs_per_basket=record.pairs_per_basket,
-            threshold=outlook.threshold,
-            ceiling=outlook.ceiling,
+            threshold=summary.threshold,
+            ceiling=summary.ceiling,
             sets=record.sets,
             sets_mined=record.sets_mined,
             border=record.border,
-            closed_bound=outlook.threshold - outlook.room,
-            open_baskets=outlook.open_baskets if record.border is None else 0,
+            closed_bound=summary.threshold - summary.room,
+            open_baskets=summary.open_baskets if record.border is None else 0,
             rising_items=rising,
-            far_border_can_wait=bool(tracked.slack) and outlook.far_border_can_wait,
+            far_border_can_wait=bool(tracked.slack) and summary.far_border_can_wait,
             obstacle=self._obstacle(change.earlier_scope) or self._untracked(),
         )
 
@@ -165,7 +166,7 @@ class ItemsetMaintainer(Maintainer):
         return "the item info moved items across a constraint" if has_moved else None
 
     def _untracked(self) -> str | None:
-        has_changed = self._rewrites_all or self._thresholds.outlook.changed_segments
+        has_changed = self._rewrites_all or self._thresholds.summary.changed_segments
         if has_changed and not self.tracked.record.is_complete:
             return "there are too many frequent sets to track"
         return None
@@ -188,7 +189,7 @@ class ItemsetMaintainer(Maintainer):
                 strategy="remine",
                 reason=f"{plan.strategy} would have had to count too many sets",
             )
-        is_stale = self._rewrites_all or thresholds.outlook.changed_segments
+        is_stale = self._rewrites_all or thresholds.summary.changed_segments
         if is_stale and not question.has_threshold and not self._set_top_thresholds():
             return replace(
                 plan, strategy="remine", reason="the tracked sets make too few rows for top"
@@ -234,6 +235,6 @@ class ItemsetMaintainer(Maintainer):
                 scope,
                 frequent,
                 baskets,
-                lambda: (scope, Baskets(history.rows, baskets), frequent.sizes),
+                lambda: (scope, EncodedBaskets(history.rows, baskets), frequent.sizes),
             )
         return remarks

@@ -8,7 +8,7 @@ from functools import cached_property
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, rows_of
 from incdb.maintenance.planner import Plan
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.storage.baskets import BasketStore, Snapshot
@@ -33,16 +33,16 @@ class History:
         """tid, segment, items and ts. To count itemsets, use `baskets`, which records the pass."""
         return self._baskets_of(self.store.at(self.snapshot))
 
-    def baskets(self, size: int, segments: Sql = TRUE) -> Baskets:
+    def baskets(self, size: int, segments: Sql = TRUE) -> EncodedBaskets:
         """Take a pass over the baskets of some segments, of which there are at most `size`."""
         self.passes += 1
         self.store.engine.expects_small_tables = False
         self.store.engine.report("reading the history")
         if segments == TRUE or not self.store.dictionary.segments:
             with self.store.engine.direct_grouping(min(2 * size, _MOST_DIRECT_TIDS)):
-                return Baskets(rows_of(self.rows), size)
+                return EncodedBaskets(rows_of(self.rows), size)
         own = self.store.dictionary.with_segments(self.store.at(self.snapshot))
-        return Baskets(
+        return EncodedBaskets(
             rows_of(self._baskets_of(rows_of(own, segments, "* EXCLUDE (segment)"))), size
         )
 

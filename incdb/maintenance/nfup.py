@@ -17,11 +17,11 @@ from incdb.engine.sql import Sql, rows_of
 from incdb.errors import BudgetError
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
-from incdb.mining import sides
 from incdb.mining.budget import TooMuchWorkError
-from incdb.mining.kernel import Baskets
-from incdb.mining.search import search_partition
-from incdb.mining.sharded import count_sets
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.counting.sharded import count_sets
+from incdb.mining.search import sides
+from incdb.mining.search.level_loop import search_partition
 from incdb.storage.increment import Increment
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
@@ -43,7 +43,7 @@ def refresh(
         tracked.count_increment(increment, thresholds.changed())
     absorb(tracked, increment)
     thresholds.bound_by_partitions(tracked.open.sizes())
-    if thresholds.outlook.ceiling < thresholds.outlook.threshold:
+    if thresholds.summary.ceiling < thresholds.summary.threshold:
         return
     due = thresholds.to_mine(tracked.tracking(thresholds), _CLOSING_SHARE, _LEAST_CLOSING_COUNT)
     segments = Sql(f"segment IN (SELECT segment FROM {due})")
@@ -74,8 +74,8 @@ def _mine_open_partition(
     tracked: Tracked, thresholds: ThresholdTable, due: Sql, segments: Sql
 ) -> ItemsetTable:
     scope = tracked.scope
-    baskets = Baskets(
-        tracked.open.rows(segments), thresholds.outlook.open_baskets, is_weighted=True
+    baskets = EncodedBaskets(
+        tracked.open.rows(segments), thresholds.summary.open_baskets, is_weighted=True
     )
     count, least = (PerSegment.read(scope.engine, due, n) for n in ("n", "least_item_count"))
     most = min(_FREE_SURVIVORS + 3 * tracked.record.sets_mined, scope.budget.results)

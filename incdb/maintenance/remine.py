@@ -8,11 +8,12 @@ from incdb.errors import BudgetError
 from incdb.maintenance import icap
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
-from incdb.mining import sides, space, top
+from incdb.mining import top
 from incdb.mining.answer import AnswerBuilder
 from incdb.mining.budget import TooMuchWorkError
-from incdb.mining.kernel import Baskets
-from incdb.mining.search import Search, can_skip_to_closed, search_closed
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.search import sides, space
+from incdb.mining.search.level_loop import Search, can_skip_to_closed, search_closed
 from incdb.storage.increment import NEWEST
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
@@ -59,7 +60,7 @@ def refresh(
 def _track(
     tracked: Tracked,
     thresholds: ThresholdTable,
-    baskets: Baskets,
+    baskets: EncodedBaskets,
     counts: Sql,
     border_limit: int | None,
 ) -> None:
@@ -103,7 +104,7 @@ def _extents(tracked: Tracked, history: History) -> Sql:
     )
 
 
-def _mine(search: Search, baskets: Baskets, counts: Sql) -> Search:
+def _mine(search: Search, baskets: EncodedBaskets, counts: Sql) -> Search:
     """Returns the search that succeeded. If slack exceeds the budget, it is retried without."""
     scope, itemsets, threshold = search.scope, search.itemsets, search.threshold
     has_slack, border_limit = search.tracking.high < threshold.high, search.border_limit

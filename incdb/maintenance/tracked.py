@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from incdb.engine.sql import Sql
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.counting.sharded import count_sets
 from incdb.mining.scope import Scope
-from incdb.mining.sharded import count_sets
 from incdb.storage.increment import Increment
 from incdb.storage.itemsets import ItemsetTable, Space
 from incdb.storage.partitions import ClosedPartitions, OpenPartition
@@ -80,7 +80,7 @@ class Tracked:
         if is_small and not engine.shards.holds(increment.rows):
             itemsets.add_few_baskets(increment.differing, increment.changed)
             return
-        baskets = Baskets(increment.differing, increment.changed, increment.removed > 0)
+        baskets = EncodedBaskets(increment.differing, increment.changed, increment.removed > 0)
         sets = engine.make("sets", itemsets.longer())
         itemsets.add_counts(count_sets(engine, baskets, itemsets.item_rows(), sets))
 

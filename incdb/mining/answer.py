@@ -6,8 +6,8 @@ from typing import Any, Protocol
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, join, name
 from incdb.errors import UsageError
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.frequent import Frequent
-from incdb.mining.kernel import Baskets
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.storage.per_segment import PerSegment
@@ -15,7 +15,7 @@ from incdb.storage.per_segment import PerSegment
 _BY = "incdb_by"
 """The columns of a segment's value are numbered, until `named` gives them the user's names."""
 
-AllBaskets = Callable[[], tuple[Scope[Any], Baskets, PerSegment]]
+AllBaskets = Callable[[], tuple[Scope[Any], EncodedBaskets, PerSegment]]
 """Returns a scope, all baskets with all their items, and their number in each segment."""
 
 

@@ -9,7 +9,7 @@ from incdb import cfq
 from incdb.engine.sql import NULL, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import BudgetError, SourceError
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Baskets, Measure
+from incdb.mining.counting.kernel import EncodedBaskets, Measure
 from incdb.mining.measures.tallies import Tallies
 from incdb.mining.question import Question
 from incdb.sources.lines.item_info import attributes
@@ -85,7 +85,7 @@ class Scope(Generic[Q]):
         vars(bare).pop("tallies", None)
         return bare
 
-    def over(self, baskets: Baskets) -> Self:
+    def over(self, baskets: EncodedBaskets) -> Self:
         """A copy whose tallies are added up in these baskets."""
         other = copy(self)
         other.tallies = Tallies(self.engine, self.measures, lambda: baskets)

@@ -8,10 +8,10 @@ from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining.answer import AnswerBuilder
 from incdb.mining.budget import Budget
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.frequent import Frequent
-from incdb.mining.kernel import Baskets
 from incdb.mining.scope import Scope
-from incdb.mining.search import search
+from incdb.mining.search.level_loop import search
 from incdb.storage.per_segment import PerSegment
 
 _FIRST_TRY = 20_000
@@ -19,7 +19,7 @@ _GROWTH = 10
 
 
 def descend(
-    scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment, builder: AnswerBuilder
+    scope: Scope, baskets: EncodedBaskets, counts: Sql, sizes: PerSegment, builder: AnswerBuilder
 ) -> Frequent:
     """Mine at ever lower thresholds until there are enough rows.
 

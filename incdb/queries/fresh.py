@@ -3,7 +3,7 @@
 from incdb.engine.engine import Engine, Table
 from incdb.mining import notes
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
 from incdb.queries.miner import MiningInput, miner_of
 from incdb.queries.spec import Spec
@@ -35,13 +35,17 @@ def mine(
             baskets = seen.useful_baskets(question.thresholds(seen.sizes))
             sizes, total = seen.sizes, seen.baskets
 
-    def read_all() -> tuple[Scope[Spec], Baskets, PerSegment]:
+    def read_all() -> tuple[Scope[Spec], EncodedBaskets, PerSegment]:
         with dataset.source.open(warehouse, engine) as lines:
             again = survey(lines, warehouse, dataset, question, budget, window)
             every = again.all_baskets(dataset.max_size)
-        return again.scope.over(Baskets.of(every)), Baskets.of(every), sizes_of(again.scope, every)
+        return (
+            again.scope.over(EncodedBaskets.of(every)),
+            EncodedBaskets.of(every),
+            sizes_of(again.scope, every),
+        )
 
-    scope = seen.scope.over(Baskets.of(baskets))
+    scope = seen.scope.over(EncodedBaskets.of(baskets))
     remarks = [*seen.notes, *notes.on_constraint(scope, scope.dictionary.items)]
     if not question.follows_customers:
         histogram = notes.histogram(engine, baskets)

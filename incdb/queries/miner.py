@@ -13,7 +13,7 @@ from incdb.maintenance.maintainer import Maintainer
 from incdb.maintenance.tracked import Tracked
 from incdb.mining.answer import AllBaskets
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Measure
+from incdb.mining.counting.kernel import Measure
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.queries.sellers import Sellers

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, name, rows_of, sql
-from incdb.mining import notes, space
+from incdb.mining import notes
 from incdb.mining.budget import Budget
+from incdb.mining.counting.pairs import rank_type
 from incdb.mining.notes import Note
-from incdb.mining.pairs import rank_type
 from incdb.mining.scope import Scope
+from incdb.mining.search import space
 from incdb.queries.miner import miner_of
 from incdb.queries.spec import Spec
 from incdb.queries.summary import Dates

@@ -21,7 +21,7 @@ _NO_COUNTS = Statement("SELECT 0 AS id, 0 AS n LIMIT 0")
 
 @dataclass(frozen=True)
 class Space:
-    """The sets that a search looks at. `mining/space.py` chooses it, and says more."""
+    """The sets that a search looks at. `mining/search/space.py` chooses it, and says more."""
 
     groups: tuple[str, ...]
     """Conditions on an item's facts. Each set has an item that meets each."""

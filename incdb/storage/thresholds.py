@@ -9,7 +9,7 @@ from incdb.storage.per_segment import PerSegment
 
 
 @dataclass(frozen=True)
-class Outlook:
+class ThresholdSummary:
     """The table in a few numbers."""
 
     baskets: int
@@ -39,7 +39,7 @@ class ThresholdTable:
     def __init__(self, engine: Engine, select: Statement, *, has_segments: bool):
         self.engine, self._has_segments = engine, has_segments
         self._rows = engine.make("thresholds", select)
-        self._outlook: Outlook | None = None
+        self._summary: ThresholdSummary | None = None
 
     @staticmethod
     def first(
@@ -85,22 +85,22 @@ class ThresholdTable:
         )
 
     @property
-    def outlook(self) -> Outlook:
+    def summary(self) -> ThresholdSummary:
         summary = sql("storage/thresholds:summary", rows=self._rows)
-        self._outlook = self._outlook or Outlook(*self.engine.row(summary))
-        return self._outlook
+        self._summary = self._summary or ThresholdSummary(*self.engine.row(summary))
+        return self._summary
 
     @property
     def sizes(self) -> PerSegment:
-        return PerSegment(self._numbers("baskets"), *self.outlook.size_range)
+        return PerSegment(self._numbers("baskets"), *self.summary.size_range)
 
     @property
     def threshold(self) -> PerSegment:
-        return PerSegment(self._numbers("threshold"), *self.outlook.threshold_range)
+        return PerSegment(self._numbers("threshold"), *self.summary.threshold_range)
 
     def baskets_in(self, segments: Sql) -> int:
         if segments == TRUE:
-            return self.outlook.baskets
+            return self.summary.baskets
         return int(self.engine.value(rows_of(self._rows, segments, "sum(baskets)")) or 0)
 
     def above_ceiling(self) -> PerSegment:
@@ -182,4 +182,4 @@ class ThresholdTable:
         is_set = f"segment = numbered AND {among}" if self._has_segments else among
         values = join(f"{column} = {value}" for column, value in columns.items())
         self.engine.run(f"UPDATE {self._rows} SET {values} FROM ({found}) WHERE {is_set}")
-        self._outlook = None
+        self._summary = None

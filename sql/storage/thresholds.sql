@@ -58,7 +58,7 @@ FROM (
 )
 
 -- name: summary
--- Reads the rows; gives what `Outlook` has, in its order.
+-- Reads the rows; gives what `ThresholdSummary` has, in its order.
 SELECT
     coalesce(sum(baskets), 0),
     count(*) FILTER (baskets > 0),

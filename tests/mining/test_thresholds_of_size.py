@@ -19,7 +19,8 @@ from warehouse import SHAPES, STORES, Warehouse
 from incdb.engine import slicing
 from incdb.engine.engine import Engine
 from incdb.maintenance import icap, nfup, planner, tracked
-from incdb.mining import candidates, local_kernel, pairs, perfect, projection, search, space
+from incdb.mining.counting import local_kernel, pairs, projection
+from incdb.mining.search import candidates, level_loop, perfect, space
 from incdb.storage import dictionary
 
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
@@ -39,15 +40,19 @@ SHRUNK = {
     "bitmaps in parts": [(projection, "_ADDRESSES_PER_PART", 5)],
     "projection in turns": [(projection, "_BYTES_PER_LINE", MEMORY // 200)],
     "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_WORTH_IT", 99)],
-    "look-ahead": [(search, "_LARGE_LEVEL", 0)],
-    "buckets": [(pairs, "_MOST_CELLS", 64), (pairs, "_WORK_PER_CELL", 1), (pairs, "_FEWEST_COLUMNS", 2)],
+    "look-ahead": [(level_loop, "_LARGE_LEVEL", 0)],
+    "buckets": [
+        (pairs, "_MOST_CELLS", 64),
+        (pairs, "_WORK_PER_CELL", 1),
+        (pairs, "_FEWEST_COLUMNS", 2),
+    ],
     "hashed pairs": [(pairs, "_MOST_CELLS", 1), (pairs, "_PAIRS_PER_PART", 20)],
     "wide ranks": [
         (module, "rank_type", lambda ranks: RANK_TYPE(2**16)) for module in (local_kernel, pairs)
     ],
     "gates": [(space, "_SMALL_BORDER", -1)],
     "dear roots": [(space, "_CHEAP_TRIPLES", 0)],
-    "rising tracking": [(search, "_FREE_SLACK", 1), (search, "_SLACK_PER_FREQUENT", 0)],
+    "rising tracking": [(level_loop, "_FREE_SLACK", 1), (level_loop, "_SLACK_PER_FREQUENT", 0)],
     "dropped border": [(planner, "_FREE_BORDER", 5)],
     "many new baskets": [(tracked, "_FEW_BASKETS", 0)],
     "late demotion": [(icap, "_SUNKEN_SHARE", 1)],

@@ -19,7 +19,7 @@ SHARDS, ORDINARY = 4, 3_000
 @pytest.fixture
 def counted(sharded, monkeypatch):
     """The numbers of sets that were sent out to be counted in all shards."""
-    from incdb.mining.sharded import ShardedKernel
+    from incdb.mining.counting.sharded import ShardedKernel
 
     sizes, count = [], ShardedKernel.count
     monkeypatch.setattr("incdb.spark.cluster.SparkCluster.cores", SHARDS)

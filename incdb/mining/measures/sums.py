@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
-from incdb.mining.kernel import Baskets, Measure
+from incdb.mining.counting.kernel import EncodedBaskets, Measure
 from incdb.mining.measures.classes import ANY_CUT, Classes
 from incdb.sources.types import is_float
 
@@ -26,7 +26,7 @@ class Value(Measure):
 
     name = "value"
 
-    def add_up(self, engine: Engine, baskets: Baskets, sets: Sql) -> Statement:
+    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Statement:
         """Floats are added as decimals, whose sum is the same in any order and after any change."""
         exact = Sql("DECIMAL(38, 12)" if is_float(self.kind) else self.total_type)
         priced = sql("mining/sums:priced", baskets=baskets.rows, weight=baskets.weight, type=exact)
@@ -54,7 +54,7 @@ class Customers(Measure):
     name = "customers"
     is_per_customer = True
 
-    def add_up(self, engine: Engine, baskets: Baskets, sets: Sql) -> Statement:
+    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Statement:
         """Each customer is a bit. They are taken a block at a time, so that few are in memory."""
         seated = sql("mining/sums:seated", baskets=baskets.rows, weight=baskets.weight)
         table = engine.make("seated", seated)
@@ -103,7 +103,7 @@ class Counts(Measure):
     def columns(self) -> list[str]:
         return [f"stratum{number}" for number in range(len(self.strata))]
 
-    def add_up(self, engine: Engine, baskets: Baskets, sets: Sql) -> Statement:
+    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Statement:
         strata = dict(zip(self.columns, self.strata, strict=True))
         table = engine.held("baskets", baskets.rows)
         classes = Classes(engine, sets, table, {"weight": baskets.weight, **strata})

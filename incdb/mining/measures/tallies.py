@@ -6,7 +6,7 @@ from functools import cache
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, rows_of, union
-from incdb.mining.kernel import Baskets, Measure
+from incdb.mining.counting.kernel import EncodedBaskets, Measure
 from incdb.storage.tallies import TallyTable
 
 
@@ -17,7 +17,7 @@ class Tallies:
         self,
         engine: Engine,
         measures: dict[str, Measure],
-        baskets: Callable[[], Baskets],
+        baskets: Callable[[], EncodedBaskets],
         table: Callable[[str], Sql] | None = None,
         slack: Fraction = Fraction(0),
     ):

@@ -12,13 +12,13 @@ from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
 from incdb.maintenance.maintainer import Maintainer
 from incdb.mining import top
 from incdb.mining.answer import AllBaskets, by_order
+from incdb.mining.counting.kernel import EncodedBaskets, Measure
 from incdb.mining.frequent import Frequent
-from incdb.mining.kernel import Baskets, Measure
 from incdb.mining.measures import formulas
 from incdb.mining.measures.sums import Customers, Value
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
-from incdb.mining.search import search
+from incdb.mining.search.level_loop import search
 from incdb.queries import empty
 from incdb.queries.frequent.diagnosis import Diagnosis
 from incdb.queries.frequent.spec import FrequentSpec
@@ -85,12 +85,12 @@ class FrequentMiner(Miner[F]):
 
     def mine(self, scope: Scope[F], read: MiningInput) -> Mined:
         with scope.naming_smallest_segment(read.sizes):
-            frequent = self.find(scope, Baskets.of(read.baskets), read.sizes)
+            frequent = self.find(scope, EncodedBaskets.of(read.baskets), read.sizes)
             rows = self.answer(scope, frequent)
         why_empty = partial(self.why_empty, scope, frequent, read.total, read.read_all)
         return Mined(rows, frequent.threshold, why_empty)
 
-    def find(self, scope: Scope[F], baskets: Baskets, sizes: PerSegment) -> Frequent:
+    def find(self, scope: Scope[F], baskets: EncodedBaskets, sizes: PerSegment) -> Frequent:
         """The sets that reach the threshold or, if there is none, that make the `top` rows."""
         counts = baskets.count_items(scope.engine)
         if scope.question.has_threshold:

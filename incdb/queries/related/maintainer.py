@@ -12,7 +12,7 @@ from incdb.engine.sql import TRUE, Sql, rows_of
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.mining import notes
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.queries.related.pair_counts import count_all
@@ -69,10 +69,10 @@ class PairMaintainer(Maintainer):
         counts = self.counts
         if plan.strategy == "remine":
             rows = rows_of(history.baskets(plan.figures.baskets).rows, columns="segment, items")
-            baskets = Baskets.of(engine.shards.make("baskets", rows))
+            baskets = EncodedBaskets.of(engine.shards.make("baskets", rows))
             counts.replace(count_all(engine, baskets, scope.budget))
         elif plan.strategy == "pairs":
-            baskets = Baskets(increment.differing, increment.size, is_weighted=True)
+            baskets = EncodedBaskets(increment.differing, increment.size, is_weighted=True)
             counts.add(count_all(engine, baskets, scope.budget))
         segments, size = engine.row(rows_of(counts.segments, columns="count(*), sum(n)"))
         require_few_segments(segments)

@@ -4,10 +4,10 @@ from functools import partial
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, rows_of, sql
-from incdb.mining import space
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
+from incdb.mining.search import space
 from incdb.queries.miner import Mined, Miner, MiningInput, TableNames, ViewState
 from incdb.queries.related.maintainer import PairMaintainer
 from incdb.queries.related.pair_counts import count_pairs
@@ -31,7 +31,7 @@ class RelatedMiner(Miner[Related]):
         return spec, dataset.source.only_items()
 
     def mine(self, scope: Scope[Related], read: MiningInput) -> Mined:
-        engine, baskets = scope.engine, Baskets.of(read.baskets)
+        engine, baskets = scope.engine, EncodedBaskets.of(read.baskets)
         items = baskets.count_items(engine)
         pairs = _useful_pairs(scope, baskets, items)
         rows = Ranking(scope, PairCounts(engine, read.sizes.rows, items, pairs)).rows()
@@ -54,7 +54,7 @@ class RelatedMiner(Miner[Related]):
         return PairCounts.stored(engine, table).items
 
 
-def _useful_pairs(scope: Scope, baskets: Baskets, counts: Table) -> Table:
+def _useful_pairs(scope: Scope, baskets: EncodedBaskets, counts: Table) -> Table:
     """Leave out the items that are in no row, and the baskets that lack a required one."""
     engine, pushdown, least = scope.engine, scope.pushdown, scope.question.min_count or 1
     if least > 1 or scope.constraint.condition:
@@ -63,7 +63,7 @@ def _useful_pairs(scope: Scope, baskets: Baskets, counts: Table) -> Table:
         if useful.size < counts.size:
             is_wanted = lookup(rows_of(useful, columns="id, true AS value"))
             narrowed = sql("queries/related:narrowed", baskets=baskets.rows, is_wanted=is_wanted)
-            baskets = Baskets.of(engine.shards.make("baskets", narrowed))
+            baskets = EncodedBaskets.of(engine.shards.make("baskets", narrowed))
         for group in filter(None, (pushdown.lhs.keep, pushdown.rhs.keep, *pushdown.s.required[:2])):
-            baskets = baskets.holding(engine, rows_of(scope.facts, group))
+            baskets = baskets.containing(engine, rows_of(scope.facts, group))
     return count_pairs(engine, baskets, scope.budget)

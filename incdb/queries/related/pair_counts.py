@@ -7,7 +7,7 @@ from incdb.engine.slicing import slices
 from incdb.engine.sql import Statement, rows_of, sql, union
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.queries.related.tables import PairCounts
 
 _LONGEST_BASKET = 20_000
@@ -18,7 +18,7 @@ _MOST_PARTS = 8
 """Each part reads the baskets again."""
 
 
-def count_all(engine: Engine, baskets: Baskets, budget: Budget) -> PairCounts:
+def count_all(engine: Engine, baskets: EncodedBaskets, budget: Budget) -> PairCounts:
     """The counts in `baskets` (segment, items), as scratch tables."""
     each = f"{rows_of(baskets.rows, columns=f'segment, {baskets.total} AS n')} GROUP BY segment"
     sizes = engine.held("sizes", engine.shards.total(Statement(each)))
@@ -26,7 +26,7 @@ def count_all(engine: Engine, baskets: Baskets, budget: Budget) -> PairCounts:
     return PairCounts(engine, sizes, baskets.count_items(engine), pairs)
 
 
-def count_pairs(engine: Engine, baskets: Baskets, budget: Budget) -> Table:
+def count_pairs(engine: Engine, baskets: EncodedBaskets, budget: Budget) -> Table:
     """Each pair's ids, `first` and the higher `second`, and its count `n`."""
     engine.report("counting pairs")
     each = engine.shards.gather(sql("queries/related:extent", baskets=baskets.rows))
@@ -40,7 +40,7 @@ def count_pairs(engine: Engine, baskets: Baskets, budget: Budget) -> Table:
     return engine.held("pairs", engine.shards.total(counted))
 
 
-def _count_in_a_shard(engine: Engine, baskets: Baskets, work: int, width: int) -> Table:
+def _count_in_a_shard(engine: Engine, baskets: EncodedBaskets, work: int, width: int) -> Table:
     """Ids are below `width`. Few are counted in an array, and many in several small hash tables."""
     rows, columns, cells = baskets.rows, f"items, {baskets.weight} AS weight", width * width
     sliced = [rows_of(rows, columns=columns)]

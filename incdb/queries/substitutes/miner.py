@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
-from incdb.mining.kernel import Measure
+from incdb.mining.counting.kernel import Measure
 from incdb.mining.measures.sums import Counts
 from incdb.mining.scope import Scope
 from incdb.queries.miner import Mined, Miner, MiningInput, ViewState

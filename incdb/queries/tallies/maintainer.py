@@ -13,7 +13,7 @@ from incdb.engine.sql import Sql, Statement, union
 from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Plan
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.measures.tallies import Tallies
 from incdb.mining.scope import Scope
 from incdb.queries.tallies import tallied
@@ -67,10 +67,10 @@ def updated_tallies(
             always = [tallied.empty_sets(scope), *filter(None, [items])]
             own.add_sets(own.unknown(union(always)))
         if increment.changed:
-            changed = Baskets(increment.differing, increment.size, is_weighted=True)
+            changed = EncodedBaskets(increment.differing, increment.size, is_weighted=True)
             if measure.is_per_customer:
                 rows = change.of_customers()
-                changed = Baskets(rows, rows.size, is_weighted=True)
+                changed = EncodedBaskets(rows, rows.size, is_weighted=True)
             if changed.size > 1_000 + size:  # reading the history is less work
                 tallies.forget(name)
             else:

@@ -10,7 +10,7 @@ A set's `depth` is the number of items after its root, and `spare` is what those
 from math import prod
 
 from incdb.engine.sql import TRUE, Sql, rows_of
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
 from incdb.storage.itemsets import Space
 
@@ -18,7 +18,7 @@ _SMALL_BORDER = 100_000
 _CHEAP_TRIPLES = 1_000_000
 
 
-def choose(scope: Scope, counts: Sql, baskets: Baskets, *, border: bool) -> Space:
+def choose(scope: Scope, counts: Sql, baskets: EncodedBaskets, *, border: bool) -> Space:
     """Push the rarest groups of required items, given each item's `counts` (id, n)."""
     engine = scope.engine
 

@@ -8,8 +8,8 @@ from math import comb
 
 from incdb.engine.sql import rows_of, sql
 from incdb.mining.budget import Budget
-from incdb.mining.candidates import Level
-from incdb.mining.kernel import Kernel
+from incdb.mining.counting.kernel import Kernel
+from incdb.mining.search.candidates import CandidateLevel
 from incdb.storage.per_segment import PerSegment
 
 _ROOTS = 200
@@ -17,7 +17,7 @@ _EXTENSIONS = 64
 
 
 def look_ahead(
-    kernel: Kernel, level: Level, threshold: PerSegment, max_size: int, budget: Budget
+    kernel: Kernel, level: CandidateLevel, threshold: PerSegment, max_size: int, budget: Budget
 ) -> None:
     """Refuse if the supersets of a level's parents provably pass the budget."""
     engine, enough = kernel.engine, threshold.of()

@@ -23,7 +23,7 @@ _BITS_IN_WORD = "(bit_count({})::SMALLINT & 255)" if IS_DUCKDB_1 else "bit_count
 
 
 @dataclass(frozen=True)
-class Bitmaps:
+class BasketBitmaps:
     engine: Engine
     words: Table
     """The bitmap, block, weight and words of each block that has any bits."""

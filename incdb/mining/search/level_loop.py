@@ -12,16 +12,16 @@ from incdb import cfq
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
-from incdb.mining import sides, space
 from incdb.mining.budget import Budget
-from incdb.mining.candidates import Candidates, Level
+from incdb.mining.counting.kernel import EncodedBaskets, Kernel
+from incdb.mining.counting.sharded import kernel_for
 from incdb.mining.frequent import Frequent
-from incdb.mining.kernel import Baskets, Kernel
-from incdb.mining.local_passes import LocalPasses
-from incdb.mining.lookahead import look_ahead
-from incdb.mining.perfect import PerfectExtensions
 from incdb.mining.scope import Scope
-from incdb.mining.sharded import kernel_for
+from incdb.mining.search import sides, space
+from incdb.mining.search.candidates import CandidateLevel, Candidates
+from incdb.mining.search.local_passes import LocalPasses
+from incdb.mining.search.lookahead import look_ahead
+from incdb.mining.search.perfect import PerfectExtensions
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
 
@@ -35,7 +35,7 @@ _LARGE_LEVEL = 500_000
 
 
 def search(
-    scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
+    scope: Scope, baskets: EncodedBaskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
 ) -> Frequent:
     """Find the frequent sets and the sides of their rules, in scratch tables and with no border.
 
@@ -62,7 +62,7 @@ def can_skip_to_closed(scope: Scope) -> bool:
 
 
 def search_closed(
-    scope: Scope, baskets: Baskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
+    scope: Scope, baskets: EncodedBaskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
 ) -> Frequent:
     """Find only the closed or the maximal sets. The budget counts those."""
     roomy = scope.with_question(scope.question, Budget(_NODES_PER_RESULT * scope.budget.results))
@@ -78,7 +78,7 @@ def search_closed(
 
 
 def _search(
-    scope: Scope, baskets: Baskets, counts: Sql, threshold: PerSegment, kind: str
+    scope: Scope, baskets: EncodedBaskets, counts: Sql, threshold: PerSegment, kind: str
 ) -> tuple[ItemsetTable, PerfectExtensions | None]:
     itemsets = ItemsetTable.scratch(
         scope.engine, space.choose(scope, counts, baskets, border=False)
@@ -97,7 +97,7 @@ def search_partition(
     scope: Scope,
     whole: ItemsetTable,
     least_item_count: PerSegment,
-    baskets: Baskets,
+    baskets: EncodedBaskets,
     count: PerSegment,
     most: int,
 ) -> ItemsetTable:
@@ -138,7 +138,7 @@ class Search:
     def keeps_border(self) -> bool:
         return self.border_limit is not None
 
-    def mine(self, baskets: Baskets) -> None:
+    def mine(self, baskets: EncodedBaskets) -> None:
         """Fill a table that has no sets yet."""
         engine, itemsets = self.engine, self.itemsets
         self.weigh(itemsets.border_items())
@@ -220,7 +220,7 @@ class Search:
             self._settle(candidates.admissible(enough, check_subsets=check_subsets))
 
     def _count(
-        self, candidates: Candidates, level: Level, kernel: Callable[[], Kernel]
+        self, candidates: Candidates, level: CandidateLevel, kernel: Callable[[], Kernel]
     ) -> Table | None:
         """Count and settle a level's candidates, and give those that may be extended.
 
@@ -262,7 +262,7 @@ class Search:
                 self.itemsets.drop_border()
         self.itemsets.add(counted, self.tracking, with_border=self.keeps_border)
 
-    def _mine_each_shard(self, baskets: Baskets) -> bool:
+    def _mine_each_shard(self, baskets: EncodedBaskets) -> bool:
         """Mine shards as NFUP's partitions if that is safe. If not, the level loop counts them."""
         is_plain = self._finds_all and not (self.keeps_border or self.scope.question.by)
         if not (is_plain and self.engine.shards.holds(baskets.rows)):

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, rows_of, union
-from incdb.mining.kernel import Baskets, Kernel, with_counts
-from incdb.mining.local_kernel import LocalKernel
+from incdb.mining.counting.kernel import EncodedBaskets, Kernel, with_counts
+from incdb.mining.counting.local_kernel import LocalKernel
 from incdb.storage.itemsets import ItemsetTable
 
 
 class ShardedKernel(Kernel):
     """Asks a `LocalKernel` in each shard, with a job for each call."""
 
-    def __init__(self, engine: Engine, baskets: Baskets, items: Sql):
+    def __init__(self, engine: Engine, baskets: EncodedBaskets, items: Sql):
         sent = engine.make("items", rows_of(items, columns="id, segment, code, covers, position"))
         super().__init__(engine, baskets, sent)
 
@@ -68,19 +68,23 @@ class ShardedKernel(Kernel):
         return lambda: ask(LocalKernel(engine, baskets, items))
 
 
-def kernel_for(engine: Engine, baskets: Baskets, items: Sql, *, has_all: bool = False) -> Kernel:
+def kernel_for(
+    engine: Engine, baskets: EncodedBaskets, items: Sql, *, has_all: bool = False
+) -> Kernel:
     if engine.shards.holds(baskets.rows):
         return ShardedKernel(engine, baskets, items)
     return LocalKernel(engine, baskets, items, has_all=has_all)
 
 
-def count_sets(engine: Engine, baskets: Baskets, items: Sql, sets: Table) -> Table:
+def count_sets(engine: Engine, baskets: EncodedBaskets, items: Sql, sets: Table) -> Table:
     """Count any `sets` of some `items` in one pass, giving the same rows with `n`."""
     used = rows_of(items, f"id IN (SELECT unnest(items) FROM {sets})")
     return kernel_for(engine, baskets, used).count(sets)
 
 
-def count_with_items(baskets: Baskets, items: Sql, sets: Sql, mined: ItemsetTable) -> Statement:
+def count_with_items(
+    baskets: EncodedBaskets, items: Sql, sets: Sql, mined: ItemsetTable
+) -> Statement:
     """The `key` and count `n` of `sets` of some `items`, in baskets that have been `mined`.
 
     The counts of single items are taken from there, and so all that occur are given.

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from incdb.engine.sql import Statement, sql
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.counting.sharded import count_sets
 from incdb.mining.scope import Scope
-from incdb.mining.sharded import count_sets
-from incdb.mining.space import longest_side
+from incdb.mining.search.space import longest_side
 from incdb.storage.itemsets import ItemsetTable
 
 
@@ -24,7 +24,7 @@ def needed(scope: Scope, itemsets: ItemsetTable) -> Statement | None:
 
 
 def complete(
-    scope: Scope, itemsets: ItemsetTable, baskets: Baskets | Callable[[], Baskets]
+    scope: Scope, itemsets: ItemsetTable, baskets: EncodedBaskets | Callable[[], EncodedBaskets]
 ) -> None:
     """Count the sides that are needed and missing. `baskets` is called only if there are any."""
     engine, sides = scope.engine, needed(scope, itemsets)

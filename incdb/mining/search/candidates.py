@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql
-from incdb.mining.kernel import Kernel
+from incdb.mining.counting.kernel import Kernel
 from incdb.mining.scope import Scope
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
@@ -14,7 +14,7 @@ _JOINS_PER_BATCH = 2_000_000
 
 
 @dataclass(frozen=True)
-class Level:
+class CandidateLevel:
     depth: int
     size: int
     """The most items that a candidate has."""
@@ -62,16 +62,18 @@ class Candidates:
         select = sql("mining/candidates:parents", sets=sets, items=self.itemsets.expanded_items())
         return self.scope.engine.make("parents", select)
 
-    def level(self, depth: int, parents: Table) -> Level:
+    def level(self, depth: int, parents: Table) -> CandidateLevel:
         joins = self.scope.engine.value(sql("mining/candidates:count_joins", parents=parents))
-        return Level(depth, depth + self._root_size, parents, joins)
+        return CandidateLevel(depth, depth + self._root_size, parents, joins)
 
-    def listed(self, level: Level, batch: Statement) -> Table:
+    def listed(self, level: CandidateLevel, batch: Statement) -> Table:
         """All the candidates that a batch of parents make, whatever their counts."""
         pairs = sql("mining/candidates:sibling_pairs", parents=batch)
         return self.admissible(_unions(level, pairs, Sql("")), check_subsets=True)
 
-    def reaching(self, level: Level, batch: Statement, kernel: Kernel, least: PerSegment) -> Table:
+    def reaching(
+        self, level: CandidateLevel, batch: Statement, kernel: Kernel, least: PerSegment
+    ) -> Table:
         """The candidates from a batch of parents that have a count `n` of `least` or more."""
         pairs = kernel.count_unions(batch, level.size - 1, least.low)
         unions = _unions(level, pairs, Sql("pair.n"))
@@ -102,6 +104,6 @@ class Candidates:
         return narrowed
 
 
-def _unions(level: Level, pairs: Sql, count: Sql) -> Statement:
+def _unions(level: CandidateLevel, pairs: Sql, count: Sql) -> Statement:
     tables = {"pairs": pairs, "parents": level.numbered}
     return sql("mining/candidates:unions", **tables, depth=level.depth, count=count)

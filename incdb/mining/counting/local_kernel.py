@@ -9,10 +9,10 @@ from typing import NamedTuple
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, Statement, rows_of, sql, union
-from incdb.mining.bitmaps import WORD_BITS, Bitmaps
-from incdb.mining.kernel import Baskets, Kernel, with_counts
-from incdb.mining.pairs import PairCounter, rank_type
-from incdb.mining.projection import Wanted, conditional_databases, one_database
+from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
+from incdb.mining.counting.kernel import EncodedBaskets, Kernel, with_counts
+from incdb.mining.counting.pairs import PairCounter, rank_type
+from incdb.mining.counting.projection import Wanted, conditional_databases, one_database
 from incdb.storage.dictionary import lookup
 
 _WORK_PER_BASKET = 16
@@ -35,11 +35,13 @@ class _Ranked(NamedTuple):
 
 
 class LocalKernel(Kernel):
-    def __init__(self, engine: Engine, baskets: Baskets, items: Sql, *, has_all: bool = False):
+    def __init__(
+        self, engine: Engine, baskets: EncodedBaskets, items: Sql, *, has_all: bool = False
+    ):
         """`has_all` promises that the baskets hold no other items, which saves filtering them."""
         super().__init__(engine, baskets, items)
         self._has_all = has_all
-        self._bitmaps: Bitmaps | None = None
+        self._bitmaps: BasketBitmaps | None = None
         """The bitmaps in which the level loop counts."""
 
     def longest(self) -> int:
@@ -97,7 +99,7 @@ class LocalKernel(Kernel):
         size = self.baskets.size
         return size <= _MOST_IN_ONE_DATABASE and words <= _FREE_WORDS + _WORDS_PER_BASKET * size
 
-    def _build(self, sets: Wanted) -> Bitmaps:
+    def _build(self, sets: Wanted) -> BasketBitmaps:
         if self._suits_one_database(sets.members):
             return one_database(self.engine, self.baskets, sets)
         return conditional_databases(self.engine, self.baskets, sets, self.items)

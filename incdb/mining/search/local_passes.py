@@ -12,8 +12,8 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
-from incdb.mining.kernel import Baskets
-from incdb.mining.sharded import count_sets
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.counting.sharded import count_sets
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
 
@@ -23,14 +23,14 @@ _MOST_SETS_IN_A_SHARD = 250_000
 _FREE_CANDIDATES = 5_000
 _CANDIDATES_PER_COMMON_SET = 3
 
-LocalSearch = Callable[[Baskets, PerSegment, int], ItemsetTable]
+LocalSearch = Callable[[EncodedBaskets, PerSegment, int], ItemsetTable]
 """Takes some baskets, the count to mine them at, and the most sets to find."""
 
 
 @dataclass(frozen=True)
 class LocalPasses:
     engine: Engine
-    baskets: Baskets
+    baskets: EncodedBaskets
     size: int
     tracking: int
     budget: Budget

@@ -2,7 +2,7 @@
 
 What it adds up is a measure of each basket, its `weight`: 1 for a plain count, -1 for a basket
 that was removed, 3 for three equal ones, or any other whole number. What is not the same for
-all of a basket's sets, such as their value, is a `Measure`, which `Baskets.add_up` takes.
+all of a basket's sets, such as their value, is a `Measure`, which `EncodedBaskets.add_up` takes.
 """
 
 from abc import ABC, abstractmethod
@@ -15,7 +15,7 @@ from incdb.storage.dictionary import lookup
 
 
 @dataclass(frozen=True)
-class Baskets:
+class EncodedBaskets:
     rows: Sql
     """A list of distinct item ids, `items`, for each basket."""
     size: int
@@ -24,8 +24,8 @@ class Baskets:
     """Whether the rows have a `weight`."""
 
     @staticmethod
-    def of(table: Table) -> "Baskets":
-        return Baskets(table, table.size)
+    def of(table: Table) -> "EncodedBaskets":
+        return EncodedBaskets(table, table.size)
 
     @property
     def weight(self) -> Sql:
@@ -50,11 +50,11 @@ class Baskets:
         """A measure of some `sets` (key, segment, items), as rows of each shard to be added."""
         return engine.shards.gather(partial(measure.add_up, engine, self, sets))
 
-    def holding(self, engine: Engine, items: Sql) -> "Baskets":
+    def containing(self, engine: Engine, items: Sql) -> "EncodedBaskets":
         """The baskets that hold at least one of some `items` (id)."""
         is_wanted = lookup(rows_of(items, columns="DISTINCT id, true AS value"))
         holders = sql("mining/counts:holders", baskets=self.rows, is_wanted=is_wanted)
-        return Baskets.of(engine.shards.make("holders", holders))
+        return EncodedBaskets.of(engine.shards.make("holders", holders))
 
 
 class Measure(ABC):
@@ -69,7 +69,7 @@ class Measure(ABC):
         return "BIGINT"
 
     @abstractmethod
-    def add_up(self, engine: Engine, baskets: Baskets, sets: Sql) -> Statement:
+    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Statement:
         """In one shard: each set's `key`, any columns to group by, and the weighted sum `n`."""
 
 
@@ -79,7 +79,7 @@ class Kernel(ABC):
     `least` leaves out the sets with a lower count. Without it, all that occur are given.
     """
 
-    def __init__(self, engine: Engine, baskets: Baskets, items: Sql):
+    def __init__(self, engine: Engine, baskets: EncodedBaskets, items: Sql):
         """`items` has the id, segment, code, covers and position of each."""
         self.engine, self.baskets, self.items = engine, baskets, items
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
 from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql, union
-from incdb.mining.bitmaps import WORD_BITS, Bitmaps
-from incdb.mining.kernel import Baskets
+from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.storage.dictionary import USABLE_MEMORY
 
 _MOST_WORDS = 16
@@ -36,7 +36,7 @@ class Wanted(NamedTuple):
     """About how many bitmaps counting them reads, which is one for each item of each set."""
 
 
-def one_database(engine: Engine, baskets: Baskets, sets: Wanted) -> Bitmaps:
+def one_database(engine: Engine, baskets: EncodedBaskets, sets: Wanted) -> BasketBitmaps:
     """Bitmaps over all the baskets, for counting `sets` and their unions."""
     rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
     width = _width(baskets.size, sets.members)
@@ -44,7 +44,9 @@ def one_database(engine: Engine, baskets: Baskets, sets: Wanted) -> Bitmaps:
     return _pack(engine, [rows], sets.shortest, is_wanted, width, is_conditional=False)
 
 
-def conditional_databases(engine: Engine, baskets: Baskets, sets: Wanted, items: Sql) -> Bitmaps:
+def conditional_databases(
+    engine: Engine, baskets: EncodedBaskets, sets: Wanted, items: Sql
+) -> BasketBitmaps:
     """Bitmaps for counting `sets` and their unions, which are made of some `items`."""
     sizes = sql(
         "mining/projection:sizes", baskets=baskets.rows, items=items, memory=Sql(USABLE_MEMORY)
@@ -94,7 +96,7 @@ def _pack(
     width: int,
     *,
     is_conditional: bool,
-) -> Bitmaps:
+) -> BasketBitmaps:
     """Sorting is a statement of its own. Beside a sort, DuckDB spills the bits without bound."""
     size = WORD_BITS // 8
     columns = (
@@ -118,4 +120,4 @@ def _pack(
     )
     engine.drop(ordered)
     directory = sql("mining/projection:directory", words=words, part_size=_ADDRESSES_PER_PART)
-    return Bitmaps(engine, words, engine.make("directory", directory), width, is_conditional)
+    return BasketBitmaps(engine, words, engine.make("directory", directory), width, is_conditional)

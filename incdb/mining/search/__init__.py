@@ -1,0 +1,1 @@
+"""The level-wise search, which decides which sets to count."""
