@@ -100,6 +100,29 @@ def test_long_histories_in_several_batches(con, db, monkeypatch, limits, density
     assert sequences_of(view) == question.rows(histories)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_clickstreams(con, db, seed, monkeypatch):
+    """Baskets of one item have a way of counting of their own, except in very long histories."""
+    monkeypatch.setattr("incdb.queries.sequences.histories._LINES_PER_BATCH", 400)
+    rng = Random(seed)
+
+    def clicks(first, length):
+        return [(first + n, set(rng.choices("abcdef", range(1, 7)))) for n in range(length)]
+
+    histories = [clicks(0, length) for length in [*rng.choices(range(1, 11), k=130), 256, 257]]
+    store(con, histories)
+    question = SequenceQuestion({"min_count": 12}, min_steps=1, limits={"max_steps": 3})
+    view = question.ask(baskets_of(db)).materialize("paths")
+    assert sequences_of(view) == question.rows(histories)
+
+    for history in rng.sample(histories, 30):
+        history += clicks(len(history), 2)
+    histories[:5] = [clicks(0, 9) for _ in range(5)]
+    store(con, histories)
+    view.refresh("icap")
+    assert sequences_of(view) == question.rows(histories)
+
+
 def with_tids(stores):
     """The same kinds of source, without the shapes in which a basket has no tid."""
     return [

@@ -3,7 +3,7 @@
 | module | job |
 | --- | --- |
 | `histories` | turns each customer's baskets into bitmaps |
-| `slots`, `counting` | count given sequences in those bitmaps |
+| `counting` | counts given sequences in those bitmaps, by `slots` or by `paths` |
 | `tree` | stores the counted sequences, and proposes longer ones |
 | `search` | the level-wise search, which both mines and completes a view's tree |
 | `lookahead` | refuses a query whose answer would explode |

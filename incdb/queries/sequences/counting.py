@@ -1,20 +1,19 @@
-"""Counting sequences with a bitmap of baskets for each customer, as in SPAM.
+"""Counting given sequences, one batch of histories after another.
 
-A candidate is an anchor and an item. A customer supports it if the item's bitmap and the anchor's
-slots (see `slots.py`) have a bit in common, so counting is the same whatever the limits on time.
-
-A customer who has changed counts twice, with weights -1 and 1. If the old and the new history
-begin with the same baskets, their *head*, a sequence that ends there cancels out. Then only the
-sequences that end in the *tail* are looked for, which are few if the change is a new basket.
+Each batch has a `BatchCounter`, from `slots.py` or `paths.py`, which is taken down the tree from
+the single items to the candidates' prefixes. Where memory allows, the level that it ends with is
+kept, so that the next level of a search starts from there.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.scope import Scope
-from incdb.queries.sequences.histories import Bitmaps
-from incdb.queries.sequences.slots import Level, Slots, choose
+from incdb.queries.sequences.histories import Bitmaps, WordRange
+from incdb.queries.sequences.paths import PathCounter
+from incdb.queries.sequences.slots import BatchCounter, DeadlineSlots, Level, UnlimitedSlots, WindowSlots
 from incdb.queries.sequences.spec import Sequences
 from incdb.queries.sequences.tree import NO_LIMIT
 from incdb.storage.dictionary import USABLE_MEMORY
@@ -26,50 +25,64 @@ _MEMORY_PER_KEPT_SLOT = 100
 class SequenceCounter:
     """Counts extensions of the sequences in a tree. Each count is a row (anchor, item, n)."""
 
-    def __init__(self, scope: Scope[Sequences], tree: Sql, bitmaps: Bitmaps):
+    def __init__(
+        self, scope: Scope[Sequences], tree: Sql, bitmaps: Bitmaps, *, has_all_pairs: bool = True
+    ):
+        """The tree `has_all_pairs` if the consecutive items of its sequences are expanded pairs."""
         self._engine, self._spec = scope.engine, scope.question
         self._tree, self.bitmaps = tree, bitmaps
-        self._forms = [choose(scope.engine, self._spec, bitmaps, each) for each in bitmaps.batches]
-        self._kept: dict[Slots, Level] = {}
-        """The slots that the last count ended with, for as many batches as memory allows."""
+        self._batches = [self._choose(b, tree if has_all_pairs else None) for b in bitmaps.batches]
+        self._kept: dict[BatchCounter, Level] = {}
+        """The level that the last count ended with, for as many batches as memory allows."""
 
-    def count(self, candidates: Sql, sizes: range, *, continues: bool = False) -> Table:
+    def count(self, candidates: Sql, sizes: range, *, continues: bool = False) -> Statement:
         """Count `candidates` (anchor, item, size), whose sizes are among `sizes` and above 1.
 
-        Pass `continues` if their prefixes were all counted by the previous call. The slots from
-        that call then serve, and are not derived again from those of single items. In a change,
-        the result may have other extensions of the candidates' anchors too.
+        Pass `continues` if their prefixes were all counted by the previous call. In a change, the
+        result may have other extensions of the candidates' anchors too.
         """
-        return self._count(candidates, sizes, "candidate_matches", continues)
+        return self._count(candidates, sizes, continues=continues, finds_all=False)
 
-    def count_extensions(self, anchors: Sql, size: int, *, continues: bool = False) -> Table:
+    def count_extensions(self, anchors: Sql, size: int, *, continues: bool = False) -> Statement:
         """Count every extension that occurs of some `anchors`, whose sequences have one `size`."""
         candidates = rows_of(anchors, columns=f"anchor, {size + 1} AS size")
-        return self._count(candidates, range(size + 1, size + 2), "all_matches", continues)
+        sizes = range(size + 1, size + 2)
+        return self._count(candidates, sizes, continues=continues, finds_all=True)
 
-    def _count(self, candidates: Sql, sizes: range, matches: str, continues: bool) -> Table:
+    def _count(self, candidates: Sql, sizes: range, *, continues: bool, finds_all: bool) -> Statement:
         engine = self._engine
         if not continues:
-            for form in self._forms:
-                self._drop(self._kept.pop(form, None))
-        is_all_kept = len(self._kept) == len(self._forms)
+            for batch in self._batches:
+                self._drop(self._kept.pop(batch, None))
+        is_all_kept = len(self._kept) == len(self._batches)
         anchors = self._anchors(candidates, sizes[0] - 1 if is_all_kept else 1)
-        counts = engine.make("counts", _sql("no_counts"))
-        for form in self._forms:
-            level = self._kept.pop(form, None)
-            for size in range(sizes[0] - 1 if level else 1, sizes[-1]):
-                parents, level = level, form.derive(rows_of(anchors, f"size = {size}"), level)
+        selects = self._of_each_batch(anchors, candidates, sizes, finds_all)
+        counts = engine.make("counts", next(selects, None) or _sql("no_counts"))
+        for select in selects:
+            engine.insert(counts, select)
+        engine.drop(anchors)
+        return _sql("total", counts=counts)
+
+    def _of_each_batch(
+        self, anchors: Sql, candidates: Sql, sizes: range, finds_all: bool
+    ) -> Iterator[Statement]:
+        """Statements that give counts. Each must be run before the next is asked for."""
+        for batch in self._batches:
+            level = kept = self._kept.pop(batch, None)
+            for size in range(sizes[0] - 1 if kept else 1, sizes[-1]):
+                parents, own = level, rows_of(anchors, f"size = {size}")
+                if kept and parents is kept:
+                    level = batch.resume(own, kept)
+                else:
+                    level = batch.derive(own, parents)
                 self._drop(parents)
                 if size + 1 in sizes:
-                    own = rows_of(candidates, f"size = {size + 1}")
-                    engine.insert(counts, self._counts(form, level.countable, own, matches))
-            if level and form.serves_any_descendant and self._has_room():
-                self._kept[form] = level
+                    wanted = None if finds_all else rows_of(candidates, f"size = {size + 1}")
+                    yield batch.count(level, wanted)
+            if level and batch.serves_any_descendant and self._has_room():
+                self._kept[batch] = level
             else:
                 self._drop(level)
-        total = engine.make("counts", _sql("total", counts=counts))
-        engine.drop(anchors, counts)
-        return total
 
     def _anchors(self, candidates: Sql, smallest: int) -> Table:
         needed = _sql(
@@ -81,12 +94,16 @@ class SequenceCounter:
         )
         return self._engine.make("anchors", needed)
 
-    def _counts(self, form: Slots, slots: Sql, candidates: Sql, matches: str) -> Statement:
-        batch, tables = form.batch, {"slots": slots, "item_bits": form.item_bits}
-        if batch.has_heads and self.bitmaps.tails:
-            return _sql("count_tails", **tables, tails=batch.of(self.bitmaps.tails))
-        found = _sql(matches, **tables, candidates=candidates, item_ids=self.bitmaps.item_ids)
-        return _sql("count_histories" if batch.has_long_histories else "count_words", matches=found)
+    def _choose(self, batch: WordRange, tree: Sql | None) -> BatchCounter:
+        """The cheapest way to count in a batch."""
+        engine, bitmaps = self._engine, self.bitmaps
+        if batch.has_paths and bitmaps.events:
+            return PathCounter(engine, batch.of(bitmaps.events), bitmaps.item_ids, tree)
+        if batch.span is not None and bitmaps.has_repeats:
+            return WindowSlots(engine, bitmaps, batch)
+        if self._spec.limits_time or batch.has_long_histories:
+            return DeadlineSlots(engine, bitmaps, batch)
+        return UnlimitedSlots(engine, bitmaps, batch)
 
     def _drop(self, level: Level | None) -> None:
         if level:

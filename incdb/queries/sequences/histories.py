@@ -13,6 +13,9 @@ from incdb.sources.lines.window import as_interval
 _LINES_PER_BATCH = 400_000
 _WIDEST_SPAN = 32
 """Beyond this, a row for each deadline is cheaper than a column for each distance."""
+_LONGEST_PATH = 256
+"""The transitions of a path grow with the square of its length."""
+_NODES_PER_ITEM = 2 * _LONGEST_PATH
 _SHORTEST_HEAD = 8
 _REPEATS = 2
 
@@ -22,6 +25,8 @@ class WordRange(NamedTuple):
 
     first: int
     last: int
+    has_paths: bool
+    """Whether its histories are counted as in `paths.py`."""
     has_long_histories: bool
     """Whether a history may take several words."""
     has_heads: bool
@@ -35,12 +40,13 @@ class WordRange(NamedTuple):
 
 @dataclass(frozen=True)
 class Bitmaps:
-    """The tables that the statements of the same names in `histories.sql` make."""
+    """The tables that the statements of the same names in `histories.sql` and `paths.sql` make."""
 
     item_bits: Table
     starts: Table
     gaps: Table | None
     tails: Table | None
+    events: Table | None
     batches: list[WordRange]
     item_ids: int
     """Every item's id is below this."""
@@ -100,46 +106,60 @@ class Histories:
     def encode(self, items: Sql) -> Bitmaps:
         """Make the bitmaps of some `items` (item)."""
         engine, spec, visits = self._engine, self._scope.question, self._visits()
-        tables = {"customers": self.customers, "visits": visits}
+        has_wide_baskets = bool(engine.count(visits, "len(items) > 1"))
+        ids = engine.value(rows_of(items, columns="coalesce(max(item), 0) + 1"))
+        edges = (self.customers.size // 63 + 1) * ids * _NODES_PER_ITEM * ids
+        allows_paths = not (has_wide_baskets or spec.limits_time) and edges < 2**63
+        layout = self._layout(visits, allows_paths=allows_paths)
+        batches = [WordRange(*row) for row in engine.run(_sql("batches", layout=layout))]
+        every = _sql("positions", visits=visits, layout=layout)
+
+        events = None
+        if any(batch.has_paths for batch in batches):
+            of_paths = _sql("occurrences", positions=rows_of(every, "is_path"), items=items)
+            slots: dict[str, Sql | int] = {"item_ids": ids, "nodes_per_item": _NODES_PER_ITEM}
+            select = sql("queries/sequences/paths:events", occurrences=of_paths, **slots)
+            events = engine.make("events", select)
+
+        positions = rows_of(every, "NOT is_path")
+        occurrences = _sql("occurrences", positions=positions, items=items)
+        has_heads = any(batch.has_heads for batch in batches)
+        if has_heads and spec.within is not None:
+            occurrences = _sql("near_tail", occurrences=occurrences)
+
+        def make(table: str) -> Table:
+            select = _sql(table, positions=positions, occurrences=occurrences, item_ids=ids)
+            return engine.make(table, select)
+
+        item_bits = make("item_bits")
+        repeats = rows_of(item_bits, columns=f"avg(bit_count(bits)) >= {_REPEATS}")
+        bitmaps = Bitmaps(
+            item_bits,
+            starts=make("starts"),
+            gaps=make("gaps") if spec.limits_gaps else None,
+            tails=make("tails") if has_heads else None,
+            events=events,
+            batches=batches,
+            item_ids=ids,
+            has_deadlines=spec.within is not None,
+            has_repeats=bool(engine.value(repeats)),
+            has_wide_baskets=has_wide_baskets,
+        )
+        engine.drop(layout, visits)
+        return bitmaps
+
+    def _layout(self, visits: Table, *, allows_paths: bool) -> Table:
+        spec, tables = self._scope.question, {"customers": self.customers, "visits": visits}
         heads = _sql("heads" if self._is_change else "no_heads", **tables, shortest=_SHORTEST_HEAD)
-        is_within_alone = spec.within is not None and not spec.limits_gaps
         select = _sql(
             "layout",
             **tables,
             heads=heads,
-            widest_span=_WIDEST_SPAN if is_within_alone else -1,
+            longest_path=_LONGEST_PATH if allows_paths else 0,
+            widest_span=_WIDEST_SPAN if spec.within is not None and not spec.limits_gaps else -1,
             lines_per_batch=_LINES_PER_BATCH,
         )
-        layout = engine.make("layout", select)
-        batches = [WordRange(*row) for row in engine.run(_sql("batches", layout=layout))]
-        positions = _sql("positions", visits=visits, layout=layout)
-
-        has_heads = any(batch.has_heads for batch in batches)
-        occurrences = _sql("occurrences", positions=positions, items=items)
-        if has_heads and spec.within is not None:
-            occurrences = _sql("near_tail", occurrences=occurrences)
-        ids = engine.value(rows_of(items, columns="coalesce(max(item), 0) + 1"))
-        item_bits = engine.make(
-            "item_bits", _sql("item_bits", occurrences=occurrences, item_ids=ids)
-        )
-
-        def make(table: str) -> Table:
-            return engine.make(table, _sql(table, positions=positions))
-
-        repeats = rows_of(item_bits, columns=f"avg(bit_count(bits)) >= {_REPEATS}")
-        bitmaps = Bitmaps(
-            item_bits,
-            make("starts"),
-            make("gaps") if spec.limits_gaps else None,
-            make("tails") if has_heads else None,
-            batches,
-            item_ids=ids,
-            has_deadlines=spec.within is not None,
-            has_repeats=is_within_alone and bool(engine.value(repeats)),
-            has_wide_baskets=bool(engine.count(visits, "len(items) > 1")),
-        )
-        engine.drop(layout, visits)
-        return bitmaps
+        return self._engine.make("layout", select)
 
     def _visits(self) -> Table:
         spec = self._scope.question

@@ -93,7 +93,7 @@ class _SampledSearch:
         """Whether the estimated number of frequent sequences is above `limit`."""
         scope, engine = self._scope, self._scope.engine
         tree = SequenceTree(scope, engine.make("tree", rows_of(self._items.table)))
-        counter = SequenceCounter(scope, tree.table, self._bitmaps)
+        counter = SequenceCounter(scope, tree.table, self._bitmaps, has_all_pairs=False)
         size, weight, total = 1, 1.0, 0.0
         while found := engine.count(level := tree.rows(f"size = {size} AND is_expanded")):
             total += weight * found
@@ -104,7 +104,7 @@ class _SampledSearch:
             anchors = tree.anchors(followed, has_wide_baskets=self._bitmaps.has_wide_baskets)
             counts = counter.count_extensions(anchors, size, continues=size > 1)
             is_frequent = f"n >= {self._threshold.low}"
-            tree.insert(tree.children(rows_of(counts, is_frequent, "*, 0 AS suffix")))
             size += 1
+            tree.insert(tree.children(rows_of(counts, is_frequent, "*, 0 AS suffix"), size))
             tree.expand(size, self._threshold)
         return False

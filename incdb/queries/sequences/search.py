@@ -68,15 +68,16 @@ class SequenceSearch:
         if not self._keeps_border and self._engine.count(
             pairs, f"{is_frequent} AND anchor % 2 = 1"
         ):
-            pairs = rows_of(pairs, is_frequent)
-        tree.add_pairs(pairs)
+            tree.add_pairs(rows_of(pairs, is_frequent))
+        else:
+            tree.add_pairs(pairs)
 
     def _count_candidates(self, size: int, *, continues: bool) -> None:
         tree, engine = self._tree, self._engine
         limited = Statement(f"{tree.candidates(size)} LIMIT {self._guard.most_candidates + 1}")
         extensions = engine.make("extensions", limited)
         self._guard.admit_candidates(extensions.size)
-        candidates, counts = tree.children(extensions), None
+        candidates, counts = tree.children(extensions, size), None
         if candidates.size:
             counts = self._counter.count(candidates, range(size, size + 1), continues=continues)
         tree.insert(candidates, counts)
@@ -108,11 +109,11 @@ class SequenceSearch:
         return SequenceCounter(self._scope, self._tree.table, bitmaps)
 
 
-def count_pairs(tree: SequenceTree, counter: SequenceCounter) -> Statement:
+def count_pairs(tree: SequenceTree, counter: SequenceCounter) -> Table:
     """The counts (anchor, item, n) of all pairs of expanded items that occur."""
     items = tree.rows("size = 1 AND is_expanded")
     anchors = tree.anchors(items, has_wide_baskets=counter.bitmaps.has_wide_baskets)
-    return rows_of(counter.count_extensions(anchors, 1))
+    return tree.scope.engine.make("pairs", counter.count_extensions(anchors, 1))
 
 
 def add_counts_of_all(tree: SequenceTree, sequences: Table, histories: Histories) -> None:

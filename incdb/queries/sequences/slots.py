@@ -1,46 +1,79 @@
-"""Where the next item of a sequence may be, in one batch of histories.
+"""Counting in a bitmap of each customer's baskets.
 
 A sequence grows by an item that either joins its last step or starts a new one. An *anchor* is a
 sequence together with one of those two ways, and its *slots* are the baskets in which the item may
 be. The slots that hold the item are the *ends* of the longer sequence, and its own slots follow
 from those. There are three forms, of which `DeadlineSlots` is the general one.
+
+As in SPAM, a customer supports a candidate if its item's bitmap and its anchor's slots have a bit
+in common. So counting is the same whatever the limits on time are.
+
+A customer who has changed counts twice, with weights -1 and 1. If the old and the new history
+begin with the same baskets, their *head*, a sequence that ends there cancels out. Then only the
+sequences that end in the *tail* are looked for, which are few if the change is a new basket.
 """
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql
 from incdb.queries.sequences.histories import Bitmaps, WordRange
-from incdb.queries.sequences.spec import Sequences
 
 _ALL_BITS = 2**63 - 1
 
 
-class Level(NamedTuple):
-    """The slots of the anchors whose sequences have one size."""
+@dataclass
+class Level:
+    """What a `BatchCounter` knows of the anchors whose sequences have one size."""
 
     countable: Sql
-    """One row (anchor, word, bits) for each anchor and word."""
-    tables: tuple[Table, ...]
+    """What counting reads. Of slots, it is one row (anchor, word, bits) for each anchor and word."""
+    tables: list[Table]
     """The scratch tables that hold them, from which the next level is derived."""
+    matches: Table | None = None
+    """The one of those tables that says where the counted candidates occur, if there is one."""
 
 
-class Slots(ABC):
+class BatchCounter(ABC):
+    """One way to count in one batch of histories."""
+
     serves_any_descendant = True
     """Whether a level also serves for anchors that were not known when it was made."""
 
-    def __init__(self, engine: Engine, bitmaps: Bitmaps, batch: WordRange):
-        self.batch, self._engine, self._bitmaps = batch, engine, bitmaps
-        self.item_bits, self._starts = batch.of(bitmaps.item_bits), batch.of(bitmaps.starts)
-
     @abstractmethod
     def derive(self, anchors: Sql, parents: Level | None) -> Level:
-        """The slots of `anchors` from those of their `parents`, which single items do not have."""
+        """The level of `anchors` from that of their `parents`, which single items do not have."""
+
+    def resume(self, anchors: Sql, counted: Level) -> Level:
+        """The same as `derive`, if the anchors' sequences were candidates of the `counted` level."""
+        return self.derive(anchors, counted)
+
+    @abstractmethod
+    def count(self, level: Level, candidates: Sql | None) -> Statement:
+        """The count `n` of each `extension` among the `candidates`, or of all that occur."""
+
+
+class Slots(BatchCounter):
+    def __init__(self, engine: Engine, bitmaps: Bitmaps, batch: WordRange):
+        self._engine, self._bitmaps, self._batch = engine, bitmaps, batch
+        self._item_bits, self._starts = batch.of(bitmaps.item_bits), batch.of(bitmaps.starts)
+
+    def count(self, level: Level, candidates: Sql | None) -> Statement:
+        batch, bitmaps = self._batch, self._bitmaps
+        tables = {"slots": level.countable, "item_bits": self._item_bits}
+        if batch.has_heads and bitmaps.tails:
+            return _sql("count_tails", **tables, tails=batch.of(bitmaps.tails))
+        if candidates is None:
+            found = _sql("all_matches", **tables)
+        else:
+            ids = bitmaps.item_ids
+            found = _sql("candidate_matches", **tables, candidates=candidates, item_ids=ids)
+        return _sql("count_histories" if batch.has_long_histories else "count_words", matches=found)
 
     def _ends(self, anchors: Sql, parents: Level | None) -> Statement:
-        tables = {"anchors": anchors, "item_bits": self.item_bits}
+        tables = {"anchors": anchors, "item_bits": self._item_bits}
         if parents:
             return _sql("ends", **tables, slots=parents.tables[0], item_ids=self._bitmaps.item_ids)
         return _sql("first_ends", **tables, starts=self._starts)
@@ -52,7 +85,7 @@ class UnlimitedSlots(Slots):
     def derive(self, anchors: Sql, parents: Level | None) -> Level:
         select = _sql("unlimited_slots", ends=self._ends(anchors, parents))
         slots = self._engine.make("slots", select)
-        return Level(slots, (slots,))
+        return Level(slots, [slots])
 
 
 class DeadlineSlots(Slots):
@@ -61,12 +94,12 @@ class DeadlineSlots(Slots):
     def derive(self, anchors: Sql, parents: Level | None) -> Level:
         ends = self._ends(anchors, parents)
         if gaps := self._bitmaps.gaps:
-            ends = _sql("until_gap_end", ends=ends, gaps=self.batch.of(gaps))
+            ends = _sql("until_gap_end", ends=ends, gaps=self._batch.of(gaps))
         else:
             ends = _sql("until_deadline", ends=ends)
         slots = self._engine.make("slots", _sql("slots", ends=ends, all_bits=_ALL_BITS))
         has_deadlines = self._bitmaps.has_deadlines
-        return Level(_sql("merged_slots", slots=slots) if has_deadlines else slots, (slots,))
+        return Level(_sql("merged_slots", slots=slots) if has_deadlines else slots, [slots])
 
 
 class WindowSlots(Slots):
@@ -89,11 +122,11 @@ class WindowSlots(Slots):
             same_step = _sql("merged_slots", slots=same_step)
         engine.insert(slots, rows_of(same_step, columns="anchor, word, bits, 0 AS deadline"))
         wide = self._windows(rows_of(anchors, "precedes_new_step"), windows, self._distances)
-        return Level(slots, (slots, engine.make("windows", wide)))
+        return Level(slots, [slots, engine.make("windows", wide)])
 
     @property
     def _distances(self) -> range:
-        return range((self.batch.span or 0) + 1)
+        return range((self._batch.span or 0) + 1)
 
     def _windows(self, anchors: Sql, parents: Sql | None, distances: range) -> Statement:
         tables, ids = {"anchors": anchors, "shifted": self._shifted}, self._bitmaps.item_ids
@@ -120,22 +153,13 @@ class WindowSlots(Slots):
 
         select = _sql(
             "shifted_bits",
-            item_bits=self.item_bits,
+            item_bits=self._item_bits,
             starts=self._starts,
             reaches=columns("reach"),
             shifts=columns("shift"),
             span=self._distances[-1],
         )
         return self._engine.make("shifted_bits", select)
-
-
-def choose(engine: Engine, spec: Sequences, bitmaps: Bitmaps, batch: WordRange) -> Slots:
-    """The cheapest form that can serve a batch."""
-    if batch.span is not None and bitmaps.has_repeats:
-        return WindowSlots(engine, bitmaps, batch)
-    if spec.limits_time or batch.has_long_histories:
-        return DeadlineSlots(engine, bitmaps, batch)
-    return UnlimitedSlots(engine, bitmaps, batch)
 
 
 def _sql(statement: str, **slots: Sql | int) -> Statement:

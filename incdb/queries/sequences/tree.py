@@ -54,13 +54,14 @@ class SequenceTree:
         joined = _sql("candidates", tree=self.table, size=size - 1, limits_gaps=gaps)
         return self._untracked(joined, size)
 
-    def children(self, extensions: Sql) -> Table:
-        """New rows for those `extensions` (anchor, item, suffix, n) that the query allows."""
+    def children(self, extensions: Sql, size: int) -> Table:
+        """New rows of one `size`, for the allowed `extensions` (anchor, item, suffix, n)."""
         scope, pushdown = self.scope, self.scope.pushdown
         select = _sql(
             "children",
             extensions=extensions,
             tree=self.table,
+            size=size,
             allowed=self._allowed,
             max_steps=scope.question.max_steps or NO_LIMIT,
             max_size=_most_items(pushdown.s),
@@ -89,12 +90,12 @@ class SequenceTree:
     def add_items(self, counts: Sql) -> None:
         """Insert the items in `counts` (anchor, item, n) that the tree lacks."""
         extensions = rows_of(counts, columns="*, 0 AS suffix")
-        self.insert(self.children(self._untracked(extensions, 1)))
+        self.insert(self.children(self._untracked(extensions, 1), 1))
 
     def add_pairs(self, counts: Sql) -> None:
         """Insert the pairs of expanded items in `counts` (anchor, item, n) that the tree lacks."""
         extensions = _sql("pairs", counts=counts, tree=self.table)
-        self.insert(self.children(self._untracked(extensions, 2)))
+        self.insert(self.children(self._untracked(extensions, 2), 2))
 
     def insert(self, children: Table, counts: Sql | None = None) -> None:
         """Insert and drop the result of `children`, with their own counts or with these."""

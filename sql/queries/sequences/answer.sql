@@ -28,4 +28,4 @@ SELECT rhs_key, items[lhs_size + 1:] FROM {sequences}
 -- Reads the sequences to return; gives them with the most frequent first.
 SELECT {steps} AS sequence, n AS count, n / {customers} AS support, n / base_n AS confidence, {more}
 FROM (SELECT *, {decoded} FROM {sequences} OFFSET 0)
-ORDER BY {segment} n DESC, size ASC, sequence ASC
+ORDER BY {segment} n DESC, size ASC, flatten(sequence) ASC, starts ASC

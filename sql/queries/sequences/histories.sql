@@ -84,16 +84,23 @@ SELECT segment, customer, 0 AS head FROM {customers} LIMIT 0
 -- Reads histories, their visits and their heads; gives each history its first word and its batch.
 -- A batch has histories that are counted in the same way. `span` is the most baskets that follow
 -- one within its deadline. A history that is all head changes no count, and is left out.
+-- Paths that are alike are put side by side, so that a sequence's customers share words.
 WITH described AS (
     SELECT
         history, weight, lines, span,
         coalesce(head, 0) AS head,
         (baskets + 62) // 63 AS words,
         head IS NOT NULL AS has_head,
-        baskets > 63 OR has_head AS is_long,
+        baskets <= {longest_path} AND NOT has_head AS is_path,
+        (baskets > 63 OR has_head) AND NOT is_path AS is_long,
+        if(is_path, (floor(log2(baskets)), least_hash), NULL) AS likeness,
         span BETWEEN 0 AND {widest_span} AS has_short_span
     FROM {customers}
-    JOIN (SELECT history, max(deadline - visit) AS span FROM {visits} GROUP BY history) USING (history)
+    JOIN (
+        SELECT history, max(deadline - visit) AS span, min(hash(items[1])) AS least_hash
+        FROM {visits}
+        GROUP BY history
+    ) USING (history)
     LEFT JOIN {heads} USING (segment, customer)
     WHERE head IS DISTINCT FROM baskets
 )
@@ -103,18 +110,20 @@ SELECT
     (sum(words) OVER earlier - words)::INTEGER AS first_word,
     (sum(lines) OVER earlier // {lines_per_batch})::INTEGER AS batch
 FROM described
-WINDOW earlier AS (ORDER BY has_head, is_long, span, described.history ROWS UNBOUNDED PRECEDING)
+WINDOW earlier AS (ORDER BY has_head, is_long, likeness, span, described.history ROWS UNBOUNDED PRECEDING)
 
 -- name: batches
-SELECT min(first_word), max(first_word + words - 1), is_long, has_head, if(has_short_span, max(span), NULL)
+SELECT
+    min(first_word), max(first_word + words - 1), is_path, is_long, has_head,
+    if(has_short_span, max(span), NULL)
 FROM {layout}
-GROUP BY batch, is_long, has_head, has_short_span
+GROUP BY batch, is_path, is_long, has_head, has_short_span
 ORDER BY 1 ASC
 
 -- name: positions
 -- Reads visits and the layout; gives each basket its word and bit, and its limits as positions.
 SELECT
-    layout.history, weight, items,
+    layout.history, weight, items, visit, is_path,
     first_word + visit // 63 AS word,
     1::BIGINT << (visit % 63) AS bit,
     visit < head AS is_in_head,

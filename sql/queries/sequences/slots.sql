@@ -1,4 +1,5 @@
--- The slots of some anchors, from those of their parents. `slots.py` explains the three forms.
+-- Deriving the slots of anchors from those of their parents, and counting in them.
+-- `slots.py` explains the terms and the three forms of slots.
 
 -- name: first_ends
 -- Reads the anchors of single items; gives the baskets that have the item, by deadline.
@@ -110,3 +111,56 @@ SELECT anchor, word, {slots} FROM (SELECT * FROM {ends} OFFSET 0) WHERE {any_end
 -- name: nearest_slots
 -- Reads slots at each distance; gives those at distance 0, in the general form.
 SELECT anchor, word, 0 AS deadline, slot_0 AS bits FROM {windows} WHERE slot_0 != 0
+
+-- name: candidate_matches
+-- Reads slots and candidates; gives the words in which each candidate occurs. Its anchor and item
+-- are packed into one `extension`, since a join or a grouping on one number takes half the time.
+SELECT extension, weight, block, flag
+FROM (
+    SELECT extension, weight, block, flag, tried.bits & item_bits.bits AS ends
+    FROM (
+        SELECT extension, word::BIGINT * {item_ids} + item AS cell, bits
+        FROM {slots}
+        JOIN (SELECT anchor, item, (anchor::BIGINT << 31) + item AS extension FROM {candidates}) USING (anchor)
+        OFFSET 0
+    ) AS tried
+    JOIN {item_bits} AS item_bits USING (cell)
+    OFFSET 0
+)
+WHERE ends != 0
+
+-- name: all_matches
+-- The same for every item that occurs in a slot, without a list of candidates.
+SELECT (anchor::BIGINT << 31) + item AS extension, weight, block, flag
+FROM {slots} AS slots JOIN {item_bits} AS item_bits USING (word)
+WHERE slots.bits & item_bits.bits != 0
+
+-- name: count_words
+-- Reads matches in histories of one word; gives the count of each extension.
+SELECT extension, sum(weight)::BIGINT AS n FROM {matches} GROUP BY extension
+
+-- name: count_histories
+-- The same where a history may match in several words. Collecting the histories' flags keeps the
+-- hash table far smaller than count(DISTINCT) would.
+SELECT extension, sum(sign(block) * bit_count(found))::BIGINT AS n
+FROM (SELECT extension, block, bit_or(flag) AS found FROM {matches} GROUP BY extension, block)
+GROUP BY extension
+
+-- name: count_tails
+-- Reads the slots in histories that have a head; gives, for every extension, the histories in which
+-- it ends in the tail but never in the head. Both its anchor and its item must reach the tail.
+WITH placed AS NOT MATERIALIZED (SELECT * FROM {slots} JOIN {tails} USING (word)),
+items AS (SELECT * FROM {item_bits} JOIN {tails} USING (word)),
+matches AS (
+    SELECT (anchor::BIGINT << 31) + item AS extension, block, flag, placed.bits & items.bits AS ends, items.tail
+    FROM (FROM placed SEMI JOIN (FROM placed WHERE bits & tail != 0) USING (anchor, history) OFFSET 0) AS placed
+    JOIN (FROM items SEMI JOIN (FROM items WHERE bits & tail != 0) USING (item, history)) AS items USING (word)
+    WHERE ends != 0
+)
+SELECT extension, sum(sign(block) * bit_count(anywhere & ~in_head))::BIGINT AS n
+FROM (
+    SELECT extension, block, bit_or(flag) AS anywhere, bit_or(flag * sign(ends & ~tail)) AS in_head
+    FROM matches
+    GROUP BY extension, block
+)
+GROUP BY extension

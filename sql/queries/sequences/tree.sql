@@ -44,7 +44,7 @@ WITH made AS (
         false AS is_expanded,
         in_rhs
     FROM {extensions} AS new
-    JOIN {tree} AS prefix ON prefix.id = new.anchor // 2
+    JOIN {tree} AS prefix ON prefix.id = new.anchor // 2 AND prefix.size = {size} - 1
     JOIN {allowed} AS allowed ON allowed.item = new.item
     WHERE if(new.anchor % 2 = 1, prefix.may_continue, new.item > prefix.item)
 )

@@ -1,0 +1,60 @@
+"""Counting in clickstreams, where a basket has one item and there is no limit on time.
+
+Few customers support any one sequence there, so a bitmap of a customer's baskets is nearly empty.
+Here each bit is a customer instead. It is enough to follow a sequence's earliest occurrence. Its
+*state* says at which occurrence of its last item that ends, such as the second visit to the cart.
+A *transition* has the customers for whom that occurrence is followed by a given one of the next
+item. One AND then extends a sequence for 63 customers.
+"""
+
+from functools import cached_property
+
+from incdb.engine.engine import Engine, Table
+from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.queries.sequences.slots import BatchCounter, Level
+
+
+class PathCounter(BatchCounter):
+    def __init__(self, engine: Engine, events: Sql, item_ids: int, tree: Sql | None):
+        """With a `tree`, it counts only the candidates whose pairs are expanded in that."""
+        self._engine, self._events, self._item_ids, self._tree = engine, events, item_ids, tree
+
+    def derive(self, anchors: Sql, parents: Level | None) -> Level:
+        if parents:
+            sequences = rows_of(anchors, "anchor % 2 = 1", "parent AS anchor, item")
+            select = self._sql("states", anchors=anchors, matches=self._matches(parents, sequences))
+        else:
+            select = self._sql("first_states", anchors=anchors, events=self._events)
+        states = self._engine.make("states", select)
+        return Level(states, [states])
+
+    def resume(self, anchors: Sql, counted: Level) -> Level:
+        """Counting the candidates has already made their states."""
+        if not counted.matches:
+            return self.derive(anchors, counted)
+        counted.tables.remove(counted.matches)
+        states = self._sql("states", anchors=anchors, matches=counted.matches)
+        return Level(states, [counted.matches])
+
+    def count(self, level: Level, candidates: Sql | None) -> Statement:
+        if candidates is None:
+            ends = self._sql("ends", states=level.countable, events=self._events)
+            successors = self._sql("successors", earlier=ends, events=self._events)
+            return self._sql("count_successors", successors=successors)
+        level.matches = self._engine.make("matches", self._matches(level, candidates))
+        level.tables.append(level.matches)
+        return self._sql("count", matches=level.matches)
+
+    def _matches(self, level: Level, candidates: Sql) -> Statement:
+        tables = {"states": level.countable, "transitions": self._transitions}
+        return self._sql("matches", candidates=candidates, **tables)
+
+    @cached_property
+    def _transitions(self) -> Table:
+        successors = self._sql("successors", earlier=self._events, events=self._events)
+        if self._tree:
+            successors = self._sql("of_expanded_pairs", successors=successors, tree=self._tree)
+        return self._engine.make("transitions", self._sql("transitions", successors=successors))
+
+    def _sql(self, statement: str, **tables: Sql) -> Statement:
+        return sql(f"queries/sequences/paths:{statement}", **tables, item_ids=self._item_ids)
