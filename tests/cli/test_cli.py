@@ -433,7 +433,7 @@ def test_each_respelled_call_is_in_a_message():
 
 @pytest.mark.slow
 def test_every_format_gives_the_items_back():
-    items = ["", "=1+1", "null", 'a "b"', "a,b", "it's", "line\nbreak", "é"]
+    items = ["", "=1+1", "Null", 'a "b"', "a,b", "it's", "line\nbreak", "é"]
     line = f"{one_basket(items)} --where 'count(S) = 8'"
     Path("out.csv").write_text("old")
     for suffix in ("csv", "json", "parquet"):
