@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from incdb.api.result import Result
     from incdb.api.view import View
     from incdb.maintenance.planner import Explanation
+    from incdb.queries.verdict import Verdict
     from incdb.views.runs import Run
     from incdb.views.status import Status
 
@@ -49,6 +50,7 @@ __all__ = [
     "StateError",
     "Status",
     "UsageError",
+    "Verdict",
     "VerificationError",
     "View",
     "connect",
@@ -65,6 +67,7 @@ _HOMES = {
     "Query": "api.query",
     "Recommender": "analysis.recommender",
     "Result": "api.result",
+    "Verdict": "queries.verdict",
     "View": "api.view",
 }
 

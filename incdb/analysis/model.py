@@ -46,15 +46,8 @@ class Model:
 
     def segment(self, given: object) -> Statement:
         """A user's segment as a row with its `by_value`. It has no row if the types do not fit."""
-        values, tests, typed = segment_values(given, self.by), ["true"], []
-        for value, column in zip(values, self.by, strict=True):
-            kind = self.columns[column]
-            if value is None:
-                typed.append(f"NULL::{kind}")
-            else:
-                typed.append(f"({rows_of(reading.given_items(self.engine, [value], kind))})")
-                tests.append(f"{typed[-1]} IS NOT NULL")
-        return Statement(f"SELECT {packed(typed)} AS by_value WHERE {join(tests, ' AND ')}")
+        types = [self.columns[column] for column in self.by]
+        return typed_segment(self.engine, segment_values(given, self.by), types)
 
     def within(self, segment: Sql) -> "Model":
         """The model with only the rows of one `segment`."""
@@ -75,6 +68,18 @@ def packed(values: Sequence[str]) -> Sql:
     if len(values) < 2:
         return join(values or ["0"])
     return Sql(f"struct_pack({join(f'part{n} := {value}' for n, value in enumerate(values))})")
+
+
+def typed_segment(engine: Engine, values: Sequence[object], types: Sequence[str]) -> Statement:
+    """A row with the `by_value` of some `segment_values`, or no row if the types do not fit."""
+    tests, typed = ["true"], []
+    for value, kind in zip(values, types, strict=True):
+        if value is None:
+            typed.append(f"NULL::{kind}")
+        else:
+            typed.append(f"({rows_of(reading.given_items(engine, [value], kind))})")
+            tests.append(f"{typed[-1]} IS NOT NULL")
+    return Statement(f"SELECT {packed(typed)} AS by_value WHERE {join(tests, ' AND ')}")
 
 
 def segment_values(given: object, by: tuple[str, ...]) -> tuple[object, ...]:

@@ -16,6 +16,7 @@ from incdb.errors import UsageError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
 from incdb.mining.scope import Scope
+from incdb.queries import fresh
 from incdb.queries.spec import Spec
 from incdb.queries.summary import Summary
 from incdb.queries.survey import survey
@@ -53,6 +54,10 @@ class Subject(ABC):
 
         The tables that `Sales.baskets` makes stay readable after the block ends.
         """
+
+    @abstractmethod
+    def answer(self) -> Sql:
+        """The rows of the answer. A query mines them."""
 
     def last_added(self) -> Recent | None:
         """The baskets that a refresh added last, if the subject is a view that has any."""
@@ -109,6 +114,11 @@ class QuerySubject(Subject):
             remarks = [*seen.notes, *notes.on_constraint(scope, scope.dictionary.items)]
             yield Sales(scope, seen.lines, lines.types().time, baskets, notes.texts(remarks))
 
+    def answer(self) -> Sql:
+        return fresh.mine(self.engine, self._warehouse, self.dataset, self.question, self._budget)[
+            0
+        ]
+
 
 class ViewSubject(Subject):
     """Reads the baskets that the view held at its last refresh."""
@@ -131,6 +141,9 @@ class ViewSubject(Subject):
 
         time_type = store.record.types.time
         yield Sales(scope, store.at(snapshot), time_type, baskets, (), snapshot.span.cutoff)
+
+    def answer(self) -> Sql:
+        return self._view.answer.table
 
     def last_added(self) -> Recent | None:
         return recall(self._view)

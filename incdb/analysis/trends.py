@@ -97,9 +97,11 @@ class Trends:
             raise UsageError(
                 "trends is for itemsets with a min_support, which each period must reach."
             )
-        if question.kind != "all" or question.top or question.min_customers:
+        filters = {"kind", "top", "min_customers", "max_support", "min_lift"}
+        if filters & question.arguments().keys():
             raise UsageError(
-                "trends classifies every frequent itemset: leave out kind, top and min_customers."
+                "trends classifies every frequent itemset: leave out kind, top, min_customers, "
+                "max_support and min_lift."
             )
         if subject.source.time:
             subject.source.require_dates("trends")

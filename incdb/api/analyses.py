@@ -1,12 +1,15 @@
-"""The methods by which queries and views alike are analysed over time."""
+"""The methods by which queries and views alike are analysed."""
 
 from abc import abstractmethod
 from datetime import date
 
+from incdb.analysis.model import NO_SEGMENT
 from incdb.analysis.periods import Comparison, Digest, Times
 from incdb.analysis.subject import Analysis
 from incdb.analysis.trends import Trends
+from incdb.analysis.why import Why
 from incdb.api.result import Result, Tabular
+from incdb.queries.verdict import Verdict
 from incdb.sources.lines.window import instant
 
 
@@ -15,6 +18,29 @@ class Analyses(Tabular):
 
     @abstractmethod
     def _analyse(self, analysis: Analysis) -> Result: ...
+
+    @abstractmethod
+    def _why(self, why: Why) -> Verdict: ...
+
+    def why(self, *row: object, segment: object = NO_SEGMENT, **named: object) -> Verdict:
+        """Explain why one row is in the answer, or why it is missing.
+
+        Args:
+            row: `lhs, rhs` for rules, `item, related` for related items, one `itemset` for
+                itemsets and substitutes, or one `sequence`. Each is an item or a list of items,
+                and a sequence is a list of lists.
+            segment: With `by`, the value of the segment, or a tuple for several columns.
+            named: The same arguments as `row`, by name.
+
+        Returns:
+            A `Verdict`, which prints well. It has the row's figures as attributes, `in_answer`,
+            and `failed`: the names of all the arguments that the row fails.
+
+        Example:
+            >>> sales.rules(0.01, min_confidence=0.5).why(["bread"], ["jam"]).failed
+            ['min_confidence']
+        """
+        return self._why(Why(row, named, segment))
 
     def compare(self, before: Times, after: Times) -> Result:
         """Measure the itemsets or rules in two periods, and test each change.

@@ -69,6 +69,9 @@ class Baskets(BasketsBase):
         by: str | Sequence[str] | None = None,
         min_customers: int | None = None,
         rank_by: str | None = None,
+        max_support: float | None = None,
+        min_lift: float | None = None,
+        measures: Iterable[str] | str | None = None,
     ) -> Query:
         """Find the sets of items that are often in the same basket.
 
@@ -86,7 +89,10 @@ class Baskets(BasketsBase):
                 threshold.
             by: One or more columns, each value of which is mined separately.
             min_customers: The least number of different customers. It needs `customer`.
-            rank_by: The measure by which `top` chooses: "count", "value" or "customers".
+            rank_by: The measure by which `top` chooses: "count", "lift", "value" or "customers".
+            max_support: Leave out the rows that are in a greater share of the baskets.
+            min_lift: The least lift, which is the support over the product of the items' supports.
+            measures: "lift" adds that column, as `min_lift` and `rank_by="lift"` do.
 
         Returns:
             A query with the columns `itemset`, `count` and `support`, the most frequent first.
@@ -114,6 +120,8 @@ class Baskets(BasketsBase):
         by: str | Sequence[str] | None = None,
         min_customers: int | None = None,
         adjust: str | Sequence[str] | None = None,
+        max_support: float | None = None,
+        one_per_itemset: bool = False,
     ) -> Query:
         """Find rules `lhs => rhs`: baskets with the left items tend to have the right ones too.
 
@@ -139,6 +147,8 @@ class Baskets(BasketsBase):
             min_customers: The least number of different customers. It needs `customer`.
             adjust: Compute the lift among similar baskets: those of the same "size", the same
                 period such as "week", or the same value of a column. It may be a list of these.
+            max_support: Leave out the rows that are in a greater share of the baskets.
+            one_per_itemset: Of the rules over the same items, keep only the most confident.
 
         Returns:
             A query with the columns `lhs`, `rhs`, `count`, `support`, `confidence`, `lift`,
@@ -166,6 +176,7 @@ class Baskets(BasketsBase):
         measures: Iterable[str] | str | None = None,
         by: str | Sequence[str] | None = None,
         min_customers: int | None = None,
+        max_support: float | None = None,
     ) -> Query:
         """Find rules with `lhs` in a basket and `rhs` in the same customer's next basket.
 

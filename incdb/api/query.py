@@ -9,17 +9,20 @@ from incdb.analysis.contrast import Contrast
 from incdb.analysis.evaluation import evaluate
 from incdb.analysis.explain import explain
 from incdb.analysis.subject import Analysis, QuerySubject
+from incdb.analysis.why import Why
 from incdb.api import settings
 from incdb.api.analyses import Analyses
 from incdb.api.definition import is_stored
 from incdb.api.result import Result
 from incdb.api.view import View
 from incdb.arguments import flag, positive_int
+from incdb.engine.engine import Engine
 from incdb.mining.budget import DEFAULT_BUDGET, Budget
 from incdb.paths import PathLike
 from incdb.queries import fresh
 from incdb.queries.spec import Spec
 from incdb.queries.summary import Summary
+from incdb.queries.verdict import Verdict
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.storage.session import Session
@@ -190,12 +193,18 @@ class Query(Analyses):
         """
         return self._analyse(Contrast(group, against))
 
+    def _subject(self, engine: Engine) -> QuerySubject:
+        warehouse = self._session.warehouse
+        return QuerySubject(engine, warehouse, self._dataset, self._question, self._budget)
+
+    def _why(self, why: Why) -> Verdict:
+        with self._session.reading() as state:
+            return why.run(self._subject(state.engine))
+
     def _analyse(self, analysis: Analysis | Contrast) -> Result:
         session, question = self._session, self._question
         with session.reading() as state, session.warehouse.collect_notes() as remarks:
-            rows, summary = analysis.run(
-                QuerySubject(state.engine, session.warehouse, self._dataset, question, self._budget)
-            )
+            rows, summary = analysis.run(self._subject(state.engine))
             noun, heading = question.noun, analysis.heading
             return Result(
                 session, rows, summary, noun, heading=heading, on_sources=remarks, ask=self._ask

@@ -9,6 +9,7 @@ from typing import Any
 
 from incdb.analysis import context, tracked
 from incdb.analysis.subject import Analysis, ViewSubject
+from incdb.analysis.why import Why
 from incdb.api import settings
 from incdb.api.analyses import Analyses
 from incdb.api.definition import as_typed
@@ -20,6 +21,7 @@ from incdb.maintenance.planner import Explanation
 from incdb.mining import notes
 from incdb.paths import PathLike
 from incdb.queries.summary import Summary
+from incdb.queries.verdict import Verdict
 from incdb.report import ViewHistory
 from incdb.sources.lines import window as windows
 from incdb.sources.types import ZONED
@@ -106,7 +108,7 @@ class View(Analyses):
         """Change thresholds or settings, reusing what is stored, and return the `Run`.
 
         The arguments mean what they do in the view's query and in `materialize`. `options` are
-        `min_lift` for rules, and `n`, `discount`, `shrink` and `damping` for related items.
+        `min_lift` and `max_support`, and `n`, `discount`, `shrink` and `damping` for related items.
         `window=None`, `schedule=None` and `publish=None` remove those settings. Only a new window
         makes the view read its source.
 
@@ -159,6 +161,10 @@ class View(Analyses):
     def tracked(self) -> Result:
         """Every itemset whose count the view keeps, frequent or not."""
         return self._read("itemset", tracked.itemsets)
+
+    def _why(self, why: Why) -> Verdict:
+        with self._open() as view:
+            return why.run(ViewSubject(view))
 
     def _analyse(self, analysis: Analysis) -> Result:
         with self._open() as view:

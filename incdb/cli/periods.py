@@ -40,7 +40,7 @@ def compare(
     connection: Connection,
 ) -> None:
     """Measure rules or itemsets in two periods, and test each change."""
-    with _query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+    with query_or_view(name, baskets, asked, output, connection) as (subject, writer):
         writer.result(subject.compare(before, after))
 
 
@@ -56,7 +56,7 @@ def digest(
     fdr: Annotated[float, _FDR] = 0.05,
 ) -> None:
     """List what changed by more than chance in the last whole period."""
-    with _query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+    with query_or_view(name, baskets, asked, output, connection) as (subject, writer):
         writer.result(subject.digest(period, against, fdr))
 
 
@@ -110,7 +110,7 @@ def trends(
 
 
 @contextmanager
-def _query_or_view(
+def query_or_view(
     name: str, baskets: BasketOptions, asked: AnyQuery, output: Output, connection: Connection
 ) -> Iterator[tuple["Query | View", "Writer"]]:
     if baskets.given():

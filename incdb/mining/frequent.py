@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Statement
+from incdb.engine.sql import Sql, Statement
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
 
@@ -28,6 +28,15 @@ class Frequent:
     def known(self) -> Table:
         """The same with those outside the space, and so with the sides of all rules."""
         return self.itemsets.engine.make("known", self.itemsets.known(self.threshold))
+
+    @property
+    def side_counts(self) -> Sql:
+        """The counts from which confidence and lift are computed, in the form of `known`."""
+        return self.known
+
+    def baskets(self, segment: str = "segment") -> Sql:
+        """SQL for the number of baskets in which a set or a rule is measured."""
+        return self.sizes.of(segment)
 
     @property
     def items(self) -> Statement:

@@ -9,6 +9,7 @@ from typing import ClassVar, Generic, TypeVar, cast
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql
+from incdb.errors import UsageError
 from incdb.maintenance.maintainer import Maintainer
 from incdb.maintenance.tracked import Tracked
 from incdb.mining.answer import AllBaskets
@@ -16,6 +17,7 @@ from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import Measure
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
+from incdb.queries.inquiry import Inquiry
 from incdb.queries.sellers import Sellers
 from incdb.queries.spec import Spec
 from incdb.sources.dataset import Dataset
@@ -105,6 +107,10 @@ class Miner(ABC, Generic[S]):
     @abstractmethod
     def maintainer(self, scope: Scope[S], view: ViewState) -> Maintainer:
         """The object that carries out one refresh of a view, or its first build."""
+
+    def why(self, inquiry: Inquiry[S]) -> None:
+        """Record one row's figures in the inquiry, and a reason for each argument that it fails."""
+        raise UsageError(f"why is not available for {inquiry.scope.question.query}.")
 
     def stored_sizes(self, engine: Engine, table: TableNames) -> PerSegment | None:
         """The size of each segment of a view that keeps no `ThresholdTable`."""

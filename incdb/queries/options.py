@@ -84,6 +84,16 @@ def to_float(fraction: str) -> float:
     return float(Fraction(fraction))
 
 
+def _split_names(lists: list[str]) -> object:
+    names = [name.strip() for name in ",".join(lists).split(",")]
+    return "all" if names == ["all"] else names
+
+
+def measure_names(check: Callable[[Any, str], object]) -> ValueType:
+    """A list of measures, or "all". The command line takes them separated by commas."""
+    return ValueType(check, "NAMES", list[str], from_cli=_split_names)
+
+
 def _dump_params(params: object, name: str) -> object:
     from incdb import cfq  # imports sqlglot
 
@@ -112,6 +122,7 @@ PARAMS = ValueType(_dump_params, "NAME=VALUE", list[str], load_params)
 
 MIN_SUPPORT = Option(SHARE, "The least share of baskets, such as 0.01.", alterable=True)
 MIN_COUNT = Option(COUNT, "The least number of baskets.", alterable=True)
+MIN_LIFT = Option(RATIO, "The least lift.", panel=TRIMMING, alterable=True)
 ADJUST = Option(
     ValueType(arguments.column_names, "STRATUM", list[str], one_or_more),
     "Expect counts from baskets of the same size, period or column value; may be repeated.",

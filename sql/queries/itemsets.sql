@@ -4,7 +4,31 @@
 -- Reads sets with ordinals; returns them with the most frequent first.
 SELECT {items} AS itemset, n AS count, n / {baskets} AS support, {more}
 FROM {sets}
-ORDER BY {segment} n DESC, len(ordinals) ASC, ordinals ASC
+ORDER BY {segment} {ranking} DESC, n DESC, len(ordinals) ASC, ordinals ASC
+
+-- name: with_lift
+-- Reads sets and the counts of single items; adds each set's support over the product of its items'
+-- supports. One division of whole numbers keeps ties exact, but would overflow for a long set.
+-- The natural join is on the item and, if the counts have that column, on the set's `launch`.
+WITH sets AS MATERIALIZED (SELECT *, ({baskets})::DOUBLE AS total FROM {sets}),
+item_counts AS (
+    SELECT key, list_sort(list(item_n), 'ASC') AS counts
+    FROM (SELECT * EXCLUDE (items), unnest(items) AS id FROM sets)
+    NATURAL JOIN (
+        SELECT * EXCLUDE (key, items, n), items[1] AS id, n::DOUBLE AS item_n
+        FROM {counts}
+        WHERE len(items) = 1
+    )
+    GROUP BY key
+)
+SELECT
+    * EXCLUDE (total, counts),
+    CASE
+        WHEN len(counts) <= 16 THEN n * pow(total, len(counts) - 1) / list_product(counts)
+        ELSE n / total * list_product([total / each FOR each IN counts])
+    END AS lift
+FROM sets
+JOIN item_counts USING (key)
 
 -- name: gaps
 -- Reads the frequent sets and those that pass the constraint; returns the longer sets that fail it.

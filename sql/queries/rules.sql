@@ -57,6 +57,14 @@ SELECT sum(len(items) - moved) FROM {splits} WHERE len(items) > {size}
 -- Reads rules; returns their number in each segment.
 SELECT segment, count(*) AS n FROM {rules} GROUP BY segment
 
+-- name: one_per_itemset
+-- Reads rules, and sets with ordinals; keeps one rule of each itemset. They all have the same
+-- count, so the most confident has the rarest left side.
+SELECT rule.*
+FROM {rules} AS rule
+JOIN {sides} AS lhs ON lhs.key = lhs_key
+QUALIFY row_number() OVER (PARTITION BY rule.key ORDER BY lhs_n ASC, rhs_size ASC, ordinals ASC) = 1
+
 -- name: sides
 -- Reads sets with ordinals; gives each with its items, and its place in their order.
 SELECT key, place, {items} AS items, {more}

@@ -48,6 +48,22 @@ class Diagnosis:
                     f"customers. The most is {most:,}, so min_customers={most} gives rows."
                 )
 
+    def too_common(self) -> Iterator[str]:
+        """A note, if some rows fail only `max_support`."""
+        scope, spec = self.scope, self.scope.question
+        if not spec.max_support:
+            return
+        relaxed = scope.with_question(replace(spec.without_top(), max_support=None), scope.budget)
+        with suppress(BudgetError):
+            rows = self.builder.kept_rows(relaxed, self.frequent)
+            supports = rows_of(rows, columns=f"min(n / {self.frequent.baskets()})")
+            if lowest := scope.engine.value(supports, scope.constraint.values):
+                yield (
+                    f"Every {spec.noun} that meets the other conditions is above max_support. The "
+                    f"lowest support is {100 * lowest:.4g}%, so "
+                    f"max_support={rounded(lowest, up=True)} gives rows."
+                )
+
     def threshold_too_high(self, baskets: int, read_all: AllBaskets) -> str:
         """Mine again at lower thresholds, if there are few enough baskets for that to be quick."""
         spec, threshold = self.scope.question, self.frequent.threshold.low
@@ -102,6 +118,8 @@ class Diagnosis:
         if not asked:
             return None
         removed: dict[str, Any] = {f"min_{name}": None for name in asked}
+        if "lift" in asked:
+            removed["measures"] = ("lift",)
         relaxed = scope.with_question(replace(spec.without_top(), **removed), _BUDGET)
         try:
             rows = self.builder.kept_rows(relaxed, found)

@@ -23,7 +23,7 @@ from incdb.queries import empty
 from incdb.queries.frequent.diagnosis import Diagnosis
 from incdb.queries.frequent.spec import FrequentSpec
 from incdb.queries.miner import Mined, Miner, MiningInput, ViewState, miner_of
-from incdb.queries.options import SUMS
+from incdb.queries.options import SUMS, to_float
 from incdb.queries.spec import Spec
 from incdb.queries.tallies import tallied
 from incdb.queries.tallies.maintainer import TallyMaintainer
@@ -110,6 +110,7 @@ class FrequentMiner(Miner[F]):
         def cause() -> str:
             return (
                 next(diagnosis.too_few_customers(), None)
+                or next(diagnosis.too_common(), None)
                 or next(self.failed_measures(scope, frequent), None)
                 or diagnosis.threshold_too_high(baskets, read_all)
             )
@@ -122,6 +123,13 @@ def frequent_miner_of(spec: Spec) -> FrequentMiner[Any]:
     miner = miner_of(spec)
     assert isinstance(miner, FrequentMiner)
     return miner
+
+
+def within_max_support(scope: Scope[FrequentSpec], frequent: Frequent, rows: Sql) -> Sql:
+    """Floats are compared, so that a row passes a limit equal to its own reported support."""
+    if not (most := scope.question.max_support):
+        return rows
+    return rows_of(rows, f"n / {frequent.baskets()} <= '{to_float(most)!r}'::DOUBLE")
 
 
 def keep_top(

@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, Self
 
 from incdb.errors import UsageError
-from incdb.queries.options import COUNT, MIN_COUNT, MIN_SUPPORT, SUMS, TRIMMING, choice, option
-from incdb.queries.spec import Spec
+from incdb.queries.options import (
+    COUNT,
+    MIN_COUNT,
+    MIN_LIFT,
+    MIN_SUPPORT,
+    SHARE,
+    SUMS,
+    TRIMMING,
+    choice,
+    option,
+    to_float,
+)
+from incdb.queries.spec import Spec, percent
 from incdb.wording import counted
 
 RANK_BY_HELP = "Take --top by this measure."
@@ -17,10 +29,14 @@ class FrequentSpec(Spec):
     min_support: str | None = MIN_SUPPORT.field()
     min_count: int | None = MIN_COUNT.field()
     min_customers: int | None = option(COUNT, "The least number of customers.")
+    max_support: str | None = option(
+        SHARE, "Leave out rows in a greater share of baskets.", panel=TRIMMING, alterable=True
+    )
     top: int | None = option(COUNT, "The most frequent; needs no threshold.", panel=TRIMMING)
     rank_by: str = option(
         choice("MEASURE", "count", "support", *SUMS), RANK_BY_HELP, "count", panel=TRIMMING
     )
+    min_lift: str | None = MIN_LIFT.field()
 
     @classmethod
     def with_implied(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -38,6 +54,9 @@ class FrequentSpec(Spec):
                 "or ask for the most frequent with top.",
                 argument="min_support",
             )
+        if Fraction(self.max_support or 1) < Fraction(self.min_support or 0):
+            message = "max_support is below min_support, so no row could pass both."
+            raise UsageError(message, argument="max_support", value=self.max_support)
         if not self.is_ranked_by_count and not self.top:
             message = "per and rank_by say which rows top keeps, so give top too."
             raise UsageError(message, argument="top")
@@ -61,10 +80,13 @@ class FrequentSpec(Spec):
 
     def describe_thresholds(self, count: int, whose: str | None) -> Iterator[str]:
         yield from super().describe_thresholds(count, whose)
+        if self.max_support:
+            yield f"a support of at most {percent(self.max_support)}"
         yield from self.describe_measures()
         if self.min_customers:
             yield f"at least {counted(self.min_customers, 'customer')}"
 
     def describe_measures(self) -> Iterator[str]:
         """Phrases for the thresholds on measures such as the lift."""
-        yield from ()
+        if self.min_lift:
+            yield f"a lift of at least {to_float(self.min_lift):g}"

@@ -4,9 +4,13 @@ from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql
 from incdb.mining.answer import by_column, named
 from incdb.mining.frequent import Frequent
+from incdb.mining.measures import formulas
 from incdb.mining.scope import Scope
-from incdb.queries.frequent.miner import FrequentMiner, keep_top, leading_order
+from incdb.queries.frequent.miner import FrequentMiner, keep_top, leading_order, within_max_support
+from incdb.queries.inquiry import Inquiry
 from incdb.queries.itemsets.spec import Itemsets
+from incdb.queries.itemsets.why import explain
+from incdb.queries.options import to_float
 from incdb.queries.tallies import tallied
 
 
@@ -18,20 +22,39 @@ class ItemsetMiner(FrequentMiner[Itemsets]):
             sets = rows_of(frequent.closed, columns="key, segment, items, n")
         elif scope.question.kind != "all":
             sets = _closed_or_maximal(scope, frequent, sets)
+        sets = within_max_support(scope, frequent, sets)
+        if scope.question.has_lift:
+            sets = with_lift(sets, frequent.side_counts, frequent.baskets())
+        if least := scope.question.min_lift:
+            sets = rows_of(sets, formulas.at_least("lift", to_float(least)))
         return keep_top(scope, frequent, sets)
 
     def answer(self, scope: Scope[Itemsets], frequent: Frequent) -> Table:
         decoder, sums = scope.decoder(frequent.items), tallied.columns(scope)
         sets = tallied.with_sums(scope, frequent, self.kept_rows(scope, frequent), *sums)
+        lift = ["lift"] if scope.question.has_lift else []
+        labels = decoder.label_columns(itemset="ordinals")
         rows = sql(
             "queries/itemsets:answer",
             sets=decoder.with_ordinals(sets),
             items=decoder.items(),
-            baskets=frequent.sizes.of(),
-            more=join([*decoder.label_columns(itemset="ordinals"), *sums, *by_column(scope)]),
+            baskets=frequent.baskets(),
+            more=join([*lift, *labels, *sums, *by_column(scope)]),
             segment=leading_order(scope),
+            ranking=Sql("lift" if scope.question.rank_by == "lift" else "n"),
         )
         return named(scope, scope.engine.make("answer", rows, scope.constraint.values))
+
+    def why(self, inquiry: Inquiry[Itemsets]) -> None:
+        explain(inquiry)
+
+    def thresholded_measures(self, scope: Scope[Itemsets], frequent: Frequent) -> dict[str, Sql]:
+        return {"lift": Sql("lift")}
+
+
+def with_lift(sets: Sql, counts: Sql, baskets: Sql) -> Statement:
+    """Give `sets` their `lift`. `counts` has the count `n` of each item, as a set of one."""
+    return sql("queries/itemsets:with_lift", sets=sets, counts=counts, baskets=baskets)
 
 
 def _closed_or_maximal(scope: Scope[Itemsets], frequent: Frequent, sets: Sql) -> Statement:

@@ -3,10 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from incdb.arguments import invalid
 from incdb.errors import UsageError
-from incdb.queries.frequent.spec import FrequentSpec
+from incdb.queries.frequent.spec import RANK_BY_HELP, FrequentSpec
 from incdb.queries.itemsets.presentation import PRESENTATION
-from incdb.queries.options import TRIMMING, choice, option
+from incdb.queries.options import SUMS, TRIMMING, choice, measure_names, option
+
+
+def _check_measures(value: object, name: str) -> tuple[str, ...]:
+    names = value if isinstance(value, list | tuple) else [value]
+    if any(each not in ("lift", "support", "all") for each in names):
+        raise invalid(value, name, "'lift' for itemsets", "The other measures are for rules.")
+    return ("lift",) if {"lift", "all"} & set(names) else ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +33,17 @@ class Itemsets(FrequentSpec):
         "all",
         panel=TRIMMING,
     )
+    rank_by: str = option(
+        choice("MEASURE", "count", "support", "lift", *SUMS), RANK_BY_HELP, "count", panel=TRIMMING
+    )
+    measures: tuple[str, ...] = option(
+        measure_names(_check_measures), "More columns, such as lift; or all.", (), panel=TRIMMING
+    )
+
+    @property
+    def has_lift(self) -> bool:
+        """Whether the answer has the column `lift`."""
+        return bool(self.measures or self.min_lift or self.rank_by == "lift")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -8,12 +8,14 @@ from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
 from incdb.mining.search import space
+from incdb.queries.inquiry import Inquiry
 from incdb.queries.miner import Mined, Miner, MiningInput, TableNames, ViewState
 from incdb.queries.related.maintainer import PairMaintainer
 from incdb.queries.related.pair_counts import count_pairs
 from incdb.queries.related.ranking import Ranking, why_empty
 from incdb.queries.related.spec import Related
 from incdb.queries.related.tables import PairCounts
+from incdb.queries.related.why import explain
 from incdb.queries.sellers import Sellers
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
@@ -43,6 +45,9 @@ class RelatedMiner(Miner[Related]):
             partial(why_empty, scope, read.total, all_pairs),
             Sellers(sellers, scope.question, scope.info),
         )
+
+    def why(self, inquiry: Inquiry[Related]) -> None:
+        explain(inquiry)
 
     def maintainer(self, scope: Scope[Related], view: ViewState) -> PairMaintainer:
         return PairMaintainer(scope, view.table, view.baskets)

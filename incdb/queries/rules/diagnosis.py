@@ -10,6 +10,7 @@ from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
 from incdb.mining.scope import Scope
 from incdb.queries.empty import rounded
+from incdb.queries.frequent.miner import within_max_support
 from incdb.queries.rules import generation, trimming
 from incdb.queries.rules.spec import RuleSpec
 
@@ -19,24 +20,25 @@ _BUDGET = Budget(1_000_000)
 
 def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
     """Make the frequent sets' rules with ever less confidence, until there are some."""
-    question, sizes = scope.question, frequent.sizes
+    question = scope.question
     asked = Fraction(question.min_confidence or 0)
-    lift = trimming.lift(question, sizes.of())
+    lift = trimming.lift(question, frequent.baskets())
     confidences = [asked * 3 / 4, asked / 4, Fraction(0)]
     if question.min_lift:
         confidences.insert(0, asked)
     for confidence in dict.fromkeys(confidences):
         relaxed = scope.with_question(replace(question, min_confidence=str(confidence)), _BUDGET)
         try:
-            found = generation.tested_rules(relaxed, frequent)
+            tested = generation.tested_rules(relaxed, frequent)
         except BudgetError:
             if asked or question.min_lift:
                 lower = "min_lift or min_confidence" if question.min_lift else "min_confidence"
                 yield f"No rule of the frequent sets meets all conditions. Try a lower {lower}."
             return
+        found = scope.engine.held("rules", within_max_support(scope, frequent, tested))
         if not found.size:
             continue
-        has_lift = trimming.has_lift(question, sizes) if question.min_lift else TRUE
+        has_lift = trimming.has_lift(question, frequent) if question.min_lift else TRUE
         best = scope.engine.value(rows_of(found, has_lift, "max(n / lhs_n)"))
         if best is not None:
             yield _try_lower("confidence", asked, best)

@@ -9,10 +9,12 @@ from incdb.mining.answer import by_column, named
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
 from incdb.mining.scope import Scope
-from incdb.queries.frequent.miner import FrequentMiner, keep_top, leading_order
+from incdb.queries.frequent.miner import FrequentMiner, keep_top, leading_order, within_max_support
+from incdb.queries.inquiry import Inquiry
 from incdb.queries.options import SUMS
 from incdb.queries.rules import diagnosis, generation, trimming
 from incdb.queries.rules.spec import RuleSpec
+from incdb.queries.rules.why import explain
 from incdb.queries.tallies import tallied
 from incdb.storage.per_segment import PerSegment
 
@@ -22,18 +24,20 @@ R = TypeVar("R", bound=RuleSpec)
 class RuleMiner(FrequentMiner[R]):
     def kept_rows(self, scope: Scope[R], frequent: Frequent) -> Sql:
         """Rules as `generation.tested_rules` returns them, with the requested measures."""
-        spec, sizes = scope.question, frequent.sizes
+        spec = scope.question
         tested = generation.tested_rules(scope, frequent)
-        kept: Sql = tested
+        kept = within_max_support(scope, frequent, tested)
         if spec.min_lift:
-            kept = rows_of(kept, trimming.has_lift(spec, sizes))
+            kept = rows_of(kept, trimming.has_lift(spec, frequent))
         if not spec.redundant:
             kept = trimming.without_redundant(scope, frequent, kept)
+        if spec.one_per_itemset:
+            kept = trimming.one_per_itemset(scope, frequent, kept)
         if needed := {*spec.measures, spec.rank_by} - {"count", *SUMS}:
             each = sql("queries/rules:count_per_segment", rules=tested)
             tests = PerSegment.read(scope.engine, each).of()
             kept = formulas.add(
-                kept, sorted(needed), sizes.of(), tests, are_adjusted=bool(spec.adjust)
+                kept, sorted(needed), frequent.baskets(), tests, are_adjusted=bool(spec.adjust)
             )
         return keep_top(scope, frequent, kept, spec.per)
 
@@ -53,7 +57,7 @@ class RuleMiner(FrequentMiner[R]):
             items=decoder.items(),
             more=join(labels),
         )
-        baskets = frequent.sizes.of("rule.segment")
+        baskets = frequent.baskets("rule.segment")
         more = ["l.side_labels AS lhs_labels", "r.side_labels AS rhs_labels"] if labels else []
         more += [*map(name, spec.measures), *sums]
         if spec.adjust:
@@ -69,8 +73,11 @@ class RuleMiner(FrequentMiner[R]):
         )
         return named(scope, engine.make("answer", rows, scope.constraint.values))
 
+    def why(self, inquiry: Inquiry[R]) -> None:
+        explain(inquiry)
+
     def thresholded_measures(self, scope: Scope[R], frequent: Frequent) -> dict[str, Sql]:
-        lift = trimming.lift(scope.question, frequent.sizes.of())
+        lift = trimming.lift(scope.question, frequent.baskets())
         return {"confidence": Sql("n / lhs_n"), "lift": lift}
 
     def failed_measures(self, scope: Scope[R], frequent: Frequent) -> Iterator[str]:

@@ -11,14 +11,13 @@ from incdb.queries.frequent.spec import RANK_BY_HELP, FrequentSpec
 from incdb.queries.options import (
     ADJUST,
     FLAG,
-    RATIO,
     SHARE_OR_ZERO,
     SUMS,
     TRIMMING,
     ValueType,
     choice,
+    measure_names,
     option,
-    to_float,
 )
 from incdb.queries.rules.presentation import PRESENTATION
 from incdb.queries.spec import percent
@@ -36,12 +35,7 @@ def _check_ranking(value: object, name: str) -> str:
     return one_of(value, ["count", *formulas.FORMULAS, *SUMS], name)
 
 
-def _split_measures(lists: list[str]) -> object:
-    names = [name.strip() for name in ",".join(lists).split(",")]
-    return "all" if names == ["all"] else names
-
-
-MEASURES = ValueType(_check_measures, "NAMES", list[str], from_cli=_split_measures)
+MEASURES = measure_names(_check_measures)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,11 +46,11 @@ class RuleSpec(FrequentSpec):
     item_columns = ("lhs", "rhs")
     compared_measures = ("count", "support", "confidence", "lift")
     has_sides = needs_side_counts = True
+    one_per_itemset = False
 
     min_confidence: str | None = option(
         SHARE_OR_ZERO, "A rule's least confidence, such as 0.6.", alterable=True
     )
-    min_lift: str | None = option(RATIO, "A rule's least lift.", panel=TRIMMING, alterable=True)
     redundant: bool = option(
         FLAG, "Drop a rule if a simpler one is as confident.", True, panel=TRIMMING
     )
@@ -93,12 +87,13 @@ class RuleSpec(FrequentSpec):
     def describe_measures(self) -> Iterator[str]:
         if self.min_confidence and Fraction(self.min_confidence):
             yield f"a confidence of at least {percent(self.min_confidence)}"
-        if self.min_lift:
-            yield f"a lift of at least {to_float(self.min_lift):g}"
+        yield from super().describe_measures()
 
     def describe_kept(self) -> Iterator[str]:
         if not self.redundant:
             yield "only rules that are more confident than any with a part of their left side"
+        if self.one_per_itemset:
+            yield "only the most confident of the rules over the same items"
         if self.top:
             each = {None: "", "lhs": " for each left side", "rhs": " for each right side"}[self.per]
             yield f"the top {self.top:,} by {self.rank_by}{each}, with ties"
@@ -111,9 +106,12 @@ class Rules(RuleSpec):
     miner = "incdb.queries.rules.miner:RuleMiner"
     presentation = PRESENTATION
     analyses = ("compare", "digest", "contrast", "evaluate", "ceiling", "border", "tracked")
-    implied_by = ("min_confidence", "min_lift", "rank_by")
+    implied_by = ("min_confidence", "min_lift", "rank_by", "one_per_itemset")
 
     adjust: tuple[str, ...] = ADJUST.field()
+    one_per_itemset: bool = option(
+        FLAG, "Keep the most confident rule over the same items.", False, panel=TRIMMING
+    )
 
 
 def _default_ranking(per: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Leaving out rules that have too low a lift, or that are redundant."""
+"""Leaving out rules that have too low a lift, that are redundant, or that repeat an itemset."""
 
 from fractions import Fraction
 
@@ -8,7 +8,7 @@ from incdb.mining.measures import formulas
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.queries.rules.spec import RuleSpec
-from incdb.storage.per_segment import PerSegment, round_up
+from incdb.storage.per_segment import round_up
 
 
 def lift(question: RuleSpec, baskets: Sql) -> Sql:
@@ -20,19 +20,19 @@ def plain_lift(baskets: Sql) -> Sql:
     return Sql(f"n::DOUBLE * {baskets} / (lhs_n::DOUBLE * rhs_n)")
 
 
-def has_lift(question: RuleSpec, sizes: PerSegment) -> Sql:
+def has_lift(question: RuleSpec, frequent: Frequent) -> Sql:
     """The condition that a rule reaches `min_lift`. Without `adjust` it compares whole numbers.
 
     The threshold is rounded to keep those numbers small, which changes no answer: a lift is at
     most the number of baskets, and its denominator is at most the square of that number.
     """
-    min_lift = question.min_lift
+    min_lift, sizes = question.min_lift, frequent.sizes
     if question.adjust:
         return formulas.at_least("n / expected", float(Fraction(min_lift or 0)))
     least = round_up(
         min(float_lower_bound(min_lift), Fraction(sizes.high + 1)), max(1, sizes.high**2)
     )
-    found = f"n::HUGEINT * {sizes.of()} * {least.denominator}"
+    found = f"n::HUGEINT * {frequent.baskets()} * {least.denominator}"
     return Sql(f"{found} >= lhs_n::HUGEINT * rhs_n * {least.numerator}")
 
 
@@ -59,3 +59,9 @@ def without_redundant(scope: Scope, frequent: Frequent, rules: Sql) -> Statement
         )
         engine.drop(smaller)
     return sql("queries/redundant_rules:unbeaten", rows=rules, beaten=beaten)
+
+
+def one_per_itemset(scope: Scope, frequent: Frequent, rules: Sql) -> Statement:
+    """The most confident of the rules over the same items."""
+    sides = scope.decoder(frequent.items).with_ordinals(frequent.known)
+    return sql("queries/rules:one_per_itemset", rules=rules, sides=sides)

@@ -13,7 +13,13 @@ from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.scope import Scope
 from incdb.queries.sequences.histories import Bitmaps, WordRange
 from incdb.queries.sequences.paths import PathCounter
-from incdb.queries.sequences.slots import BatchCounter, DeadlineSlots, Level, UnlimitedSlots, WindowSlots
+from incdb.queries.sequences.slots import (
+    BatchCounter,
+    DeadlineSlots,
+    Level,
+    UnlimitedSlots,
+    WindowSlots,
+)
 from incdb.queries.sequences.spec import Sequences
 from incdb.queries.sequences.tree import NO_LIMIT
 from incdb.storage.dictionary import USABLE_MEMORY
@@ -49,7 +55,9 @@ class SequenceCounter:
         sizes = range(size + 1, size + 2)
         return self._count(candidates, sizes, continues=continues, finds_all=True)
 
-    def _count(self, candidates: Sql, sizes: range, *, continues: bool, finds_all: bool) -> Statement:
+    def _count(
+        self, candidates: Sql, sizes: range, *, continues: bool, finds_all: bool
+    ) -> Statement:
         engine = self._engine
         if not continues:
             for batch in self._batches:

@@ -7,10 +7,12 @@ from incdb.errors import UsageError
 from incdb.mining.counting.kernel import Measure
 from incdb.mining.measures.sums import Counts
 from incdb.mining.scope import Scope
+from incdb.queries.inquiry import Inquiry
 from incdb.queries.miner import Mined, Miner, MiningInput, ViewState
 from incdb.queries.substitutes.maintainer import SubstituteMaintainer
 from incdb.queries.substitutes.pairs import SimilarPairs
 from incdb.queries.substitutes.spec import Substitutes
+from incdb.queries.substitutes.why import explain
 from incdb.queries.tallies.tallied import expected_counts
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
@@ -34,6 +36,9 @@ class SubstituteMiner(Miner[Substitutes]):
     def mine(self, scope: Scope[Substitutes], read: MiningInput) -> Mined:
         pairs = SimilarPairs(scope, read.sizes)
         return Mined(pairs.rows(), scope.question.thresholds(read.sizes), pairs.why_empty)
+
+    def why(self, inquiry: Inquiry[Substitutes]) -> None:
+        explain(inquiry)
 
     def maintainer(self, scope: Scope[Substitutes], view: ViewState) -> SubstituteMaintainer:
         return SubstituteMaintainer(scope, view.table, view.slack, view.baskets)

@@ -1,0 +1,63 @@
+"""The command that explains one row."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from incdb.cli.app import command
+from incdb.cli.baskets import BasketOptions
+from incdb.cli.connection import Connection
+from incdb.cli.options import Format, NameOrSource
+from incdb.cli.output import Output
+from incdb.cli.periods import query_or_view
+from incdb.cli.queries import PANEL
+from incdb.cli.questions import AnyQuery
+from incdb.errors import UsageError
+
+_ROW = typer.Argument(
+    metavar="[ITEMS]...",
+    help="An itemset, or a rule's two sides. Put commas between items, or write a JSON list.",
+)
+_STEP = typer.Option(help="One step of a sequence; repeat it for each.", metavar="ITEMS")
+_SEGMENT = typer.Option(help="With --by, the segment; repeat it for each column.", metavar="VALUE")
+_SQL_TYPES = {"int": "BIGINT", "date": "DATE"}
+
+
+@command(PANEL)
+def why(
+    name: NameOrSource,
+    baskets: BasketOptions,
+    asked: AnyQuery,
+    output: Output,
+    connection: Connection,
+    row: Annotated[list[str] | None, _ROW] = None,
+    step: Annotated[list[str] | None, _STEP] = None,
+    segment: Annotated[list[str] | None, _SEGMENT] = None,
+) -> None:
+    """Explain why one row is in an answer, or why it is missing."""
+    parts: list[object] = [_items(text) for text in row or ()]
+    if step:
+        parts.append([_items(text) for text in step])
+    with query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+        verdict = subject.why(*parts, **({"segment": segment} if segment else {}))
+        if writer.format is Format.TABLE:
+            writer.text(str(verdict))
+            return
+        figures = verdict.figures
+        types = {
+            figure: _SQL_TYPES.get(type(v).__name__, "DOUBLE") for figure, v in figures.items()
+        }
+        record = {"in_answer": verdict.in_answer, "failed": verdict.failed, **figures}
+        writer.records({"in_answer": "BOOLEAN", "failed": "VARCHAR[]", **types}, [record])
+
+
+def _items(text: str) -> object:
+    if not text.startswith("["):
+        return [item.strip() for item in text.split(",")]
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise UsageError(
+            f'Write a list of items as JSON, such as ["a", "b"]; not {text}.'
+        ) from None

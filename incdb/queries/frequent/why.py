@@ -1,0 +1,96 @@
+"""The checks of `why` that itemsets and rules share.
+
+Most options judge a row by its own counts. Those that compare it with other rows (`kind`,
+`redundant`, `one_per_itemset`) are checked only if it passes all of those, by mining the few sets
+that it is compared with. Only `top` needs the whole answer.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, SupportsFloat
+
+from incdb.engine.engine import Table
+from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.queries.frequent.miner import frequent_miner_of
+from incdb.queries.frequent.spec import FrequentSpec
+from incdb.queries.inquiry import Inquiry, ratio
+from incdb.queries.options import to_float
+from incdb.queries.survey import sizes_of
+from incdb.queries.tallies import one_row
+from incdb.queries.verdict import shown
+
+
+def count_row(
+    inquiry: Inquiry[FrequentSpec], subsets: Iterable[Iterable[int]]
+) -> tuple[int, int, list[int]]:
+    """Record the count and the support, and check their thresholds.
+
+    Returns the number of baskets, the row's count, and the counts of some `subsets`.
+    """
+    spec = inquiry.scope.question
+    total, count, *others = inquiry.count([], inquiry.all_ids, *subsets)
+    inquiry.figures.update(count=count, support=ratio(count, total))
+    inquiry.check_count(count, total)
+    if spec.min_count == spec.min_customers and not spec.min_support:
+        inquiry.reasons.pop("min_count", None)  # it is implied by `min_customers`
+    if spec.max_support and count and count / total > to_float(spec.max_support):
+        inquiry.reasons["max_support"] = (
+            f"its support is {shown(count / total)}, above {to_float(spec.max_support):g}"
+        )
+    return total, count, others
+
+
+def check_items_and_sums(inquiry: Inquiry[FrequentSpec]) -> None:
+    inquiry.figures.update(one_row.sums(inquiry))
+    inquiry.check_minimum("customers", inquiry.figures.get("customers"))
+    inquiry.check_where()
+
+
+def is_kept(inquiry: Inquiry[FrequentSpec], baskets: Table, **changes: Any) -> bool:
+    """Whether the row is in the answer for some baskets, with no `top` and with other options."""
+    spec, engine = inquiry.scope.question, inquiry.scope.engine
+    least = spec.min_count if spec.has_threshold else inquiry.figures["count"]
+    thresholds = {"min_support": spec.min_support, "min_count": least}
+    trial = replace(spec.without_top(), **thresholds | changes)
+    scope = inquiry.scope.over(EncodedBaskets.of(inquiry.baskets)).with_question(
+        trial, inquiry.scope.budget
+    )
+    miner = frequent_miner_of(trial)
+    frequent = miner.find(scope, EncodedBaskets.of(baskets), sizes_of(scope, baskets))
+    keys = {"key": inquiry.all_ids} | ({"lhs_key": list(inquiry.ids[0])} if spec.has_sides else {})
+    is_row = (
+        f"{column} = ({sql('queries/why:key', items=frequent.items, ids=Sql(ids))})"
+        for column, ids in keys.items()
+    )
+    rows = rows_of(miner.kept_rows(scope, frequent), join(is_row, " AND "), "1")
+    return bool(engine.run(rows, scope.constraint.values))
+
+
+def check_top(inquiry: Inquiry[FrequentSpec], count_better: Callable[[], int]) -> None:
+    """`count_better` counts the rows of the answer that outrank one which fails other options."""
+    spec = inquiry.scope.question
+    if not spec.top:
+        return
+    is_out = count_better() >= spec.top if inquiry.reasons else not answer_row(inquiry, "1")
+    if is_out and not spec.has_threshold and not inquiry.figures["count"]:
+        inquiry.reasons["top"] = "it is in no basket"
+    elif is_out:
+        inquiry.reasons["top"] = f"it is not among the best {spec.top:,} by {spec.rank_by}"
+
+
+def answer_row(inquiry: Inquiry[FrequentSpec], columns: str) -> tuple[Any, ...] | None:
+    """Some columns of the row, if it is in the answer."""
+    parts = enumerate(inquiry.scope.question.item_columns)
+    is_row = join((f"({inquiry.has_part(column, part)})" for part, column in parts), " AND ")
+    return next(iter(inquiry.scope.engine.run(rows_of(inquiry.answer(), is_row, columns))), None)
+
+
+def count_above(
+    inquiry: Inquiry[FrequentSpec], rows: Sql, column: str, own: SupportsFloat | None
+) -> int:
+    """The number of `rows` with a higher value than the row's `own`, which may be undefined."""
+    is_higher = f"coalesce({name(column)} > $own::DOUBLE + abs($own::DOUBLE) * 1e-12, true)"
+    higher = rows_of(rows, f"{name(column)} IS NOT NULL AND {is_higher}", "count(*)")
+    value = None if own is None else float(own)
+    return int(inquiry.scope.engine.value(higher, {"own": value}))

@@ -1,0 +1,32 @@
+"""`why` for one itemset."""
+
+from math import prod
+
+from incdb.engine.sql import rows_of
+from incdb.queries.frequent import why
+from incdb.queries.inquiry import Inquiry, contains_all, ratio
+from incdb.queries.itemsets.spec import Itemsets
+
+
+def explain(inquiry: Inquiry[Itemsets]) -> None:
+    spec, ids = inquiry.scope.question, inquiry.all_ids
+    total, count, item_counts = why.count_row(inquiry, ([each] for each in ids))
+    inquiry.figures["lift"] = lift = ratio(count * total ** (len(ids) - 1), prod(item_counts))
+    inquiry.check_minimum("lift", lift)
+    why.check_items_and_sums(inquiry)
+    if spec.kind != "all" and count and not inquiry.reasons:
+        _check_kind(inquiry, total, count)
+    own = inquiry.figures[spec.rank_by]
+    why.check_top(inquiry, lambda: why.count_above(inquiry, inquiry.answer(), spec.rank_by, own))
+
+
+def _check_kind(inquiry: Inquiry[Itemsets], total: int, count: int) -> None:
+    """A superset has the same count in the baskets that contain the set as it has in all."""
+    spec, is_closed = inquiry.scope.question, inquiry.scope.question.kind == "closed"
+    holders = rows_of(inquiry.baskets, contains_all(inquiry.all_ids))
+    baskets = inquiry.scope.engine.shards.make("holders", holders)
+    least = count if is_closed else spec.threshold(total)
+    filters = dict.fromkeys(["min_support", "max_support", "min_lift"])
+    if not why.is_kept(inquiry, baskets, min_count=least, **filters):
+        superset = "has the same count" if is_closed else "is frequent too"
+        inquiry.reasons["kind"] = f"it is not {spec.kind}, because a superset {superset}"

@@ -1,0 +1,76 @@
+"""`why` for one rule."""
+
+from collections.abc import Collection
+from typing import Any
+
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
+from incdb.mining.measures import formulas
+from incdb.queries.frequent import why
+from incdb.queries.inquiry import Inquiry, ratio
+from incdb.queries.rules.spec import RuleSpec
+from incdb.queries.tallies import one_row
+
+
+def explain(inquiry: Inquiry[RuleSpec]) -> None:
+    spec, figures = inquiry.scope.question, inquiry.figures
+    total, count, (lhs_count, rhs_count) = why.count_row(inquiry, inquiry.ids)
+    figures["confidence"] = ratio(count, lhs_count)
+    figures["lift"] = ratio(count * total, lhs_count * rhs_count)
+    figures.update(lhs_count=lhs_count, rhs_count=rhs_count)
+    if spec.adjust:
+        expected = one_row.expected(inquiry, *inquiry.ids)
+        lift = count / expected if expected else None
+        figures.update(expected=expected, plain_lift=figures["lift"], lift=lift)
+    figures.update(_measures(inquiry, total, spec.measures))
+    for measure in ("confidence", "lift"):
+        inquiry.check_minimum(measure, figures[measure])
+    why.check_items_and_sums(inquiry)
+    if count and not inquiry.reasons:
+        _check_other_rules(inquiry)
+    why.check_top(inquiry, lambda: _count_better(inquiry, total))
+    if "p_adjusted" in spec.measures:  # it depends on the number of rules that were tested
+        (figures["p_adjusted"],) = why.answer_row(inquiry, "p_adjusted") or (None,)
+
+
+def _measures(inquiry: Inquiry[RuleSpec], total: int, names: Collection[str]) -> dict[str, Any]:
+    figures = inquiry.figures
+    if not (names and figures["count"]):
+        return dict.fromkeys(names)
+    rule = Statement(
+        f"SELECT {figures['count']} AS n, {figures['lhs_count']} AS lhs_n, "
+        f"{figures['rhs_count']} AS rhs_n, '{figures.get('expected', 0)!r}'::DOUBLE AS expected"
+    )
+    measured = formulas.add(rule, names, total, 1, are_adjusted=bool(inquiry.scope.question.adjust))
+    values = inquiry.scope.engine.row(rows_of(measured, columns=join(map(name, names))))
+    return dict(zip(names, values, strict=True))
+
+
+def _check_other_rules(inquiry: Inquiry[RuleSpec]) -> None:
+    """A rule is compared only with rules over its own items, so the other items are left out."""
+    spec = inquiry.scope.question
+    if spec.redundant and not spec.one_per_itemset:
+        return
+    narrowed = sql("queries/why:narrowed", baskets=inquiry.baskets, ids=Sql(inquiry.all_ids))
+    baskets = inquiry.scope.engine.shards.make("baskets", narrowed)
+    all_rules = {"one_per_itemset": False} if spec.one_per_itemset else {}
+    if not (spec.redundant or why.is_kept(inquiry, baskets, **all_rules)):
+        inquiry.reasons["redundant"] = "a rule with a part of its left side is as confident"
+    redundant = spec.redundant or bool(inquiry.reasons)
+    if spec.one_per_itemset and not why.is_kept(inquiry, baskets, redundant=redundant):
+        inquiry.reasons["one_per_itemset"] = "another rule over the same items comes first"
+
+
+def _count_better(inquiry: Inquiry[RuleSpec], total: int) -> int:
+    spec = inquiry.scope.question
+    is_rival = inquiry.has_part(spec.per, spec.item_columns.index(spec.per)) if spec.per else TRUE
+    rivals = rows_of(inquiry.answer(), f"({is_rival})")
+    if spec.rank_by not in formulas.FORMULAS:
+        return why.count_above(inquiry, rivals, spec.rank_by, inquiry.figures[spec.rank_by])
+    measure = "p_value" if spec.rank_by in formulas.P_VALUES else spec.rank_by
+    own = _measures(inquiry, total, [measure])[measure]
+    expected = Sql("expected") if spec.adjust else NULL
+    counts = sql("queries/why:rule_counts", rules=rivals, expected=expected)
+    rivals = formulas.add(counts, [measure], Sql("baskets"), 1, are_adjusted=bool(spec.adjust))
+    if measure == "p_value":  # the lowest is the best
+        rivals, own = rows_of(rivals, columns="-p_value AS p_value"), own and -own
+    return why.count_above(inquiry, rivals, measure, own)
