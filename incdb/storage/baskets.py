@@ -37,11 +37,11 @@ class StoreRecord:
     """Lines up to this time are in no view's window, and are not kept."""
     files: dict[str, str] = field(default_factory=dict)
     memo: str = ""
-    """What the last reading learned of the files."""
+    """The `Rows.memo` of the last reading: cached facts about the files."""
     position: int | None = None
-    """The last of a table's rows that were read."""
+    """The highest row id that was read, if the source is a table."""
     environment: str = ""
-    """What else decides how the source is read. When it changes, every line is compared."""
+    """The DuckDB version, time zone and column types. If they change, every line is compared."""
     retyped: int = 0
     """The version in which times or values last changed type. Older views must mine again."""
     levels: LevelsMemo = field(default_factory=LevelsMemo)
@@ -62,7 +62,7 @@ def is_sharded(state: State, record: StoreRecord) -> bool:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """What a view sees of a store. The default is nothing."""
+    """The version and the time span of a store that a view sees. The default is empty."""
 
     version: int = 0
     span: Span = field(default_factory=Span)
@@ -70,7 +70,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class LeftOut:
-    """The lines that are in no basket of a snapshot, although no window has passed them."""
+    """Counts of the lines that a snapshot leaves out for a reason other than their age."""
 
     without_tid: int = 0
     without_time: int = 0
@@ -116,13 +116,13 @@ class BasketStore:
 
     def copied(self) -> "BasketStore":
         """A copy in scratch tables, which can be brought up to date without changing the state."""
-        engine, twin = self.engine, BasketStore.scratch(self.engine, replace(self.record))
+        engine, copy = self.engine, BasketStore.scratch(self.engine, replace(self.record))
         if self.record.version:
-            engine.shards.create(twin.fragments, rows_of(self.fragments))
-            engine.create(twin.dictionary.items, rows_of(self.dictionary.items))
-            if twin.dictionary.segments and self.dictionary.segments:
-                engine.create(twin.dictionary.segments, rows_of(self.dictionary.segments))
-        return twin
+            engine.shards.create(copy.fragments, rows_of(self.fragments))
+            engine.create(copy.dictionary.items, rows_of(self.dictionary.items))
+            if copy.dictionary.segments and self.dictionary.segments:
+                engine.create(copy.dictionary.segments, rows_of(self.dictionary.segments))
+        return copy
 
     def require_at_hand(self, state: State) -> None:
         shards = self.engine.shards
@@ -134,28 +134,30 @@ class BasketStore:
             )
 
     def for_tasks(self) -> "BasketStore":
-        """The same without the items and the list of files, which Spark would send along."""
+        """A copy without the items and the list of files, so that Spark does not ship those."""
         dictionary = replace(self.dictionary, items=NULL)
         return replace(self, record=replace(self.record, files={}), dictionary=dictionary)
 
     # Reading
 
     def now(self, window: str | None, time: Instant) -> Snapshot:
-        """What a view with this `window` sees of the present version, at a time by the clock."""
-        live, time_type = rows_of(self.fragments, "removed IS NULL"), self.record.types.time
-        return Snapshot(
-            self.record.version, windows.span(self.engine, live, window, time, time_type)
-        )
+        """The current version as a view with this `window` sees it, when the clock shows `time`."""
+        span = windows.span(self.engine, self._current, window, time, self.record.types.time)
+        return Snapshot(self.record.version, span)
 
     def due(self, time: Instant) -> Snapshot:
         """The present version without the lines that are more than a day ahead of this time."""
-        live, time_type = rows_of(self.fragments, "removed IS NULL"), self.record.types.time
-        return Snapshot(self.record.version, windows.due_span(self.engine, live, time, time_type))
+        span = windows.due_span(self.engine, self._current, time, self.record.types.time)
+        return Snapshot(self.record.version, span)
 
     def at(self, snapshot: Snapshot, among: Sql | None = None) -> Statement:
-        """The fragments that a snapshot sees, of all or `among` some."""
-        within = snapshot.span.holds(self.record.types.time)
-        return rows_of(self._of_version(snapshot.version, among), f"tid IS NOT NULL AND {within}")
+        """The fragments that a snapshot sees, out of all of them or of those in `among`."""
+        return sql(
+            "storage/baskets:at",
+            fragments=among or self.fragments,
+            version=snapshot.version,
+            within=snapshot.span.holds(self.record.types.time),
+        )
 
     def baskets(self, fragments: Sql, max_size: int | None, *, may_be_split: bool = True) -> Sql:
         """Merge `fragments` into baskets: tid, segment, items, last time `ts`, and details."""
@@ -164,11 +166,11 @@ class BasketStore:
 
         def merged() -> Statement:
             find_split = sql("storage/baskets:split", fragments=fragments)
-            rows = rows_of(fragments, columns="*, ts AS start") if details.has_start else fragments
+            slots = {"fragments": fragments, "basket": dictionary.basket}
+            rows = sql("storage/baskets:whole", **slots, details=join(details.of_fragment()))
             if may_be_split and (split := engine.make("split", find_split)).size:
-                slots = {"fragments": fragments, "split": split, "basket": dictionary.basket}
-                one, several = join(details.of_fragment()), join(details.of_fragments())
-                rows = sql("storage/baskets:merge", **slots, of_one=one, of_several=several)
+                slots |= {"whole": rows, "split": split, "details": join(details.of_fragments())}
+                rows = sql("storage/baskets:merge", **slots)
             small = f"len(items) <= {max_size}" if max_size else TRUE
             columns = join(["tid, segment, items, ts", *details.columns])
             return rows_of(dictionary.with_segments(rows), small, columns)
@@ -196,19 +198,17 @@ class BasketStore:
         span, time_type = snapshot.span, self.record.types.time
         counts = sql(
             "storage/baskets:left_out",
-            fragments=self._of_version(snapshot.version),
+            fragments=self.fragments,
+            version=snapshot.version,
             within=span.holds(time_type),
-            is_ahead=Sql("false") if span.end is None else Span(span.end).holds(time_type),
+            is_ahead=False if span.end is None else Span(span.end).holds(time_type),
         )
         found = LeftOut(*self.engine.shards.sums(counts))
         return LeftOut(found.without_tid, ahead=found.ahead) if span.cutoff is None else found
 
     def digest(self) -> tuple[int, int, str | None, Instant | None]:
         """The present version's number of lines, their fingerprint, and the last tid and time."""
-        columns = (
-            "sum(lines) AS lines, sum(fingerprint) AS fingerprint, max(tid) AS tid, max(ts) AS ts"
-        )
-        sums = self.engine.shards.gather(rows_of(self.fragments, "removed IS NULL", columns))
+        sums = self.engine.shards.gather(sql("storage/baskets:sums", fragments=self._current))
         return self.engine.row(sql("storage/baskets:digest", sums=sums, mask=fingerprints.MASK))
 
     @property
@@ -216,9 +216,9 @@ class BasketStore:
         record = self.record
         return fingerprints.of_line(record.types, record.salt, has_time=bool(record.source.time))
 
-    def _of_version(self, version: int, among: Sql | None = None) -> Statement:
-        is_there = f"added <= {version} AND (removed IS NULL OR removed > {version})"
-        return rows_of(among or self.fragments, is_there)
+    @property
+    def _current(self) -> Statement:
+        return rows_of(self.fragments, "removed IS NULL")
 
     # Writing
 
@@ -244,24 +244,25 @@ class BasketStore:
         self._add(lines)
 
     def reconcile(self, lines: Sql, files: Sql | None = None, *, by_content: bool = False) -> None:
-        """Make a version in which the fragments, or those of some `files`, are those of `lines`.
+        """Make a new version whose fragments, or those from some `files`, match `lines`.
 
-        Equal fragments are not touched. They are told by their fingerprints, or `by_content`.
+        Unchanged fragments stay as they are. They are recognised by their fingerprints or, with
+        `by_content`, by their items too.
         """
         shards, version = self.engine.shards, self.record.version + 1
         among = Sql(f"file IN (FROM {files})") if files else TRUE
         if by_content:
-            encoded = partial(self._encoded, lines, self._learn(lines))
+            encoded = partial(self._encoded, lines, self._add_items(lines))
             found: Sql = shards.make("found", lambda: self.engine.gather("found", encoded()))
         else:
-            columns = f"{join(self._key)}, {fingerprints.measures(self.line_hash)}"
-            found = Statement(f"{rows_of(lines, columns=columns)} GROUP BY {join(self._key)}")
-        retire = partial(self.for_tasks()._retire, found, among, version, by_content)
-        differences = rows_of(shards.revise(self.fragments, retire), "NOT is_move")
-        differing, lost = shards.sums(rows_of(differences, columns="count(*), count(fragment)"))
+            measures, key = fingerprints.measures(self.line_hash), join(self._key)
+            found = sql("storage/baskets:fingerprints", lines=lines, key=key, measures=measures)
+        compare = partial(self.for_tasks()._mark_missing, found, among, version, by_content)
+        differences = rows_of(shards.revise(self.fragments, compare), "NOT is_move")
+        differing, missing = shards.sums(rows_of(differences, columns="count(*), count(fragment)"))
         if differing:
             self.record.version, self.record.may_have_removed = version, True
-        if differing > lost:
+        if differing > missing:
             slots = {"lines": lines, "differences": differences, "same": _same(self._key)}
             self._add(shards.make("lines", sql("storage/baskets:arrived", **slots)))
 
@@ -275,8 +276,8 @@ class BasketStore:
         more = join([*details.keys, *lists])
         return sql("storage/baskets:schema", lines=lines, basket=self.dictionary.basket, more=more)
 
-    def _learn(self, lines: Sql) -> int:
-        """Add the lines' items to the dictionary. Gives about how many lines a shard has."""
+    def _add_items(self, lines: Sql) -> int:
+        """Add the lines' items to the dictionary. Returns the mean number of lines in a shard."""
         occurring = self.dictionary.occurring(lines)
         self.dictionary.add_items(occurring)
         size: int = self.engine.value(rows_of(occurring, columns="sum(n)")) or 0
@@ -288,7 +289,7 @@ class BasketStore:
         return list(self.dictionary.encode(lines, size, join(self._key), measures))
 
     def _add(self, lines: Sql) -> None:
-        store, size = replace(self, record=replace(self.record, files={})), self._learn(lines)
+        store, size = replace(self, record=replace(self.record, files={})), self._add_items(lines)
 
         def insert() -> None:
             for part in store._encoded(lines, size):
@@ -296,8 +297,11 @@ class BasketStore:
 
         self.engine.shards.extend(self.fragments, insert)
 
-    def _retire(self, found: Sql, among: Sql, version: int, by_content: bool) -> Table:
-        """Mark the fragments that were not `found`, follow moved ones, and give what differs."""
+    def _mark_missing(self, found: Sql, among: Sql, version: int, by_content: bool) -> Table:
+        """Mark the fragments that were not `found` as removed, and return all differences.
+
+        A fragment that has only moved to another file gets that file's number instead.
+        """
         engine, same = self.engine, _same(["fingerprint", *self._key])
         details, content = self.dictionary.details, ""
         if by_content:
@@ -319,8 +323,8 @@ class BasketStore:
                 tables = {"fragments": self.fragments, "differences": differences, "moves": moves}
                 engine.run(sql("storage/baskets:follow_moves", **tables))
         if differences.size:
-            lost = rows_of(differences, "NOT is_move", "fragment")
-            engine.run(f"UPDATE {self.fragments} SET removed = {version} WHERE rowid IN ({lost})")
+            tables = {"fragments": self.fragments, "differences": differences}
+            engine.run(sql("storage/baskets:mark_removed", **tables, version=version))
         return differences
 
 

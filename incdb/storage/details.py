@@ -1,9 +1,9 @@
-"""What a basket has beside its items, where the source names it.
+"""The optional columns of a basket: its customer, strata, amounts and start time.
 
 | of a line | of a basket |
 | --- | --- |
-| `customer`, `stratum0`, … | the same. Its lines must agree, but a NULL agrees with anything |
-| `amount` | `line_items` and `amounts`, two lists with a place for each line |
+| `customer`, `stratum0`, … | the same column. All lines that have a value must have the same one |
+| `amount` | `line_items` and `amounts`, two lists with an element for each line |
 | `ts` | `start`, its first time |
 """
 
@@ -20,7 +20,7 @@ _NUMBER = literal(r"-?\d{1,100}(\.\d+)?")
 
 @dataclass(frozen=True)
 class Details:
-    """The default is none. Each method gives columns to add to a SELECT."""
+    """Which optional columns there are, by default none. Methods return columns for a SELECT."""
 
     keys: dict[str, str] = field(default_factory=dict)
     """The columns that have one value in a basket, and their names in the source."""
@@ -35,7 +35,7 @@ class Details:
 
     @property
     def columns(self) -> list[str]:
-        """Those of a basket."""
+        """The names of the optional columns of a basket."""
         return [*self.keys, *self.lists, *self.start("start")]
 
     @property
@@ -60,32 +60,35 @@ class Details:
         return [expression] if self.has_start else []
 
     def listed(self) -> list[str]:
-        """The lists of a group of lines, whose items have an `id`."""
+        """Aggregates that collect the item ids and the amounts of a group of lines."""
         return ["list(id) AS line_items", "list(amount) AS amounts"] if self.value_type else []
 
     def of_lines(self) -> list[str]:
-        """Aggregates that make a basket's columns of its lines."""
-        return [*self._agreed(), *self.listed(), *self.start("min(ts) AS start")]
+        """Aggregates that compute a basket's columns from its lines."""
+        return [*self._single_values(), *self.listed(), *self.start("min(ts) AS start")]
 
     def of_fragments(self) -> list[str]:
-        """The same of its fragments."""
+        """Aggregates that compute a basket's columns from its fragments."""
         joined = [f"flatten(list({column})) AS {column}" for column in self.lists]
-        return [*self._agreed(), *joined, *self.start("min(ts) AS start")]
+        return [*self._single_values(), *joined, *self.start("min(ts) AS start")]
 
     def of_fragment(self) -> list[str]:
-        """The same if it has only one."""
+        """The columns of a basket that has only one fragment."""
         return [*self.keys, *self.lists, *self.start("ts AS start")]
 
     def compared(self, row: str = "") -> list[str]:
         """Values that are equal in two baskets or fragments only if their lines' values are."""
         return [f"list_sort(list_zip({row}line_items, {row}amounts))"] if self.value_type else []
 
-    def _agreed(self) -> list[str]:
+    def _single_values(self) -> list[str]:
+        """Aggregates for the `keys`, which fail if a basket has two values of one."""
         basket = f"concat_ws(', ', {', '.join(parts('tid', len(self.tid_types) or 1))})"
-        agreed = []
+        values = []
         for key, column in self.keys.items():
             what = "customers" if key == "customer" else "strata for adjust"
-            told = literal(f" has two {what}: column {column!r} is ")
-            error = source_error("'Basket '", basket, told, f"min({key})", "' and '", f"max({key})")
-            agreed.append(f"if(min({key}) != max({key}), {error}, min({key})) AS {key}")
-        return agreed
+            message = literal(f" has two {what}: column {column!r} is ")
+            error = source_error(
+                "'Basket '", basket, message, f"min({key})", "' and '", f"max({key})"
+            )
+            values.append(f"if(min({key}) != max({key}), {error}, min({key})) AS {key}")
+        return values

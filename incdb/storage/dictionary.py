@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, rows_of, sql
 from incdb.errors import UsageError
 from incdb.storage.details import Details
 
 MOST_SEGMENTS = 100_000
 
 _BYTES_PER_LINE = 60
-"""What grouping lines into lists holds in memory at its peak."""
+"""The peak memory that it takes to group a line into a list."""
 _ALWAYS_FITS = 2**20
+"""Bytes that are too few to be worth comparing with the memory limit."""
 USABLE_MEMORY = (
     "SELECT greatest(parse_formatted_bytes(current_setting('memory_limit')) // 10 * 9, 1)"
 )
@@ -21,7 +22,7 @@ USABLE_MEMORY = (
 
 @dataclass(frozen=True)
 class Dictionary:
-    """Owns two tables. Lines have a `tid`, an `item` and, with `by`, a `by_value`."""
+    """Owns the tables of items and segments. Lines have `tid`, `item` and perhaps `by_value`."""
 
     engine: Engine
     items: Sql
@@ -54,7 +55,7 @@ class Dictionary:
     def occurring(self, lines: Sql) -> Table:
         """Each `item` (NULL too) in each segment of some lines, and its number of lines `n`."""
         key = "by_value, item" if self.segments else "item"
-        counts = Statement(f"{rows_of(lines, columns=f'{key}, count(*) AS n')} GROUP BY {key}")
+        counts = sql("storage/dictionary:occurring", lines=lines, key=Sql(key))
         return self.engine.held("occurring", self.engine.shards.total(counts))
 
     def add_segments(self, rows: Sql) -> None:
@@ -70,7 +71,7 @@ class Dictionary:
         self.engine.insert(self.items, new)
 
     def fill(self, occurring: Table, threshold: Sql) -> None:
-        """Number the items for one query, with their `lines`. The segments are known already."""
+        """Number the items for a single query, after `add_segments` has numbered its segments."""
         found = self.with_segments(occurring)
         numbered = sql("storage/dictionary:for_one_query", occurring=found, threshold=threshold)
         self.engine.create(self.items, numbered)
@@ -91,23 +92,22 @@ class Dictionary:
     ) -> Iterator[Statement]:
         """Group `size` lines by some columns, with their `items` and any other `measures`.
 
-        Lists cannot spill, so the rows come in parts that fit in memory. Groups that have no known
-        item are left out, unless `every` one is wanted.
+        DuckDB cannot spill lists to disk, so the rows come in parts that fit in memory. Unless
+        `every` is set, groups that have no item in the dictionary are left out.
         """
-        ids, same_segment = rows_of(self.items, columns="id, item AS known_item"), TRUE
+        known_by, same_segment = NULL, TRUE
         if self.segments:
-            value = f"{self.value_of('segment')} AS known_by"
-            ids = rows_of(self.items, columns=f"id, item AS known_item, {value}")
+            known_by = self.value_of("segment")
             same_segment = Sql("by_value IS NOT DISTINCT FROM known_by")
         needed = size * _BYTES_PER_LINE
         parts = 1 + needed // self.engine.value(USABLE_MEMORY) if needed > _ALWAYS_FITS else 1
         for part in range(parts):
             yield sql(
                 "storage/dictionary:encode",
-                lines=rows_of(lines, f"hash(tid) // 1024 % {parts} = {part}")
-                if parts > 1
-                else lines,
-                ids=ids,
+                lines=lines,
+                is_in_part=Sql(f"hash(tid) // 1024 % {parts} = {part}") if parts > 1 else TRUE,
+                items=self.items,
+                known_by=known_by,
                 same_segment=same_segment,
                 join=Sql("LEFT JOIN" if every else "JOIN"),
                 groups=groups,
@@ -117,7 +117,7 @@ class Dictionary:
     def baskets(
         self, lines: Sql, size: int, max_size: int | None = None, *, every: bool = True
     ) -> Table:
-        """The baskets (segment, items, details) of up to `max_size` items in `size` lines."""
+        """Group `size` lines into baskets (segment, items, details) of up to `max_size` items."""
         details, more = self.details, join(self.details.of_lines())
         columns = join(["segment", "items", *details.columns, *["tid"] * details.has_start])
         engine, small = self.engine, f"len(items) <= {max_size}" if max_size else TRUE
@@ -161,7 +161,7 @@ class Decoder:
 
 
 def lookup(rows: Sql) -> Statement:
-    """One list in which each `value` of `rows` lies at its `id`, for `list_select`."""
+    """A list that has each `value` of `rows` at the index `id`, to use with `list_select`."""
     return sql("storage/dictionary:lookup", rows=rows)
 
 

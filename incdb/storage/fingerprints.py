@@ -1,10 +1,11 @@
 """Fingerprints of lines: the sum of a hash of each, modulo 2**63. XOR would miss a doubled line.
 
-DuckDB's `hash` cannot be trusted with a line: that of 0 is 0, columns can cancel, and like strings
-collide. It is used here only to mix one 64-bit word, where it is a bijection. A line's words are
-mixed in one after another, starting from a salt that each store draws at random. A value that
-does not fit one or two words goes through SHA-1 first, which DuckDB computes only once for each
-value of a compressed column.
+DuckDB's `hash` is too weak for a whole line: hash(0) is 0, columns can cancel, and similar
+strings collide. So it only gets single 64-bit words, on which it is a bijection.
+
+A line's words are mixed in one after another, starting from a salt that each store draws at random.
+A value that does not fit one or two words goes through SHA-1 first, which DuckDB computes only once
+for each distinct value of a compressed column.
 """
 
 import re
@@ -20,7 +21,7 @@ _ONE_WORD = re.compile(
     r"|DECIMAL\((\d|1[0-8]),\d+\)"
 )
 _TWO_WORDS = {"UHUGEINT": "UHUGEINT", "HUGEINT": "HUGEINT"}
-if not IS_DUCKDB_1:  # which cannot cast one to a number, and hashes its text
+if not IS_DUCKDB_1:  # DuckDB 1.5 cannot cast a UUID to a number, so there its text is hashed
     _TWO_WORDS["UUID"] = "UHUGEINT"
 
 
@@ -53,6 +54,6 @@ def measures(line_hash: Sql) -> Sql:
 def _words(column: str, kind: str) -> list[str]:
     if _ONE_WORD.fullmatch(kind):
         return [column]
-    if wide := _TWO_WORDS.get(kind):  # the hash of both halves tells one of them, given the other
+    if wide := _TWO_WORDS.get(kind):  # the whole value, and then its lower half
         return [column, f"({column}::{wide} & {2**64 - 1}::{wide})::UBIGINT"]
     return [f"sha1({column}::VARCHAR)"]

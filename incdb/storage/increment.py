@@ -1,5 +1,6 @@
 """The baskets that came and went between two snapshots of a store."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -9,12 +10,9 @@ from incdb.sources.lines.window import END_OF_TIME
 from incdb.storage.baskets import BasketStore, Snapshot
 
 NEWEST = Sql(f"coalesce(epoch_us(ts), if(ts > 'epoch', {END_OF_TIME}, NULL))")
-"""The time of a basket's newest line as an instant, even if it is infinite."""
+"""The time of a basket's newest line in microseconds, even if it is infinite."""
 
-_NO_ROWS = Statement(
-    "SELECT 0 AS tid, 0 AS segment, []::INTEGER[] AS items, 0::BIGINT AS newest, 0 AS weight, "
-    "false AS differs LIMIT 0"
-)
+_NO_ROWS = sql("storage/increment:empty")
 _NO_TOTALS = sql("storage/increment:totals", rows=_NO_ROWS)
 
 
@@ -22,13 +20,13 @@ _NO_TOTALS = sql("storage/increment:totals", rows=_NO_ROWS)
 class Increment:
     engine: Engine
     rows: Sql = _NO_ROWS
-    """tid, segment, items, newest, a weight of 1 or -1, and `differs`.
+    """Has the columns tid, segment, items, newest, weight (1 or -1) and differs.
 
-    A basket that has a new time but the same items is there twice, and does not differ.
+    A basket that has a new time but the same items has both weights, and `differs` is false.
     """
     size: int = 0
     totals: Sql = _NO_TOTALS
-    """Each segment's baskets `added` and `removed`, and their `newest` time. Perhaps in parts."""
+    """Each segment's `added` and `removed` baskets and their `newest` time, a row per shard."""
     added: int = 0
     removed: int = 0
     longest: int = 0
@@ -45,9 +43,8 @@ class Increment:
 
     @staticmethod
     def among(store: BasketStore, revisited: Table) -> "Increment":
-        """The change in some baskets as they were (weight -1) and as they are (weight 1)."""
-        rows = rows_of(revisited, columns=f"* EXCLUDE (ts), {NEWEST} AS newest, true AS differs")
-        return Increment.of(store.engine, _net(store, store.engine.make("increment", rows)))
+        """The net change, given some baskets as they were (weight -1) and as they are (1)."""
+        return Increment.of(store.engine, _net(store, _as_increment(store.engine, revisited)))
 
     @staticmethod
     def of(engine: Engine, rows: Table) -> "Increment":
@@ -67,14 +64,14 @@ class Increment:
         return self.rows if self.size == self.changed else rows_of(self.rows, "differs")
 
     def pairs_beyond(self, size: int) -> int:
-        """About how many pairs the baskets of more than `size` items have."""
+        """Roughly how many pairs there are in the baskets of more than `size` items."""
         if self.longest <= size:
             return 0
         pairs = rows_of(self.rows, f"len(items) > {size}", "sum(len(items) * len(items))")
         return self.engine.shards.sums(pairs)[0]
 
     def splits_baskets(self) -> bool:
-        """Whether some of its new baskets have one tid."""
+        """Whether two of the added baskets have the same tid, and so lie in different segments."""
         tids = rows_of(self.rows, "weight > 0", "count(*) - count(DISTINCT tid)")
         return bool(self.size and self.engine.shards.sums(tids)[0])
 
@@ -88,27 +85,45 @@ class Increment:
 def _changed_baskets(
     store: BasketStore, before: Snapshot, after: Snapshot, max_size: int | None
 ) -> Table:
-    engine = store.engine
     fragments, has_old, has_split = store.touched(before, after)
+    weights = {before: -1, after: 1} if has_old else {after: 1}
+    baskets = _weighted(store, fragments, weights.items(), max_size, may_be_split=has_split)
+    rows = _as_increment(store.engine, baskets)
+    return _net(store, rows) if has_old else rows
 
-    def seen(snapshot: Snapshot, weight: int) -> Statement:
-        columns = f"* EXCLUDE (ts), {NEWEST} AS newest, {weight} AS weight, true AS differs"
-        baskets = store.baskets(store.at(snapshot, fragments), max_size, may_be_split=has_split)
-        return rows_of(baskets, columns=columns)
 
-    if not has_old:
-        return engine.make("increment", seen(after, 1))
-    return _net(store, engine.make("increment", union([seen(before, -1), seen(after, 1)])))
+def _weighted(
+    store: BasketStore,
+    fragments: Sql,
+    weights: Iterable[tuple[Snapshot, int]],
+    max_size: int | None,
+    *,
+    may_be_split: bool = True,
+) -> Statement:
+    """The baskets that each snapshot sees among some fragments, with that snapshot's weight."""
+    return union(
+        rows_of(
+            store.baskets(store.at(snapshot, fragments), max_size, may_be_split=may_be_split),
+            columns=f"*, {weight} AS weight",
+        )
+        for snapshot, weight in weights
+    )
+
+
+def _as_increment(engine: Engine, baskets: Sql) -> Table:
+    rows = sql("storage/increment:rows", baskets=baskets, newest=NEWEST)
+    return engine.make("increment", rows)
 
 
 def _net(store: BasketStore, rows: Table) -> Table:
+    """Drop the baskets that were both removed and added without any change."""
     engine, details = store.engine, store.dictionary.details
     if engine.count(rows, "weight > 0") in (0, rows.size):
         return rows
-    has_tid = bool(store.record.source.tid)
-    name = Sql("tid" if has_tid else "NULL")
     starts = details.start("start")
     content = join(["segment", "items", *details.keys, *starts, *details.compared()])
+    has_tid = bool(store.record.source.tid)
+    name = Sql("tid") if has_tid else None
     net = sql("storage/increment:net", rows=rows, has_tid=has_tid, name=name, content=content)
     return engine.make("increment", net)
 
@@ -120,17 +135,8 @@ def revisited(
 
     Fragments that meet the condition `also` count as changed.
     """
-    engine, every = store.engine, store.fragments
-    touched = rows_of(store.touched(before, after).fragments, columns="tid")
-    is_changed = f"tid IN ({union([touched, rows_of(every, also, 'tid')])})"
-    changed = engine.make("changed", rows_of(every, is_changed, "tid, customer"))
-    theirs = rows_of(every, f"customer IN (SELECT customer FROM {changed})", "tid")
-    tids = union([theirs, rows_of(changed, columns="tid")])
-    fragments = engine.make("fragments", rows_of(every, f"tid IN ({tids})"))
-    sides = (
-        rows_of(
-            store.baskets(store.at(seen, fragments), max_size), columns=f"*, {weight} AS weight"
-        )
-        for seen, weight in ((before, -1), (after, 1))
-    )
-    return engine.make("revisited", union(sides))
+    slots = {"touched": store.touched(before, after).fragments, "also": Sql(also)}
+    of_customers = sql("storage/increment:of_customers", fragments=store.fragments, **slots)
+    fragments = store.engine.make("fragments", of_customers)
+    baskets = _weighted(store, fragments, [(before, -1), (after, 1)], max_size)
+    return store.engine.make("revisited", baskets)

@@ -69,7 +69,7 @@ class ItemsetTable:
     def for_partition(self, counts: Sql, least: PerSegment) -> "ItemsetTable":
         """Scratch tables for a part of the baskets, in which the items have these `counts`.
 
-        Items that do not reach the count `least` in all the baskets are put out.
+        Items whose count in all the baskets is below `least` are excluded from the search.
         """
         local = ItemsetTable.scratch(self.engine, self.space)
         slots = {"items": self.items, "counts": counts, "least": least.of()}
@@ -78,7 +78,7 @@ class ItemsetTable:
         return local
 
     def copy_near(self, target: "ItemsetTable", least: PerSegment) -> None:
-        """Give `target` these sets, less those on the border that are below `least`."""
+        """Copy the sets to `target`, except those on the border with a count below `least`."""
         near = self._sets(f"NOT {_BORDER} OR n >= {least.of()}")
         if self.among == TRUE:
             self.engine.create(target.sets, near)
@@ -87,7 +87,7 @@ class ItemsetTable:
             self.engine.insert(target.sets, near)
 
     def copied(self) -> "ItemsetTable":
-        """The same, with the sets in a scratch table."""
+        """A copy whose sets are in a scratch table."""
         return replace(self, sets=self.engine.make("sets", rows_of(self.sets)))
 
     # Reading
@@ -98,7 +98,7 @@ class ItemsetTable:
         return self._both(f"covers = 3 AND {enough}", f"NOT {_SIDE} AND {enough}")
 
     def known(self, least: PerSegment) -> Statement:
-        """The same, with the sets and items outside the space."""
+        """Like `reaching`, but with the sets and items outside the space too."""
         return self._both(f"covers IS NOT NULL AND n >= {least.of()}", f"n >= {least.of()}")
 
     def border(self) -> Statement:
@@ -131,8 +131,8 @@ class ItemsetTable:
         return self._sets(f"depth > 1 OR {_SIDE}" if listed_only else TRUE, "key, items")
 
     def unknown(self, sets: Sql) -> Statement:
-        """Those of `sets` that are not here."""
-        return rows_of(Sql(f"({rows_of(sets)}) ANTI JOIN ({self._sets(TRUE, 'key')}) USING (key)"))
+        """The rows of `sets` whose key is not in this table."""
+        return sql("storage/itemsets:unknown", sets=sets, known=self._sets(TRUE, "key"))
 
     def sizes(self) -> tuple[int, int]:
         """The number of longer sets off the border, and on it."""
@@ -142,9 +142,10 @@ class ItemsetTable:
     def ceilings(self, below: PerSegment | None = None) -> Statement:
         """The highest count `n` on each segment's border, or on its longer sets `below` a count."""
         rows = self._sets(f"{_BORDER} AND n < {below.of()}") if below else self.border()
-        return Statement(f"{rows_of(rows, columns='segment, max(n) AS n')} GROUP BY segment")
+        return sql("storage/itemsets:ceilings", sets=rows)
 
     def sunken(self, floor: PerSegment) -> Table:
+        """The expanded items and sets whose count has fallen below `floor`."""
         slots = {"items": self.item_rows(), "sets": self._sets(TRUE), "floor": floor.of()}
         return self.engine.make(
             "sunken", sql("storage/itemsets:sunken", **slots, is_gated=self.space.is_gated)
@@ -153,7 +154,7 @@ class ItemsetTable:
     # Changing
 
     def add_items(self, classes: Sql) -> None:
-        """Take in those of the items with `classes` that are new. They are the rarest so far."""
+        """Add the items in `classes` that are new. They are ordered as the rarest so far."""
         new = rows_of(classes, f"id > (SELECT coalesce(max(id), 0) FROM {self.items})")
         self.engine.insert(self.items, self._items(new, _NO_COUNTS, Sql("-id"), True))
 
@@ -161,7 +162,7 @@ class ItemsetTable:
         self._add(self.items, counts, "id")
 
     def add_counts(self, counts: Sql) -> int:
-        """Add `counts` (key, n) to the sets'. Gives the number of sets that it changed."""
+        """Add `counts` (key, n) to the sets'. Returns the number of sets that changed."""
         return self._add(self.sets, counts, "key")
 
     def add_few_baskets(self, baskets: Sql, size: int) -> None:
@@ -182,6 +183,7 @@ class ItemsetTable:
         )
 
     def keep_sides(self, needed: Sql) -> None:
+        """Delete the sides that are not among the `needed` ones."""
         self._delete(f"{_SIDE} AND key NOT IN ({rows_of(needed, columns='key')})")
 
     def promote_items(self, tracking: PerSegment) -> None:
@@ -190,7 +192,7 @@ class ItemsetTable:
         self.engine.run(f"UPDATE {self.items} SET expanded = true WHERE {rising}")
 
     def promote(self, tracking: PerSegment) -> Table:
-        """Expand the border's sets that reach it. Gives each one's first item `id` and `depth`."""
+        """Expand the border's sets that reach `tracking`. Returns their first `id` and `depth`."""
         reaches = f"n >= {tracking.of()}"
         items = self._items_where(f"{_BORDER_ITEM} AND {reaches}", "id, 0 AS depth")
         sets = self._sets(f"{_BORDER} AND {reaches}", "items[1], depth")
@@ -201,6 +203,7 @@ class ItemsetTable:
         return promoted
 
     def demote(self, sunken: Table) -> None:
+        """Move the `sunken` items and sets to the border, and delete their supersets."""
         tables = {"items": self.items, "sets": self.sets, "sunken": sunken}
         self.engine.run(sql("storage/itemsets:demote", **tables, among=self.among))
 

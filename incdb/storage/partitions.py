@@ -4,20 +4,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of
+from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
 from incdb.sources.lines.window import Instant
-
-_NO_BASKETS = Statement(
-    "SELECT []::INTEGER[] AS items, NULL::BIGINT AS newest, 0::BIGINT AS weight, 0 AS segment"
-)
 
 
 @dataclass(frozen=True)
 class OpenPartition:
     """Owns a table of recent baskets: items, newest, weight and, only with `by`, segment.
 
-    Under NFUP they are those that no closed partition has. Under ICAP they are those, removed ones
-    too, that the far border has not been counted in.
+    Under NFUP these are the baskets that are in no closed partition. Under ICAP they are the added
+    and removed baskets that the far border's counts do not include yet.
     """
 
     engine: Engine
@@ -25,38 +21,39 @@ class OpenPartition:
     has_segments: bool
 
     def rows(self, among: Sql = TRUE) -> Statement:
-        """items, newest, weight and segment."""
+        """The baskets of the segments that meet `among`: items, newest, weight and segment."""
         return rows_of(self.table, among, "*" if self.has_segments else "*, 0 AS segment")
 
     def sizes(self) -> Sql:
         """Each segment's number of baskets `n`."""
-        sizes = rows_of(self.rows(), columns="segment, sum(weight)::BIGINT AS n")
-        return self.engine.shards.total(Statement(f"{sizes} GROUP BY segment"))
+        return self.engine.shards.total(sql("storage/partitions:sizes", baskets=self.rows()))
 
     def newest(self) -> Sql:
-        """The `newest` time of each segment, perhaps in several rows."""
-        times = rows_of(self.rows(), columns="segment, max(newest) AS newest")
-        return self.engine.shards.gather(Statement(f"{times} GROUP BY segment"))
+        """The `newest` time of each segment, with a row for each shard."""
+        return self.engine.shards.gather(sql("storage/partitions:newest", baskets=self.rows()))
 
     def clear(self, beside: Sql | None = None) -> None:
-        """Make it empty, in the shards of the baskets `beside` or else in its own."""
-        self.engine.shards.clear(self.table, self._own(_NO_BASKETS), beside or self.table)
+        """Empty the table. On Spark it is sharded like the baskets `beside`, if they are given."""
+        self.engine.shards.clear(
+            self.table, self._stored_columns(sql("storage/partitions:empty")), beside or self.table
+        )
 
     def add(self, baskets: Sql) -> None:
-        insert = partial(self.engine.insert, self.table, self._own(baskets))
+        insert = partial(self.engine.insert, self.table, self._stored_columns(baskets))
         self.engine.shards.extend(self.table, insert)
 
     def net(self) -> None:
-        """Set each removed basket against an equal one. One that has none was in a closed part."""
-        columns = "list_sort(items) AS items, newest, sum(weight)::BIGINT AS weight, segment"
-        netted = f"{rows_of(self.rows(), columns=columns)} GROUP BY ALL HAVING sum(weight) > 0"
-        self.engine.shards.create(self.table, self._own(Statement(netted)))
+        """Cancel each removed basket against an equal added one."""
+        net = sql("storage/partitions:net", baskets=self.rows())
+        self.engine.shards.create(self.table, self._stored_columns(net))
 
     def remove(self, segments: Sql) -> None:
         """Delete the baskets of the segments that meet a condition."""
-        self.engine.shards.create(self.table, self._own(rows_of(self.rows(), f"NOT ({segments})")))
+        self.engine.shards.create(
+            self.table, self._stored_columns(rows_of(self.rows(), f"NOT ({segments})"))
+        )
 
-    def _own(self, baskets: Sql) -> Statement:
+    def _stored_columns(self, baskets: Sql) -> Statement:
         segment = ", segment" if self.has_segments else ""
         return rows_of(baskets, columns=f"items, newest, weight{segment}")
 
@@ -70,7 +67,7 @@ class ClosedPartitions:
 
     @staticmethod
     def left(partitions: Sql, cutoff: Instant | None) -> Statement:
-        """Those that are still in a window. One that leaves it takes its bound along."""
+        """The partitions that still have baskets in a window. Only their bounds still count."""
         return rows_of(partitions, TRUE if cutoff is None else f"newest > {cutoff}")
 
     def replace(self, partitions: Sql, among: Sql = TRUE) -> None:
@@ -78,7 +75,6 @@ class ClosedPartitions:
         self.engine.create(self.table, rows_of(partitions, among, columns))
 
     def close(self, mined: Sql, newest: Sql) -> None:
-        """Add the open partitions that were `mined` (segment, n, closes) in order to close."""
-        closing = Sql(f"{mined} JOIN ({rows_of(newest)}) USING (segment)")
-        rows = rows_of(closing, "closes", "segment, n - 1 AS bound, max(newest) AS newest")
-        self.engine.insert(self.table, Statement(f"{rows} GROUP BY ALL"))
+        """Add the bounds of those `mined` open partitions (segment, n, closes) that close now."""
+        closing = sql("storage/partitions:closing", mined=mined, newest=newest)
+        self.engine.insert(self.table, closing)

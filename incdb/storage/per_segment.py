@@ -14,7 +14,7 @@ from incdb.engine.sql import Sql, Statement, rows_of
 @dataclass(frozen=True)
 class PerSegment:
     rows: Statement
-    """The columns `segment` and `n`."""
+    """Has the columns `segment` and `n`. `low` and `high` are the range of `n`."""
     low: int
     high: int
 
@@ -29,7 +29,7 @@ class PerSegment:
         return PerSegment(numbers, low or 0, high or 0)
 
     def of(self, segment: str = "segment") -> Sql:
-        """The number for a row, as SQL. Where all segments agree it is a constant."""
+        """SQL for the number of a row's segment. It is a constant if all segments have the same."""
         if self.low == self.high:
             return Sql(self.low)
         own = f"({self.rows}) AS own (own_segment, own_n)"

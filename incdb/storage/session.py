@@ -1,4 +1,4 @@
-"""One `connect`: the database that holds the state, and the warehouse beside it."""
+"""What one call of `connect` opens: the database that holds the state, and the warehouse."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -63,24 +63,24 @@ class Session:
         options: Options,
     ):
         self.options, self.budget = options, options.budget
-        self._retired: list[Engine] = []
+        self._earlier_engines: list[Engine] = []
         self.lock, self._is_closed = RLock(), False
         self._settings: dict[str, str] = {}
-        """The connection's, or the caller's, as the transaction began."""
+        """The user's DuckDB settings when the current transaction began."""
         self._callers_settings: dict[str, str] = {}
         """The settings of the caller's connection when the current call began."""
         self._zone = ""
-        """The caller's time zone, as the engine was last given it."""
+        """The caller's time zone when it was last copied to the engine."""
         caller = Engine(database) if isinstance(database, duckdb.DuckDBPyConnection) else None
         path = _file_of(caller) if caller else _path(database, "database")
         if path and not caller and not path.is_file():
             raise UsageError(f"There is no DuckDB file at {path}.")
         state_path = _path(state, "state")
-        is_apart = state is not None and (state_path is None or state_path != path)
+        is_separate = state is not None and (state_path is None or state_path != path)
         self.warehouse = Warehouse(
-            path if is_apart else None,
+            path if is_separate else None,
             caller,
-            not is_apart,
+            not is_separate,
             options.lock_timeout,
             options.resources,
             spark=options.spark.sources if options.spark else None,
@@ -88,8 +88,8 @@ class Session:
             init=options.init,
             now=options.clock or partial(datetime.now, UTC),
         )
-        self._path = state_path if is_apart else None if caller else path
-        if caller and not is_apart:
+        self._path = state_path if is_separate else None if caller else path
+        if caller and not is_separate:
             self._use(caller.cursor())
         elif self._path and self._path.exists():
             self._use(self._open(self._path))
@@ -104,8 +104,8 @@ class Session:
         return self.options.clock().astimezone(UTC) if self.options.clock else datetime.now(UTC)
 
     def open_engine(self) -> Engine:
-        """The engine, on the state file if that has come to exist."""
-        if self._awaits_file() and self._path and self._path.exists():
+        """The engine, after opening the state file if another connection has created it since."""
+        if self._lacks_state_file() and self._path and self._path.exists():
             self._use(self._open(self._path))
         return self.engine
 
@@ -114,7 +114,7 @@ class Session:
             raise StateError("The database is closed. Connect again.")
 
     def require_state_file(self) -> None:
-        """To a monitor, a mistyped path must not look like a database with nothing amiss."""
+        """Fail if the state file is missing, so that a mistyped path does not look healthy."""
         if self._path and not self._path.exists():
             raise UsageError(f"There is no DuckDB file at {self._path}.")
 
@@ -126,7 +126,7 @@ class Session:
     def use_settings(self, source: Source) -> None:
         """Until the transaction ends, work in the time zone and other settings of a view's source.
 
-        A source that has none stored goes by the connection's.
+        A setting that the source has not stored keeps the connection's value.
         """
         self.engine.use_settings(self._settings | source.settings)
         self.warehouse.lookup, self.warehouse.identities = source.lookup, {}
@@ -136,13 +136,13 @@ class Session:
         self.engine.use_settings({"file_search_path": directory})
 
     def shared(self, relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
-        """A relation to hand to the user, which takes turns with all other calls."""
+        """Wrap a relation for the user, so that each use of it holds the session's lock."""
         lock = self.lock
         return taking_turns(relation, lambda: lock)
 
     @contextmanager
     def reading(self) -> Iterator[State]:
-        with self._turn():
+        with self._locked():
             self.open_engine()
             with self._transaction():
                 yield self._state
@@ -150,20 +150,20 @@ class Session:
     @contextmanager
     def writing(self, *, wait: bool = True) -> Iterator[State]:
         timeout = self.options.lock_timeout if wait else 0
-        with self._turn(), self._writable(timeout), retry_while_locked(self._claim, timeout):
+        with self._locked(), self._writable(timeout), retry_while_locked(self._claim, timeout):
             yield self._state
 
     def close(self) -> None:
         """Wait for the call that is under way, and release everything."""
         with self.lock:
             self._is_closed, self._path = True, None
-            for engine in (*self._retired, self.engine):
+            for engine in (*self._earlier_engines, self.engine):
                 close(engine)
             self.warehouse.frames.clear()
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """One call at a time, each leaving the connections fit for the next."""
+    def _locked(self) -> Iterator[None]:
+        """Hold the lock for one call, and close the state file if a fatal error has disabled it."""
         with self.lock, interruptible():
             self.require_open()
             self._check_caller()
@@ -173,7 +173,7 @@ class Session:
                 yield
             except BaseException:
                 if self._path and not _is_alive(self.engine):
-                    self._let_go()  # DuckDB gives a database up when, say, a checkpoint fails
+                    self._close_state_file()  # as after a failed checkpoint
                 raise
 
     @contextmanager
@@ -201,14 +201,14 @@ class Session:
 
     @contextmanager
     def _writable(self, wait: float) -> Iterator[None]:
-        """Make the state file, or reopen it for writing. One made for nothing is removed again."""
+        """Create the state file, or reopen it for writing. A failure removes a new file."""
         path, is_new = self._path, False
         if self.options.read_only or (self._state.is_read_only and not path):
             raise StateError(
                 "The database is read-only, so it cannot hold or change a view. Open it "
                 "for writing, or keep the views in another file with state=…."
             )
-        if path and (self._awaits_file() or self._state.is_read_only):
+        if path and (self._lacks_state_file() or self._state.is_read_only):
             is_new = not path.exists()
             if is_new:
                 create_file(path)
@@ -218,11 +218,11 @@ class Session:
         except BaseException:
             if path and is_new and self._is_empty():
                 path.unlink()  # while we still hold its lock
-                self._let_go()
+                self._close_state_file()
             raise
 
     def _is_empty(self) -> bool:
-        """Another process may have stored a view between our making the file and locking it."""
+        """Whether the state has no views. Another process may have stored one in our new file."""
         with suppress(duckdb.Error):
             state = self._state
             return not (
@@ -231,8 +231,8 @@ class Session:
         return False
 
     def _reopen(self, path: Path, wait: float) -> None:
-        if not self._awaits_file():
-            self._let_go()
+        if not self._lacks_state_file():
+            self._close_state_file()
         try:
             self._use(open_file(path, read_only=False, wait=wait, strict=True))
         except StateError as error:
@@ -241,8 +241,8 @@ class Session:
                 f"{error} {advice}" if self.warehouse.holds_state else error
             ) from error
 
-    def _let_go(self) -> None:
-        """Close the state file. The next call opens it as it can."""
+    def _close_state_file(self) -> None:
+        """Close the state file. The next call opens it again."""
         close(self.engine)
         self._use(Engine(duckdb.connect()))
 
@@ -250,9 +250,9 @@ class Session:
         return open_file(path, read_only=self.options.read_only, wait=self.options.lock_timeout)
 
     def _use(self, engine: Engine) -> None:
-        """Results keep the engine that made them, so an earlier one stays open until `close`."""
+        """Switch to a new engine. The old one stays open until `close`, for its results."""
         if hasattr(self, "_state"):
-            self._retired.append(self.engine)
+            self._earlier_engines.append(self.engine)
             with suppress(duckdb.Error):  # it may be closed
                 self._settings = self.engine.read_settings()
         engine.lock, engine.report = self.lock, self.options.progress or engine.report
@@ -261,8 +261,8 @@ class Session:
         if spark := self.options.spark:
             engine.shards = spark.shards(self._state)
         try:
-            if self._retired:
-                hand_over(self._retired[-1], engine)
+            if self._earlier_engines:
+                hand_over(self._earlier_engines[-1], engine)
             self.options.init.run(engine, only_reads=not self.warehouse.holds_state)
             if self._settings and not self.warehouse.caller:  # the user's SQL may have set them
                 engine.inherit_settings(self._settings)
@@ -272,7 +272,7 @@ class Session:
             close(engine)
             raise
 
-    def _awaits_file(self) -> bool:
+    def _lacks_state_file(self) -> bool:
         return self._path is not None and self._state.path is None
 
     def _check_caller(self) -> None:

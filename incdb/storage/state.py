@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, literal, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, literal, name, sql
 from incdb.errors import StateError
 from incdb.storage import migrations
 
@@ -26,7 +26,7 @@ class _Cache:
 
 
 class State:
-    """Owns the table `format`, and names all the others.
+    """Creates, upgrades and locks the state, and knows the names of its tables.
 
     Names are qualified in full, since a file called incdb.duckdb makes `incdb.x` ambiguous.
     """
@@ -46,7 +46,7 @@ class State:
 
     @property
     def schema(self) -> str:
-        """What the name of each of those tables begins with."""
+        """The prefix of the qualified names of the state's tables."""
         return f"{name(self.database, 'incdb_state')}."
 
     def answer(self, view: str) -> Sql:
@@ -100,18 +100,19 @@ class State:
         return self._cache
 
     def drop_all_of(self, owner: int) -> None:
-        """Drop a view's or a store's tables. Without Spark, their shards' files go later."""
+        """Drop a view's or a store's tables. Without Spark, shard files are deleted later."""
         tables = self.tables()
         self._cached.tables.clear()
         names = [self.table(table) for table in tables]
         if "shards" in tables:
-            listed = self.engine.run(rows_of(self.table("shards"), columns="name"))
+            listed = self.engine.run(f"SELECT name FROM {self.table('shards')}")
             names += [Sql(self.schema + table) for (table,) in listed]
         owned = [table for table in names if table.endswith(f'_{owner}"')]
         self.engine.shards.drop(*owned)
         self.unlist(owned)
 
     def unlist(self, tables: Iterable[Sql]) -> None:
+        """Remove tables from the list of those whose rows Spark keeps in shards."""
         if self.has("incdb_state", "shards"):
             names = {"names": [table.removeprefix(self.schema) for table in tables]}
             self.engine.delete(

@@ -1,8 +1,8 @@
 """Bringing a store up to date with its source, reading as little as it can.
 
-Files have stamps, so only new and rewritten ones are read. A table has no such thing: one scan
-checks that the lines seen before still add up to the same fingerprint, and the rest are new. Where
-that fails, the fingerprints of fragments tell which ones differ.
+Each file has a stamp (its size and times), so only new and rewritten files are read. A table has
+none. Instead, one scan checks that the lines seen before still have the same total fingerprint, and
+then the other lines are new. If that check fails, each fragment's fingerprint is compared.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from typing import Literal
 import duckdb
 
 from incdb.engine import transit
-from incdb.engine.sql import TRUE, Sql, Statement, literal, rows_of
+from incdb.engine.sql import TRUE, Sql, Statement, literal, rows_of, sql
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.source import Lines
 from incdb.sources.lines.window import Instant, Span
@@ -20,7 +20,7 @@ from incdb.storage import fingerprints
 from incdb.storage.baskets import BasketStore, Snapshot
 
 Trust = Literal["old lines", "fingerprints", "nothing"]
-"""What is taken to be right: the lines seen before, their fingerprints and stamps, or nothing."""
+"""What a refresh relies on: unchanged old lines, fingerprints and stamps, or nothing."""
 
 
 def sync(
@@ -30,14 +30,15 @@ def sync(
     now: Instant,
     trust: Trust = "fingerprints",
 ) -> Callable[[], Snapshot]:
-    """Read what the store lacks. Call the result once the source is closed, to finish the work.
+    """Read the changes in the source, and return a function that finishes storing them.
 
-    It gives the snapshot that a view with this `window` should see at the time `now`.
+    Call that function after closing the source. It returns the snapshot that a view with this
+    `window` should see at the time `now`.
     """
     record, step = store.record, _Sync(store, lines, trust)
     if record.version:
         step.run(record.horizon)
-    if not record.version or not _reaches_back(step, window, now):
+    if not record.version or not _covers_window(step, window, now):
         types = lines.types(record.types)
         everything = lines.select(types, lasting=False)
         horizon = windows.span(lines.rows.reader, everything, window, now, types.time).cutoff
@@ -52,8 +53,8 @@ def sync(
     return finish
 
 
-def _reaches_back(step: "_Sync", window: str | None, now: Instant) -> bool:
-    """Whether the store has all of the window, which may have moved back past lines it let go."""
+def _covers_window(step: "_Sync", window: str | None, now: Instant) -> bool:
+    """Whether the store has the whole window, which moves back when new lines are deleted."""
     horizon = step.record.horizon
     if horizon is None:
         return True
@@ -83,29 +84,27 @@ class _Sync:
             return
         types = self.lines.types(record.types)
         self.lines.check_new_files(record.files)
-        if record.version and (types.time, types.details) != (
-            record.types.time,
-            record.types.details,
-        ):
+        is_retyped = (types.time, types.details) != (record.types.time, record.types.details)
+        if record.version and is_retyped:
             record.version = record.retyped = record.version + 1
         environment = settings + repr(self.lines.columns_read) + self.lines.rows.conversions
-        # Under another type a fingerprint means another value: 199 and 1.99 are one word.
+        # Fingerprints of different types are not comparable: 199 and 1.99 have the same bits.
         by_content = self.trust == "nothing" or types != record.types
         is_comparable = is_comparable and (types, environment) == (record.types, record.environment)
         record.types, record.horizon, record.environment = types, horizon, environment
         if not record.version:
             lines = self._bring(self._select())
             store.create(lines)
-            self._then(store.append, lines)
+            self._store(store.append, lines)
         elif is_comparable and files:
-            self._follow_files(files)
-        elif not (is_comparable and self._follow_appends()):
+            self._sync_files(files)
+        elif not (is_comparable and self._sync_appended()):
             if not is_comparable:
                 store.conform(
                     transit.nulls(self.reader.columns(self._select([] if files else None)))
                 )
             compare = partial(store.reconcile, by_content=by_content)
-            self._then(compare, self._bring(self._select()))
+            self._store(compare, self._bring(self._select()))
         record.files, record.memo = files or {}, self.lines.rows.memo
         if not (position := self.lines.position):
             record.position = None
@@ -114,26 +113,25 @@ class _Sync:
                 rows_of(self.lines.rows.relation, columns=f"max({position})")
             )
 
-    def _then(self, write: Callable[[Sql], None], lines: Sql) -> None:
-        """Lines that came from another connection can be stored after that has been let go."""
+    def _store(self, write: Callable[[Sql], None], lines: Sql) -> None:
+        """Store lines now or, if they came from another connection, after it has been released."""
         self._pending.append(partial(write, lines))
         if self.reader is self.engine:
             self.finish()
 
-    def _follow_files(self, files: dict[str, str]) -> None:
+    def _sync_files(self, files: dict[str, str]) -> None:
         known = self.record.files
         fresh = self._bring(
             self._select([path for path in files if files[path] != known.get(path)])
         )
         if stale := [path for path in known if known[path] != files.get(path)]:
-            numbers = Statement("SELECT md5_number_lower(unnest($paths::VARCHAR[])) AS file")
-            gone = self.engine.make("files", numbers, {"paths": stale})
-            self._then(partial(self.store.reconcile, files=gone), fresh)
+            gone = self.engine.make("files", sql("storage/baskets:file_numbers"), {"paths": stale})
+            self._store(partial(self.store.reconcile, files=gone), fresh)
         else:
-            self._then(self.store.append, fresh)
+            self._store(self.store.append, fresh)
 
-    def _follow_appends(self) -> bool:
-        """Add the lines that seem new, if all the others are as they were."""
+    def _sync_appended(self) -> bool:
+        """If lines were only appended, store them. Returns False if any old line has changed."""
         size, fingerprint, last_tid, last_time = self.store.digest()
         trusts, has_position = self.trust == "old lines", self.record.position is not None
         line_sum = "0" if trusts else f"sum({self.store.line_hash})"
@@ -144,7 +142,7 @@ class _Sync:
                 is_unchanged = trusts or total & fingerprints.MASK == fingerprint
                 if is_unchanged and has_new:
                     self._select()  # for its checks and notes
-                    self._then(self.store.append, self._bring(new))
+                    self._store(self.store.append, self._bring(new))
                 self._has_same_rows = is_unchanged and not (has_new or guess) and has_position
                 return is_unchanged
         return False
@@ -152,16 +150,16 @@ class _Sync:
     def _old_and_new(
         self, tid: str | None, time: Instant | None
     ) -> Iterator[tuple[Statement, Statement]]:
-        """Guess which lines were seen before: by their place in a table, or by tid and time."""
+        """Guesses at which lines are old and which new: by row id, and then by tid and time."""
         record, position = self.record, self.lines.position
         select = partial(self._select, inspects=False)
         if position and record.position is not None and self.trust != "old lines":
-            # A basket may grow, so these lines are fragments apart, as if from a file of their own.
-            apart = f"* REPLACE ({record.version}::UBIGINT AS file)"
+            # New lines may join an old basket. A file number of their own makes them new fragments.
+            renumbered = f"* REPLACE ({record.version}::UBIGINT AS file)"
             new = select(where=Sql(f"{position} > {record.position}"))
             yield (
                 select(where=Sql(f"{position} <= {record.position}")),
-                rows_of(new, columns=apart),
+                rows_of(new, columns=renumbered),
             )
         tests = [] if time is None else [Span(time).holds(record.types.time)]
         if tid is not None and len(record.types.tid) == 1:

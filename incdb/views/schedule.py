@@ -38,7 +38,7 @@ class Cron:
     first_retry = FIRST_RETRY
 
     def after(self, time: Instant, origin: Instant) -> Instant:
-        """In the hour that the clocks repeat, cronsim can offer a slot that has passed."""
+        """The next scheduled time. In the hour that clocks repeat, cronsim may yield a past one."""
         slots = CronSim(self.expression, datetime_of(time).astimezone(self.zone))
         return next(slot for slot in map(instant, slots) if slot > time)
 
@@ -52,7 +52,7 @@ class Interval:
         return min(self.length, FIRST_RETRY)
 
     def after(self, time: Instant, origin: Instant) -> Instant:
-        """Slots are counted from `origin`, so a late run does not put off the next."""
+        """The next multiple of the length since `origin`, so a late run does not delay the next."""
         return time + self.length - (time - origin) % self.length
 
 
@@ -65,7 +65,7 @@ def parse(text: str) -> Schedule:
 
 
 def back_off(first: int, failures: int) -> int:
-    """The wait after so many failures in a row."""
+    """How long to wait after this many failures in a row. Each failure doubles the wait."""
     return min(first << min(failures - 1, 32), LONGEST_RETRY)
 
 
@@ -81,28 +81,28 @@ def _interval(text: str) -> Interval | None:
     if length is None:
         return None
     if has_months:
-        raise _mistake(text, "months differ in length, so use cron, such as '0 0 1 * *'")
+        raise _schedule_error(text, "months differ in length, so use cron, such as '0 0 1 * *'")
     if not 1 <= length <= timedelta(days=366).total_seconds():
-        raise _mistake(text, "an interval is from a second to 366 days")
+        raise _schedule_error(text, "an interval is from a second to 366 days")
     return Interval(round(length * SECOND))
 
 
 def _cron(text: str) -> Cron:
     match = _CRON.fullmatch(" ".join(text.split()))
     if not match or (match[1] and match[3]):
-        raise _mistake(text, "cron has five fields and at most one time zone")
+        raise _schedule_error(text, "cron has five fields and at most one time zone")
     expression, zone = _NICKNAMES.get(match[2], match[2]), match[1] or match[3]
     try:
         next(CronSim(expression, datetime_of(0)))
     except (CronSimError, StopIteration) as error:
-        raise _mistake(text, str(error).lower() or "that day never comes") from None
+        raise _schedule_error(text, str(error).lower() or "that day never comes") from None
     try:
         return Cron(expression, ZoneInfo(zone) if zone else UTC)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise _mistake(text, f"there is no time zone {zone!r}") from None
+        raise _schedule_error(text, f"there is no time zone {zone!r}") from None
 
 
-def _mistake(text: str, cause: str) -> UsageError:
+def _schedule_error(text: str, cause: str) -> UsageError:
     return UsageError(
         f"schedule cannot be {text!r}: {cause}. Give an interval such as '15 minutes', or cron "
         "such as '0 2 * * *' or '0 2 * * * Europe/London'."

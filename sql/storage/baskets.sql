@@ -1,8 +1,8 @@
 -- A store's baskets, as fragments: the lines of one basket that have one time and lie in one file.
--- Where the source names them, they also have one customer and one stratum.
+-- If the source has such columns, they also have one customer and one stratum.
 
 -- name: schema
--- Reads lines; gives no rows. The columns that identify a basket have the types that they have there.
+-- Reads lines; gives no rows. The columns that identify a basket keep their types.
 SELECT
     {basket},
     ts,
@@ -15,6 +15,12 @@ SELECT
     {more}
 FROM {lines}
 LIMIT 0
+
+-- name: at
+-- Reads fragments; gives those that belong to a basket in a version and a time span.
+SELECT *
+FROM {fragments}
+WHERE added <= {version} AND (removed IS NULL OR removed > {version}) AND tid IS NOT NULL AND {within}
 
 -- name: touched
 -- Reads fragments; gives all those of the baskets that changed after a version, or that crossed
@@ -39,22 +45,40 @@ SELECT min(added), count(DISTINCT tid) < count(*) FROM {fragments}
 -- Reads fragments; gives the tids that have several.
 SELECT tid FROM {fragments} GROUP BY tid HAVING count(*) > 1
 
+-- name: whole
+-- Reads fragments; gives each as a basket, which is right unless its tid is among the split ones.
+SELECT {basket}, items, ts, {details} FROM {fragments}
+
 -- name: merge
--- Reads fragments, and the baskets that have several; gives whole baskets.
-SELECT {basket}, items, ts, {of_one} FROM {fragments} WHERE tid NOT IN (FROM {split})
+-- Reads fragments, the same as whole baskets, and the split tids; gives the true baskets.
+SELECT * FROM {whole} WHERE tid NOT IN (FROM {split})
 UNION ALL
-SELECT {basket}, list_distinct(flatten(list(items))), max(ts), {of_several}
+SELECT {basket}, list_distinct(flatten(list(items))), max(ts), {details}
 FROM {fragments}
 WHERE tid IN (FROM {split})
 GROUP BY {basket}
+
+-- name: sums
+-- Reads the fragments of one shard; gives their totals.
+SELECT sum(lines) AS lines, sum(fingerprint) AS fingerprint, max(tid) AS tid, max(ts) AS ts
+FROM {fragments}
 
 -- name: digest
 -- Reads each shard's sums; gives the store's lines, its fingerprint, and its last tid and time.
 SELECT coalesce(sum(lines), 0), coalesce(sum(fingerprint), 0) & {mask}, max(tid)::VARCHAR, epoch_us(max(ts))
 FROM {sums}
 
+-- name: file_numbers
+-- Gives the number that stands for each path in the column `file`.
+SELECT md5_number_lower(unnest($paths::VARCHAR[])) AS file
+
+-- name: fingerprints
+-- Reads lines; gives the key, the number of lines and the fingerprint of each fragment.
+SELECT {key}, {measures} FROM {lines} GROUP BY {key}
+
 -- name: differences
--- Reads stored fragments and the source's; gives those that only one has. A stored one has its row.
+-- Reads stored fragments and the source's; gives those that are on only one side. `fragment` is
+-- the row id of a stored one.
 SELECT
     stored.rowid AS fragment,
     {key},
@@ -79,6 +103,11 @@ SET is_move = true
 FROM {moves} AS moves
 WHERE differences.fingerprint = moves.fingerprint AND differences.tid IS NOT DISTINCT FROM moves.tid;
 
+-- name: mark_removed
+UPDATE {fragments}
+SET removed = {version}
+WHERE rowid IN (SELECT fragment FROM {differences} WHERE NOT is_move)
+
 -- name: arrived
 -- Reads lines and differences; gives the lines of the fragments that the store lacks.
 SELECT *
@@ -94,4 +123,6 @@ SELECT
     count(DISTINCT tid) FILTER (ts IS NULL),
     sum(lines) FILTER (tid IS NOT NULL AND {is_ahead})
 FROM {fragments}
-WHERE tid IS NULL OR NOT coalesce({within}, false)
+WHERE added <= {version}
+    AND (removed IS NULL OR removed > {version})
+    AND (tid IS NULL OR NOT coalesce({within}, false))

@@ -1,6 +1,10 @@
 -- A dictionary gives each item an id. With `by` an item has one id in each segment, so that a set
 -- of ids lies in one segment, and counting needs to know nothing of them.
 
+-- name: occurring
+-- Reads lines; gives the number of lines of each item, or of each item in each segment.
+SELECT {key}, count(*) AS n FROM {lines} GROUP BY {key}
+
 -- name: new_segments
 -- Reads values of `by`; numbers those that are new.
 SELECT (SELECT count(*) FROM {segments}) + row_number() OVER (ORDER BY by_value) AS segment, by_value
@@ -41,7 +45,10 @@ SELECT
     END AS items
 FROM (
     SELECT {groups}, {measures} list(id) AS ids
-    FROM {lines} {join} {ids} ON item = known_item AND {same_segment}
+    FROM {lines}
+    {join} (SELECT id, item AS known_item, {known_by} AS known_by FROM {items})
+        ON item = known_item AND {same_segment}
+    WHERE {is_in_part}
     GROUP BY {groups}
 )
 

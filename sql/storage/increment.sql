@@ -1,24 +1,48 @@
 -- The baskets that came (weight 1) and went (weight -1) between two snapshots.
 
+-- name: empty
+SELECT 0 AS tid, 0 AS segment, []::INTEGER[] AS items, 0::BIGINT AS newest, 0 AS weight, false AS differs
+LIMIT 0
+
+-- name: rows
+-- Reads baskets with weights; gives them as an increment in which all differ.
+SELECT * EXCLUDE (ts), {newest} AS newest, true AS differs FROM {baskets}
+
+-- name: of_customers
+-- Reads all fragments and the touched ones; gives all fragments of the changed baskets, and of the
+-- other baskets of their customers.
+WITH changed AS MATERIALIZED (
+    SELECT tid, customer
+    FROM {fragments}
+    WHERE tid IN (SELECT tid FROM {touched} UNION ALL SELECT tid FROM {fragments} WHERE {also})
+)
+SELECT *
+FROM {fragments}
+WHERE tid IN (
+    SELECT tid FROM {fragments} WHERE customer IN (SELECT customer FROM changed)
+    UNION ALL
+    SELECT tid FROM changed
+)
+
 -- name: net
 -- Reads baskets before and after; drops those that are the same in both.
--- Baskets without a tid of the user's are told apart by their content alone.
-WITH contested AS (SELECT tid FROM {rows} GROUP BY tid HAVING count(*) > 1 OR NOT {has_tid}),
+-- If the source has no tid, baskets are matched by their content alone.
+WITH repeated AS (SELECT tid FROM {rows} GROUP BY tid HAVING count(*) > 1 OR NOT {has_tid}),
 numbered AS (
     SELECT
         *,
         {name} AS name,
         row_number() OVER (PARTITION BY name, {content}, weight ORDER BY newest) AS nth
-    FROM (SELECT * REPLACE (list_sort(items) AS items) FROM {rows} SEMI JOIN contested USING (tid))
+    FROM (SELECT * REPLACE (list_sort(items) AS items) FROM {rows} SEMI JOIN repeated USING (tid))
 )
-SELECT * FROM {rows} ANTI JOIN contested USING (tid)
+SELECT * FROM {rows} ANTI JOIN repeated USING (tid)
 UNION ALL BY NAME
-SELECT * EXCLUDE (name, nth, differs), count(*) OVER twins = 1 AS differs
+SELECT * EXCLUDE (name, nth, differs), count(*) OVER matching = 1 AS differs
 FROM numbered
-WINDOW twins AS (PARTITION BY name, {content}, nth)
-QUALIFY count(*) OVER twins = 1
-    OR count(newest) OVER twins = 1
-    OR min(newest) OVER twins < max(newest) OVER twins
+WINDOW matching AS (PARTITION BY name, {content}, nth)
+QUALIFY count(*) OVER matching = 1
+    OR count(newest) OVER matching = 1
+    OR min(newest) OVER matching < max(newest) OVER matching
 
 -- name: totals
 -- Reads an increment; gives what it does to each segment.

@@ -26,8 +26,8 @@ SELECT
 LIMIT 0
 
 -- name: partition_items
--- Reads items; gives them with their counts in a partition, and puts out those that lack a least
--- count overall.
+-- Reads items; gives them with their counts in a partition, and excludes those whose overall count
+-- is below the least count.
 SELECT items.* REPLACE (counts.n AS n, false AS expanded)
 FROM (SELECT * REPLACE (if(n >= {least}, covers, NULL) AS covers) FROM {items}) AS items
 JOIN {counts} AS counts USING (id)
@@ -75,3 +75,9 @@ changes AS (
     FROM intersections AS sets, added
 )
 UPDATE {sets} AS stored SET n = n + change FROM changes WHERE stored.rowid = set_row AND change != 0
+
+-- name: unknown
+SELECT * FROM {sets} ANTI JOIN {known} USING (key)
+
+-- name: ceilings
+SELECT segment, max(n) AS n FROM {sets} GROUP BY segment

@@ -1,0 +1,26 @@
+-- A view's open partition of recent baskets, and the bounds of its closed partitions.
+
+-- name: empty
+SELECT []::INTEGER[] AS items, NULL::BIGINT AS newest, 0::BIGINT AS weight, 0 AS segment LIMIT 0
+
+-- name: sizes
+SELECT segment, sum(weight)::BIGINT AS n FROM {baskets} GROUP BY segment
+
+-- name: newest
+SELECT segment, max(newest) AS newest FROM {baskets} GROUP BY segment
+
+-- name: net
+-- Reads added and removed baskets; gives the net weight of equal ones. A removed basket that has
+-- no equal here was in a closed partition, whose bound still holds without it.
+SELECT list_sort(items) AS items, newest, sum(weight)::BIGINT AS weight, segment
+FROM {baskets}
+GROUP BY ALL
+HAVING sum(weight) > 0
+
+-- name: closing
+-- Reads the count `n` at which each open partition was mined; gives those that close. No untracked
+-- set has a count above `bound` in one.
+SELECT segment, n - 1 AS bound, max(newest) AS newest
+FROM {mined} JOIN {newest} USING (segment)
+WHERE closes
+GROUP BY ALL
