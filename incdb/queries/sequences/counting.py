@@ -5,7 +5,6 @@ the single items to the candidates' prefixes. Where memory allows, the level tha
 kept, so that the next level of a search starts from there.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from incdb.engine.engine import Table
@@ -44,8 +43,8 @@ class SequenceCounter:
     def count(self, candidates: Sql, sizes: range, *, continues: bool = False) -> Statement:
         """Count `candidates` (anchor, item, size), whose sizes are among `sizes` and above 1.
 
-        Pass `continues` if their prefixes were all counted by the previous call. In a change, the
-        result may have other extensions of the candidates' anchors too.
+        Pass `continues` if each one's prefix is among them or was counted by the previous call.
+        In a change, the result may have other extensions of the candidates' anchors too.
         """
         return self._count(candidates, sizes, continues=continues, finds_all=False)
 
@@ -64,33 +63,25 @@ class SequenceCounter:
                 self._drop(self._kept.pop(batch, None))
         is_all_kept = len(self._kept) == len(self._batches)
         anchors = self._anchors(candidates, sizes[0] - 1 if is_all_kept else 1)
-        selects = self._of_each_batch(anchors, candidates, sizes, finds_all)
-        counts = engine.make("counts", next(selects, None) or _sql("no_counts"))
-        for select in selects:
-            engine.insert(counts, select)
-        engine.drop(anchors)
-        return _sql("total", counts=counts)
-
-    def _of_each_batch(
-        self, anchors: Sql, candidates: Sql, sizes: range, finds_all: bool
-    ) -> Iterator[Statement]:
-        """Statements that give counts. Each must be run before the next is asked for."""
+        counts = engine.make("counts", _sql("no_counts"))
         for batch in self._batches:
-            level = kept = self._kept.pop(batch, None)
-            for size in range(sizes[0] - 1 if kept else 1, sizes[-1]):
+            level = self._kept.pop(batch, None)
+            for size in range(sizes[0] - 1 if level else 1, sizes[-1]):
                 parents, own = level, rows_of(anchors, f"size = {size}")
-                if kept and parents is kept:
-                    level = batch.resume(own, kept)
+                if parents and continues:
+                    level = batch.resume(own, parents)
                 else:
                     level = batch.derive(own, parents)
                 self._drop(parents)
                 if size + 1 in sizes:
                     wanted = None if finds_all else rows_of(candidates, f"size = {size + 1}")
-                    yield batch.count(level, wanted)
+                    engine.insert(counts, batch.count(level, wanted))
             if level and batch.serves_any_descendant and self._has_room():
                 self._kept[batch] = level
             else:
                 self._drop(level)
+        engine.drop(anchors)
+        return _sql("total", counts=counts)
 
     def _anchors(self, candidates: Sql, smallest: int) -> Table:
         needed = _sql(

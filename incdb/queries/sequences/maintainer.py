@@ -111,7 +111,8 @@ class SequenceMaintainer(Maintainer):
         tree.add_counts(pairs)
         tree.add_pairs(pairs)
         if (largest := tree.largest_size()) > 2:
-            tree.add_counts(counter.count(tree.rows("size > 2"), range(3, largest + 1)))
+            sizes = range(3, largest + 1)
+            tree.add_counts(counter.count(tree.rows("size > 2"), sizes, continues=True))
 
     def _search(
         self, everyone: Callable[[], Histories], threshold: PerSegment, *, is_new: bool

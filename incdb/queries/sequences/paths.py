@@ -28,13 +28,13 @@ class PathCounter(BatchCounter):
         states = self._engine.make("states", select)
         return Level(states, [states])
 
-    def resume(self, anchors: Sql, counted: Level) -> Level:
+    def resume(self, anchors: Sql, parents: Level) -> Level:
         """Counting the candidates has already made their states."""
-        if not counted.matches:
-            return self.derive(anchors, counted)
-        counted.tables.remove(counted.matches)
-        states = self._sql("states", anchors=anchors, matches=counted.matches)
-        return Level(states, [counted.matches])
+        if not parents.matches:
+            return self.derive(anchors, parents)
+        parents.tables.remove(parents.matches)
+        states = self._sql("states", anchors=anchors, matches=parents.matches)
+        return Level(states, [parents.matches])
 
     def count(self, level: Level, candidates: Sql | None) -> Statement:
         if candidates is None:

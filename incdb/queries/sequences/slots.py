@@ -29,7 +29,7 @@ class Level:
     """What a `BatchCounter` knows of the anchors whose sequences have one size."""
 
     countable: Sql
-    """What counting reads. Of slots, it is one row (anchor, word, bits) for each anchor and word."""
+    """What counting reads. For slots, one row (anchor, word, bits) for each anchor and word."""
     tables: list[Table]
     """The scratch tables that hold them, from which the next level is derived."""
     matches: Table | None = None
@@ -46,9 +46,9 @@ class BatchCounter(ABC):
     def derive(self, anchors: Sql, parents: Level | None) -> Level:
         """The level of `anchors` from that of their `parents`, which single items do not have."""
 
-    def resume(self, anchors: Sql, counted: Level) -> Level:
-        """The same as `derive`, if the anchors' sequences were candidates of the `counted` level."""
-        return self.derive(anchors, counted)
+    def resume(self, anchors: Sql, parents: Level) -> Level:
+        """The same as `derive`, where any `count` of the parents had the anchors' sequences."""
+        return self.derive(anchors, parents)
 
     @abstractmethod
     def count(self, level: Level, candidates: Sql | None) -> Statement:

@@ -65,11 +65,15 @@ FROM {visits}
 -- name: heads
 -- Reads the visits of old and new histories; gives the number of baskets with which both of a
 -- customer's begin, if that `head` is long and what follows it is short.
-WITH compared AS (
-    SELECT segment, customer, visit, count(*) = 2 AND min(basket) = max(basket) AS is_same
-    FROM (SELECT history, visit, (start, list_sort(items)) AS basket FROM {visits})
-    JOIN {customers} USING (history)
+WITH both_long AS (
+    SELECT history, segment, customer
+    FROM {customers}
     WHERE baskets >= {shortest}
+    QUALIFY count(*) OVER (PARTITION BY segment, customer) = 2
+),
+compared AS (
+    SELECT segment, customer, visit, count(*) = 2 AND min(basket) = max(basket) AS is_same
+    FROM (SELECT *, (start, list_sort(items)) AS basket FROM {visits} JOIN both_long USING (history))
     GROUP BY segment, customer, visit
 )
 SELECT segment, customer, coalesce(min(visit) FILTER (NOT is_same), count(*)) AS head
@@ -93,7 +97,8 @@ WITH described AS (
         head IS NOT NULL AS has_head,
         baskets <= {longest_path} AND NOT has_head AS is_path,
         (baskets > 63 OR has_head) AND NOT is_path AS is_long,
-        if(is_path, (floor(log2(baskets)), least_hash), NULL) AS likeness,
+        if(is_path, floor(log2(baskets)), NULL) AS length_class,
+        if(is_path, least_hash, NULL) AS likeness,
         span BETWEEN 0 AND {widest_span} AS has_short_span
     FROM {customers}
     JOIN (
@@ -110,7 +115,10 @@ SELECT
     (sum(words) OVER earlier - words)::INTEGER AS first_word,
     (sum(lines) OVER earlier // {lines_per_batch})::INTEGER AS batch
 FROM described
-WINDOW earlier AS (ORDER BY has_head, is_long, likeness, span, described.history ROWS UNBOUNDED PRECEDING)
+WINDOW earlier AS (
+    ORDER BY has_head, is_long, length_class, likeness, span, described.history
+    ROWS UNBOUNDED PRECEDING
+)
 
 -- name: batches
 SELECT
