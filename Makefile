@@ -7,7 +7,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	&& echo $$name && break; done)
 INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-sqlglot-c test-lowest test-dbt lint bench
+.PHONY: demo test test-sqlglot-c test-lowest test-dbt lint docs bench
 
 demo: $(VENV)/.incdb
 	@$(VENV)/bin/python examples/demo.py $(ARGS)
@@ -33,6 +33,9 @@ lint: $(VENV)/.dev
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+
+docs: $(VENV)/.test
+	$(VENV)/bin/python tests/support/manual.py $(ARGS)
 
 bench: $(VENV)/.bench
 	$(VENV)/bin/python -m benchmarks $(ARGS)

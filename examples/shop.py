@@ -1,4 +1,6 @@
-"""A small grocer's warehouse, made up from a seed. `python examples/shop.py` writes shop.duckdb.
+"""A small grocer's data, generated from a seed.
+
+`python examples/shop.py` writes the warehouse shop.duckdb, and CSV files in the folder exports.
 
 `products` has a row per product, and `sales` a row per line of a receipt. A customer comes with a
 meal or an errand in mind, and picks up a few other things on the way. The view `loyalty_sales` adds
@@ -88,6 +90,15 @@ def sell(path: Path, day: int, receipts: int = 200, *, heat_wave: bool = False) 
         connection.from_arrow(_day(day, receipts, heat_wave)).insert_into("sales")
 
 
+def export(folder: Path) -> None:
+    """Write CSV files: the warehouse's 90 days, and the two weeks of heat wave that follow."""
+    folder.mkdir(exist_ok=True)
+    with duckdb.connect() as connection:
+        for name, days in (("spring", range(DAYS)), ("summer", range(DAYS, DAYS + 14))):
+            lines = pa.concat_tables(_day(day, 200, name == "summer") for day in days)
+            connection.from_arrow(lines).write_csv(str(folder / f"{name}.csv"))
+
+
 def _day(day: int, receipts: int, heat_wave: bool) -> pa.Table:
     random = np.random.default_rng(day)
     names = [name for name, _, _ in PRODUCTS]
@@ -112,4 +123,5 @@ if __name__ == "__main__":
     if warehouse.exists():
         sys.exit(f"{warehouse} is already there. Remove it to start again.")
     build(warehouse)
-    print(f"Wrote {warehouse}, with the tables sales and products.")
+    export(Path("exports"))
+    print(f"Wrote {warehouse}, with the tables sales and products, and CSV files in exports/.")

@@ -2,22 +2,15 @@
 
 import dataclasses
 import inspect
-import os
 import re
-import runpy
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import typer
+from manual import EXAMPLE, PAGES, ROOT, make_shop, with_true_output
 
 import incdb
 from incdb.cli import app
 
-ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 COMMANDS = typer.main.get_command(app).commands
 
@@ -26,8 +19,8 @@ def text_of(page):
     return (ROOT / "docs" / page).read_text("utf-8")
 
 
-def blocks(page):
-    return re.findall(r"^```(python|console)\n(.*?)^```", text_of(page), re.M | re.S)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def anchors(page):
@@ -42,30 +35,20 @@ def constraint_examples():
 
 
 @pytest.fixture(scope="module")
-def warehouse(tmp_path_factory):
-    path = tmp_path_factory.mktemp("manual") / "shop.duckdb"
-    runpy.run_path(str(ROOT / "examples" / "shop.py"))["build"](path)
-    return path
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("manual")
+    make_shop(folder)
+    return folder
 
 
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
-def test_code_runs(page, warehouse, tmp_path, monkeypatch):
-    shutil.copy(warehouse, tmp_path)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    names = {}
-    for language, code in blocks(page):
-        if language == "python":
-            exec(compile(code, page.name, "exec"), names)
-            continue
-        for line in re.findall(r"^\$ ((?:.*\\\n)*.*)", code, re.M):
-            done = subprocess.run(line, shell=True, capture_output=True, text=True, timeout=120)
-            assert done.returncode == 0, f"{line}\n{done.stderr}"
+@pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(text_of(p))], ids=name_of)
+def test_examples_print_what_they_show(page, shop):
+    assert with_true_output(page, shop) == text_of(page), f"Run make docs ARGS={name_of(page)}"
 
 
 @pytest.mark.parametrize("where", constraint_examples())
-def test_each_question_has_an_answer(where, warehouse):
-    with incdb.connect(warehouse, read_only=True) as db:
+def test_each_question_has_an_answer(where, shop):
+    with incdb.connect(shop / "shop.duckdb", read_only=True) as db:
         sales = db.baskets("sales", tid="receipt", item="product", item_info="products")
         assert sales.rules(0.005, min_confidence=0.3, where=where).fetchall()
 
@@ -83,7 +66,7 @@ def test_commands_and_options_are_documented(name):
 
 def test_documented_options_exist():
     real = {flag for command in COMMANDS.values() for p in command.params for flag in p.opts}
-    assert set(re.findall(r"`(--[\w-]+)", text_of("cli.md"))) <= real | {"--help"}
+    assert set(re.findall(r"`(--[\w-]+)", text_of("reference/cli.md"))) <= real | {"--help"}
 
 
 def test_public_names_are_documented():
@@ -99,9 +82,10 @@ def test_public_names_are_documented():
 
 
 @pytest.mark.every_case
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name_of)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text_of(page)):
-        assert (page.parent / target).exists()
-        assert not anchor or anchor in anchors(page.parent / target)
-    assert page.name == "README.md" or f"(docs/{page.name})" in text_of(PAGES[0])
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page)):
+        linked = page.parent / (target or page.name)
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
+    assert page.parent == ROOT or f"({name_of(page)})" in text_of(PAGES[0])
