@@ -11,19 +11,18 @@ from incdb.engine.sql import Statement, rows_of
 _WORK_PER_SLICE = 400_000
 
 
-def slices(
-    engine: Engine, table: Table, work: int, columns: str = "*", *, however_long: bool = False
-) -> list[Statement]:
+def slices(engine: Engine, table: Table, work: int, columns: str = "*") -> list[Statement]:
     """Split `table` into up to one slice per thread. `work` is how many rows it expands to.
 
-    A table with enough row groups is scanned in parallel anyway, and is not split. Pass
-    `however_long` to split it all the same, if it is grouped before the expensive step.
+    A table with enough row groups is scanned in parallel anyway, and is not split.
     """
-    count = work // _WORK_PER_SLICE
-    if count > 1:
-        threads = engine.setting("threads")
-        is_shared = table.size >= 2 * threads * ROW_GROUP and not however_long
-        count = 1 if is_shared else min(count, threads)
-    if count < 2:
+    count = slice_count(engine, work)
+    if count < 2 or table.size >= 2 * count * ROW_GROUP:
         return [rows_of(table, columns=columns)]
     return [rows_of(table, f"rowid % {count} = {part}", columns) for part in range(count)]
+
+
+def slice_count(engine: Engine, work: int) -> int:
+    """How many threads should share a step that expands to `work` rows."""
+    worthwhile = work // _WORK_PER_SLICE
+    return min(worthwhile, engine.setting("threads")) if worthwhile > 1 else 1

@@ -41,6 +41,13 @@ JOIN {parents} USING (set_row)
 -- Reads families; gives each part and size, with the number of blocks that its unions have.
 SELECT part, size, sum(siblings * (siblings - 1) // 2 * blocks) FROM {families} GROUP BY part, size
 
+-- name: share_of_families
+-- Reads families; gives one thread's share. A small family goes to one thread, while in a large
+-- one each thread takes every so many parents.
+SELECT *, if(siblings > 32, {thread} + 1, 1) AS first_later, if(siblings > 32, {threads}, 1) AS stride
+FROM {families}
+WHERE part = {part} AND size = {size} AND (siblings > 32 OR rowid % {threads} = {thread})
+
 -- name: addressed_words
 -- Reads the starts of the bitmaps that a statement uses; gives their words by address.
 SELECT start + block AS address, words.* EXCLUDE (bitmap, block)
@@ -70,9 +77,9 @@ GROUP BY set_row
 WITH words AS MATERIALIZED {words},
 siblings AS MATERIALIZED (SELECT rowid AS sibling, set_row, start FROM {siblings} WHERE part = {part}),
 prefix_blocks AS (
-    SELECT *, unnest(range(1, if(({any_word}) != 0, siblings, 0))) AS later
+    SELECT *, unnest(range(first_later, if(({any_word}) != 0, siblings, 0), stride)) AS later
     FROM (
-        SELECT first_sibling, siblings, block, {prefix_words}
+        SELECT first_sibling, siblings, first_later, stride, block, {prefix_words}
         FROM {blocks} AS sets {prefix_joins}
     )
 ),

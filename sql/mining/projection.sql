@@ -36,6 +36,10 @@ OFFSET 0
 -- bits. Baskets of similar length share a block, so a long set has no bits in most blocks.
 SELECT * FROM {baskets} WHERE len(items) >= {fewest} ORDER BY root, weight, len(items)::INTEGER
 
+-- name: typical_size
+-- Reads the same; gives the size of the database that the average basket is in.
+SELECT coalesce(sum(n * n) // sum(n), 0) FROM (SELECT count(*) AS n FROM {sorted} GROUP BY root)
+
 -- name: pack
 -- Reads the table of sorted baskets; gives each item's words in each block of each database.
 -- The baskets of each weight begin a new block.

@@ -39,5 +39,7 @@ SELECT item, lines FROM {items} WHERE id IN (SELECT id FROM {facts} WHERE {is_re
 
 -- name: baskets_containing
 -- Reads lines; returns those of the baskets that contain one of some items.
+-- The barrier stops DuckDB from building this join's table from all the lines.
 SELECT * FROM {lines}
 WHERE tid IN (SELECT tid FROM {all_lines} WHERE item IN (SELECT item FROM {items}))
+OFFSET 0

@@ -11,10 +11,11 @@ item's words costs almost nothing. `projection.py` builds the bitmaps.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.settings import IS_DUCKDB_1
-from incdb.engine.slicing import slices
+from incdb.engine.slicing import slice_count, slices
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 
 WORD_BITS = 128
@@ -43,10 +44,9 @@ class BasketBitmaps:
 
         def count_part(part: int, blocks: int) -> Statement:
             starts = rows_of(located, f"part = {part}", self._starts(prefix, "start"))
-            return sql(
-                "mining/bitmaps:count",
-                **self._shared_slots(located, f"part = {part}", prefix, starts, blocks),
-            )
+            shares = union(slices(engine, located, blocks * self.width))
+            counted = rows_of(shares, f"part = {part}")
+            return sql("mining/bitmaps:count", **self._shared_slots(counted, prefix, starts))
 
         counts = engine.gather("counts", (count_part(*part) for part in parts))
         engine.drop(located)
@@ -68,9 +68,14 @@ class BasketBitmaps:
                 starts = rows_of(siblings, is_in_group, "start")
                 if prefix:
                     starts = union([starts, rows_of(families, is_in_group, self._starts(prefix))])
+                threads = slice_count(engine, blocks * self.width)
+                share = partial(
+                    sql, "mining/bitmaps:share_of_families", families=families, part=part, size=size
+                )
+                shares = union(share(thread=n, threads=threads) for n in range(threads))
                 yield sql(
                     "mining/bitmaps:count_unions",
-                    **self._shared_slots(families, is_in_group, prefix, starts, blocks),
+                    **self._shared_slots(shares, prefix, starts),
                     siblings=siblings,
                     part=part,
                     any_word=self._each_word("w{0}", " | "),
@@ -110,16 +115,13 @@ class BasketBitmaps:
     def _starts(self, prefix: range, *others: str) -> str:
         return f"unnest([{join([*others, *(f'start{place}' for place in prefix)])}])"
 
-    def _shared_slots(
-        self, located: Table, is_counted: str, prefix: range, starts: Statement, blocks: int
-    ) -> dict[str, Sql]:
-        """The slots that both counting statements have, for those `located` that are counted."""
-        shares = union(slices(self.engine, located, blocks * self.width, however_long=True))
+    def _shared_slots(self, located: Sql, prefix: range, starts: Statement) -> dict[str, Sql]:
+        """The slots that both counting statements have. `starts` are those of the bitmaps used."""
         in_prefix = join((f"item{place}.w{{0}}" for place in prefix), " & ") or "-1::HUGEINT"
         tables = {"words": self.words, "directory": self.directory}
         return {
             "words": sql("mining/bitmaps:addressed_words", **tables, starts=starts),
-            "blocks": sql("mining/bitmaps:each_block", sets=rows_of(shares, is_counted)),
+            "blocks": sql("mining/bitmaps:each_block", sets=located),
             "prefix_joins": _each(
                 prefix, "JOIN words AS item{0} ON item{0}.address = start{0} + block", " "
             ),

@@ -7,6 +7,8 @@ begin with their rarest item, so these databases are small.
 """
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from incdb.storage.dictionary import USABLE_MEMORY
 
 _MOST_WORDS = 16
 _MOST_MASK_BITS = 2**14
+_BITS_IN_ALL_MASKS = 2**30
 _FEW_ROOTS = 200
 _ADDRESSES_PER_PART = 2**17
 """A statement holds a copy of one part for each item of a set."""
@@ -39,9 +42,7 @@ class Wanted(NamedTuple):
 def one_database(engine: Engine, baskets: EncodedBaskets, sets: Wanted) -> BasketBitmaps:
     """Bitmaps over all the baskets, for counting `sets` and their unions."""
     rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
-    width = _width(baskets.size, sets.members)
-    is_wanted = Sql(f"id IN ({rows_of(sets.rows, columns='unnest(items)')})")
-    return _pack(engine, [rows], sets.shortest, is_wanted, width, is_conditional=False)
+    return _pack(engine, [rows], sets, is_conditional=False)
 
 
 def conditional_databases(
@@ -52,7 +53,8 @@ def conditional_databases(
         "mining/projection:sizes", baskets=baskets.rows, items=items, memory=Sql(USABLE_MEMORY)
     )
     lines, item_count, memory = engine.row(sizes)
-    last_bit = min(_MOST_MASK_BITS, 4 << item_count.bit_length()) - 1
+    scale = item_count.bit_length()
+    last_bit = min(_MOST_MASK_BITS, 4 << scale, max(_BITS_IN_ALL_MASKS >> scale, 256)) - 1
     masks = engine.make("masks", sql("mining/projection:masks", sets=sets.rows, last_bit=last_bit))
     shares = [baskets.rows]
     if isinstance(baskets.rows, Table):
@@ -73,10 +75,35 @@ def conditional_databases(
             for share in shares
         )
 
-    width = _width(lines // max(item_count, 1), sets.members)
-    return _pack(
-        engine, map(project, range(turns)), sets.shortest - 1, TRUE, width, is_conditional=True
+    return _pack(engine, map(project, range(turns)), sets, is_conditional=True)
+
+
+def _pack(
+    engine: Engine, turns: Iterable[Statement], sets: Wanted, *, is_conditional: bool
+) -> BasketBitmaps:
+    """Turn the baskets (root, weight, items) of some databases into bitmaps, a turn at a time."""
+    fewest, is_wanted = sets.shortest - 1, TRUE
+    if not is_conditional:
+        fewest, is_wanted = (
+            sets.shortest,
+            Sql(f"id IN (SELECT unnest(items) FROM ({rows_of(sets.rows)}))"),
+        )
+    # The sort is a statement of its own, because beside one DuckDB spills the bits without bound.
+    scratch = engine.scratch("projected")
+    sort = partial(sql, "mining/projection:sort", fewest=fewest)
+    sorted_turns = (engine.create(scratch, sort(baskets=rows)) for rows in turns)
+    first = next(sorted_turns)
+    width = _width(engine.value(sql("mining/projection:typical_size", sorted=first)), sets.members)
+    size = WORD_BITS // 8
+    columns = join(
+        f"bytes[{w * size + 1}:{(w + 1) * size}]::BIT::HUGEINT AS w{w}" for w in range(width)
     )
+    slots = {"is_wanted": is_wanted, "words_of_bytes": columns}
+    pack = partial(sql, "mining/projection:pack", block_bits=WORD_BITS * width, **slots)
+    words = engine.gather("words", (pack(sorted=rows) for rows in chain([first], sorted_turns)))
+    engine.drop(scratch)
+    directory = sql("mining/projection:directory", words=words, part_size=_ADDRESSES_PER_PART)
+    return BasketBitmaps(engine, words, engine.make("directory", directory), width, is_conditional)
 
 
 def _width(baskets: int, members: int) -> int:
@@ -85,39 +112,4 @@ def _width(baskets: int, members: int) -> int:
     Wide blocks spread the cost of a row over more words. But they waste more of the last block, and
     their statements take longer to plan, which matters when there are few sets.
     """
-    return min(max(round(sqrt(baskets * min(1 / 50, members / 4e6))), 1), _MOST_WORDS)
-
-
-def _pack(
-    engine: Engine,
-    databases: Iterable[Statement],
-    fewest: int,
-    is_wanted: Sql,
-    width: int,
-    *,
-    is_conditional: bool,
-) -> BasketBitmaps:
-    """Sorting is a statement of its own. Beside a sort, DuckDB spills the bits without bound."""
-    size = WORD_BITS // 8
-    columns = (
-        f"bytes[{w * size + 1}:{(w + 1) * size}]::BIT::HUGEINT AS w{w}" for w in range(width)
-    )
-    slots = {"is_wanted": is_wanted, "words_of_bytes": join(columns)}
-    ordered = engine.scratch("projected")
-    words = engine.gather(
-        "words",
-        (
-            sql(
-                "mining/projection:pack",
-                sorted=engine.create(
-                    ordered, sql("mining/projection:sort", baskets=rows, fewest=fewest)
-                ),
-                block_bits=WORD_BITS * width,
-                **slots,
-            )
-            for rows in databases
-        ),
-    )
-    engine.drop(ordered)
-    directory = sql("mining/projection:directory", words=words, part_size=_ADDRESSES_PER_PART)
-    return BasketBitmaps(engine, words, engine.make("directory", directory), width, is_conditional)
+    return min(max(round(sqrt(baskets * min(1 / 80, members / 4e6))), 1), _MOST_WORDS)
