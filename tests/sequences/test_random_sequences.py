@@ -57,7 +57,12 @@ def test_limits_and_constraints(con, db, seed):
     assert sequences_of(question.ask(baskets)) == expected, question
     for _ in range(3):
         narrowed = question.constrained(rng, expected, info)
-        assert sequences_of(narrowed.ask(baskets)) == narrowed.rows(histories, info), str(narrowed)
+        query, rows = narrowed.ask(baskets), narrowed.rows(histories, info)
+        assert sequences_of(query) == rows, str(narrowed)
+    for sequence in rng.sample(sorted(expected), min(len(expected), 2)):
+        verdict = query.why(list(map(list, sequence)))
+        assert (verdict.count, verdict.support, verdict.confidence) == expected[sequence]
+        assert verdict.in_answer == (sequence in rows), str(narrowed)
 
 
 @pytest.mark.parametrize(

@@ -203,6 +203,21 @@ def test_an_empty_answer_is_explained(shop, arguments, note):
     assert note in found.notes[-1]
 
 
+def test_why(con, shop):
+    query = shop(ZAKI).sequences(0.5, min_confidence=0.6, max_steps=2, where="'F' not in lhs")
+    present = query.why([["D"], ["F", "B"]])
+    assert (present.in_answer, present.count, present.confidence) == (True, 2, 1)
+    assert query.why([["D"], ["B", "F"], ["A"]]).failed == ["max_steps", "where"]
+    assert query.why([["A"]]).failed == ["min_confidence", "min_steps", "where"]
+    assert query.why([["A"], ["Z"]]).failed == ["min_support", "min_confidence"]
+
+    view = shop(ZAKI).sequences(min_count=2, within=10, max_steps=2).materialize("quick")
+    con.execute("delete from sales")
+    slow = view.why([["D"], ["B"], ["A"]])
+    assert (slow.count, slow.support, slow.count_without_limits) == (1, 0.25, 2)
+    assert slow.failed == ["min_count", "max_steps"]
+
+
 def test_loyal_customers_are_refused_before_their_sequences_are_counted(con, db):
     """Each of the 2^40 series of visits is a frequent sequence."""
     con.execute("""

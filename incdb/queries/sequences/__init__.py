@@ -8,5 +8,6 @@
 | `search` | the level-wise search, which both mines and completes a view's tree |
 | `lookahead` | refuses a query whose answer would explode |
 | `answer`, `diagnosis` | the rows that users see, and the reason if there are none |
+| `why`, `presentation` | explain one sequence, and show the answer in a report |
 | `maintainer` | keeps a view exact |
 """

@@ -22,7 +22,7 @@ from incdb.queries.sequences import answer
 from incdb.queries.sequences.counting import SequenceCounter
 from incdb.queries.sequences.diagnosis import why_empty
 from incdb.queries.sequences.histories import Histories
-from incdb.queries.sequences.search import SequenceSearch, add_counts_of_all, count_pairs
+from incdb.queries.sequences.search import SequenceSearch, count_given, count_pairs
 from incdb.queries.sequences.spec import Sequences
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.dictionary import require_few_segments
@@ -101,7 +101,7 @@ class SequenceMaintainer(Maintainer):
         changed = Histories(scope, baskets, is_change=True)
         engine.create(self._sizes, _sql("add_sizes", old=self._sizes, change=changed.sizes()))
         if (bases := engine.make("bases", tree.rows("n_of_all IS NOT NULL"))).size:
-            add_counts_of_all(tree, bases, changed)
+            count_given(tree, bases, changed, "n_of_all")
         relevant = changed.with_required_items()
         items = engine.make("counts", relevant.item_counts())
         tree.add_counts(items)

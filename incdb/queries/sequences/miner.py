@@ -6,6 +6,7 @@ from typing import Any
 
 from incdb.engine.engine import Engine
 from incdb.mining.scope import Scope
+from incdb.queries.inquiry import Inquiry
 from incdb.queries.miner import Mined, Miner, MiningInput, ViewState
 from incdb.queries.sequences import answer
 from incdb.queries.sequences.diagnosis import why_empty
@@ -14,6 +15,7 @@ from incdb.queries.sequences.maintainer import SequenceMaintainer
 from incdb.queries.sequences.search import SequenceSearch
 from incdb.queries.sequences.spec import Sequences
 from incdb.queries.sequences.tree import SequenceTree
+from incdb.queries.sequences.why import explain
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.sources.warehouse import Warehouse
@@ -38,6 +40,9 @@ class SequenceMiner(Miner[Sequences]):
         with scope.naming_smallest_segment(customers):
             SequenceSearch(tree, lambda: histories, threshold, keeps_border=False).mine()
         return Mined(answer.rows(tree, customers), threshold, partial(why_empty, tree, customers))
+
+    def why(self, inquiry: Inquiry[Sequences]) -> None:
+        explain(inquiry)
 
     def maintainer(self, scope: Scope[Sequences], view: ViewState) -> SequenceMaintainer:
         return SequenceMaintainer(scope, view)

@@ -93,7 +93,7 @@ class SequenceSearch:
             engine.run(
                 f"UPDATE {tree.table} SET n_of_all = 0 WHERE id IN (SELECT id FROM {missing})"
             )
-            add_counts_of_all(tree, missing, self._all)
+            count_given(tree, missing, self._all, "n_of_all")
 
     @cached_property
     def _all(self) -> Histories:
@@ -116,14 +116,14 @@ def count_pairs(tree: SequenceTree, counter: SequenceCounter) -> Table:
     return tree.scope.engine.make("pairs", counter.count_extensions(anchors, 1))
 
 
-def add_counts_of_all(tree: SequenceTree, sequences: Table, histories: Histories) -> None:
-    """Count some of the tree's `sequences` in `histories`, and add that to their `n_of_all`."""
-    scope = tree.scope
-    items = rows_of(sequences, columns="unnest(items) AS item")
-    singles = rows_of(sequences, "size = 1", "item")
-    tree.add_counts(rows_of(histories.item_counts(), f"item IN ({singles})"), "n_of_all")
+def count_given(tree: SequenceTree, sequences: Table, histories: Histories, column: str) -> None:
+    """Count some of the tree's `sequences` in `histories`, and add that to one of its columns."""
+    scope, singles = tree.scope, rows_of(sequences, "size = 1", "item")
+    tree.add_counts(rows_of(histories.item_counts(), f"item IN ({singles})"), column)
     largest = scope.engine.value(rows_of(sequences, columns="max(size)"))
     if largest > 1:
-        counter = SequenceCounter(scope, tree.table, histories.encode(items))
-        counts = counter.count(rows_of(sequences, "size > 1"), range(2, largest + 1))
-        tree.add_counts(counts, "n_of_all")
+        bitmaps = histories.encode(rows_of(sequences, columns="unnest(items) AS item"))
+        counter = SequenceCounter(scope, tree.table, bitmaps, has_all_pairs=False)
+        tree.add_counts(
+            counter.count(rows_of(sequences, "size > 1"), range(2, largest + 1)), column
+        )

@@ -8,6 +8,7 @@ The tree leaves out what the anti-monotone part of the constraint rules out. Wha
 the prefix, the suffix and the sibling of each of its sequences, from which candidates are made.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from incdb import cfq
@@ -27,6 +28,16 @@ class SequenceTree:
         """Without a `table` it uses a scratch table, which `reset` makes."""
         self.scope, self._engine = scope, scope.engine
         self.table = table or scope.engine.scratch("tree")
+
+    @staticmethod
+    def of_one(scope: Scope[Sequences], steps: Sequence[Sequence[int]]) -> "SequenceTree":
+        """A tree of one sequence and its prefixes, uncounted, whatever the constraint says."""
+        tree = SequenceTree(scope)
+        items = [item for step in steps for item in step]
+        numbers = [number for number, step in enumerate(steps, 1) for _ in step]
+        scope.engine.create(tree.table, _sql("root"))
+        scope.engine.insert(tree.table, _sql("prefixes"), {"items": items, "steps": numbers})
+        return tree
 
     # Reading
 

@@ -95,3 +95,11 @@ WHERE counts.anchor = tree.anchor AND counts.item = tree.item AND counts.n != 0
 SELECT 2 * id + 1 AS anchor FROM {sequences} WHERE steps < {max_steps} AND may_continue
 UNION ALL
 SELECT 2 * id FROM {sequences} WHERE {has_wide_baskets}
+
+-- name: prefixes
+-- Reads one sequence's items, and the step that each is in; gives a row for each of its prefixes.
+SELECT
+    size AS id,
+    2 * (size - 1) + (steps != lag(steps, 1, 0) OVER (ORDER BY size ASC))::INTEGER AS anchor,
+    item, size, steps, $items[:size] AS items, 0 AS n
+FROM (SELECT unnest($items) AS item, unnest($steps) AS steps, generate_subscripts($items, 1) AS size)
