@@ -14,6 +14,8 @@ from incdb.storage.per_segment import PerSegment
 
 _BY = "incdb_by"
 """The columns of a segment's value are numbered, until `named` gives them the user's names."""
+BY_COLUMNS = Sql(f"COLUMNS('^{_BY}')")
+"""Selects the columns from `by_column` again."""
 
 AllBaskets = Callable[[], tuple[Scope[Any], EncodedBaskets, PerSegment]]
 """Returns a scope, all baskets with all their items, and their number in each segment."""

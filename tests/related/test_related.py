@@ -27,7 +27,7 @@ def test_a_tie_goes_to_the_smaller_partner_and_a_list_has_no_more_than_n(load):
 
 
 def test_pairs_that_are_counted_in_parts(load, monkeypatch):
-    monkeypatch.setattr("incdb.queries.related.pair_counts._PAIRS_PER_PART", 4)
+    monkeypatch.setattr("incdb.mining.counting.pairs._PAIRS_PER_PART", 4)
     assert related_of(load(BASKETS).related()) == related(BASKETS)
 
 

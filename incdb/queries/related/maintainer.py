@@ -1,10 +1,9 @@
-"""The upkeep of related items: add the increment to the counts of all pairs, and rank them again.
+"""Maintaining related items: add the increment to the counts, and rank the contenders again.
 
-The counts are kept whatever `where` and `min_count` say. So neither new item info nor an altered
-question sends a refresh back to the old baskets.
+All pairs are counted, regardless of `where` and `min_count`. So a refresh does not read the old
+baskets after the item info has changed or the view was altered.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,11 +14,13 @@ from incdb.mining import notes
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
-from incdb.queries.related.pair_counts import count_all
+from incdb.queries.miner import TableNames
+from incdb.queries.related.contenders import Contenders
 from incdb.queries.related.ranking import Ranking, why_empty
 from incdb.queries.related.spec import Related
 from incdb.queries.related.tables import PairCounts
 from incdb.storage.dictionary import require_few_segments
+from incdb.storage.increment import Increment
 
 _PER_PAIR = {"counted": 150e-9, "merged": 400e-9, "ranked": 200e-9}
 """Seconds on two cores. Only their ratios matter."""
@@ -27,13 +28,10 @@ _PER_PAIR = {"counted": 150e-9, "merged": 400e-9, "ranked": 200e-9}
 
 @dataclass(frozen=True)
 class PairMaintainer(Maintainer):
-    """Owns the table `merits`, from which the next refresh guesses each item's floor."""
-
     scope: Scope[Related]
-    table: Callable[[str], Sql]
-    """Gives the full name of one of the view's tables."""
+    table: TableNames
     baskets: int | None
-    """How many the view has now. None if it is new."""
+    """The number of baskets before this refresh, or None if the view is new."""
 
     @property
     def counts(self) -> PairCounts:
@@ -66,36 +64,47 @@ class PairMaintainer(Maintainer):
 
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
         scope, engine, increment = self.scope, self.scope.engine, change.increment
-        counts = self.counts
+        counts, changed_pairs = self.counts, None
         if plan.strategy == "remine":
             rows = rows_of(history.baskets(plan.figures.baskets).rows, columns="segment, items")
-            baskets = EncodedBaskets.of(engine.shards.make("baskets", rows))
-            counts.replace(count_all(engine, baskets, scope.budget))
+            counts.replace(EncodedBaskets.of(engine.shards.make("baskets", rows)), scope.budget)
         elif plan.strategy == "pairs":
             baskets = EncodedBaskets(increment.differing, increment.size, is_weighted=True)
-            counts.add(count_all(engine, baskets, scope.budget))
-        segments, size = engine.row(rows_of(counts.segments, columns="count(*), sum(n)"))
-        require_few_segments(segments)
+            changed_pairs = counts.add(baskets, scope.budget)
+        segment_count, size = engine.row(rows_of(counts.segments, columns="count(*), sum(n)"))
+        require_few_segments(segment_count)
         outcome = partial(
             Outcome, plan, size or 0, plan.figures.threshold, notes=partial(self._notes, size)
         )
-        if plan.strategy == "remine" or change.is_restated or change.earlier_scope:
-            ranking = Ranking(scope, counts)
-            engine.create(self.table("merits"), ranking.merits())
-            return outcome(ranking.rows())
-        if plan.strategy == "none":
+        is_restated = change.is_restated or change.earlier_scope
+        if plan.strategy == "none" and not is_restated:
             return outcome()
-        changed = TRUE
-        if scope.question.by:
-            touched = rows_of(increment.totals, "added + removed > 0", "segment")
-            changed = Sql(f"segment IN ({touched})")
-        ranking = Ranking(scope, counts, changed, self.table("merits"))
-        engine.delete(self.table("merits"), changed)
-        engine.insert(self.table("merits"), ranking.merits())
-        return outcome(ranking.rows(), changed)
+        if (
+            changed_pairs is None
+            or is_restated
+            or counts.is_log_long()
+            or Contenders.are_missing(counts, self.table)
+        ):
+            return outcome(self._contenders(TRUE).rebuild())
+        segments = self._changed_segments(increment)
+        return outcome(self._contenders(segments).update(changed_pairs), segments)
+
+    def _contenders(self, segments: Sql) -> Contenders:
+        counts = self.counts
+        ranking = Ranking(self.scope, counts.sizes(), counts.items, segments)
+        return Contenders(ranking, counts, self.table)
+
+    def _changed_segments(self, increment: Increment) -> Sql:
+        """A condition on `segment`. It is TRUE if all changed, as replacing all rows is faster."""
+        if not self.scope.question.by:
+            return TRUE
+        touched = rows_of(increment.totals, "added + removed > 0", "segment")
+        if self.scope.engine.count(self.counts.segments, f"segment NOT IN ({touched})"):
+            return Sql(f"segment IN ({touched})")
+        return TRUE
 
     def _notes(self, baskets: int | None, is_empty: bool) -> list[Note]:
-        said = notes.on_constraint(self.scope, self.counts.items)
+        found = notes.on_constraint(self.scope, self.counts.items)
         if is_empty:
-            said += why_empty(self.scope, baskets or 0, lambda: self.counts.pairs)
-        return said
+            found += why_empty(self.scope, baskets or 0, self.counts.all_pairs)
+        return found

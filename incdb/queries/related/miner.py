@@ -10,8 +10,8 @@ from incdb.mining.scope import Scope
 from incdb.mining.search import space
 from incdb.queries.inquiry import Inquiry
 from incdb.queries.miner import Mined, Miner, MiningInput, TableNames, ViewState
+from incdb.queries.related.counting import count_pairs
 from incdb.queries.related.maintainer import PairMaintainer
-from incdb.queries.related.pair_counts import count_pairs
 from incdb.queries.related.ranking import Ranking, why_empty
 from incdb.queries.related.spec import Related
 from incdb.queries.related.tables import PairCounts
@@ -36,7 +36,9 @@ class RelatedMiner(Miner[Related]):
         engine, baskets = scope.engine, EncodedBaskets.of(read.baskets)
         items = baskets.count_items(engine)
         pairs = _useful_pairs(scope, baskets, items)
-        rows = Ranking(scope, PairCounts(engine, read.sizes.rows, items, pairs)).rows()
+        ranking = Ranking(scope, read.sizes, items)
+        partners = ranking.partners(pairs)
+        rows = ranking.rows(partners, ranking.cutoffs(partners))
         all_pairs = partial(count_pairs, engine, baskets, scope.budget)
         sellers = engine.make("sellers", Sellers.counted(scope.dictionary, items))
         return Mined(
@@ -59,7 +61,7 @@ class RelatedMiner(Miner[Related]):
         return PairCounts.stored(engine, table).items
 
 
-def _useful_pairs(scope: Scope, baskets: EncodedBaskets, counts: Table) -> Table:
+def _useful_pairs(scope: Scope, baskets: EncodedBaskets, counts: Table) -> Sql:
     """Leave out the items that are in no row, and the baskets that lack a required one."""
     engine, pushdown, least = scope.engine, scope.pushdown, scope.question.min_count or 1
     if least > 1 or scope.constraint.condition:
@@ -67,7 +69,9 @@ def _useful_pairs(scope: Scope, baskets: EncodedBaskets, counts: Table) -> Table
         useful = engine.make("useful", rows_of(counts, f"n >= {least} AND id IN ({kept})"))
         if useful.size < counts.size:
             is_wanted = lookup(rows_of(useful, columns="id, true AS value"))
-            narrowed = sql("queries/related:narrowed", baskets=baskets.rows, is_wanted=is_wanted)
+            narrowed = sql(
+                "queries/related/counting:narrowed", baskets=baskets.rows, is_wanted=is_wanted
+            )
             baskets = EncodedBaskets.of(engine.shards.make("baskets", narrowed))
         for group in filter(None, (pushdown.lhs.keep, pushdown.rhs.keep, *pushdown.s.required[:2])):
             baskets = baskets.containing(engine, rows_of(scope.facts, group))

@@ -8,7 +8,6 @@ from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.queries.inquiry import Inquiry, contains_all, ratio
 from incdb.queries.related.ranking import Ranking
 from incdb.queries.related.spec import Related
-from incdb.queries.related.tables import PairCounts
 from incdb.queries.survey import sizes_of
 
 
@@ -34,8 +33,10 @@ def _rank(inquiry: Inquiry[Related]) -> tuple[int, float]:
     holders = EncodedBaskets(rows_of(inquiry.baskets, contains_all([item])), inquiry.baskets.size)
     pairs = sql("queries/why:partners", counts=holders.count_items(engine), item=item)
     items = EncodedBaskets.of(inquiry.baskets).count_items(engine)
-    counts = PairCounts(engine, sizes_of(scope, inquiry.baskets).rows, items, pairs)
     unlimited = scope.with_question(replace(scope.question, n=items.size), scope.budget)
+    ranking = Ranking(unlimited, sizes_of(scope, inquiry.baskets), items)
+    partners = ranking.partners(pairs)
+    rows = ranking.rows(partners, ranking.cutoffs(partners))
     is_row = f"({inquiry.has_part('[item]', 0)}) AND ({inquiry.has_part('[related]', 1)})"
-    rank, score = engine.row(rows_of(Ranking(unlimited, counts).rows(), is_row, "rank, score"))
+    rank, score = engine.row(rows_of(rows, is_row, "rank, score"))
     return rank, score

@@ -118,3 +118,13 @@ def reorder_baskets_with_text_ids(upgrade: Upgrade) -> None:
         is_ordered = store["source"].get("keeps_start") and store["source"].get("customer")
         if is_ordered and store["version"] and "VARCHAR" in store["types"]["tid"]:
             store["version"] = store["retyped"] = store["version"] + 1
+
+
+@step
+def add_contenders_to_related(upgrade: Upgrade) -> None:
+    """The new tables start empty. The next refresh chooses contenders from the stored pairs."""
+    for view in upgrade.views:
+        if pairs := upgrade.tables.get(f"pairs_{view['id']}"):
+            upgrade.replace(f"merits_{view['id']}", None)
+            upgrade.replace(f"pair_log_{view['id']}", rows_of(pairs, "false"))
+            upgrade.replace(f"bounds_{view['id']}", Statement("SELECT 0 AS id WHERE false"))
