@@ -46,7 +46,7 @@ def evaluate(
         by_rules = sql("analysis/recommend:suggestions", rules=rules, baskets=keyed, n=n)
         suggested = rows_of(by_rules, columns="tid AS basket, item")
         covered = rows_of(rules, "len(lhs) = 1", "by_value, lhs[1] AS item")
-    lines = sql("queries/suggestions:lines", baskets=tests)
+    lines = sql("queries/related/suggestions:lines", baskets=tests)
     offered = bestsellers(engine, sellers, tests, n)
     popular = sql("analysis/evaluation:first_new", offered=offered, lines=lines, n=n)
     rows = sql(

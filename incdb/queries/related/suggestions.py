@@ -14,7 +14,10 @@ BITS = 100
 
 
 class Suggestions:
-    """For `baskets` (basket, tid, by_value, items), of which the first column is a number."""
+    """`n` suggestions for each of some `baskets` (basket, tid, by_value, items).
+
+    `basket` is a number that identifies the row.
+    """
 
     def __init__(
         self,
@@ -29,24 +32,29 @@ class Suggestions:
         self._lists, self._engine, self._sellers = lists, engine, sellers
         self._baskets, self._more = baskets, more
         self._constraints = [*self._sellers.constraints, *more]
-        self._lines = self._engine.make("lines", sql("queries/suggestions:lines", baskets=baskets))
+        self._lines = engine.make(
+            "lines", sql("queries/related/suggestions:lines", baskets=baskets)
+        )
         self._n = min(n, 2**31)
         self.table = self._best()
-        """basket, item and its `place` from 1; and but for a filler, `score` and `because`."""
+        """basket, item and its `place` from 1. `score` and `because` are NULL for a filler."""
         self._fill()
 
     def rows(self, first: list[str]) -> Statement:
-        """As users see them, after some `first` columns of the `basket`."""
+        """The suggestions as users see them, after some `first` columns of the `basket`."""
         item, because = ["suggestion.item"], ["because"]
-        if (question := self._sellers.question) and (label := question.label):
-            labels = (
-                f"(SELECT {KEY} AS known, {name(label)}::VARCHAR AS text FROM {self._sellers.info})"
-            )
-            item.append(f"(SELECT text FROM {labels} WHERE known = suggestion.item) AS label")
-            because.append(f"(SELECT text FROM {labels} WHERE known = because) AS because_label")
-        columns = join([*first, *item, "score", *because, "because IS NULL AS is_filler"])
-        tables = {"suggestions": self.table, "baskets": self._baskets}
-        return sql("queries/suggestions:rows", **tables, columns=columns)
+        if (question := self._sellers.question) and question.label:
+            slots = {"key": Sql(KEY), "label": name(question.label), "info": self._sellers.info}
+            for columns, alias in ((item, "label"), (because, "because_label")):
+                label = sql("queries/related/suggestions:label", **slots, item=Sql(columns[0]))
+                columns.append(f"({label}) AS {alias}")
+        shown = join([*first, *item, "score", *because, "because IS NULL AS is_filler"])
+        return sql(
+            "queries/related/suggestions:rows",
+            suggestions=self.table,
+            baskets=self._baskets,
+            columns=shown,
+        )
 
     def notes(self) -> tuple[str, ...]:
         scopes = self._fillers.scopes[-len(self._more) :] if self._more else []
@@ -58,42 +66,53 @@ class Suggestions:
 
     def _best(self) -> Table:
         engine, lines = self._engine, self._lines
-        is_wanted = f"item IN ({rows_of(lines, columns='item')})"
         lists: Sql = engine.make(
-            "lists", rows_of(self._lists, is_wanted, "by_value, item, related, score")
+            "lists", sql("queries/related/suggestions:lists", lists=self._lists, lines=lines)
         )
         if self._more:
             lists = self._fillers.allowed(lists)
-        offers = sql("queries/suggestions:offers", lines=lines, lists=lists)
-        best = sql("queries/suggestions:best", offers=offers, lines=lines, n=self._n, bits=BITS)
-        slots = {"best": engine.make("best", best), "offers": offers}
-        return engine.make("suggestions", sql("queries/suggestions:explained", **slots, bits=BITS))
+        offers = sql("queries/related/suggestions:offers", lines=lines, lists=lists)
+        best = engine.make(
+            "best",
+            sql(
+                "queries/related/suggestions:best", offers=offers, lines=lines, n=self._n, bits=BITS
+            ),
+        )
+        return engine.make(
+            "suggestions",
+            sql("queries/related/suggestions:explained", best=best, offers=offers, bits=BITS),
+        )
 
     def _fill(self) -> None:
-        engine, n = self._engine, self._n
-        slots: dict[str, Sql | int] = {"suggestions": self.table, "n": n}
-        needy = engine.make(
-            "needy", sql("queries/suggestions:needy", baskets=self._baskets, **slots)
+        engine, n, table = self._engine, self._n, self.table
+        short = engine.make(
+            "short",
+            sql("queries/related/suggestions:short", baskets=self._baskets, suggestions=table, n=n),
         )
-        if not needy.size:
+        if not short.size:
             return
         if self._constraints:
-            own = sql("queries/suggestions:lines", baskets=needy)
-            lines = rows_of(Sql(f"({own}\n) JOIN {self._fillers.kinds} USING (item)"))
-            longest = engine.value(rows_of(needy, columns="max(len(items))")) or 0
-            fillers = self._fillers.first(lines, n + longest)
-            offered = sql("queries/suggestions:allowed_sellers", lines=lines, fillers=fillers)
+            kinds = sql(
+                "queries/related/suggestions:line_kinds", baskets=short, kinds=self._fillers.kinds
+            )
+            longest = engine.value(rows_of(short, columns="max(len(items))")) or 0
+            fillers = self._fillers.first(kinds, n + longest)
+            offered = sql(
+                "queries/related/suggestions:allowed_sellers", lines=kinds, fillers=fillers
+            )
         else:
-            offered = bestsellers(engine, self._sellers.items, needy, n)
-        fill = sql(
-            "queries/suggestions:fill", offered=offered, lines=self._lines, needy=needy, **slots
-        )
-        engine.insert(self.table, fill)
+            offered = bestsellers(engine, self._sellers.items, short, n)
+        tables = {"offered": offered, "lines": self._lines, "short": short, "suggestions": table}
+        engine.insert(table, sql("queries/related/suggestions:fill", **tables, n=n))
 
 
 def bestsellers(engine: Engine, sellers: Sql, baskets: Sql, n: int) -> Statement:
-    """Each basket's first sellers (item, place), of which at least `n` are not in it."""
+    """The first sellers (item, place) for each basket, of which at least `n` are not in it."""
     places = engine.make("places", placed(sellers))
     return sql(
-        "queries/suggestions:bestsellers", baskets=baskets, sellers=places, n=n, most=places.size
+        "queries/related/suggestions:bestsellers",
+        baskets=baskets,
+        sellers=places,
+        n=n,
+        most=places.size,
     )

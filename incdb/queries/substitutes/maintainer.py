@@ -1,16 +1,16 @@
 """Keeping a view of substitutes exact."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from incdb.engine.sql import Sql, Statement, rows_of, union
+from incdb.engine.sql import rows_of, sql, union
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.mining import notes
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
+from incdb.queries.miner import TableNames
 from incdb.queries.substitutes.pairs import SimilarPairs, singles
 from incdb.queries.substitutes.spec import Substitutes
 from incdb.queries.tallies import tallied
@@ -22,13 +22,13 @@ from incdb.storage.thresholds import ThresholdTable
 
 @dataclass(frozen=True)
 class SubstituteMaintainer(Maintainer):
-    """All items have a tally, and so do the pairs that are expected often enough, or nearly."""
+    """Keeps a tally of every item, and of the pairs in `SimilarPairs.tracked`."""
 
     scope: Scope[Substitutes]
-    table: Callable[[str], Sql]
+    table: TableNames
     slack: Fraction
     baskets: int | None
-    """How many the view has now. None if it is new."""
+    """The number of baskets before this refresh, or None if the view is new."""
 
     def plan(self, change: Change, requested: str) -> Plan:
         increment = change.increment
@@ -43,13 +43,13 @@ class SubstituteMaintainer(Maintainer):
         return Plan("pairs", "the change can be added to the stored counts", figures)
 
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
-        scope, engine = self.scope, self.scope.engine
-        items = rows_of(singles(scope), columns="key, segment, items")
+        scope, engine, items = self.scope, self.scope.engine, singles(self.scope)
         tallies = updated_tallies(scope, self.table, self.slack, change, plan, history, items)
         empty = tallied.empty_sets(scope)
-        sums = Sql(f"{tallies.sums('counts', union([items, empty]))} JOIN ({empty}) USING (key)")
-        each = rows_of(sums, columns="segment, sum(n)::BIGINT AS baskets, NULL AS newest")
-        extents = engine.make("extents", Statement(f"{each} GROUP BY segment"))
+        sums = tallies.sums("counts", union([items, empty]))
+        extents = engine.make(
+            "sizes", sql("queries/substitutes:sizes", sums=sums, empty_sets=empty)
+        )
         require_few_segments(extents.size)
         sizes = PerSegment.read(engine, extents, "baskets")
         baskets = engine.value(rows_of(extents, columns="sum(baskets)")) or 0
@@ -58,12 +58,12 @@ class SubstituteMaintainer(Maintainer):
                 plan, baskets, 1, notes=lambda empty: _notes(SimilarPairs(scope, sizes), empty)
             )
         found = SimilarPairs(scope, sizes)
-        tallies.tables["pairs"].keep(found.near)
+        tallies.tables["pairs"].keep(found.tracked)
         thresholds = ThresholdTable.first(engine, extents, PerSegment.single(1), has_segments=True)
         thresholds.save(self.table("thresholds"))
         return Outcome(plan, baskets, 1, found.rows(), notes=partial(_notes, found))
 
 
 def _notes(found: SimilarPairs, is_empty: bool) -> list[Note]:
-    said = notes.on_constraint(found.scope, found.occurring())
-    return said + found.why_empty() if is_empty else said
+    remarks = notes.on_constraint(found.scope, found.occurring())
+    return remarks + found.why_empty() if is_empty else remarks

@@ -1,13 +1,11 @@
-"""Substitutes: pairs of like items that meet less often than chance would have it.
+"""Substitutes: pairs of similar items that share fewer baskets than chance would give.
 
-No search finds a pair that never occurs. So the pairs are listed from the items' counts, and only
-those that chance would bring together often enough are counted.
+A search cannot find a pair that never occurs. So the pairs are listed from the items' counts, and
+only those that are expected in enough baskets are counted.
 """
 
-from fractions import Fraction
-
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError
 from incdb.mining import answer
 from incdb.mining.measures import formulas
@@ -15,6 +13,7 @@ from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.queries import empty
 from incdb.queries.empty import rounded
+from incdb.queries.options import to_float
 from incdb.queries.substitutes.spec import Substitutes
 from incdb.queries.tallies import tallied
 from incdb.sources.lines.item_info import KEY, attributes
@@ -23,42 +22,41 @@ from incdb.wording import alternatives
 
 
 def singles(scope: Scope) -> Statement:
-    """Each item as a set, with its `id` and `item`."""
-    return rows_of(scope.dictionary.items, columns="id::UHUGEINT AS key, *, [id::INTEGER] AS items")
+    """Each item as a set (key, segment, items)."""
+    return sql("queries/substitutes:singles", items=scope.dictionary.items)
 
 
 class SimilarPairs:
+    """The pairs with one value of `within` that are expected often enough, and their counts."""
+
     def __init__(self, scope: Scope[Substitutes], sizes: PerSegment):
         self.scope, self.engine, self._sizes = scope, scope.engine, sizes
         self._spec = scope.question
+        self._require_column()
         self._strata = tallied.in_strata(scope, singles(scope))
-        self._items = self._grouped()
-        least = float(Fraction(self._spec.min_expected))
-        self.near = self._expected(least * float(1 - scope.tallies.slack))
-        """The pairs that are expected often enough, or nearly."""
-        likely = rows_of(self.near, formulas.at_least("expected", least))
-        counts = rows_of(scope.tallies.sums("pairs", likely, self.near), columns="key, n AS met")
-        both = Sql(f"({likely}) LEFT JOIN ({counts}) USING (key)")
-        self._counted = self.engine.make(
-            "pairs", rows_of(both, columns="*, coalesce(met, 0)::BIGINT AS n")
-        )
+        least = to_float(self._spec.min_expected)
+        self.tracked = self._expected(least * float(1 - scope.tallies.slack))
+        """Those pairs, and in a view also the ones that miss `min_expected` only by its slack."""
+        pairs = rows_of(self.tracked, formulas.at_least("expected", least))
+        sums = scope.tallies.sums("pairs", pairs, self.tracked)
+        self._counted = sql("queries/substitutes:counted", pairs=pairs, sums=sums)
 
     def occurring(self) -> Statement:
         """The `id` of each item that is in some basket."""
         return rows_of(self._strata, columns="key::INTEGER AS id")
 
     def rows(self) -> Table:
-        scope, most = self.scope, float(Fraction(self._spec.max_lift))
+        """The answer, in its order."""
+        scope, most = self.scope, to_float(self._spec.max_lift)
         rare = rows_of(self._counted, formulas.at_least(f"{most!r}::DOUBLE * expected", "n"))
         if scope.question.adjust:
-            tested = formulas.with_poisson(rare, is_upper=False)
-        else:  # few baskets with both items are many with only the first
-            turned = rows_of(
-                sql("mining/fisher:cells", rules=rare, baskets=self._sizes.of(), tested=0),
-                columns="* REPLACE (b AS a, a AS b, d AS c, c AS d)",
-            )
-            tested = formulas.with_p(self.engine.make("cells", turned), "one_sided")
-        decoder = scope.decoder(self._items)
+            pairs = self.engine.make("pairs", rare)
+            tested = formulas.with_poisson(pairs, is_upper=False)
+        else:
+            cells = sql("mining/fisher:cells", rules=rare, baskets=self._sizes.of(), tested=0)
+            pairs = self.engine.make("pairs", sql("queries/substitutes:lower_tail", cells=cells))
+            tested = formulas.with_p(pairs, "one_sided")
+        decoder = scope.decoder(rows_of(pairs, columns="unnest(items) AS id"))
         select = sql(
             "queries/substitutes:rows",
             pairs=decoder.with_ordinals(tested),
@@ -76,13 +74,13 @@ class SimilarPairs:
         pair = f"pair of one {spec.within}"
         if self.scope.question.where:
             pair += " that satisfies where"
-        if self._counted.size:
-            lowest = engine.value(rows_of(self._counted, columns="min(n / expected)"))
+        lowest = engine.value(rows_of(self._counted, columns="min(n / expected)"))
+        if lowest is not None:
             return (
-                f"No {pair} has a lift of {float(Fraction(spec.max_lift)):g} or less. The lowest "
+                f"No {pair} has a lift of {to_float(spec.max_lift):g} or less. The lowest "
                 f"is {lowest:.4g}, so max_lift={rounded(lowest, up=True)} gives rows."
             )
-        asked = least = float(Fraction(spec.min_expected))
+        asked = least = to_float(spec.min_expected)
         while (least := least / 10) * self._sizes.high > 0.01:
             if highest := engine.value(rows_of(self._expected(least), columns="max(expected)")):
                 return (
@@ -91,32 +89,33 @@ class SimilarPairs:
                 )
         return f"The baskets have no {pair} that could meet."
 
-    def _grouped(self) -> Table:
-        """The items that the constraint leaves, with the attribute that a pair must share."""
-        scope, within = self.scope, self._spec.within
-        columns = attributes(self.engine, scope.info)
+    def _require_column(self) -> None:
+        within, columns = self._spec.within, attributes(self.engine, self.scope.info)
         if within.casefold() not in map(str.casefold, columns):
             raise SourceError(
                 f"There is no longer a column {within!r} (given as within) in item_info."
                 + alternatives(within, columns)
             )
-        info = rows_of(scope.info or Sql(""), columns=f"{KEY} AS item, {name(within)} AS grouped")
-        kept = rows_of(scope.facts, scope.pushdown.s.keep or "true", "id")
-        items = Sql(f"({singles(scope)}) JOIN ({info}) USING (item)")
-        return self.engine.make("grouped", rows_of(items, f"id IN ({kept})"))
 
-    def _expected(self, least: float) -> Table:
-        """The pairs that satisfy `where` and are expected at least so often."""
-        scope, engine, tables = (
-            self.scope,
-            self.engine,
-            {"items": self._items, "strata": self._strata},
+    def _expected(self, least: float) -> Statement:
+        """The pairs that satisfy `where` and have an `expected` count of `least` or more."""
+        scope, engine = self.scope, self.engine
+        candidates = sql(
+            "queries/substitutes:candidates",
+            strata=self._strata,
+            items=scope.dictionary.items,
+            info=scope.info,
+            info_key=Sql(KEY),
+            within=name(self._spec.within),
+            facts=scope.facts,
+            is_kept=Sql(scope.pushdown.s.keep or TRUE),
+            least=Sql(least * (1 - 1e-9)),
+            limit=scope.budget.results + 1,
         )
-        listed = sql("queries/substitutes:candidates", **tables, least=Sql(least * (1 - 1e-9)))
-        most = scope.budget.results
-        pairs = engine.make("pairs", Statement(f"{rows_of(listed)} LIMIT {most + 1}"))
+        pairs = engine.make("pairs", candidates)
         scope.budget.admit(pairs.size, "pairs of like items")
-        passing = rows_of(scope.sets_passing(pairs, scope.constraint.condition))
-        held = engine.make("pairs", passing, scope.constraint.values)
-        expected = tallied.with_expected(scope, held, self._strata)
-        return engine.make("pairs", rows_of(expected, formulas.at_least("expected", least)))
+        if condition := scope.constraint.condition:
+            passing = rows_of(scope.sets_passing(pairs, condition))
+            pairs = engine.make("pairs", passing, scope.constraint.values)
+        expected = tallied.with_expected(scope, pairs, self._strata)
+        return rows_of(expected, formulas.at_least("expected", least))
