@@ -1,4 +1,4 @@
-"""ICAP (Ayad, El-Makky and Taha): upkeep through the constrained negative border.
+"""ICAP (Ayad, El-Makky and Taha): maintenance using the constrained negative border.
 
 The steps are those of the paper's Figure 3, in which DB is the history and db the increment.
 Ours differs in six ways:
@@ -7,14 +7,15 @@ Ours differs in six ways:
   that the step adds is pruning.
 - Steps 3 to 13 sort the sets into winners and losers. Here each set only gets its new count, and
   the winners are a filter on those: `ItemsetTable.reaching`. Single items are counted beforehand,
-  for every strategy, in `itemset_upkeep.py`.
+  for every strategy, in `itemset_maintainer.py`.
 - Baskets may be removed as well, with a weight of -1.
 - Sets are expanded from the tracking threshold, which is below the support threshold, so the
   border seldom has to grow.
 - Steps 18 to 25 do not list the border's whole closure, which can be huge. The one pass over DB
-  takes out the baskets that can hold a new candidate, and the search goes on in those.
-- Most of the border lies far below the threshold. While no increment can have lifted it there,
-  only the sets near the threshold are counted, and Figure 3 runs later on the increments together.
+  extracts the baskets that can contain a new candidate, and the search continues in those.
+- Most of the border lies far below the threshold. As long as the increments cannot have made this
+  *far border* frequent, only the sets near the threshold are counted. The skipped baskets wait in
+  the open partition, and Figure 3 later runs on all of them together.
 """
 
 import sys
@@ -35,14 +36,15 @@ from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.thresholds import ThresholdTable
 
 _NEAR = Fraction(3, 5)
-"""A set on the border is near if it has this share of the tracking threshold."""
-_SUNKEN_SHARE = 20
-"""Demoting scans the whole border, so it waits until one expanded set in this many has sunk."""
+"""A border set is *near* if its count is at least this share of the tracking threshold."""
+_SETS_PER_DEMOTION = 20
+"""Demoting scans the whole border, so it waits until one set in this many needs demoting."""
 
 
 def refresh(
     tracked: Tracked, thresholds: ThresholdTable, increment: Increment, history: History
 ) -> None:
+    """Update the tracked sets and bring each segment's ceiling below its threshold."""
     db = EncodedBaskets(increment.differing, increment.changed, is_weighted=increment.removed > 0)
     if tracked.slack and thresholds.summary.far_border_can_wait and db.size:
         _count_near_sets(tracked, thresholds, increment)
@@ -50,7 +52,7 @@ def refresh(
             return
     elif thresholds.summary.open_baskets and db.size:
         tracked.open.add(db.rows)
-    segments = thresholds.unsettled()
+    segments = thresholds.needing_recount()
     if thresholds.summary.open_baskets:
         db = open_baskets(tracked)
     _figure_3(tracked, thresholds, segments, db, history)
@@ -68,14 +70,10 @@ def _figure_3(
 ) -> None:
     scope, itemsets = tracked.scope, tracked.with_border.within(segments)
     count_increment(scope, itemsets, db)  # step 2, with the sums of steps 5, 8 and 12
-    has_moved = _demote_losers(
-        tracked, thresholds, itemsets
-    )  # steps 14 to 16, where the border shrinks
+    has_moved = _demote_losers(tracked, thresholds, itemsets)  # steps 14 to 16
     thresholds.set_ceilings(itemsets.ceilings(), segments)
-    summary = thresholds.summary
-    if (
-        summary.ceiling >= summary.threshold
-    ):  # step 17. By Theorem 2, only then can a set be missing
+    # Step 17. By Theorem 2, a frequent set can be missing only if a border set is frequent.
+    if thresholds.summary.ceiling >= thresholds.summary.threshold:
         _expand_border(tracked, thresholds, itemsets, history)  # steps 18 to 26
         thresholds.set_ceilings(itemsets.ceilings(), segments)
         has_moved = True
@@ -87,7 +85,7 @@ def _figure_3(
 
 
 def count_increment(scope: Scope, itemsets: ItemsetTable, db: EncodedBaskets) -> None:
-    """Update every set's count, and put the candidates that first occur now on the border."""
+    """Update every set's count, and add candidates that occur for the first time to the border."""
     engine, candidates = scope.engine, Candidates(scope, itemsets, skips_known=True)
     if candidates.max_size < 2 or not db.size:
         return
@@ -104,21 +102,20 @@ def count_increment(scope: Scope, itemsets: ItemsetTable, db: EncodedBaskets) ->
 
 
 def _demote_losers(tracked: Tracked, thresholds: ThresholdTable, itemsets: ItemsetTable) -> bool:
-    """Move sets that have sunk well below tracking to the border, and forget their supersets."""
-    sunken = itemsets.sunken(
-        thresholds.threshold.scaled(max(1 - tracked.slack * 3 / 2, Fraction(0)))
-    )
+    """Move sets that fell well below the tracking threshold to the border. True if any moved."""
+    share = max(1 - tracked.slack * 3 / 2, Fraction(0))
+    fallen = itemsets.fallen_below(thresholds.threshold.scaled(share))
     can_wait = tracked.tracking(thresholds).high < thresholds.threshold.high
-    if not sunken.size or (can_wait and sunken.size * _SUNKEN_SHARE < tracked.record.sets):
+    if not fallen.size or (can_wait and fallen.size * _SETS_PER_DEMOTION < tracked.record.sets):
         return False
-    itemsets.demote(sunken)
+    itemsets.demote(fallen)
     return True
 
 
 def _expand_border(
     tracked: Tracked, thresholds: ThresholdTable, itemsets: ItemsetTable, history: History
 ) -> None:
-    """Expand all of the border that reaches tracking, and count the candidates that this makes."""
+    """Expand the border sets that reach the tracking threshold, and count the new candidates."""
     engine, size = tracked.scope.engine, thresholds.baskets_in(itemsets.among)
     search = Search(
         tracked.scope, itemsets, thresholds.threshold, tracked.tracking(thresholds), sys.maxsize
@@ -128,7 +125,7 @@ def _expand_border(
 
     @cache
     def kernel() -> Kernel:
-        """Steps 22 to 25. Every new candidate holds a winner, and so its first item."""
+        """Steps 22 to 25. Only baskets with a winner's first item can contain a new candidate."""
         return kernel_for(
             engine,
             history.baskets(size, itemsets.among).containing(engine, winners),
@@ -139,21 +136,21 @@ def _expand_border(
 
 
 def _count_near_sets(tracked: Tracked, thresholds: ThresholdTable, increment: Increment) -> None:
-    """Count the increment in all but the far border, which gets to see it later."""
+    """Count the increment in all sets but the far border, and save its baskets for that."""
     segments = thresholds.changed()
     tracked.count_increment(increment, segments)
     tracked.open.add(increment.differing)
-    thresholds.put_off_far_border(tracked.itemsets.within(segments).ceilings())
+    thresholds.defer_far_border(tracked.itemsets.within(segments).ceilings())
 
 
 def open_baskets(tracked: Tracked) -> EncodedBaskets:
-    """The baskets that the far border has not been counted in."""
+    """The baskets that the far border's counts do not include yet."""
     rows = tracked.open.rows()
     return EncodedBaskets(rows, tracked.scope.engine.shards.size(rows), is_weighted=True)
 
 
 def split_border(tracked: Tracked, thresholds: ThresholdTable, segments: Sql) -> None:
-    """The whole border of some segments is current. Take out what each refresh must count."""
+    """Copy all but the far border to `tracked.itemsets`. The `segments` must be fully counted."""
     whole, near = tracked.with_border.within(segments), tracked.tracking(thresholds).scaled(_NEAR)
     whole.copy_near(tracked.itemsets, near)
     thresholds.set_far_ceilings(whole.ceilings(below=near), segments)

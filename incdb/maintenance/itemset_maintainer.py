@@ -53,11 +53,11 @@ class ItemsetMaintainer(Maintainer):
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
         tracked, closed = self.tracked, None
         if plan.strategy != "remine":
-            plan = self._follow(plan, change.increment, history)
+            plan = self._run_incrementally(plan, change.increment, history)
         if plan.strategy == "remine":
             kept = requested if requested in ("icap", "nfup") else self._preferred
             if kept == "auto" and self.engine.shards.holds(history.store.fragments):
-                kept = "nfup"  # a border takes a job for each level, and local passes take two
+                kept = "nfup"  # on Spark, ICAP needs a job for each level, and NFUP two in all
             limit = partial(planner.border_limit, strategy=kept, budget=self.scope.budget.results)
             self._thresholds, closed = remine.refresh(tracked, history, limit, self._builder)
         thresholds, summary = self._thresholds, self._thresholds.summary
@@ -114,11 +114,11 @@ class ItemsetMaintainer(Maintainer):
             sets=record.sets,
             sets_mined=record.sets_mined,
             border=record.border,
-            closed_bound=summary.threshold - summary.room,
+            closed_bound=summary.threshold - summary.margin,
             open_baskets=summary.open_baskets if record.border is None else 0,
             rising_items=rising,
             far_border_can_wait=bool(tracked.slack) and summary.far_border_can_wait,
-            obstacle=self._obstacle(change.earlier_scope) or self._untracked(),
+            obstacle=self._obstacle(change.earlier_scope) or self._incomplete_reason(),
         )
 
     def _closed_partitions(self) -> Statement:
@@ -127,7 +127,7 @@ class ItemsetMaintainer(Maintainer):
         partitions = tracked.closed.table
         if tracked.record.border is not None:
             partitions = ThresholdTable.stored_as_partitions(tracked.table("thresholds"))
-        return ClosedPartitions.left(partitions, self._cutoff)
+        return ClosedPartitions.in_window(partitions, self._cutoff)
 
     def _threshold(self, most: int) -> Sql:
         """The threshold after the change. For `top` it is a guess that should leave enough rows."""
@@ -165,13 +165,13 @@ class ItemsetMaintainer(Maintainer):
         self._rewrites_all = self._rewrites_all or bool(has_changed)
         return "the item info moved items across a constraint" if has_moved else None
 
-    def _untracked(self) -> str | None:
+    def _incomplete_reason(self) -> str | None:
         has_changed = self._rewrites_all or self._thresholds.summary.changed_segments
         if has_changed and not self.tracked.record.is_complete:
             return "there are too many frequent sets to track"
         return None
 
-    def _follow(self, plan: Plan, increment: Increment, history: History) -> Plan:
+    def _run_incrementally(self, plan: Plan, increment: Increment, history: History) -> Plan:
         """Run a strategy that builds on the tracked sets. If it fails, return a plan to re-mine."""
         tracked, thresholds, question = self.tracked, self._thresholds, self.scope.question
         tracked.itemsets.add_items(space.classes(self.scope, tracked.record.space.groups))
@@ -202,12 +202,12 @@ class ItemsetMaintainer(Maintainer):
             icap.refresh(tracked, thresholds, increment, history)
         elif strategy == "nfup":
             if tracked.record.border is not None or self._cutoff is not None or increment.removed:
-                tracked.closed.replace(self._closed_partitions(), thresholds.occupied())
+                tracked.closed.replace(self._closed_partitions(), thresholds.nonempty())
             if tracked.record.border is not None:
-                nfup.give_up_border(tracked)
+                nfup.drop_border(tracked)
             nfup.refresh(tracked, thresholds, increment, history)
         elif tracked.record.border is None and increment.size:  # baskets have new times
-            nfup.absorb(tracked, increment)
+            nfup.add_to_open_partition(tracked, increment)
             thresholds.bound_by_partitions(tracked.open.sizes())
 
     def _set_top_thresholds(self) -> bool:

@@ -1,4 +1,4 @@
-"""The choice of strategy: a pure function from figures to a plan.
+"""Choosing a refresh strategy: a pure function from a view's statistics to a plan.
 
 All strategies are exact, so a poor estimate costs time and nothing else. The costs are seconds on
 two cores, from profiles on Quest baskets; only their ratios matter. The planner benchmark checks
@@ -23,34 +23,40 @@ _PER_BORDER_SET_UPDATED = 0.3e-6
 _PER_BORDER_SET_MINED = 0.5e-6
 
 _FREE_BORDER = 1_000_000
-_BLOAT = 3
+"""A border of up to this many sets is worth storing, however few baskets there are."""
+_MAX_GROWTH = 3
+"""Under NFUP, re-mine once the tracked sets have grown by this factor since the last mine."""
 
 
 @dataclass(frozen=True)
 class Figures:
+    """The statistics of a view and its change that a plan is based on."""
+
     baskets: int
-    """After the change."""
+    """The number after the change."""
     added: int
     removed: int = 0
     pairs_per_basket: float = 0
     threshold: int = 1
-    """With `by`, this and the bounds below are of the segment that has the least room."""
+    """With `by`, this and the bounds below come from the segment where they are closest."""
     ceiling: int = 0
-    """Before the change."""
+    """The upper bound on the count of an untracked set, before the change."""
     tracks_all: bool = False
-    """Whether nothing is untracked, as of pairs, so that there is no ceiling to speak of."""
+    """Whether the view stores every count that it can need, and so has no ceiling."""
     sets: int = 0
-    """Tracked, and not on the border."""
+    """The number of tracked sets that are not on the border."""
     sets_mined: int = 0
+    """The same number just after the last full mine."""
     border: int | None = None
-    """None if no border is stored."""
+    """The number of sets on the border, or None if no border is stored."""
     closed_bound: int = 0
+    """The sum of the bounds of NFUP's closed partitions."""
     open_baskets: int = 0
     rising_items: int = 0
-    """Items on the border that have reached the threshold."""
+    """The number of items on the border that have reached the threshold."""
     far_border_can_wait: bool = False
     obstacle: str | None = None
-    """Why the tracked counts are of no use any more."""
+    """The reason why the tracked counts cannot be reused, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ class Plan:
     estimates: dict[str, float] = field(default_factory=dict)
     """Seconds, for each strategy that can run."""
     unavailable: dict[str, str] = field(default_factory=dict)
-    """Why each other one cannot."""
+    """For each strategy that cannot run, the reason."""
 
     def __str__(self) -> str:
         figures = self.figures
@@ -113,7 +119,7 @@ def plan(figures: Figures, requested: str = "auto", preferred: str = "auto") -> 
 def border_limit(baskets: int, strategy: str, budget: int) -> int | None:
     """The largest border worth storing; None for no border.
 
-    Past it, updating the border costs a refresh more than mining NFUP's open partition would.
+    Updating a larger border would take longer than mining NFUP's open partition would.
     """
     if strategy == "nfup":
         return None
@@ -138,7 +144,7 @@ def _choose(
         return "remine", f"{wanted} cannot run: {unavailable[wanted]}"
     if requested != "auto":
         return requested, "it was asked for"
-    if figures.border is None and figures.sets > _BLOAT * figures.sets_mined + 10_000:
+    if figures.border is None and figures.sets > _MAX_GROWTH * figures.sets_mined + 10_000:
         return "remine", "the partitions have left many more sets tracked than a mine would"
     choices = {"remine", _incremental(figures) if wanted == "auto" else wanted} & set(estimates)
     cheapest = min(sorted(choices), key=estimates.__getitem__)
@@ -150,7 +156,10 @@ def _choose(
 
 
 def _incremental(figures: Figures) -> str:
-    """Giving up a border is not undone without a re-mine, so one refresh's saving is no reason."""
+    """ICAP while the border is small enough, even if NFUP would be cheaper this once.
+
+    NFUP drops the border, and only a re-mine can bring it back.
+    """
     if figures.border is None:
         return "nfup"
     return "icap" if figures.border <= 2 * max(_FREE_BORDER, figures.baskets) else "nfup"
@@ -193,12 +202,16 @@ def _estimates(figures: Figures) -> dict[str, float]:
 
 
 def _chance_of_pass(figures: Figures) -> float:
-    """How likely the commonest untracked set is to reach the threshold, if it keeps its support."""
+    """Estimate the probability that the refresh must read all the baskets.
+
+    It must if the most frequent untracked set reaches the threshold. That set is assumed to have
+    the same support in the increment as before.
+    """
     if figures.rising_items:
         return 1
     before = max(figures.baskets - figures.added + figures.removed, 1)
     support = figures.ceiling / before
     expected = figures.ceiling + support * (figures.added - figures.removed)
     spread = 3 * sqrt(support * (figures.added + figures.removed))
-    room = figures.threshold - expected
-    return 1 if room <= spread else (spread / room) ** 4
+    margin = figures.threshold - expected
+    return 1 if margin <= spread else (spread / margin) ** 4

@@ -26,14 +26,14 @@ def refresh(
     largest_border: Callable[[int], int | None],
     builder: AnswerBuilder,
 ) -> tuple[ThresholdTable, Table | None]:
-    """Mine all the baskets, keeping a border up to the size that their number allows.
+    """Mine all the baskets, keeping a border of up to `largest_border(number of baskets)` sets.
 
     Also returns the closed or maximal sets, if they had to be found without the others.
     """
     scope, engine, record = tracked.scope, tracked.scope.engine, tracked.record
     extents = _extents(tracked, history)
     sizes = PerSegment.read(engine, extents, "baskets")
-    size = engine.value(rows_of(extents, columns="sum(baskets)")) or 0
+    size = sizes.total(engine)
     history.passes, closed = 0, None
     baskets, border_limit = history.baskets(size), largest_border(size)
     counts = baskets.count_items(engine)
@@ -83,7 +83,7 @@ def _keep_closed(
 ) -> None:
     assert closed
     itemsets = tracked.itemsets
-    itemsets.create(space.classes(tracked.scope, ()), counts, absent_too=True)
+    itemsets.create(space.classes(tracked.scope, ()), counts, include_absent=True)
     itemsets.add(rows_of(closed, "len(items) > 1"), thresholds.threshold)
     _keep_without_border(tracked, thresholds, itemsets, thresholds.threshold)
 
@@ -91,24 +91,18 @@ def _keep_closed(
 def _extents(tracked: Tracked, history: History) -> Sql:
     """Each segment's number of `baskets`, and the `newest` time among them."""
     engine = tracked.scope.engine
-    segment, grouping = ("segment", "GROUP BY segment") if tracked.scope.question.by else ("0", "")
-    each = sql(
-        "maintenance/figures:shard_extents",
-        baskets=history.rows,
-        segment=Sql(segment),
-        grouping=Sql(grouping),
-        newest=NEWEST,
-    )
+    statement = "shard_extents_by_segment" if tracked.scope.question.by else "shard_extents"
+    each = sql(f"maintenance/figures:{statement}", baskets=history.rows, newest=NEWEST)
     return engine.make(
         "extents", sql("maintenance/figures:extents", shards=engine.shards.gather(each))
     )
 
 
 def _mine(search: Search, baskets: EncodedBaskets, counts: Sql) -> Search:
-    """Returns the search that succeeded. If slack exceeds the budget, it is retried without."""
+    """Run the search and return it. If it is too much work, retry without slack."""
     scope, itemsets, threshold = search.scope, search.itemsets, search.threshold
     has_slack, border_limit = search.tracking.high < threshold.high, search.border_limit
-    itemsets.create(space.classes(scope, itemsets.space.groups), counts, absent_too=True)
+    itemsets.create(space.classes(scope, itemsets.space.groups), counts, include_absent=True)
     try:
         search.mine(baskets)
     except TooMuchWorkError:
@@ -121,6 +115,7 @@ def _mine(search: Search, baskets: EncodedBaskets, counts: Sql) -> Search:
 def _keep_without_border(
     tracked: Tracked, thresholds: ThresholdTable, mined: ItemsetTable, tracking: PerSegment
 ) -> None:
+    """Without a border, all that is known of an untracked set is that it is below `tracking`."""
     thresholds.set_ceilings(rows_of(tracking.rows, columns="segment, n - 1 AS n"))
     if mined != tracked.itemsets:  # the border grew too large in the course of the search
         mined.copy_near(tracked.itemsets, PerSegment.single(0))

@@ -20,47 +20,48 @@ from incdb.storage.per_segment import PerSegment
 from incdb.storage.thresholds import ThresholdTable
 
 _FEW_BASKETS, _FEW_SETS = 2_048, 20_000
-"""Up to these sizes, one statement counts an increment faster than the kernel's dozen do."""
+"""Up to these sizes, a single statement counts an increment faster than the kernel does."""
 
 
 @dataclass
 class TrackingRecord:
-    """Kept in the view's record, so that planning need not count."""
+    """Statistics that are stored with the view, so that planning need not scan its tables."""
 
     space: Space
     ceiling: int = 0
-    """That of the segment in which it is nearest to the threshold."""
+    """With `by`, the ceiling that is closest to its segment's threshold."""
     sets: int = 0
-    """Tracked, and not on the border."""
+    """The number of tracked sets that are not on the border."""
     border: int | None = None
-    """None if no border is stored."""
+    """The number of sets on the border, or None if no border is stored."""
     sets_mined: int = 0
     pairs_per_basket: float = 0
-    """This and `sets_mined` are as the last mine found them."""
+    """This and `sets_mined` were measured by the last full mine."""
     is_complete: bool = True
-    """If not, the frequent sets were too many. Only the closed or maximal ones are stored."""
+    """False if there were too many frequent sets, and only closed or maximal ones are stored."""
 
 
 @dataclass(frozen=True)
 class Tracked:
-    """The owners of one view's tables."""
+    """Gives access to one view's tables of itemsets and partitions."""
 
     scope: Scope
     record: TrackingRecord
     table: Callable[[str], Sql]
     """Gives the full name of one of the view's tables."""
     slack: Fraction
+    """How far the tracking threshold is below the support threshold, as a share of the latter."""
 
     @property
     def itemsets(self) -> ItemsetTable:
-        """The sets whose counts are always current: all but those far down on the border."""
+        """The sets whose counts are always current: all but those on the far border."""
         return ItemsetTable(
             self.scope.engine, self.table("items"), self.table("sets"), self.record.space
         )
 
     @property
     def with_border(self) -> ItemsetTable:
-        """Under ICAP, the same with the whole border. Its sets' counts lack the open partition."""
+        """Under ICAP, all sets with the whole border. Their counts exclude the open partition."""
         return ItemsetTable(
             self.scope.engine, self.table("items"), self.table("border"), self.record.space
         )
@@ -74,7 +75,7 @@ class Tracked:
         return ClosedPartitions(self.scope.engine, self.table("partitions"))
 
     def count_increment(self, increment: Increment, segments: Sql) -> None:
-        """Add the changed baskets to the counts of the longer `itemsets` of some segments."""
+        """In some segments, add the increment to the counts of `itemsets` of two items or more."""
         engine, itemsets = self.scope.engine, self.itemsets.within(segments)
         is_small = increment.changed <= _FEW_BASKETS and self.record.sets <= _FEW_SETS
         if is_small and not engine.shards.holds(increment.rows):

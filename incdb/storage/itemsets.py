@@ -11,34 +11,36 @@ negative *border*. A *side* lies outside the space, and is counted because a rul
 from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql, union
+from incdb.engine.sql import TRUE, Sql, Statement, name, rows_of, sql, union
 from incdb.storage.per_segment import PerSegment
 
 _EXPANDED, _BORDER, _SIDE = "role = 'expanded'", "role = 'border'", "role = 'side'"
 _BORDER_ITEM = "covers IS NOT NULL AND NOT expanded"
+_ITEM_AS_SET = "code AS key, segment, [id] AS items, n"
 _NO_COUNTS = Statement("SELECT 0 AS id, 0 AS n LIMIT 0")
 
 
 @dataclass(frozen=True)
 class Space:
-    """The sets that a search looks at. `mining/search/space.py` chooses it, and says more."""
+    """The search space that a constraint leaves. `mining/search/space.py` explains the terms."""
 
     groups: tuple[str, ...]
-    """Conditions on an item's facts. Each set has an item that meets each."""
+    """Conditions on a single item. For each one, a set must contain an item that satisfies it."""
     is_gated: bool
-    """Whether an infrequent item stands on the border for all its supersets.
+    """Whether an infrequent item is put on the border in place of all its supersets.
 
-    If not, the border is exactly the ICAP paper's, on which every set hits the groups.
+    If not, the border is exactly the ICAP paper's, where every set satisfies all the groups.
     """
     premise: str
-    """The push-down that the space came from."""
+    """The pushed-down constraint, as text. If it changes, the stored sets cannot be reused."""
 
 
 @dataclass(frozen=True)
 class ItemsetTable:
     """Owns the tables whose columns are in `sql/storage/itemsets.sql`.
 
-    A method that gives "sets" gives key, segment, items and n, with single items among them.
+    Unless it says otherwise, a method that returns sets returns the columns key, segment, items and
+    n (the count), and includes the sets of one item.
     """
 
     engine: Engine
@@ -55,15 +57,15 @@ class ItemsetTable:
     def within(self, segments: Sql) -> "ItemsetTable":
         return replace(self, among=segments)
 
-    # Making
+    # Creating
 
-    def create(self, classes: Sql, counts: Sql, *, absent_too: bool = False) -> None:
-        """Make the tables, with no sets, for the items with `classes` (id, segment, covers).
+    def create(self, classes: Sql, counts: Sql, *, include_absent: bool = False) -> None:
+        """Create the table of the items in `classes` (id, segment, covers), and one of sets.
 
-        An item that has no row in `counts` (id, n) is left out, unless `absent_too`.
+        An item that has no row in `counts` (id, n) is left out, unless `include_absent`.
         """
-        place = Sql("row_number() OVER (ORDER BY n, id)")
-        self.engine.create(self.items, self._items(classes, counts, place, absent_too))
+        rank = Sql("row_number() OVER (ORDER BY n, id)")
+        self.engine.create(self.items, self._new_items(classes, counts, rank, include_absent))
         self.engine.create(self.sets, sql("storage/itemsets:sets"))
 
     def for_partition(self, counts: Sql, least: PerSegment) -> "ItemsetTable":
@@ -72,8 +74,8 @@ class ItemsetTable:
         Items whose count in all the baskets is below `least` are excluded from the search.
         """
         local = ItemsetTable.scratch(self.engine, self.space)
-        slots = {"items": self.items, "counts": counts, "least": least.of()}
-        self.engine.create(local.items, sql("storage/itemsets:partition_items", **slots))
+        items = self._sql("partition_items", counts=counts, least=least.of())
+        self.engine.create(local.items, items)
         self.engine.create(local.sets, sql("storage/itemsets:sets"))
         return local
 
@@ -95,15 +97,17 @@ class ItemsetTable:
     def reaching(self, least: PerSegment) -> Statement:
         """The sets of the space that have a count of `least` or more."""
         enough = f"n >= {least.of()}"
-        return self._both(f"covers = 3 AND {enough}", f"NOT {_SIDE} AND {enough}")
+        return self._items_and_sets(f"covers = 3 AND {enough}", f"NOT {_SIDE} AND {enough}")
 
     def known(self, least: PerSegment) -> Statement:
         """Like `reaching`, but with the sets and items outside the space too."""
-        return self._both(f"covers IS NOT NULL AND n >= {least.of()}", f"n >= {least.of()}")
+        return self._items_and_sets(
+            f"covers IS NOT NULL AND n >= {least.of()}", f"n >= {least.of()}"
+        )
 
     def border(self) -> Statement:
-        """The sets on the border that occur."""
-        return self._both(f"{_BORDER_ITEM} AND n > 0", f"{_BORDER} AND n > 0")
+        """The sets on the border that occur in some basket."""
+        return self._items_and_sets(f"{_BORDER_ITEM} AND n > 0", f"{_BORDER} AND n > 0")
 
     def item_rows(self, least: PerSegment | None = None) -> Statement:
         """id, segment, code, covers, position and n of the items, or those that reach `least`."""
@@ -114,6 +118,10 @@ class ItemsetTable:
 
     def expanded_items(self) -> Statement:
         return self._items_where("expanded")
+
+    def expanded_singletons(self) -> Statement:
+        """The expanded items, as sets of one item."""
+        return self._items_where("expanded", _ITEM_AS_SET)
 
     def has_unexpanded_items(self) -> bool:
         """Whether some basket has an item that is not expanded."""
@@ -126,98 +134,101 @@ class ItemsetTable:
     def longer(self, *, listed_only: bool = False) -> Statement:
         """key and items of the sets of two items or more.
 
-        `listed_only` leaves out those that a kernel finds by itself: candidates of depth 0 and 1.
+        `listed_only` leaves out depths 0 and 1, which a kernel counts without a candidate list.
         """
         return self._sets(f"depth > 1 OR {_SIDE}" if listed_only else TRUE, "key, items")
 
     def unknown(self, sets: Sql) -> Statement:
         """The rows of `sets` whose key is not in this table."""
-        return sql("storage/itemsets:unknown", sets=sets, known=self._sets(TRUE, "key"))
+        return self._sql("unknown", given=sets)
 
     def sizes(self) -> tuple[int, int]:
-        """The number of longer sets off the border, and on it."""
-        counts = f"count(*) FILTER (NOT {_BORDER}), count(*) FILTER ({_BORDER})"
-        return self.engine.row(rows_of(self.sets, columns=counts))
+        """The numbers of sets of two items or more that are off the border, and on it."""
+        return self.engine.row(self._sql("sizes"))
 
     def ceilings(self, below: PerSegment | None = None) -> Statement:
-        """The highest count `n` on each segment's border, or on its longer sets `below` a count."""
+        """The highest count `n` on each segment's border.
+
+        With `below`, only sets of two items or more that have a lower count are considered.
+        """
         rows = self._sets(f"{_BORDER} AND n < {below.of()}") if below else self.border()
         return sql("storage/itemsets:ceilings", sets=rows)
 
-    def sunken(self, floor: PerSegment) -> Table:
+    def fallen_below(self, floor: PerSegment) -> Table:
         """The expanded items and sets whose count has fallen below `floor`."""
-        slots = {"items": self.item_rows(), "sets": self._sets(TRUE), "floor": floor.of()}
-        return self.engine.make(
-            "sunken", sql("storage/itemsets:sunken", **slots, is_gated=self.space.is_gated)
-        )
+        select = self._sql("fallen", floor=floor.of(), is_gated=self.space.is_gated)
+        return self.engine.make("fallen", select)
 
-    # Changing
+    # Updating
 
     def add_items(self, classes: Sql) -> None:
         """Add the items in `classes` that are new. They are ordered as the rarest so far."""
-        new = rows_of(classes, f"id > (SELECT coalesce(max(id), 0) FROM {self.items})")
-        self.engine.insert(self.items, self._items(new, _NO_COUNTS, Sql("-id"), True))
+        new = self._sql("unknown_items", classes=classes)
+        self.engine.insert(self.items, self._new_items(new, _NO_COUNTS, Sql("-id"), True))
 
     def add_item_counts(self, counts: Sql) -> None:
-        self._add(self.items, counts, "id")
+        self._add_counts(self.items, counts, "id")
 
     def add_counts(self, counts: Sql) -> int:
-        """Add `counts` (key, n) to the sets'. Returns the number of sets that changed."""
-        return self._add(self.sets, counts, "key")
+        """Add `counts` (key, n) to the stored counts. Returns the number of sets that changed."""
+        return self._add_counts(self.sets, counts, "key")
 
     def add_few_baskets(self, baskets: Sql, size: int) -> None:
         """Count `size` baskets (items, weight of 1 or -1) in the sets, in one statement."""
-        slots = {"sets": self.sets, "among": self.among, "baskets": baskets}
-        self.engine.run(sql("storage/itemsets:add_few_baskets", **slots, size=size))
+        self._run("add_few_baskets", baskets=baskets, size=size)
 
     def add(self, counted: Sql, tracking: PerSegment | None, *, with_border: bool = True) -> None:
         """Add candidates, which are expanded if they reach `tracking`, and else on the border."""
-        reaches = f"n >= {tracking.of()}" if tracking else "false"
-        role = f"if({reaches}, 'expanded', 'border')"
-        columns = f"key, segment, items, depth, spare, n, {role} AS role"
-        self.engine.insert(self.sets, rows_of(counted, TRUE if with_border else reaches, columns))
+        is_expanded = Sql(f"n >= {tracking.of()}" if tracking else "false")
+        is_kept = TRUE if with_border else is_expanded
+        select = self._sql("with_roles", counted=counted, is_expanded=is_expanded, is_kept=is_kept)
+        self.engine.insert(self.sets, select)
 
     def add_sides(self, counted: Sql) -> None:
-        self.engine.insert(
-            self.sets, rows_of(counted, columns="key, segment, items, n, 'side' AS role")
-        )
+        self.engine.insert(self.sets, sql("storage/itemsets:as_sides", counted=counted))
 
     def keep_sides(self, needed: Sql) -> None:
         """Delete the sides that are not among the `needed` ones."""
-        self._delete(f"{_SIDE} AND key NOT IN ({rows_of(needed, columns='key')})")
+        self._run("keep_sides", needed=needed)
 
     def promote_items(self, tracking: PerSegment) -> None:
         """Expand the items that reach the tracking threshold."""
-        rising = f"{_BORDER_ITEM} AND n >= {tracking.of()} AND {self.among}"
-        self.engine.run(f"UPDATE {self.items} SET expanded = true WHERE {rising}")
+        self._run("promote_items", tracking=tracking.of())
 
     def promote(self, tracking: PerSegment) -> Table:
-        """Expand the border's sets that reach `tracking`. Returns their first `id` and `depth`."""
-        reaches = f"n >= {tracking.of()}"
-        items = self._items_where(f"{_BORDER_ITEM} AND {reaches}", "id, 0 AS depth")
-        sets = self._sets(f"{_BORDER} AND {reaches}", "items[1], depth")
-        promoted = self.engine.make("promoted", union([items, sets]))
+        """Expand the border sets that reach `tracking`. Returns their first `id` and `depth`."""
+        promoted = self.engine.make("promoted", self._sql("promotable", tracking=tracking.of()))
         self.promote_items(tracking)
-        rising = f"{_BORDER} AND {reaches} AND {self.among}"
-        self.engine.run(f"UPDATE {self.sets} SET role = 'expanded' WHERE {rising}")
+        self._run("promote_sets", tracking=tracking.of())
         return promoted
 
-    def demote(self, sunken: Table) -> None:
-        """Move the `sunken` items and sets to the border, and delete their supersets."""
-        tables = {"items": self.items, "sets": self.sets, "sunken": sunken}
-        self.engine.run(sql("storage/itemsets:demote", **tables, among=self.among))
+    def demote(self, fallen: Table) -> None:
+        """Move the result of `fallen_below` to the border, and delete its supersets."""
+        self._run("demote", fallen=fallen)
 
     def drop_border(self, *, absent_only: bool = False) -> None:
-        """Delete the border, or just its absent sets that a kernel would find if they occurred."""
-        self._delete(f"{_BORDER} AND n = 0 AND depth < 2" if absent_only else _BORDER)
+        """Delete the border.
 
-    def _items(self, classes: Sql, counts: Sql, place: Sql, absent_too: bool) -> Statement:
+        With `absent_only`, delete just its sets of depths 0 and 1 that have a count of 0. A kernel
+        finds those again if they occur.
+        """
+        test = f"{_BORDER} AND n = 0 AND depth < 2" if absent_only else _BORDER
+        self.engine.delete(self.sets, f"{test} AND {self.among}")
+
+    def _sql(self, statement: str, **slots: Sql | int) -> Statement:
+        own = {"items": self.items, "sets": self.sets, "among": self.among}
+        return sql(f"storage/itemsets:{statement}", **own, **slots)
+
+    def _run(self, statement: str, **slots: Sql | int) -> None:
+        self.engine.run(self._sql(statement, **slots))
+
+    def _new_items(self, classes: Sql, counts: Sql, rank: Sql, include_absent: bool) -> Statement:
         return sql(
             "storage/itemsets:items",
             classes=classes,
             counts=counts,
-            place=place,
-            join=Sql("LEFT JOIN" if absent_too else "JOIN"),
+            rank=rank,
+            join=Sql("LEFT JOIN" if include_absent else "JOIN"),
             is_gated=self.space.is_gated,
         )
 
@@ -227,14 +238,10 @@ class ItemsetTable:
     def _sets(self, test: str, columns: str = "*") -> Statement:
         return rows_of(self.sets, f"({test}) AND {self.among}", columns)
 
-    def _both(self, item_test: str, set_test: str) -> Statement:
-        items = self._items_where(item_test, "code AS key, segment, [id] AS items, n")
+    def _items_and_sets(self, item_test: str, set_test: str) -> Statement:
+        items = self._items_where(item_test, _ITEM_AS_SET)
         return union([items, self._sets(set_test, "key, segment, items, n")])
 
-    def _add(self, table: Sql, counts: Sql, key: str) -> int:
-        changes = rows_of(counts, "n != 0", f"{key} AS changed, n AS change")
-        update = f"UPDATE {table} SET n = n + change FROM ({changes}) WHERE {key} = changed"
+    def _add_counts(self, table: Sql, counts: Sql, key: str) -> int:
+        update = sql("storage/itemsets:add_counts", table=table, counts=counts, key=name(key))
         return int(self.engine.value(update))
-
-    def _delete(self, test: str) -> None:
-        self.engine.delete(self.sets, f"{test} AND {self.among}")

@@ -42,16 +42,15 @@ class OpenPartition:
         insert = partial(self.engine.insert, self.table, self._stored_columns(baskets))
         self.engine.shards.extend(self.table, insert)
 
-    def net(self) -> None:
+    def cancel_removals(self) -> None:
         """Cancel each removed basket against an equal added one."""
         net = sql("storage/partitions:net", baskets=self.rows())
         self.engine.shards.create(self.table, self._stored_columns(net))
 
     def remove(self, segments: Sql) -> None:
         """Delete the baskets of the segments that meet a condition."""
-        self.engine.shards.create(
-            self.table, self._stored_columns(rows_of(self.rows(), f"NOT ({segments})"))
-        )
+        others = rows_of(self.rows(), f"NOT ({segments})")
+        self.engine.shards.create(self.table, self._stored_columns(others))
 
     def _stored_columns(self, baskets: Sql) -> Statement:
         segment = ", segment" if self.has_segments else ""
@@ -66,8 +65,8 @@ class ClosedPartitions:
     table: Sql
 
     @staticmethod
-    def left(partitions: Sql, cutoff: Instant | None) -> Statement:
-        """The partitions that still have baskets in a window. Only their bounds still count."""
+    def in_window(partitions: Sql, cutoff: Instant | None) -> Statement:
+        """The partitions that still have baskets after `cutoff`. The others' bounds are dropped."""
         return rows_of(partitions, TRUE if cutoff is None else f"newest > {cutoff}")
 
     def replace(self, partitions: Sql, among: Sql = TRUE) -> None:

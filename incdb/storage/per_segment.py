@@ -1,4 +1,4 @@
-"""A whole number for each segment, such as its number of baskets or its support threshold.
+"""An integer for each segment, such as its number of baskets or its support threshold.
 
 Baskets, items and itemsets all have a column `segment`. Without `by`, it is 0 in every row.
 """
@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import ceil
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, Statement, rows_of
+from incdb.engine.sql import TRUE, Sql, Statement, rows_of
 
 
 @dataclass(frozen=True)
@@ -24,16 +24,23 @@ class PerSegment:
 
     @staticmethod
     def read(engine: Engine, rows: Sql, column: str = "n") -> "PerSegment":
+        """Take the numbers from a `column` of some rows, and query their range."""
         numbers = rows_of(rows, columns=f"segment, {column} AS n")
         low, high = engine.row(rows_of(numbers, columns="min(n), max(n)"))
         return PerSegment(numbers, low or 0, high or 0)
+
+    def total(self, engine: Engine) -> int:
+        """The sum over all segments."""
+        return int(engine.value(rows_of(self.rows, columns="sum(n)")) or 0)
 
     def of(self, segment: str = "segment") -> Sql:
         """SQL for the number of a row's segment. It is a constant if all segments have the same."""
         if self.low == self.high:
             return Sql(self.low)
-        own = f"({self.rows}) AS own (own_segment, own_n)"
-        return Sql(f"(SELECT own_n FROM {own} WHERE own_segment = {segment})")
+        return Sql(
+            f"(SELECT own_n FROM ({self.rows}) AS own (own_segment, own_n) "
+            f"WHERE own_segment = {segment})"
+        )
 
     def scaled(self, share: Fraction, least: int = 1) -> "PerSegment":
         """Each number times `share`, rounded up, and no less than `least`."""
@@ -41,18 +48,24 @@ class PerSegment:
         return PerSegment(rows, *(max(least, ceil(share * n)) for n in (self.low, self.high)))
 
 
+def in_segments(table: Sql, where: str = TRUE) -> Sql:
+    """A condition that selects the segments of those rows of a `table` that satisfy `where`."""
+    return Sql(f"segment IN (SELECT segment FROM {table} WHERE {where})")
+
+
 def scaled(column: str, share: Fraction, least: int, most: int) -> Sql:
-    """`PerSegment.scaled` for a column whose values are at most `most`, in whole numbers."""
+    """`PerSegment.scaled` in exact integer SQL, for a column whose values are at most `most`."""
     share = round_up(share, max(most, 1))
     product = f"{column}::HUGEINT * {share.numerator} + {share.denominator - 1}"
     return Sql(f"greatest({least}, ({product}) // {share.denominator})::BIGINT")
 
 
-def round_up(number: Fraction, finest: int) -> Fraction:
-    """The least fraction at or above `number` whose denominator is at most `finest`."""
-    near = number.limit_denominator(finest)
+def round_up(number: Fraction, max_denominator: int) -> Fraction:
+    """The smallest fraction at or above `number` whose denominator is at most `max_denominator`."""
+    near = number.limit_denominator(max_denominator)
     if near >= number:
         return near
     # Its neighbour p/q in the Farey sequence has p * near.denominator - q * near.numerator = 1.
-    q = finest - (finest + pow(near.numerator, -1, near.denominator)) % near.denominator
+    inverse = pow(near.numerator, -1, near.denominator)
+    q = max_denominator - (max_denominator + inverse) % near.denominator
     return Fraction((1 + q * near.numerator) // near.denominator, q)

@@ -1,29 +1,32 @@
-"""A view's small table of segments, each with its baskets, its threshold and its ceiling."""
+"""A view's table of segments: each one's number of baskets, support threshold and ceiling.
+
+The *ceiling* is an upper bound on the count of any itemset that the view does not track.
+"""
 
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
 from incdb.storage.increment import Increment
-from incdb.storage.per_segment import PerSegment
+from incdb.storage.per_segment import PerSegment, in_segments
 
 
 @dataclass(frozen=True)
 class ThresholdSummary:
-    """The table in a few numbers."""
+    """Totals and extremes over all segments, which the planner and the strategies read."""
 
     baskets: int
     segments: int
     changed_segments: int
     lowest_threshold: int
     threshold: int
-    """This and the `ceiling` are of the segment in which they are closest."""
+    """This and `ceiling` come from the segment where the ceiling is closest to the threshold."""
     ceiling: int
-    room: int
-    """The least by which a threshold exceeds the bounds of the closed partitions."""
+    margin: int
+    """The smallest gap between a segment's threshold and its closed partitions' total bound."""
     open_baskets: int
     far_border_can_wait: bool
-    """Whether it stays under the threshold through this increment and another like it."""
+    """Whether the far border would stay infrequent after this increment and another as large."""
     may_reach_threshold: bool
     """Whether the increment may have lifted a set on the border to the threshold."""
     size_range: list[int]
@@ -45,7 +48,7 @@ class ThresholdTable:
     def first(
         engine: Engine, sizes: Sql, threshold: PerSegment, *, has_segments: bool
     ) -> "ThresholdTable":
-        """For a new mine. `sizes` has each segment's `baskets` and their `newest` time."""
+        """The table after mining from scratch. `sizes` has segment, baskets and newest (a time)."""
         select = sql("storage/thresholds:first", sizes=sizes, threshold=threshold.of())
         return ThresholdTable(engine, select, has_segments=has_segments)
 
@@ -53,9 +56,9 @@ class ThresholdTable:
     def after(
         stored: Sql, increment: Increment, closed: Sql, threshold: Sql, *, has_segments: bool
     ) -> "ThresholdTable":
-        """The `stored` table with the increment's baskets, and with the ceilings as they were.
+        """The `stored` table with sizes and thresholds updated for an increment, but not ceilings.
 
-        `threshold` is SQL over `baskets`, `is_changed`, `old_baskets` and `old_threshold`.
+        `threshold` is an SQL expression over baskets, is_changed, old_baskets and old_threshold.
         """
         select = sql(
             "storage/thresholds:after",
@@ -69,7 +72,7 @@ class ThresholdTable:
 
     @staticmethod
     def stored_as_partitions(stored: Sql) -> Statement:
-        """Each segment as one closed partition, which its ceiling bounds."""
+        """Each segment as a single closed partition, whose bound is the segment's ceiling."""
         return rows_of(stored, columns="segment, ceiling AS bound, newest")
 
     @staticmethod
@@ -80,9 +83,7 @@ class ThresholdTable:
         return self.stored_as_partitions(self._rows)
 
     def save(self, stored: Sql) -> None:
-        self.engine.create(
-            stored, rows_of(self._rows, columns="* EXCLUDE (gain, closed, changed, is_changed)")
-        )
+        self.engine.create(stored, sql("storage/thresholds:stored", rows=self._rows))
 
     @property
     def summary(self) -> ThresholdSummary:
@@ -104,23 +105,25 @@ class ThresholdTable:
         return int(self.engine.value(rows_of(self._rows, segments, "sum(baskets)")) or 0)
 
     def above_ceiling(self) -> PerSegment:
-        """The lowest counts from which all sets are tracked."""
+        """Each segment's ceiling plus one. Every set with that count or more is tracked."""
         return PerSegment.read(self.engine, self._rows, "ceiling + 1")
 
     def changed(self) -> Sql:
-        """The condition that a row's segment has other baskets or another threshold than before."""
+        """A condition that selects the segments whose baskets or threshold have changed."""
         return self._segments("is_changed")
 
-    def unsettled(self) -> Sql:
-        """The condition that a row's segment has changed, or has baskets in the open partition."""
+    def needing_recount(self) -> Sql:
+        """A condition for segments that changed, have open baskets, or have too high a ceiling."""
         return self._segments("is_changed OR open_baskets > 0 OR ceiling >= threshold")
 
-    def occupied(self) -> Sql:
-        return Sql(f"segment IN (SELECT segment FROM {self._rows} WHERE baskets > 0)")
+    def nonempty(self) -> Sql:
+        """A condition that selects the segments that have baskets."""
+        return in_segments(self._rows, "baskets > 0")
 
     def to_mine(
         self, tracking: PerSegment, closing_share: float, least_closing_count: int
     ) -> Table:
+        """The segments whose open partition NFUP must mine now. The SQL describes the columns."""
         select = sql(
             "storage/thresholds:to_mine",
             rows=self._rows,
@@ -130,56 +133,46 @@ class ThresholdTable:
         )
         return self.engine.make("to_mine", select)
 
-    # Each of these takes numbers (segment, n), and a condition on the segments to change.
+    # In the methods below, `numbers` has a value `n` for each `segment`, and a missing segment
+    # counts as 0. `among` is a condition that selects the segments to update.
 
     def set_thresholds(self, numbers: Sql, among: Sql) -> None:
-        self._set(numbers, among, threshold="n")
+        self._update("set_thresholds", numbers, among)
 
     def set_ceilings(self, numbers: Sql, among: Sql = TRUE) -> None:
-        self._set(numbers, among, ceiling="n")
+        self._update("set_ceilings", numbers, among)
 
     def set_far_ceilings(self, numbers: Sql, among: Sql = TRUE) -> None:
-        """The far border has just been counted, so no baskets are open."""
-        self._set(numbers, among, far_ceiling="n", open_baskets="0")
+        """Record the far border's highest counts, after counting the open baskets in it."""
+        self._update("set_far_ceilings", numbers, among)
 
-    def put_off_far_border(self, near_ceilings: Sql) -> None:
-        """The increment has been counted in the near border alone."""
-        self._set(
-            near_ceilings,
-            self.changed(),
-            ceiling="greatest(n, far_ceiling + gain)",
-            far_ceiling="far_ceiling + gain",
-            open_baskets="open_baskets + changed",
-        )
+    def defer_far_border(self, near_ceilings: Sql) -> None:
+        """Update the ceilings after counting the increment in the near border only."""
+        self._update("defer_far_border", near_ceilings, self.changed())
 
     def bound_by_partitions(self, open_sizes: Sql) -> None:
-        """An untracked set is in no more than all open baskets, and has risen by at most `gain`."""
-        self._set(open_sizes, TRUE, ceiling="least(ceiling + gain, closed + n)", open_baskets="n")
+        """Update the ceilings from the sizes of the open partitions, without mining them."""
+        self._update("bound_by_partitions", open_sizes, TRUE)
 
     def bound_by_mining(self, mined: Table) -> None:
-        """The open partitions of the segments from `to_mine` have been mined, and some closed."""
-        is_mined = Sql(f"segment IN (SELECT segment FROM {mined})")
-        closes = f"segment IN (SELECT segment FROM {mined} WHERE closes)"
-        still_open = f"if({closes}, 0, open_baskets)"
-        self._set(mined, is_mined, ceiling="closed + n - 1", open_baskets=still_open)
+        """Update the ceilings after mining the open partitions that `to_mine` returned."""
+        self._update("bound_by_mining", mined, in_segments(mined), mined=mined)
 
     def _numbers(self, column: str) -> Statement:
         return rows_of(self._rows, columns=f"segment, {column} AS n")
 
     def _segments(self, test: str) -> Sql:
-        """The segments are noted now, so that the condition outlasts changes to the table."""
+        """A condition for the segments that pass `test` now. Later updates do not affect it."""
         if not self._has_segments:
             return TRUE
-        segments = self.engine.make("segments", rows_of(self._rows, test, "segment"))
-        return Sql(f"segment IN (FROM {segments})")
+        return in_segments(self.engine.make("segments", rows_of(self._rows, test, "segment")))
 
-    def _set(self, numbers: Sql, among: Sql, **columns: str) -> None:
-        """Set some columns from each segment's number `n`, which is 0 where there is none."""
-        found = rows_of(numbers, columns="0 AS numbered, coalesce(max(n), 0) AS n")
+    def _update(self, statement: str, numbers: Sql, among: Sql, **slots: Sql) -> None:
         if self._has_segments:
-            both = Sql(f"{self._rows} LEFT JOIN ({rows_of(numbers)}) USING (segment)")
-            found = rows_of(both, columns="segment AS numbered, coalesce(n, 0) AS n")
-        is_set = f"segment = numbered AND {among}" if self._has_segments else among
-        values = join(f"{column} = {value}" for column, value in columns.items())
-        self.engine.run(f"UPDATE {self._rows} SET {values} FROM ({found}) WHERE {is_set}")
+            numbers = sql("storage/thresholds:each_number", rows=self._rows, numbers=numbers)
+            among = Sql(f"segment = numbered AND {among}")
+        else:
+            numbers = sql("storage/thresholds:only_number", numbers=numbers)
+        slots |= {"rows": self._rows, "numbers": numbers, "among": among}
+        self.engine.run(sql(f"storage/thresholds:{statement}", **slots))
         self._summary = None

@@ -19,8 +19,11 @@ JOIN {tracked_items} USING (id)
 JOIN (SELECT id, covers AS new_covers FROM {classes}) USING (id)
 
 -- name: shard_extents
--- Reads the baskets of one shard; returns each segment's number of baskets and its newest time.
-SELECT {segment} AS segment, count(*) AS n, max({newest}) AS newest FROM {baskets} {grouping}
+-- Reads the baskets of one shard; returns their number and their newest time.
+SELECT 0 AS segment, count(*) AS n, max({newest}) AS newest FROM {baskets}
+
+-- name: shard_extents_by_segment
+SELECT segment, count(*) AS n, max({newest}) AS newest FROM {baskets} GROUP BY segment
 
 -- name: extents
 -- Reads `shard_extents`; adds them up.

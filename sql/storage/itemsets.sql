@@ -1,4 +1,4 @@
--- Items and itemsets with exact counts.
+-- Items and itemsets with exact counts. `among` is a condition that selects segments.
 
 -- name: items
 -- Reads items' classes and counts; gives their rows. `position` is the order of items in a set.
@@ -7,14 +7,14 @@ SELECT
     segment,
     md5_number(id::VARCHAR) AS code,
     covers,
-    (list_position([3, 1, 2, 0], covers)::BIGINT << 40) + {place} AS position,
+    (list_position([3, 1, 2, 0], covers)::BIGINT << 40) + {rank} AS position,
     coalesce(n, 0)::BIGINT AS n,
     coalesce(NOT {is_gated} AND covers < 3, false) AS expanded
 FROM {classes}
 {join} (SELECT id, n FROM {counts}) USING (id)
 
 -- name: sets
--- Gives no rows. A set's `key` is the XOR of its items' codes.
+-- The empty table of sets. A set's `key` is the XOR of its items' codes.
 SELECT
     0::UHUGEINT AS key,
     0 AS segment,
@@ -32,29 +32,47 @@ SELECT items.* REPLACE (counts.n AS n, false AS expanded)
 FROM (SELECT * REPLACE (if(n >= {least}, covers, NULL) AS covers) FROM {items}) AS items
 JOIN {counts} AS counts USING (id)
 
--- name: sunken
+-- name: fallen
 -- Gives the expanded items and sets below a floor.
--- Without gating, an item that is no root alone is not on the border, whatever its count.
-SELECT code AS key, id FROM {items} WHERE expanded AND n < {floor} AND ({is_gated} OR covers = 3)
+-- Without gating, an item is never on the border unless it satisfies the groups by itself.
+SELECT code AS key, id
+FROM {items}
+WHERE expanded AND n < {floor} AND ({is_gated} OR covers = 3) AND {among}
 UNION ALL
-SELECT key, NULL FROM {sets} WHERE role = 'expanded' AND n < {floor}
+SELECT key, NULL FROM {sets} WHERE role = 'expanded' AND n < {floor} AND {among}
+
+-- name: promotable
+-- Gives the first item and the depth of each item and set on the border that reaches `tracking`.
+SELECT id, 0 AS depth
+FROM {items}
+WHERE covers IS NOT NULL AND NOT expanded AND n >= {tracking} AND {among}
+UNION ALL
+SELECT items[1], depth FROM {sets} WHERE role = 'border' AND n >= {tracking} AND {among}
+
+-- name: promote_items
+UPDATE {items}
+SET expanded = true
+WHERE covers IS NOT NULL AND NOT expanded AND n >= {tracking} AND {among}
+
+-- name: promote_sets
+UPDATE {sets} SET role = 'expanded' WHERE role = 'border' AND n >= {tracking} AND {among}
 
 -- name: demote
--- Puts sunken items and sets on the border, and deletes the sets that are then no candidates.
-UPDATE {items} SET expanded = false WHERE id IN (SELECT id FROM {sunken});
+-- Puts fallen items and sets on the border, and deletes the sets that are no longer candidates.
+UPDATE {items} SET expanded = false WHERE id IN (SELECT id FROM {fallen});
 
-UPDATE {sets} SET role = 'border' WHERE key IN (SELECT key FROM {sunken});
+UPDATE {sets} SET role = 'border' WHERE key IN (SELECT key FROM {fallen});
 
 DELETE FROM {sets}
 WHERE role != 'side' AND key IN (
     SELECT key
     FROM (SELECT key, unnest(items) AS id FROM {sets} WHERE {among})
     JOIN {items} USING (id)
-    WHERE NOT expanded OR xor(key, code) IN (SELECT key FROM {sunken})
+    WHERE NOT expanded OR xor(key, code) IN (SELECT key FROM {fallen})
 );
 
 -- name: add_few_baskets
--- Reads baskets that came (weight 1) or went (weight -1); adds their net count to each set.
+-- Reads added (weight 1) and removed (weight -1) baskets; adds their net count to each set.
 -- An item's bitmap has a bit for each basket, and a set is in the baskets of their intersection.
 WITH baskets AS MATERIALIZED (SELECT row_number() OVER () AS place, items, weight FROM {baskets}),
 bitmaps AS (
@@ -76,8 +94,36 @@ changes AS (
 )
 UPDATE {sets} AS stored SET n = n + change FROM changes WHERE stored.rowid = set_row AND change != 0
 
+-- name: add_counts
+-- Reads changes `n` to the counts of items or of sets; adds them to the stored counts.
+UPDATE {table}
+SET n = n + change
+FROM (SELECT {key} AS changed, n AS change FROM {counts} WHERE n != 0)
+WHERE {key} = changed
+
+-- name: with_roles
+-- Reads counted candidates; gives their rows for the table of sets.
+SELECT key, segment, items, depth, spare, n, if({is_expanded}, 'expanded', 'border') AS role
+FROM {counted}
+WHERE {is_kept}
+
+-- name: as_sides
+-- Reads counted sides of rules; gives their rows for the table of sets.
+SELECT key, segment, items, n, 'side' AS role FROM {counted}
+
+-- name: keep_sides
+DELETE FROM {sets} WHERE role = 'side' AND key NOT IN (SELECT key FROM {needed}) AND {among}
+
 -- name: unknown
-SELECT * FROM {sets} ANTI JOIN {known} USING (key)
+-- Reads sets; gives those that are not stored.
+SELECT * FROM {given} ANTI JOIN (SELECT key FROM {sets} WHERE {among}) USING (key)
+
+-- name: unknown_items
+-- Reads items' classes; gives those that are not stored. New items have higher ids than old ones.
+SELECT * FROM {classes} WHERE id > (SELECT coalesce(max(id), 0) FROM {items})
+
+-- name: sizes
+SELECT count(*) FILTER (role != 'border'), count(*) FILTER (role = 'border') FROM {sets}
 
 -- name: ceilings
 SELECT segment, max(n) AS n FROM {sets} GROUP BY segment

@@ -1,4 +1,18 @@
 -- A row for each segment of a view: its baskets, its support threshold and its ceilings.
+--
+--   baskets       the number of baskets
+--   threshold     the support threshold, as a count
+--   ceiling       no untracked set has a higher count
+--   far_ceiling   under ICAP, no set on the far border has a higher count
+--   open_baskets  the number of baskets in the open partition
+--   newest        the time of the newest basket
+--
+-- These columns exist only during a refresh:
+--
+--   gain          the increment has raised no set's count by more than this
+--   closed        the sum of the closed partitions' bounds
+--   changed       the number of baskets added or removed
+--   is_changed    whether the baskets or the threshold have changed
 
 -- name: first
 -- Reads each segment's baskets, threshold and newest time; gives the rows of a view just mined.
@@ -18,7 +32,7 @@ FROM {sizes}
 
 -- name: after
 -- Reads the stored rows, an increment and the closed partitions; gives the rows that a refresh
--- starts from. No set's count has risen by more than `gain`.
+-- starts from.
 SELECT
     segment,
     baskets,
@@ -57,8 +71,12 @@ FROM (
     GROUP BY segment
 )
 
+-- name: stored
+-- Reads the rows; gives the columns that are kept between refreshes.
+SELECT * EXCLUDE (gain, closed, changed, is_changed) FROM {rows}
+
 -- name: summary
--- Reads the rows; gives what `ThresholdSummary` has, in its order.
+-- Reads the rows; gives the fields of `ThresholdSummary`, in order.
 SELECT
     coalesce(sum(baskets), 0),
     count(*) FILTER (baskets > 0),
@@ -75,19 +93,65 @@ SELECT
 FROM {rows}
 
 -- name: to_mine
--- Gives the segments whose open partition must be mined: at what count `n`, and whether it closes.
--- While it stays open, sets with an item that is infrequent overall can wait.
+-- Gives the segments whose open partition must be mined: the count `n` to mine it at, and whether
+-- it then `closes`. If it stays open, the search skips items with an overall count below
+-- `least_item_count`, because no set that contains one can be frequent yet.
 SELECT
     segment,
     closes,
-    if(closes, own_tracking, room) AS n,
+    if(closes, own_tracking, margin) AS n,
     if(closes, 0, threshold) AS least_item_count
 FROM (
     SELECT
         *,
-        threshold - closed AS room,
+        threshold - closed AS margin,
         ceil(tracking * open_baskets / baskets)::BIGINT AS own_tracking,
         open_baskets >= {closing_share} * baskets
-            AND own_tracking BETWEEN {least_closing_count} AND room AS closes
+            AND own_tracking BETWEEN {least_closing_count} AND margin AS closes
     FROM (SELECT *, {tracking} AS tracking FROM {rows} WHERE ceiling >= threshold)
 )
+
+-- name: each_number
+-- Reads a number `n` for some segments; gives one for every segment, which is 0 by default.
+SELECT segment AS numbered, coalesce(n, 0) AS n FROM {rows} LEFT JOIN {numbers} USING (segment)
+
+-- name: only_number
+-- The same for a view that has a single segment. The updates below read one of these two.
+SELECT coalesce(max(n), 0) AS n FROM {numbers}
+
+-- name: set_thresholds
+UPDATE {rows} SET threshold = n FROM {numbers} WHERE {among}
+
+-- name: set_ceilings
+UPDATE {rows} SET ceiling = n FROM {numbers} WHERE {among}
+
+-- name: set_far_ceilings
+UPDATE {rows} SET far_ceiling = n, open_baskets = 0 FROM {numbers} WHERE {among}
+
+-- name: defer_far_border
+-- Reads the highest count on the near border. The far border has not been counted, so assume that
+-- its counts rose as much as they could.
+UPDATE {rows}
+SET
+    ceiling = greatest(n, far_ceiling + gain),
+    far_ceiling = far_ceiling + gain,
+    open_baskets = open_baskets + changed
+FROM {numbers}
+WHERE {among}
+
+-- name: bound_by_partitions
+-- Reads the open partition's size. An untracked set's count has risen by at most `gain`, and is at
+-- most the closed partitions' bounds plus that size.
+UPDATE {rows}
+SET ceiling = least(ceiling + gain, closed + n), open_baskets = n
+FROM {numbers}
+WHERE {among}
+
+-- name: bound_by_mining
+-- Reads the count at which the open partition was mined. A set that was not found is below it there.
+UPDATE {rows}
+SET
+    ceiling = closed + n - 1,
+    open_baskets = if(segment IN (SELECT segment FROM {mined} WHERE closes), 0, open_baskets)
+FROM {numbers}
+WHERE {among}

@@ -51,14 +51,14 @@ SHRUNK = {
         (module, "rank_type", lambda ranks: RANK_TYPE(2**16)) for module in (local_kernel, pairs)
     ],
     "gates": [(space, "_SMALL_BORDER", -1)],
-    "dear roots": [(space, "_CHEAP_TRIPLES", 0)],
+    "expensive roots": [(space, "_CHEAP_TRIPLES", 0)],
     "rising tracking": [(level_loop, "_FREE_SLACK", 1), (level_loop, "_SLACK_PER_FREQUENT", 0)],
     "dropped border": [(planner, "_FREE_BORDER", 5)],
     "many new baskets": [(tracked, "_FEW_BASKETS", 0)],
-    "late demotion": [(icap, "_SUNKEN_SHARE", 1)],
+    "late demotion": [(icap, "_SETS_PER_DEMOTION", 1)],
     "parts": [(dictionary, "_BYTES_PER_LINE", MEMORY // 60)],
-    "early closing": [(nfup, "_LEAST_CLOSING_COUNT", 1), (nfup, "_CLOSING_SHARE", 0.05)],
-    "few survivors": [(nfup, "_FREE_SURVIVORS", -20)],
+    "early closing": [(nfup, "_MIN_CLOSING_COUNT", 1), (nfup, "_CLOSING_SHARE", 0.05)],
+    "few local sets": [(nfup, "_FREE_LOCAL_SETS", -20)],
 }
 
 
