@@ -45,6 +45,7 @@ def command(
 
         @wraps(function)
         def run(**values: Any) -> None:
+            spelling.protect_arguments(values.values())
             with _errors_reported(), terminal.notes_shown():
                 function(**{p.name: _value_of(p, values) for p in parameters})
 

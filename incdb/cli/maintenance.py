@@ -118,7 +118,7 @@ def _refresh_named(
                 runs[name] = view.refresh(strategy)
                 terminal.note(*view.notes, view=name)
             except Error as error:
-                terminal.error(f"{name}: {error}")
+                terminal.error(f"{name}: {error}", name)
                 runs[name] = Run(started, None, error=str(error))
                 failures.append(error)
         if not runs:

@@ -2,12 +2,19 @@
 
 This changes only how a message is displayed. It is done on the text, because a view's notes are
 stored as text and are shown by both Python and the command line.
+
+A message may also contain the user's own text, which must be shown unchanged. So these are left
+alone: anything in quotes, paths and file names, all lines after the first, and the `USER_TEXTS`.
 """
 
 import re
+from collections.abc import Iterable
 
 OPTIONS: set[str] = set()
 """The names of the options of all commands, as Python spells them. `app.command` adds them."""
+
+USER_TEXTS: set[str] = set()
+"""The arguments of the running command, and the names of the views that it reports on."""
 
 CALLS = {
     "Pass replace=True": "Give --replace",
@@ -23,35 +30,58 @@ CALLS = {
     "item_info_csv holds them for item_info": "for --item-info, put item-info- in their names",
 }
 
-_TEXT = r"""'[^']*'|"[^"]*\""""
-_PASSED = re.compile(r"pass (\w+=…(?: and \w+=…)*) to baskets\(\)")
-_DICT = re.compile(rf"item_info_csv=\{{'(\w+)': ({_TEXT})\}}")
-_KEYWORD = re.compile(rf"(?<![^ ])(\w+)=(…|True|False|{_TEXT}|\[(?:{_TEXT}|[^]'\"])*\]|\d+)")
-_ELEMENT = re.compile(rf"{_TEXT}|[^, ]+")
-_NAME = re.compile(r"""(?<![\w/\\.'"$-])[a-z]+_[a-z_]+(?![\w/\\'"=-]|\.\w)""")
-"""Beside a quote, a dot or a slash, a word such as `max_size` is the user's own."""
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_VALUE = rf"""…|True|False|{_QUOTED}|\[(?:{_QUOTED}|[^]'"])*\]|\d+"""
+_ELEMENT = re.compile(rf"{_QUOTED}|[^, ]+")
+_TOKENS = "|".join(
+    [
+        rf"(?<!\w)(?:{_QUOTED})",  # a quote after a letter is an apostrophe
+        rf"(?P<call>{'|'.join(map(re.escape, CALLS))})",
+        r"pass (?P<passed>\w+=…(?: and \w+=…)*) to baskets\(\)",
+        rf"item_info_csv=\{{'(?P<key>\w+)': (?P<entry>{_QUOTED})\}}",
+        rf"(?<![^ ])(?P<keyword>\w+)=(?P<value>{_VALUE})",
+        r"""(?<![\w/\\.'"$-])(?P<name>[a-z]+_[a-z_]+)(?![\w/\\'"=-]|\.\w)""",
+    ]
+)
 
 
 def flag_of(argument: str) -> str:
     return f"--{argument.replace('_', '-')}"
 
 
+def protect_arguments(values: Iterable[object]) -> None:
+    """Make a command's arguments the only `USER_TEXTS`. A repeated option's value is a list."""
+    USER_TEXTS.clear()
+    for value in values:
+        USER_TEXTS.update(map(str, value if isinstance(value, list | tuple) else [value]))
+
+
 def as_options(message: str) -> str:
-    """Lines after the first quote the user's text, and stay as they are."""
+    """For example, "Try min_count=3." becomes "Try --min-count 3."."""
     text, newline, quoted = message.partition("\n")
-    for call, command in CALLS.items():
-        text = text.replace(call, command)
-    text = _PASSED.sub(r"give \1", text)
-    text = _DICT.sub(r"item_info_\1=\2", text)
-    text = _KEYWORD.sub(_as_option, text)
-    text = _NAME.sub(lambda name: flag_of(name[0]) if name[0] in OPTIONS else name[0], text)
-    return text + newline + quoted
+    at_risk = sorted((own for own in USER_TEXTS if _rewrite(own) != own), key=len, reverse=True)
+    return _rewrite(text, at_risk) + newline + quoted
 
 
-def _as_option(keyword: re.Match[str]) -> str:
-    name, value = keyword.groups()
-    if name not in OPTIONS:
-        return keyword[0]
+def _rewrite(text: str, kept: Iterable[str] = ()) -> str:
+    """Make a single pass, so that nothing inside quotes or inside a `kept` text is matched."""
+    patterns = [rf"(?<!\w){re.escape(own)}(?!\w)" for own in kept]
+    return re.sub("|".join([*patterns, _TOKENS]), _rewrite_token, text)
+
+
+def _rewrite_token(token: re.Match[str]) -> str:
+    if token["call"]:
+        return CALLS[token["call"]]
+    if token["passed"]:
+        return f"give {_rewrite(token['passed'])}"
+    if token["key"]:
+        return _as_option(f"item_info_{token['key']}", token["entry"])
+    if token["keyword"] in OPTIONS:
+        return _as_option(token["keyword"], token["value"])
+    return flag_of(token["name"]) if token["name"] in OPTIONS else token[0]
+
+
+def _as_option(name: str, value: str) -> str:
     if value in ("…", "[…]", "True"):
         return flag_of(name)
     if value in ("False", "[]"):

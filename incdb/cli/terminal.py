@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from incdb.cli.spelling import as_options
+from incdb.cli.spelling import USER_TEXTS, as_options
 
 _stderr = Console(stderr=True)
 _log = logging.getLogger("incdb")
@@ -26,12 +26,16 @@ def say(text: str) -> None:
 def note(*notes: str, view: str | None = None) -> None:
     for text in notes:
         if view:
+            USER_TEXTS.add(view)
             _log.warning("%s: %s", view, text)
         else:
             _log.warning("%s", text)
 
 
-def error(text: str) -> None:
+def error(text: str, view: str | None = None) -> None:
+    """`view` is the name of a view that the text mentions."""
+    if view:
+        USER_TEXTS.add(view)
     _print("Error", "bold red", text)
 
 

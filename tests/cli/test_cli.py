@@ -421,6 +421,19 @@ def test_columns_to_name_become_options(arguments, options):
     assert as_options(f"So: pass {arguments} to baskets().") == f"So: give {options}."
 
 
+@pytest.mark.parametrize(
+    "own", ["the max_size box", 'it\'s a min_count=3 "deal" max_size x', "Pass replace=True"]
+)
+def test_quoted_text_is_not_respelled(own):
+    shown = as_options(f"The view's item {own!r} is above max_size.")
+    assert shown == f"The view's item {own!r} is above --max-size."
+
+
+def test_typed_arguments_are_not_respelled():
+    done = incdb("itemsets 'my max_size sales.csv' --item item --min-count 1", status=2)
+    assert "my max_size sales.csv" in done.stderr
+
+
 def test_advised_numbers_become_options():
     assert as_options("Try min_confidence=0.281.") == "Try --min-confidence 0.281."
 
