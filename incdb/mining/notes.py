@@ -1,4 +1,4 @@
-"""What a user should know about an answer: what was skipped, unknown or never found."""
+"""Notes that come with an answer, such as warnings about skipped lines or unknown attributes."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from incdb.sources.lines.source import Source
 from incdb.storage.baskets import LeftOut
 from incdb.wording import counted
 
-_MOST_VALUES_CHECKED = 1_000
-_MOST_VALUES_NAMED = 3
+_MAX_VALUES_CHECKED = 1_000
+_MAX_VALUES_NAMED = 3
 _SAMPLED_LINES = 20_000
 
 HUGE = 50
@@ -60,7 +60,7 @@ def on_untimed(engine: Engine, lines: Sql) -> Iterator[Note]:
 
 
 def on_multi_day_baskets(engine: Engine, rows: Sql, source: Source) -> Iterator[Note]:
-    """A till that starts its receipt numbers again each day gives many baskets one tid."""
+    """Warn if most baskets span several days, as when receipt numbers restart each day."""
     if not (source.tid and source.has_dates):
         return
     counts = sql("mining/notes:multi_day_baskets", rows=rows, sample=_SAMPLED_LINES)
@@ -75,7 +75,7 @@ def on_multi_day_baskets(engine: Engine, rows: Sql, source: Source) -> Iterator[
 
 
 def on_split_baskets(engine: Engine, baskets: Sql, by: str) -> Iterator[Note]:
-    """`baskets` has a row for each `tid` in each segment."""
+    """Warn if `by` splits baskets. `baskets` has a row for each `tid` in each segment."""
     tids, parts = engine.shards.sums(sql("mining/notes:split_baskets", baskets=baskets))
     if tids:
         yield Note(
@@ -108,7 +108,7 @@ def on_huge_baskets(engine: Engine, sizes: Sql, baskets: int | None = None) -> I
 
 
 def on_constraint(scope: Scope, occurring: Sql) -> list[Note]:
-    """`occurring` has the `id` of each item that is in some basket."""
+    """Warn of likely mistakes in `where`. `occurring` has the `id` of each item in a basket."""
     catalog = sql("mining/scope:used_items", items=scope.catalog, used=occurring)
     messages = list(on_unknown(scope, catalog))
     if scope.pushdown.impossible:
@@ -116,7 +116,7 @@ def on_constraint(scope: Scope, occurring: Sql) -> list[Note]:
             0, f"Nothing can satisfy the constraint: {scope.pushdown.impossible.rstrip('.')}."
         )
     for mention in scope.constraint.mentions:
-        if len(mention.values) <= _MOST_VALUES_CHECKED:
+        if len(mention.values) <= _MAX_VALUES_CHECKED:
             messages += _absent_values(scope, catalog, mention)
     return [Note("constraint", text) for text in messages]
 
@@ -153,7 +153,7 @@ def _absent_values(scope: Scope, catalog: Sql, mention: cfq.Mention) -> Iterator
         catalog=catalog,
         column=name(mention.column),
         type=Sql(kind),
-        most=_MOST_VALUES_NAMED,
+        most=_MAX_VALUES_NAMED,
     )
     texts = [str(value) for value in mention.values if not isinstance(value, bytes)]
     for value, nearest in scope.engine.run(absent, {"texts": texts}):

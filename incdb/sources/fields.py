@@ -13,7 +13,7 @@ from incdb.sources.types import element_of
 
 
 def with_fields(rows: Rows, named: Iterable[str]) -> Rows:
-    """The rows with a further column for each of the `named` paths that leads into a struct."""
+    """Add a column to the rows for each of the `named` paths that refers to a struct field."""
     paths = {folded(path): path for path in named if "." in path}
     columns = {folded(column): column for column in rows.columns} if paths else {}
     parents = {
@@ -25,10 +25,10 @@ def with_fields(rows: Rows, named: Iterable[str]) -> Rows:
 
 
 class _RowsWithFields:
-    """Stands in for some `Rows`, and adds the fields to each relation that they return."""
+    """Wraps a `Rows`, and adds the fields to each relation that it returns."""
 
     def __init__(self, rows: Rows, parents: dict[str, str]):
-        """`parents` has the column that each path begins with."""
+        """`parents` maps each path to the struct column that it begins with."""
         self._rows, self._parents, self._fields = rows, parents, []
         for path, parent in parents.items():
             value, rows.columns[path] = _field(rows, parent, path)
@@ -54,7 +54,7 @@ class _RowsWithFields:
         self._rows.require_in_each_file([*self._parents.values(), *columns])
 
     def _extended(self, relation: Sql) -> Sql:
-        """A table keeps its `position` and its name, by which `row_filter` may refer to it."""
+        """Add the fields. A table keeps its `position`, and its name for `row_filter` to use."""
         table = not isinstance(relation, Statement) and re.search(r'"([^"]|"")+"$', relation)
         if not table:
             return rows_of(relation, columns=join(["*", *self._fields]))
@@ -63,7 +63,7 @@ class _RowsWithFields:
 
 
 def _field(rows: Rows, parent: str, path: str) -> tuple[Sql, str]:
-    """SQL for a field, and its type. A field of a list of structs is a list."""
+    """SQL for a field, and its type. In a list of structs, it is the list of that field."""
     value, kind = name(parent), rows.columns[parent]
     example = transit.nulls({parent: kind})
     for field in path.split(".")[1:]:

@@ -119,7 +119,8 @@ class Dictionary:
     ) -> Table:
         """Group `size` lines into baskets (segment, items, details) of up to `max_size` items."""
         details, more = self.details, join(self.details.of_lines())
-        columns = join(["segment", "items", *details.columns, *["tid"] * details.has_start])
+        tid = ["tid"] if details.has_start else []
+        columns = join(["segment", "items", *details.columns, *tid])
         engine, small = self.engine, f"len(items) <= {max_size}" if max_size else TRUE
         size_of_shard = size // engine.shards.count(lines)
 

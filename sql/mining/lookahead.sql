@@ -1,8 +1,8 @@
 -- Chains of frequent sets, each one item longer than the last.
 
 -- name: first
--- Reads a level's parents. Of each of some first items, takes the prefix with the most frequent
--- extensions, and gives the commonest of those.
+-- Reads a level's parents. For up to `roots` first items, takes the prefix that has the largest number
+-- of frequent extensions, and gives up to `each` of those with the highest counts.
 WITH frequent AS (SELECT *, items[1] AS first_id FROM {parents} WHERE n >= {threshold}),
 widest AS (
     SELECT arg_max(prefix, siblings) AS prefix
@@ -16,8 +16,8 @@ FROM frequent SEMI JOIN widest USING (prefix)
 QUALIFY row_number() OVER (PARTITION BY prefix ORDER BY n DESC, last_id) <= {each}
 
 -- name: longer
--- Reads the chains' extensions; gives each chain's commonest one, extended by each of its others.
-SELECT first_id, segment, last_id, list_append(first(items) OVER commonest, last_id) AS items
+-- Reads the chains' extensions; gives each chain's most frequent one, extended by each of the others.
+SELECT first_id, segment, last_id, list_append(first(items) OVER by_count, last_id) AS items
 FROM {chains}
-WINDOW commonest AS (PARTITION BY first_id ORDER BY n DESC, last_id)
-QUALIFY row_number() OVER commonest > 1
+WINDOW by_count AS (PARTITION BY first_id ORDER BY n DESC, last_id)
+QUALIFY row_number() OVER by_count > 1

@@ -1,7 +1,7 @@
--- What the notes on an answer are made from.
+-- The figures for the notes that come with an answer.
 
 -- name: absent_values
--- Reads the catalog; gives the first few values that no item has, each with the nearest that one has.
+-- Reads the catalog; gives the first few values that no item has, each with the most similar real one.
 WITH present AS (SELECT DISTINCT {column} AS value FROM {catalog} WHERE {column} IS NOT NULL),
 absent AS (
     SELECT text
@@ -10,9 +10,9 @@ absent AS (
     ORDER BY text
     LIMIT {most}
 )
-SELECT text, first(value::VARCHAR ORDER BY likeness DESC, value) FILTER (likeness > 0.7)
+SELECT text, first(value::VARCHAR ORDER BY similarity DESC, value) FILTER (similarity > 0.7)
 FROM (
-    SELECT *, jaro_winkler_similarity(lower(text), lower(value::VARCHAR)) AS likeness
+    SELECT *, jaro_winkler_similarity(lower(text), lower(value::VARCHAR)) AS similarity
     FROM absent LEFT JOIN present ON true
 )
 GROUP BY text

@@ -39,7 +39,7 @@ SHRUNK = {
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
     "bitmaps in parts": [(projection, "_ADDRESSES_PER_PART", 5)],
     "projection in turns": [(projection, "_BYTES_PER_LINE", MEMORY // 200)],
-    "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_WORTH_IT", 99)],
+    "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_SETS_PER_EXTENSION", 99)],
     "look-ahead": [(level_loop, "_LARGE_LEVEL", 0)],
     "buckets": [
         (pairs, "_MOST_CELLS", 64),

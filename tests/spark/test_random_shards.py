@@ -25,7 +25,7 @@ STEPS_PER_SEED = min(20, max(5, STEPS // 4))
 
 def check_query(seed, folder, sharded, monkeypatch):
     """Every other seed lets shards be mined at a count of 1, so that local passes run."""
-    monkeypatch.setattr("incdb.mining.search.local_passes._LEAST_BOUND", 0 if seed % 2 else 19)
+    monkeypatch.setattr("incdb.mining.search.local_passes._MIN_BOUND", 0 if seed % 2 else 19)
     rng = Random(seed)
     baskets = [random_basket(rng) for _ in range(rng.randint(8, 200 if seed % 7 == 0 else 40))]
     info = random_info(rng)
@@ -38,7 +38,7 @@ def check_query(seed, folder, sharded, monkeypatch):
 
 
 def check_views(seed, folder, sharded, monkeypatch, steps):
-    monkeypatch.setattr("incdb.mining.search.local_passes._LEAST_BOUND", 19 if seed % 3 == 1 else 0)
+    monkeypatch.setattr("incdb.mining.search.local_passes._MIN_BOUND", 19 if seed % 3 == 1 else 0)
     stores = [Parquet, Hive, Parquet]
     assert follow(seed, folder, stores, steps, **sharded)
 

@@ -1,8 +1,8 @@
-"""The counting seam. Every count that a search or a refresh needs is asked of a `Kernel`.
+"""The interface for counting. Searches and refreshes get all their counts from a `Kernel`.
 
-What it adds up is a measure of each basket, its `weight`: 1 for a plain count, -1 for a basket
-that was removed, 3 for three equal ones, or any other whole number. What is not the same for
-all of a basket's sets, such as their value, is a `Measure`, which `EncodedBaskets.add_up` takes.
+A set's count is the sum of the weights of the baskets that contain it. The `weight` is 1 for an
+ordinary basket, -1 for a removed one, and 3 for a row that stands for three equal baskets. A sum
+that is not a weight per basket, such as the value of a set's items, is a `Measure`.
 """
 
 from abc import ABC, abstractmethod
@@ -17,9 +17,9 @@ from incdb.storage.dictionary import lookup
 @dataclass(frozen=True)
 class EncodedBaskets:
     rows: Sql
-    """A list of distinct item ids, `items`, for each basket."""
+    """A row for each basket. Its column `items` is a list of distinct item ids."""
     size: int
-    """There are no more rows than this."""
+    """An upper bound on the number of rows."""
     is_weighted: bool = False
     """Whether the rows have a `weight`."""
 
@@ -37,9 +37,8 @@ class EncodedBaskets:
         return Sql("sum(weight)::BIGINT" if self.is_weighted else "count(*)")
 
     def moments(self, engine: Engine) -> tuple[int, ...]:
-        """The number of baskets, and about how many pairs and triples a pass over them lists."""
-        sums = f"{self.total}, sum(len(items) ** 2), sum(len(items) ** 3)"
-        return engine.shards.sums(rows_of(self.rows, columns=sums))
+        """The number of baskets, and rough numbers of the pairs and triples in them."""
+        return engine.shards.sums(sql("mining/counts:moments", baskets=self.rows, total=self.total))
 
     def count_items(self, engine: Engine) -> Table:
         """Each occurring item's `id` and count `n`."""
@@ -47,22 +46,22 @@ class EncodedBaskets:
         return engine.held("item_counts", engine.shards.total(counts))
 
     def add_up(self, engine: Engine, measure: "Measure", sets: Table) -> Sql:
-        """A measure of some `sets` (key, segment, items), as rows of each shard to be added."""
+        """Compute a measure of `sets` (key, segment, items). Each shard returns its own rows."""
         return engine.shards.gather(partial(measure.add_up, engine, self, sets))
 
     def containing(self, engine: Engine, items: Sql) -> "EncodedBaskets":
-        """The baskets that hold at least one of some `items` (id)."""
+        """The baskets that contain at least one of the `items` (id)."""
         is_wanted = lookup(rows_of(items, columns="DISTINCT id, true AS value"))
-        holders = sql("mining/counts:holders", baskets=self.rows, is_wanted=is_wanted)
-        return EncodedBaskets.of(engine.shards.make("holders", holders))
+        select = sql("mining/counts:containing", baskets=self.rows, is_wanted=is_wanted)
+        return EncodedBaskets.of(engine.shards.make("containing", select))
 
 
 class Measure(ABC):
-    """Something about a set that is a sum over baskets, and so can follow their change."""
+    """A quantity of an itemset that is a sum over baskets, so it can be updated incrementally."""
 
     name: str
     is_per_customer = False
-    """Whether it adds up only over baskets that have all of each customer's among them."""
+    """Whether the sum is valid only if each customer's baskets are all included, or none are."""
 
     @property
     def total_type(self) -> str:
@@ -74,9 +73,11 @@ class Measure(ABC):
 
 
 class Kernel(ABC):
-    """Counts sets of some items in some baskets.
+    """Counts sets of the given items in the given baskets.
 
-    `least` leaves out the sets with a lower count. Without it, all that occur are given.
+    `least` is the minimum count to return. If it is None, every set that occurs is returned. A
+    *root* is the one or two leading items of a set that satisfy the constraint's required groups
+    (see `mining/search/space.py`). Without such groups, every item is a root.
     """
 
     def __init__(self, engine: Engine, baskets: EncodedBaskets, items: Sql):
@@ -85,6 +86,7 @@ class Kernel(ABC):
 
     @cached_property
     def ranks(self) -> Table:
+        """The items with a dense `rank` from 1, which follows their order in a set."""
         return self.engine.make("ranks", sql("mining/pairs:ranks", items=self.items))
 
     def pairs(self, least: int | None) -> Statement:
@@ -93,54 +95,57 @@ class Kernel(ABC):
         return sql("mining/pairs:pairs_as_sets", pairs=pairs, ranks=self.ranks, depth=1)
 
     def roots(self, least: int | None) -> Statement:
-        """The same for the two-item roots."""
+        """The two-item roots that occur, as sets with their counts."""
         roots = self.ranked_roots(least)
         return sql("mining/pairs:pairs_as_sets", pairs=roots, ranks=self.ranks, depth=0)
 
     def root_extensions(self, roots: Sql, least: int | None) -> Statement:
-        """The same for the sets that are one of the two-item `roots` with one more item."""
+        """The triples that extend one of the two-item `roots`, as sets with their counts."""
         triples = self.ranked_root_extensions(roots, least)
         return sql("mining/pairs:triples_as_sets", triples=triples, ranks=self.ranks)
 
     @abstractmethod
     def count(self, sets: Table, least: Sql | None = None) -> Table:
-        """The rows of `sets` (items, …), with their counts `n`. All of them, without `least`."""
+        """The rows of `sets` (items, …) with their counts `n`, including 0 if `least` is None."""
 
     @abstractmethod
     def prepare(self, parents: Table, joins: int, size: int) -> None:
-        """Get ready to count the unions of `parents`, and all the sets that grow from those.
+        """Prepare to count the unions of `parents`, and later the supersets of those unions.
 
-        There are so many `joins`, and each union has `size` items or more. From now on, the kernel
-        is asked for no other sets.
+        There are `joins` unions, each of `size` items or more. After this call, the kernel may not
+        be asked to count any other sets.
         """
 
     @abstractmethod
     def count_unions(self, parents: Sql, longest: int, least: int) -> Sql:
         """Count the union of each two `parents` that share a prefix, without listing them first.
 
-        The parents are prepared, and have at most `longest` items. For each union with a count
+        Call `prepare` first. The parents have at most `longest` items. For each union with a count
         `n` of `least` or more, this gives the `set_row` of its `first` parent and of its `second`.
         """
 
     @abstractmethod
     def longest(self) -> int:
-        """The most of the items that one basket has."""
+        """The size of the largest basket, counting only this kernel's items."""
 
     @abstractmethod
     def work(self) -> int:
-        """About how many pairs a pass over the baskets lists."""
+        """The sum of the baskets' squared sizes, which estimates the cost of counting pairs."""
 
     @abstractmethod
-    def ranked_pairs(self, least: int | None) -> Sql: ...
+    def ranked_pairs(self, least: int | None) -> Sql:
+        """The counts for `pairs`, with each item given by its rank."""
 
     @abstractmethod
-    def ranked_roots(self, least: int | None) -> Sql: ...
+    def ranked_roots(self, least: int | None) -> Sql:
+        """The counts for `roots`, with each item given by its rank."""
 
     @abstractmethod
-    def ranked_root_extensions(self, roots: Sql, least: int | None) -> Sql: ...
+    def ranked_root_extensions(self, roots: Sql, least: int | None) -> Sql:
+        """The counts for `root_extensions`, with each item given by its rank."""
 
 
 def with_counts(engine: Engine, sets: Table, counts: Sql, least: Sql | None) -> Table:
-    """Give `sets` the sums of some `counts` (set_row, n)."""
+    """Add up partial `counts` (set_row, n), and join them to `sets` by rowid."""
     counted = sql("mining/counts:with_counts", sets=sets, counts=counts, least=least)
     return engine.make("counted", counted)

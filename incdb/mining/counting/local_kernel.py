@@ -23,7 +23,11 @@ _WORDS_PER_BASKET = 100
 
 
 class _Ranked(NamedTuple):
-    """The baskets as lists of ranks, and the last ranks that can have each place in a root."""
+    """The baskets as lists of ranks, in slices for the threads, and some statistics of them.
+
+    The last three fields are the highest rank of an item that is a root by itself, of one that can
+    begin a root, and of one that can be anywhere in a root.
+    """
 
     slices: list[Statement]
     lines: int
@@ -51,8 +55,7 @@ class LocalKernel(Kernel):
         return self._ranked.work
 
     def count(self, sets: Table, least: Sql | None = None) -> Table:
-        sizes = rows_of(sets, columns="min(len(items)), max(len(items)), sum(len(items))")
-        shortest, longest, members = self.engine.row(sizes)
+        shortest, longest, members = self.engine.row(sql("mining/counts:set_sizes", sets=sets))
         bitmaps = self._bitmaps or self._build(Wanted(sets, shortest or 2, members or 0))
         counted = with_counts(self.engine, sets, bitmaps.count(sets, longest or 2), least)
         if not self._bitmaps:
@@ -94,7 +97,10 @@ class LocalKernel(Kernel):
         return self.engine.make("triples", extensions)
 
     def _suits_one_database(self, members: int) -> bool:
-        """Whether the words of so many items of sets cost less than conditional databases would."""
+        """Whether bitmaps of all the baskets are cheaper than conditional databases.
+
+        `members` is the total size of the sets to count. Each one costs a pass over a bitmap.
+        """
         words = members * (self.baskets.size // WORD_BITS + 8)
         size = self.baskets.size
         return size <= _MOST_IN_ONE_DATABASE and words <= _FREE_WORDS + _WORDS_PER_BASKET * size
@@ -110,8 +116,8 @@ class LocalKernel(Kernel):
         *tiers, renumbered = engine.row(sql("mining/pairs:tiers", ranks=self.ranks))
         if renumbered or not self._has_all or not isinstance(table, Table):
             table = self._rank()
-        sums = "sum(len(items)), sum(len(items) * len(items)), max(len(items))"
-        lines, work, longest = (n or 0 for n in engine.row(rows_of(table, columns=sums)))
+        sizes = engine.row(sql("mining/counts:basket_sizes", baskets=table))
+        lines, work, longest = (n or 0 for n in sizes)
         parts = slices(engine, table, work, f"items, {self.baskets.weight} AS weight")
         return _Ranked(parts, lines, work, longest, *tiers)
 

@@ -1,23 +1,22 @@
-"""Counting wherever the baskets lie: a set's count is the sum of its counts in the shards."""
+"""Counting in sharded baskets, where a set's count is the sum of its counts in the shards."""
 
 from collections.abc import Callable
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of, union
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.counting.kernel import EncodedBaskets, Kernel, with_counts
 from incdb.mining.counting.local_kernel import LocalKernel
-from incdb.storage.itemsets import ItemsetTable
 
 
 class ShardedKernel(Kernel):
-    """Asks a `LocalKernel` in each shard, with a job for each call."""
+    """Runs a `LocalKernel` in each shard. Each call is one Spark job."""
 
     def __init__(self, engine: Engine, baskets: EncodedBaskets, items: Sql):
         sent = engine.make("items", rows_of(items, columns="id, segment, code, covers, position"))
         super().__init__(engine, baskets, sent)
 
     def longest(self) -> int:
-        each = self._in_a_shard(lambda kernel: Statement(f"SELECT {kernel.longest()} AS size"))
+        each = self._per_shard(lambda kernel: Statement(f"SELECT {kernel.longest()} AS size"))
         return int(self.engine.value(rows_of(self.engine.shards.gather(each), columns="max(size)")))
 
     def work(self) -> int:
@@ -28,7 +27,7 @@ class ShardedKernel(Kernel):
         numbered = engine.make("sets", rows_of(sets, columns="rowid AS number, items"))
         counts: Sql = rows_of(numbered, columns="number AS set_row, 0 AS n")
         if sets.size:
-            each = self._in_a_shard(
+            each = self._per_shard(
                 lambda kernel: rows_of(kernel.count(numbered), "n != 0", "number AS set_row, n")
             )
             counts = engine.shards.total(each)
@@ -37,7 +36,7 @@ class ShardedKernel(Kernel):
         return counted
 
     def prepare(self, parents: Table, joins: int, size: int) -> None:
-        """A task keeps nothing from one job to the next, so each prepares for itself."""
+        """A task keeps no state between jobs, so `count_unions` prepares again in each one."""
         self._prepared = joins, size
 
     def count_unions(self, parents: Sql, longest: int, least: int) -> Sql:
@@ -47,51 +46,37 @@ class ShardedKernel(Kernel):
             kernel.prepare(held, *prepared)
             return kernel.count_unions(held, longest, 1)
 
-        return self._occurring(count, least)
+        return self._total(count, least)
 
     def ranked_pairs(self, least: int | None) -> Sql:
-        return self._occurring(lambda kernel: kernel.ranked_pairs(None), least)
+        return self._total(lambda kernel: kernel.ranked_pairs(None), least)
 
     def ranked_roots(self, least: int | None) -> Sql:
-        return self._occurring(lambda kernel: kernel.ranked_roots(None), least)
+        return self._total(lambda kernel: kernel.ranked_roots(None), least)
 
     def ranked_root_extensions(self, roots: Sql, least: int | None) -> Sql:
         held = self.engine.held("roots", roots)
-        return self._occurring(lambda kernel: kernel.ranked_root_extensions(held, None), least)
+        return self._total(lambda kernel: kernel.ranked_root_extensions(held, None), least)
 
-    def _occurring(self, ask: Callable[[Kernel], Sql], least: int | None) -> Sql:
+    def _total(self, count: Callable[[Kernel], Sql], least: int | None) -> Sql:
         is_kept = "n != 0" if least is None else f"n >= {least}"
-        return self.engine.shards.total(self._in_a_shard(ask), where=is_kept)
+        return self.engine.shards.total(self._per_shard(count), where=is_kept)
 
-    def _in_a_shard(self, ask: Callable[[Kernel], Sql]) -> Callable[[], Sql]:
+    def _per_shard(self, count: Callable[[Kernel], Sql]) -> Callable[[], Sql]:
         engine, baskets, items = self.engine, self.baskets, self.items
-        return lambda: ask(LocalKernel(engine, baskets, items))
+        return lambda: count(LocalKernel(engine, baskets, items))
 
 
 def kernel_for(
     engine: Engine, baskets: EncodedBaskets, items: Sql, *, has_all: bool = False
 ) -> Kernel:
+    """A sharded kernel if the baskets are on a cluster, and otherwise a local one."""
     if engine.shards.holds(baskets.rows):
         return ShardedKernel(engine, baskets, items)
     return LocalKernel(engine, baskets, items, has_all=has_all)
 
 
 def count_sets(engine: Engine, baskets: EncodedBaskets, items: Sql, sets: Table) -> Table:
-    """Count any `sets` of some `items` in one pass, giving the same rows with `n`."""
-    used = rows_of(items, f"id IN (SELECT unnest(items) FROM {sets})")
+    """Count arbitrary `sets` of the `items` in one pass. Returns their rows with a column `n`."""
+    used = sql("mining/counts:used_items", items=items, sets=sets)
     return kernel_for(engine, baskets, used).count(sets)
-
-
-def count_with_items(
-    baskets: EncodedBaskets, items: Sql, sets: Sql, mined: ItemsetTable
-) -> Statement:
-    """The `key` and count `n` of `sets` of some `items`, in baskets that have been `mined`.
-
-    The counts of single items are taken from there, and so all that occur are given.
-    """
-    engine = mined.engine
-    longer = engine.make("sets", rows_of(sets, "len(items) > 1", "key, items"))
-    counts = [rows_of(mined.item_rows(), columns="code AS key, n")]
-    if longer.size:
-        counts.append(rows_of(count_sets(engine, baskets, items, longer), columns="key, n"))
-    return union(counts)

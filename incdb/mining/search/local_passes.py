@@ -1,8 +1,9 @@
-"""Mining shards as NFUP's partitions: one job of local passes, and one of verification.
+"""Mining each shard separately in one Spark job, and verifying the results in a second.
 
-A shard mined at a count of m bounds what it did not report by m - 1. The bounds add up to less
-than the tracking threshold, so every set that reaches it is reported by some shard. One that they
-all report has its count already, and the others are counted again.
+If a shard is mined at a count of m, a set that it does not report occurs at most m - 1 times in it.
+These bounds add up to less than the tracking threshold, so every set that reaches the threshold is
+reported by some shard. A set that all shards report has its exact count already, and the others
+are counted again. This is the partition lemma that NFUP uses.
 """
 
 from collections.abc import Callable
@@ -17,14 +18,15 @@ from incdb.mining.counting.sharded import count_sets
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
 
-_LEAST_BOUND = 19
-"""However few baskets a shard has. Below it, chance makes too many sets frequent there."""
-_MOST_SETS_IN_A_SHARD = 250_000
+_MIN_BOUND = 19
+"""The lowest bound for any shard. With a lower one, too many sets are frequent by chance."""
+_MAX_SETS_PER_SHARD = 250_000
 _FREE_CANDIDATES = 5_000
 _CANDIDATES_PER_COMMON_SET = 3
+"""Verify at most the free candidates, plus this many for each set that most shards report."""
 
 LocalSearch = Callable[[EncodedBaskets, PerSegment, int], ItemsetTable]
-"""Takes some baskets, the count to mine them at, and the most sets to find."""
+"""Takes baskets, the count to mine them at, and the maximum number of sets to find."""
 
 
 @dataclass(frozen=True)
@@ -36,18 +38,18 @@ class LocalPasses:
     budget: Budget
 
     def run(self, search: LocalSearch, items: Sql) -> Table | None:
-        """Counted sets, with all that are to be tracked. None if they would be too many."""
+        """Return counted sets that include all that reach `tracking`, or None if too many."""
         engine, shards = self.engine, self.engine.shards.count(self.baskets.rows)
         least, most = 0, self.budget.results
         if shards > 1:
-            least, most = _LEAST_BOUND, min(_MOST_SETS_IN_A_SHARD, most)
+            least, most = _MIN_BOUND, min(_MAX_SETS_PER_SHARD, most)
         to_share = self.tracking - 1 - shards * least
         if to_share < 0:
             return None
         engine.report("mining each shard")
         try:
             found = engine.shards.total(
-                lambda: self._pass(search, least, to_share, most), ("n", "shards")
+                lambda: self._mine_shard(search, least, to_share, most), ("n", "shards")
             )
         except BudgetError:
             return None
@@ -55,15 +57,15 @@ class LocalPasses:
         if engine.count(found) > _FREE_CANDIDATES + _CANDIDATES_PER_COMMON_SET * common:
             return None
         engine.report("verifying the shards' sets")
-        doubtful = engine.make(
+        unverified = engine.make(
             "sets", rows_of(found, f"shards < {shards}", "* EXCLUDE (n, shards)")
         )
-        counted = count_sets(engine, self.baskets, items, doubtful)
+        counted = count_sets(engine, self.baskets, items, unverified)
         engine.insert(counted, rows_of(found, f"shards = {shards}", "* EXCLUDE (shards)"))
         return counted
 
-    def _pass(self, search: LocalSearch, least: int, to_share: int, most: int) -> Sql:
-        """One shard's sets. Its bound is the `least`, and its baskets' part of what is left."""
+    def _mine_shard(self, search: LocalSearch, least: int, to_share: int, most: int) -> Sql:
+        """Mine one shard. Its bound is `least`, plus a part of `to_share` by its size."""
         own, _, _ = self.baskets.moments(self.engine)
         bound = least + to_share * own // max(self.size, 1)
         found = search(replace(self.baskets, size=own), PerSegment.single(bound + 1), most)

@@ -1,7 +1,8 @@
 """A quick lower bound on the number of frequent sets, so that a hopeless search stops early.
 
-From each of some first items, a *chain* takes the commonest item that keeps it frequent, again and
-again. Every subset of a chain is frequent, alone and with any one of the chain's extensions.
+A *chain* is a frequent set that is grown greedily: each step adds the item that leaves the highest
+count. Every subset of a chain is frequent, and stays frequent with any one item that could extend
+the chain. Chains begin with different first items, so their subsets can be counted separately.
 """
 
 from math import comb
@@ -12,18 +13,18 @@ from incdb.mining.counting.kernel import Kernel
 from incdb.mining.search.candidates import CandidateLevel
 from incdb.storage.per_segment import PerSegment
 
-_ROOTS = 200
-_EXTENSIONS = 64
+_MAX_CHAINS = 200
+_MAX_EXTENSIONS = 64
 
 
 def look_ahead(
     kernel: Kernel, level: CandidateLevel, threshold: PerSegment, max_size: int, budget: Budget
 ) -> None:
-    """Refuse if the supersets of a level's parents provably pass the budget."""
+    """Raise `BudgetError` if a level's parents provably have too many frequent supersets."""
     engine, enough = kernel.engine, threshold.of()
     slots = {"parents": level.parents, "threshold": enough}
     chains = engine.make(
-        "chains", sql("mining/lookahead:first", **slots, roots=_ROOTS, each=_EXTENSIONS)
+        "chains", sql("mining/lookahead:first", **slots, roots=_MAX_CHAINS, each=_MAX_EXTENSIONS)
     )
     for size in range(level.size - 1, max_size + 1):
         roots = engine.value(rows_of(chains, columns="count(DISTINCT first_id)"))
@@ -36,4 +37,5 @@ def look_ahead(
 
 
 def _subsets(items: int, largest: int) -> int:
+    """The number of subsets of `items` items that have at most `largest` members."""
     return sum(comb(items, size) for size in range(min(items, largest) + 1))

@@ -1,71 +1,62 @@
 """Perfect extensions: the items that are in every basket of a set (Borgelt's Eclat).
 
-A set has the same count with any choice of them, and so has each superset. The search therefore
-does not extend it by them. On dense data that leaves a small part of the frequent sets to count.
-The rest are either listed afterwards, or never: each closed set is some set that the search
-reached, with all its perfect extensions.
+Adding any of them to a set, or to a superset of it, does not change the count. So the search does
+not extend the set by them, and on dense data it counts only a small part of the frequent sets. If
+all frequent sets are wanted, the rest are listed afterwards. Closed sets need no such list, because
+each one is a set that the search reached together with all its perfect extensions.
 """
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.storage.itemsets import ItemsetTable
 
-_WORTH_IT = 3
-"""For all frequent sets, it starts once one in this many of a level is a perfect extension…"""
+_SETS_PER_EXTENSION = 3
 _LARGE_LEVEL = 1_000
-"""…and the level has this many."""
-_NONE = "[]::STRUCT(id INTEGER, code UHUGEINT)[] AS perfect"
+"""If all frequent sets are wanted, pruning starts at the first level that has `_LARGE_LEVEL` sets,
+of which more than one in `_SETS_PER_EXTENSION` is a perfect extension of its prefix."""
+_IS_NEEDED = {"all": "len(perfect) > 0", "closed": "true", "maximal": "is_leaf"}
+"""For each kind of set, the nodes that it is derived from."""
 
 
 class PerfectExtensions:
-    """Follows a search without a border, level by level. `kind` is that of the sets to find."""
+    """Prunes each level of a search that keeps no border. `kind` is all, closed or maximal.
+
+    A *node* is a set that the search reached, with the list of its perfect extensions.
+    """
 
     def __init__(self, itemsets: ItemsetTable, kind: str):
         self.engine, self.itemsets, self.kind = itemsets.engine, itemsets, kind
         self._level: Sql | None = None
+        """The nodes of the latest level. None until pruning has started."""
         self._nodes: Table | None = None
-
-    @property
-    def has_begun(self) -> bool:
-        """Whether the search's table of sets now lacks some that are frequent."""
-        return self._level is not None
+        """The nodes of all levels that the answer will be made from."""
 
     def take_out(self, parents: Sql | None, sets: Table) -> int:
-        """Delete the perfect extensions from a level's `sets`, which grew from some `parents`.
+        """Delete the perfect extensions from a level's `sets`, which extend the `parents`.
 
-        Without parents they are pairs. Gives how many more frequent sets this implies.
+        `parents` is None for pairs. Returns the number of frequent sets that will now be implied
+        instead of counted.
         """
         engine = self.engine
         if self._level is None:
-            if self.kind == "all" and not self._is_worth_it(sets):
+            if self.kind == "all" and not self._has_many_extensions(sets):
                 return 0
-            singles = rows_of(
-                self.itemsets.expanded_items(), columns="code AS key, segment, [id] AS items, n"
-            )
-            self._level = rows_of(parents or singles, columns=f"key, segment, items, n, {_NONE}")
-        is_useful = TRUE
+            parents = parents or self.itemsets.expanded_singletons()
+            self._level = sql("mining/perfect:first_nodes", sets=parents)
+        nodes = sql("mining/perfect:nodes", nodes=self._level, sets=sets)
+        is_pruned = "n = parent_n"
         if self.kind != "all":
-            unclosable = sql(
-                "mining/perfect:unclosable", sets=sets, items=self.itemsets.item_rows()
-            )
-            is_useful = Sql(f"(key, node.n) NOT IN ({unclosable})")
-        nodes = engine.make(
-            "nodes", sql("mining/perfect:nodes", nodes=self._level, sets=sets, is_useful=is_useful)
-        )
-        useless = "" if self.kind == "all" else f" OR prefix NOT IN (SELECT key FROM {nodes})"
-        sets.size -= engine.delete(sets, f"n = parent_n{useless}")
-        children = Sql(f"{sets} AS child JOIN {nodes} AS node ON prefix = node.key")
-        self._level = engine.make(
-            "nodes",
-            rows_of(children, columns="child.key, child.segment, child.items, child.n, perfect"),
-        )
-        self._keep(
-            rows_of(nodes, {"all": "len(perfect) > 0", "maximal": "is_leaf"}.get(self.kind, TRUE))
-        )
+            items = self.itemsets.item_rows()
+            nodes = sql("mining/perfect:closable", nodes=nodes, sets=sets, items=items)
+        table = engine.make("nodes", nodes)
+        if self.kind != "all":
+            is_pruned += f" OR prefix NOT IN (SELECT key FROM {table})"
+        sets.size -= engine.delete(sets, is_pruned)
+        self._level = engine.make("nodes", sql("mining/perfect:children", nodes=table, sets=sets))
+        self._keep(rows_of(table, _IS_NEEDED[self.kind]))
         if self.kind != "all":
             return 0
-        implied = "sum(2 ** least(len(perfect), 99) - 1 - (len(perfect) - inherited))"
-        return int(engine.value(rows_of(nodes, columns=implied)) or 0)
+        return int(engine.value(sql("mining/perfect:count_implied", nodes=table)) or 0)
 
     def implied(self) -> Statement | None:
         """Once the search has ended, the frequent sets that it did not count."""
@@ -75,18 +66,17 @@ class PerfectExtensions:
         """Once the search has ended, the closed or the maximal sets."""
         assert self._nodes
         closures = self.engine.make("closures", sql("mining/perfect:closures", nodes=self._nodes))
-        closed = self._uncovered(closures, "id, n")
-        return closed if self.kind == "closed" else self._uncovered(closed, "id")
+        closed = self._without_subsets(closures, "id, n")
+        return closed if self.kind == "closed" else self._without_subsets(closed, "id")
 
-    def _uncovered(self, sets: Table, alike: str) -> Table:
-        return self.engine.make(
-            "sets", sql("mining/perfect:uncovered", sets=sets, alike=Sql(alike))
-        )
+    def _without_subsets(self, sets: Table, columns: str) -> Table:
+        select = sql("mining/perfect:without_subsets", sets=sets, columns=Sql(columns))
+        return self.engine.make("sets", select)
 
-    def _is_worth_it(self, sets: Table) -> bool:
+    def _has_many_extensions(self, sets: Table) -> bool:
         return (
             sets.size >= _LARGE_LEVEL
-            and self.engine.count(sets, "n = parent_n") * _WORTH_IT > sets.size
+            and self.engine.count(sets, "n = parent_n") * _SETS_PER_EXTENSION > sets.size
         )
 
     def _keep(self, nodes: Statement) -> None:

@@ -30,5 +30,5 @@ def complete(
     engine, sides = scope.engine, needed(scope, itemsets)
     if sides and (missing := engine.make("sides", itemsets.unknown(sides))).size:
         engine.report("counting the sides of rules")
-        among = baskets() if callable(baskets) else baskets
-        itemsets.add_sides(count_sets(engine, among, itemsets.item_rows(), missing))
+        rows = baskets() if callable(baskets) else baskets
+        itemsets.add_sides(count_sets(engine, rows, itemsets.item_rows(), missing))
