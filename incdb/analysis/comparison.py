@@ -175,7 +175,10 @@ def _result_rows(
     decoder = scope.decoder(rows_of(sets, columns="unnest(items) AS id"))
     ordinals = {column: f"{column}_ordinals" for column in question.item_columns}
     columns = [
-        *(f"{decoder.items(listed)} AS {column}" for column, listed in ordinals.items()),
+        *(
+            f"{scope.typed(decoder.items(listed), column)} AS {column}"
+            for column, listed in ordinals.items()
+        ),
         "found_in",
         *(f"{measure}_{side.name}" for measure in question.compared_measures for side in sides),
         "p AS p_value, q AS q_value, excess",

@@ -9,6 +9,7 @@ from incdb.analysis.model import Model
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
 from incdb.queries.sellers import Sellers
+from incdb.queries.spec import Spec
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.sources.types import each
@@ -20,6 +21,7 @@ from incdb.views.stored import StoredView
 class Context:
     session: Session
     source: Source
+    question: Spec
     read_info: Callable[[Engine, str], Sql | None]
     """Reads the item info, given the items' type."""
     sellers: Callable[[], Sellers | None]
@@ -43,10 +45,13 @@ def dataset_of(baskets: BasketsBase, session: Session) -> Dataset | None:
     return baskets._dataset if session is baskets._session else None
 
 
-def of_query(session: Session, dataset: Dataset, sellers: Sellers | None) -> Context:
+def of_query(
+    session: Session, dataset: Dataset, question: Spec, sellers: Sellers | None
+) -> Context:
     """The scratch tables of the `sellers` last as long as the context."""
     read_info = partial(dataset.read_info, session.warehouse)
-    context, engine = Context(session, dataset.source, read_info, lambda: sellers), session.engine
+    context = Context(session, dataset.source, question, read_info, lambda: sellers)
+    engine = session.engine
     for table in filter(None, (sellers.items, sellers.info) if sellers else ()):
         engine.keep(table)
         weakref.finalize(context, engine.discard, table)
@@ -69,4 +74,5 @@ def of_view(view: StoredView) -> Context:
             else None
         )
 
-    return Context(view.session, view.store.record.source, read_info, sellers, view.answer.table)
+    source, question = view.store.record.source, view.record.definition.question
+    return Context(view.session, source, question, read_info, sellers, view.answer.table)

@@ -31,6 +31,7 @@ def evaluate(
     """Train on the baskets whose lines are all before `since`, and test on the others."""
     if "evaluate" not in question.analyses:
         raise UsageError("evaluate is for related items or rules, which make suggestions.")
+    question.check_analysis("evaluate")
     dataset.source.require_dates("evaluate")
     start, sellers, tests = _split(engine, warehouse, dataset, since)
     answer, summary = fresh.mine(

@@ -43,7 +43,7 @@ def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
             yield f"The threshold falls until there are {counted(question.top, question.noun)}."
     elif question.by:
         yield f"Each {question.segment_noun} is mined on its own, with a threshold of its own."
-    elif not question.follows_customers:
+    elif not question.needs_times:
         yield f"The threshold comes to a count of {question.threshold(seen.baskets):,}{caveat}."
 
 

@@ -65,6 +65,7 @@ class Subject(ABC):
 
     def require(self, call: str, *, has_time: bool = False) -> None:
         """Fail unless the method `call` can analyse this subject."""
+        self.question.check_analysis(call)
         if has_time:
             self.source.require_dates(call)
         if call not in self.question.analyses:

@@ -72,6 +72,7 @@ class Baskets(BasketsBase):
         max_support: float | None = None,
         min_lift: float | None = None,
         measures: Iterable[str] | str | None = None,
+        since_launch: bool = False,
     ) -> Query:
         """Find the sets of items that are often in the same basket.
 
@@ -93,6 +94,9 @@ class Baskets(BasketsBase):
             max_support: Leave out the rows that are in a greater share of the baskets.
             min_lift: The least lift, which is the support over the product of the items' supports.
             measures: "lift" adds that column, as `min_lift` and `rank_by="lift"` do.
+            since_launch: Measure each row only in the baskets since its newest item was first sold,
+                and add the columns `launch` and `baskets`. It needs `time`. `min_count` is then a
+                floor beside `min_support`, and is 10 by default.
 
         Returns:
             A query with the columns `itemset`, `count` and `support`, the most frequent first.
@@ -122,6 +126,9 @@ class Baskets(BasketsBase):
         adjust: str | Sequence[str] | None = None,
         max_support: float | None = None,
         one_per_itemset: bool = False,
+        since_launch: bool = False,
+        lhs_level: str | None = None,
+        rhs_level: str | None = None,
     ) -> Query:
         """Find rules `lhs => rhs`: baskets with the left items tend to have the right ones too.
 
@@ -149,6 +156,12 @@ class Baskets(BasketsBase):
                 period such as "week", or the same value of a column. It may be a list of these.
             max_support: Leave out the rows that are in a greater share of the baskets.
             one_per_itemset: Of the rules over the same items, keep only the most confident.
+            since_launch: Measure each row only in the baskets since its newest item was first sold,
+                and add the columns `launch` and `baskets`. It needs `time`. `min_count` is then a
+                floor beside `min_support`, and is 10 by default.
+            lhs_level: A column of `item_info` whose values take the place of the items on the left.
+            rhs_level: The same on the right, as in product => category. A rule is left out if one
+                item has both a value on its left and a value on its right.
 
         Returns:
             A query with the columns `lhs`, `rhs`, `count`, `support`, `confidence`, `lift`,

@@ -51,7 +51,7 @@ class Query(Analyses):
             rows, summary = fresh.mine(
                 state.engine, session.warehouse, self._dataset, question, self._budget
             )
-            mined = context.of_query(session, self._dataset, summary.sellers)
+            mined = context.of_query(session, self._dataset, question, summary.sellers)
             result = Result(
                 session,
                 rows,

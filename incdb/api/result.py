@@ -291,4 +291,5 @@ class Result(Tabular):
                 f"{call} needs rules or related items: call it on "
                 "what rules() or related() gives, or on its view."
             )
+        self._context.question.check_analysis(call)
         return self._context

@@ -108,7 +108,8 @@ class View(Analyses):
         """Change thresholds or settings, reusing what is stored, and return the `Run`.
 
         The arguments mean what they do in the view's query and in `materialize`. `options` are
-        `min_lift` and `max_support`, and `n`, `discount`, `shrink` and `damping` for related items.
+        `max_support`, `min_lift` for rules, and `n`, `discount`, `shrink` and `damping` for
+        related items.
         `window=None`, `schedule=None` and `publish=None` remove those settings. Only a new window
         makes the view read its source.
 

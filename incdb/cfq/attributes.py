@@ -87,6 +87,8 @@ class Attribute:
     stored_type: str
     repeats: bool = False
     """Whether an item may be on both sides of a rule, as when the sides are in two baskets."""
+    side: str | None = None
+    """For an item, the side of a rule whose items have a type and a column of their own."""
 
     @property
     def is_identity(self) -> bool:
@@ -95,7 +97,9 @@ class Attribute:
 
     @property
     def column(self) -> str:
-        return "item" if self.name is None else attribute_column(self.name)
+        if self.name is not None:
+            return attribute_column(self.name)
+        return f"{self.side}_item" if self.side else "item"
 
     @property
     def type(self) -> str:

@@ -64,6 +64,7 @@ def parse(
     *,
     rules: bool,
     item_type: str,
+    side_types: Mapping[str, str] | None = None,
     attributes: Mapping[str, str],
     pairs: bool = False,
     of_sequels: bool = False,
@@ -71,6 +72,7 @@ def parse(
 ) -> Constraint:
     """Check a constraint. `attributes` maps item_info's columns to their DuckDB types.
 
+    `side_types` has the type of `lhs` or `rhs`, if that side's items are not of `item_type`.
     `pairs` says that each side is one item, so that `rhs.price <= lhs.price` has a meaning.
     In rules `of_sequels` each item is there twice, and the column `IS_NEXT` says on which side.
     Rules `of_sequences` may repeat any item. Unless the constraint mentions `lhs`, that side may
@@ -78,7 +80,7 @@ def parse(
     """
     _check_arguments(where, params)
     repeats = of_sequels or of_sequences
-    resolver = Resolver(params or {}, rules, item_type, attributes, pairs, repeats)
+    resolver = Resolver(params or {}, rules, item_type, attributes, pairs, repeats, side_types)
     conjuncts = _conjuncts(where, resolver) if where and where.strip() else ()
     written = tree.all_of(
         [*(node for _, node in conjuncts), *(_NEXT_ITEMS_ON_RIGHT if of_sequels else ())]

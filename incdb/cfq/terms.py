@@ -58,11 +58,15 @@ class Resolver:
         attributes: Mapping[str, str],
         pairs: bool = False,
         repeats: bool = False,
+        side_types: Mapping[str, str] | None = None,
     ) -> None:
         self._pairs = pairs
         self._params = params
         self._rules = rules
         self._item = Attribute(None, item_type, repeats)
+        self._own_items = {
+            side: Attribute(None, kind, repeats, side) for side, kind in (side_types or {}).items()
+        }
         self._attributes = attributes
         self.used: dict[str, None] = {}
         self.sides: set[Side] = set()
@@ -120,7 +124,8 @@ class Resolver:
         if node.db:
             raise SpanError('Write an attribute as S.price or S."unit price".', node_span(node))
         side = self._side(node)
-        return Ref(side, self._attribute(node) if node.table else self._item)
+        item = self._own_items.get(side, self._item)
+        return Ref(side, self._attribute(node) if node.table else item)
 
     def _side(self, node: exp.Column) -> Side:
         name = node.table or node.name

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement
@@ -18,6 +19,8 @@ class Frequent:
     threshold: PerSegment
     closed: Table | None = None
     """The closed or maximal sets, if they were found directly. `itemsets` then lacks many."""
+    columns: ClassVar[tuple[str, ...]] = ()
+    """More columns that the `sets` have, and that the answer shows."""
 
     @property
     def sets(self) -> Statement:

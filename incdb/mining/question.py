@@ -1,5 +1,6 @@
 """What the search and the constraint need to know of a query, whatever its kind."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from math import ceil, nextafter
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -8,6 +9,9 @@ from incdb.sources.types import parts
 
 if TYPE_CHECKING:
     from incdb.storage.per_segment import PerSegment
+
+LAUNCH_FLOOR = 10
+"""The default `min_count` with `since_launch`. Without a floor, any new item's basket is a rule."""
 
 
 class Question:
@@ -42,6 +46,25 @@ class Question:
     """Which frequent itemsets are wanted: "all", "closed" or "maximal"."""
     adjust: tuple[str, ...] = ()
     """The strata within which counts are expected: "size", periods, and columns of the source."""
+    since_launch: bool = False
+    """Whether each set is measured only in the baskets since its newest item was first sold."""
+
+    def item_types(self, stored: str, attributes: Mapping[str, str]) -> dict[str, str]:
+        """The type of the items in "s", and in "lhs" or "rhs" if that side has another.
+
+        `stored` is the type of the source's items, and `attributes` has those of the item info.
+        """
+        return {"s": stored}
+
+    @property
+    def least_count(self) -> int:
+        """No row has a lower count, however few baskets there are."""
+        return self.min_count or (LAUNCH_FLOOR if self.since_launch else 1)
+
+    @property
+    def needs_subset_counts(self) -> bool:
+        """Whether a row's measures depend on the counts of its set's subsets."""
+        return self.has_sides
 
     @property
     def has_separate_sides(self) -> bool:
@@ -63,10 +86,10 @@ class Question:
 
     def threshold(self, baskets: int) -> int:
         """The lowest count that is frequent among this many baskets."""
-        return max(self.min_count or 1, ceil(float_lower_bound(self.min_support) * baskets))
+        return max(self.least_count, ceil(float_lower_bound(self.min_support) * baskets))
 
     def thresholds(self, baskets: "PerSegment") -> "PerSegment":
-        return baskets.scaled(float_lower_bound(self.min_support), self.min_count or 1)
+        return baskets.scaled(float_lower_bound(self.min_support), self.least_count)
 
 
 def float_lower_bound(threshold: str | None) -> Fraction:

@@ -6,7 +6,7 @@ from copy import copy
 from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
 
 from incdb import cfq
-from incdb.engine.sql import NULL, Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import BudgetError, SourceError
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets, Measure
@@ -30,12 +30,14 @@ Other = TypeVar("Other", bound=Question)
 def parse_constraint(
     question: Question, item_type: str, columns: Mapping[str, str]
 ) -> cfq.Constraint:
-    params = cfq.load_params(question.params)
+    """`item_type` is that of the source's items."""
+    params, types = cfq.load_params(question.params), question.item_types(item_type, columns)
     return cfq.parse(
         question.where,
         params,
         rules=question.has_sides,
-        item_type=item_type,
+        item_type=types.pop("s"),
+        side_types=types,
         attributes=columns,
         pairs=question.has_single_item_sides,
         of_sequels=question.has_separate_sides,
@@ -69,8 +71,11 @@ class Scope(Generic[Q]):
         self.measures = {measure.name: measure for measure in measures}
         self.engine, self.question, self.budget = engine, question, budget
         self.dictionary, self.info = dictionary, info
-        item_type = engine.columns(dictionary.items)["item"] if question.where else "VARCHAR"
-        columns = attributes(engine, info)
+        columns, item_type = attributes(engine, info), "VARCHAR"
+        if question.where or self.derivation.info:
+            item_type = engine.columns(self.derivation.stored.items)["item"]
+        self._types = question.item_types(item_type, columns)
+        self.conflicts = self.derivation.conflicts
         self.constraint = parse_constraint(question, item_type, columns)
         self.label = _label(question.label, columns)
         self.catalog = self._catalog()
@@ -78,7 +83,7 @@ class Scope(Generic[Q]):
         self.pushdown = cfq.push_down(self.constraint, self._nonnegative())
 
     def for_search(self) -> Self:
-        """A copy that refers to no table but `facts`, so that Spark sends no other to its tasks."""
+        """A copy with no table but `facts` and `conflicts`, so that Spark sends no other."""
         bare = copy(self)
         bare.dictionary, bare.catalog, bare.info = Dictionary(self.engine, self.facts), NULL, None
         bare.derivation = Derivation(bare.dictionary)
@@ -100,13 +105,28 @@ class Scope(Generic[Q]):
     def decoder(self, used: Sql) -> Decoder:
         """A decoder for sets of the `used` items (id)."""
         items = sql("mining/scope:used_items", items=self.dictionary.items, used=used)
-        return Decoder(self.engine, self.labelled(items), has_labels=self.label is not None)
+        order = "lhs_item, rhs_item" if len(self._types) > 1 else "item"
+        has_labels = self.label is not None
+        return Decoder(self.engine, self.labelled(items), has_labels=has_labels, order=order)
+
+    def typed(self, items: str, column: str) -> Sql:
+        """Cast a decoded list of items to the type that they have in a column, such as `lhs`."""
+        return Sql(f"{items}::{self._types[column]}[]" if column in self._types else items)
 
     def labelled(self, items: Statement) -> Statement:
         """Give rows that have an `item` its `label`, which is NULL if there are none."""
         if not self.label:
             return rows_of(items, columns="*, NULL::VARCHAR AS label")
-        return sql("mining/scope:labelled", items=items, label=self.label, info=self.info)
+        label = name("incdb_label") if self.derivation.info else self.label
+        return sql("mining/scope:labelled", items=items, label=label, **self._info_join)
+
+    @property
+    def _info_join(self) -> dict[str, Sql]:
+        """The info of the mined items, and what else its join with the `dictionary` must match."""
+        info, side = self.derivation.info, name(cfq.IS_NEXT)
+        same_side = Sql(f"info.{side} = dictionary.{side}")
+        has_sides = info and self.question.has_separate_sides
+        return {"info": info or self.info or NULL, "same_side": same_side if has_sides else TRUE}
 
     @contextmanager
     def naming_smallest_segment(self, sizes: PerSegment) -> Iterator[None]:
@@ -173,7 +193,7 @@ class Scope(Generic[Q]):
             "mining/scope:catalog",
             attributes=_named(columns),
             dictionary=self.dictionary.items,
-            info=self.info,
+            **self._info_join,
         )
         return self.engine.make("catalog", select)
 

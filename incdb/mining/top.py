@@ -1,7 +1,9 @@
 """Finding the thresholds at which an answer has its `top` most frequent rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, rows_of, sql
@@ -19,7 +21,12 @@ _GROWTH = 10
 
 
 def descend(
-    scope: Scope, baskets: EncodedBaskets, counts: Sql, sizes: PerSegment, builder: AnswerBuilder
+    scope: Scope,
+    baskets: EncodedBaskets,
+    counts: Sql,
+    sizes: PerSegment,
+    builder: AnswerBuilder,
+    search: Callable[[Scope[Any], EncodedBaskets, Sql, PerSegment, PerSegment], Frequent] = search,
 ) -> Frequent:
     """Mine at ever lower thresholds until there are enough rows.
 
@@ -75,4 +82,4 @@ def cut(scope: Scope, frequent: Frequent, builder: AnswerBuilder) -> Table:
 
 def _lowest_count(scope: Scope) -> int:
     """No row of the answer has a lower count, because each of its customers has a basket."""
-    return scope.question.min_customers or 1
+    return max(scope.question.min_customers or 1, scope.question.least_count)

@@ -58,7 +58,7 @@ def mine(
         max(mined.threshold.low, 1),
         notes.texts(remarks),
         seen.dates,
-        oversized=None if question.follows_customers else seen.baskets - total,
+        oversized=None if question.needs_times else seen.baskets - total,
         segments=segments_of(scope.dictionary, sizes, mined.threshold),
         sellers=mined.sellers,
     )

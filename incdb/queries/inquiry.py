@@ -59,8 +59,8 @@ class Inquiry(Generic[S]):
                 f"its count is {count:,}, and {to_float(spec.min_support):g} of {total:,} "
                 f"takes {needed:,}"
             )
-        if spec.min_count and count < spec.min_count:
-            self.reasons["min_count"] = f"its count is {count:,}, below {spec.min_count:,}"
+        if (spec.min_count or spec.since_launch) and count < spec.least_count:
+            self.reasons["min_count"] = f"its count is {count:,}, below {spec.least_count:,}"
 
     def check_minimum(self, measure: str, value: Fraction | float | None) -> None:
         """Check the option `min_<measure>`. An undefined value fails any minimum above 0."""

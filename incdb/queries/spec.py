@@ -121,6 +121,14 @@ class Spec(Question):
         """If so, lines that are dated in the future are left out, as they are from a window."""
         return False
 
+    @property
+    def needs_times(self) -> bool:
+        """If so, the baskets that have no time are left out."""
+        return self.follows_customers or self.since_launch
+
+    def check_analysis(self, call: str) -> None:
+        """Raise an error if an option rules out a method, such as "compare" or "recommend"."""
+
     def check_periods(self, *lengths: int) -> None:
         """Raise an error if periods of these lengths cannot be compared."""
 

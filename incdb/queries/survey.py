@@ -112,7 +112,7 @@ def survey(
         engine, engine.scratch("dictionary"), details=Details.of(dataset.source, types)
     )
     sizes, remarks = PerSegment.single(baskets), [*notes.on_left_out(LeftOut(skipped, ahead=ahead))]
-    remarks += notes.on_untimed(engine, rows) if question.follows_customers else []
+    remarks += notes.on_untimed(engine, rows) if question.needs_times else []
     remarks += notes.on_multi_day_baskets(engine, rows, dataset.source)
     if dataset.source.by:
         dictionary = replace(dictionary, segments=engine.scratch("segments"))

@@ -31,6 +31,14 @@ class Derivation:
     as well.
     """
 
+    info: Sql | None = None
+    """The item info of the derived items, with `incdb_label`, if they are not the source's items.
+
+    If each id is confined to one side of a rule, so is each of its rows.
+    """
+    conflicts: Sql | None = None
+    """Pairs of ids, `first` and `second`, that no set may contain together."""
+
     def __init__(self, stored: Dictionary, derived: Dictionary | None = None):
         self.stored = stored
         """The ids of the source's items."""

@@ -140,10 +140,10 @@ class Decoder:
     Items get *ordinals* in the order of their values, so that sets are sorted as numbers.
     """
 
-    def __init__(self, engine: Engine, items: Sql, *, has_labels: bool):
-        """`items` has the id, item and label of each item that is in a set."""
+    def __init__(self, engine: Engine, items: Sql, *, has_labels: bool, order: str = "item"):
+        """`items` has the id, item and label of each item that is in a set, and its `order`."""
         by_id = lookup(Statement("SELECT id, ordinal AS value FROM ordered"))
-        lists = sql("storage/dictionary:decoder", items=items, lookup=by_id)
+        lists = sql("storage/dictionary:decoder", items=items, lookup=by_id, order=Sql(order))
         self._lists, self._has_labels = engine.make("decoder", lists), has_labels
 
     def with_ordinals(self, sets: Sql) -> Statement:

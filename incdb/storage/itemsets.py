@@ -206,6 +206,10 @@ class ItemsetTable:
         """Move the result of `fallen_below` to the border, and delete its supersets."""
         self._run("demote", fallen=fallen)
 
+    def drop_absent(self) -> None:
+        """Delete the sets that are in no basket. Only for a table that keeps no border."""
+        self._delete("n = 0")
+
     def drop_border(self, *, absent_only: bool = False) -> None:
         """Delete the border.
 

@@ -87,7 +87,7 @@ def measured(view: StoredView, summary: Summary) -> Summary:
     if is_sharded(view.state, store.record) and not engine.shards.holds(store.fragments):
         return summary  # the baskets are on a cluster that this connection does not have
     fragments = store.at(record.snapshot)
-    if record.definition.max_size and not question.follows_customers:
+    if record.definition.max_size and not question.needs_times:
         baskets = rows_of(fragments, columns=f"DISTINCT {store.dictionary.basket}")
         summary = replace(summary, oversized=engine.shards.size(baskets) - record.baskets)
     has_dates = store.record.source.has_dates

@@ -30,7 +30,7 @@ def remember(
 ) -> None:
     """Call this before counting the increment. `is_invalid`: the tracked sets cannot be reused."""
     record, question = view.record, scope.question
-    has_all_sets = not question.top and question.kind == "all"
+    has_all_sets = not (question.top or question.since_launch) and question.kind == "all"
     if increment.added and "trends" in question.analyses and has_all_sets:
         added = rows_of(increment.differing, "weight > 0", "tid, segment" if question.by else "tid")
         view.engine.shards.create(view.table("recent"), added)

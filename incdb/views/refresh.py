@@ -134,7 +134,8 @@ class Refresh:
             if record.snapshot.version and record.snapshot != self._snapshot:
                 increment = scope.derivation.increment(transition, of_customers)
             if not view.has_same_info(scope):
-                earlier, is_relabelled = view.scope(), view.has_other_labels(scope)
+                earlier = view.scope()
+                is_relabelled = bool(scope.derivation.info) or view.has_other_labels(scope)
                 if not scope.derivation.is_same_as(earlier.derivation):
                     self._requested = "remine"
         self._change = Change(
@@ -215,9 +216,11 @@ class Refresh:
             yield from notes.on_split_baskets(engine, history.rows, question.segment_noun)
         else:
             yield from self._kept("split baskets")
-        if question.follows_customers:
+        if question.needs_times:
             yield from notes.on_untimed(engine, self.view.store.at(self._snapshot))
-        elif is_mined or self._may_change_huge_baskets():
+        if question.follows_customers:
+            return
+        if is_mined or self._may_change_huge_baskets():
             yield from notes.on_huge_baskets(engine, notes.histogram(engine, history.rows))
         else:
             yield from self._kept("huge baskets")

@@ -158,6 +158,7 @@ class StoredView:
     def tracking_record(self, call: str) -> TrackingRecord:
         """For the method `call`, which needs a view that tracks itemsets and has no `by`."""
         question = self.record.definition.question
+        question.check_analysis(call)
         if self.record.tracking is None or call not in question.analyses:
             raise UsageError(f"{call} is for a view of itemsets or rules, not of {question.query}.")
         if question.by:

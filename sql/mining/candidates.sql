@@ -18,6 +18,17 @@ WITH unsupported AS (
 )
 SELECT * FROM {sets} AS sets ANTI JOIN unsupported ON set_row = sets.rowid
 
+-- name: without_conflicts
+-- Reads sets, and pairs of items that conflict; gives the sets that contain no such pair.
+SELECT *
+FROM {sets}
+ANTI JOIN (
+    SELECT key
+    FROM (SELECT key, items, unnest(items) AS first FROM {sets})
+    JOIN {conflicts} USING (first)
+    WHERE list_contains(items, second)
+) USING (key)
+
 -- name: parents
 -- Reads expanded sets; gives each with its first item, its last item, and the key of all but the
 -- last. For a pair, `parent_n` is the count of that.

@@ -18,13 +18,13 @@ WHERE {test}
 -- Reads the dictionary and the item info; gives each item its attributes, NULL where unknown.
 SELECT dictionary.*, {attributes}
 FROM {dictionary} AS dictionary
-LEFT JOIN {info} AS info ON info.incdb_item = dictionary.item
+LEFT JOIN {info} AS info ON info.incdb_item = dictionary.item AND {same_side}
 
 -- name: labelled
 -- Reads rows that have an item, and the item info; adds each item's label.
-SELECT *
-FROM {items}
-LEFT JOIN (SELECT incdb_item AS item, {label}::VARCHAR AS label FROM {info}) USING (item)
+SELECT dictionary.*, info.{label}::VARCHAR AS label
+FROM {items} AS dictionary
+LEFT JOIN {info} AS info ON info.incdb_item = dictionary.item AND {same_side}
 
 -- name: used_items
 -- Reads rows that have an item's id; returns those whose id is among some `used` ones.
@@ -33,3 +33,7 @@ SELECT * FROM {items} WHERE id IN (SELECT id FROM {used})
 -- name: smallest_segment
 -- Reads the segments and their sizes; returns the values of the smallest that has any baskets.
 SELECT {values} FROM {segments} JOIN {sizes} USING (segment) WHERE n > 0 ORDER BY n, segment LIMIT 1
+
+-- name: differ
+-- Reads two tables of distinct rows; gives whether either has a row that the other lacks.
+SELECT EXISTS (FROM {new} EXCEPT FROM {old}) OR EXISTS (FROM {old} EXCEPT FROM {new})

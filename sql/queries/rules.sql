@@ -2,7 +2,7 @@
 
 -- name: grow
 -- Reads splits; gives each with one more item, later than the last moved, on the growing side.
-SELECT key, segment, items, n, xor(side, code) AS side, next AS moved
+SELECT * EXCLUDE (id, next, code) REPLACE (xor(side, code) AS side, next AS moved)
 FROM (
     SELECT *, unnest(items[moved + 1:]) AS id, unnest(range(moved + 1, len(items) + 1)) AS next
     FROM {splits}
@@ -20,7 +20,7 @@ ANTI JOIN (SELECT key FROM {known} EXCEPT SELECT key FROM {passing}) AS failed O
 -- Reads splits; drops those known to lack confidence, which only falls as the right side grows.
 SELECT split.*
 FROM {splits} AS split
-LEFT JOIN {known} AS lhs ON lhs.key = xor(split.key, side)
+LEFT JOIN {counts} AS lhs ON lhs.key = xor(split.key, side) AND {same_baskets}
 WHERE coalesce({test}, true)
 
 -- name: confident
@@ -35,10 +35,11 @@ SELECT
     rhs.n AS rhs_n,
     lhs.size + rhs.size AS s_size,
     lhs.size AS lhs_size,
-    rhs.size AS rhs_size
-FROM (SELECT key, segment, n, {lhs} AS lhs_key, {rhs} AS rhs_key FROM {splits}) AS split
-JOIN (SELECT key, n, len(items) AS size FROM {known}) AS lhs ON lhs.key = lhs_key
-JOIN (SELECT key, n, len(items) AS size FROM {known}) AS rhs ON rhs.key = rhs_key
+    rhs.size AS rhs_size,
+    {more}
+FROM (SELECT *, {lhs} AS lhs_key, {rhs} AS rhs_key FROM {splits}) AS split
+JOIN (SELECT *, len(items) AS size FROM {counts}) AS lhs ON lhs.key = lhs_key AND {lhs_same_baskets}
+JOIN (SELECT *, len(items) AS size FROM {counts}) AS rhs ON rhs.key = rhs_key AND {rhs_same_baskets}
 WHERE {test}
 
 -- name: movable_items
@@ -73,8 +74,8 @@ FROM (SELECT key, ordinals, row_number() OVER (ORDER BY ordinals ASC) AS place F
 -- name: answer
 -- Reads rules and their sides; gives them with the highest lift first.
 SELECT
-    l.items AS lhs,
-    r.items AS rhs,
+    {lhs} AS lhs,
+    {rhs} AS rhs,
     rule.n AS count,
     rule.n / {baskets} AS support,
     rule.n / lhs_n AS confidence,

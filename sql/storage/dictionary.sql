@@ -59,7 +59,7 @@ FROM (SELECT id, value, id - 1 - lag(id, 1, 0) OVER (ORDER BY id) AS gap FROM {r
 
 -- name: decoder
 -- Reads some of the items; numbers them in the order of their values, and gives one row of lists.
-WITH ordered AS (SELECT *, row_number() OVER (ORDER BY item, id)::INTEGER AS ordinal FROM {items})
+WITH ordered AS (SELECT *, row_number() OVER (ORDER BY {order}, id)::INTEGER AS ordinal FROM {items})
 SELECT {lookup} AS ordinal_by_id, list(item ORDER BY ordinal) AS items, list(label ORDER BY ordinal) AS labels
 FROM ordered
 

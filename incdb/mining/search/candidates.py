@@ -90,6 +90,9 @@ class Candidates:
         if check_subsets and table.size:
             tables = {"items": itemsets.expanded_items(), "expanded": itemsets.expanded()}
             table = self._narrow(table, sql("mining/candidates:supported", sets=table, **tables))
+        if (conflicts := self.scope.conflicts) and table.size:
+            free = sql("mining/candidates:without_conflicts", sets=table, conflicts=conflicts)
+            table = self._narrow(table, free)
         if prune and table.size:
             table = self._narrow(table, rows_of(self.scope.sets_passing(table, prune)))
         return table

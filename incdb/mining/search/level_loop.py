@@ -177,7 +177,8 @@ class Search:
         if depth < 2 <= candidates.max_size:
             self._discover(candidates, kernel())
         is_first, before, perfect = not candidates.skips_known, self._frequent, self.perfect
-        can_look = self.scope.pushdown.s.prune is None and len(self.itemsets.space.groups) < 2
+        is_pruned = self.scope.pushdown.s.prune or self.scope.conflicts
+        can_look = not is_pruned and len(self.itemsets.space.groups) < 2
         depth, level = max(depth, 2), None
         parents = candidates.parents(depth)
         while True:
@@ -264,7 +265,8 @@ class Search:
 
     def _mine_each_shard(self, baskets: EncodedBaskets) -> bool:
         """Mine shards as NFUP's partitions if that is safe. If not, the level loop counts them."""
-        is_plain = self._finds_all and not (self.keeps_border or self.scope.question.by)
+        is_uneven = self.scope.question.by or self.tracking.low < self.tracking.high
+        is_plain = self._finds_all and not (self.keeps_border or is_uneven)
         if not (is_plain and self.engine.shards.holds(baskets.rows)):
             return False
         size, self.work, _ = baskets.moments(self.engine)

@@ -69,6 +69,9 @@ class Diagnosis:
         spec, threshold = self.scope.question, self.frequent.threshold.low
         if nearest := self._nearest_row(self.scope, self.frequent):
             return f"No {spec.noun} meets all the conditions. {nearest}"
+        if spec.since_launch:
+            needs = next(spec.describe_thresholds(threshold, None), "the threshold")
+            return f"No {self._wanted} has {needs}. Try a lower min_support or min_count."
         cause = f"No {self._wanted} reaches a count of {threshold:,}."
         is_large = baskets > _MOST_BASKETS_MINED_AGAIN
         if self.scope.engine.count(self.frequent.items):

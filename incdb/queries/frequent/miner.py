@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of
-from incdb.errors import UsageError
+from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.errors import UsageError, caused_by
 from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
 from incdb.maintenance.maintainer import Maintainer
 from incdb.mining import top
@@ -22,7 +23,10 @@ from incdb.mining.search.level_loop import search
 from incdb.queries import empty
 from incdb.queries.frequent.diagnosis import Diagnosis
 from incdb.queries.frequent.spec import FrequentSpec
-from incdb.queries.miner import Mined, Miner, MiningInput, ViewState, miner_of
+from incdb.queries.launches import frequent as launched
+from incdb.queries.launches.baskets import DatedBaskets
+from incdb.queries.launches.maintainer import LaunchMaintainer
+from incdb.queries.miner import Mined, Miner, MiningInput, TableNames, ViewState, miner_of
 from incdb.queries.options import SUMS, to_float
 from incdb.queries.spec import Spec
 from incdb.queries.tallies import tallied
@@ -30,7 +34,9 @@ from incdb.queries.tallies.maintainer import TallyMaintainer
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.sources.warehouse import Warehouse
+from incdb.storage.derivation import Derivation
 from incdb.storage.details import Details
+from incdb.storage.dictionary import Dictionary
 from incdb.storage.per_segment import PerSegment
 
 F = TypeVar("F", bound=FrequentSpec)
@@ -70,7 +76,14 @@ class FrequentMiner(Miner[F]):
             if role and not getattr(dataset.source, role):
                 message = f"{text} needs a {role} column: pass {role}=… to baskets()."
                 raise UsageError(message, argument=argument)
+        if spec.since_launch:
+            with caused_by("since_launch"):
+                dataset.source.require_dates("since_launch")
+            return spec, replace(dataset.source, keeps_start=True)
         return spec, dataset.source
+
+    def derivation(self, spec: F, dictionary: Dictionary, info: Sql | None) -> Derivation:
+        return DatedBaskets(dictionary) if spec.since_launch else Derivation(dictionary)
 
     def measures(self, spec: F, details: Details) -> list[Measure]:
         found: list[Measure] = [Customers()] if "customer" in details.keys else []
@@ -92,6 +105,8 @@ class FrequentMiner(Miner[F]):
 
     def find(self, scope: Scope[F], baskets: EncodedBaskets, sizes: PerSegment) -> Frequent:
         """The sets that reach the threshold or, if there is none, that make the `top` rows."""
+        if scope.question.since_launch:
+            return launched.find(scope, baskets, sizes, self)
         counts = baskets.count_items(scope.engine)
         if scope.question.has_threshold:
             return search(scope, baskets, counts, sizes, scope.question.thresholds(sizes))
@@ -99,8 +114,16 @@ class FrequentMiner(Miner[F]):
 
     def maintainer(self, scope: Scope[F], view: ViewState) -> Maintainer:
         tracked = view.tracked(scope)
-        counts = ItemsetMaintainer(tracked, self, view.strategy, view.baskets or 0, view.cutoff)
+        counts = (
+            LaunchMaintainer(scope, tracked, self, view.baskets)
+            if scope.question.since_launch
+            else ItemsetMaintainer(tracked, self, view.strategy, view.baskets or 0, view.cutoff)
+        )
         return TallyMaintainer(counts) if scope.measures else counts
+
+    def stored_sizes(self, engine: Engine, table: TableNames) -> PerSegment:
+        """Only a view with `since_launch` lacks a table of thresholds."""
+        return PerSegment.read(engine, sql("queries/launches:sizes", days=table("days")))
 
     def why_empty(
         self, scope: Scope[F], frequent: Frequent, baskets: int, read_all: AllBaskets

@@ -67,7 +67,7 @@ class FrequentSpec(Spec):
     @property
     def allows_floor(self) -> bool:
         """Whether `min_count` may be given beside `min_support`, as a lowest threshold."""
-        return bool(self.by)
+        return bool(self.by) or self.since_launch
 
     @property
     def is_ranked_by_count(self) -> bool:
@@ -78,8 +78,35 @@ class FrequentSpec(Spec):
         """The query that keeps all rows of whichever frequent sets it is given."""
         return replace(self, top=None, rank_by="count", min_count=1, min_support=None)
 
+    def check_analysis(self, call: str) -> None:
+        if self.since_launch and call not in ("evaluate", "recommend", "recommender"):
+            raise UsageError(
+                f"{call} is not for a query with since_launch, whose rows each have their own "
+                "baskets and their own threshold.",
+                argument="since_launch",
+            )
+
+    @property
+    def no_baskets_note(self) -> str:
+        return "No basket has a time." if self.since_launch else super().no_baskets_note
+
+    def describe_baskets(self) -> dict[str, str]:
+        launch = "each row in the baskets since its newest item was first sold"
+        return super().describe_baskets() | ({"Measured": launch} if self.since_launch else {})
+
+    def describe_plan(self) -> Iterator[str]:
+        yield from super().describe_plan()
+        if self.since_launch:
+            yield "Items are ordered newest first, and a set has the threshold of its first item."
+
     def describe_thresholds(self, count: int, whose: str | None) -> Iterator[str]:
-        yield from super().describe_thresholds(count, whose)
+        if self.since_launch and self.min_support:
+            yield (
+                f"a count of at least {percent(self.min_support)} of the baskets since the launch "
+                f"and {counted(self.least_count, 'basket')}"
+            )
+        else:
+            yield from super().describe_thresholds(count, whose)
         if self.max_support:
             yield f"a support of at most {percent(self.max_support)}"
         yield from self.describe_measures()

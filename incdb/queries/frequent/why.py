@@ -7,6 +7,7 @@ that it is compared with. Only `top` needs the whole answer.
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date
 from typing import Any, SupportsFloat
 
 from incdb.engine.engine import Table
@@ -14,7 +15,7 @@ from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.queries.frequent.miner import frequent_miner_of
 from incdb.queries.frequent.spec import FrequentSpec
-from incdb.queries.inquiry import Inquiry, ratio
+from incdb.queries.inquiry import Inquiry, contains_all, ratio
 from incdb.queries.options import to_float
 from incdb.queries.survey import sizes_of
 from incdb.queries.tallies import one_row
@@ -29,16 +30,31 @@ def count_row(
     Returns the number of baskets, the row's count, and the counts of some `subsets`.
     """
     spec = inquiry.scope.question
-    total, count, *others = inquiry.count([], inquiry.all_ids, *subsets)
+    launch, among = None, "true"
+    if spec.since_launch:
+        launch = _launch(inquiry)
+        among = f"start::DATE >= '{launch}'" if launch else "false"
+    total, count, *others = inquiry.count([], inquiry.all_ids, *subsets, among=among)
     inquiry.figures.update(count=count, support=ratio(count, total))
+    if spec.since_launch:
+        inquiry.figures.update(launch=launch, baskets=total)
     inquiry.check_count(count, total)
-    if spec.min_count == spec.min_customers and not spec.min_support:
+    if spec.min_customers and spec.min_count == spec.min_customers and not spec.min_support:
         inquiry.reasons.pop("min_count", None)  # it is implied by `min_customers`
     if spec.max_support and count and count / total > to_float(spec.max_support):
         inquiry.reasons["max_support"] = (
             f"its support is {shown(count / total)}, above {to_float(spec.max_support):g}"
         )
     return total, count, others
+
+
+def _launch(inquiry: Inquiry[FrequentSpec]) -> date | None:
+    """The latest of the items' launches, or None if one of them was never sold."""
+    engine = inquiry.scope.engine
+    each = (f"min(start::DATE) FILTER ({contains_all([item])})" for item in inquiry.all_ids)
+    shards = engine.run(rows_of(engine.shards.gather(rows_of(inquiry.baskets, columns=join(each)))))
+    launches = [min(filter(None, days), default=None) for days in zip(*shards, strict=True)]
+    return None if None in launches else max(filter(None, launches))
 
 
 def check_items_and_sums(inquiry: Inquiry[FrequentSpec]) -> None:

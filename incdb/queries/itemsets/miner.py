@@ -39,7 +39,7 @@ class ItemsetMiner(FrequentMiner[Itemsets]):
             sets=decoder.with_ordinals(sets),
             items=decoder.items(),
             baskets=frequent.baskets(),
-            more=join([*lift, *labels, *sums, *by_column(scope)]),
+            more=join([*lift, *frequent.columns, *labels, *sums, *by_column(scope)]),
             segment=leading_order(scope),
             ranking=Sql("lift" if scope.question.rank_by == "lift" else "n"),
         )

@@ -1,13 +1,21 @@
 """The options of `itemsets`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from incdb.arguments import invalid
 from incdb.errors import UsageError
 from incdb.queries.frequent.spec import RANK_BY_HELP, FrequentSpec
 from incdb.queries.itemsets.presentation import PRESENTATION
-from incdb.queries.options import SUMS, TRIMMING, choice, measure_names, option
+from incdb.queries.options import (
+    MIN_LIFT,
+    SINCE_LAUNCH,
+    SUMS,
+    TRIMMING,
+    choice,
+    measure_names,
+    option,
+)
 
 
 def _check_measures(value: object, name: str) -> tuple[str, ...]:
@@ -39,11 +47,17 @@ class Itemsets(FrequentSpec):
     measures: tuple[str, ...] = option(
         measure_names(_check_measures), "More columns, such as lift; or all.", (), panel=TRIMMING
     )
+    min_lift: str | None = replace(MIN_LIFT, alterable=False).field()  # it may add a column
+    since_launch: bool = SINCE_LAUNCH.field()
 
     @property
     def has_lift(self) -> bool:
         """Whether the answer has the column `lift`."""
         return bool(self.measures or self.min_lift or self.rank_by == "lift")
+
+    @property
+    def needs_subset_counts(self) -> bool:
+        return self.has_lift
 
     def __post_init__(self) -> None:
         super().__post_init__()

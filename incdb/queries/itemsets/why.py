@@ -23,10 +23,14 @@ def explain(inquiry: Inquiry[Itemsets]) -> None:
 def _check_kind(inquiry: Inquiry[Itemsets], total: int, count: int) -> None:
     """A superset has the same count in the baskets that contain the set as it has in all."""
     spec, is_closed = inquiry.scope.question, inquiry.scope.question.kind == "closed"
-    holders = rows_of(inquiry.baskets, contains_all(inquiry.all_ids))
-    baskets = inquiry.scope.engine.shards.make("holders", holders)
-    least = count if is_closed else spec.threshold(total)
-    filters = dict.fromkeys(["min_support", "max_support", "min_lift"])
-    if not why.is_kept(inquiry, baskets, min_count=least, **filters):
+    if spec.since_launch:  # a superset's threshold depends on all the baskets
+        is_kept = why.is_kept(inquiry, inquiry.baskets)
+    else:
+        holders = rows_of(inquiry.baskets, contains_all(inquiry.all_ids))
+        baskets = inquiry.scope.engine.shards.make("holders", holders)
+        least = count if is_closed else spec.threshold(total)
+        filters = dict.fromkeys(["min_support", "max_support", "min_lift"])
+        is_kept = why.is_kept(inquiry, baskets, min_count=least, **filters)
+    if not is_kept:
         superset = "has the same count" if is_closed else "is frequent too"
         inquiry.reasons["kind"] = f"it is not {spec.kind}, because a superset {superset}"

@@ -2,7 +2,7 @@
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
 from incdb.mining.frequent import Frequent
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
@@ -37,7 +37,7 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
         "queries/rules:first_splits", sets=frequent.sets, min_size=max(2, pushdown.s.min_size)
     )
     splits = engine.make("splits", unsplit)
-    rules = engine.make("rules", rows_of(_as_rules(splits, known, True, confident), "false"))
+    rules = engine.make("rules", rows_of(_as_rules(splits, frequent, True, confident), "false"))
     for size in range(1, (bounds.max_size or 2**31) + 1):
         moves = engine.value(sql("queries/rules:count_moves", splits=splits, size=size))
         if not moves:
@@ -48,11 +48,17 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
             passing = scope.sets_passing(known, bounds.prune)
             grown = sql("queries/rules:prune_side", splits=grown, known=known, passing=passing)
         if grows_rhs and size != bounds.max_size:
-            grown = sql("queries/rules:prune_confidence", splits=grown, known=known, test=confident)
+            grown = sql(
+                "queries/rules:prune_confidence",
+                splits=grown,
+                counts=frequent.side_counts,
+                same_baskets=_same_baskets(frequent, "lhs"),
+                test=confident,
+            )
         previous, splits = splits, engine.make("splits", grown, scope.constraint.values)
         engine.drop(previous)
         if size >= bounds.min_size:
-            found = _as_rules(splits, known, grows_rhs, confident)
+            found = _as_rules(splits, frequent, grows_rhs, confident)
             if condition := scope.constraint.condition:
                 found = scope.passing(found, condition, known)
             rules.size += engine.insert(rules, found, scope.constraint.values)
@@ -65,16 +71,24 @@ def _looseness(bounds: cfq.Bounds) -> tuple[int, bool]:
     return bounds.max_size or 2**31, bounds.keep is None
 
 
-def _as_rules(splits: Table, known: Table, grows_rhs: bool, confident: Sql) -> Statement:
+def _as_rules(splits: Table, frequent: Frequent, grows_rhs: bool, confident: Sql) -> Statement:
     grown, rest = Sql("side"), Sql("xor(key, side)")
     return sql(
         "queries/rules:confident",
         splits=splits,
-        known=known,
+        counts=frequent.side_counts,
+        lhs_same_baskets=_same_baskets(frequent, "lhs"),
+        rhs_same_baskets=_same_baskets(frequent, "rhs"),
+        more=join(f"split.{column}" for column in frequent.columns),
         lhs=rest if grows_rhs else grown,
         rhs=grown if grows_rhs else rest,
         test=confident,
     )
+
+
+def _same_baskets(frequent: Frequent, side: str) -> Sql:
+    """The condition that a side's count is of the baskets in which its rule is measured."""
+    return Sql(f"{side}.launch = split.launch") if "launch" in frequent.columns else TRUE
 
 
 def _confident(scope: Scope[RuleSpec], baskets: int) -> Sql:

@@ -1,10 +1,12 @@
 """From frequent sets to the rows of `rules`."""
 
 from collections.abc import Iterator
-from typing import TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
-from incdb.engine.engine import Table
+from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.errors import UsageError
 from incdb.mining.answer import by_column, named
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
@@ -13,9 +15,17 @@ from incdb.queries.frequent.miner import FrequentMiner, keep_top, leading_order,
 from incdb.queries.inquiry import Inquiry
 from incdb.queries.options import SUMS
 from incdb.queries.rules import diagnosis, generation, trimming
-from incdb.queries.rules.spec import RuleSpec
+from incdb.queries.rules.levels import LevelBaskets
+from incdb.queries.rules.spec import Rules, RuleSpec
 from incdb.queries.rules.why import explain
 from incdb.queries.tallies import tallied
+from incdb.sources.dataset import Dataset
+from incdb.sources.lines.item_info import attributes
+from incdb.sources.lines.source import Source
+from incdb.sources.types import is_nested
+from incdb.sources.warehouse import Warehouse
+from incdb.storage.derivation import Derivation
+from incdb.storage.dictionary import Dictionary
 from incdb.storage.per_segment import PerSegment
 
 R = TypeVar("R", bound=RuleSpec)
@@ -65,10 +75,12 @@ class RuleMiner(FrequentMiner[R]):
         rows = sql(
             "queries/rules:answer",
             rules=rules,
+            lhs=scope.typed("l.items", "lhs"),
+            rhs=scope.typed("r.items", "rhs"),
             sides=engine.make("sides", sides),
             baskets=baskets,
             lift=trimming.lift(spec, baskets),
-            more=join([*more, *by_column(scope, "rule.segment")]),
+            more=join([*frequent.columns, *more, *by_column(scope, "rule.segment")]),
             segment=leading_order(scope),
         )
         return named(scope, engine.make("answer", rows, scope.constraint.values))
@@ -82,3 +94,40 @@ class RuleMiner(FrequentMiner[R]):
 
     def failed_measures(self, scope: Scope[R], frequent: Frequent) -> Iterator[str]:
         return diagnosis.weak_rules(scope, frequent)
+
+
+class BasketRuleMiner(RuleMiner[Rules]):
+    """Rules within one basket, whose sides may be levels above the items."""
+
+    def bind(
+        self, spec: Rules, dataset: Dataset, warehouse: Warehouse, engine: Engine
+    ) -> tuple[Rules, Source]:
+        levels: dict[str, Any] = {
+            argument: _level_column(level, argument, dataset, warehouse, engine)
+            for argument, level in spec.levels.items()
+        }
+        spec = replace(spec, **levels, attributes=tuple(dict.fromkeys(levels.values())))
+        return super().bind(spec, dataset, warehouse, engine)
+
+    def derivation(self, spec: Rules, dictionary: Dictionary, info: Sql | None) -> Derivation:
+        if spec.levels and info:
+            return LevelBaskets(spec, dictionary, info)
+        return super().derivation(spec, dictionary, info)
+
+
+def _level_column(
+    level: str, argument: str, dataset: Dataset, warehouse: Warehouse, engine: Engine
+) -> str:
+    """Check a level, and return it as the item info spells it."""
+    if (info := dataset.item_info) is None:
+        message = f"{argument} needs item_info, with a column {level!r}."
+        raise UsageError(message, argument=argument, value=level)
+    if info.level:
+        message = f"{argument} cannot be given with baskets(level=…). Give lhs_level and rhs_level."
+        raise UsageError(message, argument=argument, value=level)
+    column = info.column(warehouse, engine, level, argument)
+    kind = attributes(engine, info.read(warehouse, engine, "VARCHAR", [column]))[column]
+    if is_nested(kind):
+        message = f"Column {column!r} is {kind}; a level must be single values."
+        raise UsageError(message, argument=argument, value=level)
+    return column

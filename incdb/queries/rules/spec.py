@@ -1,23 +1,25 @@
 """The options of `rules`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
-from incdb.arguments import one_of
-from incdb.errors import UsageError
+from incdb.arguments import invalid, one_of
+from incdb.errors import SourceError, UsageError
 from incdb.queries.frequent.spec import RANK_BY_HELP, FrequentSpec
 from incdb.queries.options import (
     ADJUST,
     FLAG,
     SHARE_OR_ZERO,
+    SINCE_LAUNCH,
     SUMS,
     TRIMMING,
     ValueType,
     choice,
     measure_names,
     option,
+    unchecked,
 )
 from incdb.queries.rules.presentation import PRESENTATION
 from incdb.queries.spec import percent
@@ -103,15 +105,75 @@ class RuleSpec(FrequentSpec):
 class Rules(RuleSpec):
     query = "rules"
     help = "Find rules: baskets with these items tend to have those too."
-    miner = "incdb.queries.rules.miner:RuleMiner"
+    miner = "incdb.queries.rules.miner:BasketRuleMiner"
     presentation = PRESENTATION
     analyses = ("compare", "digest", "contrast", "evaluate", "ceiling", "border", "tracked")
-    implied_by = ("min_confidence", "min_lift", "rank_by", "one_per_itemset")
+    implied_by = (
+        "min_confidence",
+        "min_lift",
+        "rank_by",
+        "one_per_itemset",
+        "lhs_level",
+        "rhs_level",
+    )
 
     adjust: tuple[str, ...] = ADJUST.field()
     one_per_itemset: bool = option(
         FLAG, "Keep the most confident rule over the same items.", False, panel=TRIMMING
     )
+    since_launch: bool = SINCE_LAUNCH.field()
+    lhs_level: str | None = option(unchecked("COLUMN"), "Put this attribute on the left side.")
+    rhs_level: str | None = option(unchecked("COLUMN"), "Put this attribute on the right side.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, level in self.levels.items():
+            if not isinstance(level, str):
+                raise invalid(level, name, "the name of one column of item_info")
+        if self.since_launch and self.adjust:
+            message = "since_launch and adjust each choose the baskets of the lift. Give only one."
+            raise UsageError(message, argument="adjust")
+        if self.levels and "size" in self.adjust:
+            message = f"adjust='size' counts items, so it cannot be given with {min(self.levels)}."
+            raise UsageError(message, argument="adjust", value="size")
+
+    @property
+    def levels(self) -> dict[str, str]:
+        """`lhs_level` and `rhs_level` by name, if they are given."""
+        given = {"lhs_level": self.lhs_level, "rhs_level": self.rhs_level}
+        return {name: level for name, level in given.items() if level is not None}
+
+    @property
+    def has_separate_sides(self) -> bool:
+        return self.lhs_level != self.rhs_level
+
+    def item_types(self, stored: str, attributes: Mapping[str, str]) -> dict[str, str]:
+        """Sides of different types are mined as text."""
+        types = {"lhs": stored, "rhs": stored}
+        for name, level in self.levels.items():
+            if level not in attributes:
+                message = f"There is no longer a column {level!r} (given as {name}) in item_info."
+                raise SourceError(message, argument=name, value=level)
+            types[name.removesuffix("_level")] = attributes[level]
+        if types["lhs"] == types["rhs"]:
+            return {"s": types["lhs"]}
+        return {"s": "VARCHAR"} | {side: kind for side, kind in types.items() if kind != "VARCHAR"}
+
+    def check_analysis(self, call: str) -> None:
+        super().check_analysis(call)
+        if self.levels and call not in ("compare", "digest", "contrast", "ceiling"):
+            name = min(self.levels)
+            message = f"{call} is for rules between items, not for rules with {name}."
+            raise UsageError(message, argument=name)
+
+    def describe_baskets(self) -> dict[str, str]:
+        sides = f"{self.lhs_level or 'items'} on the left, {self.rhs_level or 'items'} on the right"
+        return super().describe_baskets() | ({"Levels": sides} if self.levels else {})
+
+    def describe_plan(self) -> Iterator[str]:
+        yield from super().describe_plan()
+        if self.levels:
+            yield f"The baskets are mined with {self.describe_baskets()['Levels']}."
 
 
 def _default_ranking(per: str | None) -> str:

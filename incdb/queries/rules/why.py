@@ -25,6 +25,7 @@ def explain(inquiry: Inquiry[RuleSpec]) -> None:
     for measure in ("confidence", "lift"):
         inquiry.check_minimum(measure, figures[measure])
     why.check_items_and_sums(inquiry)
+    _check_levels(inquiry)
     if count and not inquiry.reasons:
         _check_other_rules(inquiry)
     why.check_top(inquiry, lambda: _count_better(inquiry, total))
@@ -43,6 +44,14 @@ def _measures(inquiry: Inquiry[RuleSpec], total: int, names: Collection[str]) ->
     measured = formulas.add(rule, names, total, 1, are_adjusted=bool(inquiry.scope.question.adjust))
     values = inquiry.scope.engine.row(rows_of(measured, columns=join(map(name, names))))
     return dict(zip(names, values, strict=True))
+
+
+def _check_levels(inquiry: Inquiry[RuleSpec]) -> None:
+    scope, (lhs, rhs) = inquiry.scope, inquiry.ids
+    is_in_rule = f"list_contains({list(lhs)}, first) AND list_contains({list(rhs)}, second)"
+    if scope.conflicts and scope.engine.count(scope.conflicts, is_in_rule):
+        for level in sorted(scope.question.arguments().keys() & {"lhs_level", "rhs_level"}):
+            inquiry.reasons[level] = "one item has both a value on its left and one on its right"
 
 
 def _check_other_rules(inquiry: Inquiry[RuleSpec]) -> None:

@@ -16,6 +16,7 @@ from incdb.maintenance.planner import Plan
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.measures.tallies import Tallies
 from incdb.mining.scope import Scope
+from incdb.queries.launches.maintainer import LaunchMaintainer
 from incdb.queries.tallies import tallied
 from incdb.storage.per_segment import PerSegment
 
@@ -24,7 +25,7 @@ from incdb.storage.per_segment import PerSegment
 class TallyMaintainer(Maintainer):
     """The upkeep of itemsets or rules, and of their tallies."""
 
-    counts: ItemsetMaintainer
+    counts: ItemsetMaintainer | LaunchMaintainer
 
     def plan(self, change: Change, requested: str) -> Plan:
         return self.counts.plan(change, requested)

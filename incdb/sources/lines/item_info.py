@@ -63,7 +63,7 @@ class ItemInfo:
             level=self.level_expression(engine, items),
             type=Sql(item_type),
             level_columns=literal(list(each(self.level))),
-            shared=join(map(_shared_value, columns)),
+            shared=join(map(shared_value, columns)),
             differing=join(map(_name_if_differing, columns)),
         )
         return engine.make("info", level_info)
@@ -115,7 +115,7 @@ def _paths(columns: Collection[str]) -> tuple[str, ...]:
     return tuple(column for column in columns if "." in column)
 
 
-def _shared_value(column: str) -> str:
+def shared_value(column: str) -> str:
     """An attribute of a level: the value that all of its items have, or else NULL."""
     value = name("info", column)
     is_shared = f"count(DISTINCT {value}) = 1 AND count({value}) = count(*)"
