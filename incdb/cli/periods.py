@@ -17,7 +17,7 @@ from incdb.errors import UsageError
 from incdb.queries.itemsets.spec import Itemsets
 
 if TYPE_CHECKING:
-    from incdb import Query, View
+    from incdb import Baskets, Query, View
     from incdb.cli.writer import Writer
 
 Period = Annotated[
@@ -26,7 +26,6 @@ Period = Annotated[
 
 _UNIT = typer.Option(help="day, week, month, quarter or year.", metavar="UNIT")
 _FDR = typer.Option(help="Keep only changes so sure that this share may be false.", metavar="SHARE")
-_HAS_QUESTION = "A view has its own question. For a source, give --item or --layout."
 
 
 @command(PANEL)
@@ -82,7 +81,8 @@ def contrast(
 
 @with_options(pick(Itemsets, "min_support", "where", "params", "by"))
 class TrendOptions(QueryOptions):
-    pass
+    def of(self, baskets: "Baskets") -> "Query":
+        return self.ask(baskets, Itemsets)
 
 
 @command(PANEL)
@@ -98,26 +98,23 @@ def trends(
     fdr: Annotated[float | None, _FDR] = None,
 ) -> None:
     """Classify itemsets as steady, emerging or faded."""
-    if baskets.given():
-        with output.open(connection, name, baskets.item_info) as (db, writer):
-            query = asked.ask(baskets.of(db, name), Itemsets)
-            writer.result(query.trends(since, period, min_count, fdr))
-    elif asked.given():
-        raise UsageError(_HAS_QUESTION)
-    else:
-        with output.open(connection) as (db, writer):
-            writer.result(db.view(name).trends(since, period, min_count, fdr))
+    with query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+        writer.result(subject.trends(since, period, min_count, fdr))
 
 
 @contextmanager
 def query_or_view(
-    name: str, baskets: BasketOptions, asked: AnyQuery, output: Output, connection: Connection
+    name: str,
+    baskets: BasketOptions,
+    asked: AnyQuery | TrendOptions,
+    output: Output,
+    connection: Connection,
 ) -> Iterator[tuple["Query | View", "Writer"]]:
     if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):
             yield asked.of(baskets.of(db, name)), writer
     elif asked.given():
-        raise UsageError(_HAS_QUESTION)
+        raise UsageError("A view has its own question. For a source, give --item or --layout.")
     else:
         with output.open(connection) as (db, writer):
             yield db.view(name), writer

@@ -41,10 +41,9 @@ class History:
         if segments == TRUE or not self.store.dictionary.segments:
             with self.store.engine.direct_grouping(min(2 * size, _MOST_DIRECT_TIDS)):
                 return EncodedBaskets(rows_of(self.rows), size)
-        own = self.store.dictionary.with_segments(self.store.at(self.snapshot))
-        return EncodedBaskets(
-            rows_of(self._baskets_of(rows_of(own, segments, "* EXCLUDE (segment)"))), size
-        )
+        numbered = self.store.dictionary.with_segments(self.store.at(self.snapshot))
+        fragments = rows_of(numbered, segments, "* EXCLUDE (segment)")
+        return EncodedBaskets(rows_of(self._baskets_of(fragments)), size)
 
     def _baskets_of(self, fragments: Sql) -> Sql:
         return self.derived(self.store.baskets(fragments, self.max_size))

@@ -37,13 +37,13 @@ class AnswerBuilder(Protocol):
 
 
 def by_column(scope: Scope, segment: str = "segment") -> list[str]:
-    """With `by`, the columns to select last."""
+    """The columns of `by`, to put at the end of a SELECT list. Empty without `by`."""
     values = scope.question.by_columns(scope.dictionary.value_of(segment)).values()
     return [f"{value} AS {_BY}{number}" for number, value in enumerate(values)]
 
 
 def by_order(scope: Scope) -> Sql:
-    """With `by`, what an ORDER BY begins with."""
+    """The columns of `by` with trailing commas, to put at the start of an ORDER BY."""
     numbers = range(len(scope.question.by_columns()))
     return join((f"{_BY}{number} ASC NULLS LAST," for number in numbers), " ")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from incdb.engine.sql import Sql, join, rows_of
+from incdb.engine.sql import join, rows_of, sql
 from incdb.queries.sellers import Sellers
 from incdb.sources.types import parts
 from incdb.storage.dictionary import Dictionary
@@ -26,7 +26,7 @@ class Segment(NamedTuple):
 class Summary:
     baskets: int
     threshold: int
-    """With `by`, the lowest of the segments'."""
+    """With `by`, the lowest threshold of any segment."""
     notes: tuple[str, ...] = ()
     dates: Dates | None = None
     oversized: int | None = None
@@ -37,7 +37,7 @@ class Summary:
     sellers: Sellers | None = None
     """In scratch tables, if the kind of query fills up suggestions with bestsellers."""
     analysis: str | None = None
-    """`comparison`, `digest` or `trends`, if it is over periods. `segments` are the last's."""
+    """`comparison`, `digest` or `trends`, for an analysis. `segments` describes its last period."""
     range_changes: dict[str, list[str]] = field(default_factory=dict)
     """The items of a comparison that were `launched`, and those `withdrawn`, as text."""
 
@@ -48,10 +48,15 @@ def segments_of(
     """The segments that have baskets, the largest first."""
     if not dictionary.segments:
         return ()
-    known = Sql(f"{dictionary.segments} JOIN ({sizes.rows}) USING (segment)")
     fields = dictionary.engine.value(rows_of(dictionary.segments, columns="any_value(by_value)"))
     values = parts("by_value", len(fields) if isinstance(fields, dict) else 1)
     texts = join(f"coalesce({value}::VARCHAR, '(none)')" for value in values)
-    columns = f"({join(values)}), n, {threshold.of()}, concat_ws(', ', {texts})"
-    rows = dictionary.engine.run(f"{rows_of(known, 'n > 0', columns)} ORDER BY n DESC, by_value")
-    return tuple(Segment(*row) for row in rows)
+    select = sql(
+        "queries/survey:segment_summaries",
+        segments=dictionary.segments,
+        sizes=sizes.rows,
+        values=join(values),
+        threshold=threshold.of(),
+        texts=texts,
+    )
+    return tuple(Segment(*row) for row in dictionary.engine.run(select))

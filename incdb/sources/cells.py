@@ -44,7 +44,7 @@ def split(cells: Sql, separator: str) -> Sql:
 def parsed(cells: Sql, separator: str, *, are_r_vectors: bool) -> Sql:
     """SQL for the items of a printed list, which a CSV file's commas may have cut into `cells`."""
     text = Sql(f"replace(array_to_string({cells}, ','), {literal(separator)}, ',')")
-    return tidy_list(sql("sources/items:printed_list", text=text, is_r=Sql(are_r_vectors)))
+    return tidy_list(sql("sources/items:printed_list", text=text, is_r=are_r_vectors))
 
 
 def without_quantities(items: Sql) -> Sql:

@@ -97,7 +97,7 @@ class Schema:
             hides_index = "file_index" in map(str.lower, file.columns)
             groups[*odd, *file.partition, hides_index and file.path].append(file)
         if not groups:
-            return rows_of(transit.nulls({**self.columns, FILE: "VARCHAR"}), "false")
+            return transit.empty({**self.columns, FILE: "VARCHAR"})
         size = max(_FILES_PER_SCAN, 2 * isqrt(len(files)))
         scans = (
             alike[n : n + size] for alike in groups.values() for n in range(0, len(alike), size)

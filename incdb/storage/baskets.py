@@ -259,7 +259,9 @@ class BasketStore:
             found = sql("storage/baskets:fingerprints", lines=lines, key=key, measures=measures)
         compare = partial(self.for_tasks()._mark_missing, found, among, version, by_content)
         differences = rows_of(shards.revise(self.fragments, compare), "NOT is_move")
-        differing, missing = shards.sums(rows_of(differences, columns="count(*), count(fragment)"))
+        differing, missing = shards.sums(
+            sql("storage/baskets:count_differences", differences=differences)
+        )
         if differing:
             self.record.version, self.record.may_have_removed = version, True
         if differing > missing:

@@ -134,9 +134,9 @@ class _Sync:
         """If lines were only appended, store them. Returns False if any old line has changed."""
         size, fingerprint, last_tid, last_time = self.store.digest()
         trusts, has_position = self.trust == "old lines", self.record.position is not None
-        line_sum = "0" if trusts else f"sum({self.store.line_hash})"
+        line_sum = 0 if trusts else Sql(f"sum({self.store.line_hash})")
         for guess, (old, new) in enumerate(self._old_and_new(last_tid, last_time)):
-            sums = rows_of(old, columns=f"count(*), {line_sum}, EXISTS ({new})")
+            sums = sql("storage/baskets:old_lines", old=old, new=new, line_sum=line_sum)
             found, total, has_new = self.reader.shards.sums(sums)
             if found == size:
                 is_unchanged = trusts or total & fingerprints.MASK == fingerprint
@@ -155,11 +155,10 @@ class _Sync:
         select = partial(self._select, inspects=False)
         if position and record.position is not None and self.trust != "old lines":
             # New lines may join an old basket. A file number of their own makes them new fragments.
-            renumbered = f"* REPLACE ({record.version}::UBIGINT AS file)"
             new = select(where=Sql(f"{position} > {record.position}"))
             yield (
                 select(where=Sql(f"{position} <= {record.position}")),
-                rows_of(new, columns=renumbered),
+                sql("storage/baskets:with_file_number", lines=new, file=record.version),
             )
         tests = [] if time is None else [Span(time).holds(record.types.time)]
         if tid is not None and len(record.types.tid) == 1:
@@ -174,9 +173,8 @@ class _Sync:
         lines = self.lines.select(self.record.types, paths, where=where, inspects=inspects)
         if self.record.horizon is None:
             return lines
-        return rows_of(
-            lines, f"ts IS NULL OR {Span(self.record.horizon).holds(self.record.types.time)}"
-        )
+        is_recent = Span(self.record.horizon).holds(self.record.types.time)
+        return rows_of(lines, f"ts IS NULL OR {is_recent}")
 
     def _bring(self, lines: Statement) -> Sql:
         return self.lines.bring(lines, beside=self.store.fragments)

@@ -43,3 +43,11 @@ SELECT item, lines FROM {items} WHERE id IN (SELECT id FROM {facts} WHERE {is_re
 SELECT * FROM {lines}
 WHERE tid IN (SELECT tid FROM {all_lines} WHERE item IN (SELECT item FROM {items}))
 OFFSET 0
+
+-- name: segment_summaries
+-- Reads the segments and their sizes; returns the fields of a `Segment` for each that has baskets.
+SELECT ({values}), n, {threshold}, concat_ws(', ', {texts})
+FROM {segments}
+JOIN {sizes} USING (segment)
+WHERE n > 0
+ORDER BY n DESC, by_value

@@ -68,6 +68,14 @@ FROM {fragments}
 SELECT coalesce(sum(lines), 0), coalesce(sum(fingerprint), 0) & {mask}, max(tid)::VARCHAR, epoch_us(max(ts))
 FROM {sums}
 
+-- name: old_lines
+-- Reads the source's lines that seem old and those that seem new; gives the number and the total
+-- fingerprint of the old ones, and whether there are new ones.
+SELECT count(*), {line_sum}, EXISTS {new} FROM {old}
+
+-- name: with_file_number
+SELECT * REPLACE ({file}::UBIGINT AS file) FROM {lines}
+
 -- name: file_numbers
 -- Gives the number that stands for each path in the column `file`.
 SELECT md5_number_lower(unnest($paths::VARCHAR[])) AS file
@@ -107,6 +115,10 @@ WHERE differences.fingerprint = moves.fingerprint AND differences.tid IS NOT DIS
 UPDATE {fragments}
 SET removed = {version}
 WHERE rowid IN (SELECT fragment FROM {differences} WHERE NOT is_move)
+
+-- name: count_differences
+-- Reads differences; gives their number, and how many of them are fragments that the source lost.
+SELECT count(*), count(fragment) FROM {differences}
 
 -- name: arrived
 -- Reads lines and differences; gives the lines of the fragments that the store lacks.

@@ -135,7 +135,7 @@ class _Checks:
             "sources/checks:cells",
             lines=lines,
             most=SAMPLE_ROWS,
-            keeps_all=Sql(self.is_one_sample),
+            keeps_all=self.is_one_sample,
             unusual=literal(rf"^\s*(c?\(|[\[{{])|[{cell_patterns.SEPARATORS}]|{cells.QUANTITY}"),
             paddings=literal(sorted(basket_rows.PADDINGS) if element_of(kind) else [""]),
         )

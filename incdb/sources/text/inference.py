@@ -142,9 +142,8 @@ class _ColumnInference:
         if reading is None:
             if is_time:
                 raise SourceError(self._problem())
-            codes = Sql(needs.is_item_info)
             if values.reader.value(
-                sql("sources/types:looks_typed", values=values.rows, codes=codes)
+                sql("sources/types:looks_typed", values=values.rows, codes=needs.is_item_info)
             ):
                 self.problems.append(self._problem())
             return None
