@@ -123,7 +123,14 @@ def test_huge_baskets_get_a_note_and_a_hopeless_one_is_refused(con, db, load):
         sales.related().result()
 
 
-def test_a_partner_below_the_guessed_floor_is_found(con, load):
+def test_a_basket_whose_pairs_do_not_fit_in_memory_is_refused(con, load):
+    sales = load([list(map(str, range(4_000)))])
+    con.execute("set memory_limit = '200MB'")
+    with pytest.raises(incdb.BudgetError, match=r"4,000 items.*memory_limit.*max_size"):
+        sales.related().result()
+
+
+def test_a_refresh_logs_the_partner_that_took_over(con, load):
     view = load(baskets := ["AB", "AB", "AB", "AC"]).related(1, damping=1).materialize("v")
     sell(con, more := ["B"] * 40)
     assert view.explain().strategy == "pairs"
