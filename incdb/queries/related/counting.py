@@ -11,8 +11,8 @@ from incdb.storage.dictionary import USABLE_MEMORY
 
 _LONGEST_BASKET = 20_000
 """One basket of this many items has 200 million pairs, and takes minutes."""
-_BYTES_PER_PAIR = 64
-"""The memory for ranking a pair in both directions. All pairs of a huge basket may tie."""
+_BYTES_PER_PAIR = 32
+"""The memory needed for each pair of a huge basket. They may all tie, and then all are sorted."""
 
 
 def count_pairs(
