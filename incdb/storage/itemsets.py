@@ -208,7 +208,7 @@ class ItemsetTable:
 
     def drop_absent(self) -> None:
         """Delete the sets that are in no basket. Only for a table that keeps no border."""
-        self._delete("n = 0")
+        self.engine.delete(self.sets, f"n = 0 AND {self.among}")
 
     def drop_border(self, *, absent_only: bool = False) -> None:
         """Delete the border.

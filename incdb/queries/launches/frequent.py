@@ -119,7 +119,7 @@ def fill(
 
     Returns the counts of their `older_subsets`.
     """
-    itemsets.create(space.classes(scope, ()), counts, absent_too=True)
+    itemsets.create(space.classes(scope, ()), counts, include_absent=True)
     items = rows_of(launches, columns=f"id, segment, launch, {least} AS needed")
     found = search_newest_first(scope, baskets, counts, items, scope.budget)
     itemsets.add(found, PerSegment.single(0))
