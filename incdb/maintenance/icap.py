@@ -37,8 +37,6 @@ from incdb.storage.thresholds import ThresholdTable
 
 _NEAR = Fraction(3, 5)
 """A border set is *near* if its count is at least this share of the tracking threshold."""
-_SETS_PER_DEMOTION = 20
-"""Demoting scans the whole border, so it waits until one set in this many needs demoting."""
 
 
 def refresh(
@@ -105,11 +103,9 @@ def _demote_losers(tracked: Tracked, thresholds: ThresholdTable, itemsets: Items
     """Move sets that fell well below the tracking threshold to the border. True if any moved."""
     share = max(1 - tracked.slack * 3 / 2, Fraction(0))
     fallen = itemsets.fallen_below(thresholds.threshold.scaled(share))
-    can_wait = tracked.tracking(thresholds).high < thresholds.threshold.high
-    if not fallen.size or (can_wait and fallen.size * _SETS_PER_DEMOTION < tracked.record.sets):
-        return False
-    itemsets.demote(fallen)
-    return True
+    if fallen.size:
+        itemsets.demote(fallen)
+    return bool(fallen.size)
 
 
 def _expand_border(

@@ -6,7 +6,6 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, name, rows_of, sql
 from incdb.mining import notes
 from incdb.mining.budget import Budget
-from incdb.mining.counting.pairs import rank_type
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.mining.search import space
@@ -58,7 +57,6 @@ class Survey:
         useful = sql(
             "queries/survey:useful_items",
             items=dictionary.items,
-            id_type=Sql(rank_type(engine.count(dictionary.items))),
             threshold=threshold.of(),
             classes=space.classes(scope, ()),
         )

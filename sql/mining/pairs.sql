@@ -40,15 +40,15 @@ FROM (SELECT list_filter(items, lambda rank: rank <= {rare}) AS rare, weight FRO
 
 -- name: count_in_array
 -- Reads items with their partners; counts the pairs in an array that has a row for each first item.
--- The modulos tell DuckDB the ranges, which it needs in order to group in an array.
-SELECT "row"::INTEGER AS first, (second % {columns}::{rank_type})::INTEGER AS "column", {total} AS n
+-- The unsigned modulos tell DuckDB the ranges, which it needs in order to group in an array.
+SELECT "row"::INTEGER AS first, (second::UINTEGER % {columns})::INTEGER AS "column", {total} AS n
 FROM (
-    SELECT first, first % {rows}::{rank_type} AS "row", unnest(partners) AS second, weight
+    SELECT first, first::UINTEGER % {rows} AS "row", unnest(partners) AS second, weight
     FROM {partners}
     WHERE first < {rows}
 )
 WHERE second > first
-GROUP BY "row", second % {columns}::{rank_type}
+GROUP BY "row", second::UINTEGER % {columns}
 HAVING coalesce(n >= {least}, n != 0)
 
 -- name: common_pairs
@@ -58,7 +58,7 @@ FROM {cells}
 
 -- name: in_frequent_buckets
 -- Reads the same; keeps only the partners whose bucket is frequent (Park, Chen and Yu).
-SELECT first, list_filter(partners, lambda rank: get_bit(mask, rank % {buckets})::BOOLEAN) AS partners, weight
+SELECT first, list_filter(partners, lambda rank: get_bit(mask, rank::INTEGER % {buckets})::BOOLEAN) AS partners, weight
 FROM {partners}
 JOIN (SELECT first, bitstring_agg("column", 0, {buckets}) AS mask FROM {cells} GROUP BY first) USING (first)
 

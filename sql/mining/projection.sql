@@ -22,11 +22,11 @@ WITH narrowed AS (
     SELECT
         items,
         weight,
-        if({has_many_roots}, list_filter(items, lambda id: get_bit(any_mask, id & {last_bit})::BOOLEAN), items) AS partners
+        if({has_many_roots}, list_filter(items, lambda id: get_bit(any_mask, id::INTEGER & {last_bit})::BOOLEAN), items) AS partners
     FROM (SELECT items, {weight} AS weight FROM {baskets}), (SELECT bit_or(mask) AS any_mask FROM {masks})
     OFFSET 0
 )
-SELECT root, weight, list_filter(partners, lambda id: get_bit(mask, id & {last_bit})::BOOLEAN) AS items
+SELECT root, weight, list_filter(partners, lambda id: get_bit(mask, id::INTEGER & {last_bit})::BOOLEAN) AS items
 FROM (SELECT unnest(items) AS root, partners, weight FROM narrowed WHERE len(partners) >= {fewest})
 JOIN {masks} USING (root)
 OFFSET 0

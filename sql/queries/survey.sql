@@ -28,8 +28,8 @@ SELECT {segment}, count(*) AS n FROM {baskets} GROUP BY ALL
 
 -- name: useful_items
 -- Reads the dictionary; returns the items that have enough lines to be frequent and that the
--- constraint allows, with their ids in the narrowest type that holds them.
-SELECT * REPLACE (id::{id_type} AS id)
+-- constraint allows.
+SELECT *
 FROM {items}
 WHERE lines >= {threshold} AND id IN (SELECT id FROM {classes} WHERE covers IS NOT NULL)
 

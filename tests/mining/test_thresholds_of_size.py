@@ -18,7 +18,7 @@ from warehouse import SHAPES, STORES, Warehouse
 
 from incdb.engine import slicing
 from incdb.engine.engine import Engine
-from incdb.maintenance import icap, nfup, planner, tracked
+from incdb.maintenance import nfup, planner, tracked
 from incdb.mining.counting import local_kernel, pairs, projection
 from incdb.mining.search import candidates, level_loop, perfect, space
 from incdb.storage import dictionary
@@ -26,7 +26,6 @@ from incdb.storage import dictionary
 FIRST_SEED = int(os.environ.get("INCDB_SEED", "0"))
 ROUNDS = int(os.environ.get("INCDB_ROUNDS", "2"))
 STEPS = 6
-RANK_TYPE = pairs.rank_type
 
 with duckdb.connect() as connection:
     (MEMORY,) = connection.execute(dictionary.USABLE_MEMORY).fetchone()
@@ -47,15 +46,11 @@ SHRUNK = {
         (pairs, "_FEWEST_COLUMNS", 2),
     ],
     "hashed pairs": [(pairs, "_MOST_CELLS", 1), (pairs, "_PAIRS_PER_PART", 20)],
-    "wide ranks": [
-        (module, "rank_type", lambda ranks: RANK_TYPE(2**16)) for module in (local_kernel, pairs)
-    ],
     "gates": [(space, "_SMALL_BORDER", -1)],
     "expensive roots": [(space, "_CHEAP_TRIPLES", 0)],
     "rising tracking": [(level_loop, "_FREE_SLACK", 1), (level_loop, "_SLACK_PER_FREQUENT", 0)],
     "dropped border": [(planner, "_FREE_BORDER", 5)],
     "many new baskets": [(tracked, "_FEW_BASKETS", 0)],
-    "late demotion": [(icap, "_SETS_PER_DEMOTION", 1)],
     "parts": [(dictionary, "_BYTES_PER_LINE", MEMORY // 60)],
     "early closing": [(nfup, "_MIN_CLOSING_COUNT", 1), (nfup, "_CLOSING_SHARE", 0.05)],
     "few local sets": [(nfup, "_FREE_LOCAL_SETS", -20)],

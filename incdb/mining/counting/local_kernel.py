@@ -11,7 +11,7 @@ from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, Statement, rows_of, sql, union
 from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
 from incdb.mining.counting.kernel import EncodedBaskets, Kernel, with_counts
-from incdb.mining.counting.pairs import PairCounter, rank_type
+from incdb.mining.counting.pairs import PairCounter
 from incdb.mining.counting.projection import Wanted, conditional_databases, one_database
 from incdb.storage.dictionary import lookup
 
@@ -123,7 +123,7 @@ class LocalKernel(Kernel):
 
     def _rank(self) -> Table:
         engine, rows = self.engine, self.baskets.rows
-        ranks = rows_of(self.ranks, columns=f"id, rank::{rank_type(self.ranks.size)} AS value")
+        ranks = rows_of(self.ranks, columns="id, rank::UINTEGER AS value")
         parts = (
             slices(engine, rows, _WORK_PER_BASKET * rows.size)
             if isinstance(rows, Table)

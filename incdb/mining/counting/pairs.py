@@ -70,7 +70,6 @@ class PairCounter:
             partners=partners,
             rows=self.roots + 1,
             columns=columns,
-            rank_type=rank_type(self.ranks),
             total=self.total,
             least=least,
         )
@@ -95,8 +94,3 @@ class PairCounter:
             for part in range(parts)
         )
         return self.engine.gather("pairs", counts)
-
-
-def rank_type(ranks: int) -> Sql:
-    """The type of ranks. It is unsigned, as DuckDB then knows the range of a remainder."""
-    return Sql("USMALLINT" if ranks < 2**16 - 2 else "UINTEGER")
