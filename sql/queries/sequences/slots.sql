@@ -39,7 +39,7 @@ WHERE ends.bits & gaps.bits != 0
 -- name: slots
 -- Reads ends with their limits; gives slots. Those of a new step run from just after the first
 -- end up to `until`, which may lie in a later word. xor(x, -x) has the bits above x's lowest.
-WITH own_word AS (
+WITH own_word AS MATERIALIZED (
     SELECT
         anchor,
         word,
@@ -53,16 +53,20 @@ WITH own_word AS (
     FROM {ends}
     GROUP BY anchor, word, kept_deadline
 ),
-all_words AS (
-    SELECT *, unnest(range(word, greatest(word, until // 63) + 1)) AS reached FROM own_word
+later_words AS (
+    SELECT anchor, kept_deadline, until, unnest(range(min(word) + 1, until // 63 + 1)) AS reached
+    FROM own_word
+    WHERE until // 63 > word
+    GROUP BY anchor, kept_deadline, until
 )
-SELECT
-    anchor,
-    reached::INTEGER AS word,
-    kept_deadline AS deadline,
-    bit_or(if(reached = all_words.word, bits, {all_bits} >> greatest(63 * reached + 62 - until, 0))) AS bits
-FROM all_words
-GROUP BY anchor, reached, kept_deadline
+SELECT anchor, word, kept_deadline AS deadline, bit_or(bits) AS bits
+FROM (
+    SELECT anchor, word, kept_deadline, bits FROM own_word WHERE bits != 0
+    UNION ALL
+    SELECT anchor, reached::INTEGER, kept_deadline, {all_bits} >> greatest(63 * reached + 62 - until, 0)
+    FROM later_words
+)
+GROUP BY anchor, word, kept_deadline
 
 -- name: unlimited_slots
 -- The same for histories of one word, when a step may be anywhere after the one before.
