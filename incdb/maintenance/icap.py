@@ -116,7 +116,7 @@ def _expand_border(
     search = Search(
         tracked.scope, itemsets, thresholds.threshold, tracked.tracking(thresholds), sys.maxsize
     )
-    search.weigh(itemsets.border())
+    search.admit(itemsets.border())
     winners = itemsets.promote(search.tracking)
 
     @cache

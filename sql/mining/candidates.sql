@@ -81,3 +81,16 @@ SELECT
 FROM {pairs} AS pair
 JOIN {parents} AS a ON a.set_row = first
 JOIN {parents} AS b ON b.set_row = second
+
+-- name: count_tracked
+-- Reads counted sets; gives how many are frequent, and how many others reach the tracking threshold.
+SELECT count(*) FILTER (n >= threshold), count(*) FILTER (n < threshold)
+FROM (SELECT n, {threshold} AS threshold FROM {sets} WHERE n >= {tracking})
+
+-- name: first_left_out
+-- Reads the same; gives the count and the threshold of the best set after those that are kept.
+SELECT n, {threshold} AS threshold
+FROM {sets}
+WHERE n >= {tracking}
+ORDER BY n / threshold DESC
+LIMIT 1 OFFSET {kept}

@@ -48,7 +48,8 @@ class Candidates:
     def occurring(self, kernel: Kernel, least: int | None) -> Iterator[tuple[Statement, bool]]:
         """The sets of depths 0 and 1 that occur, counted, and whether their subsets need a check.
 
-        Two-item roots are extended only as they stand once the caller has dealt with them.
+        The caller must store each result before it takes the next, because only the two-item roots
+        that it has expanded are extended.
         """
         yield kernel.pairs(least), False
         if self._root_size == 2:

@@ -27,11 +27,13 @@ from incdb.storage.per_segment import PerSegment
 
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
+"""A level may track this many infrequent sets for each frequent one, plus the free ones."""
 _NODES_PER_RESULT = 4
+"""The search for closed sets may visit this many sets for each one that the budget allows."""
 _PAIRS_PER_DISTINCT = 4
 """At least one in about this many of the pairs that could occur does, and so joins the border."""
 _LARGE_LEVEL = 500_000
-"""Joins that are worth a look ahead."""
+"""Before it counts this many candidates, the search checks that its answer can fit the budget."""
 
 
 def search(
@@ -65,11 +67,13 @@ def search_closed(
     scope: Scope, baskets: EncodedBaskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
 ) -> Frequent:
     """Find only the closed or the maximal sets. The budget counts those."""
-    roomy = scope.with_question(scope.question, Budget(_NODES_PER_RESULT * scope.budget.results))
+    for_nodes = scope.with_question(
+        scope.question, Budget(_NODES_PER_RESULT * scope.budget.results)
+    )
     try:
-        itemsets, perfect = _search(roomy, baskets, counts, threshold, scope.question.kind)
+        itemsets, perfect = _search(for_nodes, baskets, counts, threshold, scope.question.kind)
     except BudgetError:
-        scope.budget.admit(roomy.budget.results)
+        scope.budget.admit(for_nodes.budget.results)
         raise
     assert perfect
     closed = perfect.closed_sets()
@@ -113,8 +117,9 @@ def search_partition(
 class Search:
     """Expands every candidate that reaches the `tracking` threshold, which is at most `threshold`.
 
-    The room between the two is slack. Where that holds too many sets, `tracking` rises. The other
-    candidates are kept as the border, until there are more than `border_limit` of them.
+    The gap between the two thresholds is the slack. If too many sets fall in it, `tracking` is
+    raised. Candidates below `tracking` are kept as the negative border, which is given up once it
+    has more than `border_limit` sets.
     """
 
     def __init__(
@@ -141,7 +146,7 @@ class Search:
     def mine(self, baskets: EncodedBaskets) -> None:
         """Fill a table that has no sets yet."""
         engine, itemsets = self.engine, self.itemsets
-        self.weigh(itemsets.border_items())
+        self.admit(itemsets.border_items())
         itemsets.promote_items(self.tracking)
         candidates = Candidates(self.scope, itemsets, skips_known=False)
         if candidates.max_size < 2 or self._mine_each_shard(baskets):
@@ -152,33 +157,31 @@ class Search:
         self._run(candidates, lambda: kernel, depth=1)
 
     def expand(self, kernel: Callable[[], Kernel], depth: int) -> None:
-        """Add the candidates that promotions have made, from a `depth` on.
+        """Continue the search from a `depth`, after some border sets have been expanded.
 
-        `kernel` is called only if there are any.
+        `kernel` reads the history, so it is called only if there are new candidates.
         """
         self._frequent = self.engine.count(self.itemsets.reaching(self.threshold))
         self._run(Candidates(self.scope, self.itemsets, skips_known=True), kernel, depth)
 
-    def weigh(self, counted: Sql) -> None:
-        """Charge sets that are about to be expanded to the budget, and to the room for slack."""
-        threshold = self.threshold.of()
-        tracked = rows_of(counted, f"n >= {self.tracking.of()}", f"n, {threshold} AS threshold")
-        census = "count(*) FILTER (n >= threshold), count(*) FILTER (n < threshold)"
-        frequent, slack = self.engine.row(rows_of(tracked, columns=census))
+    def admit(self, counted: Sql) -> None:
+        """Check sets that are about to be expanded against the budget and the limit on slack."""
+        slots = {"sets": counted, "tracking": self.tracking.of(), "threshold": self.threshold.of()}
+        frequent, slack = self.engine.row(sql("mining/candidates:count_tracked", **slots))
         self._charge(frequent)
         room = _FREE_SLACK + _SLACK_PER_FREQUENT * frequent
         if slack > room:
-            first_out = f"{tracked} ORDER BY n / threshold DESC LIMIT 1 OFFSET {frequent + room}"
+            first_out = sql("mining/candidates:first_left_out", **slots, kept=frequent + room)
             n, own_threshold = self.engine.row(first_out)
             self.tracking = self.threshold.scaled(Fraction(n + 1, own_threshold))
 
     def _run(self, candidates: Candidates, kernel: Callable[[], Kernel], depth: int) -> None:
         """The level loop. In a first mine, each level's parents are what the one before kept."""
         if depth < 2 <= candidates.max_size:
-            self._discover(candidates, kernel())
+            self._count_first_levels(candidates, kernel())
         is_first, before, perfect = not candidates.skips_known, self._frequent, self.perfect
         is_pruned = self.scope.pushdown.s.prune or self.scope.conflicts
-        can_look = not is_pruned and len(self.itemsets.space.groups) < 2
+        may_look_ahead = not is_pruned and len(self.itemsets.space.groups) < 2
         depth, level = max(depth, 2), None
         parents = candidates.parents(depth)
         while True:
@@ -193,9 +196,9 @@ class Search:
             if is_first and level.joins:
                 kernel().prepare(parents, level.joins, depth + 1)
             has_grown = is_first or 10 * (self._frequent - before) > _LARGE_LEVEL
-            if can_look and has_grown and level.joins > _LARGE_LEVEL and self._finds_all:
+            if may_look_ahead and has_grown and level.joins > _LARGE_LEVEL and self._finds_all:
                 look_ahead(kernel(), level, self.threshold, candidates.max_size, self.budget)
-                can_look = False
+                may_look_ahead = False
             kept, depth = self._count(candidates, level, kernel), depth + 1
             if not is_first:
                 kept = candidates.parents(depth)
@@ -205,7 +208,7 @@ class Search:
         self._frequent += frequent
         self.budget.admit(self._frequent)
 
-    def _discover(self, candidates: Candidates, kernel: Kernel) -> None:
+    def _count_first_levels(self, candidates: Candidates, kernel: Kernel) -> None:
         """Count the candidates of depths 0 and 1 as they occur, with no candidate table."""
         self.engine.report("counting pairs")
         in_one_basket = comb(kernel.longest(), 2)
@@ -217,13 +220,13 @@ class Search:
                 self.border_limit = None
         least = None if self.keeps_border else self.tracking.low
         for sets, check_subsets in candidates.occurring(kernel, least):
-            enough = rows_of(sets, f"n >= {self._least}") if self._least else sets
-            self._settle(candidates.admissible(enough, check_subsets=check_subsets))
+            enough = rows_of(sets, f"n >= {self._lowest_kept}") if self._lowest_kept else sets
+            self._store(candidates.admissible(enough, check_subsets=check_subsets))
 
     def _count(
         self, candidates: Candidates, level: CandidateLevel, kernel: Callable[[], Kernel]
     ) -> Table | None:
-        """Count and settle a level's candidates, and give those that may be extended.
+        """Count and store a level's candidates, and give those that may be extended.
 
         A border needs every candidate, so they are listed and then counted. Without a border, the
         kernel counts all unions of parents, and only those that are tracked are ever listed.
@@ -231,7 +234,7 @@ class Search:
         self.engine.report(f"counting sets of {level.size} items")
         kept = None
         for batch in level.batches():
-            least = self._least
+            least = self._lowest_kept
             if least:
                 counted = candidates.reaching(level, batch, kernel(), self.tracking)
             elif (listed := candidates.listed(level, batch)).size:
@@ -239,7 +242,7 @@ class Search:
                 self.engine.drop(listed)
             else:
                 continue
-            self._settle(counted)
+            self._store(counted)
             if level.size >= candidates.max_size or self.tracking != self.threshold or not least:
                 is_final = f"n < {self.tracking.of()} OR len(items) >= {candidates.max_size}"
                 counted.size -= self.engine.delete(counted, is_final)
@@ -250,12 +253,12 @@ class Search:
                 self.engine.drop(counted)
         return kept
 
-    def _settle(self, counted: Table) -> None:
-        """Put counted candidates in the table, expanded or on the border."""
-        if self._least and self.tracking == self.threshold:  # all of them are frequent
+    def _store(self, counted: Table) -> None:
+        """Add counted candidates to the table, as expanded sets or on the border."""
+        if self._lowest_kept and self.tracking == self.threshold:  # all of them are frequent
             self._charge(counted.size)
         else:
-            self.weigh(counted)
+            self.admit(counted)
         if self.border_limit is not None:
             self._border += self.engine.count(counted, f"n < {self.tracking.of()}")
             if self._border > self.border_limit:
@@ -275,7 +278,7 @@ class Search:
         )
         passes = LocalPasses(self.engine, baskets, size, self.tracking.low, self.budget)
         if counted := passes.run(search_shard, self.itemsets.item_rows()):
-            self._settle(self.engine.make("counted", rows_of(counted, f"n >= {self.tracking.low}")))
+            self._store(self.engine.make("counted", rows_of(counted, f"n >= {self.tracking.low}")))
         return counted is not None
 
     @property
@@ -283,6 +286,6 @@ class Search:
         return not self.perfect or self.perfect.kind == "all"
 
     @property
-    def _least(self) -> Sql | None:
-        """The lowest count worth keeping; None for any."""
+    def _lowest_kept(self) -> Sql | None:
+        """The lowest count of a candidate that is stored. With a border, all are, so it is None."""
         return None if self.keeps_border else self.tracking.of()
