@@ -52,7 +52,7 @@ class ClusterError(Error):
 
 
 class VerificationError(Error):
-    """A view that differs from its query run afresh."""
+    """A view that differs from its query run from scratch."""
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Paths that users give, and writing a file there whole or not at all."""
+"""Checking the paths that users give, and writing files atomically."""
 
 import errno
 import os
@@ -17,7 +17,7 @@ _ACL = "system.posix_acl_access"
 
 
 def checked(given: object, argument: str) -> Path:
-    """A path that the system can look up, whether or not anything is there."""
+    """Check that an argument is a valid path. The file need not exist."""
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
         raise UsageError(
             f"{argument} takes the path of a file, not {given!r:.80}.",
@@ -45,7 +45,7 @@ def real(given: object, argument: str) -> Path:
 
 
 def target(given: object, argument: str) -> Path:
-    """Where a file may be written."""
+    """Check that a regular file can be written at a path, and return the resolved path."""
     path = real(given, argument)
     if not path.parent.is_dir():
         raise UsageError(f"Cannot write {given}: there is no folder {path.parent}.")
@@ -55,7 +55,7 @@ def target(given: object, argument: str) -> Path:
 
 
 def folder(given: object, argument: str) -> Path:
-    """A folder that is there, or that can be made without its parents."""
+    """Check that a path is a folder, or does not exist but has a parent folder that does."""
     path = checked(given, argument).absolute()
     if not (path.is_dir() or (path.parent.is_dir() and not path.exists())):
         raise UsageError(
@@ -66,7 +66,7 @@ def folder(given: object, argument: str) -> Path:
 
 
 def covers(read: Path, path: Path) -> bool:
-    """Whether a file, a folder or a glob takes in `path`."""
+    """Whether reading the file, folder or glob `read` would include `path`."""
     found = os.path.realpath(read)
     if Path(found) in (path, *path.parents):
         return True
@@ -92,7 +92,7 @@ def match_access(path: Path, draft: Path) -> None:
 
 @contextmanager
 def drafted(path: Path) -> Iterator[Path]:
-    """Give a file to write, which takes the place of `path` if the block succeeds."""
+    """Yield a temporary file to write, which replaces `path` if the block succeeds."""
     try:
         with TemporaryDirectory(prefix=".incdb-", dir=path.parent) as folder:
             draft = Path(folder, "draft")
@@ -100,5 +100,5 @@ def drafted(path: Path) -> Iterator[Path]:
             match_access(path, draft)
             draft.replace(path)
     except OSError as error:
-        blame = ResourceError if error.errno in (errno.ENOSPC, errno.EDQUOT) else UsageError
-        raise blame(f"Cannot write {path}: {error.strerror}.") from error
+        error_type = ResourceError if error.errno in (errno.ENOSPC, errno.EDQUOT) else UsageError
+        raise error_type(f"Cannot write {path}: {error.strerror}.") from error

@@ -67,23 +67,23 @@ def parse(
     side_types: Mapping[str, str] | None = None,
     attributes: Mapping[str, str],
     pairs: bool = False,
-    of_sequels: bool = False,
+    separate_sides: bool = False,
     of_sequences: bool = False,
 ) -> Constraint:
     """Check a constraint. `attributes` maps item_info's columns to their DuckDB types.
 
     `side_types` has the type of `lhs` or `rhs`, if that side's items are not of `item_type`.
     `pairs` says that each side is one item, so that `rhs.price <= lhs.price` has a meaning.
-    In rules `of_sequels` each item is there twice, and the column `IS_NEXT` says on which side.
-    Rules `of_sequences` may repeat any item. Unless the constraint mentions `lhs`, that side may
+    With `separate_sides`, an item has one id for each side, and the column `IS_NEXT` says which.
+    With `of_sequences`, any item may repeat. Unless the constraint mentions `lhs`, that side may
     be empty, and the result's `rules` is false so that the push-down does not assume two sides.
     """
     _check_arguments(where, params)
-    repeats = of_sequels or of_sequences
+    repeats = separate_sides or of_sequences
     resolver = Resolver(params or {}, rules, item_type, attributes, pairs, repeats, side_types)
     conjuncts = _conjuncts(where, resolver) if where and where.strip() else ()
     written = tree.all_of(
-        [*(node for _, node in conjuncts), *(_NEXT_ITEMS_ON_RIGHT if of_sequels else ())]
+        [*(node for _, node in conjuncts), *(_NEXT_ITEMS_ON_RIGHT if separate_sides else ())]
     )
     whole = tree.simplify(written)
     root = tree.all_of([whole, *implied_across_sides(written)])

@@ -34,7 +34,7 @@ class History:
         return self._baskets_of(self.store.at(self.snapshot))
 
     def baskets(self, size: int, segments: Sql = TRUE) -> EncodedBaskets:
-        """Take a pass over the baskets of some segments, of which there are at most `size`."""
+        """Read the baskets of some segments, and record the pass. `size` bounds their number."""
         self.passes += 1
         self.store.engine.expects_small_tables = False
         self.store.engine.report("reading the history")

@@ -1,4 +1,4 @@
-"""What a search has found, which is all that an answer is made from."""
+"""The result of a search for frequent itemsets, from which an answer is built."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,23 +13,23 @@ from incdb.storage.per_segment import PerSegment
 @dataclass(frozen=True)
 class Frequent:
     itemsets: ItemsetTable
-    """It has every set that reaches the threshold, and the sides of their rules."""
+    """Contains every set that reaches the threshold, and the sides of their rules."""
     sizes: PerSegment
     """The number of baskets."""
     threshold: PerSegment
     closed: Table | None = None
-    """The closed or maximal sets, if they were found directly. `itemsets` then lacks many."""
+    """The closed or maximal sets, if they were mined directly. `itemsets` is then incomplete."""
     columns: ClassVar[tuple[str, ...]] = ()
     """More columns that the `sets` have, and that the answer shows."""
 
     @property
     def sets(self) -> Statement:
-        """The frequent sets of the space: key, segment, items and n."""
+        """The frequent sets in the search space: key, segment, items and n."""
         return self.itemsets.reaching(self.threshold)
 
     @cached_property
     def known(self) -> Table:
-        """The same with those outside the space, and so with the sides of all rules."""
+        """Like `sets`, but with those outside the search space, so it has every side of a rule."""
         return self.itemsets.engine.make("known", self.itemsets.known(self.threshold))
 
     @property

@@ -40,7 +40,7 @@ def parse_constraint(
         side_types=types,
         attributes=columns,
         pairs=question.has_single_item_sides,
-        of_sequels=question.has_separate_sides,
+        separate_sides=question.has_separate_sides,
         of_sequences=question.has_steps,
     )
 
@@ -91,7 +91,7 @@ class Scope(Generic[Q]):
         return bare
 
     def over(self, baskets: EncodedBaskets) -> Self:
-        """A copy whose tallies are added up in these baskets."""
+        """A copy whose measures, such as value, are summed over these baskets."""
         other = copy(self)
         other.tallies = Tallies(self.engine, self.measures, lambda: baskets)
         return other
@@ -114,7 +114,7 @@ class Scope(Generic[Q]):
         return Sql(f"{items}::{self._types[column]}[]" if column in self._types else items)
 
     def labelled(self, items: Statement) -> Statement:
-        """Give rows that have an `item` its `label`, which is NULL if there are none."""
+        """Add a `label` column to rows that have an `item`. It is NULL if the query has none."""
         if not self.label:
             return rows_of(items, columns="*, NULL::VARCHAR AS label")
         label = name("incdb_label") if self.derivation.info else self.label
@@ -153,7 +153,7 @@ class Scope(Generic[Q]):
             ) from error
 
     def sets_passing(self, sets: Sql, condition: cfq.Condition | None) -> Sql:
-        """The `sets` (key, items, …) of which a condition on `S` is true."""
+        """The `sets` (key, items, …) that satisfy a condition on `S`."""
         if condition is None:
             return sets
         sized = rows_of(sets, columns="*, len(items) AS s_size")
@@ -162,7 +162,7 @@ class Scope(Generic[Q]):
     def passing(
         self, rows: Sql, condition: cfq.Condition, sets: Sql, sides: Sql | None = None
     ) -> Statement:
-        """The `rows` of which a condition is true.
+        """The itemsets or rules in `rows` that satisfy a condition.
 
         A row has the key and the size of each side, and `sets` has the items for each key. If the
         keys of `lhs` and `rhs` are in another table, pass that as `sides`.
@@ -204,6 +204,7 @@ class Scope(Generic[Q]):
         return self.engine.make("facts", select, self.constraint.values)
 
     def _nonnegative(self) -> list[str]:
+        """The summed facts that are never negative, so that their sums only grow with a set."""
         summed = self.constraint.summed
         return [fact for fact in summed if not self.engine.count(self.facts, f"{fact} < 0")]
 

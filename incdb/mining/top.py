@@ -16,8 +16,9 @@ from incdb.mining.scope import Scope
 from incdb.mining.search.level_loop import search
 from incdb.storage.per_segment import PerSegment
 
-_FIRST_TRY = 20_000
+_FIRST_BUDGET = 20_000
 _GROWTH = 10
+"""An attempt may find the first budget, plus this many times the sets that the last one found."""
 
 
 def descend(
@@ -28,11 +29,11 @@ def descend(
     builder: AnswerBuilder,
     search: Callable[[Scope[Any], EncodedBaskets, Sql, PerSegment, PerSegment], Frequent] = search,
 ) -> Frequent:
-    """Mine at ever lower thresholds until there are enough rows.
+    """Mine at decreasing thresholds until there are enough rows.
 
     The result's threshold is the count of the last of the `top` rows. On dense data a small step
-    down can multiply the sets, so each try has a small budget, and a try that exceeds it halves
-    the step. Each segment's threshold falls in proportion to the count of its commonest item,
+    down can multiply the sets, so each attempt has a small budget, and exceeding it halves
+    the step. Each segment's threshold falls in proportion to the count of its most frequent item,
     until the segment has enough rows.
     """
     engine, items = scope.engine, scope.dictionary.items
@@ -50,7 +51,7 @@ def descend(
             "mining/top:next_thresholds", tried=tried, cuts=settled, lowest=_lowest_count(scope)
         )
         threshold = PerSegment.read(engine, rows)
-        most = scope.budget.results if step == 1 else _FIRST_TRY + _GROWTH * found
+        most = scope.budget.results if step == 1 else _FIRST_BUDGET + _GROWTH * found
         trial = scope.with_question(scope.question, Budget(min(most, scope.budget.results)))
         try:
             frequent = search(trial, baskets, counts, sizes, threshold)
@@ -68,7 +69,7 @@ def descend(
 
 
 def cut(scope: Scope, frequent: Frequent, builder: AnswerBuilder) -> Table:
-    """Each segment's count `n` of the last of its top rows: NULL if too few are `frequent`."""
+    """For each segment, the count `n` of its last top row, or NULL if it has too few rows yet."""
     cuts = sql(
         "mining/top:cuts",
         rows=builder.kept_rows(scope, frequent),
@@ -81,5 +82,5 @@ def cut(scope: Scope, frequent: Frequent, builder: AnswerBuilder) -> Table:
 
 
 def _lowest_count(scope: Scope) -> int:
-    """No row of the answer has a lower count, because each of its customers has a basket."""
+    """A lower bound on the count of any row. Each of a row's customers has at least one basket."""
     return max(scope.question.min_customers or 1, scope.question.least_count)

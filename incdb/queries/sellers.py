@@ -1,4 +1,4 @@
-"""The bestsellers with which `recommend` fills up a short list of suggestions."""
+"""The bestsellers with which `recommend` pads a short list of suggestions."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class Sellers:
 
     @property
     def constraints(self) -> list[tuple[Question, Sql | None]]:
-        """The question if it has a `where`, with the item info that it was judged by."""
+        """The question if it has a `where`, with the item info that `where` was evaluated on."""
         question = self.question
         return [(question, self.info)] if question and (question.where or "").strip() else []
 

@@ -30,7 +30,7 @@ Window = tuple[str | None, Instant]
 
 @dataclass(frozen=True)
 class Survey:
-    """A source's lines, and the question bound to its items."""
+    """The result of a first pass over a source: totals, the dictionary and the query's scope."""
 
     lines: Sql
     scope: Scope[Spec]
@@ -87,16 +87,10 @@ def survey(
     budget: Budget,
     window: Window | None = None,
 ) -> Survey:
+    """Count the source's lines, baskets and items, and bind the query to those items."""
     engine, types = lines.rows.engine, lines.types()
-    rows = lines.bring_all(types)
-    length, now = window or (None, instant(warehouse.now()))
-    ahead = 0
-    if length:
-        rows = rows_of(rows, span(engine, rows, length, now, types.time).holds(types.time))
-    elif question.depends_on_newest_time:
-        is_due = due_span(engine, rows, now, types.time).holds(types.time)
-        ahead = engine.count(rows, f"tid IS NOT NULL AND NOT {is_due}")
-        rows = rows_of(rows, is_due)
+    window = window or (None, instant(warehouse.now()))
+    rows, ahead = _in_time_range(engine, lines.bring_all(types), types.time, question, window)
     if dataset.before is not None:
         before = moment(dataset.before, types.time)
         earlier = sql("queries/survey:earlier_baskets", lines=rows, before=before)
@@ -120,7 +114,7 @@ def survey(
         dictionary.create_segments(counts)
         dictionary.add_segments(counts)
         sizes = PerSegment.read(engine, engine.make("sizes", dictionary.with_segments(counts)))
-        tids, baskets = baskets, engine.value(rows_of(counts, columns="sum(n)")) or 0
+        tids, baskets = baskets, sizes.total(engine)
         if baskets > tids:
             if not dataset.accepts_split_baskets:
                 refuse_split_baskets(engine, each, dataset.source)
@@ -129,6 +123,19 @@ def survey(
     info = dataset.read_info(warehouse, engine, types.item, question.attributes)
     scope = miner_of(question).scope(question, dictionary, info, budget)
     return Survey(rows, scope, size, baskets, sizes, skipped, remarks, dates)
+
+
+def _in_time_range(
+    engine: Engine, lines: Sql, time_type: str, question: Spec, window: Window
+) -> tuple[Sql, int]:
+    """The lines that the query may use, and how many were left out as dated in the future."""
+    length, now = window
+    if length:
+        return rows_of(lines, span(engine, lines, length, now, time_type).holds(time_type)), 0
+    if not question.depends_on_newest_time:
+        return lines, 0
+    is_due = due_span(engine, lines, now, time_type).holds(time_type)
+    return rows_of(lines, is_due), engine.count(lines, f"tid IS NOT NULL AND NOT {is_due}")
 
 
 def census(engine: Engine, lines: Sql) -> tuple[int, int, Dates | None]:

@@ -1,1 +1,1 @@
-"""What the warehouse holds, read as the lines of baskets and as item info."""
+"""Reading tables, files and data frames as the lines of baskets and as item info."""

@@ -69,7 +69,7 @@ class Request:
     reader: Engine
     """The connection that reads the source. It may differ from `engine`."""
     cleanup: ExitStack
-    """Closes when the reading ends."""
+    """Resources added to this stack are closed when the reading ends."""
     home: str | None
     frames: dict[str, object]
     access: Access

@@ -16,7 +16,7 @@ from incdb.wording import alternatives
 FILE = "incdb_file"
 """The column that holds the path of the file that a row came from."""
 ITEMS = "item"
-"""What `item_key` and `row_filter` call the items where no one column has them."""
+"""The name for the items in `item_key` and `row_filter`, if they are not in a single column."""
 CELLS = "incdb_cells"
 """The list of a line's items, in a text file that has a basket per line."""
 

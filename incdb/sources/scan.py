@@ -1,7 +1,7 @@
 """Read Parquet files as one relation, united by column name, without changing any value.
 
-A file's rows depend only on the file and on the united columns, so any of the files can be read
-without the others: by a refresh, or by one of Spark's tasks.
+A file's rows depend only on the file and on the union of all files' columns, so any file can be
+read without the others: by a refresh, or by one of Spark's tasks.
 """
 
 import glob
@@ -46,7 +46,7 @@ class DataFile:
 
 @dataclass(frozen=True)
 class Schema:
-    """The united columns of some files."""
+    """The union of the columns of some files."""
 
     columns: Columns
     mixed: dict[str, dict[str, str]]

@@ -1,1 +1,1 @@
-"""The state: its database, and the owners of its tables."""
+"""The stored state of views: its database, and a class for each of its tables."""

@@ -30,7 +30,7 @@ class StoreRecord:
     id: int
     source: Source
     warehouse: str | None
-    """The DuckDB file that the source is in, if that is not the state's."""
+    """The DuckDB file that the source is in, if that is not the state file."""
     types: Types
     version: int = 0
     horizon: Instant | None = None
@@ -228,7 +228,7 @@ class BasketStore:
         self.dictionary.create(lines)
 
     def conform(self, lines: Sql) -> None:
-        """Give the tables the columns and types that these lines need."""
+        """Change the tables' columns and types to those that these lines need."""
         shards, wanted = self.engine.shards, self.engine.columns(self._schema(lines))
         if (found := shards.columns(self.fragments)) != wanted:
             casts = (

@@ -17,7 +17,7 @@ _ALWAYS_FITS = 2**20
 USABLE_MEMORY = (
     "SELECT greatest(parse_formatted_bytes(current_setting('memory_limit')) // 10 * 9, 1)"
 )
-"""DuckDB's limit in bytes, less a tenth for its rounding."""
+"""DuckDB's memory limit in bytes, minus a tenth because DuckDB reports it rounded."""
 
 
 @dataclass(frozen=True)
@@ -38,22 +38,22 @@ class Dictionary:
 
     def create(self, lines: Sql) -> None:
         """Make the empty tables, with the types that `lines` have."""
-        self.engine.create(self.items, rows_of(lines, "false", "0 AS id, 0 AS segment, item"))
+        self.engine.create(self.items, sql("storage/dictionary:items_schema", lines=lines))
         self.create_segments(lines)
 
     def create_segments(self, rows: Sql) -> None:
         if self.segments:
-            self.engine.create(self.segments, rows_of(rows, "false", "0 AS segment, by_value"))
+            self.engine.create(self.segments, sql("storage/dictionary:segments_schema", rows=rows))
 
     def widen(self, types: dict[str, str]) -> None:
-        """Give the items and the segments the `types` that lines now have."""
+        """Cast the stored items and segment values to the `types` that lines now have."""
         for table, column in ((self.items, "item"), (self.segments, "by_value")):
             if table and self.engine.columns(table)[column] != types[column]:
                 cast = f"* REPLACE ({column}::{types[column]} AS {column})"
                 self.engine.create(table, rows_of(table, columns=cast))
 
     def occurring(self, lines: Sql) -> Table:
-        """Each `item` (NULL too) in each segment of some lines, and its number of lines `n`."""
+        """The number of lines `n` of each `item`, including NULL, in each segment."""
         key = "by_value, item" if self.segments else "item"
         counts = sql("storage/dictionary:occurring", lines=lines, key=Sql(key))
         return self.engine.held("occurring", self.engine.shards.total(counts))
@@ -77,7 +77,7 @@ class Dictionary:
         self.engine.create(self.items, numbered)
 
     def with_segments(self, rows: Sql) -> Statement:
-        """Give `rows` their `segment`, by their `by_value` if they have one."""
+        """Add a `segment` column to `rows`. It comes from `by_value`, or is 0 without `by`."""
         if self.segments:
             return sql("storage/dictionary:with_segments", rows=rows, segments=self.segments)
         return rows_of(rows, columns="*, 0 AS segment")

@@ -1,4 +1,4 @@
-"""The baskets that came and went between two snapshots of a store."""
+"""The baskets that were added and removed between two snapshots of a store."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

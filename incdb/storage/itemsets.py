@@ -1,11 +1,12 @@
 """Itemsets with exact counts: the two tables that a search fills, and that a view keeps.
 
 An itemset is a list of item ids, rarest first, and a 128-bit `key`: the XOR of its items' codes.
-A subset's key is therefore one XOR away, and every join between sets is on a single number.
+So removing an item from a key takes one XOR, and every join between sets is on a single number.
 
-A *candidate* is a set of the space whose items, and whose subsets in the space, are all *expanded*:
-they reach the tracking threshold. A candidate that occurs is either expanded itself, or on the
-negative *border*. A *side* lies outside the space, and is counted because a rule has it as one.
+A set is *expanded* if it reaches the tracking threshold, so that the search extends it. A
+*candidate* is a set in the search space whose items, and whose subsets in that space, are all
+expanded. A candidate that occurs is either expanded itself, or on the negative *border*. A *side*
+is a set outside the search space that is counted because it is one side of a rule.
 """
 
 from dataclasses import dataclass, replace

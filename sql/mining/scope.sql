@@ -1,7 +1,7 @@
--- A constraint, applied to the items at hand and to sets of them.
+-- Evaluating a constraint on items and on sets of them.
 
 -- name: aggregates
--- Reads sets and their items' facts; gives what a condition needs to know of each set.
+-- Reads sets and their items' facts; gives the aggregates, such as a total price, that a condition uses.
 SELECT key AS {key}, {aggregates}
 FROM (SELECT key, unnest(items) AS id FROM {sets})
 JOIN {facts} USING (id)

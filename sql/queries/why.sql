@@ -66,3 +66,14 @@ SELECT least(id, {item}) AS first, greatest(id, {item}) AS second, n FROM {count
 SELECT count(info.{attribute}) = 2 AND count(DISTINCT info.{attribute}) = 1
 FROM {given} AS given
 JOIN {info} AS info ON info.incdb_item = given.item
+
+-- name: count_above
+-- Reads rows; counts those whose value is above `$own`, allowing for rounding. Every defined value
+-- is above a NULL.
+SELECT count(*)
+FROM {rows}
+WHERE {column} IS NOT NULL AND coalesce({column} > $own::DOUBLE + abs($own::DOUBLE) * 1e-12, true)
+
+-- name: most_frequent_row
+-- Reads itemsets or rules; gives the count, the threshold and some measures of the most frequent.
+SELECT n, {threshold}, {measures} FROM {rows} ORDER BY ALL DESC LIMIT 1

@@ -97,7 +97,7 @@ FULL JOIN {found} AS found ON {same}
 WHERE stored.fingerprint IS NULL OR found.fingerprint IS NULL
 
 -- name: moves
--- Reads differences; gives the fragments that only went to another file, as in a compaction.
+-- Reads differences; gives the fragments that only moved to another file, as in a compaction.
 SELECT max(fragment) AS fragment, tid, fingerprint, max(file) FILTER (fragment IS NULL) AS file
 FROM {differences}
 GROUP BY tid, fingerprint
@@ -127,8 +127,8 @@ FROM {lines} AS found
 SEMI JOIN (SELECT * FROM {differences} WHERE fragment IS NULL) AS stored ON {same}
 
 -- name: left_out
--- Reads fragments; gives how many lines lack a tid, and how many a window leaves out as they
--- lack a time or lie ahead.
+-- Reads fragments; gives how many lines lack a tid, and how many a window leaves out because
+-- they have no time or are dated in the future.
 SELECT
     sum(lines) FILTER (tid IS NULL AND {within}),
     sum(lines) FILTER (tid IS NOT NULL AND ts IS NULL),

@@ -1,5 +1,12 @@
 -- A dictionary gives each item an id. With `by` an item has one id in each segment, so that a set
--- of ids lies in one segment, and counting needs to know nothing of them.
+-- of ids lies in one segment, and counting can ignore segments.
+
+-- name: items_schema
+-- Reads lines; gives the empty table of items, in which `item` has the lines' type.
+SELECT 0 AS id, 0 AS segment, item FROM {lines} WHERE false
+
+-- name: segments_schema
+SELECT 0 AS segment, by_value FROM {rows} WHERE false
 
 -- name: occurring
 -- Reads lines; gives the number of lines of each item, or of each item in each segment.
@@ -17,7 +24,7 @@ FROM {rows} AS found
 JOIN {segments} AS segments ON segments.by_value IS NOT DISTINCT FROM found.by_value
 
 -- name: new_items
--- Reads the items in some lines; gives the next ids to those that are new, the commonest first.
+-- Reads the items in some lines; gives the next ids to those that are new, the most frequent first.
 WITH known AS (SELECT segment, item FROM {items} WHERE item IN (SELECT item FROM {occurring}))
 SELECT
     (SELECT count(*) FROM {items}) + row_number() OVER (ORDER BY segment, n DESC, item) AS id,
@@ -27,8 +34,8 @@ FROM {occurring} ANTI JOIN known USING (segment, item)
 WHERE item IS NOT NULL
 
 -- name: for_one_query
--- Reads the same; numbers them all. An item's lines are an upper bound on its count. Those that
--- may be frequent come first, rarest first, so that their ids can serve as their ranks.
+-- Reads the items in some lines; numbers them all. An item's number of lines is an upper bound on its
+-- count. Items that may be frequent come first, rarest first, so that their ids can serve as ranks.
 SELECT
     row_number() OVER (ORDER BY is_rare, segment, n, item)::INTEGER AS id, segment, item, n AS lines
 FROM (SELECT *, n < {threshold} AS is_rare FROM {occurring})
@@ -53,7 +60,7 @@ FROM (
 )
 
 -- name: lookup
--- Reads values by id; gives one list with each at the place of its id, and NULL in between.
+-- Reads values by id; gives one list that is indexed by id, with NULL for the missing ids.
 SELECT flatten(list(list_append(list_resize([value][:0], gap), value) ORDER BY id)) AS by_id
 FROM (SELECT id, value, id - 1 - lag(id, 1, 0) OVER (ORDER BY id) AS gap FROM {rows})
 

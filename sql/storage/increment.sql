@@ -1,4 +1,4 @@
--- The baskets that came (weight 1) and went (weight -1) between two snapshots.
+-- The baskets that were added (weight 1) and removed (weight -1) between two snapshots.
 
 -- name: empty
 SELECT 0 AS tid, 0 AS segment, []::INTEGER[] AS items, 0::BIGINT AS newest, 0 AS weight, false AS differs
@@ -45,7 +45,7 @@ QUALIFY count(*) OVER matching = 1
     OR min(newest) OVER matching < max(newest) OVER matching
 
 -- name: totals
--- Reads an increment; gives what it does to each segment.
+-- Reads an increment; gives each segment's numbers of added and removed baskets.
 SELECT
     segment,
     count(*) FILTER (differs AND weight > 0) AS added,
@@ -56,7 +56,7 @@ FROM {rows}
 GROUP BY segment
 
 -- name: item_counts
--- Reads an increment; gives the net change of each item's count, and the added baskets that have it.
+-- Reads an increment; gives the net change of each item's count, and its count in the added baskets.
 SELECT id, segment, sum(weight)::BIGINT AS n, count(*) FILTER (weight > 0) AS gain
 FROM (SELECT unnest(items) AS id, segment, weight FROM {rows} WHERE differs)
 GROUP BY id, segment

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from incdb.engine.sql import Sql, join, rows_of
+from incdb.engine.sql import Sql, join, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.mining.answer import AllBaskets, AnswerBuilder
 from incdb.mining.budget import Budget
@@ -20,8 +20,8 @@ from incdb.queries.tallies import tallied
 from incdb.wording import counted
 
 _BUDGET = Budget(200_000)
-"""The most itemsets that an explanation is worth."""
-_MOST_BASKETS_MINED_AGAIN = 200_000
+"""The budget for the extra searches that an explanation makes."""
+_MAX_BASKETS_MINED_AGAIN = 200_000
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Diagnosis:
             needs = next(spec.describe_thresholds(threshold, None), "the threshold")
             return f"No {self._wanted} has {needs}. Try a lower min_support or min_count."
         cause = f"No {self._wanted} reaches a count of {threshold:,}."
-        is_large = baskets > _MOST_BASKETS_MINED_AGAIN
+        is_large = baskets > _MAX_BASKETS_MINED_AGAIN
         if self.scope.engine.count(self.frequent.items):
             if threshold == 1:
                 return f"No basket holds {'an' if spec.noun[0] in 'aeiou' else 'a'} {self._wanted}."
@@ -130,8 +130,12 @@ class Diagnosis:
                 rows = tallied.with_sums(relaxed, found, rows, "customers")
         except BudgetError:
             return None
-        columns = join(["n", self.frequent.threshold.of(), *(measures[name] for name in asked)])
-        first = f"{rows_of(rows, columns=columns)} ORDER BY ALL DESC LIMIT 1"
+        first = sql(
+            "queries/why:most_frequent_row",
+            rows=rows,
+            threshold=self.frequent.threshold.of(),
+            measures=join(measures[name] for name in asked),
+        )
         for count, threshold, *values in scope.engine.run(first, scope.constraint.values):
             figures = {"count": count} if count < threshold else {}
             for (name, least), value in zip(asked.items(), values, strict=True):

@@ -106,7 +106,6 @@ def count_above(
     inquiry: Inquiry[FrequentSpec], rows: Sql, column: str, own: SupportsFloat | None
 ) -> int:
     """The number of `rows` with a higher value than the row's `own`, which may be undefined."""
-    is_higher = f"coalesce({name(column)} > $own::DOUBLE + abs($own::DOUBLE) * 1e-12, true)"
-    higher = rows_of(rows, f"{name(column)} IS NOT NULL AND {is_higher}", "count(*)")
+    higher = sql("queries/why:count_above", rows=rows, column=name(column))
     value = None if own is None else float(own)
     return int(inquiry.scope.engine.value(higher, {"own": value}))

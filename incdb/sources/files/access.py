@@ -166,7 +166,7 @@ class Access:
             raise blame(f"Cannot {doing}: {cause[:600].rstrip('.')}.") from None
 
     def scratch(self, cleanup: ExitStack) -> Path:
-        """A folder for copies, which only this user can read and which goes at the cleanup."""
+        """A folder for copies, which only this user can read and which is deleted on cleanup."""
         parent = self._temp_directory
         parent = parent if parent and Path(parent).is_dir() else None
         return Path(cleanup.enter_context(TemporaryDirectory(prefix="incdb-", dir=parent)))

@@ -27,16 +27,16 @@ class Shape(ABC):
     header: bool | None = None
     """Whether a row of a text file names the columns. None leaves that to the layout."""
     separator: str | None = None
-    """What joins several items in one cell."""
+    """The text that separates several items in one cell."""
     dialect: str | None = None
     """How items are written: as printed `lists`, as `r` vectors, or in `spmf`'s format. `literal`
     means that the user has said that each cell is one item."""
     padding: str | None = None
-    """A word that fills up short rows, and is no item."""
+    """A word such as NA that pads short rows, and is not an item."""
     has_only_items: bool = False
     """Whether the user has said that no column holds ids."""
     fill_down: tuple[str, ...] | None = None
-    """The columns whose one value in a basket holds for all its lines, if the user has said."""
+    """The columns whose blanks take the value of another line of the basket. None if not given."""
     customer: str | None = None
     value: str | None = None
     strata: tuple[str, ...] = ()

@@ -147,7 +147,7 @@ class Source(shape.Shape):
 
     @property
     def shard_key(self) -> Sql:
-        """What decides a line's shard. A row without a tid keeps its shard in another file."""
+        """The column to shard by. Without a tid it is a row's content, which no move can change."""
         return Sql("tid" if self.tid else "tid.content")
 
     def _needs(self, ambiguities: Ambiguities) -> Needs:
