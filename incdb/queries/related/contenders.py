@@ -38,8 +38,7 @@ class Contenders:
     def rebuild(self) -> Table:
         """Choose the contenders from all pairs, and return the answer."""
         engine, ranking = self._engine, self._ranking
-        self._counts.compact()
-        partners = ranking.partners(self._counts.pairs)
+        partners = ranking.partners(self._counts.compact())
         cutoffs = ranking.cutoffs(partners)
         engine.create(self._bounds, self._new_bounds(ranking.items, cutoffs))
         selected = rows_of(self._select(partners, "n"), columns="lhs_key, rhs_key, n")

@@ -28,7 +28,7 @@ class PairCounts:
     items: Sql
     """id."""
     pairs: Sql
-    """first and second, which is the higher id. The counts lack the changes in the log."""
+    """key, which holds the ids of both items. The counts lack the changes in the log."""
     log: Sql
     """The same columns, with each refresh's changes."""
 
@@ -41,15 +41,16 @@ class PairCounts:
 
     def replace(self, baskets: EncodedBaskets, budget: Budget) -> None:
         """Count all of the view's baskets."""
-        self._replace_pairs(count_pairs(self.engine, baskets, budget, has_commonest_first=True))
+        pairs = count_pairs(self.engine, baskets, budget, has_commonest_first=True)
+        self._replace_pairs(_encoded(pairs))
         for table, _, counts in self._count_others(baskets):
             self.engine.create(table, rows_of(counts, columns="* REPLACE (n::BIGINT AS n)"))
 
     def add(self, increment: EncodedBaskets, budget: Budget) -> Table:
         """Add the counts of an increment, and return the change of each pair in it."""
         engine = self.engine
-        change = engine.held("change", count_pairs(engine, increment, budget))
-        engine.insert(self.log, sql("queries/related/tables:nonzero_pairs", pairs=change))
+        change = engine.make("change", _encoded(count_pairs(engine, increment, budget)))
+        engine.insert(self.log, rows_of(change))
         for table, key, counts in self._count_others(increment):
             engine.run(sql("queries/related/tables:add", counts=table, change=counts, key=key))
         return change
@@ -57,27 +58,33 @@ class PairCounts:
     def is_log_long(self) -> bool:
         return self.engine.count(self.log) > _MAX_LOG_SHARE * self.engine.count(self.pairs)
 
-    def compact(self) -> None:
-        """Merge the log into `pairs`."""
+    def compact(self) -> Statement:
+        """Merge the log into `pairs`, and return the same as `all_pairs`."""
         if self.engine.count(self.log):
-            self._replace_pairs(self.all_pairs())
+            self._replace_pairs(self._merged())
+        return _decoded(self.pairs)
 
     def all_pairs(self) -> Statement:
-        return sql("queries/related/tables:all_pairs", pairs=self.pairs, log=self.log)
+        """Each pair's ids, `first` and the higher `second`, and its count `n`."""
+        return _decoded(self._merged())
 
-    def changed_pairs(self, change: Table) -> Table:
+    def changed_pairs(self, change: Table) -> Statement:
         """The pairs in a result of `add`, with their counts after it (`n`) and before (`old_n`)."""
         return self._look_up("queries/related/tables:changed_pairs", change=change)
 
-    def pairs_of(self, items: Table) -> Table:
+    def pairs_of(self, items: Table) -> Statement:
         """All pairs of some `items` (id), with the same columns."""
         return self._look_up("queries/related/tables:pairs_of", items=items)
 
-    def _look_up(self, statement: str, **slots: Sql) -> Table:
-        return self.engine.make("pairs", sql(statement, pairs=self.pairs, log=self.log, **slots))
+    def _look_up(self, statement: str, **slots: Sql) -> Statement:
+        found = sql(statement, pairs=self.pairs, log=self.log, **slots)
+        return _decoded(self.engine.make("pairs", found))
 
-    def _replace_pairs(self, pairs: Sql) -> None:
-        self.engine.create(self.pairs, sql("queries/related/tables:nonzero_pairs", pairs=pairs))
+    def _merged(self) -> Statement:
+        return sql("queries/related/tables:merged", pairs=self.pairs, log=self.log)
+
+    def _replace_pairs(self, pairs: Statement) -> None:
+        self.engine.create(self.pairs, pairs)
         self.engine.create(self.log, rows_of(self.pairs, "false"))
 
     def _count_others(self, baskets: EncodedBaskets) -> list[tuple[Sql, Sql, Sql]]:
@@ -87,3 +94,11 @@ class PairCounts:
             (self.segments, Sql("segment"), self.engine.shards.total(sizes)),
             (self.items, Sql("id"), baskets.count_items(self.engine)),
         ]
+
+
+def _encoded(pairs: Sql) -> Statement:
+    return sql("queries/related/tables:encode", pairs=pairs)
+
+
+def _decoded(pairs: Sql) -> Statement:
+    return sql("queries/related/tables:decode", pairs=pairs)

@@ -126,5 +126,7 @@ def add_contenders_to_related(upgrade: Upgrade) -> None:
     for view in upgrade.views:
         if pairs := upgrade.tables.get(f"pairs_{view['id']}"):
             upgrade.replace(f"merits_{view['id']}", None)
-            upgrade.replace(f"pair_log_{view['id']}", rows_of(pairs, "false"))
+            keyed = rows_of(pairs, columns="(first::BIGINT << 32) + second AS key, n")
+            upgrade.replace(f"pair_log_{view['id']}", rows_of(keyed, "false"))
+            upgrade.replace(f"pairs_{view['id']}", keyed)
             upgrade.replace(f"bounds_{view['id']}", Statement("SELECT 0 AS id WHERE false"))
