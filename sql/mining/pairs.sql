@@ -38,6 +38,15 @@ FROM (
 SELECT unnest(rare) AS first, rare AS partners, weight
 FROM (SELECT list_filter(items, lambda rank: rank <= {rare}) AS rare, weight FROM {baskets})
 
+-- name: common_items
+-- Reads ranked baskets; gives them with only the items above the rank `rare`, ranked again from 1.
+SELECT list_transform(list_filter(items, lambda rank: rank > {rare}), lambda rank: rank - {rare}) AS items, weight
+FROM {baskets}
+
+-- name: with_original_ranks
+-- Reads the pairs of those baskets; gives them with the ranks that their items had before.
+SELECT first + {rare} AS first, second + {rare} AS second, n FROM {pairs}
+
 -- name: count_in_array
 -- Reads items with their partners; counts the pairs in an array that has a row for each first item.
 -- The unsigned modulos tell DuckDB the ranges, which it needs in order to group in an array.

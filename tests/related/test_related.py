@@ -31,6 +31,13 @@ def test_pairs_that_are_counted_in_parts(load, monkeypatch):
     assert related_of(load(BASKETS).related()) == related(BASKETS)
 
 
+def test_the_pairs_of_common_items_are_counted_in_a_square_array(load, monkeypatch):
+    monkeypatch.setattr("incdb.mining.counting.pairs._SQUARE_SIDE", 2)
+    monkeypatch.setattr("incdb.mining.counting.pairs._MOST_CELLS", 16)
+    query = load(BASKETS * 9).related()
+    assert related_of(query) == related_of(query.materialize("v")) == related(BASKETS * 9)
+
+
 def test_a_list_too_long_for_a_heap(load):
     assert related_of(load(BASKETS).related(10**12)) == related(BASKETS)
 

@@ -8,12 +8,13 @@ those few exactly.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, sql, union
 
 _MOST_CELLS = 2**22
+_SQUARE_SIDE = 2**11 - 2
 _WORK_PER_CELL = 8
 _FEWEST_COLUMNS = 32
 """With fewer columns than this, an array saves less than it costs."""
@@ -53,6 +54,23 @@ class PairCounter:
             partners, listed = sql("mining/pairs:in_frequent_buckets", **slots, buckets=columns), 0
         pairs = self._by_hashing(partners, least, listed)
         pairs.size += self.engine.insert(pairs, common)
+        return pairs
+
+    def count_all(self, baskets: Sequence[Sql]) -> Table:
+        """Every pair that occurs, where any item can be the first.
+
+        Buckets are of no use without a threshold. So the array is square, and takes the pairs of
+        two common items, which leaves the fewest for the hash tables.
+        """
+        rare = self.ranks - _SQUARE_SIDE
+        if rare < 1 or self.work < _WORK_PER_CELL * _MOST_CELLS:
+            return self.count(baskets, None)
+        partners = union(sql("mining/pairs:all_partners", baskets=b, rare=0) for b in baskets)
+        pairs = replace(self, roots=rare)._by_hashing(partners, None, self.work // 4)
+        common = [sql("mining/pairs:common_items", baskets=b, rare=rare) for b in baskets]
+        counts = replace(self, roots=_SQUARE_SIDE - 1, ranks=_SQUARE_SIDE).count(common, None)
+        ranked = sql("mining/pairs:with_original_ranks", pairs=counts, rare=rare)
+        pairs.size += self.engine.insert(pairs, ranked)
         return pairs
 
     def _columns(self) -> int:

@@ -38,7 +38,7 @@ def count_pairs(
             )
         table = engine.held("baskets", rows)
         counter = PairCounter(engine, baskets.total, last, last, work)
-        return counter.count(slices(engine, table, work, f"items, {weight} AS weight"), None)
+        return counter.count_all(slices(engine, table, work, f"items, {weight} AS weight"))
 
     if engine.shards.holds(baskets.rows):
         pairs = engine.held("pairs", engine.shards.total(count_in_shard))
