@@ -4,9 +4,9 @@ Each item has two bounds: a `floor` under its cutoff, and `low_n` under its coun
 
     j is a contender of i  ⇔  (count(i, j) - discount) / low_n(j) ** damping ≥ floor(i)
 
-While both bounds hold, every other partner scores less than the n-th best contender. Bounds are
-constant, so only the pairs in an increment can become contenders. An item that falls to one of its
-bounds is *stale*: it gets lower bounds, and all its pairs are read again.
+While both bounds hold, every other partner scores less than the n-th best contender. The bounds
+stay fixed as counts change, so only the pairs in an increment can become contenders. An item that
+falls to one of its bounds is *stale*: it gets lower bounds, and all its pairs are read again.
 """
 
 from incdb.engine.engine import Table
@@ -69,15 +69,11 @@ class Contenders:
         self._merge(partners)
 
     def _merge(self, partners: Sql) -> None:
-        merge = sql(
-            "queries/related/contenders:merge",
-            contenders=self._contenders,
-            selected=self._engine.make(
-                "selected", self._select(partners, _HIGHER_COUNT), self._ranking.values
-            ),
-            least=self._ranking.scope.question.min_count,
-        )
-        self._engine.run(merge)
+        engine, ranking = self._engine, self._ranking
+        selected = engine.make("selected", self._select(partners, _HIGHER_COUNT), ranking.values)
+        tables = {"contenders": self._contenders, "selected": selected}
+        least = ranking.scope.question.min_count
+        engine.run(sql("queries/related/contenders:merge", **tables, least=least))
 
     def _select(self, partners: Sql, count: str) -> Statement:
         slots = {"partners": partners, "bounds": self._bounds, "n": Sql(count)}

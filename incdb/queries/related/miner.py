@@ -62,7 +62,7 @@ class RelatedMiner(Miner[Related]):
 
 
 def _useful_pairs(scope: Scope, baskets: EncodedBaskets, counts: Table) -> Sql:
-    """Leave out the items that are in no row, and the baskets that lack a required one."""
+    """Count pairs without the items that can be in no row, or baskets without a required item."""
     engine, pushdown, least = scope.engine, scope.pushdown, scope.question.min_count or 1
     if least > 1 or scope.constraint.condition:
         kept = rows_of(space.classes(scope, ()), "covers IS NOT NULL", "id")
