@@ -61,8 +61,11 @@ def keyed(result, value="support"):
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", [False, True], ids=["itemsets", "rules"])
 @pytest.mark.parametrize("strategy", ["icap", "nfup"])
-def test_a_view_follows_segments_that_come_change_and_go(rules, strategy, con, shops):
+def test_a_view_follows_segments_that_come_change_and_go(rules, strategy, con, db, shops):
     rng = Random(strategy)
+    # A query refuses tids that repeat between segments, so the one to compare with has its own.
+    select = "SELECT concat(store, tid) AS receipt, store, item FROM sales"
+    receipts = db.baskets(select, tid="receipt", item="item")
     view = ask(shops, rules).materialize("stores", strategy=strategy)
     assert (view.fetchall(), view.columns[-1]) == ([], "store")
     changes = [
@@ -82,7 +85,7 @@ def test_a_view_follows_segments_that_come_change_and_go(rules, strategy, con, s
         assert keyed(view.changes(), "change") == {
             row: "added" if row in after else "removed" for row in before.keys() ^ after.keys()
         }
-        assert view.fetchall() == ask(shops, rules).fetchall()
+        assert view.fetchall() == ask(receipts, rules).fetchall()
     view.drop()
     tables = con.execute("SELECT table_name FROM duckdb_tables() WHERE schema_name != 'main'")
     assert {name for (name,) in tables.fetchall()} == {"format", "views", "stores", "runs"}
