@@ -15,6 +15,7 @@ from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sq
 from incdb.errors import UsageError
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.level import LevelsMemo
+from incdb.sources.detect.ambiguity import Kind
 from incdb.sources.lines.source import Source
 from incdb.sources.lines.window import Instant, Span
 from incdb.sources.types import Types
@@ -38,6 +39,8 @@ class StoreRecord:
     files: dict[str, str] = field(default_factory=dict)
     memo: str = ""
     """The `Rows.memo` of the last reading: cached facts about the files."""
+    tolerated: list[Kind] | None = field(default_factory=list)
+    """The kinds of ambiguity that a new file may have. None until an upgraded store finds them."""
     position: int | None = None
     """The highest row id that was read, if the source is a table."""
     environment: str = ""

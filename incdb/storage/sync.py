@@ -83,7 +83,7 @@ class _Sync:
         if is_comparable and files == record.files and record.environment.startswith(settings):
             return
         types = self.lines.types(record.types)
-        self.lines.check_new_files(record.files)
+        record.tolerated = self.lines.check_new_files(record.files, record.tolerated)
         is_retyped = (types.time, types.details) != (record.types.time, record.types.details)
         if record.version and is_retyped:
             record.version = record.retyped = record.version + 1

@@ -13,6 +13,13 @@ FROM {lines}
 WHERE len(cells) > 0 AND file IS NOT DISTINCT FROM $path
 LIMIT {most}
 
+-- name: first_rows
+-- Reads rows in their order; gives each file's first ones, as lists of cells.
+SELECT file, min_by(cells, line, {most})
+FROM (SELECT {file} AS file, [{cells}] AS cells, row_number() OVER () AS line FROM {rows})
+GROUP BY file
+ORDER BY file
+
 -- name: cells
 -- Reads lines, and gives for each file: its distinct cells; its
 -- distinct lines that start like a list, with commas between their cells; whether nearly every

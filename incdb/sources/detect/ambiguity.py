@@ -3,18 +3,23 @@
 | when | outcome |
 | --- | --- |
 | `Database.baskets` describes the source | it adopts the evident reading, or raises an error |
-| a refresh reads a new or changed file | an error that names the file |
+| a refresh reads a new or changed file | an error that names the file, unless the view tolerates it |
 | any other time | a note: the reading is fixed, so that a view keeps its meaning |
+
+A view from an earlier release tolerates the kinds of ambiguity that its files already had.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from incdb.errors import SourceError
 
 SAMPLE_ROWS = 10_000
 """The number of rows, from the start, that are searched for ambiguities."""
+
+Kind = Literal["blanks", "cells", "columns", "digits", "header", "padding", "sheets"]
+"""What is ambiguous. The state stores these names."""
 
 
 @dataclass
@@ -28,28 +33,35 @@ class Ambiguities:
     """The fields of `Source` whose values are evident from the rows."""
     are_checked: bool = False
     """Whether the rows have been checked in this reading."""
-    _by_file: dict[str | None, str] = field(default_factory=dict)
+    _found: dict[tuple[str | None, Kind], str] = field(default_factory=dict)
 
-    def report(self, message: str, path: str | None = None) -> None:
+    def report(self, kind: Kind, message: str, path: str | None = None) -> None:
         """Report what only the user can decide. `message` names the option for each reading."""
         if self.is_describing:
             raise SourceError(message)
-        self._by_file.setdefault(path, message)
-        self.notes.append(
-            f"{message} Until the baskets are described anew, they are read as before."
-        )
+        if all(kind != noted for _, noted in self._found):
+            self.notes.append(
+                f"{message} Until the baskets are described anew, they are read as before."
+            )
+        self._found.setdefault((path, kind), message)
 
-    def adopt(self, finding: str, path: str | None = None, **reading: object) -> bool:
+    def adopt(self, kind: Kind, finding: str, path: str | None = None, **reading: object) -> bool:
         """Adopt an evident `reading` if the source is being described, and return whether it is."""
         if self.is_describing:
             self.adopted |= reading
         else:
-            self.report(f"{finding} A new view would read it so, unless separator=False.", path)
+            message = f"{finding} A new view would read it so, unless separator=False."
+            self.report(kind, message, path)
         return self.is_describing
 
-    def refuse(self, paths: Iterable[str]) -> None:
-        """Fail if an ambiguity was found in one of these files."""
-        for path in sorted(self._by_file.keys() & paths, key=str):
-            raise SourceError(
-                f"{self._by_file[path]} Correct the file, or make the view again with replace=True."
-            )
+    def kinds_in(self, paths: Collection[str]) -> list[Kind]:
+        """The kinds of ambiguity that were found in these files."""
+        return sorted({kind for path, kind in self._found if path in paths})
+
+    def refuse(self, paths: Collection[str], tolerated: Collection[Kind]) -> None:
+        """Fail if one of these files has a kind of ambiguity that is not `tolerated`."""
+        for (path, kind), message in self._found.items():
+            if path in paths and kind not in tolerated:
+                raise SourceError(
+                    f"{message} Correct the file, or make the view again with replace=True."
+                )

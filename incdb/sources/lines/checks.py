@@ -19,6 +19,9 @@ from incdb.sources.needs import folded
 from incdb.sources.rows import CELLS, FILE, Rows
 from incdb.sources.types import element_of, plain
 
+_ROWS_OF_EACH_FILE = 200
+"""The number of rows of each of several files whose columns are checked."""
+
 
 def check_source(source: Shape, rows: Rows, ambiguities: Ambiguities) -> None:
     """Check the first rows. While the source is being described, check its files too."""
@@ -33,14 +36,12 @@ def check_source(source: Shape, rows: Rows, ambiguities: Ambiguities) -> None:
         )
 
 
-def check_new_files(source: Shape, rows: Rows, ambiguities: Ambiguities, paths: list[str]) -> None:
-    """Fail if one of the files that a view is about to store can be read in two ways."""
-    if paths and source.checks_new_files and not rows.is_spread:
-        ambiguities.are_checked = (
-            len(paths) == 1
-        )  # one file gets the notes that the first rows would
+def check_files(source: Shape, rows: Rows, ambiguities: Ambiguities, paths: list[str]) -> None:
+    """Check each of the files that a view is about to store."""
+    if paths and not rows.is_spread:
+        # A single file gets the notes that the first rows would.
+        ambiguities.are_checked = len(paths) == 1
         _Checks(source, rows, ambiguities, paths).run()
-        ambiguities.refuse(paths)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class _Checks:
         if source.layout == "wide" and self.is_one_sample:
             columns = layout.item_columns(rows, source.columns, source.other_columns)
             rows.notes += advice.on_measurements(self.reader, self.sample, columns)
-        if source.layout == "basket" and CELLS not in rows.columns and self.is_one_sample:
+        if source.layout == "basket" and CELLS not in rows.columns:
             self._check_item_columns()
         if source.tid and source.fill_down is None:
             self._check_blanks()
@@ -98,13 +99,23 @@ class _Checks:
         source, rows = self.source, self.rows
         if source.columns or source.has_only_items:
             return
-        label = self.paths[0] if self.paths else rows.location.label
         names = layout.item_columns(rows, (), source.other_columns)
         texts = join(cells.tidy(layout.slot(column, rows.columns[column])) for column in names)
-        found = self.reader.run(f"{rows_of(self.sample, columns=texts)} LIMIT {basket_rows.ROWS}")
-        if source.header is None:
-            basket_rows.check_names(label, names, found, self.ambiguities)
-        basket_rows.check(label, names, found, self.ambiguities)
+        first_rows = sql(
+            "sources/checks:first_rows",
+            rows=self.sample,
+            file=self.file,
+            cells=texts,
+            most=basket_rows.ROWS if self.is_one_sample else _ROWS_OF_EACH_FILE,
+        )
+        for path, found in self.reader.run(first_rows):
+            # The columns that only other files have are empty in this one.
+            places = [at for at in range(len(names)) if not path or any(row[at] for row in found)]
+            own_rows = [[row[at] for at in places] for row in found]
+            table = path or rows.location.label, [names[at] for at in places], own_rows
+            if source.header is None:
+                basket_rows.check_names(*table, self.ambiguities)
+            basket_rows.check(*table, self.ambiguities)
 
     def _check_blanks(self) -> None:
         source, rows = self.source, self.rows
@@ -115,7 +126,7 @@ class _Checks:
         used = [c for c in rows.names if folded(c) in wanted and c not in self.tid]
         search = fill_down.BlankSearch(self.reader, rows, self.tid, self.file)
         for path, blank in search.run(self.sample, used, self._other_files).items():
-            self.ambiguities.report(
+            self.ambiguities.report("blanks", 
                 f"In {path or rows.location.label}, only one line of a basket fills in "
                 f"{', '.join(map(repr, blank))}. If that holds for all of its lines, give "
                 f"fill_down={blank!r}. To leave the blanks, give fill_down=[].",
@@ -162,7 +173,7 @@ class _Checks:
         first = self.reader.run(first_lines, {"path": found.path})
         if word := basket_rows.padding([row for (row,) in first]):
             label = found.path or self.rows.location.label
-            self.ambiguities.adopt(
+            self.ambiguities.adopt("padding", 
                 f"Short rows of {label} end with {word!r}.", found.path, padding=word
             )
 
@@ -182,7 +193,7 @@ class _Checks:
             return None
 
         def reporter(message: str) -> Callable[[], object]:
-            return partial(self.ambiguities.report, message, found.path)
+            return partial(self.ambiguities.report, "cells", message, found.path)
 
         is_cut = source.layout == "basket" and any(map(cell_patterns.is_cut_list, found.texts))
         texts, separator = found.lines if is_cut else found.texts, source.separator or ","
@@ -224,4 +235,4 @@ class _Checks:
             return None
         what = "look like lists" if dialect else "have quantities"
         finding = f"The items of {label} {what}, such as {max(texts)!r:.80}."
-        return partial(self.ambiguities.adopt, finding, found.path, **reading)
+        return partial(self.ambiguities.adopt, "cells", finding, found.path, **reading)

@@ -43,8 +43,6 @@ class Shape(ABC):
     """The columns that `adjust` names."""
     has_quantities: bool = False
     """Whether each item is written with a quantity, as in `2× tea`, which is to be removed."""
-    checks_new_files: bool = True
-    """Whether a refresh refuses a new file that can be read in two ways."""
     anonymous: tuple[Placeholder, ...] | None = None
     """The values of `customer` that mean an unknown customer, if the user has listed them."""
 

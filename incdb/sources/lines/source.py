@@ -15,7 +15,7 @@ from incdb.engine.failures import first_lines, translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError, UsageError, caused_by
 from incdb.sources import missing, row_filter
-from incdb.sources.detect.ambiguity import Ambiguities
+from incdb.sources.detect.ambiguity import Ambiguities, Kind
 from incdb.sources.lines import amounts, checks, customers, fill_down, shape, times
 from incdb.sources.lines.item_info import ItemInfo
 from incdb.sources.lines.level import Levels, LevelsMemo
@@ -249,11 +249,20 @@ class Lines:
                 rows.reader.columns(rows_of(relation, self._row_filter()))
         rows.reader.columns(self._item_lines(types, no_files, lasting=not rows.is_spread))
 
-    def check_new_files(self, known: dict[str, str]) -> None:
-        """Check the shape of each file that is not among the `known` ones, as `files` gave them."""
+    def check_new_files(self, known: dict[str, str], tolerated: list[Kind] | None) -> list[Kind]:
+        """Fail if a file that is not among the `known` ones, as `files` gave them, is ambiguous.
+
+        Returns the kinds of ambiguity that are `tolerated`. None stands for those of the files with
+        known paths or, if none of them is left, of all the files.
+        """
         stamps = self.rows.files or {}
         new = [path for path in stamps if not known.get(path, "").startswith(stamps[path])]
-        checks.check_new_files(self.source, self.rows, self.ambiguities, new)
+        checked = list(stamps) if tolerated is None else new
+        checks.check_files(self.source, self.rows, self.ambiguities, checked)
+        if tolerated is None:
+            tolerated = self.ambiguities.kinds_in(stamps.keys() & known.keys() or stamps.keys())
+        self.ambiguities.refuse(set(new), tolerated)
+        return tolerated
 
     def check_customers(self, types: Types) -> None:
         """Fail if one customer seems to stand for many, unless the user has accepted that."""

@@ -69,7 +69,7 @@ def _choose_sheet(
     choices = " or ".join(needs.option("sheet", sheet.name) for sheet in filled)
     message = f"Several sheets of {path} hold data. Give {choices}."
     for sheet in (sheet for sheet in filled if sheet.name == needs.only_sheet):
-        needs.ambiguities.report(message)
+        needs.ambiguities.report("sheets", message)
         return sheet
     raise SourceError(message)
 

@@ -58,18 +58,18 @@ def remove_secrets_from_errors(upgrade: Upgrade) -> None:
 def keep_readings_of_text(upgrade: Upgrade) -> None:
     """Release 0.1.0 read `$2.50` as text, and took every row as it stood.
 
-    Its views now list the columns that they hold as text. They go on accepting files of an
-    ambiguous shape, as does any view with a note about such rows, or with items like `2× tea`.
+    Its views now list the columns that they hold as text. Their next refresh finds the ambiguities
+    that they must tolerate. So does that of a view with a note about any, or items like `2× tea`.
     """
     for store in upgrade.stores:
         source = store["source"]
         listed = re.search(r"[\[{].*", store["environment"])
         is_old_text = _list_text_columns(source["location"], listed and literal_eval(listed[0]))
         if is_old_text or "dialect" not in source or _has_quantities(upgrade, store):
-            source["checks_new_files"] = False
+            store["tolerated"] = None
     for view in upgrade.views:
         if any("described anew" in note["text"] for note in view["notes"]):
-            upgrade.store_of(view)["source"]["checks_new_files"] = False
+            upgrade.store_of(view)["tolerated"] = None
         if info := view["definition"]["item_info"]:
             stored = upgrade.engine.columns(upgrade.rows(f"info_{view['id']}"))
             _list_text_columns(info["location"], stored)
