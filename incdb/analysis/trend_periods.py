@@ -17,6 +17,8 @@ LAST_PERIOD = "Last period"
 
 _LEAST_SHARE = 0.25
 """A partial last period is joined to the one before if it has under this share of its baskets."""
+_LONG_GAP = 2 * 365 * 86_400 * 1_000_000
+"""Two years, in microseconds."""
 
 
 class TrendPeriod(NamedTuple):
@@ -58,6 +60,8 @@ class Timeline:
             raise UsageError("There are no baskets after period 0. Give an earlier since.")
         if len(periods) > 1 and periods[-1].ends_early_at:
             periods, notes = _join_short_end(sales, later, periods, unit)
+        elif len(periods) > 1:
+            notes = _on_stray_end(*periods[-2:], unit)
         earlier = rows_of(sales.rows, f"NOT ({is_later})")
         firsts = engine.shards.gather(rows_of(earlier, columns="min(ts) AS ts"))
         first = engine.value(rows_of(firsts, columns="epoch_us(min(ts))"))
@@ -93,6 +97,18 @@ def _later_periods(sales: Sales, later: Sql, unit: str | None) -> list[TrendPeri
         if (baskets := sales.baskets(rows_of(later, condition))).size:
             periods.append(TrendPeriod(baskets, begins, condition, begins_text, ends_early_at))
     return periods
+
+
+def _on_stray_end(before: TrendPeriod, last: TrendPeriod, unit: str | None) -> tuple[str, ...]:
+    """A mistyped year makes a last period of its own, in which every set seems to have faded."""
+    is_far = (last.begins or 0) - (before.begins or 0) > _LONG_GAP
+    if not is_far or last.baskets.size >= _LEAST_SHARE * before.baskets.size:
+        return ()
+    return (
+        f"The last {unit} begins on {last.begins_text}, years after the others, and has only "
+        f"{counted(last.baskets.size, 'basket')}, so sets seem to have faded. If that date is "
+        "wrong, leave it out with row_filter.",
+    )
 
 
 def _join_short_end(

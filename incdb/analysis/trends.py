@@ -71,7 +71,11 @@ class Trends:
         rows = _result_rows(scope, tested, sales.time_type, fdr)
         notes = sales.notes + timeline.notes
         if not tested.size:
-            notes += ("No itemset is frequent in any period. Try a lower min_support.",)
+            largest = PerSegment.single(max(part.sizes.high for part in parts))
+            cause = (
+                "min_count" if miner.threshold(largest).low == miner.least > 1 else "min_support"
+            )
+            notes += (f"No itemset is frequent in any period. Try a lower {cause}.",)
         elif not rows.size:
             notes += (why_no_change(scope, tested, fdr),)
         words = timeline.in_words()

@@ -8,6 +8,7 @@ from incdb import cfq
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.mining.scope import Scope
+from incdb.sources.lines.customers import find_dominant
 from incdb.sources.lines.item_info import DIFFERING
 from incdb.sources.lines.source import Source
 from incdb.storage.baskets import LeftOut
@@ -57,6 +58,12 @@ def on_untimed(engine: Engine, lines: Sql) -> Iterator[Note]:
     """A query that puts a customer's baskets in order cannot use one that has no time."""
     if untimed := engine.count(sql("mining/notes:untimed_baskets", lines=lines)):
         yield Note("lines", f"Left out {counted(untimed, 'basket')} with a NULL time.")
+
+
+def on_dominant_customer(engine: Engine, rows: Sql, source: Source) -> Iterator[Note]:
+    """`baskets` refuses an id that stands for all guests, but it may reach a view later."""
+    if message := find_dominant(engine, rows, source):
+        yield Note("lines", f"{message} The view counts it as one customer until it is made again.")
 
 
 def on_multi_day_baskets(engine: Engine, rows: Sql, source: Source) -> Iterator[Note]:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
+from incdb.sources.detect.ambiguity import Kind
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.level import LevelsMemo
-from incdb.sources.detect.ambiguity import Kind
 from incdb.sources.lines.source import Source
 from incdb.sources.lines.window import Instant, Span
 from incdb.sources.types import Types

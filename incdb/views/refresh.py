@@ -219,6 +219,10 @@ class Refresh:
         if question.needs_times:
             yield from notes.on_untimed(engine, self.view.store.at(self._snapshot))
         if question.follows_customers:
+            store = self.view.store
+            yield from notes.on_dominant_customer(
+                engine, store.at(self._snapshot), store.record.source
+            )
             return
         if is_mined or self._may_change_huge_baskets():
             yield from notes.on_huge_baskets(engine, notes.histogram(engine, history.rows))

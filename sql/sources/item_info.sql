@@ -8,6 +8,16 @@ SELECT DISTINCT * FROM {rows} WHERE incdb_item IS NOT NULL
 -- Reads the item info; gives the first item that has two rows, if any has.
 SELECT incdb_item FROM {info} GROUP BY ALL HAVING count(*) > 1 ORDER BY ALL LIMIT 1
 
+-- name: plain_spaces
+-- Reads the item info; gives each row whose key has no-break spaces again with plain ones, which is
+-- how a text file's items are read. A row that already has the plain key takes precedence.
+SELECT DISTINCT ON (regexp_replace(info.incdb_item, {odd}, ' ', 'g'))
+    info.* REPLACE (regexp_replace(info.incdb_item, {odd}, ' ', 'g') AS incdb_item)
+FROM {info} AS info
+ANTI JOIN {info} AS plain ON plain.incdb_item = regexp_replace(info.incdb_item, {odd}, ' ', 'g')
+WHERE regexp_matches(info.incdb_item, {odd})
+ORDER BY info.incdb_item
+
 -- name: levels
 -- Reads the item info; gives each item that has a level, with that level.
 SELECT incdb_item AS item, {level} AS level FROM {info} AS info WHERE {level} IS NOT NULL

@@ -73,3 +73,21 @@ def test_what_trends_need(db, shop):
     ]:
         with pytest.raises(incdb.UsageError, match=named):
             call().fetchall()
+
+
+def test_a_stray_date_in_the_far_future_is_noted(con, db):
+    con.execute("""
+        create table dated as
+        select range as tid, 'A' as item, date '2024-01-01' + (range // 5)::int as day
+        from range(10)
+        union all select 10, 'B', '2099-01-01'
+    """)
+    query = db.baskets("dated", tid="tid", item="item", time="day").itemsets(0.5)
+    (note,) = query.trends(period="day").notes
+    assert "begins on 2099-01-01" in note
+
+
+def test_an_empty_answer_blames_min_count_if_that_is_the_threshold(con, load):
+    query = load("A B").itemsets(0.1)
+    assert "lower min_count" in query.trends(period="day").notes[-1]
+    assert len(query.trends(period="day", min_count=1)) == 2

@@ -194,3 +194,56 @@ def test_a_renamed_nested_key_is_refused(row_filter, before, after, db, write, t
     write("2.jsonl", ["tid", "item", "meta"], [(2, "tea", before)])
     view.refresh()
     assert itemsets_of(view) == {("tea",): 2}
+
+
+BASKETS = [("tea", "jam"), ("jam", "egg"), ("egg", "tea"), ("tea", "jam")]
+ODD_BASKETS = {
+    "header": (["a", "b"], [("Item 1", "Item 2"), *BASKETS], "header=False"),
+    "lost header": (["tea", "jam"], BASKETS, "header=True"),
+    "ids": (["a", "b"], [(f"T{n}", row[0]) for n, row in enumerate(BASKETS)], "tid='a'"),
+}
+
+
+@pytest.mark.parametrize("change", ODD_BASKETS)
+def test_basket_files_that_arrive_together_are_each_checked(change, db, write, tmp_path):
+    columns, rows, option = ODD_BASKETS[change]
+    write("1.parquet", ["a", "b"], BASKETS)
+    view = db.baskets(tmp_path, layout="basket").itemsets(min_count=1).materialize("every")
+    write("2.parquet", ["a", "b"], BASKETS)
+    write("3.parquet", columns, rows)
+    for call in (view.refresh, lambda: db.baskets(tmp_path, layout="basket")):
+        with pytest.raises(incdb.SourceError, match=rf"3\.parquet.*{option}"):
+            call()
+    write("3.parquet", ["a", "b"], BASKETS)
+    view.refresh()
+    assert itemsets_of(view)["jam", "tea"] == 6
+
+
+def test_a_later_file_with_another_separator_is_refused(db, write, tmp_path):
+    write("1.csv", ["tid", "item"], [(1, "tea,jam"), (2, "tea")])
+    view = db.baskets(tmp_path, **LINES, separator=",").itemsets(min_count=1).materialize("every")
+    write("2.csv", ["tid", "item"], [(3, "tea;jam"), (4, "tea;egg"), (5, "jam;tea")])
+    with pytest.raises(incdb.SourceError, match=r"2\.csv join items with ';'"):
+        view.refresh()
+    write("2.csv", ["tid", "item"], [(3, "nuts; raw"), (4, "nuts; salted")])
+    view.refresh()
+    assert itemsets_of(view)["nuts; raw",] == 1
+
+
+def test_a_time_that_turns_into_numbers_asks_for_a_new_view(db, write, tmp_path):
+    write("1.csv", ["tid", "item", "at"], [(1, "tea", None)])
+    view = db.baskets(tmp_path, **LINES, time="at").itemsets(min_count=1).materialize("every")
+    write("2.csv", ["tid", "item", "at"], [(2, "tea", 1)])
+    with pytest.raises(incdb.SourceError, match=r"now holds numbers.*replace=True"):
+        view.refresh()
+
+
+@pytest.mark.parametrize(("anonymous", "is_noted"), [(None, True), ([], False), ([0], False)])
+def test_guests_that_arrive_later_are_noted(anonymous, is_noted, db, write, tmp_path):
+    columns = ["tid", "item", "who", "visit"]
+    write("1.csv", columns, [(n, "tea", 1 + n // 2, n) for n in range(40)])
+    baskets = db.baskets(tmp_path, **LINES, customer="who", time="visit", anonymous=anonymous)
+    view = baskets.next_rules(min_count=1, min_confidence=0.1).materialize("next")
+    write("2.csv", columns, [(n, "jam", 0, n) for n in range(40, 200)])
+    view.refresh()
+    assert any("anonymous=[" in note for note in view.notes) == is_noted

@@ -88,3 +88,22 @@ def test_a_mistyped_column_is_named(argument, con, load):
     con.execute(PRODUCTS)
     with pytest.raises(incdb.Error, match=f"given as {argument}.*Did you mean 'Category'"):
         load(BASKETS, item_info="products", **{argument: "categry"})
+
+
+@pytest.mark.parametrize("marker", ["NULL", r"\N"])
+def test_a_null_marker_is_no_level(marker, load, write):
+    info = write("products.csv", ["item", "category"], [("A", "NA"), ("B", marker)])
+    answer = load("AB B", item_info=info, level="category").itemsets(min_count=1)
+    assert itemsets_of(answer) == {("NA",): 1}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_key_with_a_no_break_space_matches_a_text_file(suffix, db, write):
+    sales = write("sales.csv", ["tid", "item"], [(1, "green\u00a0tea"), (2, "red\u00a0jam")])
+    rows = [("green\u00a0tea", "drink"), ("red\u00a0jam", "spread"), ("red jam", "spread")]
+    info = write(f"products.{suffix}", ["item", "kind"], rows)
+    described = {"tid": "tid", "item": "item", "item_info": info}
+    kinds = db.baskets(sales, **described, level="kind").itemsets(min_count=1)
+    assert itemsets_of(kinds) == {("drink",): 1, ("spread",): 1}
+    drinks = db.baskets(sales, **described).itemsets(min_count=1, where="'drink' in S.kind")
+    assert itemsets_of(drinks) == {("green tea",): 1}

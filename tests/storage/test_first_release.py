@@ -16,7 +16,10 @@ import first_release
 import pyarrow.parquet as pq
 import pytest
 from first_release import DRIFTS, VIEWS, connect, first_steps, load_day, shown
+from helpers import itemsets_of, rules_of
 from night import Clock
+
+import incdb
 
 pytestmark = pytest.mark.slow
 
@@ -122,6 +125,38 @@ def test_a_plain_refresh_mends_a_view_that_had_drifted(name, drifted):
         view.refresh()
         assert case.found(view) == right
         view.verify()
+
+
+@pytest.mark.parametrize("released", COMMITS, indirect=True)
+def test_a_view_accepts_only_the_shapes_that_its_files_had(released, tmp_path):
+    before = released("shapes", tmp_path)
+    items = {row["itemset"][0] for row in before["quantities"]}
+    joined = first_release.SHAPES["quantities"].replace("\n1,", "\n3,").replace("\n2,", "\n4,")
+    with incdb.connect(state=tmp_path / "state.duckdb") as db:
+        plain, quantities = db.view("plain"), db.view("quantities")
+        (tmp_path / "plain" / "2.csv").write_text('tid,item\n3,"tea,jam"\n4,"jam,tea"\n')
+        with pytest.raises(incdb.SourceError, match=r"2\.csv.*separator=','"):
+            plain.refresh()
+
+        quantities.refresh()
+        (tmp_path / "quantities" / "2.csv").write_text(joined.replace("1×", "5×"), encoding="utf-8")
+        quantities.refresh()
+        assert quantities.baskets == 4
+        assert all("×" in item for itemset in itemsets_of(quantities) for item in itemset)
+        assert items < {itemset[0] for itemset in itemsets_of(quantities)}
+        (tmp_path / "quantities" / "3.csv").write_text("tid,item\n2.02401E+17,tea\n")
+        with pytest.raises(incdb.SourceError, match=r"3\.csv has ids"):
+            quantities.refresh()
+
+
+@pytest.mark.parametrize("released", ["0.2.0"], indirect=True)
+def test_next_rules_on_text_ids_are_mined_again(released, tmp_path):
+    (row,) = released("shapes", tmp_path)["orders"]
+    assert (row["lhs"], row["rhs"]) == (["case"], ["phone"])
+    with incdb.connect(state=tmp_path / "state.duckdb") as db:
+        view = db.view("orders")
+        view.refresh()
+        assert list(rules_of(view)) == [(("phone",), ("case",))]
 
 
 @pytest.mark.parametrize("seed", range(6))

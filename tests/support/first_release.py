@@ -1,6 +1,7 @@
 """Views for an earlier release to store. Run as a script, with that release first on the path.
 
 first_release.py views|drifts FOLDER    makes the views, and pickles what they show
+first_release.py shapes FOLDER          makes views on files that are now read otherwise
 first_release.py shards FOLDER          makes views on Spark's stand-in
 first_release.py walk FOLDER SEED       takes the first steps of the stateful test
 """
@@ -359,6 +360,31 @@ def make_drifts(folder):
         return {name: case.found(db.view(name)) for name, (case, _) in DRIFTS.items()}
 
 
+SHAPES = {
+    "plain": "tid,item\n1,tea\n1,jam\n2,tea\n2,jam\n",
+    "quantities": 'tid,item\n1,"1× tea, 2× jam"\n2,"2× tea, 1× jam"\n',
+    "orders": "tid,item,who,day\n9,phone,A,2024-01-01\n10,case,A,2024-01-01\n",
+}
+
+
+def make_shapes(folder):
+    """0.1.0 has no `separator`, so it takes each cell as an item, and no next rules."""
+    for name, text in SHAPES.items():
+        (folder / name).mkdir()
+        (folder / name / "1.csv").write_text(text, encoding="utf-8")
+    with incdb.connect(state=folder / "state.duckdb") as db:
+        is_first = version("incdb") == "0.1.0"
+        for name, options in {
+            "plain": {},
+            "quantities": {} if is_first else {"separator": ","},
+        }.items():
+            db.baskets(folder / name, **LINES, **options).itemsets(min_count=1).materialize(name)
+        if not is_first:
+            orders = db.baskets(folder / "orders", **LINES, customer="who", time="day")
+            orders.next_rules(min_count=1, min_confidence=0.5).materialize("orders")
+        return {name: records(db.view(name)) for name in db.views()}
+
+
 def first_steps(seed, folder):
     """A closed walk, the same in any process, through nothing that 0.1.0 got wrong."""
     stores = [Table, Parquet, TableApart, Hive, Select, Csv]
@@ -423,5 +449,6 @@ if __name__ == "__main__":
     if task == "walk":
         first_steps(int(sys.argv[3]), folder)
     else:
-        made = {"views": make_views, "drifts": make_drifts, "shards": make_shards}[task](folder)
+        tasks = {"views": make_views, "drifts": make_drifts, "shapes": make_shapes}
+        made = (tasks | {"shards": make_shards})[task](folder)
         (folder / "shown.pickle").write_bytes(pickle.dumps(made))

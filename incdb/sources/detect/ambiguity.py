@@ -3,7 +3,7 @@
 | when | outcome |
 | --- | --- |
 | `Database.baskets` describes the source | it adopts the evident reading, or raises an error |
-| a refresh reads a new or changed file | an error that names the file, unless the view tolerates it |
+| a refresh reads a new or changed file | an error that names the file |
 | any other time | a note: the reading is fixed, so that a view keeps its meaning |
 
 A view from an earlier release tolerates the kinds of ambiguity that its files already had.

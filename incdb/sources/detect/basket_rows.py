@@ -77,13 +77,15 @@ def check_names(
     """Report a frame whose first basket was loaded as its header, or its header as a basket."""
     cells = {cell for row in rows for cell in row if cell and not cell.isdecimal()}
     if 2 * len(cells.intersection(names)) >= len([n for n in names if "Unnamed" not in n]) > 0:
-        ambiguities.report("header", 
+        ambiguities.report(
+            "header",
             f"The column names of {label} look like a basket's items. If they are, load it again "
             "without a header. If they only name the columns, give header=True.",
             label,
         )
     elif begin_with_header(rows):
-        ambiguities.report("header", 
+        ambiguities.report(
+            "header",
             f"The first row of {label} looks like a header. If it is one, load it again with a "
             "header. If these are items, give header=False.",
             label,
@@ -93,7 +95,8 @@ def check_names(
 def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Ambiguities) -> None:
     """Report the first of the columns `names` that seems to hold flags, ids, dates or sizes."""
     if are_flags(rows):
-        ambiguities.report("columns", 
+        ambiguities.report(
+            "columns",
             f"The cells of {label} are flags, but layout='basket' is for text files and tables "
             "whose cells name items. Give layout='onehot', or tid=False if these are the items.",
             label,
@@ -115,7 +118,8 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Am
             what, tid_advice = "ids or dates", f"give tid={names[place]!r} if they are ids, or "
         else:
             continue
-        ambiguities.report("columns", 
+        ambiguities.report(
+            "columns",
             f"Column {names[place]!r} of {label} seems to hold {what}, such as {column[0]!r}. To "
             f"leave it out, {tid_advice}list the columns that are items in item=[…]. To take every "
             "cell as an item, give tid=False.",
@@ -124,7 +128,8 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Am
         return
     lasts = [row[-1] for row in rows if len(row) > 1 and row[-1]]
     if len(lasts) == len(rows) > 2 and _are_ids(lasts, {c for row in rows for c in row[:-1] if c}):
-        ambiguities.report("columns", 
+        ambiguities.report(
+            "columns",
             f"The rows of {label} seem to end with an id, such as {lasts[0]!r}. Move the ids to "
             "the first column. To take every cell as an item, give tid=False.",
             label,

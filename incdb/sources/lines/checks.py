@@ -126,7 +126,8 @@ class _Checks:
         used = [c for c in rows.names if folded(c) in wanted and c not in self.tid]
         search = fill_down.BlankSearch(self.reader, rows, self.tid, self.file)
         for path, blank in search.run(self.sample, used, self._other_files).items():
-            self.ambiguities.report("blanks", 
+            self.ambiguities.report(
+                "blanks",
                 f"In {path or rows.location.label}, only one line of a basket fills in "
                 f"{', '.join(map(repr, blank))}. If that holds for all of its lines, give "
                 f"fill_down={blank!r}. To leave the blanks, give fill_down=[].",
@@ -162,6 +163,8 @@ class _Checks:
         if others := self._other_files(suspects):
             distinct = rows_of(others, columns=f"DISTINCT unnest({texts})")
             known = {text for (text,) in self.reader.run(distinct) if text}
+            if separator := source.separator:
+                known = {part for text in known for part in cell_patterns.parts(text, separator)}
         for each in suspects.values():
             if report := self._finding(each, known):
                 report()
@@ -173,20 +176,24 @@ class _Checks:
         first = self.reader.run(first_lines, {"path": found.path})
         if word := basket_rows.padding([row for (row,) in first]):
             label = found.path or self.rows.location.label
-            self.ambiguities.adopt("padding", 
-                f"Short rows of {label} end with {word!r}.", found.path, padding=word
+            self.ambiguities.adopt(
+                "padding", f"Short rows of {label} end with {word!r}.", found.path, padding=word
             )
 
     def _is_suspect(self, found: _CellSummary) -> bool:
         """Whether there is a finding, or may be one once the other files' items are known."""
-        has_separators = not set("".join(found.texts)).isdisjoint(cell_patterns.SEPARATORS)
-        may_be_joined = found.are_alone and has_separators and not self.source.separator
-        return may_be_joined or self._finding(found, set()) is not None
+        return self._may_be_joined(found) or self._finding(found, set()) is not None
+
+    def _may_be_joined(self, found: _CellSummary) -> bool:
+        """Whether each basket is one cell, with some usual separator and without the user's."""
+        text, given = "\0".join(found.texts), self.source.separator
+        has_separators = not set(text).isdisjoint(cell_patterns.SEPARATORS)
+        return found.are_alone and has_separators and not (given and given in text)
 
     def _finding(self, found: _CellSummary, known: Set[str]) -> Callable[[], object] | None:
         """A function that reports what the cells seem to hold, unless each is one item.
 
-        `known` has the cells of the source's other files.
+        `known` has the items of the source's other files.
         """
         source, label = self.source, found.path or self.rows.location.label
         if source.separator is None and known >= set(found.texts):
@@ -214,6 +221,13 @@ class _Checks:
                 f"{joined[1]!r:.80}. If they do, give separator={joined[0]!r}. If each cell is one "
                 "item, give separator=False."
             )
+        if source.separator and not dialect and self._may_be_joined(found):
+            other = cell_patterns.find_separator(texts, are_alone=True, known=known)
+            if other and known >= set(cell_patterns.parts(other[1], other[0])):
+                return reporter(
+                    f"The cells of {label} join items with {other[0]!r}, as in {other[1]!r:.80}, "
+                    f"but separator={source.separator!r}. Use one separator in all the files."
+                )
         names = set(texts)
         if is_split:
             names = {p.strip("'\"") for text in texts for p in cell_patterns.parts(text, separator)}

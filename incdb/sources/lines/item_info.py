@@ -7,8 +7,9 @@ from hashlib import blake2b
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
+from incdb.sources.cells import ODD_SPACES
 from incdb.sources.location import Location
-from incdb.sources.missing import exact_cast
+from incdb.sources.missing import exact_cast, nullify_item
 from incdb.sources.needs import Needs
 from incdb.sources.types import each, is_nested, plain
 from incdb.sources.warehouse import Warehouse
@@ -86,6 +87,9 @@ class ItemInfo:
                 f"Item {repeated!r} has two different rows in item_info ({self.location.label}). "
                 "Keep one, for example with a SELECT as item_info."
             )
+        if item_type == "VARCHAR":
+            spellings = sql("sources/item_info:plain_spaces", info=info, odd=literal(ODD_SPACES))
+            info.size += engine.insert(info, spellings)
         return info
 
     def _needs(self, used: Collection[str] = ()) -> Needs:
@@ -94,13 +98,13 @@ class ItemInfo:
     def level_expression(self, engine: Engine, items: Sql) -> Sql:
         """SQL for an item's level, given what `read_items` made under the name `info`.
 
-        Several columns are joined as text, and the level is NULL if any of them is.
+        Several columns are joined as text, and the level is NULL if any of them is missing.
         """
         types, values = engine.columns(items), []
         for column in each(self.level):
             if is_nested(kind := types.get(column, "")):
                 raise SourceError(f"Column {column!r} is {kind}; a level must be single values.")
-            values.append(name("info", column))
+            values.append(nullify_item(name("info", column), kind))
         return Sql(f"({join(values, f' || {literal(_BETWEEN_LEVELS)} || ')})")
 
 

@@ -267,12 +267,11 @@ class Lines:
     def check_customers(self, types: Types) -> None:
         """Fail if one customer seems to stand for many, unless the user has accepted that."""
         source = self.source
-        if source.customer and source.anonymous != ():
+        if source.customer:
             rows = self._by_role(replace(types, item=self.item_type()), None, TRUE)
             lines = rows if source.tid else self._with_ids(rows, lasting=False)
-            customers.refuse_dominant(
-                self.rows.reader, lines, source.customer, source.anonymous or ()
-            )
+            if message := customers.find_dominant(self.rows.reader, lines, source):
+                raise SourceError(message, argument="customer")
 
     def bring(self, lines: Statement, beside: Sql | None = None) -> Sql:
         """Make selected lines cheap to scan. On Spark they are sharded as the table `beside` is."""

@@ -47,6 +47,12 @@ def expression(rows: Rows, time: str, of_day: str | None, detected: str | None) 
         value, kind = _parsed(column, _READINGS[detected]), detected
     if detected == WHOLE_NUMBER and of_day is None:
         return _from_whole_number(column, value, kind), "TIMESTAMP"
+    if is_number(kind) and detected != WHOLE_NUMBER:
+        raise SourceError(
+            f"Column {time!r} (given as time) now holds numbers, which it did not when the view "
+            "was made. Correct it, or make the view again with materialize(…, replace=True).",
+            argument="time",
+        )
     if kind != "DATE" and not kind.startswith("TIMESTAMP"):
         raise SourceError(
             f"Column {time!r} (given as time) is {kind}, not a date or a timestamp. Convert it in "

@@ -111,7 +111,8 @@ def _check_overflow(
     items = set(map(folded, needs.ids)).difference(map(folded, needs.basket_lines.others))
     extra = next((cell for row in rows for cell in row[len(names) :] if cell), None)
     if extra and folded(names[-1]) in items and not any(map(header.is_positional, items)):
-        needs.ambiguities.report("columns", 
+        needs.ambiguities.report(
+            "columns",
             f"A line of {path} has more cells than the header, such as {extra!r}. If they are "
             "items too, leave out item. If they are not, give separator=False.",
             path,
@@ -135,7 +136,8 @@ def _remove_header(file: TextFile, delimiter: str, quote: str, needs: Needs) -> 
         return found
     if place is not None:
         shown = ", ".join(map(repr, [cell for cell in rows[place].cells if cell][:3]))
-        needs.ambiguities.report("header", 
+        needs.ambiguities.report(
+            "header",
             f"Line {rows[place].last_line} of {file.path} looks like a header: {shown}. If it is "
             "one, give header=True (and item=[…] if only some columns hold items). If these are "
             "items, give header=False.",
@@ -167,7 +169,8 @@ def _is_spmf(file: TextFile, needs: Needs) -> bool:
         lines = filter(None, map(str.strip, text))
         baskets = list(islice((line for line in lines if line[0] not in "@#%"), LINES_SEARCHED))
     if baskets and all(map(_SPMF_SEQUENCE.fullmatch, baskets)):
-        needs.ambiguities.report("cells", 
+        needs.ambiguities.report(
+            "cells",
             f"{file.path} holds sequences in SPMF's format, not baskets: -1 ends an itemset and -2 "
             "a sequence. Write each itemset on a line of its own, or give separator=False if -1 "
             "is an item.",
@@ -177,7 +180,7 @@ def _is_spmf(file: TextFile, needs: Needs) -> bool:
         return False
     has_comments = any(line.lstrip().startswith(("@", "#", "%")) for line in file.head())
     if has_comments or ":" in baskets[0] or "|" in baskets[0]:
-        return needs.ambiguities.adopt("cells", 
-            f"{file.path} is in SPMF's format.", file.path, dialect="spmf"
+        return needs.ambiguities.adopt(
+            "cells", f"{file.path} is in SPMF's format.", file.path, dialect="spmf"
         )
     return False

@@ -30,7 +30,8 @@ def check_digits(
     """Report ids such as 2.02401E+17, which is what Excel makes of many different long ids."""
     cells = join(f"{name(column)}::VARCHAR" for column in columns)
     for path, place, value in reader.run(sql("sources/text:rounded_ids", rows=table, cells=cells)):
-        ambiguities.report("digits", 
+        ambiguities.report(
+            "digits",
             f"Column {columns[place - 1]!r} in {path} has ids such as {value!r}, whose last digits "
             "a spreadsheet has lost. Export them again as text, or give separator=False to take "
             "the cells as they are.",

@@ -94,6 +94,8 @@ def compare_sources_again(upgrade: Upgrade) -> None:
     """Unchanged files can give other lines than before, as with `promo=` or the item `NULL`."""
     for store in upgrade.stores:
         store["environment"] = ""
+    for view in upgrade.views:
+        view["info_stamp"] = ""
 
 
 @step
