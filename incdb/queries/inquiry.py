@@ -81,7 +81,7 @@ class Inquiry(Generic[S]):
         dictionary = Dictionary(engine, self.given)
         own = Scope(scope.question, dictionary, scope.info, scope.budget, scope.derivation)
         if condition := own.constraint.condition:
-            slots = {"given": self.given, "last": len(self.ids) - 1}
+            slots: dict[str, Sql | int] = {"given": self.given, "last": len(self.ids) - 1}
             row, sets = sql("queries/why:row", **slots), sql("queries/why:sides", **slots)
             if not engine.run(own.passing(row, condition, sets), own.constraint.values):
                 self.reasons["where"] = f"it does not satisfy {scope.question.where}"

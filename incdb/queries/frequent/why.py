@@ -67,7 +67,7 @@ def is_kept(inquiry: Inquiry[FrequentSpec], baskets: Table, **changes: Any) -> b
     """Whether the row is in the answer for some baskets, with no `top` and with other options."""
     spec, engine = inquiry.scope.question, inquiry.scope.engine
     least = spec.min_count if spec.has_threshold else inquiry.figures["count"]
-    thresholds = {"min_support": spec.min_support, "min_count": least}
+    thresholds: dict[str, Any] = {"min_support": spec.min_support, "min_count": least}
     trial = replace(spec.without_top(), **thresholds | changes)
     scope = inquiry.scope.over(EncodedBaskets.of(inquiry.baskets)).with_question(
         trial, inquiry.scope.budget
