@@ -4,7 +4,8 @@
 
 `products` has a row per product, and `sales` a row per line of a receipt. A customer comes with a
 meal or an errand in mind, and picks up a few other things on the way. The view `loyalty_sales` adds
-each line's `customer` and `amount`.
+each line's `customer` and `amount`. The view `campaign_sales` adds a promotion and a product launch
+to that, and marks the lines that were sold on promotion as `mailed`.
 """
 
 import sys
@@ -70,18 +71,46 @@ LOYALTY_SALES = """
     FROM sales JOIN cards USING (receipt) LEFT JOIN products USING (product)
 """
 
+# A leaflet advertises burgers in the week of 5 May, and many who take them buy ketchup too.
+# Oat milk is launched on 22 May, and half of the coffee drinkers try it.
+NEW_PRODUCT = ("oat milk", "dairy", 1.9)
+CAMPAIGN_SALES = """
+    CREATE VIEW campaign_sales AS
+    WITH receipts AS (
+        SELECT
+            receipt,
+            ts,
+            customer,
+            receipt * 7919 % 10007 % 100 AS luck,
+            ts::DATE BETWEEN '2025-05-05' AND '2025-05-11' AS has_leaflet,
+            ts >= '2025-05-22' AND bool_or(product = 'coffee') AS may_try
+        FROM loyalty_sales
+        GROUP BY receipt, ts, customer
+    ), extra AS (
+        SELECT *, 'burgers' AS product, true AS mailed FROM receipts WHERE has_leaflet AND luck < 15
+        UNION ALL
+        SELECT *, 'ketchup', false FROM receipts WHERE has_leaflet AND luck < 9
+        UNION ALL
+        SELECT *, 'oat milk', false FROM receipts WHERE may_try AND luck < 50
+    )
+    SELECT *, false AS mailed FROM loyalty_sales
+    UNION ALL
+    SELECT receipt, ts, product, 1, customer, price, mailed FROM extra JOIN products USING (product)
+"""
+
 
 def build(path: Path, receipts_a_day: int = 200) -> None:
     """Make a warehouse with 90 days of sales."""
     with duckdb.connect(path) as connection:
         connection.execute("CREATE TABLE products (product TEXT, type TEXT, price DECIMAL(5, 2))")
-        connection.executemany("INSERT INTO products VALUES (?, ?, ?)", PRODUCTS)
+        connection.executemany("INSERT INTO products VALUES (?, ?, ?)", [*PRODUCTS, NEW_PRODUCT])
         connection.execute(
             "CREATE TABLE sales (receipt BIGINT, ts TIMESTAMP, product TEXT, quantity INTEGER)"
         )
         days = pa.concat_tables(_day(day, receipts_a_day, False) for day in range(DAYS))
         connection.from_arrow(days).insert_into("sales")
         connection.execute(LOYALTY_SALES)
+        connection.execute(CAMPAIGN_SALES)
 
 
 def sell(path: Path, day: int, receipts: int = 200, *, heat_wave: bool = False) -> None:

@@ -35,13 +35,14 @@ JOIN since USING (segment, launch)
 
 -- name: ordered
 -- Reads items and their counts; gives each its `place`, newest first and then rarest first. An item
--- that reaches its own `needed` count can be a root, and has a tier.
+-- that reaches its own `needed` count can be a root, and has a tier. Tier 0 is searched in all
+-- the baskets, so it is narrow: it has the roots that need 80% or more of the highest count.
 SELECT
     *,
     row_number() OVER (ORDER BY segment, launch DESC, n, id)::INTEGER AS place,
     CASE
         WHEN n >= needed AND {has_tiers} THEN
-            floor(log({ratio}, max(needed) FILTER (n >= needed) OVER () / needed))::INTEGER
+            ceil(log({ratio}, 0.8 * max(needed) FILTER (n >= needed) OVER () / needed))::INTEGER
         WHEN n >= needed THEN 0
     END AS tier
 FROM {items}

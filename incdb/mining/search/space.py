@@ -28,6 +28,8 @@ def choose(scope: Scope, counts: Sql, baskets: EncodedBaskets, *, border: bool) 
 
     extents = {group: extent(group) for group in scope.pushdown.s.required}
     groups = sorted(extents, key=extents.__getitem__)[:2]
+    if scope.conflicts:  # levels have about equally many lines, so begin with the finer one
+        groups.sort(key=lambda group: extents[group][0] / max(extents[group][1], 1))
     if not groups:
         return Space((), True, premise(scope))
     lines, items = extent(TRUE)

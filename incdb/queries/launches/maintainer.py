@@ -84,8 +84,9 @@ class LaunchMaintainer(Maintainer):
         return Plan("nfup", "the change can be added to the tracked sets", figures)
 
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
-        size = plan.figures.baskets
-        with self.scope.naming_smallest_segment(self._sizes_after(change.increment, plan, history)):
+        self._sizes = self._update_days(change.increment, plan, history)
+        size = self._sizes.total(self.engine)
+        with self.scope.naming_smallest_segment(self._sizes):
             try:
                 found = (
                     None
@@ -117,7 +118,7 @@ class LaunchMaintainer(Maintainer):
             return "a large share of the baskets has come since the last mine"
         return None
 
-    def _sizes_after(self, increment: Increment, plan: Plan, history: History) -> PerSegment:
+    def _update_days(self, increment: Increment, plan: Plan, history: History) -> PerSegment:
         """Bring the table of days up to date, and return the size of each segment."""
         engine = self.engine
         if plan.strategy == "remine":
@@ -127,8 +128,7 @@ class LaunchMaintainer(Maintainer):
             engine.create(self._days, sql("queries/launches:added_days", days=both))
         sizes = engine.make("sizes", sql("queries/launches:sizes", days=self._days))
         require_few_segments(sizes.size)
-        self._sizes = PerSegment.read(engine, sizes)
-        return self._sizes
+        return PerSegment.read(engine, sizes)
 
     def _remine(self, history: History, size: int) -> Frequent:
         scope, engine, tracked = self.scope, self.engine, self.tracked

@@ -89,7 +89,7 @@ class LevelBaskets(Derivation):
         level, label = self._levels[side], self._spec.label
         used = {each.casefold() for each in self._spec.attributes}
         columns = [column for column in self._columns if column.casefold() in used]
-        slots = {
+        slots: dict[str, Sql | int] = {
             "info": self._item_info,
             "value": self._value(level),
             "is_right": bool(side),
