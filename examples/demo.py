@@ -39,7 +39,7 @@ def main(folder: Path, receipts: int, page: Path) -> None:
         run = refresh(db.view("cross_sell"))
         compare(db, run)
         report(db, page)
-    console.print("\nTo ask your own questions, start with [bold]docs/guide.md[/].")
+    console.print("\nTo ask your own questions, start with [bold]docs/tutorial.md[/].")
 
 
 def describe(db: incdb.Database) -> None:

@@ -29,7 +29,7 @@ def anchors(page):
 
 
 def constraint_examples():
-    tables = re.findall(r"^\| \w+ \| `where` \|\n((?:\|.*\n)+)", text_of("constraints.md"), re.M)
+    tables = re.findall(r"^\| \w+ \| `where` \|\n((?:\|.*\n)+)", text_of("constraints.md") + text_of("reference/constraints.md"), re.M)
     cells = re.findall(r"`(.*)` \|$", "".join(tables), re.M)
     return [cell.replace(r"\|", "|") for cell in cells]
 

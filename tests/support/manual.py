@@ -43,6 +43,9 @@ ENVIRONMENT = {
     "LINES": "50",
 }
 SHOWN_FOLDER = "/home/me"
+# A printed result ends by restating its question. Only the first pages that a reader sees show it.
+QUESTION = re.compile(r"^Source: .*", re.M | re.S)
+UNABRIDGED = {"README.md", "tutorial.md"}
 
 
 def make_shop(folder):
@@ -68,14 +71,14 @@ def _run(example, page, names):
     if example["language"] == "console":
 
         def run(command):
-            output = _output(command["output"], _on_terminal(command["line"]), varies)
+            output = _output(command["output"], _on_terminal(command["line"]), page, varies)
             return f"$ {command['line']}\n{output}"
 
         return f"{varies}```console\n{COMMAND.sub(run, code)}```\n"
     blank_lines = "\n" * example.string.count("\n", 0, example.start("code"))
     with redirect_stdout(io.StringIO()) as printed:
         exec(compile(blank_lines + code, page, "exec"), names)
-    output = _output(example["output"] or "", printed.getvalue(), varies)
+    output = _output(example["output"] or "", printed.getvalue(), page, varies)
     block = f"{varies}```python\n{code}```\n"
     return f"{block}\n```text\n{output}```\n" if output else block
 
@@ -94,13 +97,15 @@ def _on_terminal(line):
     return shown.decode()
 
 
-def _output(shown, printed, varies):
+def _output(shown, printed, page, varies):
     """Return the output that the page shows if it is still true, and otherwise the new one."""
     printed = printed.replace(str(Path.cwd()), SHOWN_FOLDER)
     printed = "".join(f"{line.rstrip()}\n" for line in printed.rstrip().splitlines())
     texts = [re.sub(r"[\d─]+", "0", text) if varies else text for text in (shown, printed)]
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    return shown if doctest.OutputChecker().check_output(*texts, flags) else printed
+    if doctest.OutputChecker().check_output(*texts, flags):
+        return shown
+    return printed if page.name in UNABRIDGED else QUESTION.sub("...\n", printed)
 
 
 def main(pages):
