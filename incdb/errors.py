@@ -5,9 +5,18 @@ from contextlib import contextmanager
 
 
 class Error(Exception):
-    """The base of every error that incdb raises on purpose.
+    """The base class of every error that incdb raises on purpose.
 
-    If one argument of the call is at fault, `argument` is its name and `value` is what was given.
+    Attributes:
+        argument: The name of the argument that is at fault, if there is one. Otherwise None.
+        value: The value that was given for that argument, if it is known. Otherwise None.
+
+    Example:
+        >>> try:
+        ...     sales.itemsets(min_support=5)
+        ... except incdb.Error as error:
+        ...     print(type(error).__name__, error.argument, error.value)
+        UsageError min_support 5
     """
 
     def __init__(self, message: object = "", *, argument: str | None = None, value: object = None):
@@ -16,31 +25,31 @@ class Error(Exception):
 
 
 class UsageError(Error):
-    """A mistake in the call: a bad argument, or a name that does not exist."""
+    """A mistake in the call: a bad argument, or a view or database that does not exist."""
 
 
 class ConstraintError(UsageError):
-    """A `where` text that cannot be understood."""
+    """A `where` constraint that cannot be understood."""
 
 
 class SourceError(Error):
-    """A source that cannot be read, or whose content is not usable."""
+    """A source, or a column of one, that cannot be read or used."""
 
 
 class MissingError(SourceError):
-    """A file, table or column that is not there."""
+    """A file, table or column that does not exist."""
 
 
 class BudgetError(Error):
-    """A query whose answer would outgrow the size budget."""
+    """A query whose answer would have more rows than the budget allows."""
 
 
 class StateError(Error):
-    """A database that incdb cannot use as it stands: read-only, too new or in a transaction."""
+    """A database that is read-only, was written by a newer incdb, or is in a transaction."""
 
 
 class LockedError(StateError):
-    """A DuckDB file that another process holds."""
+    """A DuckDB file that another process has locked."""
 
 
 class ResourceError(Error):
@@ -52,7 +61,7 @@ class ClusterError(Error):
 
 
 class VerificationError(Error):
-    """A view that differs from its query run from scratch."""
+    """A view that differs from the result of mining its source from scratch."""
 
 
 @contextmanager

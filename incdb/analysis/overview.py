@@ -49,7 +49,27 @@ class Estimate:
 
 @dataclass(frozen=True, repr=False)
 class Overview:
-    """The result of `Baskets.summary`. Baskets above `max_size` count only in `left_out`."""
+    """A description of some baskets, as `Baskets.summary` returns it. It prints as a table.
+
+    Attributes:
+        baskets: The number of baskets, not counting those that are left out.
+        items: The number of distinct items.
+        min_size: The fewest distinct items in a basket.
+        median_size: The median number of distinct items in a basket.
+        mean_size: The mean number of distinct items in a basket.
+        max_size: The most distinct items in a basket.
+        first: The earliest time, if there is a `time` column.
+        last: The latest time.
+        skipped_lines: The number of lines that were skipped because their `tid` is missing.
+        left_out: The number of baskets that are larger than the `max_size` given to `baskets`.
+        estimates: For each of several supports, its `min_support`, the `min_count` that it comes
+            to, the number of `itemsets` that it gives, and whether that number `is_exact`.
+        notes: Sentences on anything that you should know before mining.
+
+    Example:
+        >>> sales.summary().estimates[3]
+        Estimate(min_support=0.1, min_count=1767, itemsets=10, is_exact=True)
+    """
 
     baskets: int
     items: int

@@ -39,7 +39,14 @@ _CACHE_SIZE = 50_000
 
 
 class Recommender:
-    """Made by `recommender()` or `load`. It needs no database, and any thread may use it."""
+    """Suggests items from memory, as `recommender()` and `Recommender.load` return it.
+
+    It needs no database and holds no lock, and any number of threads may use it.
+
+    Example:
+        >>> sales.related().recommender()
+        Recommender of 47 items, by related items
+    """
 
     def __init__(self, model: Model):
         engine, sellers = model.engine, model.sellers
@@ -70,21 +77,35 @@ class Recommender:
     def load(path: PathLike, *, storage_options: Mapping[str, Any] | None = None) -> "Recommender":
         """Load the Parquet file that a view of related items or of rules has published.
 
-        `path` is a local file or an S3 address, and `storage_options` are its credentials.
+        Args:
+            path: A local file, or an address in object storage.
+            storage_options: The credentials and endpoint of object storage, as in `connect`.
+
+        Returns:
+            A `Recommender`. Load the file again to pick up a later refresh.
 
         Example:
-            Recommender.load("partners.parquet").recommend(["tea"])
+            >>> _ = sales.related().materialize("partners", publish="partners.parquet")
+            >>> incdb.Recommender.load("partners.parquet").recommend(["tea"], n=1)
+            ['chocolate']
         """
         with closing(duckdb.connect()) as connection, (engine := Engine(connection)).transaction():
             return Recommender(published.read(engine, path, storage_options))
 
     def recommend(self, items: object, n: int = 5, *, segment: object = NO_SEGMENT) -> list[Any]:
-        """Return a list of up to `n` items that are not among `items`, the best first.
+        """Suggest items for one basket.
 
-        `items` are one basket's. If the query has `by`, give the basket's `segment`.
+        Args:
+            items: The items in the basket.
+            n: The most suggestions.
+            segment: If the query has `by`, the value of the basket's segment.
+
+        Returns:
+            A list of items that are not in the basket, the best first.
 
         Example:
-            recommender.recommend(["tea", "milk"], n=3)
+            >>> view.recommender().recommend(["nachos", "salsa"], n=1)
+            ['cola']
         """
         if hasattr(items, "columns"):
             raise UsageError("A recommender takes one basket's items. For many, use recommend.")

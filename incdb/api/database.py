@@ -46,31 +46,36 @@ def connect(
     progress: Callable[[str], None] | None = None,
     clock: Callable[[], datetime] | None = None,
 ) -> "Database":
-    """Connect to a database, or to none in order to mine files and data frames.
+    """Connect to a DuckDB database, or to none in order to mine files and data frames.
 
     Args:
-        database: The path of a DuckDB file, an open DuckDB connection, or the `session` of a
-            dbt-duckdb Python model.
-        state: A separate DuckDB file for the views. `database` is then only read.
-        spark: A Spark session, in whose executors the baskets are mined.
-        storage: With `spark`, the folder that holds the views' baskets. Every executor must reach
-            it.
-        storage_options: Options for object storage, as its fsspec file system takes them.
-        init: A file of SQL to run first on each connection that incdb opens.
-        read_only: Open the views for reading only.
-        budget: The most itemsets or rules that a query may have.
-        lock_timeout: The seconds to wait for a file that another process has locked.
-        threads: DuckDB's setting of this name.
-        memory_limit: DuckDB's setting of this name, such as "4GB".
-        temp_directory: DuckDB's setting of this name.
-        progress: A function that is called with the name of each stage of long work.
+        database: The path of an existing DuckDB file, an open DuckDB connection, or the `session`
+            of a dbt-duckdb Python model. By default, a new database in memory.
+        state: A separate DuckDB file for the views, which is created with the first view.
+            `database` is then only read.
+        spark: A Spark session, on whose executors the baskets are mined.
+        storage: With `spark`, the folder or address, such as "s3://bucket/incdb", that holds the
+            baskets. Every executor must be able to reach it.
+        storage_options: The credentials and endpoint of object storage, as arguments of its
+            fsspec file system.
+        init: A file of SQL to run first on each connection that incdb opens, for example to
+            attach a Postgres database.
+        read_only: Open files so that other readers can open them too. Views cannot be changed.
+        budget: The most rows that a query may have. The default is 5,000,000.
+        lock_timeout: The number of seconds to wait for a file that another process has locked.
+        threads: The number of threads that DuckDB may use.
+        memory_limit: The memory that DuckDB may use, such as "4GB".
+        temp_directory: The folder to which DuckDB spills when memory is short.
+        progress: A function that is called with the name of each stage of a long operation.
         clock: A function that returns the present time, for replaying old data.
 
     Returns:
         A `Database`. Close it, or use it in a `with` block.
 
     Example:
-        >>> db = incdb.connect("shop.duckdb", state="views.duckdb")
+        >>> with incdb.connect(memory_limit="1GB") as scratch:
+        ...     scratch.baskets([["tea", "milk"], ["tea"]]).itemsets(min_count=2).fetchall()
+        [(['tea'], 2, 1.0)]
     """
     if dbt.is_session(database):
         database = dbt.second_connection(database)
@@ -129,6 +134,15 @@ def _on_spark(
 
 
 class Database(Operations):
+    """A connection to your data and your views, as `connect` returns it.
+
+    It is a context manager, and may be used from any thread.
+
+    Example:
+        >>> db.view("cross_sell").baskets
+        17669
+    """
+
     def __init__(self, session: Session):
         self._session = session
 
@@ -163,39 +177,47 @@ class Database(Operations):
         """Describe where the baskets are. This checks the columns, but mines nothing.
 
         Args:
-            source: A table's name, a SELECT, a DuckDB relation, a file, folder or glob, a data
-                frame, or a list of lists.
-            tid: The column or columns that identify a basket. Without it, a row is a whole basket.
-            item: The column with an item or a list of items. In other layouts, a list of columns.
-            time: A column of dates, times, or whole numbers that give an order; or a date column
-                and a time-of-day column.
-            item_info: A second source with one row of attributes for each item.
+            source: A table's name, a SELECT, a DuckDB relation, a file, folder or glob, a Delta or
+                Iceberg table, a data frame, or a list of lists.
+            tid: The column or columns that identify a basket. Without it, each row is a whole
+                basket. False confirms that no column holds ids.
+            item: The column with an item or a list of items. In other layouts than "long", the
+                list of columns that hold items.
+            time: A column of dates, timestamps, or whole numbers that give an order; or a list of
+                a date column and a time-of-day column. Windows, comparisons of periods,
+                `next_rules` and `sequences` need it.
+            item_info: A second source, with one row of attributes for each item.
             item_key: The column of `item_info` that holds the item, if it is not named like `item`.
             row_filter: A SQL condition that a row must satisfy, such as "quantity > 0".
             max_size: Leave out the baskets that have more items than this.
             layout: "long" (a row per item, or a column of lists), "basket" (a row's cells are its
                 items), "onehot" (a column per item) or "wide" (items are `column=value`).
-            level: One or more columns of `item_info` to mine in place of the items.
-            label: The column of `item_info` to show beside the items.
+            level: One or more columns of `item_info`, such as a category, to mine in place of the
+                items.
+            label: The column of `item_info` with the names to show beside the items.
             encoding: The encoding of a CSV file, such as "windows-1252".
             delimiter: The character between the cells of a CSV file.
             decimal: The decimal mark, "." or ",".
             date_format: A format such as "%d/%m/%Y", or "epoch" or "epoch_ms" for Unix time.
-            item_info_csv: A dict of the CSV options, for `item_info`.
-            separator: The text between several items in one cell, or False to take cells whole.
+            item_info_csv: A dict of file options for `item_info`, such as `{"decimal": ","}`.
+            separator: The text between several items in one cell, or False if each cell is one
+                item.
             header: Whether the first row names the columns.
-            fill_down: The columns that only the first line of a basket fills in.
-            sheet: The sheet of a workbook.
+            fill_down: The columns that only one line of each basket fills in. Their value is
+                copied to the basket's other lines.
+            sheet: The sheet to read, if a workbook has several.
             quote: The quotation mark of a CSV file, or "" if it has none.
             customer: The column that identifies a basket's customer.
-            value: The column with the value of a line.
-            anonymous: The values of `customer` that mean an unknown customer, such as [0, "guest"].
+            value: The column with the value of a line, such as its price times its quantity.
+            anonymous: The values of `customer` that mean an unknown customer, such as
+                `[0, "guest"]`. An empty list confirms that there are none.
 
         Returns:
-            `Baskets`, whose methods make queries.
+            A `Baskets` object, whose methods make queries.
 
         Example:
-            >>> sales = db.baskets("sales", tid="receipt", item="product", item_info="products")
+            >>> db.baskets("sales", tid="receipt", item="product").summary().baskets
+            17669
         """
         largest, warehouse = positive_int(max_size, "max_size"), self._session.warehouse
         with self._session.reading() as state:
@@ -238,27 +260,48 @@ class Database(Operations):
         return Baskets(self._session, described)
 
     def view(self, name: str) -> View:
-        """Return the stored view of this name. Names ignore case."""
+        """Get a stored view.
+
+        Args:
+            name: The view's name, in any letter case.
+
+        Returns:
+            The `View`. It is not refreshed.
+
+        Example:
+            >>> db.view("Cross_Sell").name
+            'cross_sell'
+        """
         return View(self._session, name)
 
     def views(self) -> list[str]:
-        """The views' names, sorted."""
+        """Return the names of the stored views, as a sorted list.
+
+        Example:
+            >>> db.views()
+            ['cross_sell']
+        """
         with self._session.reading() as state:
             return sorted(view.name for view in catalog.all_views(state))
 
     def apply(self, file: PathLike, dry_run: bool = False, prune: bool = False) -> dict[str, str]:
-        """Make the views match a TOML file, in one transaction.
+        """Create, alter or rebuild views so that they match a TOML file, in one transaction.
 
         Args:
-            file: A file with a table `[views.NAME]` for each view, and perhaps `[defaults]`.
+            file: A file with a table `[views.NAME]` for each view, and optionally `[defaults]`.
             dry_run: Only check the file, and return what would happen.
-            prune: Drop the views that the file does not have.
+            prune: Also drop the views that the file does not have.
 
         Returns:
-            For each view's name, "created", "altered", "rebuilt", "unchanged" or "dropped".
+            A dict from each view's name to "created", "altered", "rebuilt", "unchanged" or
+            "dropped".
 
         Example:
-            >>> db.apply("views.toml", prune=True)
+            >>> toml = "views.best = {source='sales', tid='receipt', item='product', top=10}"
+            >>> with open("views.toml", "w") as file:
+            ...     print(toml, file=file)
+            >>> db.apply("views.toml", dry_run=True)
+            {'best': 'created'}
         """
         return apply(
             self._session,
@@ -269,11 +312,29 @@ class Database(Operations):
         )
 
     def sql(self, text: str, params: object = None) -> duckdb.DuckDBPyRelation:
-        """Run your own SQL, as DuckDB's `sql` does. It sees the warehouse and the views."""
+        """Run your own SQL, which can read both the warehouse and the views.
+
+        Args:
+            text: The SQL statement.
+            params: The values of its parameters, as for DuckDB's `sql`.
+
+        Returns:
+            A DuckDB relation with the statement's rows.
+
+        Example:
+            >>> db.sql("SELECT count(*) FROM incdb.cross_sell WHERE lift > ?", [20]).fetchall()
+            [(16,)]
+        """
         return adhoc.run(self._session, text, params)
 
     def close(self) -> None:
-        """Release every file. A connection that you passed in stays open."""
+        """Release every file, once any call that is under way has ended.
+
+        A DuckDB connection that you passed to `connect` stays open.
+
+        Example:
+            >>> incdb.connect().close()
+        """
         self._session.close()
 
     def __enter__(self) -> "Database":

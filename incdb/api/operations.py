@@ -19,26 +19,61 @@ class Operations:
     _session: Session
 
     def status(self) -> list[Status]:
-        """Each view's age, last run, last error and next due time. No source is read."""
+        """Report the health of each view, without reading any source.
+
+        Returns:
+            A `Status` for each view, sorted by name.
+
+        Example:
+            >>> [(status.view, status.health) for status in db.status()]
+            [('cross_sell', 'ok')]
+        """
         self._session.require_state_file()
         with self._session.reading() as state:
             return status.of_all(state, instant(self._session.now()))
 
     def refresh_due(self) -> dict[str, Run]:
-        """Refresh the views that are due. A failed run has an `error`, and the others go on."""
+        """Refresh the views that are due by their schedules.
+
+        Returns:
+            A dict from the name of each such view to its `Run`. A failure raises nothing and does
+            not stop the other views; its `Run` has an `error`.
+
+        Example:
+            >>> db.refresh_due()  # no view is due
+            {}
+        """
         return dict(self.due_runs())
 
     def due_runs(self) -> Iterator[tuple[str, Run]]:
-        """Like `refresh_due`, but yields each name and run in turn, the most overdue first."""
+        """Refresh the views that are due, one at a time, starting with the most overdue.
+
+        Returns:
+            An iterator over each view's name and `Run`. Each step of it runs one refresh.
+
+        Example:
+            >>> for name, run in db.due_runs():
+            ...     print(name, run.error or "refreshed")
+        """
         now = self._session.now()
         due = [(s.next_due, s.view) for s in self.status() if s.next_due and s.next_due <= now]
         for _, name in sorted(due):
             yield name, lifecycle.attempt(self._session, name)
 
     def relocate(self, old: PathLike, new: PathLike) -> list[str]:
-        """Point views at a source, item info or warehouse that has moved, and return their names.
+        """Point views at a source, item info or warehouse that has moved.
 
-        `old` and `new` are tables, SELECTs or paths. A folder includes everything under it.
+        Args:
+            old: The old path, table name or SELECT. A folder includes everything under it.
+            new: Where the same data is now.
+
+        Returns:
+            The names of the views that were changed.
+
+        Example:
+            >>> _ = db.sql("ALTER TABLE sales RENAME TO receipts")
+            >>> db.relocate("sales", "receipts")
+            ['cross_sell']
         """
         for place in (old, new):
             if not (isinstance(place, str | os.PathLike) and os.fspath(place).strip()):

@@ -36,7 +36,15 @@ log = logging.getLogger("incdb")
 
 
 class Query(Analyses):
-    """Each request for rows mines the source again. To mine only once, keep `result()`."""
+    """A question about some baskets, as the methods of `Baskets` return it.
+
+    Each request for rows mines the source again. To mine only once, keep its `result()`.
+
+    Example:
+        >>> query = sales.itemsets(0.1)  # nothing is mined yet
+        >>> len(query.fetchall())
+        10
+    """
 
     def __init__(self, session: Session, dataset: Dataset, question: Spec):
         self._session, self._dataset, self._question = session, dataset, question
@@ -81,7 +89,17 @@ class Query(Analyses):
         return asked.of_query(dataset.source, dataset.max_size, self._question, summary)
 
     def explain(self) -> str:
-        """Say where each constraint is applied, and show the SQL that runs on a small sample."""
+        """Describe how the query would run.
+
+        Returns:
+            Text that says how each part of `where` was understood and where it is applied,
+            followed by the SQL that answered the query for a sample of 1,000 baskets.
+
+        Example:
+            >>> print(sales.itemsets(0.1, where="S.price < 2").explain())
+            Itemsets from table 'sales': 17,669 baskets, 47 items.
+            ...
+        """
         with self._session.reading() as state:
             return explain(state.engine, self._session.warehouse, self._dataset, self._question)
 
@@ -98,28 +116,32 @@ class Query(Analyses):
         keep_changes: int | str | timedelta = settings.DEFAULT_KEEP_CHANGES,
         publish: PathLike | None = None,
     ) -> View:
-        """Mine once, and store the answer as a view that refreshes keep exact.
+        """Mine once, and store the answer as a view that each refresh keeps exact.
 
         If a view of this name already has this definition, it is refreshed instead.
 
         Args:
             name: The view's name. The answer is the table `incdb.<name>`.
-            slack: Also track the itemsets that are this share below the threshold, so that fewer
-                refreshes must read old baskets.
+            slack: Also count the itemsets that are up to this share below the threshold, so that
+                fewer refreshes must read old baskets. It never changes the answer.
             strategy: The preferred way to refresh: "auto", "icap" or "nfup".
-            window: Keep only the lines of this length of time before the newest, such as "90 days".
-            schedule: When the view is due for a refresh: a cron expression or an interval.
+            window: Use only the lines within this length of time before the newest line, such as
+                "90 days".
+            schedule: When the view is due for a refresh: a cron expression, or an interval such
+                as "1 hour".
             append_only: Promise that old rows never change, so that a refresh need not check them.
-            replace: Replace any view of this name, and discard its history.
+            replace: Replace any view of this name, and discard its logs.
             keep_changes: How long to keep the log of changes: a number of refreshes, or a length of
-                time.
-            publish: A .parquet, .csv or .xlsx file in which to keep a copy of the answer.
+                time such as "30 days".
+            publish: A .parquet, .csv or .xlsx file to which each refresh writes the answer.
 
         Returns:
             The `View`.
 
         Example:
-            >>> view = sales.rules(0.01, min_confidence=0.5).materialize("cross_sell")
+            >>> recent = sales.itemsets(0.02).materialize("recent", window="30 days")
+            >>> recent.baskets
+            5870
         """
         session = self._session
         settings.check_name(name)
@@ -163,11 +185,13 @@ class Query(Analyses):
             n: The number of suggestions for each basket.
 
         Returns:
-            A row for this query and one for the bestsellers, with `method`, `baskets`, `hit_rate`
-            (how often the hidden item was suggested) and `coverage`.
+            A `Result` with a row for this query and one for the bestsellers. The columns are
+            `method`, `baskets`, `hit_rate` (how often the hidden item was suggested) and
+            `coverage`.
 
         Example:
-            >>> sales.related().evaluate("2025-06-01")
+            >>> sales.related().evaluate("2025-05-01", n=3).df().hit_rate.round(2).tolist()
+            [0.9, 0.19]
         """
         session, most = self._session, positive_int(n, "n") or 10
         with session.reading() as state, session.warehouse.collect_notes() as remarks:
@@ -181,15 +205,19 @@ class Query(Analyses):
     def contrast(self, group: str, against: str | None = None) -> Result:
         """Measure the itemsets or rules in a group of baskets and in the rest, and test each gap.
 
-        Both arguments are SQL conditions on a line, over the columns of the source and of
-        `item_info`. A basket is in the group if any of its lines satisfies `group`. Otherwise it
-        is in the rest, provided that `against` is None or any of its lines satisfies that.
+        Args:
+            group: A SQL condition on a line, over the columns of the source and of `item_info`.
+                A basket is in the group if any of its lines satisfies it.
+            against: A second such condition. If it is given, the rest consists only of the other
+                baskets that have a line which satisfies it.
 
-        The columns are those of `compare` without `on_sale`, with the suffixes `_rest` and
-        `_group` for `_before` and `_after`.
+        Returns:
+            A `Result` with the columns of `compare` except `on_sale`, and with the suffixes
+            `_rest` and `_group` in place of `_before` and `_after`.
 
         Example:
-            rules.contrast("country = 'France'", against="country = 'Germany'")
+            >>> sales.itemsets(0.1).contrast("isodow(ts) >= 6").columns[:4]
+            ['itemset', 'found_in', 'count_rest', 'count_group']
         """
         return self._analyse(Contrast(group, against))
 

@@ -44,34 +44,76 @@ class Tabular(ABC):
 
     @abstractmethod
     def result(self) -> "Result":
-        """The rows as they are now."""
+        """Get the rows as a `Result`.
+
+        Returns:
+            For a query, the rows that it mines now, which stay fixed. For a view, its stored
+            answer, which follows later refreshes.
+
+        Example:
+            >>> len(rules.result())
+            133
+        """
 
     def _summary(self) -> Summary:
         return self.result().summary
 
     @property
     def baskets(self) -> int:
-        """The number of baskets that the rows were mined from."""
+        """The number of baskets that the rows were mined from.
+
+        Example:
+            >>> rules.baskets
+            17669
+        """
         return self._summary().baskets
 
     @property
     def threshold(self) -> int:
-        """The count that the threshold came to."""
+        """The minimum count that was applied, as a number of baskets.
+
+        Example:
+            >>> sales.itemsets(min_support=0.1).threshold
+            1767
+        """
         return self._summary().threshold
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was skipped or unknown, and why an answer is empty."""
+        """Sentences on what was skipped or unknown, and on why an answer is empty.
+
+        A query also logs them as warnings, on the logger `incdb`.
+
+        Example:
+            >>> print(*sales.itemsets(0.9).notes)
+            Nothing reaches a count of 15,903. The highest support there is 14.94% (2,639 of 17,669
+            baskets).
+        """
         return self._summary().notes
 
     @property
     def question(self) -> dict[str, str]:
-        """What was asked, in plain words, by topic: `Source`, `Dates`, `Thresholds` and so on."""
+        """What was asked, as a dict of phrases with keys such as `Source` and `Thresholds`.
+
+        Example:
+            >>> rules.question["Thresholds"]
+            'a count of at least 1% of all baskets, a confidence of at least 50%'
+        """
         return dict(self._asked().words)
 
     @property
     def segments(self) -> tuple[Segment, ...]:
-        """With `by`, each segment's `value`, `baskets` and `threshold`, the largest first."""
+        """With `by`, the segments, starting with the one that has the most baskets.
+
+        Each has a `value`, its number of `baskets`, its `threshold`, and its value as text in
+        `name`.
+
+        Example:
+            >>> lines = "SELECT *, month(ts) AS month FROM sales"
+            >>> monthly = db.baskets(lines, tid="receipt", item="product")
+            >>> monthly.itemsets(0.1, by="month").segments[0]
+            Segment(value=3, baskets=6111, threshold=612, name='3')
+        """
         return self._asked().segments
 
     def _asked(self) -> Asked:
@@ -79,44 +121,102 @@ class Tabular(ABC):
 
     @property
     def columns(self) -> list[str]:
+        """The names of the columns, as a list.
+
+        Example:
+            >>> sales.itemsets(0.1).columns
+            ['itemset', 'count', 'support']
+        """
         return self.result().read(lambda rows: rows.columns)
 
     def fetchall(self) -> list[tuple[Any, ...]]:
-        """The rows as a list of tuples."""
+        """Return the rows as a list of tuples.
+
+        Example:
+            >>> rules.fetchall()[0][:3]
+            (['chocolate'], ['tea'], 196)
+        """
         return self.result().read(lambda rows: rows.fetchall())
 
     def df(self) -> "pandas.DataFrame":
-        """The rows as a pandas data frame."""
+        """Return the rows as a pandas data frame.
+
+        Example:
+            >>> rules.df().shape
+            (133, 8)
+        """
         return self.result().read(lambda rows: rows.df())
 
     def pl(self) -> "polars.DataFrame":
-        """The rows as a Polars data frame."""
+        """Return the rows as a Polars data frame. This needs the extra `incdb[polars]`.
+
+        Example:
+            >>> rules.pl().shape
+            (133, 8)
+        """
         return cast("polars.DataFrame", self.result().read(lambda rows: rows.pl()))
 
     def arrow(self) -> "pyarrow.Table":
-        """The rows as an Arrow table."""
+        """Return the rows as an Arrow table.
+
+        Example:
+            >>> rules.arrow().num_rows
+            133
+        """
         return self.result().read(lambda rows: rows.to_arrow_table())
 
     def relation(self) -> duckdb.DuckDBPyRelation:
-        """A DuckDB relation, which can be used until the database is closed."""
+        """Return the rows as a DuckDB relation, which can be used until the database is closed.
+
+        Example:
+            >>> rules.relation().max("count").fetchall()
+            [(1825,)]
+        """
         return self.result().relation()
 
     def flat(self) -> "Result":
-        """The same rows with each list as one text, joined by ", ", for BI tools."""
+        """Turn each list of items into one text, for BI tools and spreadsheets.
+
+        Returns:
+            A `Result` with the same rows. Items are joined by ", ", and the steps of a sequence
+            by " → ".
+
+        Example:
+            >>> sales.itemsets(0.1, where="count(S) = 2").flat().fetchall()[0][:2]
+        """
         result = self.result()
         flat = copy(result)
         flat._with_lists = result._whole
         return flat
 
     def to_parquet(self, path: PathLike) -> None:
-        """Write the rows to a Parquet file. A path that incdb reads from is refused."""
+        """Write the rows to a Parquet file, which appears only once it is complete.
+
+        Args:
+            path: The file to write. It may not be the database, a source file, or a new file that
+                would become part of a source.
+
+        Example:
+            >>> rules.to_parquet("rules.parquet")
+        """
         target = paths.target(path, "to_parquet")
         refuse_input(target, self._session)
         with paths.drafted(target) as draft:
             self.result().read(lambda rows: rows.write_parquet(str(draft)))
 
     def to_mlxtend(self) -> "pandas.DataFrame":
-        """The frame that mlxtend's `fpgrowth`, or for rules its `association_rules`, would give."""
+        """Convert itemsets or rules to the pandas data frame that mlxtend would give.
+
+        Returns:
+            A frame whose items are frozensets. For itemsets it has the columns `support` and
+            `itemsets`, and for rules those of mlxtend's `association_rules`. That function accepts
+            the frame of itemsets if it has every subset of its rows, as it does without `where`
+            and `kind`.
+
+        Example:
+            >>> sales.itemsets(0.1).to_mlxtend().itemsets[0]
+            frozenset({'bananas'})
+        """
         return self.result().to_mlxtend()
 
     def recommend(
@@ -129,22 +229,26 @@ class Tabular(ABC):
         rank_by: str | None = None,
         segment: object = NO_SEGMENT,
     ) -> "Result":
-        """Suggest items for baskets, from these rules or related items.
+        """Suggest items for one basket or for many, from these rules or related items.
 
         Args:
-            items: One basket as a list of items, or many baskets as `Baskets` or as a data frame
-                with the source's columns.
-            n: The most suggestions for a basket.
-            where: A constraint that the rules or pairs must satisfy.
+            items: One basket as a list of items. For many baskets, a `Baskets` object, or a data
+                frame with the source's `tid` and `item` columns.
+            n: The most suggestions for each basket.
+            where: A constraint that the rules or pairs must satisfy, such as "rhs.price < 5".
             params: The values of the `$names` in `where`.
-            rank_by: The measure by which rules are ranked. The default is "confidence".
-            segment: With `by`, the segment whose rows are used.
+            rank_by: For rules, the measure by which they are ranked. The default is "confidence".
+            segment: With `by`, the value of the segment whose rows are used, or a tuple of values
+                for several columns.
 
         Returns:
-            One row for each suggested `item`, with the rule or the score behind it.
+            A `Result` with a row for each suggested `item`, the best first. From rules, the row
+            also has the best rule that suggests the item. From related items, it has `score`,
+            `because` and `is_filler`.
 
         Example:
-            >>> view.recommend(["pasta", "tomatoes"], n=3).df()
+            >>> rules.recommend(["pasta"], n=2).df()["item"].tolist()
+            ['pesto', 'parmesan']
         """
         arguments = RecommendArguments(
             items, positive_int(n, "n") or 5, where, params, rank_by, segment
@@ -152,7 +256,15 @@ class Tabular(ABC):
         return self.result()._recommend(arguments)
 
     def recommender(self) -> Recommender:
-        """The rules or related items as they are now, in memory, to answer one basket at a time."""
+        """Copy these rules or related items into memory, to serve suggestions quickly.
+
+        Returns:
+            A `Recommender`. It does not follow later refreshes.
+
+        Example:
+            >>> view.recommender().recommend(["gin"], n=2)
+            ['limes', 'tonic']
+        """
         return self.result()._recommender()
 
     def _preview(self) -> display.Preview:
@@ -166,14 +278,19 @@ class Tabular(ABC):
     ) -> Report | None:
         """Make an HTML report, with findings, tables and charts, that works offline.
 
-        `path` is the .html file to write. Without it, the result is a `Report`, which a notebook
-        shows inline. `title` is by default a view's name.
+        Args:
+            path: The .html file to write.
+            title: The title of the page. For a view, the default is its name.
+            more: Other queries, views or results, each of which adds a section. Name each after
+                its kind: a kind of query such as `related` or `substitutes`, or `digest`,
+                `trends`, `comparison` or `contrast`.
 
-        Each further argument adds a section, and is named after its kind: a kind of query such as
-        `related` or `substitutes`, or `digest`, `trends`, `comparison` or `contrast`.
+        Returns:
+            None if `path` is given. Otherwise an object that a notebook shows inline, and whose
+            `html` is the whole document.
 
         Example:
-            rules.report("rules.html", related=sales.related(), digest=rules.digest())
+            >>> rules.report("rules.html", related=sales.related())
         """
         target = None if path is None else report.target(path)
         extras = {
@@ -203,7 +320,16 @@ class Tabular(ABC):
 
 
 class Result(Tabular):
-    """Rows in a table. A scratch table is dropped when nothing refers to its result any more."""
+    """Rows that have been computed, as `result()` and the analyses return them.
+
+    A result has a `len`, and prints as a table of its first rows. Its rows can be read until the
+    database is closed.
+
+    Example:
+        >>> mined = rules.result()
+        >>> len(mined), mined.baskets
+        (133, 17669)
+    """
 
     _with_lists: "Result | None" = None
     """The result that this is the flat form of."""

@@ -39,6 +39,16 @@ _KEEP: Any = object()
 
 
 class View(Analyses):
+    """A query whose answer is stored, as `Query.materialize` and `Database.view` return it.
+
+    Attributes:
+        name: The view's name. The answer is the table `incdb.<name>`.
+
+    Example:
+        >>> view.name, len(view.result())
+        ('cross_sell', 133)
+    """
+
     def __init__(self, session: Session, name: str):
         self._session, self.name = session, name
         self.name = self._record().name
@@ -59,28 +69,43 @@ class View(Analyses):
 
     @property
     def ceiling(self) -> int:
-        """The highest count that an itemset of the query can have without being `tracked()`."""
+        """The highest count that an itemset of the query can have if it is not in `tracked()`.
+
+        Example:
+            >>> view.ceiling < view.threshold
+            True
+        """
         with self._open() as view:
             return view.tracking_record("ceiling").ceiling
 
     @property
     def definition(self) -> dict[str, Any]:
-        """The arguments that make this view, as a table of `views.toml` has them."""
+        """The arguments that define this view, as a dict with the keys of `views.toml`.
+
+        Example:
+            >>> view.definition["min_confidence"]
+            0.5
+        """
         with self._open() as view:
             return as_typed(view.store.record.source, view.record.definition)
 
     def refresh(self, strategy: str = "auto", *, source: object = None) -> Run:
         """Bring the answer up to date with every insert, update and delete in the source.
 
+        A refresh is one transaction. If it fails, the view keeps its old answer.
+
         Args:
-            strategy: "auto" lets the planner choose. "icap", "nfup" or "remine" requests one.
+            strategy: "auto" lets the planner choose. "icap", "nfup" or "remine" requests that
+                strategy for this run.
             source: For a view of a data frame, the frame as it is now.
 
         Returns:
             A `Run` with the strategy, the baskets and rows added and removed, and the time taken.
 
         Example:
-            >>> print(view.refresh())
+            >>> _ = db.sql("INSERT INTO sales VALUES (-1, '2025-05-30', 'tea', 1)")
+            >>> view.refresh().baskets_added
+            1
         """
         planner.check_strategy(strategy)
         session = self._session
@@ -88,7 +113,18 @@ class View(Analyses):
         return lifecycle.refresh(session, self.name, strategy, frames=Frames(frame))
 
     def explain(self, strategy: str = "auto") -> Explanation:
-        """Say what `refresh(strategy)` would do now, and why, without changing the view."""
+        """Say what a refresh would do now, and why, without changing the view.
+
+        Args:
+            strategy: The strategy that the refresh would be given.
+
+        Returns:
+            An `Explanation`, which is text to print.
+
+        Example:
+            >>> view.explain("remine").strategy
+            'remine'
+        """
         planner.check_strategy(strategy)
         return Explanation.of(lifecycle.explain(self._session, self.name, strategy))
 
@@ -105,19 +141,30 @@ class View(Analyses):
         publish: PathLike | None = _KEEP,
         **options: object,
     ) -> Run:
-        """Change thresholds or settings, reusing what is stored, and return the `Run`.
+        """Change thresholds or settings, reusing what is stored.
 
-        The arguments mean what they do in the view's query and in `materialize`. `options` are
-        `max_support`, `min_lift` for rules, and `n`, `discount`, `shrink` and `damping` for
-        related items.
-        `window=None`, `schedule=None` and `publish=None` remove those settings. Only a new window
-        makes the view read its source.
+        Only a new window makes the view read its source. Whatever you do not give stays as it is.
 
-        A lone `min_support` or `min_count` is replaced by either. If the view has both, the one
-        that is not given stays, and `min_count=None` removes the floor.
+        Args:
+            min_support: The new minimum support. If the view has only a `min_count`, this
+                replaces it.
+            min_count: The new minimum count. If the view has only a `min_support`, this replaces
+                it. If the view has both, None removes this one.
+            min_confidence: The new minimum confidence.
+            slack: As in `materialize`.
+            window: As in `materialize`. None removes the window.
+            schedule: As in `materialize`. None removes the schedule.
+            keep_changes: As in `materialize`.
+            publish: As in `materialize`. None stops publishing, and leaves the file in place.
+            options: `min_lift` and `max_support`; or for related items, `n`, `discount`, `shrink`
+                and `damping`.
+
+        Returns:
+            The `Run` that updated the answer.
 
         Example:
-            view.alter(min_support=0.02, window="90 days")
+            >>> view.alter(min_confidence=0.8).rows_removed
+            128
         """
         options |= {"min_support": min_support, "min_count": min_count}
         options |= {"min_confidence": min_confidence}
@@ -135,14 +182,17 @@ class View(Analyses):
         """List the rows that entered and left the answer.
 
         Args:
-            since: A date or time, for the net changes since then. By default, the changes of the
-                last refresh that found any.
+            since: A date or time, for the net changes of the refreshes since then. By default, the
+                changes of the last refresh that found any.
 
         Returns:
-            The column `change` ("added" or "removed"), followed by the answer's columns.
+            A `Result` with the column `change`, which is "added" or "removed", followed by the
+            answer's columns.
 
         Example:
-            >>> view.changes(since="2025-06-01").df()
+            >>> _ = view.alter(min_confidence=0.51)
+            >>> view.changes().fetchall()[0][:3]
+            ('removed', ['parmesan'], ['pasta', 'pesto'])
         """
         if since is None:
             return self._read("change", lambda view: view.answer.last_changes())
@@ -152,15 +202,39 @@ class View(Analyses):
         )
 
     def runs(self) -> Result:
-        """The log of refreshes, including failed ones, the oldest first."""
+        """List the view's last 1,000 refreshes, including those that failed.
+
+        Returns:
+            A `Result` with a column for each field of `Run`, the oldest run first.
+
+        Example:
+            >>> view.runs().df().baskets_added.tolist()
+            [17669]
+        """
         return self._read("run", lambda view: runs.of(view.state, view.record))
 
     def border(self) -> Result:
-        """The stored negative border: the smallest infrequent itemsets that occur at all."""
+        """List the stored negative border: the smallest itemsets that are too rare.
+
+        Returns:
+            A `Result` with `itemset` and `count`. Itemsets that never occur are left out.
+
+        Example:
+            >>> view.border().fetchall()[0]
+            (['burger buns', 'burgers', 'charcoal'], 130)
+        """
         return self._read("itemset", tracked.border)
 
     def tracked(self) -> Result:
-        """Every itemset whose count the view keeps, frequent or not."""
+        """List every itemset whose count the view keeps, whether it is frequent or not.
+
+        Returns:
+            A `Result` with `itemset` and `count`.
+
+        Example:
+            >>> view.tracked().fetchall()[0]
+            (['bananas'], 2639)
+        """
         return self._read("itemset", tracked.itemsets)
 
     def _why(self, why: Why) -> Verdict:
@@ -174,7 +248,11 @@ class View(Analyses):
             return Result(self._session, rows, summary, noun, heading=analysis.heading, ask=ask)
 
     def verify(self) -> None:
-        """Mine the source from scratch, and raise `VerificationError` if the view differs."""
+        """Mine the source from scratch, and raise `VerificationError` if the view differs.
+
+        Example:
+            >>> view.verify()
+        """
         with self._open() as view:
             missing, extra = view.answer.differences(view.mine_afresh())
         if missing or extra:
@@ -185,7 +263,13 @@ class View(Analyses):
             )
 
     def drop(self) -> None:
-        """Remove the view, and any stored baskets that no other view uses."""
+        """Remove the view, and any stored baskets that no other view uses.
+
+        Example:
+            >>> view.drop()
+            >>> db.views()
+            []
+        """
         lifecycle.drop(self._session, self.name)
 
     def _ask(self, _: Summary) -> Asked:

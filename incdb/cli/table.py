@@ -42,6 +42,8 @@ def _cell(value: object) -> str:
             return ", ".join(map(_item, value))
         case float():
             return f"{value:,.0f}" if abs(value) >= 100 else f"{value:#.3g}"
+        case bool():
+            return str(value).lower()
         case int():
             return f"{value:,}"
         case datetime():

@@ -84,7 +84,17 @@ class Plan:
 
 
 class Explanation(str):
-    """A plan as text to print, with its `strategy`, `reason` and `estimates` (in seconds)."""
+    """The plan of a refresh, as `View.explain` returns it. It is a `str`, for printing.
+
+    Attributes:
+        strategy: The strategy that the refresh would use.
+        reason: Why it would use that one.
+        estimates: The estimated seconds of each strategy that can run.
+
+    Example:
+        >>> view.explain().reason
+        'no basket changed, and the tracked sets hold the answer'
+    """
 
     strategy: str
     reason: str

@@ -5,11 +5,21 @@ from typing import Any
 
 
 class Verdict:
-    """Why a row is in a query's answer, or why it is not.
+    """Why a row is in a query's answer or not, as `why` returns it. It prints as an explanation.
 
-    The row's figures, such as `count` and `lift`, are attributes, and are also in the dict
-    `figures`. A figure that is undefined, such as the confidence of items that were never sold, is
-    None. `reasons` has a phrase for each argument that the row fails.
+    Each of the row's figures, such as `count` and `lift`, is also an attribute.
+
+    Attributes:
+        in_answer: Whether the answer has the row.
+        failed: The names of all the arguments of the query that the row fails.
+        reasons: A dict with a phrase for each of those arguments.
+        figures: A dict of the row's figures. A figure that is undefined, such as the confidence of
+            items that were never sold, is None.
+
+    Example:
+        >>> verdict = rules.why(["gin"], ["tonic"])
+        >>> verdict.in_answer, verdict.count
+        (True, 355)
     """
 
     def __init__(

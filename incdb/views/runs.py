@@ -20,23 +20,39 @@ lines = logging.getLogger("incdb.runs")
 
 @dataclass(frozen=True)
 class Run:
-    """One refresh of a view, as `View.refresh` returns it and `View.runs` lists it."""
+    """One refresh of a view, as `View.refresh` returns it and `View.runs` lists it.
+
+    Attributes:
+        started: When the run began.
+        strategy: How it updated the answer, such as "none", "icap", "nfup" or "remine". It is None
+            if the run failed.
+        baskets_added: The number of baskets added. A changed basket is both removed and added.
+        baskets_removed: The number of baskets removed.
+        history_passes: How many times the old baskets were read for counting. The recent baskets
+            that `nfup` mines are not included.
+        seconds: How long the run took.
+        reason: Why that strategy was chosen.
+        error: The error message, if the run failed.
+        rows_added: The number of rows that entered the answer. A row whose counts merely changed
+            is not one of them.
+        rows_removed: The number of rows that left the answer.
+
+    Example:
+        >>> run = view.refresh()
+        >>> run.strategy, run.reason
+        ('none', 'no basket changed')
+    """
 
     started: datetime
     strategy: str | None
-    """`none`, `icap`, `nfup` or `remine`; None if the run failed."""
     baskets_added: int = 0
     baskets_removed: int = 0
     history_passes: int = 0
-    """How many times older baskets were read for counting, apart from NFUP's open partition."""
     seconds: float = 0
     reason: str | None = None
-    """Why that strategy was chosen."""
     error: str | None = None
     rows_added: int = 0
-    """How many rows entered the answer. A row whose counts merely changed is not one of them."""
     rows_removed: int = 0
-    """How many rows left the answer."""
 
     def __str__(self) -> str:
         if self.error is not None:

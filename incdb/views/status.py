@@ -18,13 +18,31 @@ _LONGEST_GRACE = 3600 * SECOND
 
 @dataclass(frozen=True)
 class Status:
-    """One view's health, as `Database.status` reports it."""
+    """One view's health, as `Database.status` returns it.
+
+    Attributes:
+        view: The view's name.
+        health: "ok"; "due"; "overdue", once the next scheduled time or an hour has passed,
+            whichever is sooner; or "failing", until a refresh succeeds.
+        as_of: When the source was last read, and the answer matched it.
+        age: The time since `as_of`.
+        schedule: The view's schedule, if it has one.
+        next_due: When the view is next due, or when a failed refresh will be retried.
+        last_run: When the latest run began.
+        last_strategy: The strategy of the latest run, or None if it failed.
+        last_seconds: How long the latest run took.
+        failures: How many refreshes have failed since the last that succeeded.
+        last_error: The error message of the latest of those failures.
+        is_healthy: Whether `health` is "ok" or "due".
+
+    Example:
+        >>> all(status.is_healthy for status in db.status())
+        True
+    """
 
     view: str
     health: Health
-    """`due` becomes `overdue` at the next scheduled time, or after an hour if that is sooner."""
     as_of: datetime
-    """When the source was last read, and the answer matched it."""
     age: timedelta
     schedule: str | None
     next_due: datetime | None
@@ -32,7 +50,6 @@ class Status:
     last_strategy: str | None
     last_seconds: float
     failures: int
-    """How many refreshes have failed since the last that succeeded."""
     last_error: str | None
 
     @property

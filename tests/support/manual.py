@@ -1,7 +1,8 @@
 """Runs the examples of the manual, and keeps the output that they show true.
 
-`make docs` rewrites the output in every page, and `make docs ARGS=docs/views.md` in one. A page's
-examples run in order, in a new folder with the files of `examples/shop.py`.
+`make docs` rewrites the output in every page, and `make docs ARGS=docs/views.md` in one. Both also
+generate the Python reference. A page's examples run in order, in a new folder with the files of
+`examples/shop.py`.
 
 | fenced block | what happens |
 | --- | --- |
@@ -26,6 +27,8 @@ from contextlib import chdir, redirect_stdout, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
+
+import python_reference
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -109,6 +112,7 @@ def _output(shown, printed, page, varies):
 
 
 def main(pages):
+    (ROOT / "docs" / "reference" / "python.md").write_text(python_reference.page(), "utf-8")
     with TemporaryDirectory() as shop:
         make_shop(Path(shop))
         for page in pages:
