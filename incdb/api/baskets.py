@@ -18,7 +18,14 @@ from incdb.wording import counted
 
 
 class Baskets(BasketsBase):
-    """Made by `Database.baskets`, which checks the names and types but reads no baskets."""
+    """A description of where some baskets are, as `Database.baskets` returns it.
+
+    It holds no data. Each query reads the source as it is at that time.
+
+    Example:
+        >>> sales.summary().items
+        47
+    """
 
     def __init__(self, session: Session, described: Described):
         super().__init__(session, described.dataset)
@@ -32,7 +39,8 @@ class Baskets(BasketsBase):
             itemsets at several supports.
 
         Example:
-            >>> print(sales.summary())
+            >>> sales.summary().median_size
+            2.0
         """
         warehouse = self._session.warehouse
         with self._session.reading() as state, warehouse.collect_notes() as remarks:
@@ -46,10 +54,12 @@ class Baskets(BasketsBase):
             items: A list of items. For a rule, give those of both sides.
 
         Returns:
-            A `Result` with one row for each such basket.
+            A `Result` with a row for each such basket: its `tid` columns, its earliest time, its
+            `items` and their labels.
 
         Example:
-            >>> sales.containing(["bread", "butter"]).df()
+            >>> sales.containing(["gin", "tonic"]).df()["items"].size
+            355
         """
         session = self._session
         with session.reading() as state, session.warehouse.collect_notes() as remarks:
@@ -79,31 +89,32 @@ class Baskets(BasketsBase):
         Give `min_support`, `min_count` or `top`.
 
         Args:
-            min_support: The least share of baskets, such as 0.01.
-            min_count: The least number of baskets. With `by` it may be given beside `min_support`,
-                as a floor for small segments.
+            min_support: The minimum share of baskets, such as 0.01.
+            min_count: The minimum number of baskets, as an alternative to `min_support`. With `by`
+                both may be given, and this is then a floor for small segments.
             where: A constraint on the items, such as "sum(S.price) <= 50".
             params: The values of the `$names` in `where`.
             kind: "all", "closed" (no superset has the same count) or "maximal" (no superset is
                 frequent).
-            top: Keep this many rows, and any that tie with the last. The most frequent rows need no
-                threshold.
-            by: One or more columns, each value of which is mined separately.
-            min_customers: The least number of different customers. It needs `customer`.
+            top: Keep only this many rows, and any that tie with the last. If they are chosen by
+                count, no threshold is needed.
+            by: One or more columns, such as a store. Each of their values is mined separately.
+            min_customers: The minimum number of different customers. It needs `customer`.
             rank_by: The measure by which `top` chooses: "count", "lift", "value" or "customers".
             max_support: Leave out the rows that are in a greater share of the baskets.
-            min_lift: The least lift, which is the support over the product of the items' supports.
+            min_lift: The minimum lift: the support divided by the product of the items' supports.
             measures: "lift" adds that column, as `min_lift` and `rank_by="lift"` do.
             since_launch: Measure each row only in the baskets since its newest item was first sold,
                 and add the columns `launch` and `baskets`. It needs `time`. `min_count` is then a
                 floor beside `min_support`, and is 10 by default.
 
         Returns:
-            A query with the columns `itemset`, `count` and `support`, the most frequent first.
+            A `Query` with the columns `itemset`, `count` and `support`, the most frequent first.
             `customers` and `value` are added if the baskets have them.
 
         Example:
-            >>> sales.itemsets(0.01, where="count(S) >= 2").df()
+            >>> sales.itemsets(0.01, where="count(S) >= 2").fetchall()[0][:2]
+            (['bananas', 'milk'], 1825)
         """
         return self.query("itemsets", **_arguments(locals()))
 
@@ -135,23 +146,23 @@ class Baskets(BasketsBase):
         Give `min_support`, `min_count` or `top`, and `min_confidence`, `min_lift` or `rank_by`.
 
         Args:
-            min_support: The least share of baskets, such as 0.01.
-            min_count: The least number of baskets. With `by` it may be given beside `min_support`,
-                as a floor for small segments.
-            min_confidence: The least share of the baskets with `lhs` that also have `rhs`.
+            min_support: The minimum share of baskets, such as 0.01.
+            min_count: The minimum number of baskets, as an alternative to `min_support`. With `by`
+                both may be given, and this is then a floor for small segments.
+            min_confidence: The minimum share of the baskets with `lhs` that also have `rhs`.
             where: A constraint on `lhs`, `rhs` or their union `S`, such as "count(rhs) = 1".
             params: The values of the `$names` in `where`.
-            min_lift: The least ratio of the rule's count to the count expected by chance.
+            min_lift: The minimum ratio of the rule's count to the count expected by chance.
             redundant: If False, leave out a rule when one with a subset of its `lhs` is at least as
                 confident.
-            top: Keep this many rows, and any that tie with the last. The most frequent rows need no
-                threshold.
+            top: Keep only this many rows, and any that tie with the last. If they are chosen by
+                count, no threshold is needed.
             per: "lhs" or "rhs": apply `top` for each left side, or for each right side.
             rank_by: The measure by which `top` chooses. The default is "count", or "lift" with
                 `per`.
             measures: The names of more columns, such as ["conviction", "p_value"], or "all".
-            by: One or more columns, each value of which is mined separately.
-            min_customers: The least number of different customers. It needs `customer`.
+            by: One or more columns, such as a store. Each of their values is mined separately.
+            min_customers: The minimum number of different customers. It needs `customer`.
             adjust: Compute the lift among similar baskets: those of the same "size", the same
                 period such as "week", or the same value of a column. It may be a list of these.
             max_support: Leave out the rows that are in a greater share of the baskets.
@@ -164,11 +175,12 @@ class Baskets(BasketsBase):
                 item has both a value on its left and a value on its right.
 
         Returns:
-            A query with the columns `lhs`, `rhs`, `count`, `support`, `confidence`, `lift`,
+            A `Query` with the columns `lhs`, `rhs`, `count`, `support`, `confidence`, `lift`,
             `lhs_count` and `rhs_count`, the highest lift first.
 
         Example:
-            >>> sales.rules(0.01, min_confidence=0.5).df()
+            >>> sales.rules(0.01, min_confidence=0.5).fetchall()[0][:3]
+            (['chocolate'], ['tea'], 196)
         """
         return self.query("rules", **_arguments(locals()))
 
@@ -193,13 +205,36 @@ class Baskets(BasketsBase):
     ) -> Query:
         """Find rules with `lhs` in a basket and `rhs` in the same customer's next basket.
 
-        It needs `customer` and `time`. Only baskets that have a next one are counted. The other
-        arguments and the columns are those of `rules`. With `within`, a length of time such as "14
-        days", `rhs` may be in any of the customer's baskets that soon after, and only baskets that
-        are at least that old are counted.
+        It needs `customer` and `time`. Only baskets that have a next one are counted.
+
+        Args:
+            min_support: The minimum share of the counted baskets, such as 0.01.
+            min_count: The minimum number of baskets.
+            min_confidence: The minimum share of the baskets with `lhs` that `rhs` follows.
+            within: A length of time such as "14 days", or a number if `time` holds whole numbers.
+                `rhs` may then be in any of the customer's baskets that follow within that time,
+                and only baskets that are at least that much older than the newest are counted.
+            where: A constraint as in `rules`. "not lhs && rhs" leaves out repeat purchases.
+            params: As in `rules`.
+            min_lift: As in `rules`.
+            redundant: As in `rules`.
+            top: As in `rules`.
+            per: As in `rules`.
+            rank_by: As in `rules`.
+            measures: As in `rules`.
+            by: As in `rules`.
+            min_customers: As in `rules`.
+            max_support: As in `rules`.
+
+        Returns:
+            A `Query` with the columns of `rules`.
 
         Example:
-            >>> sales.next_rules(0.01, min_confidence=0.3, within="14 days").df()
+            >>> cards = db.baskets(
+            ...     "loyalty_sales", tid="receipt", item="product", time="ts", customer="customer"
+            ... )
+            >>> cards.next_rules(0.01, min_confidence=0.5).fetchall()[0][:3]
+            (['chocolate', 'tea'], ['chocolate', 'tea'], 191)
         """
         return self.query("next_rules", **_arguments(locals()))
 
@@ -224,27 +259,31 @@ class Baskets(BasketsBase):
         each step is in one of their baskets, and each such basket is later than the one before.
 
         Args:
-            min_support: The least share of customers, such as 0.01.
-            min_count: The least number of customers. With `by`, both thresholds may be given.
-            min_confidence: The least `confidence`. Sequences of one step have none, and fail it.
-            min_steps: The least number of steps.
-            max_steps: The greatest number of steps. By default there is no limit.
-            max_gap: The most time between two consecutive steps, such as "7 days". It is a
+            min_support: The minimum share of customers, such as 0.01.
+            min_count: The minimum number of customers. With `by`, both thresholds may be given.
+            min_confidence: The minimum `confidence`. Sequences of one step have none, and fail it.
+            min_steps: The minimum number of steps.
+            max_steps: The maximum number of steps. By default there is no limit.
+            max_gap: The maximum time between two consecutive steps, such as "7 days". It is a
                 number if `time` holds whole numbers.
-            within: The most time between the first step and the last, in the same form.
+            within: The maximum time between the first step and the last, in the same form.
             contiguous: Whether the steps must be in consecutive baskets.
             where: A constraint, in which `rhs` is the last step, `lhs` the items of the earlier
                 steps, and `S` both.
             params: The values of the `$names` in `where`.
-            by: One or more columns, each value of which is mined separately.
+            by: One or more columns, such as a store. Each of their values is mined separately.
 
         Returns:
-            A query with the columns `sequence` (a list of sorted lists), `count` (customers),
+            A `Query` with the columns `sequence` (a list of sorted lists), `count` (customers),
             `support`, and `confidence`, which is the count over that of the sequence without
             its last step.
 
         Example:
-            >>> sales.sequences(0.05, within="14 days", max_steps=3).df()
+            >>> cards = db.baskets(
+            ...     "loyalty_sales", tid="receipt", item="product", time="ts", customer="customer"
+            ... )
+            >>> cards.sequences(0.1, within="7 days", max_steps=2).fetchall()[0][:2]
+            ([['bananas'], ['milk']], 172)
         """
         return self.query("sequences", **_arguments(locals()))
 
@@ -264,19 +303,20 @@ class Baskets(BasketsBase):
         Args:
             within: The column of `item_info` in which both items have the same value, such as
                 "category".
-            min_expected: The least number of baskets in which chance would put the pair.
+            min_expected: The minimum number of baskets in which chance would put the pair.
             max_lift: The highest ratio of the pair's count to that expected count.
             adjust: Compute the expected count among similar baskets, as in `rules`.
             where: A constraint on the items, such as "sum(S.price) <= 50".
             params: The values of the `$names` in `where`.
-            by: One or more columns, each value of which is mined separately.
+            by: One or more columns, such as a store. Each of their values is mined separately.
 
         Returns:
-            A query with the columns `itemset`, `count`, `expected`, `lift` and `p_value`, the
+            A `Query` with the columns `itemset`, `count`, `expected`, `lift` and `p_value`, the
             lowest p-value first.
 
         Example:
-            >>> sales.substitutes("category").df()
+            >>> sales.substitutes("type").fetchall()[0][:2]
+            (['eggs', 'milk'], 18)
         """
         return self.query("substitutes", **_arguments(locals()))
 
@@ -298,31 +338,38 @@ class Baskets(BasketsBase):
         is `(c - discount) / ((a + shrink) * b ** damping)`.
 
         Args:
-            n: The most partners of an item.
-            min_count: The least number of baskets that a pair shares.
+            n: The maximum number of partners for each item.
+            min_count: The minimum number of baskets that a pair shares.
             where: A constraint in which `lhs` is the item and `rhs` is the partner.
             params: The values of the `$names` in `where`.
-            by: One or more columns, each value of which is mined separately.
+            by: One or more columns, such as a store. Each of their values is mined separately.
             discount: Lowers the score of pairs that were rarely seen. It is at most `min_count`.
             shrink: Lowers the scores of items that were rarely sold.
             damping: Lowers the score of partners that are popular anyway. It is from 0 to 2.
 
         Returns:
-            A query with the columns `item`, `related`, `rank`, `score`, `count`, `confidence` and
+            A `Query` with the columns `item`, `related`, `rank`, `score`, `count`, `confidence` and
             `lift`.
 
         Example:
-            >>> sales.related(10).recommend(["pasta"]).df()
+            >>> sales.related(2, where="lhs = ['gin']").df().related.tolist()
+            ['limes', 'tonic']
         """
         return self.query("related", **_arguments(locals()))
 
     def query(self, query: str, /, **arguments: object) -> Query:
         """Make a query from the name of its kind, as the key `query` of `views.toml` does.
 
-        `query` is the name of one of the methods above, and `arguments` are that method's.
+        Args:
+            query: The name of one of the methods that make a query, such as "rules".
+            arguments: That method's arguments, by name.
+
+        Returns:
+            The query that the method would return.
 
         Example:
-            baskets.query("rules", min_support=0.01, min_confidence=0.5)
+            >>> len(sales.query("rules", min_support=0.01, min_confidence=0.5).result())
+            133
         """
         session, spec = self._session, registry.find(query).from_arguments(arguments)
         with session.reading() as state:

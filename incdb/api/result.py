@@ -183,6 +183,7 @@ class Tabular(ABC):
 
         Example:
             >>> sales.itemsets(0.1, where="count(S) = 2").flat().fetchall()[0][:2]
+            ('bananas, milk', 1825)
         """
         result = self.result()
         flat = copy(result)

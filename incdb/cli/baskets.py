@@ -22,53 +22,92 @@ _DENIED = {"tid": False, "separator": False, "header": False, "fill_down": (), "
 
 @dataclass(frozen=True, kw_only=True)
 class BasketOptions(Group):
-    tid: Annotated[list[str] | None, _lines("The basket's id; may be repeated.", "COLUMN")] = None
+    tid: Annotated[
+        list[str] | None, _lines("The column that identifies a basket. May be repeated.", "COLUMN")
+    ] = None
     item: Annotated[
-        list[str] | None, _lines("The item, or a list; repeat it for several columns.", "COLUMN")
+        list[str] | None,
+        _lines("The column with the item, or a list of items. May be repeated.", "COLUMN"),
     ] = None
     time: Annotated[
         list[str] | None,
-        _lines("A time or a whole number; repeat it for a time of day.", "COLUMN"),
+        _lines("The column with the time. Repeat it to add a time-of-day column.", "COLUMN"),
     ] = None
-    customer: Annotated[str | None, _lines("Whose a basket is.", "COLUMN")] = None
+    customer: Annotated[
+        str | None, _lines("The column that identifies the customer.", "COLUMN")
+    ] = None
     anonymous: Annotated[
-        list[str] | None, _lines("A customer id that means unknown; may be repeated.", "VALUE")
+        list[str] | None, _lines("A customer id that means 'unknown'. May be repeated.", "VALUE")
     ] = None
-    no_anonymous: Annotated[bool, _lines("Every id is one customer.", "", "--no-anonymous")] = False
-    value: Annotated[str | None, _lines("What a line is worth.", "COLUMN")] = None
-    layout: Annotated[str | None, _lines("long, basket, onehot or wide.", "NAME")] = None
-    row_filter: Annotated[str | None, _lines("Keep only the rows that pass.", "SQL")] = None
-    max_size: Annotated[int | None, _lines("Leave out baskets with more items.", "N")] = None
+    no_anonymous: Annotated[
+        bool, _lines("Treat every customer id as one real customer.", "", "--no-anonymous")
+    ] = False
+    value: Annotated[str | None, _lines("The column with the value of a line.", "COLUMN")] = None
+    layout: Annotated[
+        str | None, _lines("How the rows are laid out: long, basket, onehot or wide.", "NAME")
+    ] = None
+    row_filter: Annotated[
+        str | None, _lines("Keep only the rows that satisfy this SQL condition.", "SQL")
+    ] = None
+    max_size: Annotated[int | None, _lines("Leave out baskets with more items than this.", "N")] = (
+        None
+    )
 
-    separator: Annotated[str | None, _shape("Between the items in one cell.", "TEXT")] = None
-    no_separator: Annotated[bool, _shape("Take cells as they are.", "", "--no-separator")] = False
+    separator: Annotated[
+        str | None, _shape("The text between several items in one cell.", "TEXT")
+    ] = None
+    no_separator: Annotated[bool, _shape("Treat each cell as one item.", "", "--no-separator")] = (
+        False
+    )
     header: Annotated[bool, _shape("The first row names the columns.", "", "--header")] = False
-    no_header: Annotated[bool, _shape("They are column0, column1, …", "", "--no-header")] = False
-    no_tid: Annotated[bool, _shape("No column holds ids.", "", "--no-tid")] = False
+    no_header: Annotated[
+        bool, _shape("There is no header. The columns are column0, column1, …", "", "--no-header")
+    ] = False
+    no_tid: Annotated[
+        bool, _shape("No column holds basket ids, so each row is a basket.", "", "--no-tid")
+    ] = False
     fill_down: Annotated[
-        list[str] | None, _shape("Holds for its whole basket; may be repeated.", "COLUMN")
+        list[str] | None,
+        _shape("Copy this column's value to the basket's blank lines. May be repeated.", "COLUMN"),
     ] = None
-    no_fill_down: Annotated[bool, _shape("Leave blanks.", "", "--no-fill-down")] = False
+    no_fill_down: Annotated[bool, _shape("Leave blank cells blank.", "", "--no-fill-down")] = False
 
-    item_info: Annotated[str | None, _info("A row of attributes per item.", "SOURCE")] = None
-    item_key: Annotated[str | None, _info("Its column with the item.", "COLUMN")] = None
+    item_info: Annotated[
+        str | None, _info("A table or file with a row of attributes for each item.", "SOURCE")
+    ] = None
+    item_key: Annotated[
+        str | None, _info("The item column of --item-info, if its name differs.", "COLUMN")
+    ] = None
     level: Annotated[
-        list[str] | None, _info("Mine this instead of items; may be repeated.", "COLUMN")
+        list[str] | None,
+        _info("Mine this column of --item-info instead of items. May be repeated.", "COLUMN"),
     ] = None
-    label: Annotated[str | None, _info("Show this beside the items.", "COLUMN")] = None
+    label: Annotated[
+        str | None, _info("The column of --item-info with the items' names.", "COLUMN")
+    ] = None
 
-    encoding: Annotated[str | None, _csv("Such as windows-1252.", "NAME")] = None
-    delimiter: Annotated[str | None, _csv("Between the cells.", "CHAR")] = None
-    quote: Annotated[str | None, _csv("Around a cell; '' for none.", "CHAR")] = None
-    decimal: Annotated[str | None, _csv("A point or a comma.", "CHAR")] = None
-    date_format: Annotated[str | None, _csv("Such as %d/%m/%Y, or epoch.", "FORMAT")] = None
-    sheet: Annotated[str | None, _csv("Of a workbook that has several.", "NAME")] = None
-    item_info_encoding: Annotated[str | None, _csv("For --item-info.", "NAME")] = None
-    item_info_delimiter: Annotated[str | None, _csv("For --item-info.", "CHAR")] = None
-    item_info_quote: Annotated[str | None, _csv("For --item-info.", "CHAR")] = None
-    item_info_decimal: Annotated[str | None, _csv("For --item-info.", "CHAR")] = None
-    item_info_date_format: Annotated[str | None, _csv("For --item-info.", "FORMAT")] = None
-    item_info_sheet: Annotated[str | None, _csv("For --item-info.", "NAME")] = None
+    encoding: Annotated[str | None, _csv("The file's encoding, such as windows-1252.", "NAME")] = (
+        None
+    )
+    delimiter: Annotated[str | None, _csv("The character between the cells.", "CHAR")] = None
+    quote: Annotated[
+        str | None, _csv("The quotation mark, or '' if the file has none.", "CHAR")
+    ] = None
+    decimal: Annotated[str | None, _csv("The decimal mark: a point or a comma.", "CHAR")] = None
+    date_format: Annotated[
+        str | None, _csv("The format of dates, such as %d/%m/%Y, epoch or epoch_ms.", "FORMAT")
+    ] = None
+    sheet: Annotated[str | None, _csv("The sheet to read, if a workbook has several.", "NAME")] = (
+        None
+    )
+    item_info_encoding: Annotated[str | None, _csv("The same, for --item-info.", "NAME")] = None
+    item_info_delimiter: Annotated[str | None, _csv("The same, for --item-info.", "CHAR")] = None
+    item_info_quote: Annotated[str | None, _csv("The same, for --item-info.", "CHAR")] = None
+    item_info_decimal: Annotated[str | None, _csv("The same, for --item-info.", "CHAR")] = None
+    item_info_date_format: Annotated[str | None, _csv("The same, for --item-info.", "FORMAT")] = (
+        None
+    )
+    item_info_sheet: Annotated[str | None, _csv("The same, for --item-info.", "NAME")] = None
 
     def given(self) -> dict[str, Any]:
         given = super().given()

@@ -23,18 +23,35 @@ _option = panel("Database")
 @dataclass(frozen=True, kw_only=True)
 class Connection(Group):
     db: Annotated[Path | None, _option("The DuckDB file with the tables and views.", "FILE")] = None
-    state: Annotated[Path | None, _option("Keep the views here; only read --db.", "FILE")] = None
-    init: Annotated[Path | None, _option("SQL to run first on each connection.", "FILE")] = None
-    spark: Annotated[str | None, _option("Mine on this Spark cluster.", "MASTER")] = None
-    storage: Annotated[str | None, _option("Where Spark keeps the baskets.", "FOLDER")] = None
-    storage_option: Annotated[
-        list[str] | None, _option("One option for object storage.", "NAME=VALUE")
+    state: Annotated[
+        Path | None,
+        _option("A separate DuckDB file for the views. --db is then only read.", "FILE"),
     ] = None
-    budget: Annotated[int | None, _option("The most itemsets or rules to allow.", "N")] = None
-    threads: Annotated[int | None, _option("DuckDB's threads.", "N")] = None
-    memory_limit: Annotated[str | None, _option("DuckDB's memory, such as 2GB.", "SIZE")] = None
-    temp_directory: Annotated[Path | None, _option("Where DuckDB spills to.", "FOLDER")] = None
-    lock_timeout: Annotated[float | None, _option("Wait for a locked file.", "SECONDS")] = None
+    init: Annotated[
+        Path | None, _option("A file of SQL to run first on each connection.", "FILE")
+    ] = None
+    spark: Annotated[str | None, _option("Mine on this Spark cluster.", "MASTER")] = None
+    storage: Annotated[
+        str | None, _option("The shared folder in which Spark keeps the baskets.", "FOLDER")
+    ] = None
+    storage_option: Annotated[
+        list[str] | None, _option("An option for object storage. May be repeated.", "NAME=VALUE")
+    ] = None
+    budget: Annotated[
+        int | None, _option("The maximum number of rows that a query may have.", "N")
+    ] = None
+    threads: Annotated[int | None, _option("The number of threads that DuckDB may use.", "N")] = (
+        None
+    )
+    memory_limit: Annotated[
+        str | None, _option("The memory that DuckDB may use, such as 2GB.", "SIZE")
+    ] = None
+    temp_directory: Annotated[
+        Path | None, _option("The folder that DuckDB uses when memory is short.", "FOLDER")
+    ] = None
+    lock_timeout: Annotated[
+        float | None, _option("The number of seconds to wait for a locked file.", "SECONDS")
+    ] = None
 
     def require_views(self) -> None:
         if not (self.db or self.state):

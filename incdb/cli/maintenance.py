@@ -47,7 +47,7 @@ def create(
     settings: NewView,
     connection: Connection,
 ) -> None:
-    """Store a view: of --query, or of rules if --min-confidence is given, else of itemsets."""
+    """Store a query as a view. Without --query it has itemsets, or rules with --min-confidence."""
     with connection.open(creates=True) as db:
         is_kept = not settings.replace and name.lower() in map(str.lower, db.views())
         view = question.of(baskets.of(db, source)).materialize(name, **settings.given())
@@ -61,7 +61,9 @@ def apply(
     output: Output,
     connection: Connection,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")] = False,
-    prune: Annotated[bool, typer.Option("--prune", help="Drop the views that it lacks.")] = False,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Drop the views that the file does not have.")
+    ] = False,
 ) -> None:
     """Make the views match a file."""
     with (
@@ -82,10 +84,13 @@ def refresh(
     output: Output,
     connection: Connection,
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, every view.")
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="The views to refresh. By default, all of them."),
     ] = None,
     strategy: Strategy = "auto",
-    due: Annotated[bool, typer.Option("--due", help="Only those whose schedule is due.")] = False,
+    due: Annotated[
+        bool, typer.Option("--due", help="Refresh only the views that are due.")
+    ] = False,
 ) -> None:
     """Bring views up to date with their sources."""
     if not due:
@@ -149,7 +154,7 @@ def alter(
 
 @command(PANEL)
 def drop(name: Name, connection: Connection) -> None:
-    """Remove a view, and whatever only it used."""
+    """Remove a view, and the stored data that no other view uses."""
     with connection.open() as db:
         db.view(name).drop()
     terminal.say(f"Dropped {name}.")

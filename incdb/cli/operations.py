@@ -55,7 +55,7 @@ def status(output: Output, connection: Connection) -> None:
 
 @command(PANEL)
 def run(connection: Connection) -> None:
-    """Stay up and refresh views as they fall due, until Ctrl-C or SIGTERM."""
+    """Keep running, and refresh views when they are due, until Ctrl-C or SIGTERM."""
     from incdb.api.scheduler import Scheduler
 
     state = connection.state or connection.db
@@ -65,7 +65,7 @@ def run(connection: Connection) -> None:
 
 @command(PANEL)
 def relocate(
-    old: Annotated[str, typer.Argument(metavar="OLD", help="A path, a table or a SELECT.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The old path, table name or SELECT.")],
     new: Annotated[str, typer.Argument(metavar="NEW", help="Where the same data is now.")],
     connection: Connection,
 ) -> None:

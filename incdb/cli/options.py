@@ -37,7 +37,15 @@ Source = Annotated[
     typer.Argument(metavar="SOURCE", help="A table, a SELECT, or a file, folder or glob."),
 ]
 NameOrSource = Annotated[
-    str, typer.Argument(metavar="NAME|SOURCE", help="A view or, with --item or --layout, a source.")
+    str,
+    typer.Argument(
+        metavar="NAME|SOURCE",
+        help="A view's name. With --item or --layout, it is a source instead.",
+    ),
 ]
-Since = Annotated[str | None, typer.Option(help="A date or a time.", metavar="TIME")]
-Strategy = Annotated[str, typer.Option(help="auto, icap, nfup or remine.", metavar="NAME")]
+Since = Annotated[
+    str | None, typer.Option(help="The date or time from which to start.", metavar="TIME")
+]
+Strategy = Annotated[
+    str, typer.Option(help="The way to refresh: auto, icap, nfup or remine.", metavar="NAME")
+]

@@ -30,7 +30,10 @@ _SUFFIXES = {f".{each}": each for each in Format if each is not Format.TABLE}
 class Output(Group):
     format: Annotated[
         Format | None,
-        typer.Option(help="By default a table on a terminal, else CSV.", rich_help_panel="Output"),
+        typer.Option(
+            help="The format. The default is a table on a terminal, and otherwise CSV.",
+            rich_help_panel="Output",
+        ),
     ] = None
     output: Annotated[
         Path | None,
@@ -43,7 +46,12 @@ class Output(Group):
         ),
     ] = None
     flat: Annotated[
-        bool, typer.Option("--flat", help="Write each list as one text.", rich_help_panel="Output")
+        bool,
+        typer.Option(
+            "--flat",
+            help="Write each list as one text, such as 'gin, tonic'.",
+            rich_help_panel="Output",
+        ),
     ] = False
 
     @contextmanager

@@ -21,11 +21,18 @@ if TYPE_CHECKING:
     from incdb.cli.writer import Writer
 
 Period = Annotated[
-    tuple[str, str], typer.Option(help="A period; its end is not included.", metavar="START END")
+    tuple[str, str],
+    typer.Option(
+        help="The start and end of a period. The end is not included.", metavar="START END"
+    ),
 ]
 
-_UNIT = typer.Option(help="day, week, month, quarter or year.", metavar="UNIT")
-_FDR = typer.Option(help="Keep only changes so sure that this share may be false.", metavar="SHARE")
+_UNIT = typer.Option(
+    help="The length of a period: day, week, month, quarter or year.", metavar="UNIT"
+)
+_FDR = typer.Option(
+    help="The false discovery rate: the share of rows that may be false alarms.", metavar="SHARE"
+)
 
 
 @command(PANEL)
@@ -51,7 +58,9 @@ def digest(
     output: Output,
     connection: Connection,
     period: Annotated[str, _UNIT] = "week",
-    against: Annotated[int, typer.Option(help="The number of earlier periods.", metavar="N")] = 4,
+    against: Annotated[
+        int, typer.Option(help="The number of earlier periods to compare with.", metavar="N")
+    ] = 4,
     fdr: Annotated[float, _FDR] = 0.05,
 ) -> None:
     """List what changed by more than chance in the last whole period."""
@@ -63,7 +72,11 @@ def digest(
 def contrast(
     source: Source,
     group: Annotated[
-        str, typer.Option(help="The group: baskets with a line that satisfies this.", metavar="SQL")
+        str,
+        typer.Option(
+            help="A SQL condition. Baskets with a line that satisfies it form the group.",
+            metavar="SQL",
+        ),
     ],
     baskets: BasketOptions,
     asked: AnyQuery,
@@ -71,7 +84,9 @@ def contrast(
     connection: Connection,
     against: Annotated[
         str | None,
-        typer.Option(help="Compare only with baskets that have such a line.", metavar="SQL"),
+        typer.Option(
+            help="Compare only with baskets that have a line that satisfies this.", metavar="SQL"
+        ),
     ] = None,
 ) -> None:
     """Measure rules or itemsets in a group of baskets and in the rest, and test each difference."""
@@ -94,7 +109,9 @@ def trends(
     connection: Connection,
     since: Since = None,
     period: Annotated[str | None, _UNIT] = None,
-    min_count: Annotated[int, panel("Question")("The least count in a period.", "N")] = 2,
+    min_count: Annotated[
+        int, panel("Question")("The minimum count for an itemset to be frequent in a period.", "N")
+    ] = 2,
     fdr: Annotated[float | None, _FDR] = None,
 ) -> None:
     """Classify itemsets as steady, emerging or faded."""

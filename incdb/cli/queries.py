@@ -17,7 +17,9 @@ from incdb.queries.spec import Spec
 
 PANEL = "Ask a question"
 
-Explain = Annotated[bool, typer.Option("--explain", help="Show the plan and the SQL; don't mine.")]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Show the plan and the SQL instead of mining.")
+]
 
 _SUMMARY_COLUMNS = {
     "baskets": "BIGINT",
@@ -77,13 +79,18 @@ for _spec in registry.SPECS.values():
 @command(PANEL)
 def evaluate(
     source: Source,
-    since: Annotated[str, typer.Option(help="Learn before it, and test from it.", metavar="TIME")],
+    since: Annotated[
+        str,
+        typer.Option(
+            help="Learn from the baskets before this time, and test on the rest.", metavar="TIME"
+        ),
+    ],
     baskets: BasketOptions,
     question: EvaluatedQuery,
     output: Output,
     connection: Connection,
     suggestions: Annotated[
-        int, typer.Option("-n", help="Suggestions for a basket.", metavar="N")
+        int, typer.Option("-n", help="The number of suggestions for each basket.", metavar="N")
     ] = 10,
 ) -> None:
     """Test related items, or rules, against the bestsellers on later baskets."""
@@ -96,7 +103,8 @@ def evaluate(
 def containing(
     source: Source,
     items: Annotated[
-        list[str], typer.Argument(metavar="ITEM...", help="For a rule, those of both sides.")
+        list[str],
+        typer.Argument(metavar="ITEM...", help="The items. For a rule, give those of both sides."),
     ],
     baskets: BasketOptions,
     output: Output,

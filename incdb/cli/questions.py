@@ -94,7 +94,7 @@ def _merged(specs: Iterable[type[Spec]]) -> dict[str, Option]:
             first = merged.setdefault(name, option)
             if option.type.metavar not in first.type.metavar.split("|"):
                 values = replace(first.type, metavar=f"{first.type.metavar}|{option.type.metavar}")
-                text = f"As for {' or '.join(_kinds_with(name))}."
+                text = f"As in the queries {', '.join(_kinds_with(name))}."
                 merged[name] = replace(first, type=values, help=text)
     return merged
 
@@ -107,7 +107,7 @@ _KINDS = ", ".join(registry.SPECS)
 _ALL = {"query": Option(unchecked("KIND"), f"One of {_KINDS}.")} | _merged(registry.SPECS.values())
 _FLOOR = Option(
     ValueType(lambda value, name: value, "N", from_cli=_count_or_none),
-    "The least number of baskets; none removes a floor.",
+    "The minimum number of baskets, or none to remove it.",
 )
 
 

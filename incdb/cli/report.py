@@ -17,7 +17,7 @@ from incdb.queries.options import Option, unchecked
 
 @with_options(
     {
-        query: Option(unchecked("NAME"), f"Add this view of {query}.", panel="More sections")
+        query: Option(unchecked("NAME"), f"Also show this {query} view.", panel="More sections")
         for query in registry.SPECS
     }
 )
@@ -53,7 +53,10 @@ def report(
     ] = None,
     digest: Annotated[
         str | None,
-        typer.Option(help="Add what changed in the last whole day, week, ….", metavar="UNIT"),
+        typer.Option(
+            help="Add what changed in the last whole day, week, month, quarter or year.",
+            metavar="UNIT",
+        ),
     ] = None,
 ) -> None:
     """Write a view as one HTML file, with charts, that works offline."""

@@ -18,16 +18,28 @@ class ViewSettings(Group):
     """What both `create` and `alter` set."""
 
     slack: Annotated[
-        float | None, _view("Track this far below the threshold.", "SHARE", parser=share)
+        float | None,
+        _view(
+            "Also count itemsets that are this share below the threshold.", "SHARE", parser=share
+        ),
     ] = None
-    window: Annotated[str | None, _view("Such as '90 days', or none.", "LENGTH")] = None
-    schedule: Annotated[str | None, _view("A cron expression or interval, or none.", "WHEN")] = None
+    window: Annotated[
+        str | None, _view("Use only the most recent lines, such as '90 days', or none.", "LENGTH")
+    ] = None
+    schedule: Annotated[
+        str | None, _view("When to refresh: a cron expression, an interval, or none.", "WHEN")
+    ] = None
     keep_changes: Annotated[
         str | None,
-        _view("How many refreshes' changes, or for how long.", "N|LENGTH", parser=_count_or_length),
+        _view(
+            "How long to keep changes: a number of refreshes, or a length of time.",
+            "N|LENGTH",
+            parser=_count_or_length,
+        ),
     ] = None
     publish: Annotated[
-        str | None, _view("Keep the answer in this .parquet, .csv or .xlsx too, or none.", "FILE")
+        str | None,
+        _view("Also write the answer to this .parquet, .csv or .xlsx file, or none.", "FILE"),
     ] = None
 
     def given(self) -> dict[str, Any]:
@@ -36,6 +48,10 @@ class ViewSettings(Group):
 
 @dataclass(frozen=True, kw_only=True)
 class NewView(ViewSettings):
-    strategy: Annotated[str | None, _view("auto, icap or nfup.", "NAME")] = None
-    append_only: Annotated[bool, _view("Old rows never change.", "", "--append-only")] = False
-    replace: Annotated[bool, _view("Replace a view of this name.", "", "--replace")] = False
+    strategy: Annotated[
+        str | None, _view("The preferred way to refresh: auto, icap or nfup.", "NAME")
+    ] = None
+    append_only: Annotated[
+        bool, _view("Promise that old rows never change.", "", "--append-only")
+    ] = False
+    replace: Annotated[bool, _view("Replace any view of this name.", "", "--replace")] = False

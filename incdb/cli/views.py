@@ -23,7 +23,10 @@ def show(
     output: Output,
     connection: Connection,
     definition: Annotated[
-        bool, typer.Option("--definition", help="Print its table of views.toml instead.")
+        bool,
+        typer.Option(
+            "--definition", help="Print the view's definition, as in views.toml, instead."
+        ),
     ] = False,
 ) -> None:
     """Print a view's answer."""
@@ -61,15 +64,26 @@ def recommend(
     ] = None,
     source: Annotated[
         str | None,
-        typer.Option("--baskets", help="Suggest for each basket here.", metavar="SOURCE"),
+        typer.Option(
+            "--baskets", help="Suggest items for every basket of this source.", metavar="SOURCE"
+        ),
     ] = None,
-    n: Annotated[int, typer.Option("-n", help="The most for a basket.", metavar="N")] = 5,
+    n: Annotated[
+        int,
+        typer.Option("-n", help="The maximum number of suggestions for each basket.", metavar="N"),
+    ] = 5,
     rank_by: Annotated[
-        str | None, typer.Option(help="What makes a rule the best; confidence.", metavar="MEASURE")
+        str | None,
+        typer.Option(
+            help="The measure by which rules are ranked. The default is confidence.",
+            metavar="MEASURE",
+        ),
     ] = None,
     segment: Annotated[
         list[str] | None,
-        typer.Option(help="The value of the view's --by; one for each column.", metavar="VALUE"),
+        typer.Option(
+            help="The value of the view's --by column. Repeat it for each column.", metavar="VALUE"
+        ),
     ] = None,
 ) -> None:
     """Suggest items by a view's related items or rules, for one basket or for many."""
@@ -86,7 +100,7 @@ def recommend(
 
 @command(PANEL)
 def changes(name: Name, output: Output, connection: Connection, since: Since = None) -> None:
-    """Print the rows added and removed by the last change, or since a time."""
+    """Print the rows that entered and left a view's answer, last time or since a given time."""
     with output.open(connection) as (db, writer):
         writer.result(db.view(name).changes(since))
 

@@ -120,12 +120,12 @@ FLAG = ValueType(arguments.flag, "", bool)
 COLUMNS = ValueType(arguments.column_names, "COLUMN", list[str], one_or_more)
 PARAMS = ValueType(_dump_params, "NAME=VALUE", list[str], load_params)
 
-MIN_SUPPORT = Option(SHARE, "The least share of baskets, such as 0.01.", alterable=True)
-MIN_COUNT = Option(COUNT, "The least number of baskets.", alterable=True)
-MIN_LIFT = Option(RATIO, "The least lift.", panel=TRIMMING, alterable=True)
+MIN_SUPPORT = Option(SHARE, "The minimum share of baskets, such as 0.01.", alterable=True)
+MIN_COUNT = Option(COUNT, "The minimum number of baskets.", alterable=True)
+MIN_LIFT = Option(RATIO, "The minimum lift.", panel=TRIMMING, alterable=True)
 SINCE_LAUNCH = Option(FLAG, "Measure a row only since its newest item was first sold.", False)
 ADJUST = Option(
     ValueType(arguments.column_names, "STRATUM", list[str], one_or_more),
-    "Expect counts from baskets of the same size, period or column value; may be repeated.",
+    "Compute lift among baskets of the same size, period or column value. May be repeated.",
     default=(),
 )

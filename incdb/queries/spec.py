@@ -40,14 +40,18 @@ class Spec(Question):
     follows_customers: ClassVar[bool] = False
     """Whether it reads each customer's baskets in order, and so needs `customer` and `time`."""
 
-    where: str | None = option(unchecked("CONDITION"), "Such as 'sum(S.price) <= 50'.")
+    where: str | None = option(
+        unchecked("CONDITION"), "A constraint on the items, such as 'sum(S.price) <= 50'."
+    )
     params: dict[str, Any] = option(
         PARAMS,
-        "The value of $NAME, as JSON or text; may be repeated.",
+        "The value of $NAME in --where, as JSON or text. May be repeated.",
         {},
         flags=("--param", "--params"),
     )
-    by: tuple[str, ...] = option(COLUMNS, "Mine each value separately; may be repeated.", ())
+    by: tuple[str, ...] = option(
+        COLUMNS, "Mine each value of this column separately. May be repeated.", ()
+    )
     label: str | None = None
     attributes: tuple[str, ...] = field(default=(), compare=False)
     """The columns of the item info that the query reads, apart from the label."""

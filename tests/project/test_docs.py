@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import re
+import sys
 
 import pytest
 import typer
@@ -29,7 +30,11 @@ def anchors(page):
 
 
 def constraint_examples():
-    tables = re.findall(r"^\| \w+ \| `where` \|\n((?:\|.*\n)+)", text_of("constraints.md") + text_of("reference/constraints.md"), re.M)
+    tables = re.findall(
+        r"^\| \w+ \| `where` \|\n((?:\|.*\n)+)",
+        text_of("constraints.md") + text_of("reference/constraints.md"),
+        re.M,
+    )
     cells = re.findall(r"`(.*)` \|$", "".join(tables), re.M)
     return [cell.replace(r"\|", "|") for cell in cells]
 
@@ -41,6 +46,7 @@ def shop(tmp_path_factory):
     return folder
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the examples need a POSIX shell and terminal")
 @pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(text_of(p))], ids=name_of)
 def test_examples_print_what_they_show(page, shop):
     assert with_true_output(page, shop) == text_of(page), f"Run make docs ARGS={name_of(page)}"
@@ -77,7 +83,7 @@ def test_public_names_are_documented():
         names |= set(inspect.signature(function).parameters) - {"self"}
     for record in (incdb.Overview, incdb.Run, incdb.Status):
         names |= {field.name for field in dataclasses.fields(record)}
-    documented = re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", MANUAL)))
+    documented = re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`|^#+ .*", MANUAL, re.M)))
     assert names | set(incdb.__all__) <= set(documented)
 
 

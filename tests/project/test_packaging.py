@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from manual import EXAMPLE
 
 pytestmark = pytest.mark.slow
 
@@ -69,6 +70,12 @@ def test_installed_command_finds_the_published_rules(
     baskets = shared / "groceries" / "baskets.parquet", "--tid", "tid", "--item", "item"
     rules = run(programs / "incdb", "rules", *baskets, *question, cwd=tmp_path)
     assert len(list(csv.DictReader(rules.splitlines()))) == 120
+
+
+def test_the_readme_example_runs_outside_the_checkout(wheel, programs, tmp_path):
+    run(programs / "pip", "install", "--no-compile", wheel, cwd=tmp_path)
+    example = EXAMPLE.search((ROOT / "README.md").read_text("utf-8"))
+    assert run(programs / "python", "-c", example["code"], cwd=tmp_path) == example["output"]
 
 
 def test_python_started_in_the_checkout_of_an_installed_incdb(project, wheel, programs):

@@ -21,18 +21,20 @@ from incdb.queries.options import (
 from incdb.queries.spec import Spec, percent
 from incdb.wording import counted
 
-RANK_BY_HELP = "Take --top by this measure."
+RANK_BY_HELP = "The measure by which --top chooses rows."
 
 
 @dataclass(frozen=True, kw_only=True)
 class FrequentSpec(Spec):
     min_support: str | None = MIN_SUPPORT.field()
     min_count: int | None = MIN_COUNT.field()
-    min_customers: int | None = option(COUNT, "The least number of customers.")
+    min_customers: int | None = option(COUNT, "The minimum number of customers.")
     max_support: str | None = option(
-        SHARE, "Leave out rows in a greater share of baskets.", panel=TRIMMING, alterable=True
+        SHARE, "Leave out rows whose support is above this.", panel=TRIMMING, alterable=True
     )
-    top: int | None = option(COUNT, "The most frequent; needs no threshold.", panel=TRIMMING)
+    top: int | None = option(
+        COUNT, "Keep only this many rows. By count, it needs no threshold.", panel=TRIMMING
+    )
     rank_by: str = option(
         choice("MEASURE", "count", "support", *SUMS), RANK_BY_HELP, "count", panel=TRIMMING
     )

@@ -37,7 +37,7 @@ class Itemsets(FrequentSpec):
 
     kind: str = option(
         choice("KIND", "all", "closed", "maximal"),
-        "all, closed or maximal itemsets.",
+        "Which itemsets to keep: all, closed or maximal.",
         "all",
         panel=TRIMMING,
     )
@@ -45,7 +45,7 @@ class Itemsets(FrequentSpec):
         choice("MEASURE", "count", "support", "lift", *SUMS), RANK_BY_HELP, "count", panel=TRIMMING
     )
     measures: tuple[str, ...] = option(
-        measure_names(_check_measures), "More columns, such as lift; or all.", (), panel=TRIMMING
+        measure_names(_check_measures), "Extra columns to add: lift, or all.", (), panel=TRIMMING
     )
     min_lift: str | None = replace(MIN_LIFT, alterable=False).field()  # it may add a column
     since_launch: bool = SINCE_LAUNCH.field()

@@ -15,7 +15,7 @@ _LONGEST_OVER_SHORTEST = 1.12
 @dataclass(frozen=True, kw_only=True)
 class NextRules(RuleSpec):
     query = "next_rules"
-    help = "Find what customers buy next, after a basket with these items."
+    help = "Find rules about what customers buy on their next visit."
     miner = "incdb.queries.next_rules.miner:NextRuleMiner"
     presentation = PRESENTATION
     # The tracked sets have two ids for each item, so `border` and `tracked` cannot show them.
@@ -23,7 +23,7 @@ class NextRules(RuleSpec):
     follows_customers = True
 
     within: str | int | None = option(
-        unchecked("TIME"), "Any basket this soon after, as '14 days'."
+        unchecked("TIME"), "Use all baskets that follow within this time, such as '14 days'."
     )
 
     @property

@@ -28,10 +28,21 @@ class Related(Spec):
     has_sides = has_single_item_sides = True
 
     min_count: int = replace(MIN_COUNT, default=1).field()
-    n: int = _scoring(COUNT, "The most partners of an item; 20.", 20, flags=("-n", "--partners"))
-    discount: float = _scoring(FLOAT, "Taken off a pair's count; 0.8.", 0.8)
-    shrink: float = _scoring(FLOAT, "Added to the item's count; 20.", 20)
-    damping: float = _scoring(FLOAT, "The exponent of the partner's count; 0.25.", 0.25)
+    n: int = _scoring(
+        COUNT,
+        "The maximum number of partners for each item. The default is 20.",
+        20,
+        flags=("-n", "--partners"),
+    )
+    discount: float = _scoring(
+        FLOAT, "Lowers the score of rarely seen pairs. The default is 0.8.", 0.8
+    )
+    shrink: float = _scoring(
+        FLOAT, "Lowers the scores of rarely sold items. The default is 20.", 20
+    )
+    damping: float = _scoring(
+        FLOAT, "Lowers the score of popular partners. The default is 0.25.", 0.25
+    )
 
     def __post_init__(self) -> None:
         if self.damping > 2:

@@ -51,17 +51,17 @@ class RuleSpec(FrequentSpec):
     one_per_itemset = False
 
     min_confidence: str | None = option(
-        SHARE_OR_ZERO, "A rule's least confidence, such as 0.6.", alterable=True
+        SHARE_OR_ZERO, "The minimum confidence of a rule, such as 0.6.", alterable=True
     )
     redundant: bool = option(
         FLAG, "Drop a rule if a simpler one is as confident.", True, panel=TRIMMING
     )
     per: str | None = option(
-        choice("SIDE", "lhs", "rhs"), "Take --top for each lhs, or each rhs.", panel=TRIMMING
+        choice("SIDE", "lhs", "rhs"), "Apply --top to each lhs, or to each rhs.", panel=TRIMMING
     )
     rank_by: str = option(ValueType(_check_ranking, "MEASURE"), RANK_BY_HELP, panel=TRIMMING)
     measures: tuple[str, ...] = option(
-        MEASURES, "More columns, such as conviction,p_value; or all.", (), panel=TRIMMING
+        MEASURES, "Extra columns to add, such as conviction,p_value, or all.", (), panel=TRIMMING
     )
 
     @classmethod
@@ -104,7 +104,7 @@ class RuleSpec(FrequentSpec):
 @dataclass(frozen=True, kw_only=True)
 class Rules(RuleSpec):
     query = "rules"
-    help = "Find rules: baskets with these items tend to have those too."
+    help = "Find rules: items that predict other items in the same basket."
     miner = "incdb.queries.rules.miner:BasketRuleMiner"
     presentation = PRESENTATION
     analyses = ("compare", "digest", "contrast", "evaluate", "ceiling", "border", "tracked")

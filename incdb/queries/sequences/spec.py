@@ -24,19 +24,19 @@ class Sequences(Spec):
     has_steps = True
 
     min_support: str | None = option(
-        SHARE, "The least share of customers, such as 0.01.", alterable=True
+        SHARE, "The minimum share of customers, such as 0.01.", alterable=True
     )
-    min_count: int | None = option(COUNT, "The least number of customers.", alterable=True)
+    min_count: int | None = option(COUNT, "The minimum number of customers.", alterable=True)
     min_confidence: str | None = option(
-        SHARE_OR_ZERO, "The least share of customers who go on to the last step.", alterable=True
+        SHARE_OR_ZERO, "The minimum share of customers who go on to the last step.", alterable=True
     )
-    min_steps: int = option(COUNT, "The least number of steps.", 2)
-    max_steps: int | None = option(COUNT, "The greatest number of steps.")
+    min_steps: int = option(COUNT, "The minimum number of steps.", 2)
+    max_steps: int | None = option(COUNT, "The maximum number of steps.")
     max_gap: str | int | None = option(
-        unchecked("TIME"), "The most time between two steps, such as '7 days'."
+        unchecked("TIME"), "The maximum time between two steps, such as '7 days'."
     )
     within: str | int | None = option(
-        unchecked("TIME"), "The most time between the first step and the last."
+        unchecked("TIME"), "The maximum time between the first step and the last."
     )
     contiguous: bool = option(FLAG, "The steps must be in consecutive baskets.", False)
 

@@ -20,10 +20,12 @@ class Substitutes(Spec):
     item_columns = ("itemset",)
 
     within: str = option(
-        unchecked("COLUMN"), "The column of the item info that a pair shares.", REQUIRED
+        unchecked("COLUMN"), "The column of --item-info in which both items must agree.", REQUIRED
     )
-    min_expected: str = option(RATIO, "A pair's least count by chance; 5.", 5)
-    max_lift: str = option(RATIO, "A pair's highest lift; 0.5.", 0.5)
+    min_expected: str = option(
+        RATIO, "The minimum count that chance would give a pair. The default is 5.", 5
+    )
+    max_lift: str = option(RATIO, "The maximum lift of a pair. The default is 0.5.", 0.5)
     adjust: tuple[str, ...] = ADJUST.field()
 
     def __post_init__(self) -> None:
