@@ -19,7 +19,7 @@ from incdb.errors import (
 
 if TYPE_CHECKING:
     from incdb.analysis.overview import Overview
-    from incdb.analysis.recommender import Recommender
+    from incdb.analysis.recommendation.recommender import Recommender
     from incdb.api.baskets import Baskets
     from incdb.api.database import Database, connect
     from incdb.api.query import Query
@@ -65,7 +65,7 @@ _HOMES = {
     "Status": "views.status",
     "Overview": "analysis.overview",
     "Query": "api.query",
-    "Recommender": "analysis.recommender",
+    "Recommender": "analysis.recommendation.recommender",
     "Result": "api.result",
     "Verdict": "queries.verdict",
     "View": "api.view",

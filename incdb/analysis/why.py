@@ -7,7 +7,7 @@ from functools import cache
 
 from incdb import cfq
 from incdb.analysis import reading
-from incdb.analysis.model import NO_SEGMENT, segment_values, typed_segment
+from incdb.analysis.recommendation.model import NO_SEGMENT, segment_values, typed_segment
 from incdb.analysis.subject import Subject
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, join, name, rows_of, sql, union

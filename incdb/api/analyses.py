@@ -3,8 +3,8 @@
 from abc import abstractmethod
 from datetime import date
 
-from incdb.analysis.model import NO_SEGMENT
 from incdb.analysis.periods import Comparison, Digest, Times
+from incdb.analysis.recommendation.model import NO_SEGMENT
 from incdb.analysis.subject import Analysis
 from incdb.analysis.trends import Trends
 from incdb.analysis.why import Why

@@ -6,8 +6,8 @@ from datetime import timedelta
 from typing import Any
 
 from incdb.analysis.containing import containing
-from incdb.analysis.context import BasketsBase
 from incdb.analysis.overview import Overview, overview
+from incdb.analysis.recommendation.context import BasketsBase
 from incdb.api.query import Query
 from incdb.api.result import Result
 from incdb.queries import registry

@@ -4,10 +4,10 @@ import logging
 from datetime import date, timedelta
 from typing import Any
 
-from incdb.analysis import context
 from incdb.analysis.contrast import Contrast
-from incdb.analysis.evaluation import evaluate
 from incdb.analysis.explain import explain
+from incdb.analysis.recommendation import context
+from incdb.analysis.recommendation.evaluation import evaluate
 from incdb.analysis.subject import Analysis, QuerySubject
 from incdb.analysis.why import Why
 from incdb.api import settings

@@ -12,10 +12,10 @@ import duckdb
 
 from incdb import paths, report
 from incdb.analysis import display, mlxtend
-from incdb.analysis.context import Context
-from incdb.analysis.model import NO_SEGMENT
-from incdb.analysis.recommend import RecommendArguments, recommend
-from incdb.analysis.recommender import Recommender
+from incdb.analysis.recommendation.context import Context
+from incdb.analysis.recommendation.model import NO_SEGMENT
+from incdb.analysis.recommendation.recommend import RecommendArguments, recommend
+from incdb.analysis.recommendation.recommender import Recommender
 from incdb.api.inputs import refuse_input
 from incdb.arguments import positive_int
 from incdb.engine import export

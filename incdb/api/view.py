@@ -7,7 +7,8 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from incdb.analysis import context, tracked
+from incdb.analysis import tracked
+from incdb.analysis.recommendation import context
 from incdb.analysis.subject import Analysis, ViewSubject
 from incdb.analysis.why import Why
 from incdb.api import settings

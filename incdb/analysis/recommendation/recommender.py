@@ -16,9 +16,10 @@ from typing import Any
 
 import duckdb
 
-from incdb.analysis import published, reading
-from incdb.analysis.model import NO_SEGMENT, Model, segment_values
-from incdb.analysis.recommend import ranked_rules
+from incdb.analysis import reading
+from incdb.analysis.recommendation import published
+from incdb.analysis.recommendation.model import NO_SEGMENT, Model, segment_values
+from incdb.analysis.recommendation.recommend import ranked_rules
 from incdb.arguments import positive_int
 from incdb.engine import transit
 from incdb.engine.engine import Engine, Table

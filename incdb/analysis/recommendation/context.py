@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from incdb.analysis.model import Model
+from incdb.analysis.recommendation.model import Model
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
 from incdb.queries.sellers import Sellers

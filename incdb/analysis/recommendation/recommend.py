@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from incdb import cfq
 from incdb.analysis import reading
-from incdb.analysis.context import BasketsBase, Context, dataset_of
-from incdb.analysis.model import NO_SEGMENT, Model
+from incdb.analysis.recommendation.context import BasketsBase, Context, dataset_of
+from incdb.analysis.recommendation.model import NO_SEGMENT, Model
 from incdb.arguments import one_of
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from incdb.analysis import recommend
-from incdb.analysis.model import Model
+from incdb.analysis.recommendation import recommend
+from incdb.analysis.recommendation.model import Model
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import UsageError

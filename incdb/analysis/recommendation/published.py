@@ -8,7 +8,7 @@ import pyarrow
 from pyarrow import parquet
 
 from incdb import paths
-from incdb.analysis.model import Model, packed
+from incdb.analysis.recommendation.model import Model, packed
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import MissingError, SourceError, UsageError
