@@ -14,7 +14,7 @@ from incdb.mining.scope import Scope
 from incdb.storage.baskets import BasketStore, Snapshot
 from incdb.storage.increment import Increment
 
-_MOST_DIRECT_TIDS = 2**24
+_MAX_TIDS_GROUPED_IN_ARRAY = 2**24
 
 
 @dataclass
@@ -25,21 +25,28 @@ class History:
     snapshot: Snapshot
     max_size: int | None
     derived: Callable[[Sql], Sql]
-    """Returns the baskets to mine, given the stored ones."""
+    """Converts the stored baskets to those that the query mines."""
     passes: int = 0
+    """How many times `baskets` has read the history."""
 
     @cached_property
     def rows(self) -> Sql:
-        """tid, segment, items and ts. To count itemsets, use `baskets`, which records the pass."""
+        """All baskets (tid, segment, items, ts). To count itemsets, call `baskets` instead.
+
+        The first use runs a query, which finds the baskets that are stored in several fragments.
+        """
         return self._baskets_of(self.store.at(self.snapshot))
 
     def baskets(self, size: int, segments: Sql = TRUE) -> EncodedBaskets:
-        """Read the baskets of some segments, and record the pass. `size` bounds their number."""
+        """Read the baskets of the segments that meet a condition, and add one to `passes`.
+
+        `size` is an upper bound on the number of those baskets.
+        """
         self.passes += 1
         self.store.engine.expects_small_tables = False
         self.store.engine.report("reading the history")
         if segments == TRUE or not self.store.dictionary.segments:
-            with self.store.engine.direct_grouping(min(2 * size, _MOST_DIRECT_TIDS)):
+            with self.store.engine.direct_grouping(min(2 * size, _MAX_TIDS_GROUPED_IN_ARRAY)):
                 return EncodedBaskets(rows_of(self.rows), size)
         numbered = self.store.dictionary.with_segments(self.store.at(self.snapshot))
         fragments = rows_of(numbered, segments, "* EXCLUDE (segment)")
@@ -59,7 +66,7 @@ class Change:
     earlier_scope: Scope | None = None
     """The scope with the previous item info, if the item info has changed."""
     is_restated: bool = False
-    """Whether all rows must be made again, as after a new confidence or new labels."""
+    """Whether to rebuild the answer even if no count changed, as when the labels are new."""
 
 
 @dataclass(frozen=True)

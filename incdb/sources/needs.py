@@ -19,7 +19,7 @@ class BasketLines:
     others: tuple[str, ...] = ()
     """The columns that are not items."""
     are_known: bool = False
-    """Whether the user has said which columns are items."""
+    """Whether the user has said which columns are items, so that no sample need be checked."""
     separator: str | None = None
     """The separator of items within a cell, which therefore cannot be the file's delimiter."""
     is_spmf: bool = False
@@ -37,7 +37,7 @@ class Needs:
     are_baskets: bool = False
     """Whether the rows are baskets, which Spark may read. Item info is read on the driver."""
     in_columns: bool = False
-    """Whether a row's items are in columns of their own, which `ids` need not name."""
+    """Whether the items are spread over several columns. All columns are then read."""
     time_of_day: str | None = None
     also: tuple[str, ...] = ()
     """Other required columns."""
@@ -46,16 +46,17 @@ class Needs:
     are_literal: bool = False
     """Whether cells must not be parsed as lists, because the user gave `separator=False`."""
     only_sheet: str | None = None
-    """The sheet that was read at first, in case the workbook has gained others since."""
+    """The workbook's only sheet when the source was defined. Others may have been added since."""
     value: str | None = None
     """A column of numbers."""
     basket_lines: BasketLines | None = None
     conditions: str | None = None
-    """More of the user's SQL on a line, which may also name columns that the source lacks."""
+    """The user's other SQL conditions on a line. They may name columns that the source lacks."""
     ambiguities: Ambiguities = field(default_factory=Ambiguities, compare=False)
 
     @property
     def named(self) -> tuple[str, ...]:
+        """The columns that the user's arguments name, which the source must have."""
         return (*self.ids, *filter(None, [self.time, self.time_of_day, self.value]), *self.also)
 
     @property
@@ -81,12 +82,14 @@ class Needs:
 
     def is_read(self, column: str) -> bool:
         """Whether anything may use the column at all."""
-        filters_unnamed = self.is_filtered("columns") or not column.isidentifier()
+        # SQL can read a column without spelling its name: through COLUMNS(…), or by a name that
+        # is written differently because it is not a plain identifier.
+        may_be_read_indirectly = self.is_filtered("columns") or not column.isidentifier()
         return (
             self.in_columns
             or any(f"{folded(named)}.".startswith(f"{folded(column)}.") for named in self.named)
             or self.is_filtered(column)
-            or bool(self.user_sql and filters_unnamed)
+            or bool(self.user_sql and may_be_read_indirectly)
         )
 
     def is_filtered(self, column: str) -> bool:

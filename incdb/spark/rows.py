@@ -30,6 +30,7 @@ class _SpreadRows(Rows):
         self._shards, self._needs = request.engine.shards, request.needs
 
     def _lines_per_row(self, columns: dict[str, str]) -> int:
+        """An estimate of the number of items in a row, which is used to size the tasks."""
         return LINES_PER_LIST if self._needs.in_columns else lines_per_row(columns)
 
 

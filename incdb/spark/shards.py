@@ -87,7 +87,11 @@ class SparkShards(Shards):
         return self._collect(messages)
 
     def repartition(self, rows: Sql, key: Sql, beside: Sql | None = None) -> Sql:
-        """Lines with a NULL key are spread by item, so that they cannot overload one shard."""
+        """Shard `rows` by a hash of `key`, with the same partitioning as the table `beside`.
+
+        If `beside` needs a new partitioning, the tables that share its old one are moved too.
+        Lines with a NULL key are hashed by item, so that they cannot overload one shard.
+        """
         if (rows, key) in self._shuffled and beside is None:
             return self._shuffled[rows, key]
         if not (job := self._jobs.job_for(rows)):

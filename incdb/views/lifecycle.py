@@ -1,4 +1,4 @@
-"""Making, refreshing and dropping views. Each is one transaction, which a failure undoes."""
+"""Creates, refreshes and drops views, each in one transaction that is rolled back on failure."""
 
 import time
 from collections.abc import Iterator
@@ -123,7 +123,7 @@ class Batch:
         self._release_store(view.store)
 
     def publish(self, name: str) -> None:
-        """Write a view's file if it is out of date. It is put in place after the commit.
+        """Stage a view's published file if it is out of date. It replaces the old one after commit.
 
         Call this after all other changes, since another view may be giving up the same path.
         """
@@ -136,7 +136,10 @@ class Batch:
             self.published.append(view)
 
     def _release_store(self, key: int) -> None:
-        """Delete what no remaining view needs of a store. On Spark, a later refresh does that."""
+        """Drop a basket store that no view uses, or else delete the rows that no view needs.
+
+        For a store on Spark, deleting those rows is left to a later refresh.
+        """
         state, records = self.state, store_records(self.state)
         views = [view.subscriber for view in catalog.all_views(state) if view.store == key]
         if not views:
@@ -158,7 +161,7 @@ class Batch:
 
 @contextmanager
 def changing(session: Session) -> Iterator[Batch]:
-    """Give a batch of changes, then commit it, put its files in place and log its runs."""
+    """Yield a `Batch`. When the block ends, commit it, publish its files and log its runs."""
     with session.lock:
         with ExitStack() as after_commit, session.writing() as state:
             batch = Batch(session, state, after_commit)
@@ -170,7 +173,10 @@ def changing(session: Session) -> Iterator[Batch]:
 
 
 def _mark_published(session: Session, views: list[ViewRecord]) -> None:
-    """Record that these views' files are in place. If this fails, the views merely stay due."""
+    """Record that these views' files are published.
+
+    An error is ignored: the views then remain due for a refresh, which publishes them again.
+    """
     published = {(view.id, view.last_run) for view in views}
     with suppress(Error), session.writing() as state:
         for view in catalog.all_views(state):
@@ -243,7 +249,7 @@ def _empty_source_error(rows: str, place: Location) -> SourceError:
 
 
 def _store_for(session: Session, state: State, source: Source) -> StoreRecord:
-    """The store that other views have of this source, or else a new one."""
+    """The basket store that other views already use for this source, or else a new one."""
     with source.open(session.warehouse, state.engine) as lines:
         types, is_spread = lines.types(), lines.rows.is_spread
     warehouse = str(session.warehouse.path) if session.warehouse.path else None

@@ -30,8 +30,8 @@ ANTI JOIN (
 ) USING (key)
 
 -- name: parents
--- Reads expanded sets; gives each with its first item, its last item, and the key of all but the
--- last. For a pair, `parent_n` is the count of that.
+-- Reads expanded sets, and adds the columns of the last item, and `prefix`, the key of the set
+-- without it. `parent_n` is the count of the first item, which for a pair is that of its prefix.
 SELECT
     key,
     sets.segment,
@@ -88,7 +88,8 @@ SELECT count(*) FILTER (n >= threshold), count(*) FILTER (n < threshold)
 FROM (SELECT n, {threshold} AS threshold FROM {sets} WHERE n >= {tracking})
 
 -- name: first_left_out
--- Reads the same; gives the count and the threshold of the best set after those that are kept.
+-- Reads counted sets, and orders them by the ratio of count to threshold. Returns the count and the
+-- threshold of the set that comes after the first `kept`.
 SELECT n, {threshold} AS threshold
 FROM {sets}
 WHERE n >= {tracking}

@@ -1,8 +1,14 @@
--- Fisher's exact test of 2×2 tables (a, b, c, d).
+-- Computes the p-values of Fisher's exact test for 2×2 tables (a, b, c, d).
+--
+-- With the row and column totals fixed, each cell has a hypergeometric distribution, and a p-value
+-- is made of one or two of its tails. `one_sided` or `two_sided` describes each tail by its first
+-- table (w, x, y, z), arranged so that the tail runs towards higher values of `w`. `tails` then
+-- computes the probability of each tail, and `p` combines them.
 
 -- name: cells
--- Reads rules; gives each its 2×2 table: baskets with both sides (a), only the left (b), only the
--- right (c) and neither (d).
+-- Reads rules, and adds the 2×2 table of each: the number of baskets with both sides (a), only the
+-- left side (b), only the right side (c) and neither (d). `tested` is the number of tests, for the
+-- Bonferroni correction.
 SELECT
     *,
     n::DOUBLE AS a,
@@ -12,16 +18,22 @@ SELECT
 FROM (SELECT *, ({baskets})::DOUBLE AS total, {tested} AS tested FROM {rules})
 
 -- name: one_sided
--- Reads 2×2 tables; gives the tail that makes the chance of an `a` at least as high. Where that
--- is the larger part, it is 1 less the other tail.
+-- Reads 2×2 tables, and returns one tail for each. The p-value, which is the probability of an `a`
+-- at least as high as the observed one, is `base + sign * tail`. If `a` is above its expected
+-- value, that is the upper tail. Otherwise it is 1 minus the probability of a lower `a`, which is
+-- the same as that of a higher `b`.
 WITH tables AS (SELECT DISTINCT a, b, c, d FROM {cells})
 SELECT *, 0 AS base, 1 AS sign, a AS w, b AS x, c AS y, d AS z FROM tables WHERE a * d > b * c
 UNION ALL
 SELECT *, 1, -1, b + 1, a - 1, d - 1, c + 1 FROM tables WHERE a * d <= b * c
 
 -- name: two_sided
--- Reads 2×2 tables; gives the two tails of tables that are no likelier than each. The table is
--- turned so that `w` is above its mean, and the far tail's start is found by halving.
+-- Reads 2×2 tables, and returns two tails for each. Together they contain every table with the same
+-- totals that is no more likely than the observed one.
+--
+-- The columns are swapped if necessary, so that `w` is at or above its expected value, and the
+-- first tail starts at the observed table. The opposite tail starts at `w - far`, which is found by
+-- binary search. `rarity` is minus the logarithm of a table's probability, plus a constant.
 WITH turned AS (
     SELECT
         *,
@@ -54,9 +66,14 @@ UNION ALL
 SELECT a, b, c, d, 0, 1, x + far, w - far, z - far, y + far FROM spanned
 
 -- name: tails
--- Reads 2×2 tables (w, x, y, z) at or past their mode; gives the chance of each or of one with a
--- higher `w`. Each term is the one before times a falling ratio, so the sum can stop where the
--- first ratio, or nine standard deviations, put the rest beyond a double's precision.
+-- Reads tables (w, x, y, z) in which `w` is at or above its mode, and computes the probability of a
+-- `w` at least that high. Returns `part`, the tail's contribution to the p-value, and `log_part`,
+-- the logarithm of its probability. A table with a negative cell stands for an empty tail.
+--
+-- The probability is that of the first table times a `series`, in which each term is the previous
+-- one times a decreasing ratio. `fall` is minus the logarithm of the first ratio. The series stops
+-- where the remaining terms are too small to change a double: after 40 / `fall` terms, or after
+-- nine standard deviations and 30 more terms, whichever comes first.
 WITH sized AS (
     SELECT
         *,
@@ -82,7 +99,8 @@ SELECT
 FROM (
     SELECT
         *,
-        -- In DuckDB 1.5, a list_reduce over lists of unequal length reads other rows' columns.
+        -- The ratios are computed in a separate list_transform, because in DuckDB 1.5 the lambda of
+        -- list_reduce reads columns from the wrong row if the lists have different lengths.
         list_reduce(
             list_transform(
                 range(terms, 0, -1)::DOUBLE[],
@@ -96,8 +114,8 @@ FROM (
 )
 
 -- name: p
--- Reads 2×2 tables and their one or two tails; gives each table its p-value, and its logarithm,
--- which still tells tables apart where a double has run out of digits.
+-- Reads 2×2 tables and their one or two tails, and adds the p-value `p` and its logarithm `log_p`.
+-- The logarithm can still order tables whose p-values underflow to 0.
 SELECT *
 FROM {cells}
 JOIN (

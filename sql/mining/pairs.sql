@@ -1,8 +1,15 @@
--- The sets of depths 0 and 1, counted straight from the baskets, with no candidate table.
--- Items go by their ranks: their places in the order that sets have.
+-- Counts the shortest itemsets (depths 0 and 1) directly from the baskets, with no candidate table.
+-- `mining/counting/pairs.py` describes the method, and `mining/search/space.py` defines root,
+-- depth, `covers` and `spare`.
+--
+-- An item's rank is its position, from 1, in the order in which itemsets list their items. A ranked
+-- basket is a list of ranks. An item's partners are the items of its basket that it may be paired
+-- with. Ranks up to `rare` are called rare, and higher ones common. The counting statements keep
+-- counts of at least `least`, or every nonzero count if `least` is NULL.
 
 -- name: ranks
--- Reads items; numbers them from 1, a segment at a time among those that cover alike.
+-- Reads items, and ranks them by the required groups that they cover, then by segment, and then by
+-- position.
 SELECT
     row_number() OVER (ORDER BY list_position([3, 1, 2, 0], covers), segment, position)::INTEGER AS rank,
     id,
@@ -12,8 +19,9 @@ SELECT
 FROM {items}
 
 -- name: tiers
--- Reads ranks; gives the last that is a root alone, that can begin a root, and that can be in one;
--- then how many differ from their item's id.
+-- Reads ranked items. Returns the highest rank that is a root by itself, the highest that can begin
+-- a root, the highest that can be part of a root, and the number of items whose rank differs from
+-- their id.
 SELECT
     count(*) FILTER (covers = 3),
     count(*) FILTER (covers IN (3, 1)),
@@ -22,11 +30,12 @@ SELECT
 FROM {ranks}
 
 -- name: possible
--- Reads items; gives how many pairs they can make within their segments.
+-- Reads items, and returns the number of possible pairs of two items in the same segment.
 SELECT coalesce(sum(n * (n - 1) // 2), 0) FROM (SELECT count(*) AS n FROM {items} GROUP BY segment)
 
 -- name: all_partners
--- Reads ranked baskets; gives each item of each basket, with the basket's items above some rank.
+-- Reads ranked baskets. Returns a row for each item of each basket, with the basket's common items
+-- as its partners.
 SELECT unnest(items) AS first, partners, weight
 FROM (
     SELECT items, if({rare} = 0, items, list_filter(items, lambda rank: rank > {rare})) AS partners, weight
@@ -34,22 +43,24 @@ FROM (
 )
 
 -- name: rare_partners
--- Reads ranked baskets; gives each rare item of each basket, with all the basket's rare items.
+-- Reads ranked baskets. Returns a row for each rare item of each basket, with the basket's rare
+-- items as its partners.
 SELECT unnest(rare) AS first, rare AS partners, weight
 FROM (SELECT list_filter(items, lambda rank: rank <= {rare}) AS rare, weight FROM {baskets})
 
 -- name: common_items
--- Reads ranked baskets; gives them with only the items above the rank `rare`, ranked again from 1.
+-- Reads ranked baskets, removes the rare items, and renumbers the common ones from 1.
 SELECT list_transform(list_filter(items, lambda rank: rank > {rare}), lambda rank: rank - {rare}) AS items, weight
 FROM {baskets}
 
 -- name: with_original_ranks
--- Reads the pairs of those baskets; gives them with the ranks that their items had before.
+-- Reads pairs that were counted in `common_items`, and restores their items' original ranks.
 SELECT first + {rare} AS first, second + {rare} AS second, n FROM {pairs}
 
 -- name: count_in_array
--- Reads items with their partners; counts the pairs in an array that has a row for each first item.
--- The unsigned modulos tell DuckDB the ranges, which it needs in order to group in an array.
+-- Reads items with their partners, and counts the pairs in a two-dimensional array. The row is the
+-- first item's rank, and the column is the second item's rank modulo the number of columns. DuckDB
+-- groups in an array only if it knows the range of each key, which the unsigned modulo tells it.
 SELECT "row"::INTEGER AS first, (second::UINTEGER % {columns})::INTEGER AS "column", {total} AS n
 FROM (
     SELECT first, first::UINTEGER % {rows} AS "row", unnest(partners) AS second, weight
@@ -61,18 +72,23 @@ GROUP BY "row", second::UINTEGER % {columns}
 HAVING coalesce(n >= {least}, n != 0)
 
 -- name: common_pairs
--- Reads the cells of an array whose columns are the ranks above `rare`; gives them as pairs.
+-- Reads the cells of `count_in_array` when each common item has a column of its own, and converts
+-- each column number back to that item's rank.
 SELECT first, {rare} + 1 + ("column" + {columns} - ({rare} + 1) % {columns}) % {columns} AS second, n
 FROM {cells}
 
 -- name: in_frequent_buckets
--- Reads the same; keeps only the partners whose bucket is frequent (Park, Chen and Yu).
+-- Reads rare items with their partners, and the frequent cells of `count_in_array`. Here several
+-- pairs share each cell, which is called a bucket. Removes the partners whose bucket is not
+-- frequent, as in the algorithm of Park, Chen and Yu.
 SELECT first, list_filter(partners, lambda rank: get_bit(mask, rank::INTEGER % {buckets})::BOOLEAN) AS partners, weight
 FROM {partners}
 JOIN (SELECT first, bitstring_agg("column", 0, {buckets}) AS mask FROM {cells} GROUP BY first) USING (first)
 
 -- name: count_by_hashing
--- Reads items with their partners; counts the pairs whose first item is in one part of the roots.
+-- Reads items with their partners, and counts the pairs in a hash table. To keep that table small,
+-- the first items are divided into `parts` groups, and this counts only the group `part`. `roots`
+-- is the highest rank that a first item may have.
 SELECT (pair >> 32)::INTEGER AS first, (pair & ((1::BIGINT << 32) - 1))::INTEGER AS second, n
 FROM (
     SELECT first::BIGINT * (1::BIGINT << 32) + second AS pair, {total} AS n
@@ -87,7 +103,8 @@ FROM (
 WHERE coalesce(n >= {least}, n != 0)
 
 -- name: ranked_baskets
--- Reads baskets; gives them as lists of the ranks of those items that have one.
+-- Reads baskets of two or more items, replaces each item id with its rank, and removes the items
+-- that have no rank.
 SELECT if({has_all}, ranks, list_filter(ranks, lambda rank: rank IS NOT NULL)) AS items, weight
 FROM (
     SELECT list_select({rank_by_id}, items) AS ranks, weight
@@ -95,7 +112,7 @@ FROM (
 )
 
 -- name: roots
--- Reads ranked baskets; gives a row for each two-item root in each basket.
+-- Reads ranked baskets, and returns a row for each two-item root in each basket.
 SELECT
     first,
     unnest(list_filter(items, lambda rank: rank > {first_items} AND rank <= {root_items})) AS second,
@@ -105,13 +122,16 @@ FROM (SELECT unnest(items) AS first, items, weight FROM {baskets})
 WHERE first > {single_roots} AND first <= {first_items}
 
 -- name: count_roots
+-- Reads the rows of `roots`, and counts each two-item root.
 SELECT first, second, {total} AS n
 FROM {roots}
 GROUP BY first, second
 HAVING coalesce(n >= {least}, n != 0)
 
 -- name: count_root_extensions
--- Reads the same; counts the expanded ones with each item that leaves them the root.
+-- Reads the rows of `roots`, and counts the triples that add one item to an expanded root. The
+-- third item must come after the root's item from the same required group, if there is one, because
+-- otherwise the triple would have a different root.
 WITH expanded AS (
     SELECT a.rank AS first, b.rank AS second
     FROM {expanded}
@@ -128,6 +148,8 @@ GROUP BY first, second, third
 HAVING coalesce(n >= {least}, n != 0)
 
 -- name: pairs_as_sets
+-- Reads counted pairs of ranks, and returns them as itemsets with keys and item ids. Their `depth`
+-- is 0 if they are two-item roots, and 1 otherwise.
 SELECT
     xor(a.code, b.code) AS key,
     a.segment,
@@ -140,6 +162,8 @@ JOIN {ranks} AS a ON a.rank = first
 JOIN {ranks} AS b ON b.rank = second
 
 -- name: triples_as_sets
+-- Reads the triples of `count_root_extensions`, and returns them as itemsets with keys and item
+-- ids.
 SELECT
     xor(xor(a.code, b.code), c.code) AS key,
     a.segment,

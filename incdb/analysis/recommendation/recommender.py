@@ -162,6 +162,7 @@ class _PartnerSuggester:
         for span in filter(None, (self._spans.get((segment, item)) for item in basket)):
             scores = self._scores[span].tolist()
             for partner, score in zip(self._partners[span].tolist(), scores, strict=True):
+                # Totals are negated, so that the best comes first and ties go to the lower ordinal.
                 totals[partner] -= round(score * score * _SCORE_SCALE)
         new = [(total, item) for item, total in totals.items() if item not in basket]
         return [item for _, item in nsmallest(n, new)]
@@ -211,8 +212,11 @@ class _Bestsellers:
 
 
 class _ConstrainedBestsellers:
-    """The bestsellers that satisfy a `where`. Only SQL can evaluate that, so this class has its
-    own in-memory database, and caches the answers."""
+    """The bestsellers that the query's `where` allows as suggestions, to fill up a short list.
+
+    Only SQL can evaluate `where`, so this class has its own in-memory database. It caches the
+    answers for each *kind*, a group of items that the constraint cannot tell apart.
+    """
 
     def __init__(self, tables: _Ordinals, model: Model):
         assert model.sellers
@@ -239,7 +243,7 @@ class _ConstrainedBestsellers:
         self._of_unknown_item = lru_cache(_CACHE_SIZE)(self._find_for_unknown_item)
 
     def __call__(self, segment: int, basket: Sequence[object], most: int) -> Iterable[int]:
-        most = max(32, 1 << most.bit_length())
+        most = max(32, 1 << most.bit_length())  # rounded up, so that more calls hit the cache
         kinds = {self._kinds[item] for item in basket if item in self._kinds}
         lists = chain(
             (self._of_kind(segment, kind, most) for kind in kinds),

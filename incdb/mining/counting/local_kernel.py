@@ -15,18 +15,21 @@ from incdb.mining.counting.pairs import PairCounter
 from incdb.mining.counting.projection import Wanted, conditional_databases, one_database
 from incdb.storage.dictionary import lookup
 
-_WORK_PER_BASKET = 16
-_MOST_IN_ONE_DATABASE = 100_000
+_ASSUMED_ITEMS_PER_BASKET = 16
+_MAX_BASKETS_IN_ONE_DATABASE = 100_000
 _FREE_WORDS = 2_000_000
 _WORDS_PER_BASKET = 100
-"""Building conditional databases takes as long as counting this many words, plus the free ones."""
+"""The cost of building conditional databases, as a number of bitmap words that could be counted in
+the same time, is `_FREE_WORDS` plus this many for each basket."""
 
 
 class _Ranked(NamedTuple):
-    """The baskets as lists of ranks, in slices for the threads, and some statistics of them.
+    """The baskets as lists of item ranks, in a slice for each thread.
 
-    The last three fields are the highest rank of an item that is a root by itself, of one that can
-    begin a root, and of one that can be anywhere in a root.
+    `lines`, `work` and `longest` are the sum of the baskets' sizes, the sum of their squares, and
+    the largest size. The last three fields are the highest rank of an item that is a root by
+    itself, of one that can begin a root, and of one that can be anywhere in a root. `Kernel`
+    explains roots.
     """
 
     slices: list[Statement]
@@ -46,7 +49,7 @@ class LocalKernel(Kernel):
         super().__init__(engine, baskets, items)
         self._has_all = has_all
         self._bitmaps: BasketBitmaps | None = None
-        """The bitmaps in which the level loop counts."""
+        """The bitmaps that `prepare` has built, which later counts reuse."""
 
     def longest(self) -> int:
         return self._ranked.longest
@@ -63,7 +66,7 @@ class LocalKernel(Kernel):
         return counted
 
     def prepare(self, parents: Table, joins: int, size: int) -> None:
-        """Later levels use only the items of these parents, so their bitmaps can be kept."""
+        """Build the bitmaps, or reuse an earlier level's, which have all the items needed."""
         kept, members = self._bitmaps, joins + parents.size * size
         if not kept or not (kept.is_conditional or self._suits_one_database(members)):
             with_siblings = sql("mining/candidates:with_siblings", parents=parents)
@@ -103,7 +106,9 @@ class LocalKernel(Kernel):
         """
         words = members * (self.baskets.size // WORD_BITS + 8)
         size = self.baskets.size
-        return size <= _MOST_IN_ONE_DATABASE and words <= _FREE_WORDS + _WORDS_PER_BASKET * size
+        return (
+            size <= _MAX_BASKETS_IN_ONE_DATABASE and words <= _FREE_WORDS + _WORDS_PER_BASKET * size
+        )
 
     def _build(self, sets: Wanted) -> BasketBitmaps:
         if self._suits_one_database(sets.members):
@@ -125,7 +130,7 @@ class LocalKernel(Kernel):
         engine, rows = self.engine, self.baskets.rows
         ranks = rows_of(self.ranks, columns="id, rank::UINTEGER AS value")
         parts = (
-            slices(engine, rows, _WORK_PER_BASKET * rows.size)
+            slices(engine, rows, _ASSUMED_ITEMS_PER_BASKET * rows.size)
             if isinstance(rows, Table)
             else [rows]
         )

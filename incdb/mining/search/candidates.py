@@ -1,4 +1,9 @@
-"""Candidate tables: Apriori's join and prune, within a constrained space."""
+"""Generates candidate itemsets with Apriori's join and prune steps, within the search space.
+
+Two *parents* that differ only in their last item are joined into a candidate. `space.py` defines
+the search space, root and depth. A set is *expanded* if its count is high enough for the search to
+extend it (see `storage/itemsets.py`).
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +33,7 @@ class CandidateLevel:
         return rows_of(self.parents, columns=f"(rowid & {2**31 - 1})::INTEGER AS set_row, *")
 
     def batches(self) -> Iterator[Statement]:
-        """The numbered parents, in parts whose unions are few enough to hold."""
+        """The numbered parents, split by prefix so that each batch's candidates fit in memory."""
         parts = -(-self.joins // _JOINS_PER_BATCH)
         for part in range(parts):
             yield rows_of(self.numbered, f"hash(prefix) % {parts} = {part}")
@@ -39,17 +44,18 @@ class Candidates:
     scope: Scope
     itemsets: ItemsetTable
     skips_known: bool
-    """Whether the table may hold some of the candidates already."""
+    """Whether to leave out the candidates that are already in `itemsets`."""
 
     @property
     def max_size(self) -> int:
         return self.scope.pushdown.s.max_size or 2**31
 
     def occurring(self, kernel: Kernel, least: int | None) -> Iterator[tuple[Statement, bool]]:
-        """The sets of depths 0 and 1 that occur, counted, and whether their subsets need a check.
+        """Count the sets of depths 0 and 1 that occur in the baskets, without listing candidates.
 
-        The caller must store each result before it takes the next, because only the two-item roots
-        that it has expanded are extended.
+        Yields each group of counted sets, with the `check_subsets` to pass to `admissible` for it.
+        The caller must store each group before it takes the next, because the last group extends
+        only the two-item roots that have been stored as expanded.
         """
         yield kernel.pairs(least), False
         if self._root_size == 2:
@@ -58,7 +64,7 @@ class Candidates:
                 yield kernel.root_extensions(self.itemsets.expanded("depth = 0"), least), True
 
     def parents(self, depth: int) -> Table:
-        """The expanded sets that join into the candidates of this depth, 2 or more."""
+        """The expanded sets that are joined to make the candidates of `depth`, which is over 1."""
         sets = self.itemsets.expanded(f"depth = {depth - 1} AND len(items) < {self.max_size}")
         select = sql("mining/candidates:parents", sets=sets, items=self.itemsets.expanded_items())
         return self.scope.engine.make("parents", select)
@@ -75,7 +81,7 @@ class Candidates:
     def reaching(
         self, level: CandidateLevel, batch: Statement, kernel: Kernel, least: PerSegment
     ) -> Table:
-        """The candidates from a batch of parents that have a count `n` of `least` or more."""
+        """Count a batch's candidates, and return those whose count `n` is at least `least`."""
         pairs = kernel.count_unions(batch, level.size - 1, least.low)
         unions = _unions(level, pairs, Sql("pair.n"))
         return self.admissible(rows_of(unions, f"n >= {least.of()}"), check_subsets=False)

@@ -68,7 +68,10 @@ class FrequentSpec(Spec):
 
     @property
     def allows_floor(self) -> bool:
-        """Whether `min_count` may be given beside `min_support`, as a lowest threshold."""
+        """Whether `min_count` may be given with `min_support`, as a lower bound on the threshold.
+
+        That is useful only if the threshold varies, by segment or by launch date.
+        """
         return bool(self.by) or self.since_launch
 
     @property
@@ -77,7 +80,7 @@ class FrequentSpec(Spec):
         return self.rank_by == "count"
 
     def without_top(self) -> Self:
-        """The query that keeps all rows of whichever frequent sets it is given."""
+        """This query without `top` or a support threshold, for itemsets that are already mined."""
         return replace(self, top=None, rank_by="count", min_count=1, min_support=None)
 
     def check_analysis(self, call: str) -> None:

@@ -148,7 +148,11 @@ class Rules(RuleSpec):
         return self.lhs_level != self.rhs_level
 
     def item_types(self, stored: str, attributes: Mapping[str, str]) -> dict[str, str]:
-        """Sides of different types are mined as text."""
+        """The type in which items are mined, under the key "s" (the whole itemset).
+
+        If `lhs_level` or `rhs_level` gives the two sides different types, items are mined as text,
+        and the keys "lhs" and "rhs" have the real type of each side that is not text.
+        """
         types = {"lhs": stored, "rhs": stored}
         for name, level in self.levels.items():
             if level not in attributes:

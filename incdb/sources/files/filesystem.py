@@ -26,7 +26,10 @@ def changed_error(path: str) -> SourceError:
 
 
 class FileSystem(ABC):
-    """Made anew each time a source is read. A failure raises `SourceError`, never returns less."""
+    """Lists and reads files. A new instance is made each time that a source is read.
+
+    On failure, a method raises `SourceError` instead of returning a partial result.
+    """
 
     separator = "/"
     columns: dict[str, Any]
@@ -41,7 +44,7 @@ class FileSystem(ABC):
 
     @abstractmethod
     def entries(self, folder: str) -> dict[str, bool] | None:
-        """Whether each name in a folder is itself a folder; or None if the folder is missing."""
+        """Map each name in a folder to whether it is a subfolder. A missing folder gives None."""
 
     @abstractmethod
     def above(self, path: str) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""Files in object storage, through fsspec. Their stamps are their ETags."""
+"""Reads and writes files in object storage through fsspec, and detects changes by their ETags."""
 
 import fnmatch
 import glob
@@ -131,7 +131,10 @@ class Objects(FileSystem):
         return {path: self._copies[path] for path in files}
 
     def footers(self, files: Stamps, cleanup: ExitStack) -> dict[str, str]:
-        """A Parquet file ends with its footer, the footer's length in 4 bytes, and 4 more."""
+        """Download only the end of each large Parquet file.
+
+        A Parquet file ends with its footer, the footer's length in 4 bytes, and the marker `PAR1`.
+        """
 
         def fetch(path: str, copy: Path) -> None:
             size = size_of(files[path])
@@ -147,7 +150,7 @@ class Objects(FileSystem):
     def _fetch(
         self, paths: list[str], fetch: Callable[[str, Path], None], cleanup: ExitStack
     ) -> dict[str, str]:
-        """Download objects in parallel, with their suffixes. The first failure stops the rest."""
+        """Download objects in parallel, keeping their file extensions. Stop at the first error."""
 
         def fetch_one(number: int, path: str) -> tuple[str, str]:
             suffix = "".join(Path(path).suffixes[-2:])
@@ -160,7 +163,7 @@ class Objects(FileSystem):
         folder = self._access.scratch(cleanup)
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
             copies = dict(pool.map(fetch_one, range(len(paths)), paths))
-        cleanup.enter_context(_named_as_objects(copies))
+        cleanup.enter_context(_with_addresses_in_errors(copies))
         return copies
 
     @contextmanager
@@ -224,7 +227,7 @@ def s3_session(access: Access) -> dict[str, str]:
 
 
 @contextmanager
-def _named_as_objects(copies: dict[str, str]) -> Iterator[None]:
+def _with_addresses_in_errors(copies: dict[str, str]) -> Iterator[None]:
     """In DuckDB's errors, replace the path of a local copy with the object's address."""
     try:
         yield

@@ -49,7 +49,7 @@ class FileKind(PathKind):
 
 
 class FileRows(Rows):
-    """The rows of some files. Having none is an error, since the folder may just be unmounted."""
+    """The rows of some files. Finding no files is an error, since the folder may be unmounted."""
 
     files: Stamps
 
@@ -91,7 +91,11 @@ class FileRows(Rows):
         return self.listing.fs.stamps(path for path in paths if path.lower().endswith(suffixes))
 
     def partitions(self, path: str, stored: Collection[str] = ()) -> PartitionValues:
-        """The values that a file gets from its Hive-style folders. It has the `stored` columns."""
+        """The column values that a file gets from Hive-style folders, such as `year=2024`.
+
+        A folder in the source's own address counts only if the query uses its column, and that
+        column is not among those `stored` in the file.
+        """
         inner = self.listing.partition(path)
         if not self._root_partition:
             return inner

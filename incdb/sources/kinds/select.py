@@ -1,4 +1,7 @@
-"""A SELECT on the warehouse. The address is its text, with absolute paths."""
+"""A source that is a SELECT statement on the user's database.
+
+The location's `address` is the text of the statement, with any file paths in it made absolute.
+"""
 
 import os
 import re
@@ -46,6 +49,7 @@ class Select(Kind):
         return syntax.paths_in(self.location.address)
 
     def is_named_by(self, text: str) -> bool:
+        """Whether `text` is the statement itself, or the table in `SELECT * FROM table`."""
         select = self.location.address
         return select == text or ends_with_name(select.removeprefix("SELECT * FROM "), text)
 

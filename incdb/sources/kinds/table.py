@@ -1,4 +1,4 @@
-"""A table of the warehouse, or one of its SQL views. The address is the quoted name.
+"""A source that is a table or an SQL view in the warehouse. Its `address` is the quoted name.
 
 The address omits the database if it is the warehouse's own, because its file may be renamed.
 """
@@ -31,7 +31,9 @@ class WarehouseTable(Kind):
         for parts in (_split_name(text), [text]):
             for *found, is_stored in tables:
                 if found[2].lower() == parts[-1].lower() and _resolves_to(catalog, parts, found):
-                    table = name(*found[1:] if found[0] == _home(catalog, given.home) else found)
+                    table = name(
+                        *found[1:] if found[0] == _default_database(catalog, given.home) else found
+                    )
                     if is_stored:
                         return Location(WarehouseTable.name, table, f"table {text!r}")
                     return Location(SqlView.name, table, repr(text))
@@ -45,7 +47,11 @@ class WarehouseTable(Kind):
     def _qualified_name(self, request: Request) -> Sql:
         """The fully qualified name, which no USE, search path or temporary table can redirect."""
         parts = _split_name(self.location.address)
-        return name(*parts) if parts[2:] else name(_home(request.reader, request.home), *parts)
+        return (
+            name(*parts)
+            if parts[2:]
+            else name(_default_database(request.reader, request.home), *parts)
+        )
 
     def needs_catalog(self, *, holds_state: bool) -> bool:
         return not holds_state
@@ -79,7 +85,11 @@ class SqlView(WarehouseTable):
 class _TableRows(SqlRows):
     @cached_property
     def position(self) -> Sql | None:
-        """Another system's table, or a view that has taken the table's name, may have no rowid."""
+        """The `rowid` column, or None if there is none.
+
+        It is missing if a real column has that name, if the table has been replaced by a view, and
+        in some tables of other database systems.
+        """
         is_hidden = "rowid" in map(str.lower, self.columns)
         lacks_rowid = is_hidden or _planning_error(self.reader, "rowid", self.relation)
         return None if lacks_rowid else Sql("rowid")
@@ -101,7 +111,7 @@ def missing(text: str, catalog: Engine) -> MissingError:
     return MissingError(f"The database has no table {text!r}, nor is there such a file.{known}")
 
 
-def _home(catalog: Engine, home: str | None) -> str:
+def _default_database(catalog: Engine, home: str | None) -> str:
     return home or catalog.own_database()
 
 
@@ -115,14 +125,18 @@ def _split_name(text: str) -> list[str]:
 def _resolves_to(catalog: Engine, parts: list[str], table: list[str]) -> bool:
     """Whether DuckDB resolves a name to `table`.
 
-    A query on the name can refer to its table by the fully qualified name only if it does.
+    The test is to plan `SELECT database.schema.table FROM name`. That has the same outcome as with
+    the full name after FROM only if both names refer to one table.
     """
     full = name(*table)
     return _planning_error(catalog, full, name(*parts)) == _planning_error(catalog, full, full)
 
 
 def _planning_error(catalog: Engine, column: str, table: Sql) -> str | None:
-    """Why DuckDB cannot select a column, if so. A query that failed would end the transaction."""
+    """The error from planning a SELECT of `column` from `table`, or None if there is none.
+
+    The query is only planned, because running one that fails would abort the transaction.
+    """
     select = f"SELECT {column} FROM {table}"
     plan = catalog.value("SELECT json_serialize_plan($select::VARCHAR)", {"select": select})
     outcome = json.loads(plan)

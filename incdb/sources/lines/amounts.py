@@ -14,7 +14,7 @@ _LARGEST_FLOAT = 1e18
 
 
 def type_of(rows: Rows, column: str, *, has_item_lists: bool) -> str:
-    """The type of one line's amount."""
+    """Check that the column has one number for each item, and return the type of those numbers."""
     kind = rows.columns[spelled := rows.column(column, "value")]
     element = element_of(kind)
     if not is_number(element or kind):
@@ -38,7 +38,7 @@ def type_of(rows: Rows, column: str, *, has_item_lists: bool) -> str:
 
 
 def unnested(column: str) -> Sql:
-    """SQL that gives each item of a row's list its amount."""
+    """SQL that unnests a row's list of amounts, and fails unless there is one for each item."""
     message = literal(
         f"Column {column!r} (given as value) does not have one number for each item: "
     )

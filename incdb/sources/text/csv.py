@@ -22,7 +22,8 @@ def read(files: Sequence[TextFile], options: CsvOptions, needs: Needs) -> Iterat
         head, required = file.head(), file.required_columns(needs)
         key = (*head[:1], *required)
         found = by_first_line.get(key) or _header(file, head, options, needs)
-        if required and found.last_line == 1 and found.width > 1:  # no later line can be better
+        # A first line with all the required columns is the header of any file that starts with it.
+        if required and found.last_line == 1 and found.width > 1:
             by_first_line[key] = found
         if found.last_line > 1:
             file.blank_out(found.last_line)
@@ -77,7 +78,11 @@ def _header(file: TextFile, head: list[str], options: CsvOptions, needs: Needs) 
 
 
 def _starts_with_data(file: TextFile, head: list[str], options: CsvOptions, needs: Needs) -> bool:
-    """Whether columns are named by position, and a value in the first row recurs below it."""
+    """Detect a file that has no header, when the source is first defined, and record the finding.
+
+    The first row is taken as data if the user named the columns by position, as in `column0`, and
+    one of its values appears again lower in the same column.
+    """
     required = file.required_columns(needs)
     if needs.header or not needs.ambiguities.is_describing or not required:
         return False
