@@ -11,7 +11,7 @@ from functools import cached_property
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql
-from incdb.queries.sequences.slots import BatchCounter, Level
+from incdb.queries.sequences.slots import STREAMED, BatchCounter, Level
 
 
 class PathCounter(BatchCounter):
@@ -57,4 +57,9 @@ class PathCounter(BatchCounter):
         return self._engine.make("transitions", self._sql("transitions", successors=successors))
 
     def _sql(self, statement: str, **tables: Sql) -> Statement:
-        return sql(f"queries/sequences/paths:{statement}", **tables, item_ids=self._item_ids)
+        return sql(
+            f"queries/sequences/paths:{statement}",
+            **tables,
+            streamed=STREAMED,
+            item_ids=self._item_ids,
+        )

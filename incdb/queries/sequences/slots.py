@@ -21,6 +21,7 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql
 from incdb.queries.sequences.histories import Bitmaps, WordRange
 
+STREAMED = Sql(sql("queries/sequences/counting:streamed"))
 _ALL_BITS = 2**63 - 1
 
 
@@ -163,4 +164,4 @@ class WindowSlots(Slots):
 
 
 def _sql(statement: str, **slots: Sql | int) -> Statement:
-    return sql(f"queries/sequences/slots:{statement}", **slots)
+    return sql(f"queries/sequences/slots:{statement}", **slots, streamed=STREAMED)

@@ -22,7 +22,10 @@ SELECT rhs_key, items[lhs_size + 1:] FROM {sequences}
 
 -- name: steps
 -- An expression: cuts a list with one value for each item into sorted steps.
-[list_sort({values}[first:coalesce(starts[step + 1] - 1, size)], 'ASC') FOR first, step IN starts]
+CASE
+    WHEN steps = size THEN [[single] FOR single IN {values}]
+    ELSE [list_sort({values}[first:coalesce(starts[step + 1] - 1, size)], 'ASC') FOR first, step IN starts]
+END
 
 -- name: rows
 -- Reads the sequences to return; gives them with the most frequent first.

@@ -49,7 +49,7 @@ FROM (
         SELECT extension, node * {item_ids} + item AS edge, bits
         FROM {states}
         JOIN (SELECT anchor, item, (anchor::BIGINT << 31) + item AS extension FROM {candidates}) USING (anchor)
-        OFFSET 0
+        {streamed}
     ) AS tried
     JOIN {transitions} AS transitions USING (edge)
     OFFSET 0

@@ -15,7 +15,7 @@ FROM (
     FROM (
         SELECT anchors.anchor, keeps_deadline, word::BIGINT * {item_ids} + item AS cell, deadline, bits
         FROM {slots} AS slots JOIN {anchors} AS anchors ON parent = slots.anchor
-        OFFSET 0
+        {streamed}
     ) AS tried
     JOIN {item_bits} AS item_bits USING (cell)
     OFFSET 0
@@ -104,7 +104,7 @@ SELECT anchor, word, {ends}
 FROM (
     SELECT anchors.anchor, word::BIGINT * {item_ids} + item AS cell, slots.* EXCLUDE (anchor, word)
     FROM {slots} AS slots JOIN {anchors} AS anchors ON parent = slots.anchor
-    OFFSET 0
+    {streamed}
 )
 JOIN (SELECT *, word::BIGINT * {item_ids} + item AS cell FROM {shifted}) USING (cell)
 
@@ -126,7 +126,7 @@ FROM (
         SELECT extension, word::BIGINT * {item_ids} + item AS cell, bits
         FROM {slots}
         JOIN (SELECT anchor, item, (anchor::BIGINT << 31) + item AS extension FROM {candidates}) USING (anchor)
-        OFFSET 0
+        {streamed}
     ) AS tried
     JOIN {item_bits} AS item_bits USING (cell)
     OFFSET 0
