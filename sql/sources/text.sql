@@ -82,6 +82,13 @@ SELECT
     END AS exact
 FROM read_json_objects({paths}, format = {format}, hive_partitioning = false)
 
+-- name: json_texts
+-- Reads JSON records; gives those that are not empty, with the `texts` at some JSON pointers. One
+-- expression for each key would take minutes to plan if there are thousands.
+SELECT *, [{text} FOR leaf IN json_extract(exact, {pointers})] AS texts
+FROM {rows}
+WHERE exact != '{{}}'
+
 -- name: json_keys
 -- Reads rows with a list of JSON objects; gives each key with the files that have it.
 SELECT key, list(DISTINCT incdb_file_number)

@@ -44,6 +44,14 @@ def test_many_columns(layout, width, tmp_path):
         assert found == {f"q{n}=1" if layout == "wide" else f"q{n}": 4 for n in range(width)}
 
 
+def test_many_keys(write):
+    keys = [f"q{n}" for n in range(2000)]
+    path = write("survey.jsonl", keys, [["y"] * len(keys)] * 4 + [["n"] * len(keys)] * 2)
+    with incdb.connect(memory_limit="2GB") as db:
+        found = item_counts(db.baskets(path, layout="wide"), min_support=0.5)
+    assert found == {f"{key}=y": 4 for key in keys}
+
+
 def test_item_info_without_quoting(db, tmp_path):
     (plays := tmp_path / "plays.csv").write_text("tid,item\n1,1\n1,2\n2,1\n")
     (names := tmp_path / "names.tsv").write_text('item\tname\n1\t"Big Tom" Trio\n2\t"Others\n')

@@ -38,6 +38,8 @@ class _Records:
         self._reader, self._needs = reader, needs
         self._files = {file.number: file for file in files}
         self._columns = {file.number: list[str]() for file in files}
+        self._plain_keys: list[str] = []
+        """The keys whose values are in the list `texts`, which `batch` extracts in one pass."""
         by_format = defaultdict(list)
         for file in files:
             has_arrays_as_lines = needs.basket_lines and ".json." not in f"{file.path}."
@@ -59,7 +61,13 @@ class _Records:
             if folded(column) not in values and (value := self._value(column, keys)):
                 values[folded(column)] = f"{value} AS {name(header.unreserved(column.strip()))}"
         columns = {self._files[n].path: self._checked_columns(n) for n in self._files}
-        rows = rows_of(self.table, "exact != '{}'", join([FILE_NUMBER, *values.values()]))
+        records = sql(
+            "sources/text:json_texts",
+            rows=self.table,
+            pointers=literal(list(map(_pointer, self._plain_keys or [""]))),
+            text=tidy(_text("leaf")),
+        )
+        rows = rows_of(records, columns=join([FILE_NUMBER, *values.values()]))
         return TextBatch(rows, columns)
 
     def example(self, value: str) -> tuple[str, str] | None:
@@ -110,13 +118,16 @@ class _Records:
         key, *path = [column] if folded(column) in keys else column.split(".")
         if folded(key) not in keys:
             return None
-        value, original = (_member(each, list(keys[folded(key)])) for each in ("exact", "original"))
+        spelled = list(keys[folded(key)])
+        value, original = _member("exact", spelled), _member("original", spelled)
         is_named = folded(column) in map(folded, needs.named)
         kinds = []
         if is_named or needs.is_filtered(column):
             kinds = reader.value(rows_of(self.table, columns=f"list(DISTINCT json_type({value}))"))
         if not (path or "ARRAY" in kinds or "OBJECT" in kinds):
-            return tidy(_text(value))
+            places = range(len(self._plain_keys), len(self._plain_keys) + len(spelled))
+            self._plain_keys += spelled
+            return f"coalesce({join(f'texts[{place + 1}]' for place in places)})"
         if not is_named:
             return self._nested_value(column, original)
         leaves = _elements(value)
@@ -168,8 +179,12 @@ def _text(value: str) -> Sql:
 
 def _member(record: str, spellings: list[str]) -> Sql:
     """SQL for the value of a key that may be spelled in several ways."""
-    pointers = (literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in spellings)
+    pointers = (literal(_pointer(key)) for key in spellings)
     return Sql(f"coalesce({join(f'json_extract({record}, {at})' for at in pointers)})")
+
+
+def _pointer(key: str) -> str:
+    return "/" + key.replace("~", "~0").replace("/", "~1")
 
 
 def _paths(shape: Any) -> Iterator[tuple[str, ...]]:
