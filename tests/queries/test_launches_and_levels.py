@@ -95,7 +95,7 @@ def test_each_side_keeps_its_type_and_its_order(catalogue):
         narrowed = catalogue.rules(min_count=2, min_confidence=1, rhs_level="Category", where=where)
         assert [row[:2] for row in narrowed.fetchall()] == [([10], ["sauce"])]
     assert query.why(9, "pasta").failed == ["rhs_level"]
-    assert query.contrast("tid < 3").fetchall()[0][0][-1] == 10
+    assert ([9, 10], ["sauce"]) in [row[:2] for row in query.contrast("tid < 3").fetchall()]
 
 
 def test_new_item_info_moves_a_product_to_another_category(con, catalogue):
