@@ -70,6 +70,13 @@ def test_commands_and_options_are_documented(name):
     assert options <= set(re.findall(r"`(-[\w-]+)", MANUAL))
 
 
+def test_the_internals_name_files_that_exist():
+    folders = (ROOT / folder for folder in ("incdb", "sql", "tests"))
+    files = [path.as_posix() for folder in folders for path in folder.rglob("*.*")]
+    for name in re.findall(r"`([\w/]+\.(?:py|sql))`", text_of("internals.md")):
+        assert any(file.endswith(f"/{name}") for file in files), name
+
+
 def test_documented_options_exist():
     real = {flag for command in COMMANDS.values() for p in command.params for flag in p.opts}
     assert set(re.findall(r"`(--[\w-]+)", text_of("reference/cli.md"))) <= real | {"--help"}
