@@ -19,7 +19,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Finding:
-    """A few rows with no item in common, which the top of the report puts into sentences."""
+    """A highlight at the top of the report: sentences about a few rows that share no item."""
 
     title: str
     sentence: str
@@ -41,7 +41,7 @@ class Presentation:
     title: str = ""
     """By default, the name of the kind of query."""
     main: tuple[str, ...] = ("count", "support")
-    """The figures that come first, and that a phone shows."""
+    """The numeric columns that come first, and that stay visible on a narrow screen."""
     help: str = ""
     sort_by: str | None = None
     """The column that the table is first sorted by, descending. By default, the rows' own order."""

@@ -143,7 +143,7 @@ class Digest(_TwoPeriods):
 def _covering_baskets(
     sales: Sales, before: Period, after: Period, sides: tuple[Side, Side]
 ) -> list[Table]:
-    """Tables that hold each basket once, from the earlier period's start to the later one's end."""
+    """Tables with the baskets of both periods and of any gap between them, with none repeated."""
     earlier, later = sorted([before, after])
     if later.start < earlier.end:
         return [Period(earlier.start, max(earlier.end, later.end)).baskets(sales)]

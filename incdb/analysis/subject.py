@@ -57,7 +57,7 @@ class Subject(ABC):
 
     @abstractmethod
     def answer(self) -> Sql:
-        """The rows of the answer. A query mines them."""
+        """The rows of the answer. A query computes them now, and a view returns its stored rows."""
 
     def last_added(self) -> Recent | None:
         """The baskets that a refresh added last, if the subject is a view that has any."""

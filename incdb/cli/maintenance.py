@@ -49,10 +49,10 @@ def create(
 ) -> None:
     """Store a query as a view. Without --query it has itemsets, or rules with --min-confidence."""
     with connection.open(creates=True) as db:
-        is_kept = not settings.replace and name.lower() in map(str.lower, db.views())
+        is_refresh = not settings.replace and name.lower() in map(str.lower, db.views())
         view = question.of(baskets.of(db, source)).materialize(name, **settings.given())
         heading = view.result().heading()
-    terminal.say(f"{'Refreshed' if is_kept else 'Created'} {name}: {heading}.")
+    terminal.say(f"{'Refreshed' if is_refresh else 'Created'} {name}: {heading}.")
 
 
 @command(PANEL)

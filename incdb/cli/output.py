@@ -62,10 +62,11 @@ class Output(Group):
         read_only: bool = True,
         creates: bool = False,
     ) -> Iterator[tuple["Database", "Writer"]]:
-        """Connect, for the views or for `sources`, and yield a writer.
+        """Connect, to read `sources` or else the views, and yield the database and a writer.
 
-        What it writes is handed over once the database is closed: a slow reader then holds no
-        lock, and a failure leaves no half-written file.
+        The writer writes a temporary file, which is printed or put in place after the database is
+        closed. So a slow pipe does not keep the database locked, and a failure leaves no partial
+        output.
         """
         from incdb.api.inputs import refuse_input
         from incdb.cli.writer import Writer

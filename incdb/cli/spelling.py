@@ -1,4 +1,4 @@
-"""Rewriting the Python syntax in a message, such as `min_count=3`, as the command line has it.
+"""Rewrites Python syntax in a message as options: `min_count=3` becomes `--min-count 3`.
 
 This changes only how a message is displayed. It is done on the text, because a view's notes are
 stored as text and are shown by both Python and the command line.

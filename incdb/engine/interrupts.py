@@ -20,6 +20,7 @@ from incdb.engine.engine import Engine
 _GRACE_SECONDS = 0.25
 
 _watches: list[list[Engine]] = []
+"""A stack with the engines to interrupt in each open `interruptible` block."""
 
 
 class Stop:

@@ -111,5 +111,5 @@ class Runner:
         try:
             yield name(view)
         finally:
-            with suppress(duckdb.Error):  # a failed transaction takes the view with it
+            with suppress(duckdb.Error):  # if the transaction failed, rollback drops the view
                 self.connection.unregister(view)

@@ -1,4 +1,4 @@
-"""How a spec declares an option, once for Python, `views.toml` and the command line."""
+"""Declares a query's options. One declaration serves Python, `views.toml` and the command line."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field
@@ -49,7 +49,7 @@ class Option:
     """Whether a stored view can take a new value without being rebuilt."""
 
     def field(self) -> Any:
-        """The dataclass field by which a spec has this option."""
+        """A dataclass field that adds this option to a spec."""
         if self.default is REQUIRED:
             return field(metadata={"option": self})
         default = partial(self.check, None, "default")

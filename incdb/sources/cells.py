@@ -42,7 +42,10 @@ def split(cells: Sql, separator: str) -> Sql:
 
 
 def parsed(cells: Sql, separator: str, *, are_r_vectors: bool) -> Sql:
-    """SQL for the items of a printed list, which a CSV file's commas may have cut into `cells`."""
+    """SQL for the items of a list that is written as text, such as `['tea', 'milk']`.
+
+    The `cells` are joined first, because a CSV reader may have split the list at its commas.
+    """
     text = Sql(f"replace(array_to_string({cells}, ','), {literal(separator)}, ',')")
     return tidy_list(sql("sources/items:printed_list", text=text, is_r=are_r_vectors))
 

@@ -33,6 +33,10 @@ class CsvOptions:
 
 
 def checked(given: object) -> CsvOptions:
+    """Validate the CSV options of a source, or those of its item info.
+
+    Only `item_info_csv` is a dict that the user writes, so the errors about the dict name it.
+    """
     if not isinstance(given, Mapping):
         raise UsageError(
             f"item_info_csv is a dict such as {{'decimal': ','}}, not {given!r}.",

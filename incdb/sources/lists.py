@@ -19,7 +19,10 @@ def is_sequence(source: object) -> TypeGuard[Sequence[Any]]:
 
 
 def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, layout: str) -> None:
-    """Refuse arguments that name columns, and rows such as `(1, "milk")` that seem to have some."""
+    """Refuse arguments that name columns, and lists that look like tables instead of baskets.
+
+    For example, a row such as `(1, "milk")` is probably an id and an item.
+    """
     if tid or time or item not in (None, ITEMS) or layout not in ("long", "basket"):
         raise UsageError(
             "A list holds baskets, and has no columns for tid, item, time or a layout. For rows "

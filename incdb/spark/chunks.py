@@ -28,7 +28,7 @@ def pack(engine: Runner, rows: Sql) -> list[ArrowChunk]:
 
 
 def address(engine: Runner, rows: Sql, by: Sql, count: int) -> Iterator[tuple[int, ArrowChunk]]:
-    """Split the rows among `count` addresses by the hash `by`, as pairs of address and chunk."""
+    """Split the rows among `count` tasks by the hash `by`. Yields (task number, chunk) pairs."""
     types = engine.columns(rows)
     addressed = sql("spark/exchange:addressed", rows=rows, hash=by, tasks=count)
     table = _arrow(engine, transit.sent(addressed, {**types, "incdb_address": "INTEGER"}))

@@ -59,6 +59,7 @@ class StateFolder(Folder):
     """
 
     def __init__(self, storage: Storage, key: str, state: str, listed: set[str]):
+        """`key` and `state` are the state's id and path, and `listed` has its committed files."""
         place = sha256(fsencode(Path(state).resolve())).hexdigest()[:8]
         super().__init__(storage, f"_incdb-{key}-{place}")
         self._listed = listed

@@ -48,7 +48,7 @@ class StoreRecord:
     retyped: int = 0
     """The version in which times or values last changed type. Older views must mine again."""
     levels: LevelsMemo = field(default_factory=LevelsMemo)
-    """With a level, what the table `levels` was read from."""
+    """If the source has a `level`, the state of the item info when the levels were last read."""
     may_have_removed: bool = True
     """False if the store is known to hold no removed fragments."""
     salt: int = field(default_factory=partial(secrets.randbits, 63))
@@ -79,6 +79,7 @@ class LeftOut:
     without_time: int = 0
     baskets_without_time: int = 0
     ahead: int = 0
+    """Lines that are dated more than a day in the future."""
 
 
 class Touched(NamedTuple):
@@ -128,6 +129,7 @@ class BasketStore:
         return copy
 
     def require_at_hand(self, state: State) -> None:
+        """Fail if this connection cannot read the baskets, as when they are kept on Spark."""
         shards = self.engine.shards
         shards.require(self.fragments)
         if not shards.holds(self.fragments) and is_sharded(state, self.record):
@@ -149,7 +151,10 @@ class BasketStore:
         return Snapshot(self.record.version, span)
 
     def due(self, time: Instant) -> Snapshot:
-        """The present version without the lines that are more than a day ahead of this time."""
+        """The current version, without the lines that are dated more than a day after `time`.
+
+        A view with no window uses this if its query depends on the time of the newest basket.
+        """
         span = windows.due_span(self.engine, self._current, time, self.record.types.time)
         return Snapshot(self.record.version, span)
 

@@ -77,7 +77,10 @@ class Details:
         return [*self.keys, *self.lists, *self.start("ts AS start")]
 
     def compared(self, row: str = "") -> list[str]:
-        """Values that are equal in two baskets or fragments only if their lines' values are."""
+        """Expressions that compare the (item, amount) pairs of baskets or fragments, in any order.
+
+        `row` is a prefix for the column names, such as "stored.".
+        """
         return [f"list_sort(list_zip({row}line_items, {row}amounts))"] if self.value_type else []
 
     def _single_values(self) -> list[str]:

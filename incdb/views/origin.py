@@ -81,7 +81,8 @@ def warehouse_of(session: Session, state: State, view: ViewRecord, store: StoreR
 def chosen_warehouse(session: Session, state: State, store: StoreRecord) -> Warehouse:
     """Choose between the warehouse that was given to `connect` and the one that is stored.
 
-    The given one is used, unless there is none or it is the stored warehouse of other views.
+    The given one is used if the stored file no longer exists, or if it is a separate database that
+    no other view reads. Otherwise the view keeps reading the warehouse that it was made from.
     """
     given = session.warehouse
     if store.warehouse is None or store.warehouse == str(given.path):

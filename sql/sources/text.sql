@@ -120,8 +120,9 @@ SELECT * EXCLUDE (incdb_file_number) REPLACE ({filled})
 FROM ({batches})
 
 -- name: delete_footers
--- Deletes the incomplete rows whose tid says "total", or is words in a file whose other tids have
--- digits. If a file has no complete row to compare with, the row must be mostly blank.
+-- Deletes footers. A footer lacks a required column, and its tid either contains the word "total",
+-- or is plain text in a file where the tids of complete rows have digits. If the file has no
+-- complete row to compare with, a row of the second kind must also be at least half blank.
 WITH worded AS (
     SELECT incdb_file AS file, {tid} AS words, {is_filled} AS is_filled, [{blanks}] AS blanks
     FROM {rows}

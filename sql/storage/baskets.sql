@@ -50,7 +50,8 @@ SELECT tid FROM {fragments} GROUP BY tid HAVING count(*) > 1
 SELECT {basket}, items, ts, {details} FROM {fragments}
 
 -- name: merge
--- Reads fragments, the same as whole baskets, and the split tids; gives the true baskets.
+-- Reads fragments and the results of `whole` and `split`. Returns one row for each basket, by
+-- merging the fragments of the baskets that have several.
 SELECT * FROM {whole} WHERE tid NOT IN (FROM {split})
 UNION ALL
 SELECT {basket}, list_distinct(flatten(list(items))), max(ts), {details}

@@ -1,4 +1,5 @@
 -- From format 1 to format 2, in which a segment is a column and no longer a part of the tid.
+-- A piece is format 1's name for a fragment of a basket.
 
 -- name: segments
 -- Reads the pieces of a source with `by`; numbers the values of that column.
@@ -6,7 +7,7 @@ SELECT row_number() OVER (ORDER BY by_value)::INTEGER AS segment, by_value
 FROM (SELECT DISTINCT tid.segment AS by_value FROM {pieces} WHERE tid IS NOT NULL)
 
 -- name: ids
--- Reads the same and their segments; gives a new id to each item in each segment.
+-- Reads pieces and their segments, and gives a new id to each item in each segment.
 SELECT row_number() OVER (ORDER BY segment, old_id)::INTEGER AS id, segment, by_value, old_id
 FROM (SELECT DISTINCT tid.segment AS value, unnest(items) AS old_id FROM {pieces})
 JOIN {segments} ON by_value IS NOT DISTINCT FROM value
@@ -15,7 +16,7 @@ JOIN {segments} ON by_value IS NOT DISTINCT FROM value
 SELECT ids.id, segment, item FROM {ids} AS ids JOIN {dictionary} AS old ON old.id = old_id
 
 -- name: fragments
--- Reads the same and the new ids; gives them as fragments.
+-- Reads pieces and the new item ids, and converts the pieces to fragments.
 SELECT
     tid.basket AS tid,
     tid.segment AS by_value,

@@ -31,6 +31,7 @@ class PairCounter:
     roots: int
     """The last rank that can be the first item of a pair."""
     ranks: int
+    """The number of items, which is also the highest rank."""
     work: int
     """The sum of the squares of the baskets' lengths, which is about twice their pairs."""
 
@@ -57,10 +58,10 @@ class PairCounter:
         return pairs
 
     def count_all(self, baskets: Sequence[Sql]) -> Table:
-        """Every pair that occurs, where any item can be the first.
+        """Count every pair that occurs, with no threshold and no limit on its first item.
 
-        Buckets are of no use without a threshold. So the array is square, and takes the pairs of
-        two common items, which leaves the fewest for the hash tables.
+        Buckets cannot prune without a threshold. So a square array counts the pairs of two common
+        items, which leaves as few pairs as possible for the hash tables.
         """
         rare = self.ranks - _SQUARE_SIDE
         if rare < 1 or self.work < _WORK_PER_CELL * _MOST_CELLS:
@@ -74,9 +75,10 @@ class PairCounter:
         return pairs
 
     def _columns(self) -> int:
-        """The width of an array that has several pairs to count for each of its cells.
+        """The number of columns in the array, chosen so that each cell has several pairs to count.
 
-        DuckDB rounds the range of each key, plus two, up to a power of two.
+        DuckDB adds two to the range of each grouping key and rounds it up to a power of two, so
+        a number that is two less than a power of two wastes no cells.
         """
         cells = min(_MOST_CELLS, max(self.work // _WORK_PER_CELL, 1))
         bits = cells.bit_length() - 1 - (self.roots + 2).bit_length()
@@ -98,7 +100,7 @@ class PairCounter:
         return union(sql("mining/pairs:rare_partners", baskets=part, rare=rare) for part in baskets)
 
     def _by_hashing(self, partners: Statement, least: int | None, listed: int) -> Table:
-        """`listed` is about how many pairs the `partners` make."""
+        """Count pairs in hash tables. `listed` estimates how many pairs the `partners` make."""
         distinct = min(listed, self.roots * self.ranks // 2)
         parts = min(1 + distinct // _PAIRS_PER_PART, _MOST_PARTS)
         slots: dict[str, Sql | int | None] = {

@@ -1,4 +1,8 @@
-"""Counting the sides of rules that lack a required item, which the search therefore skips."""
+"""Counts the left and right sides of rules that the search did not count.
+
+The search skips itemsets that lack an item that the constraint requires. One side of a valid rule
+may be such an itemset, and its count is still needed for the confidence or the lift.
+"""
 
 from collections.abc import Callable
 

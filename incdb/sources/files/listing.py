@@ -1,7 +1,7 @@
 """Listing the files that a path names, by one rule for files, folders and globs.
 
 A folder means every file under it. Writers keep unfinished work under names that start with `.` or
-`_`, so those are listed only if the address spells out that first character.
+`_`, so those are listed only if the address includes that character, as `sales/_*.csv` does.
 """
 
 import fnmatch

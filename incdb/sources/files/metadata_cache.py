@@ -8,7 +8,10 @@ from fsspec import AbstractFileSystem
 
 
 class CachingFileSystem(AbstractFileSystem):  # type: ignore[misc]
-    """Fetches each object's size and time once. Its `glob` takes only escaped file names."""
+    """Fetches each object's size and modification time only once.
+
+    Its `glob` does not expand patterns. It takes one file's name, with wildcards escaped as `[*]`.
+    """
 
     cachable = False
 

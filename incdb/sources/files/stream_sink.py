@@ -34,7 +34,7 @@ def uncommitted(listing: Listing, paths: Collection[str]) -> set[str]:
 
 
 def _sinks(listing: Listing) -> Iterator[str]:
-    """The sinks at or below a listing's root, and the one of which the root is a partition."""
+    """The folders with a Spark log: at or below the root, or above a root that is a partition."""
     yield from (folder for folder, entries in listing.folders.items() if _LOG in (entries or ()))
     folder = listing.root
     while listing.folders and "=" in listing.name(folder):

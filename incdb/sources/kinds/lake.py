@@ -52,7 +52,8 @@ class LakeRows(ScanRows):
         }
 
     @abstractmethod
-    def projection(self, path: str) -> Projection: ...
+    def projection(self, path: str) -> Projection:
+        """The reader of one data file's live rows."""
 
     @cached_property
     def schema(self) -> Schema:
@@ -72,6 +73,7 @@ class LakeRows(ScanRows):
 
     @property
     def memo(self) -> str:
+        """The files' stamps, from which the next refresh can tell which files are new."""
         return " ".join(self.files.values())
 
     @property

@@ -45,7 +45,8 @@ class Parquet(FileKind):
         )
 
     def open(self, request: Request) -> Rows:
-        if delta.is_table(Listing(self.location.address, request.access)):  # converted since
+        # The folder may have been converted to a Delta table since the source was defined.
+        if delta.is_table(Listing(self.location.address, request.access)):
             return delta.Delta(self.location).open(request)
         rows = _ParquetRows(request, self)
         lake_folders.refuse_table_files(rows.listing, rows.files)
@@ -105,7 +106,7 @@ class _ParquetRows(FileRows, ScanRows):
 
     @cached_property
     def _examples(self) -> list[DataFile]:
-        """The first of the files that have the same stored and partition columns."""
+        """One file for each distinct combination of schema and partition column names."""
         first: dict[tuple[object, ...], str] = {}
         for path in self._one_per_folder:
             first.setdefault(
@@ -130,7 +131,7 @@ class _ParquetRows(FileRows, ScanRows):
         return self._full_cache.memo([*self.files.values(), *self._not_parquet])
 
     def data_file(self, path: str) -> DataFile:
-        """A folder's column replaces the file's of the same name, as in DuckDB and Spark."""
+        """A partition column replaces a stored column of the same name, as in DuckDB and Spark."""
         columns = self._full_cache.columns(self.files[path])
         if partition := self.partitions(path, columns):
             replaced = set(map(str.lower, partition))

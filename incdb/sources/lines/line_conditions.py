@@ -47,7 +47,7 @@ class LineConditions:
         return " AND ".join(map(row_filter.condition, self.texts.values()))
 
     def bind(self, rows: Rows, warehouse: Warehouse, item_type: str) -> "BoundConditions":
-        """Find the columns, in the source first. Fail if a condition is not valid over them."""
+        """Look up each column in the source, or else in the item info, and check the conditions."""
         of_source = {column: rows.columns[column] for column in rows.names}
         taken = {column.casefold() for column in of_source}
         info, of_info = None, {}
@@ -76,7 +76,7 @@ class BoundConditions:
 
     @property
     def carried(self) -> list[str]:
-        """The columns of a source's row that its lines must carry to `evaluate`."""
+        """The source columns that `evaluate` needs in each line, under temporary names."""
         return [f"{name(c)} AS incdb_carried_{n}" for n, c in enumerate(self.from_source)]
 
     def evaluate(self, engine: Engine, lines: Statement) -> Statement:

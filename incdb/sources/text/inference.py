@@ -1,4 +1,7 @@
-"""Infer the types of text columns. A reading must fit every value, and no rival may disagree.
+"""Infer the types of text columns.
+
+A *reading* is one way to parse text, such as day-first dates. It is chosen only if it parses every
+value. It is an error if a *rival*, such as month-first dates, does so too with a different result.
 
 A refresh parses only new files, yet must infer the types that all the files would give. So every
 question about a column has the form "is there a value such that …?" or "what is the largest …?".
@@ -55,7 +58,8 @@ def infer(
 ) -> Inferred:
     """Convert the text columns of `rows` that may be used as numbers or dates.
 
-    `witnesses` stand for the files that are not among the rows.
+    `has_commas` says whether the files' delimiter is a comma. `witnesses` are values from the
+    unchanged files, which are not in `rows`.
     """
     result = Inferred(rows)
     for column, kind in reader.columns(rows).items():
@@ -213,7 +217,7 @@ class _ColumnInference:
         return replace(reading, conversion=f"TRY_CAST({digits} AS {kind})")
 
     def _problem(self) -> str:
-        """Name a value that keeps the reading with the fewest misfits from being chosen."""
+        """Explain why the column stays text, with a value that the best reading cannot parse."""
         values, needs = self.values, self.needs
         misfits = (
             values.reader.row(sql("sources/types:misfits", values=values.rows, result=each.sql))
