@@ -191,6 +191,7 @@ class Baskets(BasketsBase):
         min_count: int | None = None,
         min_confidence: float | None = None,
         within: str | timedelta | int | None = None,
+        first_time: bool = False,
         where: str | None = None,
         params: Mapping[str, object] | None = None,
         min_lift: float | None = None,
@@ -214,7 +215,10 @@ class Baskets(BasketsBase):
             within: A length of time such as "14 days", or a number if `time` holds whole numbers.
                 `rhs` may then be in any of the customer's baskets that follow within that time,
                 and only baskets that are at least that much older than the newest are counted.
-            where: A constraint as in `rules`. "not lhs && rhs" leaves out repeat purchases.
+            first_time: Whether `rhs` has only items that the customer had not bought in the basket
+                of `lhs` or before it. This leaves out repeat purchases.
+            where: A constraint as in `rules`. "not lhs && rhs" keeps an item off one side if it
+                is on the other.
             params: As in `rules`.
             min_lift: As in `rules`.
             redundant: As in `rules`.

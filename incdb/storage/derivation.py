@@ -4,7 +4,6 @@ Queries, views and analyses all get their baskets through a `Derivation`. The se
 maintenance algorithms then run on the derived baskets as they would on any others.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from incdb.engine.engine import Table
@@ -27,8 +26,7 @@ class Derivation:
     """The base class leaves the baskets as they are.
 
     If a derived basket depends on one source basket alone, a subclass overrides only `derive`.
-    If it depends on the customer's other baskets, it overrides `increment` and `of_customers`
-    as well.
+    If it depends on the customer's other baskets, it overrides `increment` as well.
     """
 
     info: Sql | None = None
@@ -61,8 +59,8 @@ class Derivation:
         """Group `size` lines into baskets, leave out those above `max_size`, and derive."""
         return self._table(self.derive(self.stored.baskets(lines, size, max_size)))
 
-    def increment(self, transition: Transition, of_customers: Callable[[], Table]) -> Increment:
-        """The derived baskets that came and went. `of_customers` is the method below, cached."""
+    def increment(self, transition: Transition) -> Increment:
+        """The derived baskets that came and went."""
         stored = Increment.between(*transition)
         if self.is_identity or not stored.size:
             return stored

@@ -42,9 +42,9 @@ class Increment:
         return Increment.of(engine, engine.shards.make("increment", changed))
 
     @staticmethod
-    def among(store: BasketStore, revisited: Table) -> "Increment":
+    def among(store: BasketStore, baskets: Sql) -> "Increment":
         """The net change, given some baskets as they were (weight -1) and as they are (1)."""
-        return Increment.of(store.engine, _net(store, _as_increment(store.engine, revisited)))
+        return Increment.of(store.engine, _net(store, _as_increment(store.engine, baskets)))
 
     @staticmethod
     def of(engine: Engine, rows: Table) -> "Increment":
@@ -128,15 +128,10 @@ def _net(store: BasketStore, rows: Table) -> Table:
     return engine.make("increment", net)
 
 
-def revisited(
-    store: BasketStore, before: Snapshot, after: Snapshot, max_size: int | None, also: str = "false"
-) -> Table:
-    """All baskets of the customers who have a changed one, before (weight -1) and after (1).
-
-    Fragments that meet the condition `also` count as changed.
-    """
-    slots = {"touched": store.touched(before, after).fragments, "also": Sql(also)}
-    of_customers = sql("storage/increment:of_customers", fragments=store.fragments, **slots)
+def revisited(store: BasketStore, before: Snapshot, after: Snapshot, max_size: int | None) -> Table:
+    """All baskets of the customers who have a changed one, before (weight -1) and after (1)."""
+    touched = store.touched(before, after).fragments
+    of_customers = sql("storage/increment:of_customers", fragments=store.fragments, touched=touched)
     fragments = store.engine.make("fragments", of_customers)
     baskets = _weighted(store, fragments, [(before, -1), (after, 1)], max_size)
     return store.engine.make("revisited", baskets)

@@ -1,12 +1,10 @@
-"""Sums of a measure, such as value, over the baskets that hold each of some sets."""
+"""Sums of a measure, such as value, over the baskets that contain each of some sets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of
-
-_NO_SETS = Statement("SELECT 0::UHUGEINT AS key, 0 AS segment, []::INTEGER[] AS items LIMIT 0")
+from incdb.engine.sql import NULL, Sql, join, rows_of, sql
 
 
 @dataclass(frozen=True)
@@ -17,7 +15,7 @@ class TallyTable:
     sets: Sql
     """key, segment and items of the sets whose sums are known."""
     sums: Sql
-    """key, any columns that the sum is kept apart by, and the sum `n` unless it is 0."""
+    """key, the columns of the stratum, and the sums there. A stratum without baskets has no row."""
 
     @staticmethod
     def named(engine: Engine, measure: str, table: Callable[[str], Sql]) -> "TallyTable":
@@ -25,25 +23,44 @@ class TallyTable:
 
     def clear(self) -> None:
         """Forget all sets. The next sums to be added must be the first."""
-        self.engine.create(self.sets, _NO_SETS)
+        self.engine.create(self.sets, sql("storage/tallies:no_sets"))
 
     def unknown(self, sets: Sql) -> Table:
-        new = f"key NOT IN (SELECT key FROM {self.sets})"
-        return self.engine.make("sets", rows_of(sets, new, "DISTINCT ON (key) key, segment, items"))
+        return self.engine.make("sets", sql("storage/tallies:unknown", wanted=sets, sets=self.sets))
 
     def add_sets(self, sets: Sql) -> None:
         self.engine.insert(self.sets, rows_of(sets))
 
-    def add_sums(self, sums: Sql, *, are_first: bool = False) -> None:
-        """The table is written anew, so that its types widen with those of the source."""
-        kind = self.engine.columns(sums)["n"]
-        old = rows_of(self.sums, columns=f"* REPLACE (n::{kind} AS n)")
-        both = Statement(f"{old} UNION ALL BY NAME ({rows_of(sums)})")
-        totals = rows_of(sums if are_first else both, columns="* EXCLUDE (n), sum(n) AS n")
-        self.engine.create(self.sums, Statement(f"{totals} GROUP BY ALL HAVING sum(n) != 0"))
+    def add_sums(self, sums: Sql, *, are_first: bool) -> None:
+        """Store the sums of sets that had none."""
+        if are_first:
+            self.engine.create(self.sums, rows_of(sums))
+        else:
+            self._conform(sums)
+            self.engine.insert(self.sums, rows_of(sums))
+
+    def add_change(self, change: Sql, added: Sequence[str]) -> None:
+        """Add the sums over some weighted baskets to the columns `added`."""
+        strata = [column for column in self._conform(change) if column not in ("key", *added)]
+        merge = sql(
+            "storage/tallies:add_change",
+            sums=self.sums,
+            change=change,
+            same_strata=join((f"AND old.{c} IS NOT DISTINCT FROM new.{c}" for c in strata), " "),
+            added=join(f"{column} = old.{column} + new.{column}" for column in added),
+        )
+        self.engine.run(merge)
 
     def keep(self, sets: Sql) -> None:
-        """Forget all other sets, but for the empty one of each segment."""
+        """Forget all other sets, except for the empty one of each segment."""
         is_stale = f"len(items) > 0 AND key NOT IN ({rows_of(sets, columns='key')})"
         if self.engine.delete(self.sets, is_stale):
             self.engine.delete(self.sums, f"key NOT IN (SELECT key FROM {self.sets})")
+
+    def _conform(self, new: Sql) -> dict[str, str]:
+        """Give the stored sums the columns of new ones, whose types widen with the source's."""
+        found, wanted = self.engine.columns(self.sums), self.engine.columns(new)
+        if found != wanted:
+            casts = (f"{c if c in found else NULL}::{kind} AS {c}" for c, kind in wanted.items())
+            self.engine.create(self.sums, rows_of(self.sums, columns=join(casts)))
+        return wanted

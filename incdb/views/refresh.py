@@ -132,7 +132,7 @@ class Refresh:
         of_customers = cache(partial(scope.derivation.of_customers, transition))
         if record.last_change:
             if record.snapshot.version and record.snapshot != self._snapshot:
-                increment = scope.derivation.increment(transition, of_customers)
+                increment = scope.derivation.increment(transition)
             if not view.has_same_info(scope):
                 earlier = view.scope()
                 is_relabelled = bool(scope.derivation.info) or view.has_other_labels(scope)

@@ -1,45 +1,110 @@
--- Measures of sets, added up in the classes of `classes.sql`.
+-- Adding up over the baskets that contain each of some sets. `mining/measures/sums.py` explains the
+-- method. `strata` is a list of columns that ends in a comma, or is empty.
+
+-- name: prefix_tree
+-- Reads sets; gives a node for each way that one begins. An `edge` is the parent's node and the last
+-- item in one number. A node that is a whole set has its key, and `below` lists the items that follow.
+WITH nodes AS MATERIALIZED (
+    SELECT
+        row_number() OVER ()::INTEGER AS node,
+        items[:size] AS prefix,
+        max(key) FILTER (size = len(items)) AS key,
+        list_distinct(flatten(list(items[size + 1:]))) AS below
+    FROM (SELECT key, items, unnest(range(1, len(items) + 1)) AS size FROM {sets})
+    GROUP BY prefix
+)
+SELECT own.node, (coalesce(parent.node, 0)::BIGINT << 32) + own.prefix[-1] AS edge, len(own.prefix) AS size, own.key, own.below
+FROM nodes AS own
+LEFT JOIN nodes AS parent ON parent.prefix = own.prefix[:-2]
+
+-- name: levels
+-- Reads the tree; gives each size, whether it has whole sets, and the highest id that ends a prefix.
+SELECT size, count(key) > 0, max(edge & ((1::BIGINT << 32) - 1)) FROM {tree} GROUP BY size ORDER BY size
+
+-- name: unpriced
+-- Reads baskets; gives each with its items as `lines` of no amount.
+SELECT {strata} {weight} AS weight, [struct_pack(id := id, amount := 0::TINYINT) FOR id IN items] AS lines
+FROM {baskets}
 
 -- name: priced
--- Reads baskets; gives each line the amount of all the basket's lines that have its item.
+-- The same with each item's amount. If a basket has several lines of one item, they are added up.
 SELECT
-    items,
-    line_items,
-    weight,
+    {strata}
+    {weight} AS weight,
     CASE
-        WHEN len(line_items) = len(items) THEN exact
-        ELSE list_transform(
-            line_items,
-            lambda id: list_sum(list_where(exact, list_transform(line_items, lambda other: coalesce(other = id, false))))
-        )::{type}[]
-    END AS amounts
-FROM (SELECT items, line_items, {weight} AS weight, amounts::{type}[] AS exact FROM {baskets})
+        WHEN len(line_items) = len(items)
+        THEN list_transform(line_items, lambda id, line: struct_pack(id := id::INTEGER, amount := coalesce(exact[line], 0)::{type}))
+        ELSE [
+            struct_pack(
+                id := id::INTEGER,
+                amount := coalesce(if(
+                    list_position(line_items, id) + list_position(reversed, id) > len(line_items),
+                    exact[list_position(line_items, id)],
+                    list_sum(list_where(exact, [coalesce(other = id, false) FOR other IN line_items]))::{type}
+                ), 0)::{type}
+            )
+            FOR id IN items
+        ]
+    END AS lines
+FROM (SELECT *, amounts::{type}[] AS exact, list_reverse(line_items) AS reversed FROM {baskets})
 
--- name: amounts
--- Reads items of priced baskets; gives each group of them the sum of their amounts.
-SELECT {groups}, sum(weight * amounts[list_position(line_items, id)]) AS amount
-FROM {items}
-GROUP BY {groups}
-
--- name: seated
--- Reads baskets; gives each customer a seat. A basket without one has a seat of its own. The
--- baskets that went (weight -1) are another customer's than those that came.
-SELECT items, weight, dense_rank() OVER (ORDER BY weight, customer, alone)::INTEGER AS seat
-FROM (
-    SELECT items, {weight} AS weight, customer, if(customer IS NULL, row_number() OVER (), 0) AS alone
-    FROM {baskets}
-)
-
--- name: customers
--- Reads the nodes that some seats hold, in one block of rows of 64; gives each node's number of
--- seats. The modulos change no value: they tell DuckDB the ranges, so that it can group in an array.
-SELECT node::INTEGER AS node, {weight} * sum(bit_count(word))::BIGINT AS n
+-- name: start
+-- Reads baskets with lines; puts them at the top of the tree, without the items that no set has.
+WITH used AS (SELECT bitstring_agg(edge & ((1::BIGINT << 32) - 1), 0, {highest} + 1) AS mask FROM {tree})
+SELECT *
 FROM (
     SELECT
-        node::UINTEGER % {nodes}::UINTEGER AS node,
-        (seat >> 6)::UINTEGER % {rows}::UINTEGER AS row,
-        bit_or(1::UBIGINT << (seat & 63)::UTINYINT) AS word
-    FROM (SELECT node, seat FROM {singles} UNION ALL SELECT node, seat FROM {cuts} JOIN {held} USING (class))
+        * EXCLUDE (mask) REPLACE (list_filter(lines, lambda line: get_bit(mask, least(line.id, {highest} + 1)::INTEGER)::BOOLEAN) AS lines),
+        0 AS node,
+        0::{type} AS amount
+    FROM {baskets}, used
+    OFFSET 0
+)
+WHERE len(lines) > 0
+
+-- name: steps
+-- Reads baskets at nodes; gives a row for each line, with the edge along which it would go down.
+SELECT * EXCLUDE (node, line) REPLACE (amount + line.amount AS amount), (node::BIGINT << 32) + line.id AS edge
+FROM (SELECT *, unnest(lines) AS line FROM {reached})
+UNION ALL BY NAME
+(SELECT NULL AS edge FROM range(1000000000000) LIMIT (SELECT 0))
+
+-- name: descend
+-- Reads steps and some nodes; gives the baskets that reach those nodes and may go further, with only
+-- the lines that the nodes below have. Where ids share a bit of the mask, a few others slip through.
+WITH masks AS (
+    SELECT edge, node, bitstring_agg(id & {last_bit}, 0, {last_bit}) AS mask
+    FROM (SELECT edge, node, unnest(below) AS id FROM {nodes})
+    GROUP BY edge, node
+)
+SELECT *
+FROM (
+    SELECT * EXCLUDE (edge, mask) REPLACE (list_filter(lines, lambda line: get_bit(mask, line.id & {last_bit})::BOOLEAN) AS lines)
+    FROM {steps} JOIN masks USING (edge)
+    OFFSET 0
+)
+WHERE len(lines) > 0
+
+-- name: add_up
+-- Reads steps and some nodes; gives the sums of those nodes that are whole sets.
+WITH sets AS MATERIALIZED (SELECT edge, node, key FROM {nodes} WHERE key IS NOT NULL)
+SELECT key, {strata} {sums}
+FROM (
+    SELECT node, {strata} sum(weight)::BIGINT AS n, sum(weight * amount) AS value
+    FROM {steps} JOIN sets USING (edge)
     GROUP BY ALL
 )
-GROUP BY ALL
+JOIN sets USING (node)
+
+-- name: empty_sets
+-- Reads baskets with lines, and sets; gives the sums of each segment's empty set, if it is one.
+SELECT key, {strata} {sums}
+FROM (
+    SELECT key, {strata} sum(weight)::BIGINT AS n, sum(0::{type}) AS value
+    FROM {baskets} JOIN (SELECT key, segment FROM {sets} WHERE len(items) = 0) USING (segment)
+    GROUP BY ALL
+)
+
+-- name: across_shards
+-- Reads each shard's sums, and adds them up.
+SELECT * REPLACE ({sums}) FROM {rows} GROUP BY ALL

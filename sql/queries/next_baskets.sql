@@ -1,48 +1,106 @@
--- Baskets with what their customer bought next. Items are ids of `queries/next_rules/next_baskets.py`.
+-- Baskets together with what their customer bought next. `queries/next_rules/next_baskets.py`
+-- explains the ids. The slot `with_values` is for the two statements at the end, or is empty.
 
 -- name: dictionary
 -- Reads a dictionary; gives each item two ids: an odd one for now, and an even one for next.
 SELECT * REPLACE ((2 * id - (NOT is_next)::INTEGER)::INTEGER AS id), is_next AS {is_next}
 FROM {items}, (VALUES (false), (true)) AS _ (is_next)
 
--- name: next
--- Reads baskets; gives those that have a next one, each with that one's lists as `later`.
-SELECT *, [lead({lists}) OVER visits] AS later
-FROM {baskets}
-WHERE customer IS NOT NULL AND isfinite(start)
-WINDOW visits AS (PARTITION BY segment, customer ORDER BY {order})
-QUALIFY later[1] IS NOT NULL
+-- name: cutoffs
+-- Reads baskets; gives each segment's last start after which a whole `within` has gone by.
+SELECT segment, max(start) - {within} AS cutoff FROM {baskets} WHERE isfinite(start) GROUP BY segment
 
--- name: within
--- Reads baskets and the last start that is old enough in each segment; gives the baskets up to
--- then, each with the lists of those that follow it in time.
-WITH placed AS (
-    SELECT *, row_number() OVER (PARTITION BY segment, customer ORDER BY {order}) AS place
-    FROM {baskets}
-    WHERE isfinite(start)
+-- name: ordered
+-- Reads baskets; numbers those that have a time, so that each customer's have consecutive places.
+SELECT *, row_number() OVER (ORDER BY segment, customer, {order}) AS place
+FROM {baskets}
+WHERE isfinite(start)
+
+-- name: first_purchases
+-- Reads ordered baskets, and any baskets that their customers had before those; gives each ordered
+-- basket with only the items that its customer had never bought.
+SELECT * EXCLUDE (new_items) REPLACE (coalesce(new_items, []) AS items)
+FROM {ordered}
+LEFT JOIN (
+    SELECT place, list(id) AS new_items
+    FROM (
+        SELECT customer, id, min(place) AS place
+        FROM (SELECT customer, place, unnest(items) AS id FROM {ordered})
+        GROUP BY customer, id
+    )
+    ANTI JOIN (SELECT customer, unnest(items) AS id FROM {earlier}) USING (customer, id)
+    GROUP BY place
+) USING (place)
+
+-- name: with_next
+-- Reads the ordered baskets to derive, and all ordered baskets; joins each to its customer's next.
+SELECT own.* EXCLUDE (place) REPLACE (
+    [2 * id - 1 FOR id IN own.items] || [2 * id FOR id IN later.items] AS items
+    {with_values}
+)
+FROM {wanted} AS own
+JOIN {later} AS later
+    ON later.place - 1 = own.place AND later.customer = own.customer AND later.segment = own.segment
+
+-- name: spans
+-- Reads the same, and the cutoffs; gives each basket to derive that is old enough, with the place
+-- of the `last` basket within the time, and the number of `lines` from the one to the other.
+WITH running AS (
+    SELECT place, segment, customer, start, len(items) AS size, sum(size) OVER (ORDER BY place)::BIGINT AS total
+    FROM {ordered}
 ),
-spanned AS (
-    SELECT *, if(customer IS NULL, 0, max(place) OVER soon - place) AS following
-    FROM placed
+spans AS (
+    SELECT
+        place,
+        segment,
+        customer,
+        start,
+        if(customer IS NULL, place, max(place) OVER soon) AS last,
+        if(customer IS NULL, total, max(total) OVER soon) - total + size AS lines
+    FROM running
     WINDOW soon AS (
         PARTITION BY segment, customer ORDER BY start ASC RANGE BETWEEN CURRENT ROW AND {within} FOLLOWING
     )
 )
-SELECT * EXCLUDE (place, following, ripe), coalesce(list({lists}) OVER soon, []) AS later
-FROM spanned JOIN {ripe} USING (segment)
-WINDOW soon AS (
-    PARTITION BY segment, customer ORDER BY place ASC ROWS BETWEEN 1 FOLLOWING AND following FOLLOWING
-)
-QUALIFY start <= ripe
+SELECT place, last, customer, lines
+FROM spans JOIN {cutoffs} USING (segment)
+WHERE start <= cutoff AND place IN (SELECT place FROM {wanted})
 
--- name: joined
--- Reads baskets with their later ones; gives each as one basket with the items of both.
-SELECT * EXCLUDE (later) REPLACE (
-    [2 * id - 1 FOR id IN items] || [2 * id FOR id IN list_distinct(flatten([b.items FOR b IN later]))] AS items
+-- name: busiest
+-- Reads spans; gives the customer whose derived baskets have the most lines, and their numbers.
+SELECT customer::VARCHAR, count(*), sum(lines)
+FROM {spans}
+WHERE customer IS NOT NULL
+GROUP BY customer
+ORDER BY sum(lines) DESC, customer
+LIMIT 1
+
+-- name: batches
+-- Reads spans; cuts them into runs of about so many lines, and gives the first and last place of
+-- each, and the last place that it reads.
+SELECT min(place), max(place), max(last)
+FROM (SELECT *, sum(lines) OVER (ORDER BY place)::BIGINT // {lines} AS batch FROM {spans})
+GROUP BY batch
+ORDER BY batch
+
+-- name: with_later
+-- Reads one batch of spans, and the ordered baskets; joins each basket to all those in its span.
+WITH spans AS (SELECT place, last FROM {spans} WHERE place BETWEEN {first} AND {last})
+SELECT own.* EXCLUDE (place) REPLACE (
+    [2 * id - 1 FOR id IN own.items] || [2 * id FOR id IN coalesce(later.items, [])] AS items
     {with_values}
 )
-FROM {baskets}
+FROM (SELECT * FROM {ordered} WHERE place BETWEEN {first} AND {last} AND place IN (SELECT place FROM spans)) AS own
+LEFT JOIN (
+    SELECT pair.place, list_distinct(flatten(list(items))) AS items {merged_values}
+    FROM (SELECT place, unnest(range(place + 1, last + 1)) AS other FROM spans) AS pair
+    JOIN (SELECT * FROM {later} WHERE place BETWEEN {first} AND {last_read}) AS later ON later.place = other
+    GROUP BY pair.place
+) AS later ON later.place = own.place
 
 -- name: with_values
-, [2 * id - 1 FOR id IN line_items] || [2 * id FOR id IN flatten([b.line_items FOR b IN later])] AS line_items,
-amounts || flatten([b.amounts FOR b IN later]) AS amounts
+, [2 * id - 1 FOR id IN own.line_items] || [2 * id FOR id IN coalesce(later.line_items, [])] AS line_items,
+own.amounts || coalesce(later.amounts, []) AS amounts
+
+-- name: merged_values
+, flatten(list(line_items)) AS line_items, flatten(list(amounts)) AS amounts

@@ -11,11 +11,7 @@ SELECT * EXCLUDE (ts), {newest} AS newest, true AS differs FROM {baskets}
 -- name: of_customers
 -- Reads all fragments and the touched ones; gives all fragments of the changed baskets, and of the
 -- other baskets of their customers.
-WITH changed AS MATERIALIZED (
-    SELECT tid, customer
-    FROM {fragments}
-    WHERE tid IN (SELECT tid FROM {touched} UNION ALL SELECT tid FROM {fragments} WHERE {also})
-)
+WITH changed AS MATERIALIZED (SELECT tid, customer FROM {touched})
 SELECT *
 FROM {fragments}
 WHERE tid IN (

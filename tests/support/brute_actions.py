@@ -77,7 +77,7 @@ def expected(strata, lhs, rhs, *, by_size):
     return total
 
 
-def sequels(baskets, within, order):
+def next_baskets(baskets, within, order, first_time):
     """Each basket with what follows it. An item is (0, item) now, and (1, item) later."""
     timed, visits = [b for b in baskets if start(b)], defaultdict(list)
     for basket in sorted(timed, key=lambda b: (start(b), order(b))):
@@ -89,13 +89,14 @@ def sequels(baskets, within, order):
             if within:
                 later = [b for b in own[place:] if start(b) <= start(basket) + within]
             if start(basket) + within <= max(map(start, timed)) if within else later:
-                yield _joined([(0, basket), *((1, b) for b in later)])
+                bought = set().union(*own[:place]) if first_time else set()
+                yield _joined([(0, basket), *((1, b) for b in later)], bought)
 
 
-def _joined(parts):
+def _joined(parts, bought):
     joined = Basket()
     for side, basket in parts:
-        joined.update((side, item) for item in basket)
+        joined.update((side, item) for item in basket if not (side and item in bought))
         joined.lines += [line | {"item": (side, line["item"])} for line in basket.lines]
     return joined
 
@@ -157,6 +158,7 @@ class Tallied(Question):
 @dataclass(frozen=True)
 class Next(Tallied):
     days: int | None = None
+    first_time: bool = False
     order: object = None
     """Gives what breaks a tie between two baskets of one time."""
 
@@ -164,11 +166,12 @@ class Next(Tallied):
         arguments = self.threshold | self.options | more
         if self.constraint:
             arguments |= {"where": self.constraint.text, "params": self.constraint.params}
-        within = self.days and f"{self.days} days"
-        return baskets.next_rules(min_confidence=self.confidence, within=within, **arguments)
+        arguments |= {"within": self.days and f"{self.days} days", "first_time": self.first_time}
+        return baskets.next_rules(min_confidence=self.confidence, **arguments)
 
     def derived(self, baskets):
-        return list(sequels(baskets, self.days and timedelta(self.days), self.order))
+        within = self.days and timedelta(self.days)
+        return list(next_baskets(baskets, within, self.order, self.first_time))
 
     def plain(self, baskets, info):
         least, found = brute.threshold(len(baskets), **self.threshold), {}
@@ -190,7 +193,7 @@ class Next(Tallied):
         return super().answer(self.derived(baskets), info)
 
     def __str__(self):
-        return f"next within {self.days}, {super().__str__()}"
+        return f"next within {self.days}, first_time {self.first_time}, {super().__str__()}"
 
 
 @dataclass(frozen=True)
@@ -284,8 +287,11 @@ class NextFollower(TalliedFollower):
             items=warehouse.catalog,
         )
         sums = self.choose_columns(customer=True)
+        first_time = rng.random() < 0.35
+        support = rng.choice([0.2, 0.28, 0.35]) / (4 if first_time else 1)
         return Next(
-            **vars(plain) | {"threshold": {"min_support": rng.choice([0.2, 0.28, 0.35])}},
+            **vars(plain) | {"threshold": {"min_support": support}},
+            first_time=first_time,
             columns=sums,
             options=random_options(rng, sums, rules=True, adjusts=False),
             days=rng.choice([None, None, 1, 2]),

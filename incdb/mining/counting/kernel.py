@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, Statement, join, rows_of, sql
 from incdb.storage.dictionary import lookup
 
 
@@ -45,9 +45,13 @@ class EncodedBaskets:
         counts = sql("mining/counts:items", baskets=self.rows, weight=self.weight, total=self.total)
         return engine.held("item_counts", engine.shards.total(counts))
 
-    def add_up(self, engine: Engine, measure: "Measure", sets: Table) -> Sql:
-        """Compute a measure of `sets` (key, segment, items). Each shard returns its own rows."""
-        return engine.shards.gather(partial(measure.add_up, engine, self, sets))
+    def add_up(self, engine: Engine, measure: "Measure", sets: Sql) -> Sql:
+        """A measure of some `sets` (key, segment, items), added up over all shards."""
+        rows = engine.shards.gather(partial(measure.add_up, engine, self, sets))
+        if not engine.shards.holds(self.rows):
+            return rows
+        sums = join(f"sum({column}) AS {column}" for column in measure.sums)
+        return sql("mining/sums:across_shards", rows=rows, sums=sums)
 
     def containing(self, engine: Engine, items: Sql) -> "EncodedBaskets":
         """The baskets that contain at least one of the `items` (id)."""
@@ -60,16 +64,15 @@ class Measure(ABC):
     """A quantity of an itemset that is a sum over baskets, so it can be updated incrementally."""
 
     name: str
-    is_per_customer = False
-    """Whether the sum is valid only if each customer's baskets are all included, or none are."""
 
     @property
-    def total_type(self) -> str:
-        return "BIGINT"
+    @abstractmethod
+    def sums(self) -> tuple[str, ...]:
+        """The columns that are added up. The first is `n`, the number of baskets."""
 
     @abstractmethod
-    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Statement:
-        """In one shard: each set's `key`, any columns to group by, and the weighted sum `n`."""
+    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Sql:
+        """In one shard: each set's `key`, any columns to group by, and the weighted `sums`."""
 
 
 class Kernel(ABC):

@@ -41,7 +41,7 @@ class Diagnosis:
         relaxed = scope.with_question(replace(spec.without_top(), min_customers=None), scope.budget)
         with suppress(BudgetError):
             rows = self.builder.kept_rows(relaxed, self.frequent)
-            found = tallied.with_sums(scope, self.frequent, rows, "customers")
+            found = tallied.with_sums(scope, self.frequent, rows)
             if most := scope.engine.value(rows_of(found, columns="max(customers)")):
                 yield (
                     f"No {spec.noun} that meets the other conditions has {spec.min_customers:,} "
@@ -127,7 +127,7 @@ class Diagnosis:
         try:
             rows = self.builder.kept_rows(relaxed, found)
             if spec.min_customers:
-                rows = tallied.with_sums(relaxed, found, rows, "customers")
+                rows = tallied.with_sums(relaxed, found, rows)
         except BudgetError:
             return None
         first = sql(

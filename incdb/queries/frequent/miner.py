@@ -16,7 +16,6 @@ from incdb.mining.answer import AllBaskets, by_order
 from incdb.mining.counting.kernel import EncodedBaskets, Measure
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
-from incdb.mining.measures.sums import Customers, Value
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.mining.search.level_loop import search
@@ -86,15 +85,13 @@ class FrequentMiner(Miner[F]):
         return DatedBaskets(dictionary) if spec.since_launch else Derivation(dictionary)
 
     def measures(self, spec: F, details: Details) -> list[Measure]:
-        found: list[Measure] = [Customers()] if "customer" in details.keys else []
-        if details.value_type:
-            found.append(Value(details.value_type))
+        found: list[Measure] = [*tallied.totals(details)]
         if spec.adjust:
             found.append(tallied.expected_counts(spec.adjust, details))
         return found
 
     def needs_all_baskets(self, scope: Scope[F]) -> bool:
-        return bool(scope.measures.keys() - {"value"}) or not scope.derivation.is_identity
+        return bool(scope.question.adjust) or not scope.derivation.is_identity
 
     def mine(self, scope: Scope[F], read: MiningInput) -> Mined:
         with scope.naming_smallest_segment(read.sizes):
@@ -163,7 +160,7 @@ def keep_top(
     if not spec.top:
         return rows
     if spec.rank_by in SUMS:
-        rows = tallied.with_sums(scope, frequent, rows, spec.rank_by)
+        rows = tallied.with_sums(scope, frequent, rows)
     groups = f"PARTITION BY {per}_key" if per else "PARTITION BY segment" if spec.by else ""
     order = formulas.best_first("n" if spec.rank_by == "count" else spec.rank_by)
     return Statement(

@@ -31,7 +31,7 @@ class ItemsetMiner(FrequentMiner[Itemsets]):
 
     def answer(self, scope: Scope[Itemsets], frequent: Frequent) -> Table:
         decoder, sums = scope.decoder(frequent.items), tallied.columns(scope)
-        sets = tallied.with_sums(scope, frequent, self.kept_rows(scope, frequent), *sums)
+        sets = tallied.with_sums(scope, frequent, self.kept_rows(scope, frequent))
         lift = ["lift"] if scope.question.has_lift else []
         labels = decoder.label_columns(itemset="ordinals")
         rows = sql(

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
+from incdb.mining.budget import Budget
+from incdb.mining.scope import Scope
 from incdb.queries.next_rules.next_baskets import NextBaskets
 from incdb.queries.next_rules.spec import NextRules
 from incdb.queries.rules.miner import RuleMiner
@@ -21,5 +23,9 @@ class NextRuleMiner(RuleMiner[NextRules]):
             spec = replace(spec, within=dataset.source.time_span(engine, spec.within, "within"))
         return super().bind(spec, dataset, warehouse, engine)
 
-    def derivation(self, spec: NextRules, dictionary: Dictionary, info: Sql | None) -> NextBaskets:
-        return NextBaskets(dictionary, spec.within)
+    def scope(
+        self, spec: NextRules, dictionary: Dictionary, info: Sql | None, budget: Budget
+    ) -> Scope[NextRules]:
+        baskets = NextBaskets(dictionary, spec, budget)
+        measures = self.measures(spec, dictionary.details)
+        return Scope(spec, baskets.dictionary, info, budget, baskets, measures)

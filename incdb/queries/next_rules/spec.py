@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from incdb.errors import UsageError
 from incdb.queries.next_rules.presentation import PRESENTATION
-from incdb.queries.options import option, unchecked
+from incdb.queries.options import FLAG, option, unchecked
 from incdb.queries.rules.spec import RuleSpec
 
 _LONGEST_OVER_SHORTEST = 1.12
@@ -25,6 +25,7 @@ class NextRules(RuleSpec):
     within: str | int | None = option(
         unchecked("TIME"), "Use all baskets that follow within this time, such as '14 days'."
     )
+    first_time: bool = option(FLAG, "Only items that the customer had never bought.", False)
 
     @property
     def has_separate_sides(self) -> bool:
@@ -43,12 +44,13 @@ class NextRules(RuleSpec):
             )
 
     def describe_baskets(self) -> dict[str, str]:
-        if self.within is None:
-            return {"Later": "the customer's next basket. Only baskets that have one are counted"}
-        return {
-            "Later": f"the customer's baskets within {self.within}. Only baskets at least that "
-            "much older than the newest are counted"
-        }
+        later = "the customer's next basket. Only baskets that have one are counted"
+        if self.within is not None:
+            later = (
+                f"the customer's baskets within {self.within}. Only baskets at least that "
+                "much older than the newest are counted"
+            )
+        return {"Later": f"first purchases in {later}" if self.first_time else later}
 
     def describe_thresholds(self, count: int, whose: str | None) -> Iterator[str]:
         return super().describe_thresholds(count, whose or "the counted")
@@ -56,6 +58,8 @@ class NextRules(RuleSpec):
     def describe_plan(self) -> Iterator[str]:
         later = f"baskets within {self.within}" if self.within else "next basket"
         yield f"Each basket is mined together with its customer's {later}."
+        if self.first_time:
+            yield "Of the later items, only those that the customer had never bought are kept."
 
     @property
     def no_baskets_note(self) -> str:

@@ -56,7 +56,7 @@ class RuleMiner(FrequentMiner[R]):
         engine, spec, known = scope.engine, scope.question, frequent.known
         decoder, sums = scope.decoder(frequent.items), tallied.columns(scope)
         kept = self.kept_rows(scope, frequent)
-        rules = engine.held("rules", tallied.with_sums(scope, frequent, kept, *sums))
+        rules = engine.held("rules", tallied.with_sums(scope, frequent, kept))
         is_used = f"key IN (SELECT unnest([lhs_key, rhs_key]) FROM {rules})"
         labels = decoder.label_columns(side="ordinals")
         sides = sql(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.mining.counting.kernel import Measure
-from incdb.mining.measures.sums import Counts
+from incdb.mining.measures.sums import Sums
 from incdb.mining.scope import Scope
 from incdb.queries.inquiry import Inquiry
 from incdb.queries.miner import Mined, Miner, MiningInput, ViewState
@@ -31,7 +31,7 @@ class SubstituteMiner(Miner[Substitutes]):
         return replace(spec, within=column, attributes=(column,)), dataset.source.only_items()
 
     def measures(self, spec: Substitutes, details: Details) -> list[Measure]:
-        return [expected_counts(spec.adjust, details), Counts(name="pairs")]
+        return [expected_counts(spec.adjust, details), Sums("pairs")]
 
     def mine(self, scope: Scope[Substitutes], read: MiningInput) -> Mined:
         pairs = SimilarPairs(scope, read.sizes)

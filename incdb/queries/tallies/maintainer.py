@@ -1,6 +1,6 @@
 """Keeping tallies exact, for itemsets and rules beside their counts, and for substitutes.
 
-A tally is a sum over baskets, or over customers, so a refresh adds that of the change. The history
+A tally is a sum over baskets, so a refresh adds that of the change. The history
 is read only when the answer needs a set that has no tally yet.
 """
 
@@ -20,10 +20,12 @@ from incdb.queries.launches.maintainer import LaunchMaintainer
 from incdb.queries.tallies import tallied
 from incdb.storage.per_segment import PerSegment
 
+_ALWAYS_ADDED = 1_000
+
 
 @dataclass(frozen=True)
 class TallyMaintainer(Maintainer):
-    """The upkeep of itemsets or rules, and of their tallies."""
+    """Maintains itemsets or rules, and their tallies."""
 
     counts: ItemsetMaintainer | LaunchMaintainer
 
@@ -67,13 +69,9 @@ def updated_tallies(
         if name == "counts":
             always = [tallied.empty_sets(scope), *filter(None, [items])]
             own.add_sets(own.unknown(union(always)))
-        if increment.changed:
+        if increment.changed > _ALWAYS_ADDED + size:  # reading the history is less work
+            tallies.forget(name)
+        elif increment.changed:
             changed = EncodedBaskets(increment.differing, increment.size, is_weighted=True)
-            if measure.is_per_customer:
-                rows = change.of_customers()
-                changed = EncodedBaskets(rows, rows.size, is_weighted=True)
-            if changed.size > 1_000 + size:  # reading the history is less work
-                tallies.forget(name)
-            else:
-                own.add_sums(changed.add_up(engine, measure, engine.held("sets", own.sets)))
+            own.add_change(changed.add_up(engine, measure, own.sets), measure.sums)
     return tallies

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, Statement, join, rows_of, sql
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.queries.inquiry import Inquiry, contains_all
 from incdb.queries.spec import Spec
@@ -12,15 +12,14 @@ from incdb.queries.tallies import tallied
 
 def sums(inquiry: Inquiry[Spec]) -> dict[str, Any]:
     """The row's `customers` and `value`, where the baskets have them."""
-    scope, engine, found = inquiry.scope, inquiry.scope.engine, {}
-    if names := tallied.columns(scope):
-        holders = rows_of(inquiry.baskets, contains_all(inquiry.all_ids))
-        tallies = scope.over(EncodedBaskets.of(engine.shards.make("holders", holders))).tallies
-        for name in names:
-            total = f"coalesce(sum(n), 0)::{scope.measures[name].total_type}"
-            rows = tallies.sums(name, _as_sets(inquiry, [inquiry.all_ids]))
-            found[name] = engine.value(rows_of(rows, columns=total))
-    return found
+    scope, engine = inquiry.scope, inquiry.scope.engine
+    if not (totals := tallied.columns(scope)):
+        return {}
+    holders = rows_of(inquiry.baskets, contains_all(inquiry.all_ids))
+    tallies = scope.over(EncodedBaskets.of(engine.shards.make("holders", holders))).tallies
+    rows = tallies.sums("totals", _as_sets(inquiry, [inquiry.all_ids]))
+    found = engine.row(rows_of(rows, columns=join(f"coalesce({t}, 0)" for t in totals.values())))
+    return dict(zip(totals, found, strict=True))
 
 
 def expected(inquiry: Inquiry[Spec], lhs: Sequence[int], rhs: Sequence[int]) -> float:

@@ -3,46 +3,63 @@
 from incdb.engine.engine import Table
 from incdb.engine.sql import NULL, Sql, Statement, join, literal, rows_of, sql, union
 from incdb.mining.frequent import Frequent
-from incdb.mining.measures.sums import SIZE, Counts
+from incdb.mining.measures.sums import SIZE, Sums, total_type
 from incdb.mining.scope import Scope
-from incdb.queries.options import SUMS
 from incdb.storage.details import Details
 
 
-def expected_counts(adjust: tuple[str, ...], details: Details) -> Counts:
+def totals(details: Details) -> list[Sums]:
+    """The measure behind `customers` and `value`, if the baskets have either.
+
+    Each customer is a stratum. So a refresh can tell whether a customer is new to a set without
+    reading their old baskets.
+    """
+    strata = ("customer",) if "customer" in details.keys else ()
+    return [Sums("totals", strata, details.value_type)] if strata or details.value_type else []
+
+
+def expected_counts(adjust: tuple[str, ...], details: Details) -> Sums:
     """The measure that counts sets within the strata that `adjust` names."""
     keys = {column: key for key, column in details.keys.items() if key != "customer"}
     strata = {"size": SIZE} | keys
-    return Counts(
-        tuple(strata.get(each) or f"date_trunc({literal(each)}, start)" for each in adjust)
+    return Sums(
+        "counts",
+        tuple(strata.get(each) or f"date_trunc({literal(each)}, start)" for each in adjust),
     )
 
 
-def columns(scope: Scope) -> list[str]:
-    return [name for name in SUMS if name in scope.measures]
+def columns(scope: Scope) -> dict[str, str]:
+    """The aggregate over a set's sums for each of `customers` and `value` that the answer has."""
+    measure, found = scope.measures.get("totals"), {}
+    if isinstance(measure, Sums):
+        if measure.strata:
+            found["customers"] = str(sql("queries/tallies:customers"))
+        if measure.value_type:
+            found["value"] = f"sum(value)::{total_type(measure.value_type)}"
+    return found
 
 
-def with_sums(scope: Scope, frequent: Frequent, rows: Sql, *names: str) -> Sql:
-    """Give itemsets or rules a column for each of these measures that they lack."""
-    engine, has_sides = scope.engine, scope.question.has_sides
-    for name in names:
-        rows = _held(scope, rows)
-        if name not in engine.columns(rows):
-            sets = (
-                rows_of(frequent.known, f"key IN (SELECT key FROM {rows})") if has_sides else rows
-            )
-            spare = rows_of(_near(scope, frequent), f"len(items) > {int(has_sides)}")
-            sums = rows_of(scope.tallies.sums(name, sets, spare), columns="key, n AS tally")
-            total = f"coalesce(tally, 0)::{scope.measures[name].total_type} AS {name}"
-            both = Sql(f"{rows} LEFT JOIN ({sums}) USING (key)")
-            rows = rows_of(both, columns=f"* EXCLUDE (tally), {total}")
-    return rows
+def with_sums(scope: Scope, frequent: Frequent, rows: Sql) -> Sql:
+    """Give itemsets or rules the `columns`, unless they have them already."""
+    if not (totals := columns(scope)):
+        return rows
+    rows, has_sides = _held(scope, rows), scope.question.has_sides
+    if totals.keys() <= scope.engine.columns(rows).keys():
+        return rows
+    sets = sql("queries/tallies:sets_of_rows", known=frequent.known, rows=rows)
+    spare = rows_of(_near(scope, frequent), f"len(items) > {int(has_sides)}")
+    return sql(
+        "queries/tallies:with_totals",
+        rows=rows,
+        sums=scope.tallies.sums("totals", sets if has_sides else rows, spare),
+        totals=join(f"{total} AS {name}" for name, total in totals.items()),
+    )
 
 
 def with_enough_customers(scope: Scope, frequent: Frequent, rows: Sql) -> Sql:
     if not (least := scope.question.min_customers):
         return rows
-    counted = with_sums(scope, frequent, rows_of(rows, f"n >= {least}"), "customers")
+    counted = with_sums(scope, frequent, rows_of(rows, f"n >= {least}"))
     return rows_of(counted, f"customers >= {least}")
 
 
@@ -51,7 +68,7 @@ def adjusted(scope: Scope, frequent: Frequent, rules: Sql) -> Sql:
     if not scope.question.adjust:
         return rules
     rules, longest = _held(scope, rules), (scope.pushdown.s.max_size or 2**31) - 1
-    sides = rows_of(frequent.known, f"key IN (SELECT unnest([lhs_key, rhs_key]) FROM {rules})")
+    sides = sql("queries/tallies:sets_of_sides", known=frequent.known, rules=rules)
     spare = rows_of(_near(scope, frequent), f"len(items) <= {longest}")
     return with_expected(scope, rules, in_strata(scope, sides, spare))
 
@@ -59,7 +76,7 @@ def adjusted(scope: Scope, frequent: Frequent, rules: Sql) -> Sql:
 def in_strata(scope: Scope, sets: Sql, spare: Sql | None = None) -> Table:
     """Each of the `sets`' `key` and count `n` in each `stratum`, which has so many `baskets`."""
     counts, empty = scope.measures["counts"], empty_sets(scope)
-    assert isinstance(counts, Counts)
+    assert isinstance(counts, Sums)
     wanted = union([rows_of(sets, columns="key, segment, items"), empty])
     same = (f"own.{c} IS NOT DISTINCT FROM whole.{c}" for c in ["segment", *counts.columns])
     size = dict(zip(counts.strata, counts.columns, strict=True)).get(SIZE, NULL)
@@ -82,8 +99,7 @@ def with_expected(scope: Scope, rules: Sql, strata: Table) -> Table:
 def empty_sets(scope: Scope) -> Statement:
     """Each segment's set of no items, whose count is the number of baskets."""
     segments = scope.dictionary.segments or Statement("SELECT 0 AS segment")
-    key = "md5_number('segment ' || segment) AS key"
-    return rows_of(segments, columns=f"{key}, segment, []::INTEGER[] AS items")
+    return sql("queries/tallies:empty_sets", segments=segments)
 
 
 def _near(scope: Scope, frequent: Frequent) -> Statement:
