@@ -98,6 +98,22 @@ LEFT JOIN (
     GROUP BY pair.place
 ) AS later ON later.place = own.place
 
+-- name: of_busiest
+-- Reads derived baskets. If they have many lines, gives those of the customer with the most lines,
+-- among the customers who have enough baskets to reach the threshold alone.
+WITH customers AS (
+    SELECT segment, customer, count(*) AS baskets, sum(len(items)) AS lines FROM {baskets} GROUP BY ALL
+)
+SELECT *
+FROM {baskets}
+SEMI JOIN (
+    SELECT segment, customer
+    FROM customers
+    WHERE customer IS NOT NULL AND baskets >= {least} AND (SELECT sum(lines) FROM customers) >= {lines}
+    ORDER BY lines DESC, customer, segment
+    LIMIT 1
+) USING (segment, customer)
+
 -- name: with_values
 , [2 * id - 1 FOR id IN own.line_items] || [2 * id FOR id IN coalesce(later.line_items, [])] AS line_items,
 own.amounts || coalesce(later.amounts, []) AS amounts

@@ -91,7 +91,9 @@ class FrequentMiner(Miner[F]):
         return found
 
     def needs_all_baskets(self, scope: Scope[F]) -> bool:
-        return bool(scope.question.adjust) or not scope.derivation.is_identity
+        """A basket's customer or stratum may be named only in the line of a rare item."""
+        has_strata = scope.question.adjust or "customers" in tallied.columns(scope)
+        return bool(has_strata) or not scope.derivation.is_identity
 
     def mine(self, scope: Scope[F], read: MiningInput) -> Mined:
         with scope.naming_smallest_segment(read.sizes):

@@ -4,6 +4,9 @@ from dataclasses import replace
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
+from incdb.maintenance.maintainer import Maintainer
+from incdb.queries.miner import Mined, MiningInput, ViewState
+from incdb.queries.next_rules.preflight import CheckedMaintainer, check_busiest_customer
 from incdb.mining.budget import Budget
 from incdb.mining.scope import Scope
 from incdb.queries.next_rules.next_baskets import NextBaskets
@@ -29,3 +32,10 @@ class NextRuleMiner(RuleMiner[NextRules]):
         baskets = NextBaskets(dictionary, spec, budget)
         measures = self.measures(spec, dictionary.details)
         return Scope(spec, baskets.dictionary, info, budget, baskets, measures)
+
+    def mine(self, scope: Scope[NextRules], read: MiningInput) -> Mined:
+        check_busiest_customer(scope, read.baskets)
+        return super().mine(scope, read)
+
+    def maintainer(self, scope: Scope[NextRules], view: ViewState) -> Maintainer:
+        return CheckedMaintainer(scope, super().maintainer(scope, view))
