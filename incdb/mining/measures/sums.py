@@ -46,7 +46,9 @@ class Sums(Measure):
     def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Table:
         return engine.gather("sums", self._each_level(engine, baskets, sets))
 
-    def _each_level(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Iterator[Statement]:
+    def _each_level(
+        self, engine: Engine, baskets: EncodedBaskets, sets: Sql
+    ) -> Iterator[Statement]:
         """Each statement must run before the next is asked for, which drops what it reads."""
         slots = {"strata": _listed(self.columns), "sums": join(self.sums), "type": self._exact_type}
         with_segment = self._with_lines(baskets, "segment")
@@ -69,7 +71,10 @@ class Sums(Measure):
             reached = top
             for size, has_sets, _ in levels:
                 is_root = size == 1
-                nodes = rows_of(tree, f"size = {size} AND node % {turns if is_root else 1} = {turn if is_root else 0}")
+                nodes = rows_of(
+                    tree,
+                    f"size = {size} AND node % {turns if is_root else 1} = {turn if is_root else 0}",
+                )
                 parts = union(slices(engine, reached, _WORK_PER_BASKET * reached.size))
                 steps = sql("mining/sums:steps", reached=parts)
                 if has_sets:

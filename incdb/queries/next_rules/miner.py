@@ -5,11 +5,11 @@ from dataclasses import replace
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
 from incdb.maintenance.maintainer import Maintainer
-from incdb.queries.miner import Mined, MiningInput, ViewState
-from incdb.queries.next_rules.preflight import CheckedMaintainer, check_busiest_customer
 from incdb.mining.budget import Budget
 from incdb.mining.scope import Scope
+from incdb.queries.miner import Mined, MiningInput, ViewState
 from incdb.queries.next_rules.next_baskets import NextBaskets
+from incdb.queries.next_rules.preflight import CheckedMaintainer, check_busiest_customer
 from incdb.queries.next_rules.spec import NextRules
 from incdb.queries.rules.miner import RuleMiner
 from incdb.sources.dataset import Dataset
