@@ -18,7 +18,7 @@ from incdb.queries.frequent.miner import frequent_miner_of
 from incdb.queries.spec import Spec
 from incdb.queries.summary import Summary, segments_of
 from incdb.queries.survey import sizes_of
-from incdb.queries.tallies import tallied
+from incdb.queries.tallies.expected import in_strata, with_expected
 from incdb.wording import counted
 
 
@@ -159,7 +159,7 @@ def _expected(mined: _MinedSide, rows: Table, sets: Table) -> Sql:
     if not mined.scope.question.adjust:
         return sql("analysis/comparison:none_expected")
     rules = sql("analysis/comparison:side_sizes", rows=rows, sets=sets)
-    return tallied.with_expected(mined.scope, rules, tallied.in_strata(mined.scope, sets))
+    return with_expected(mined.scope, rules, in_strata(mined.scope, sets))
 
 
 def _result_rows(

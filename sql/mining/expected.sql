@@ -1,16 +1,24 @@
 -- What chance would give among like baskets, and the test of a count against it.
 
+-- name: empty_sets
+-- Reads segments; gives each one's set of no items, whose count is the number of baskets.
+SELECT md5_number('segment ' || segment) AS key, segment, []::INTEGER[] AS items FROM {segments}
+
+-- name: sides
+-- Reads rules; gives the sets that are their sides.
+SELECT key, segment, items FROM {known} WHERE key IN (SELECT unnest([lhs_key, rhs_key]) FROM {rules})
+
 -- name: strata
 -- Reads the counts in each stratum of some sets and of each segment's empty set; gives the sets'
 -- with their stratum's number, its baskets and, if size is one of the strata, their size.
 SELECT key, stratum, n::DOUBLE AS n, baskets, size
 FROM (SELECT * FROM {sums} JOIN (SELECT DISTINCT key, segment FROM {sets}) USING (key)) AS own
 JOIN (
-    SELECT * EXCLUDE (key, n, items), row_number() OVER () AS stratum, n::DOUBLE AS baskets, {size} AS size
+    SELECT * EXCLUDE (key, n, items), row_number() OVER () AS stratum, n::DOUBLE AS baskets, {size}::BIGINT AS size
     FROM {sums} JOIN {empty_sets} USING (key)
 ) AS whole ON {same}
 
--- name: expected
+-- name: totals
 -- Reads rules and their sides' counts in each stratum; gives each the count that chance would.
 -- Items compete for the places in a basket, so where its size is known a term is multiplied by
 -- C(size - l, r) / C(size, r). That is the same either way round, and the terms are added as
@@ -26,13 +34,50 @@ shares AS (
     FROM (SELECT DISTINCT lhs_size AS small, rhs_size AS large FROM {rules} UNION SELECT rhs_size, lhs_size FROM {rules})
     JOIN (SELECT DISTINCT size FROM {strata}) ON size >= small + large
 )
+SELECT lhs_key, rhs_key, sum((plain * if(size IS NULL, 1, share))::DECIMAL(38, 22)) AS total
+FROM terms LEFT JOIN shares USING (size, small, large)
+GROUP BY lhs_key, rhs_key
+
+-- name: with_expected
+-- Reads rules and their totals; gives each rule its expected count.
 SELECT *
 FROM {rules}
-LEFT JOIN (
-    SELECT lhs_key, rhs_key, sum((plain * if(size IS NULL, 1, share))::DECIMAL(38, 22))::DOUBLE AS expected
-    FROM terms LEFT JOIN shares USING (size, small, large)
-    GROUP BY lhs_key, rhs_key
-) USING (lhs_key, rhs_key)
+LEFT JOIN (SELECT lhs_key, rhs_key, total::DOUBLE AS expected FROM {totals}) USING (lhs_key, rhs_key)
+
+-- name: none
+-- A view's stored totals, with no rows.
+SELECT 0::UHUGEINT AS lhs_key, 0::UHUGEINT AS rhs_key, 0 AS lhs_size, 0 AS rhs_size, 0::DECIMAL(38, 22) AS total
+LIMIT 0
+
+-- name: unknown
+-- Reads rules; gives those that have no stored total.
+SELECT lhs_key, rhs_key, lhs_size, rhs_size FROM {rules} ANTI JOIN {stored} USING (lhs_key, rhs_key)
+
+-- name: to_store
+SELECT * FROM {rules} JOIN {totals} USING (lhs_key, rhs_key)
+
+-- name: is_local
+-- Reads the counts and their change; tells whether the change lies in under a third of the strata.
+-- If not, replacing its terms would take about as long as adding up all of them again.
+SELECT 3 * (SELECT count(DISTINCT row({strata})) FROM {change} SEMI JOIN {empty_sets} USING (key))
+    < (SELECT count(DISTINCT row({strata})) FROM {sums} SEMI JOIN {empty_sets} USING (key))
+
+-- name: in_changed_strata
+-- Reads the same; gives the counts in the strata that the change has.
+SELECT * FROM {sums} AS own SEMI JOIN (SELECT DISTINCT {strata} FROM {change}) AS whole ON {same}
+
+-- name: replace_terms
+-- Reads the totals of some strata as they were and as they are; corrects the stored totals.
+UPDATE {stored} AS stored
+SET total = stored.total + change.total
+FROM (
+    SELECT lhs_key, rhs_key, coalesce(new.total, 0) - coalesce(old.total, 0) AS total
+    FROM {old} AS old FULL JOIN {new} AS new USING (lhs_key, rhs_key)
+) AS change
+WHERE stored.lhs_key = change.lhs_key AND stored.rhs_key = change.rhs_key
+
+-- name: drop_stale
+DELETE FROM {stored} WHERE lhs_key NOT IN (SELECT key FROM {sets}) OR rhs_key NOT IN (SELECT key FROM {sets})
 
 -- name: poisson
 -- Reads rows with a count `n` and an `expected` one; gives each the chance `p` of a Poisson count

@@ -64,6 +64,7 @@ WHERE len(lines) > 0
 
 -- name: steps
 -- Reads baskets at nodes; gives a row for each line, with the edge along which it would go down.
+-- The second branch has no rows: its huge estimate keeps DuckDB from building a join on these.
 SELECT * EXCLUDE (node, line) REPLACE (amount + line.amount AS amount), (node::BIGINT << 32) + line.id AS edge
 FROM (SELECT *, unnest(lines) AS line FROM {reached})
 UNION ALL BY NAME

@@ -41,3 +41,7 @@ FROM {runs}
 -- Reads a store's dictionary; tells whether many items have a quantity, as in "2× tea" or "tea (2)".
 SELECT avg(regexp_matches(item::VARCHAR, '^\d+(\.\d+)? *[× xX*]|[×xX*:=(] *\d+\)?$')::INTEGER) >= 0.25
 FROM {items}
+
+-- name: no_expected
+SELECT 0::UHUGEINT AS lhs_key, 0::UHUGEINT AS rhs_key, 0 AS lhs_size, 0 AS rhs_size, 0::DECIMAL(38, 22) AS total
+LIMIT 0

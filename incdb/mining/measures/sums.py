@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
+from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql, union
 from incdb.mining.counting.kernel import EncodedBaskets, Measure
 from incdb.sources.types import is_float
 
@@ -44,53 +44,16 @@ class Sums(Measure):
         return ("n", "value") if self.value_type else ("n",)
 
     def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Table:
-        return engine.gather("sums", self._each_level(engine, baskets, sets))
-
-    def _each_level(
-        self, engine: Engine, baskets: EncodedBaskets, sets: Sql
-    ) -> Iterator[Statement]:
-        """Each statement must run before the next is asked for, which drops what it reads."""
         slots = {"strata": _listed(self.columns), "sums": join(self.sums), "type": self._exact_type}
         with_segment = self._with_lines(baskets, "segment")
-        yield sql("mining/sums:empty_sets", baskets=with_segment, sets=sets, **slots)
-        tree = engine.make("tree", sql("mining/sums:prefix_tree", sets=sets))
-        if not (levels := engine.run(sql("mining/sums:levels", tree=tree))):
-            return
-        highest = max(last_id for _, _, last_id in levels)
-        start = sql(
-            "mining/sums:start",
-            baskets=self._with_lines(baskets),
-            tree=tree,
-            highest=highest,
-            type=self._exact_type,
+        found = engine.make(
+            "sums", sql("mining/sums:empty_sets", baskets=with_segment, sets=sets, **slots)
         )
-        top = engine.make("reached", start)
-        lines = engine.value(rows_of(top, columns="sum(len(lines))")) or 0
-        turns = 1 + lines // _LINES_PER_TURN
-        for turn in range(turns):
-            reached = top
-            for size, has_sets, _ in levels:
-                is_root = size == 1
-                nodes = rows_of(
-                    tree,
-                    f"size = {size} AND node % {turns if is_root else 1} = {turn if is_root else 0}",
-                )
-                parts = union(slices(engine, reached, _WORK_PER_BASKET * reached.size))
-                steps = sql("mining/sums:steps", reached=parts)
-                if has_sets:
-                    yield sql("mining/sums:add_up", steps=steps, nodes=nodes, **slots)
-                if size == len(levels):
-                    break
-                bits = min(_ROOT_MASK_BITS, 1 << highest.bit_length()) if is_root else _MASK_BITS
-                lower = sql("mining/sums:descend", steps=steps, nodes=nodes, last_bit=bits - 1)
-                above, reached = reached, engine.make("reached", lower)
-                if not is_root:
-                    engine.drop(above)
-                if not reached.size:
-                    break
-            if reached != top:
-                engine.drop(reached)
-        engine.drop(top, tree)
+        walk = _Walk(engine, sets)
+        for steps, nodes in walk.levels(self._with_lines(baskets), self._exact_type):
+            sums = sql("mining/sums:add_up", steps=steps, nodes=nodes, **slots)
+            found.size += engine.insert(found, sums)
+        return found
 
     def _with_lines(self, baskets: EncodedBaskets, *more: str) -> Statement:
         named = (f"{value} AS {c}" for c, value in zip(self.columns, self.strata, strict=True))
@@ -108,6 +71,48 @@ class Sums(Measure):
         if not self.value_type:
             return Sql("TINYINT")
         return Sql("DECIMAL(38, 12)" if is_float(self.value_type) else total_type(self.value_type))
+
+
+class _Walk:
+    """Takes baskets down the prefix tree of some sets."""
+
+    def __init__(self, engine: Engine, sets: Sql):
+        self._engine = engine
+        self._tree = engine.make("tree", sql("mining/sums:prefix_tree", sets=sets))
+        self._levels = engine.run(sql("mining/sums:levels", tree=self._tree))
+        self._highest = max((last_id for _, _, last_id in self._levels), default=0)
+
+    def levels(self, baskets: Sql, amount_type: Sql) -> Iterator[tuple[Sql, Sql]]:
+        """The baskets' steps to each level that has whole sets, and that level's nodes.
+
+        Use each pair before asking for the next, because its tables are then dropped.
+        """
+        if not self._levels:
+            return
+        engine, slots = self._engine, {"baskets": baskets, "tree": self._tree, "type": amount_type}
+        top = engine.make("reached", sql("mining/sums:start", **slots, highest=self._highest))
+        lines = engine.value(rows_of(top, columns="sum(len(lines))")) or 0
+        turns = 1 + lines // _LINES_PER_TURN
+        for turn in range(turns):
+            yield from self._from(top, 1, f"node % {turns} = {turn}")
+        engine.drop(top, self._tree)
+
+    def _from(self, reached: Table, size: int, among: str = TRUE) -> Iterator[tuple[Sql, Sql]]:
+        """The same for baskets that have reached the level above `size`, and for some nodes."""
+        engine, (_, has_sets, _) = self._engine, self._levels[size - 1]
+        nodes = rows_of(self._tree, f"size = {size} AND {among}")
+        parts = union(slices(engine, reached, _WORK_PER_BASKET * reached.size))
+        steps = sql("mining/sums:steps", reached=parts)
+        if has_sets:
+            yield steps, nodes
+        if size < len(self._levels):
+            bits = min(
+                _ROOT_MASK_BITS if size == 1 else _MASK_BITS, 1 << self._highest.bit_length()
+            )
+            descend = sql("mining/sums:descend", steps=steps, nodes=nodes, last_bit=bits - 1)
+            if (lower := engine.make("reached", descend)).size:
+                yield from self._from(lower, size + 1)
+            engine.drop(lower)
 
 
 def total_type(value_type: str) -> str:

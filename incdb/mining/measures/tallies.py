@@ -11,7 +11,7 @@ from incdb.storage.tallies import TallyTable
 
 
 class Tallies:
-    """A query's are in scratch tables. A view keeps its own, and adds each increment to them."""
+    """A query keeps its tallies in scratch tables. A view stores them, and adds each increment."""
 
     def __init__(
         self,
@@ -23,6 +23,8 @@ class Tallies:
     ):
         """`baskets` is called only if a sum is not known. `table` names a view's tables."""
         self.engine, self.measures, self.slack = engine, measures, slack
+        self.expected: Sql | None = None
+        """In a view of rules with `adjust`, the table that stores their expected counts."""
         self._baskets, self._is_new = cache(baskets), set() if table else set(measures)
         self.tables = {
             name: TallyTable.named(engine, name, table or engine.scratch) for name in measures

@@ -28,7 +28,7 @@ from incdb.queries.launches.maintainer import LaunchMaintainer
 from incdb.queries.miner import Mined, Miner, MiningInput, TableNames, ViewState, miner_of
 from incdb.queries.options import SUMS, to_float
 from incdb.queries.spec import Spec
-from incdb.queries.tallies import tallied
+from incdb.queries.tallies import expected, tallied
 from incdb.queries.tallies.maintainer import TallyMaintainer
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
@@ -87,7 +87,7 @@ class FrequentMiner(Miner[F]):
     def measures(self, spec: F, details: Details) -> list[Measure]:
         found: list[Measure] = [*tallied.totals(details)]
         if spec.adjust:
-            found.append(tallied.expected_counts(spec.adjust, details))
+            found.append(expected.measure(spec.adjust, details))
         return found
 
     def needs_all_baskets(self, scope: Scope[F]) -> bool:

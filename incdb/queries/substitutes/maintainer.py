@@ -13,7 +13,7 @@ from incdb.mining.scope import Scope
 from incdb.queries.miner import TableNames
 from incdb.queries.substitutes.pairs import SimilarPairs, singles
 from incdb.queries.substitutes.spec import Substitutes
-from incdb.queries.tallies import tallied
+from incdb.queries.tallies.expected import empty_sets
 from incdb.queries.tallies.maintainer import updated_tallies
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.per_segment import PerSegment
@@ -45,7 +45,7 @@ class SubstituteMaintainer(Maintainer):
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
         scope, engine, items = self.scope, self.scope.engine, singles(self.scope)
         tallies = updated_tallies(scope, self.table, self.slack, change, plan, history, items)
-        empty = tallied.empty_sets(scope)
+        empty = empty_sets(scope)
         sums = tallies.sums("counts", union([items, empty]))
         extents = engine.make(
             "sizes", sql("queries/substitutes:sizes", sums=sums, empty_sets=empty)

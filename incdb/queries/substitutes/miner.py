@@ -13,7 +13,7 @@ from incdb.queries.substitutes.maintainer import SubstituteMaintainer
 from incdb.queries.substitutes.pairs import SimilarPairs
 from incdb.queries.substitutes.spec import Substitutes
 from incdb.queries.substitutes.why import explain
-from incdb.queries.tallies.tallied import expected_counts
+from incdb.queries.tallies import expected
 from incdb.sources.dataset import Dataset
 from incdb.sources.lines.source import Source
 from incdb.sources.warehouse import Warehouse
@@ -31,7 +31,7 @@ class SubstituteMiner(Miner[Substitutes]):
         return replace(spec, within=column, attributes=(column,)), dataset.source.only_items()
 
     def measures(self, spec: Substitutes, details: Details) -> list[Measure]:
-        return [expected_counts(spec.adjust, details), Sums("pairs")]
+        return [expected.measure(spec.adjust, details), Sums("pairs")]
 
     def mine(self, scope: Scope[Substitutes], read: MiningInput) -> Mined:
         pairs = SimilarPairs(scope, read.sizes)

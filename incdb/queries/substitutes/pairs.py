@@ -15,7 +15,7 @@ from incdb.queries import empty
 from incdb.queries.empty import rounded
 from incdb.queries.options import to_float
 from incdb.queries.substitutes.spec import Substitutes
-from incdb.queries.tallies import tallied
+from incdb.queries.tallies.expected import in_strata, with_expected
 from incdb.sources.lines.item_info import KEY, attributes
 from incdb.storage.per_segment import PerSegment
 from incdb.wording import alternatives
@@ -33,7 +33,7 @@ class SimilarPairs:
         self.scope, self.engine, self._sizes = scope, scope.engine, sizes
         self._spec = scope.question
         self._require_column()
-        self._strata = tallied.in_strata(scope, singles(scope))
+        self._strata = in_strata(scope, singles(scope))
         least = to_float(self._spec.min_expected)
         self.tracked = self._expected(least * float(1 - scope.tallies.slack))
         """Those pairs, and in a view also the ones that miss `min_expected` only by its slack."""
@@ -117,5 +117,5 @@ class SimilarPairs:
         if condition := scope.constraint.condition:
             passing = rows_of(scope.sets_passing(pairs, condition))
             pairs = engine.make("pairs", passing, scope.constraint.values)
-        expected = tallied.with_expected(scope, pairs, self._strata)
+        expected = with_expected(scope, pairs, self._strata)
         return rows_of(expected, formulas.at_least("expected", least))

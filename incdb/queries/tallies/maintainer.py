@@ -5,6 +5,7 @@ is read only when the answer needs a set that has no tally yet.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -17,7 +18,7 @@ from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.measures.tallies import Tallies
 from incdb.mining.scope import Scope
 from incdb.queries.launches.maintainer import LaunchMaintainer
-from incdb.queries.tallies import tallied
+from incdb.queries.tallies.expected import StoredExpected, empty_sets
 from incdb.storage.per_segment import PerSegment
 
 _ALWAYS_ADDED = 1_000
@@ -34,13 +35,19 @@ class TallyMaintainer(Maintainer):
 
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
         tracked = self.counts.tracked
+        scope, stored = tracked.scope, None
+        if scope.question.adjust:
+            stored = StoredExpected(scope, tracked.table("expected"))
         tallies = updated_tallies(
-            tracked.scope, tracked.table, tracked.slack, change, plan, history
+            scope, tracked.table, tracked.slack, change, plan, history, stored_expected=stored
         )
+        tallies.expected = stored.table if stored else None
         outcome = self.counts.run(change, plan, requested, history)
         if outcome.rows:
             for table in tallies.tables.values():
                 table.keep(tracked.itemsets.known(PerSegment.single(0)))
+            if stored:
+                stored.drop_stale()
         return outcome
 
 
@@ -52,6 +59,7 @@ def updated_tallies(
     plan: Plan,
     history: History,
     items: Statement | None = None,
+    stored_expected: StoredExpected | None = None,
 ) -> Tallies:
     """Give the scope the view's tallies, with the change added.
 
@@ -61,17 +69,20 @@ def updated_tallies(
     scope.tallies = tallies = Tallies(
         engine, scope.measures, partial(history.baskets, size), table, slack
     )
+    changed = EncodedBaskets(increment.differing, increment.size, is_weighted=True)
+    # After a huge change, reading the history is less work than reading the increment.
+    starts_anew = plan.strategy == "remine" or increment.changed > _ALWAYS_ADDED + size
+    if starts_anew and stored_expected:
+        stored_expected.clear()
     for name, measure in scope.measures.items():
-        own = tallies.tables[name]
-        if plan.strategy == "remine":
+        own, dependent = tallies.tables[name], stored_expected if name == "counts" else None
+        if starts_anew:
             tallies.forget(name)
             continue
         if name == "counts":
-            always = [tallied.empty_sets(scope), *filter(None, [items])]
-            own.add_sets(own.unknown(union(always)))
-        if increment.changed > _ALWAYS_ADDED + size:  # reading the history is less work
-            tallies.forget(name)
-        elif increment.changed:
-            changed = EncodedBaskets(increment.differing, increment.size, is_weighted=True)
-            own.add_change(changed.add_up(engine, measure, own.sets), measure.sums)
+            own.add_sets(own.unknown(union([empty_sets(scope), *filter(None, [items])])))
+        if increment.changed:
+            sums = engine.held("sums", changed.add_up(engine, measure, own.sets))
+            with dependent.following(sums) if dependent else nullcontext():
+                own.add_change(sums, measure.sums)
     return tallies

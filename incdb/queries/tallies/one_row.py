@@ -8,6 +8,7 @@ from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.queries.inquiry import Inquiry, contains_all
 from incdb.queries.spec import Spec
 from incdb.queries.tallies import tallied
+from incdb.queries.tallies.expected import in_strata, with_expected
 
 
 def sums(inquiry: Inquiry[Spec]) -> dict[str, Any]:
@@ -25,11 +26,11 @@ def sums(inquiry: Inquiry[Spec]) -> dict[str, Any]:
 def expected(inquiry: Inquiry[Spec], lhs: Sequence[int], rhs: Sequence[int]) -> float:
     """The number of baskets in which chance would put both sides, within the strata of `adjust`."""
     scope = inquiry.scope.over(EncodedBaskets.of(inquiry.baskets))
-    strata = tallied.in_strata(scope, _as_sets(inquiry, [lhs, rhs]))
+    strata = in_strata(scope, _as_sets(inquiry, [lhs, rhs]))
     rule = Statement(
         f"SELECT 1 AS lhs_key, 2 AS rhs_key, {len(lhs)} AS lhs_size, {len(rhs)} AS rhs_size"
     )
-    found = tallied.with_expected(scope, rule, strata)
+    found = with_expected(scope, rule, strata)
     return float(scope.engine.value(rows_of(found, columns="expected")) or 0)
 
 

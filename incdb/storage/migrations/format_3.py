@@ -146,3 +146,12 @@ def merge_customers_and_value(upgrade: Upgrade) -> None:
                 upgrade.replace(f"totals_sums_{view['id']}", rows_of(no_sets, columns="key"))
                 upgrade.replace(sets, None)
                 upgrade.replace(sums, None)
+
+
+@step
+def store_expected_counts(upgrade: Upgrade) -> None:
+    """The table starts empty, and the next answer fills it."""
+    for view in upgrade.views:
+        query = view["definition"]["query"]
+        if query["query"] == "rules" and query.get("adjust"):
+            upgrade.replace(f"expected_{view['id']}", sql("storage/format_3:no_expected"))
