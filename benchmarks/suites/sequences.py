@@ -74,7 +74,7 @@ def _of_clicks(files: Files, **threshold: float) -> Job:
 
 def _copies(bench: Bench, first: int, last: int, per_mille: int = 1000) -> Files:
     select = COPIED.format(sessions=SESSIONS, first=first, last=last, per_mille=per_mille)
-    return bench.data.rewrite(public_files("clicks/events.parquet"), select)
+    return (bench.data.select(f"clicks-{first}", select, public_files("clicks/events.parquet")),)
 
 
 def _million(bench: Bench) -> tuple[Job, int]:
@@ -133,7 +133,7 @@ SEQUENCES = Table(
     "Sequences",
     "The clicks are 52,619 real sessions, and 19 copies of them make a million. The chain is mined "
     'at a support of 0.46 with `level="category"`, `within="14 days"`, `max_steps=3` and '
-    '`memory_limit="2GB"`.',
+    '`memory_limit="2GB"`, which needs `--timeout 1200`.',
     {
         "the clicks at a count of 50, against prefixspan": clicks,
         "a million sessions at 0.001, against seq2pat": million_sessions,
