@@ -15,9 +15,13 @@ _BYTES_PER_LINE = 60
 _ALWAYS_FITS = 2**20
 """Bytes that are too few to be worth comparing with the memory limit."""
 USABLE_MEMORY = (
-    "SELECT greatest(parse_formatted_bytes(current_setting('memory_limit')) // 10 * 9, 1)"
+    "SELECT greatest(parse_formatted_bytes(if(size LIKE '%PiB', '1024 TiB', size)) // 10 * 9, 1) "
+    "FROM (SELECT current_setting('memory_limit') AS size)"
 )
-"""DuckDB's memory limit in bytes, minus a tenth because DuckDB reports it rounded."""
+"""DuckDB's memory limit in bytes, minus a tenth because DuckDB reports it rounded.
+
+If there is no limit, DuckDB reports one in PiB, a unit that it cannot parse.
+"""
 
 
 @dataclass(frozen=True)
