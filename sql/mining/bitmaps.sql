@@ -70,6 +70,25 @@ FROM (SELECT set_row, start, block, {prefix_words} FROM {blocks} AS sets {prefix
 JOIN words AS b ON address = start + block
 GROUP BY set_row
 
+-- name: count_long
+-- Reads sets that have too many items for a join each; gives each set's count. A block counts only
+-- if every item has words in it.
+SELECT set_row, sum(weight * ({shared_bits})) AS n
+FROM (
+    SELECT set_row, weight, {shared_words}
+    FROM (
+        SELECT
+            set_row,
+            len(items[{first_place}:]) AS bitmaps,
+            {root} * (1::BIGINT << 32) + unnest(items[{first_place}:]) AS bitmap
+        FROM {sets}
+    )
+    JOIN {words} USING (bitmap)
+    GROUP BY set_row, bitmaps, block, weight
+    HAVING count(*) = bitmaps
+)
+GROUP BY set_row
+
 -- name: count_unions
 -- Reads the blocks of families; counts the union of each two siblings (Eclat). A parent's words are
 -- those of its prefix and of its last item, and they are computed once for all of its unions. A

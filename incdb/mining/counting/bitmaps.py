@@ -21,6 +21,8 @@ from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 WORD_BITS = 128
 _BITS_IN_WORD = "(bit_count({})::SMALLINT & 255)" if IS_DUCKDB_1 else "bit_count({})"
 """DuckDB 1.5 returns a TINYINT, in which a count of 128 is negative."""
+_MOST_JOINED_ITEMS = 32
+"""Each item of a set takes a join, and DuckDB needs minutes to plan a few hundred of them."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,10 @@ class BasketBitmaps:
 
     def count(self, sets: Table, longest: int) -> Table:
         """The `set_row` and count `n` of those `sets` that occur. They have two items or more."""
-        engine, prefix = self.engine, self._prefix(longest)
+        engine, prefix = self.engine, self._prefix(min(longest, _MOST_JOINED_ITEMS))
         numbered = rows_of(sets, columns="rowid AS set_row, items")
-        located = engine.make("located", self._locate_prefix(self._locate_last(numbered), prefix))
+        short = rows_of(numbered, f"len(items) <= {_MOST_JOINED_ITEMS}")
+        located = engine.make("located", self._locate_prefix(self._locate_last(short), prefix))
         parts = engine.run(f"SELECT part, sum(blocks) FROM {located} GROUP BY part") or [(0, 0)]
 
         def count_part(part: int, blocks: int) -> Statement:
@@ -49,6 +52,9 @@ class BasketBitmaps:
             return sql("mining/bitmaps:count", **self._shared_slots(counted, prefix, starts))
 
         counts = engine.gather("counts", (count_part(*part) for part in parts))
+        if longest > _MOST_JOINED_ITEMS:
+            long = rows_of(numbered, f"len(items) > {_MOST_JOINED_ITEMS}")
+            counts.size += engine.insert(counts, self._count_long(long))
         engine.drop(located)
         return counts
 
@@ -86,6 +92,17 @@ class BasketBitmaps:
         unions = engine.gather("unions", count_groups())
         engine.drop(siblings, families)
         return unions
+
+    def _count_long(self, sets: Sql) -> Statement:
+        return sql(
+            "mining/bitmaps:count_long",
+            sets=sets,
+            words=self.words,
+            root=self._root,
+            first_place=self._prefix(0).start,
+            shared_words=self._each_word("bit_and(w{0}) AS w{0}"),
+            shared_bits=self._each_word(_BITS_IN_WORD.format("w{0}"), " + "),
+        )
 
     @property
     def _root(self) -> Sql:

@@ -81,6 +81,9 @@ class Kernel(ABC):
     `least` is the minimum count to return. If it is None, every set that occurs is returned. A
     *root* is the one or two leading items of a set that satisfy the constraint's required groups
     (see `mining/search/space.py`). Without such groups, every item is a root.
+
+    A numeric `least` requires that no weight is negative, because partial counts are then taken as
+    bounds of the whole count.
     """
 
     def __init__(self, engine: Engine, baskets: EncodedBaskets, items: Sql):
@@ -109,7 +112,10 @@ class Kernel(ABC):
 
     @abstractmethod
     def count(self, sets: Table, least: Sql | None = None) -> Table:
-        """The rows of `sets` (items, …) with their counts `n`, including 0 if `least` is None."""
+        """The rows of `sets` (items, …) with their counts `n`, including 0 if `least` is None.
+
+        Every set must have two items or more.
+        """
 
     @abstractmethod
     def prepare(self, parents: Table, joins: int, size: int) -> None:

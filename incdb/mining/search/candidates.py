@@ -29,7 +29,7 @@ class CandidateLevel:
 
     @property
     def numbered(self) -> Statement:
-        """The parents, each with a small `set_row`. Within a transaction, rowids start at 2⁵⁵."""
+        """The parents, each with a small `set_row`. Within a transaction, rowids are near 2⁵⁵."""
         return rows_of(self.parents, columns=f"(rowid & {2**31 - 1})::INTEGER AS set_row, *")
 
     def batches(self) -> Iterator[Statement]:
