@@ -54,6 +54,16 @@ REFRESH = Table(
         '`next_rules(within="14 days")` at 0.005': partial(
             next_rules, min_support=0.005, within="14 days"
         ),
+        "`next_rules(first_time=True)` at 0.0001": partial(
+            on_chain,
+            "next_rules",
+            5,
+            customer="customer",
+            time="day",
+            min_support=0.0001,
+            min_confidence=0.01,
+            first_time=True,
+        ),
         "`substitutes`": partial(on_chain, "substitutes", 10, item_info=True, within="category"),
     },
 )

@@ -361,6 +361,8 @@ def test_command_line(sales, con, tmp_path, monkeypatch):
     assert first(f"substitutes {source} --within kind --min-expected 1", "count") == 0
     later = "--min-count 1 --min-confidence 0.5 --within '4 days'"
     assert first(f"next-rules {source} --customer who {later}", "lhs") == ["milk"]
+    new = "--min-count 1 --min-confidence 0.5 --first-time"
+    assert first(f"next-rules {source} --customer who {new}", "rhs") == ["gin"]
     assert "--customer" in run(f"next-rules {source} {later}", 2).stderr
     run(f"create later {source} --customer who {later} --query next-rules --state views.duckdb")
     assert first("show later --state views.duckdb", "lhs") == ["milk"]

@@ -4,13 +4,12 @@ import random
 from datetime import date, timedelta
 
 import pytest
-from brute_actions import Next
+from brute_actions import Next, baskets_in
 from helpers import records
-from warehouse import Basket
 
 import incdb
+from incdb.queries.next_rules import next_baskets, preflight
 
-COLUMNS = ("tid", "customer", "ts", "item", "quantity")
 FIRST_DAY = date(2024, 1, 1)
 
 
@@ -46,9 +45,11 @@ def test_first_time_leaves_out_what_was_bought_in_any_earlier_basket(sales):
     assert counts(soon) == {("m", "t"): 1, ("m", "g"): 1, ("t", "g"): 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_time", [True, False])
 @pytest.mark.parametrize("days", [3, None])
-def test_a_view_follows_changes_anywhere_in_a_history(days, first_time, sales, con):
+def test_a_view_follows_changes_anywhere_in_a_history(days, first_time, sales, con, monkeypatch):
+    monkeypatch.setattr(next_baskets, "_LINES_PER_BATCH", 100)
     rng = random.Random(1)
 
     def visit(last_day):
@@ -73,12 +74,7 @@ def test_a_view_follows_changes_anywhere_in_a_history(days, first_time, sales, c
     ):
         con.execute(change)
         view.refresh("icap")
-        baskets = {}
-        for row in con.sql("from sales").fetchall():
-            basket = baskets.setdefault(row[0], Basket())
-            basket.add(row[3])
-            basket.lines.append(dict(zip(COLUMNS, row, strict=True)))
-        assert question.read(view) == question.answer(list(baskets.values()), {}) != {}
+        assert question.read(view) == question.answer(baskets_in(con, "sales"), {}) != {}
 
 
 def test_a_customer_with_too_many_baskets_is_named(con):
@@ -91,3 +87,14 @@ def test_a_customer_with_too_many_baskets_is_named(con):
     baskets = incdb.connect(con).baskets(lines, **roles, anonymous=[])
     with pytest.raises(incdb.BudgetError, match=r"Customer till has 6,000 baskets.*anonymous="):
         baskets.next_rules(0.1, min_confidence=0.5, within="20 days").result()
+
+
+def test_a_customer_whose_baskets_alone_exceed_the_budget_is_named(sales, con, monkeypatch):
+    monkeypatch.setattr(preflight, "_FEW_LINES", 0)
+    sales([("ann", day, "abcdefgh") for day in range(6)] + [("bob", 9, "a")])
+    roles = {"tid": "tid", "item": "item", "time": "ts", "customer": "customer"}
+    baskets = incdb.connect(con, budget=1000).baskets("sales", **roles)
+    query = baskets.next_rules(min_count=3, min_confidence=0.5, within="3 days")
+    for call in (query.result, lambda: query.materialize("later")):
+        with pytest.raises(incdb.BudgetError, match=r"6 baskets of customer ann.*shorter within"):
+            call()

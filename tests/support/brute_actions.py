@@ -28,6 +28,16 @@ def near(number):
     return pytest.approx(float(number), rel=1e-9, abs=1e-14)
 
 
+def baskets_in(con, table):
+    """The baskets of a table that has the columns `tid` and `item`."""
+    rows, found = con.sql(f"from {table}"), defaultdict(Basket)
+    for row in rows.fetchall():
+        line = dict(zip(rows.columns, row, strict=True))
+        found[line["tid"]].add(line["item"])
+        found[line["tid"]].lines.append(line)
+    return list(found.values())
+
+
 def the(basket, column):
     """The one value that a basket's lines have, or None."""
     (value,) = {line[column] for line in basket.lines} - {None} or {None}
