@@ -44,6 +44,7 @@ def test_many_columns(layout, width, tmp_path):
         assert found == {f"q{n}=1" if layout == "wide" else f"q{n}": 4 for n in range(width)}
 
 
+@pytest.mark.slow
 def test_many_keys(write):
     keys = [f"q{n}" for n in range(2000)]
     path = write("survey.jsonl", keys, [["y"] * len(keys)] * 4 + [["n"] * len(keys)] * 2)
