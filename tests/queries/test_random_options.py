@@ -5,13 +5,21 @@ from datetime import timedelta
 from random import Random
 
 import pytest
-from brute_options import LaunchFollower, LevelFollower, TrimmedFollower, random_options
-from follower import follow, seeds
-from helpers import START, sell
+from brute_options import (
+    LaunchFollower,
+    LevelFollower,
+    TrimmedFollower,
+    WithOptions,
+    random_options,
+)
+from follower import Rows, follow, seeds
+from helpers import START, records, sell
 from random_constraints import ITEMS, info_table, random_info
 from random_queries import random_basket, random_question
-from stores import STORES, Hive, Parquet
+from stores import STORES
 from warehouse import Basket
+
+import incdb
 
 KINDS = [
     {"since_launch": True},
@@ -78,8 +86,44 @@ def test_views_through_changes(kind, seed, steps, tmp_path):
     follow(seed, tmp_path, STORES, steps, kinds=(kind,))
 
 
-@pytest.mark.parametrize("kind", [LaunchFollower, LevelFollower])
-@seeds(steps=3, each=3)
 @pytest.mark.slow
-def test_views_in_shards(kind, seed, steps, tmp_path, sharded):
-    follow(seed, tmp_path, [Parquet, Hive], steps, kinds=(kind,), **sharded)
+def test_a_view_in_shards(con, db, tmp_path, sharded):
+    rng, _, baskets, info, _ = random_shop(0, con, db)
+    options = {"since_launch": True, "rhs_level": "type"}
+    question = WithOptions({"min_support": 0.1, "min_count": 2}, 0.2, options=options)
+    (tmp_path / "sales").mkdir()
+    con.table("products").write_parquet(str(tmp_path / "products.parquet"))
+    con.table("sales").write_parquet(str(tmp_path / "sales" / "old.parquet"))
+    with incdb.connect(state=tmp_path / "state.duckdb", **sharded) as spread:
+        roles = {"tid": "tid", "item": "item", "time": "ts"}
+        sales = spread.baskets(tmp_path / "sales", **roles, item_info=tmp_path / "products.parquet")
+        view = question.ask(sales).materialize("v")
+        baskets += sell_a_day(rng, con, 6)
+        added = con.table("sales").filter("ts >= '2024-01-07'")
+        added.write_parquet(str(tmp_path / "sales" / "new.parquet"))
+        assert view.refresh().strategy == "nfup"
+        assert question.read(view) == question.answer(baskets, info) != {}
+        view.verify()
+
+
+@pytest.mark.slow
+def test_launches_in_segments_with_customers(con, db):
+    rng, _, baskets, info, _ = random_shop(3, con, db)
+    source = "select *, tid % 2 as store, tid % 5 as who from sales"
+    sales = db.baskets(source, tid="tid", item="item", time="ts", customer="who")
+    question = WithOptions(
+        {"min_support": 0.15, "min_count": 2}, 0.2, options={"since_launch": True}
+    )
+    view = question.ask(sales, by="store").materialize("v")
+    by_tid = dict(enumerate(baskets + sell_a_day(rng, con, 6), 1))
+    con.execute("delete from sales where tid = 1")
+    del by_tid[1]
+    assert view.refresh().strategy == "nfup"
+    for store in (0, 1):
+        own = {tid: basket for tid, basket in by_tid.items() if tid % 2 == store}
+        rows = Rows(view.columns, [row for row in view.fetchall() if row[-1] == store])
+        assert question.read(rows) == question.answer(own.values(), info) != {}
+        for row in records(rows):
+            holders = (tid for tid in own if own[tid] >= {*row["lhs"], *row["rhs"]})
+            assert row["customers"] == len({tid % 5 for tid in holders})
+    assert sum(segment.baskets for segment in view.segments) == len(by_tid)
