@@ -55,8 +55,8 @@ def on_left_out(lines: LeftOut) -> Iterator[Note]:
 
 
 def on_untimed(engine: Engine, lines: Sql) -> Iterator[Note]:
-    """A query that puts a customer's baskets in order cannot use one that has no time."""
-    if untimed := engine.count(sql("mining/notes:untimed_baskets", lines=lines)):
+    """A query that orders baskets by their times cannot use one that has none."""
+    if untimed := engine.shards.size(sql("mining/notes:untimed_baskets", lines=lines)):
         yield Note("lines", f"Left out {counted(untimed, 'basket')} with a NULL time.")
 
 

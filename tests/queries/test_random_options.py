@@ -109,15 +109,17 @@ def test_a_view_in_shards(con, db, tmp_path, sharded):
 @pytest.mark.slow
 def test_launches_in_segments_with_customers(con, db):
     rng, _, baskets, info, _ = random_shop(3, con, db)
+    sell(con, ["ab"], START + timedelta(5))
+    cancelled = len(baskets) + 1
     source = "select *, tid % 2 as store, tid % 5 as who from sales"
     sales = db.baskets(source, tid="tid", item="item", time="ts", customer="who")
     question = WithOptions(
         {"min_support": 0.15, "min_count": 2}, 0.2, options={"since_launch": True}
     )
     view = question.ask(sales, by="store").materialize("v")
-    by_tid = dict(enumerate(baskets + sell_a_day(rng, con, 6), 1))
-    con.execute("delete from sales where tid = 1")
-    del by_tid[1]
+    by_tid = dict(enumerate([*baskets, {"a", "b"}, *sell_a_day(rng, con, 6)], 1))
+    con.execute("delete from sales where tid = ?", [cancelled])
+    del by_tid[cancelled]
     assert view.refresh().strategy == "nfup"
     for store in (0, 1):
         own = {tid: basket for tid, basket in by_tid.items() if tid % 2 == store}
