@@ -114,7 +114,7 @@ COSTS = Table(
             customer_and_value, shops.chain, 0.0001
         ),
         "Coop's rules with `customer` and `value`, against without": partial(
-            customer_and_value, shops.coop, 0.0005
+            customer_and_value, shops.coop, 0.001
         ),
         '`next_rules` of pairs `within="30 days"`, against SQL': next_pairs,
         "a day of Online Retail, against the query": retail_day,

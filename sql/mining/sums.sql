@@ -87,11 +87,11 @@ FROM (
 WHERE len(lines) > 0
 
 -- name: add_up
--- Reads steps and some nodes; gives the sums of those nodes that are whole sets.
+-- Reads steps and some nodes; gives the sums of those nodes that are whole sets. Weights are 1 or -1.
 WITH sets AS MATERIALIZED (SELECT edge, node, key FROM {nodes} WHERE key IS NOT NULL)
 SELECT key, {strata} {sums}
 FROM (
-    SELECT node, {strata} sum(weight)::BIGINT AS n, sum(weight * amount) AS value
+    SELECT node, {strata} sum(weight)::BIGINT AS n, sum(if(weight > 0, amount, -amount)) AS value
     FROM {steps} JOIN sets USING (edge)
     GROUP BY ALL
 )

@@ -366,5 +366,5 @@ def test_command_line(sales, con, tmp_path, monkeypatch):
     assert "--customer" in run(f"next-rules {source} {later}", 2).stderr
     run(f"create later {source} --customer who {later} --query next-rules --state views.duckdb")
     assert first("show later --state views.duckdb", "lhs") == ["milk"]
-    digest = f"digest {source} --min-count 1 --period week --against 1 --fdr 1 --by who"
+    digest = f"digest {source} --min-count 1 --period week --against 1 --fdr 1 --by tid"
     assert "no baskets in the last whole week" in run(digest, 2).stderr

@@ -5,6 +5,7 @@ from a node to each child whose item it has, and takes along only the lines that
 down. So the work is proportional to the sum of the sets' counts.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -22,6 +23,7 @@ _MASK_BITS = 64
 _LINES_PER_TURN = 4_000_000
 """If the baskets have more lines, the first items take turns, which bounds the scratch tables."""
 _WORK_PER_BASKET = 20
+_SMALL_PRECISION = 10
 _SMALL_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER")
 
 
@@ -67,9 +69,15 @@ class Sums(Measure):
 
     @property
     def _exact_type(self) -> Sql:
-        """Floats are added as decimals, whose sum is the same in any order and after any change."""
+        """The type of a sum within one basket. It has 64 bits where those are sure to suffice.
+
+        Floats are added as decimals, whose sum is the same in any order and after any change.
+        """
         if not self.value_type:
             return Sql("TINYINT")
+        decimal = re.fullmatch(r"DECIMAL\((\d+), ?(\d+)\)", self.value_type)
+        if decimal and int(decimal[1]) <= _SMALL_PRECISION:
+            return Sql(f"DECIMAL(18, {decimal[2]})")
         return Sql("DECIMAL(38, 12)" if is_float(self.value_type) else total_type(self.value_type))
 
 
