@@ -52,11 +52,11 @@ def query(job: Job, clock: Clock) -> Measure:
     return clock.measure(answer=answer)
 
 
-def contrast_of_stores(job: Job, clock: Clock) -> Measure:
-    """Like `query`, for its contrast of one half of the stores with the other."""
+def contrast_of_customers(job: Job, clock: Clock) -> Measure:
+    """Like `query`, for its contrast of one half of the customers with the other."""
     _prepare(job)
     with clock:
-        answer = _query(_connect(job), job, str(SOURCE)).contrast("store % 2 = 0").arrow()
+        answer = _query(_connect(job), job, str(SOURCE)).contrast("customer % 2 = 0").arrow()
     return clock.measure(answer=answer)
 
 
@@ -64,7 +64,7 @@ def why_on_view(job: Job, clock: Clock) -> Measure:
     """Time `why` for the first rule of a view, with its sides exchanged."""
     _prepare(job)
     view = _query(_connect(job, state=STATE), job, str(SOURCE)).materialize("answer")
-    lhs, rhs, *_ = view.relation().fetchone()
+    lhs, rhs, *_ = view.relation().limit(1).fetchall()[0]
     with clock:
         view.why(rhs, lhs)
     return clock.measure()

@@ -31,7 +31,7 @@ def option(support: float, bench: Bench, **arguments: Any) -> Iterator[Row]:
 
 def contrast(bench: Bench) -> Row:
     job = _rules(bench)
-    both = bench.median("contrast", product.contrast_of_stores, job)
+    both = bench.median("contrast", product.contrast_of_customers, job)
     return ratio(both, bench.query(job), 2.5, same_answer=False)
 
 
@@ -52,7 +52,7 @@ QUESTIONS = Table(
         '`rhs_level="subcategory"` at 0.0005': partial(
             option, 0.0005, item_info=True, rhs_level="subcategory"
         ),
-        "`contrast` of the even stores with the odd ones": contrast,
+        "`contrast` of half the customers with the others": contrast,
         "`why` on a view": why,
     },
 )
