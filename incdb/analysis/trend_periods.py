@@ -61,7 +61,7 @@ class Timeline:
         if len(periods) > 1 and periods[-1].ends_early_at:
             periods, notes = _join_short_end(sales, later, periods, unit)
         elif len(periods) > 1:
-            notes = _on_stray_end(*periods[-2:], unit)
+            notes = _on_stray_end(periods[-2], periods[-1], unit)
         earlier = rows_of(sales.rows, f"NOT ({is_later})")
         firsts = engine.shards.gather(rows_of(earlier, columns="min(ts) AS ts"))
         first = engine.value(rows_of(firsts, columns="epoch_us(min(ts))"))

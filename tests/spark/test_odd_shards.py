@@ -21,12 +21,19 @@ def counted(sharded, monkeypatch):
     """The numbers of sets that were sent out to be counted in all shards."""
     from incdb.mining.counting.sharded import ShardedKernel
 
-    sizes, count = [], ShardedKernel.count
+    sizes, count, prepare = [], ShardedKernel.count, ShardedKernel.prepare
     monkeypatch.setattr("incdb.spark.cluster.SparkCluster.cores", SHARDS)
     monkeypatch.setattr(
         ShardedKernel,
         "count",
         lambda self, sets, *least: sizes.append(sets.size) or count(self, sets, *least),
+    )
+    monkeypatch.setattr(
+        ShardedKernel,
+        "prepare",
+        lambda self, parents, joins, size: (
+            sizes.append(joins) or prepare(self, parents, joins, size)
+        ),
     )
     return sizes
 

@@ -36,7 +36,7 @@ def statements(view, caplog):
     with caplog.at_level(logging.DEBUG, "incdb.sql"):
         caplog.clear()
         run = view.refresh()
-    return run, caplog.messages
+    return run, [record.message for record in caplog.records if record.name == "incdb.sql"]
 
 
 @pytest.mark.parametrize("level", [None, "type"])
