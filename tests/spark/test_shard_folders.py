@@ -10,6 +10,7 @@ import pytest
 from helpers import itemsets_of, lines
 
 import incdb
+from incdb.analysis.trend_periods import Timeline
 from incdb.engine.engine import Engine
 
 FIRST, LATER = ["AB", "AC", "AB", "C"], ["BC", "BC", "B"]
@@ -144,16 +145,21 @@ def test_lost_shards_are_named_and_the_view_can_be_made_again(harm, state, sourc
 
 
 @pytest.mark.slow
-def test_a_reader_whose_shards_a_refresh_removes_is_told_to_try_again(state, source, sharded):
-    def refresh_meanwhile(stage):
-        if stage == "mining period 1":
-            (source / "1.parquet").unlink()
-            with incdb.connect(state=state, **sharded) as other:
-                other.view("often").refresh()
+def test_a_reader_whose_shards_a_refresh_removes_is_told_to_try_again(
+    state, source, sharded, monkeypatch
+):
+    cut = Timeline.cut
+
+    def refresh_before_reading(*arguments):
+        (source / "1.parquet").unlink()
+        with incdb.connect(state=state, **sharded) as other:
+            other.view("often").refresh()
+        return cut(*arguments)
 
     check_refresh(state, sharded)
+    monkeypatch.setattr(Timeline, "cut", refresh_before_reading)
     with (
-        incdb.connect(state=state, progress=refresh_meanwhile, **sharded) as db,
+        incdb.connect(state=state, **sharded) as db,
         pytest.raises(incdb.StateError, match=r"another connection .* Try again"),
     ):
         db.view("often").trends()
