@@ -38,6 +38,8 @@ class Constraint:
     """
 
     attributes: tuple[str, ...]
+    read_from: dict[str, set[str]] = field(repr=False)
+    """The variables (s, lhs or rhs) that each attribute is read from."""
     facts: dict[str, str]
     values: dict[str, object] = field(repr=False)
     condition: Condition | None
@@ -92,6 +94,7 @@ def parse(
     summed = _name_pushed_facts(tree.And((root, *(node for _, node in conjuncts))), facts)
     return Constraint(
         attributes=tuple(resolver.used),
+        read_from=resolver.used,
         facts=dict(facts.expressions),
         values=facts.values,
         condition=condition,

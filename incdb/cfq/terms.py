@@ -68,7 +68,8 @@ class Resolver:
             side: Attribute(None, kind, repeats, side) for side, kind in (side_types or {}).items()
         }
         self._attributes = attributes
-        self.used: dict[str, None] = {}
+        self.used: dict[str, set[str]] = {}
+        """The attributes that are used, each with the variables that it is read from."""
         self.sides: set[Side] = set()
         self._mentioned: dict[Ref, dict[Any, None]] = {}
 
@@ -153,7 +154,7 @@ class Resolver:
             start, end = node_span(node)
             span = (start + len(node.table) + 1, end)
             raise SpanError(f"There is no attribute {node.name}. {hint}", span)
-        self.used[name] = None
+        self.used.setdefault(name, set()).add(node.table.lower())
         return Attribute(name, self._attributes[name])
 
     def _aggregate(self, node: exp.Anonymous) -> Aggregate:

@@ -133,7 +133,7 @@ def on_unknown(scope: Scope, catalog: Sql) -> Iterator[str]:
     engine, attributes = scope.engine, scope.constraint.attributes
     if not attributes:
         return
-    lacking = join((f"{name(cfq.attribute_column(a))} IS NULL" for a in attributes), " OR ")
+    lacking = join((_lacks(scope, attribute) for attribute in attributes), " OR ")
     unknown = engine.value(rows_of(catalog, lacking, "count(DISTINCT item)"))
     consequence = "A row is returned only where the constraint is surely true."
     if unknown and scope.info and DIFFERING in engine.columns(scope.info):
@@ -151,6 +151,15 @@ def on_unknown(scope: Scope, catalog: Sql) -> Iterator[str]:
             f"The {' or '.join(attributes)} of {counted(unknown, 'item')} is unknown (NULL, or "
             f"not in item_info). {consequence}"
         )
+
+
+def _lacks(scope: Scope, attribute: str) -> str:
+    """The condition that an item has no value of an attribute, though it may be read from it."""
+    is_null = f"{name(cfq.attribute_column(attribute))} IS NULL"
+    sides = scope.constraint.read_from[attribute]
+    if scope.question.has_separate_sides and sides in ({"lhs"}, {"rhs"}):
+        return f"{is_null} AND {name(cfq.IS_NEXT)} = {sides == {'rhs'}}"
+    return is_null
 
 
 def _absent_values(scope: Scope, catalog: Sql, mention: cfq.Mention) -> Iterator[str]:

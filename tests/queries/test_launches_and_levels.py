@@ -1,5 +1,6 @@
 """`since_launch`, rules across levels and the options that trim, in particular cases."""
 
+import re
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -188,3 +189,18 @@ def test_new_products_in_online_retail(db, shared):
     found = {repr((row["lhs"], row["rhs"])) for row in fair}
     assert len(found - plain) >= 20
     assert all(row["count"] >= 0.02 * row["baskets"] for row in fair)
+
+
+@pytest.mark.parametrize(
+    ("where", "unknown"), [("lhs.price > 0", []), ("rhs.price > 0", ["1 item"])]
+)
+def test_the_note_on_unknown_attributes_counts_only_the_side_that_is_read(
+    where, unknown, con, load
+):
+    con.execute(
+        "create table products as from (values ('A', 'tea', 1), ('B', 'tea', 2), ('C', 'jam', 3)) "
+        "as t (item, category, price)"
+    )
+    baskets = load(["AC", "BC", "ABC"], item_info="products")
+    notes = baskets.rules(min_count=1, min_confidence=0, rhs_level="category", where=where).notes
+    assert re.findall(r"price of (\d+ items?) is unknown", " ".join(notes)) == unknown
