@@ -12,7 +12,7 @@ from incdb.storage.baskets import Snapshot
 from incdb.storage.derivation import Transition
 
 
-class Side(NamedTuple):
+class WeightedSnapshot(NamedTuple):
     """What is needed of the snapshot before a change (weight -1), or of the one after it (1)."""
 
     weight: int
@@ -58,7 +58,7 @@ class AffectedBaskets:
         fragments = engine.make("fragments", _sql("needed", fragments=every, needed=self._needed))
         earlier = _sql("earlier", baskets=current, needed=self._needed)
         self.sides = [
-            Side(
+            WeightedSnapshot(
                 weight,
                 _sql("among", baskets=self._baskets(snapshot, fragments), chosen=self._needed),
                 earlier,
