@@ -51,7 +51,8 @@ class Details:
         keys = ["start"] if self.tid_types else ["start", "tid.content"]
         for part, kind in zip(parts("tid", len(self.tid_types)), self.tid_types, strict=True):
             if kind == "VARCHAR":
-                keys.append(f"if(regexp_full_match({part}, {_NUMBER}), {part}::DOUBLE, NULL)")
+                number = f"TRY_CAST({part} AS DOUBLE)"
+                keys.append(f"if(regexp_full_match({part}, {_NUMBER}), {number}, NULL)")
             keys.append(part)
         return join(f"{key} ASC NULLS LAST" for key in keys)
 

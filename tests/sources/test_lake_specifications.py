@@ -5,6 +5,7 @@ import struct
 import zlib
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from importlib.metadata import version
 from pathlib import Path
 from uuid import UUID
 
@@ -78,6 +79,8 @@ def test_a_delta_data_path_is_a_uri_reference(form, db, tmp_path):
 
 @pytest.mark.parametrize("prefix", ["a#b", "a?b", "a%20b", "a b+é", "day=1/t[1]"])
 def test_a_delta_table_under_any_s3_prefix(prefix, bucket, db, tmp_path):
+    if "%" in prefix and version("deltalake").startswith("1.7."):
+        pytest.skip("deltalake 1.7 cannot read such a table itself")
     rows = lines("ABC").append_column("part", pa.array(["x y%"] * 3))
     (lake := Delta(tmp_path)).write(rows, configuration=VECTORS, partition_by=["part"])
     lake.mark_deleted(lake.last("add")["path"], [2])

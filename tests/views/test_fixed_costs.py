@@ -7,7 +7,12 @@ import pyarrow.parquet as pq
 import pytest
 from helpers import itemsets_of, lines, sell
 
+from incdb.engine.settings import IS_DUCKDB_1
+
 BASKETS = "ABC AB AC BD " * 30
+
+# With DuckDB 1.5, a refresh turns the cache of files off and on again.
+FOR_FILE_CACHE = 3 if IS_DUCKDB_1 else 0
 
 
 @pytest.fixture(params=["tables", "files"])
@@ -45,7 +50,7 @@ def test_an_idle_refresh(level, shop, caplog):
     before = view.fetchall()
     run, ran = statements(view, caplog)
     assert (run.strategy, view.fetchall()) == ("none", before)
-    assert len(ran) <= (15 if level else 16)
+    assert len(ran) <= (15 if level else 16) + FOR_FILE_CACHE
     assert not [statement for statement in ran if "CREATE" in statement]
 
 
@@ -56,7 +61,7 @@ def test_a_small_refresh(db, tmp_path, caplog):
             view = db.baskets(tmp_path, tid="tid", item="item").itemsets(0.1).materialize("v")
         run, ran = statements(view, caplog)
     assert (run.strategy, run.history_passes) == ("icap", 0)
-    assert len(ran) <= 42  # two are on the caller's connection
+    assert len(ran) <= 42 + FOR_FILE_CACHE  # two are on the caller's connection
     view.verify()
 
 

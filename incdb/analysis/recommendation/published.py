@@ -67,6 +67,15 @@ def _contents(file: Path, label: str) -> tuple[Footer, pyarrow.Table]:
             about = records.load(Footer, text.decode())
             if about.query not in _NEEDED:
                 raise UsageError(f"{label} holds {about.query}. load needs related items or rules.")
-            return about, opened.read([*_NEEDED[about.query], *about.by])
+            rows = opened.read([*_NEEDED[about.query], *about.by])
+            fields = [field.with_type(_with_uuids(field.type)) for field in rows.schema]
+            return about, rows.cast(pyarrow.schema(fields))
     except (OSError, pyarrow.ArrowException) as error:
         raise SourceError(f"Cannot load {label} as Parquet: {error}") from error
+
+
+def _with_uuids(kind: pyarrow.DataType) -> pyarrow.DataType:
+    """Older versions of pyarrow read a UUID as 16 bytes, a type that DuckDB writes for no other."""
+    if pyarrow.types.is_list(kind):
+        return pyarrow.list_(_with_uuids(kind.value_type))
+    return pyarrow.uuid() if kind == pyarrow.binary(16) else kind

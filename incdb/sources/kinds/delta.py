@@ -109,7 +109,7 @@ def _resolve(table_uri: str, file_uri: str) -> str:
     """The path of a data file. The log gives a URI, which may be relative to the table's."""
     table, file = urlsplit(table_uri), urlsplit(file_uri)
     scheme, host, *_ = file if file.scheme else table
-    path = posixpath.normpath(posixpath.join(table.path, file.path))
+    path = posixpath.normpath(posixpath.join("/", table.path, file.path))
     if scheme == "file":
         return url2pathname(path if host in ("", "localhost") else f"//{host}{path}")
     return f"{scheme}://{host}{unquote(path)}"
