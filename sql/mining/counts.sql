@@ -22,8 +22,8 @@ WHERE list_bool_or(list_select({is_wanted}, items))
 SELECT {total}, sum(len(items) ** 2), sum(len(items) ** 3) FROM {baskets}
 
 -- name: basket_sizes
--- Reads baskets; gives the sum of their sizes, the sum of the squares, and the largest size.
-SELECT sum(len(items)), sum(len(items) * len(items)), max(len(items)) FROM {baskets}
+-- Reads baskets; gives the sum of the squares of their sizes, and the largest size.
+SELECT sum(len(items) * len(items)), max(len(items)) FROM {baskets}
 
 -- name: set_sizes
 -- Reads sets; gives their smallest, largest and total size.

@@ -26,14 +26,12 @@ the same time, is `_FREE_WORDS` plus this many for each basket."""
 class _Ranked(NamedTuple):
     """The baskets as lists of item ranks, in a slice for each thread.
 
-    `lines`, `work` and `longest` are the sum of the baskets' sizes, the sum of their squares, and
-    the largest size. The last three fields are the highest rank of an item that is a root by
-    itself, of one that can begin a root, and of one that can be anywhere in a root. `Kernel`
-    explains roots.
+    `work` is the sum of the squares of the baskets' sizes, and `longest` is the largest size. The
+    last three fields are the highest rank of an item that is a root by itself, of one that can
+    begin a root, and of one that can be anywhere in a root. `Kernel` explains roots.
     """
 
     slices: list[Statement]
-    lines: int
     work: int
     longest: int
     single_roots: int
@@ -122,9 +120,9 @@ class LocalKernel(Kernel):
         if renumbered or not self._has_all or not isinstance(table, Table):
             table = self._rank()
         sizes = engine.row(sql("mining/counts:basket_sizes", baskets=table))
-        lines, work, longest = (n or 0 for n in sizes)
+        work, longest = (n or 0 for n in sizes)
         parts = slices(engine, table, work, f"items, {self.baskets.weight} AS weight")
-        return _Ranked(parts, lines, work, longest, *tiers)
+        return _Ranked(parts, work, longest, *tiers)
 
     def _rank(self) -> Table:
         engine, rows = self.engine, self.baskets.rows

@@ -84,10 +84,8 @@ def _pack(
     """Turn the baskets (root, weight, items) of some databases into bitmaps, a turn at a time."""
     fewest, is_wanted = sets.shortest - 1, TRUE
     if not is_conditional:
-        fewest, is_wanted = (
-            sets.shortest,
-            Sql(f"id IN (SELECT unnest(items) FROM ({rows_of(sets.rows)}))"),
-        )
+        fewest = sets.shortest
+        is_wanted = Sql(f"id IN ({rows_of(sets.rows, columns='unnest(items)')})")
     # The sort is a statement of its own, because beside one DuckDB spills the bits without bound.
     scratch = engine.scratch("projected")
     sort = partial(sql, "mining/projection:sort", fewest=fewest)
