@@ -1,7 +1,7 @@
 """Loads the statements in `sql/`, and fills their slots with safely quoted text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -26,13 +26,24 @@ class Statement(Sql):
 TRUE = Sql("true")
 NULL = Sql("NULL")
 
+Slot = Sql | int | float | Sequence[int] | None
 
-def sql(statement: str, /, **slots: Sql | int | None) -> Statement:
+_OPTIONAL_LINE = re.compile(r"(.*\S) +-- (if|unless) (\w+)")
+
+
+def sql(statement: str, /, **slots: Slot) -> Statement:
     """Fill the `{slots}` of a statement in `sql/`. Plain text is refused: quote it first.
 
     "mining/pairs:count" is the part of `sql/mining/pairs.sql` under the line `-- name: count`.
+    A line that ends with `-- if slot` is left out when that slot is false, None or empty, and one
+    that ends with `-- unless slot` is left out otherwise. A float is written as a DOUBLE.
     """
-    return Statement(_template(statement).format_map({k: _fill(v) for k, v in slots.items()}))
+    text = "\n".join(
+        line
+        for line, slot, is_wanted in _template(statement)
+        if not slot or bool(slots[slot]) == is_wanted
+    )
+    return Statement(text.format_map({slot: _fill(value) for slot, value in slots.items()}))
 
 
 def name(*parts: str) -> Sql:
@@ -51,8 +62,14 @@ def join(fragments: Iterable[str], separator: str = ", ") -> Sql:
     return Sql(separator.join(fragments))
 
 
-def union(statements: Iterable[Statement]) -> Statement:
-    first, *others = statements
+def as_select(relation: Sql) -> Statement:
+    """A statement as it is, or all rows of a table."""
+    return relation if isinstance(relation, Statement) else rows_of(relation)
+
+
+def union(relations: Iterable[Sql]) -> Statement:
+    """All rows of some statements or tables."""
+    first, *others = map(as_select, relations)
     return Statement(join(map(_fill, [first, *others]), " UNION ALL ")) if others else first
 
 
@@ -67,18 +84,29 @@ def _quoted(identifier: str) -> str:
 
 
 @cache
-def _template(statement: str) -> str:
+def _template(statement: str) -> list[tuple[str, str | None, bool]]:
+    """Each line, with the slot that it depends on, if any, and whether that must be true."""
     file, _, part = statement.partition(":")
     text = _FOLDER.joinpath(f"{file}.sql").read_text("utf-8")
     first, *named = re.split(r"^-- name: (\w+)$", text, flags=re.MULTILINE)
-    return (named[named.index(part) + 1] if part else first).strip()
+    lines = (named[named.index(part) + 1] if part else first).strip().split("\n")
+    return [
+        (found[1], found[3], found[2] == "if")
+        if (found := _OPTIONAL_LINE.fullmatch(line))
+        else (line, None, True)
+        for line in lines
+    ]
 
 
-def _fill(value: Sql | int | None) -> str:
+def _fill(value: Slot) -> str:
     if isinstance(value, Statement):
         return f"(\n{value}\n)"
     if isinstance(value, Sql | int):
         return str(value)
+    if isinstance(value, float):
+        return f"'{value}'::DOUBLE"
     if value is None:
         return NULL
+    if isinstance(value, list | tuple) and all(isinstance(each, int) for each in value):
+        return str(list(value))
     raise TypeError(f"{value!r} is not SQL")
