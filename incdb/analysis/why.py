@@ -49,8 +49,9 @@ class Why:
             for figure, value in inquiry.figures.items()
         }
         row = " => ".join(f"{{{', '.join(part)}}}" for part in items)
-        notes = (f"No basket has {item!r}." for item in dict.fromkeys(i for u in unsold for i in u))
-        return Verdict(row, figures, inquiry.reasons, tuple(notes))
+        absent = dict.fromkeys(item for part in unsold for item in part)
+        notes = [f"No basket has {item!r}.{scope.label_hint(item)}" for item in absent]
+        return Verdict(row, figures, inquiry.reasons, (*notes, *inquiry.notes))
 
     def _parts(self, spec: Spec) -> list[list[object]]:
         """The items of the itemset, of each side, or of each step."""
@@ -96,7 +97,10 @@ def _given(scope: Scope[Spec], parts: list[list[object]], segment: int) -> Table
     for number, items in enumerate(parts):
         table = reading.given_items(engine, items, item_type)
         if engine.count(table, "item IS NULL"):
-            raise UsageError(f"The items are of type {item_type}, but why was given {items!r:.80}.")
+            hint = next(filter(None, map(scope.label_hint, items)), "")
+            raise UsageError(
+                f"The items are of type {item_type}, but why was given {items!r:.80}.{hint}"
+            )
         side = [f"{number > 0} AS {name(cfq.IS_NEXT)}"] if spec.has_separate_sides else []
         typed.append(rows_of(table, columns=join([f"{number} AS part", "item", *side])))
     dictionary: Sql = rows_of(scope.dictionary.items, f"segment = {segment}")

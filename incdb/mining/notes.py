@@ -175,4 +175,5 @@ def _absent_values(scope: Scope, catalog: Sql, mention: cfq.Mention) -> Iterator
     for value, nearest in scope.engine.run(absent, {"texts": texts}):
         shown = repr(value) if kind == "VARCHAR" else value
         hint = f" Did you mean {nearest!r}?" if nearest and kind == "VARCHAR" else ""
+        hint = (mention.column == "item" and scope.label_hint(value)) or hint
         yield f"No item in the baskets has {shown} as {mention.label}.{hint}"

@@ -120,6 +120,15 @@ class Scope(Generic[Q]):
         label = name("incdb_label") if self.derivation.info else self.label
         return sql("mining/scope:labelled", items=items, label=label, **self._info_join)
 
+    def label_hint(self, text: object) -> str:
+        """A sentence that names the items with this label, for a user who gave it as an item."""
+        if not self.label:
+            return ""
+        items = self.labelled(rows_of(self.dictionary.items))
+        found = self.engine.value(sql("mining/scope:with_label", items=items), {"label": str(text)})
+        codes = " or ".join(map(repr, found or ()))
+        return f" That is a label: give the item itself, {codes}." if codes else ""
+
     @property
     def _info_join(self) -> dict[str, Sql]:
         """The info of the mined items, and what else its join with the `dictionary` must match."""

@@ -40,6 +40,7 @@ class Inquiry(Generic[S]):
     """Returns the answer's rows in that segment. For a query this mines, so avoid calling it."""
     figures: dict[str, Any] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def all_ids(self) -> list[int]:

@@ -37,3 +37,9 @@ SELECT {values} FROM {segments} JOIN {sizes} USING (segment) WHERE n > 0 ORDER B
 -- name: differ
 -- Reads two tables of distinct rows; gives whether either has a row that the other lacks.
 SELECT EXISTS (FROM {new} EXCEPT FROM {old}) OR EXISTS (FROM {old} EXCEPT FROM {new})
+
+-- name: with_label
+-- Reads labelled items; returns the first few that have `$label`, ignoring case and outer spaces.
+SELECT list_sort(list(DISTINCT item::VARCHAR))[:3]
+FROM {items}
+WHERE lower(trim(label::VARCHAR)) = lower(trim($label))

@@ -77,6 +77,66 @@ def test_options_that_compare_rules(options, row, failed, load):
     assert ((lhs, rhs) in [row[:2] for row in query.fetchall()]) == (not failed)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_row_that_fails_a_threshold_is_still_compared_with_others(seed, load):
+    rng = Random(seed)
+    baskets = [set(rng.sample("ABCDE", rng.randint(1, 4))) for _ in range(14)]
+    counts, kind = brute.counts(baskets), ["closed", "maximal"][seed % 2]
+    sales, launch = load(baskets), {"since_launch": seed % 4 > 1}
+    limits = {"min_count": 3, "max_support": 0.4, "where": "count(S) <= 3", **launch}
+    itemsets = sales.itemsets(kind=kind, **limits)
+    rules = sales.rules(min_confidence=0.6, redundant=False, one_per_itemset=True, **limits)
+
+    def confidence(rule):
+        return Fraction(counts[tuple(sorted(rule[0] + rule[1]))], counts[rule[0]])
+
+    def failures(itemset):
+        count = counts[itemset]
+        fails = {"min_count": count < 3, "max_support": count > 5, "where": len(itemset) > 3}
+        return {name for name in fails if fails[name]}
+
+    for itemset in rng.sample([s for s in sorted(counts) if len(s) > 1], 4):
+        failed, count = failures(itemset), counts[itemset]
+        rivals = {s: n for s, n in counts.items() if len(s) <= 3 or "where" in failed}
+        rivals = {s: n for s, n in rivals.items() if n >= min(count, 3)}
+        is_kept = itemset in brute_analysis.of_kind(rivals, kind)
+        assert set(itemsets.why(itemset).failed) == failed | (set() if is_kept else {"kind"})
+
+        rule = rng.choice(list(brute.splits(itemset)))
+        failed |= {"min_confidence"} if confidence(rule) < Fraction("0.6") else set()
+        passing = {
+            other: (counts[s], counts[other[0]], 0)
+            for s in brute.subsets(itemset)
+            for other in brute.splits(s)
+            if failures(s) <= failed
+            if confidence(other) >= Fraction("0.6") or "min_confidence" in failed
+        }
+        simplest = brute_analysis.without_redundant(passing)
+        same = [
+            r for r in (simplest if rule in simplest else passing) if r in brute.splits(itemset)
+        ]
+        best = min(same, key=lambda r: (-confidence(r), len(r[1]), r[0]))
+        failed |= set() if rule in simplest else {"redundant"}
+        failed |= set() if rule == best else {"one_per_itemset"}
+        assert set(rules.why(*rule).failed) == failed
+
+
+def test_a_rare_row_in_a_huge_basket(load):
+    sales = load([[f"i{n}" for n in range(40)], ["i0"], ["i0"]])
+    assert sales.itemsets(min_count=2, kind="closed").why("i1").failed == ["min_count", "kind"]
+    verdict = sales.itemsets(min_count=2, kind="closed", where="count(S) != 2").why("i1")
+    assert verdict.failed == ["min_count"]
+    assert "too many rows to compare it with, to check kind" in str(verdict)
+
+
+def test_a_label_given_as_an_item(con, load):
+    con.execute("create table products as select 'A' as item, 'Apple Pie ' as name")
+    sales = load(BASKETS, item_info="products", label="name")
+    hint = "That is a label: give the item itself, 'A'."
+    assert f"No basket has 'apple pie'. {hint}" in str(sales.itemsets(0.25).why("apple pie"))
+    assert hint in sales.itemsets(0.25, where="'Apple Pie' in S").notes[0]
+
+
 @pytest.mark.parametrize("kind", ["closed", "maximal"])
 def test_closed_and_maximal_itemsets(kind, load):
     baskets = ["ABC", "ABC", "AB", "AB", "AD", "AD", "A"]

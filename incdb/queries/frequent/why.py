@@ -1,18 +1,22 @@
 """The checks of `why` that itemsets and rules share.
 
-Most options judge a row by its own counts. Those that compare it with other rows (`kind`,
-`redundant`, `one_per_itemset`) are checked only if it passes all of those, by mining the few sets
-that it is compared with. Only `top` needs the whole answer.
+Most options judge a row by its own counts. Three compare it with other rows: `kind`, `redundant`
+and `one_per_itemset`. They are checked by mining the few sets that it is compared with, as though
+the query had been relaxed enough for the row to pass the rest. Only `top` needs the whole answer.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
-from typing import Any, SupportsFloat
+from typing import Any, SupportsFloat, TypeVar
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.errors import BudgetError
+from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.scope import Scope
 from incdb.queries.frequent.miner import frequent_miner_of
 from incdb.queries.frequent.spec import FrequentSpec
 from incdb.queries.inquiry import Inquiry, contains_all, ratio
@@ -20,6 +24,12 @@ from incdb.queries.options import to_float
 from incdb.queries.survey import sizes_of
 from incdb.queries.tallies import one_row
 from incdb.queries.verdict import shown
+
+F = TypeVar("F", bound=FrequentSpec)
+
+_REMOVABLE = {"max_support", "min_confidence", "min_lift", "min_customers", "where"}
+_RARE_ROW_BUDGET = Budget(50_000)
+"""Mining at the count of a row that is not frequent could otherwise take minutes."""
 
 
 def count_row(
@@ -61,6 +71,31 @@ def check_items_and_sums(inquiry: Inquiry[FrequentSpec]) -> None:
     inquiry.figures.update(one_row.sums(inquiry))
     inquiry.check_minimum("customers", inquiry.figures.get("customers"))
     inquiry.check_where()
+
+
+@contextmanager
+def relaxed(inquiry: Inquiry[F], options: str) -> Iterator[Inquiry[F]]:
+    """Yield the inquiry for a query without the conditions that the row has failed so far.
+
+    A threshold that it failed is lowered to its count. If that needs too much mining, a note says
+    that the `options` were not checked.
+    """
+    scope, spec, count = inquiry.scope, inquiry.scope.question, inquiry.figures["count"]
+    changes: dict[str, Any] = dict.fromkeys(_REMOVABLE & inquiry.reasons.keys())
+    is_rare = "min_support" in inquiry.reasons or count < spec.least_count
+    if is_rare:
+        changes |= {"min_support": None, "min_count": count}
+    if "where" in changes:
+        changes["params"] = {}
+    spec, budget = replace(spec, **changes), _RARE_ROW_BUDGET if is_rare else scope.budget
+    measures = scope.measures.values()
+    scope = Scope(spec, scope.dictionary, scope.info, budget, scope.derivation, measures)
+    try:
+        yield replace(inquiry, scope=scope)
+    except BudgetError:
+        if not inquiry.reasons:
+            raise
+        inquiry.notes.append(f"There are too many rows to compare it with, to check {options}.")
 
 
 def is_kept(inquiry: Inquiry[FrequentSpec], baskets: Table, **changes: Any) -> bool:

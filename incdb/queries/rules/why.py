@@ -10,6 +10,8 @@ from incdb.queries.inquiry import Inquiry, ratio
 from incdb.queries.rules.spec import RuleSpec
 from incdb.queries.tallies import one_row
 
+_LEVELS = {"lhs_level", "rhs_level"}
+
 
 def explain(inquiry: Inquiry[RuleSpec]) -> None:
     spec, figures = inquiry.scope.question, inquiry.figures
@@ -26,8 +28,10 @@ def explain(inquiry: Inquiry[RuleSpec]) -> None:
         inquiry.check_minimum(measure, figures[measure])
     why.check_items_and_sums(inquiry)
     _check_levels(inquiry)
-    if count and not inquiry.reasons:
-        _check_other_rules(inquiry)
+    compares = spec.one_per_itemset or not spec.redundant
+    if compares and count and not inquiry.reasons.keys() & _LEVELS:
+        with why.relaxed(inquiry, "redundant or one_per_itemset") as relaxed:
+            _check_other_rules(relaxed)
     why.check_top(inquiry, lambda: _count_better(inquiry, total))
     if "p_adjusted" in spec.measures:  # it depends on the number of rules that were tested
         (figures["p_adjusted"],) = why.answer_row(inquiry, "p_adjusted") or (None,)
@@ -50,21 +54,19 @@ def _check_levels(inquiry: Inquiry[RuleSpec]) -> None:
     scope, (lhs, rhs) = inquiry.scope, inquiry.ids
     is_in_rule = f"list_contains({list(lhs)}, first) AND list_contains({list(rhs)}, second)"
     if scope.conflicts and scope.engine.count(scope.conflicts, is_in_rule):
-        for level in sorted(scope.question.arguments().keys() & {"lhs_level", "rhs_level"}):
+        for level in sorted(scope.question.arguments().keys() & _LEVELS):
             inquiry.reasons[level] = "one item has both a value on its left and one on its right"
 
 
 def _check_other_rules(inquiry: Inquiry[RuleSpec]) -> None:
     """A rule is compared only with rules over its own items, so the other items are left out."""
     spec = inquiry.scope.question
-    if spec.redundant and not spec.one_per_itemset:
-        return
     narrowed = sql("queries/why:narrowed", baskets=inquiry.baskets, ids=Sql(inquiry.all_ids))
     baskets = inquiry.scope.engine.shards.make("baskets", narrowed)
     all_rules = {"one_per_itemset": False} if spec.one_per_itemset else {}
     if not (spec.redundant or why.is_kept(inquiry, baskets, **all_rules)):
         inquiry.reasons["redundant"] = "a rule with a part of its left side is as confident"
-    redundant = spec.redundant or bool(inquiry.reasons)
+    redundant = spec.redundant or "redundant" in inquiry.reasons
     if spec.one_per_itemset and not why.is_kept(inquiry, baskets, redundant=redundant):
         inquiry.reasons["one_per_itemset"] = "another rule over the same items comes first"
 
