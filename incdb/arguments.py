@@ -1,18 +1,20 @@
 """Checks of single arguments. Each returns the value in the form that incdb stores."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from math import isfinite
 from numbers import Integral, Real
 
-from incdb.errors import UsageError
+from incdb.errors import SourceError, UsageError
+from incdb.messages import Mention, Message
+from incdb.wording import alternatives
 
 
 def invalid(value: object, argument: str, expected: str, hint: str = "") -> UsageError:
     """The error for an argument whose value is not what is `expected`, such as "a number"."""
-    message = f"{argument} must be {expected}, not {value!r}. {hint}".rstrip()
-    return UsageError(message, argument=argument, value=value)
+    message = Message("{} must be {}, not {!r}.", Mention(argument), expected, value)
+    return UsageError(message + (hint and " " + hint), argument=argument, value=value)
 
 
 def share(value: object, argument: str, *, zero: bool = False) -> str | None:
@@ -23,7 +25,7 @@ def share(value: object, argument: str, *, zero: bool = False) -> str | None:
     if exact is not None and (0 < exact <= 1 or (zero and exact == 0)):
         return str(exact)
     span = "from 0 to 1" if zero else "above 0 and at most 1"
-    hint = "For a number of baskets, use min_count." if argument == "min_support" else ""
+    hint = Message("For a number of baskets, use {min_count}.") if argument == "min_support" else ""
     raise invalid(value, argument, f"a number {span} (0.05 means 5%)", hint)
 
 
@@ -64,6 +66,14 @@ def column_names(value: object, argument: str) -> tuple[str, ...]:
     if not all(isinstance(name, str) for name in names):
         raise invalid(value, argument, "the name of a column, or a list")
     return tuple(dict.fromkeys(names))
+
+
+def require_attribute(column: str, argument: str, attributes: Collection[str]) -> None:
+    """Fail if the item info has lost a column since a view was made with it."""
+    if column.casefold() not in map(str.casefold, attributes):
+        message = f"There is no longer a column {column!r} (given as {argument}) "
+        message += Message("in {item_info}.{}", alternatives(column, attributes))
+        raise SourceError(message, argument=argument, value=column)
 
 
 def _exact_fraction(value: object) -> Fraction | None:

@@ -8,6 +8,7 @@ class Error(Exception):
     """The base class of every error that incdb raises on purpose.
 
     Attributes:
+        message: The text of the error, which is also what `str` returns.
         argument: The name of the argument that is at fault, if there is one. Otherwise None.
         value: The value that was given for that argument, if it is known. Otherwise None.
 
@@ -19,9 +20,9 @@ class Error(Exception):
         UsageError min_support 5
     """
 
-    def __init__(self, message: object = "", *, argument: str | None = None, value: object = None):
+    def __init__(self, message: str = "", *, argument: str | None = None, value: object = None):
         super().__init__(message)
-        self.argument, self.value = argument, value
+        self.message, self.argument, self.value = message, argument, value
 
 
 class UsageError(Error):

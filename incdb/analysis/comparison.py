@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from incdb.analysis.parts import Part, count_in_each
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql
+from incdb.messages import Message
 from incdb.mining import answer
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.frequent import Frequent
@@ -121,9 +122,12 @@ def why_no_change(scope: Scope[Spec], tested: Table, fdr: float | None) -> str:
     if not tested.size:
         return f"No {noun} meets the query's conditions on either side. Try a lower threshold."
     lowest = scope.engine.value(rows_of(tested, columns="min(q)"))
-    return (
-        f"Of {counted(tested.size, noun)}, none changed by more than chance explains: the "
-        f"lowest q_value is {lowest:.3g}, and fdr is {fdr:g}."
+    return Message(
+        "Of {}, none changed by more than chance explains: the lowest {q_value} is "
+        "{:.3g}, and {fdr} is {:g}.",
+        counted(tested.size, noun),
+        lowest,
+        fdr,
     )
 
 

@@ -12,6 +12,7 @@ from incdb.arguments import one_of, positive_int, share
 from incdb.engine.engine import Table
 from incdb.engine.sql import literal, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.queries.summary import Summary
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS, Instant
@@ -61,7 +62,7 @@ class _TwoPeriods(ABC):
         baskets = period.baskets(sales)
         if not baskets.size:
             advice = sales.scope.question.empty_period_advice
-            raise UsageError(f"There are no baskets in {self._describe(name)}. {advice}")
+            raise UsageError(f"There are no baskets in {self._describe(name)}. " + advice)
         return Side(name, period.in_words(sales), baskets)
 
 
@@ -80,7 +81,7 @@ class Comparison(_TwoPeriods):
 
     def _periods(self, sales: Sales) -> tuple[Period, Period, tuple[str, ...]]:
         before, after = _parse(sales, "before", self.before), _parse(sales, "after", self.after)
-        overlap = "The periods overlap, and p_value assumes that they share no baskets."
+        overlap = Message("The periods overlap, and {p_value} assumes that they share no baskets.")
         do_overlap = max(before.start, after.start) < min(before.end, after.end)
         return before, after, (overlap,) if do_overlap else ()
 
@@ -121,11 +122,11 @@ class Digest(_TwoPeriods):
         )
         first, middle, end, earlier, first_day, middle_day = engine.row(whole_periods)
         if earlier < self.against:
-            fewer = f"against={earlier}, or " if earlier else ""
+            fewer = Message("{against}, or ", against=earlier) if earlier else ""
             raise UsageError(
                 f"digest sets the last whole {self.period} against the {self.against:,} before it, "
                 f"but the baskets have only {counted(earlier, self.period)} before it. "
-                f"Give {fewer}a shorter period."
+                + Message("Give {}a shorter period.", fewer)
             )
         note = (
             f"The {self.period} from {middle_day} is set against "

@@ -7,6 +7,7 @@ from incdb.analysis.subject import Sales
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, literal, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import Instant
 from incdb.views.recent import Recent
@@ -106,8 +107,8 @@ def _on_stray_end(before: TrendPeriod, last: TrendPeriod, unit: str | None) -> t
         return ()
     return (
         f"The last {unit} begins on {last.begins_text}, years after the others, and has only "
-        f"{counted(last.baskets.size, 'basket')}, so sets seem to have faded. If that date is "
-        "wrong, leave it out with row_filter.",
+        f"{counted(last.baskets.size, 'basket')}, so sets seem to have faded. "
+        + Message("If that date is wrong, leave it out with {row_filter}."),
     )
 
 

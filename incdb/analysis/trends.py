@@ -24,6 +24,7 @@ from incdb.arguments import one_of, positive_int, share
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, join, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Mention, Message, pass_to_baskets
 from incdb.mining import answer
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.question import float_lower_bound
@@ -75,7 +76,9 @@ class Trends:
             cause = (
                 "min_count" if miner.threshold(largest).low == miner.least > 1 else "min_support"
             )
-            notes += (f"No itemset is frequent in any period. Try a lower {cause}.",)
+            notes += (
+                Message("No itemset is frequent in any period. Try a lower {}.", Mention(cause)),
+            )
         elif not rows.size:
             notes += (why_no_change(scope, tested, fdr),)
         words = timeline.in_words()
@@ -99,20 +102,25 @@ class Trends:
         question = subject.question
         if question.min_support is None:
             raise UsageError(
-                "trends is for itemsets with a min_support, which each period must reach."
+                Message(
+                    "trends is for itemsets with a {min_support}, which each period must reach."
+                )
             )
         filters = {"kind", "top", "min_customers", "max_support", "min_lift"}
         if filters & question.arguments().keys():
             raise UsageError(
-                "trends classifies every frequent itemset: leave out kind, top, min_customers, "
-                "max_support and min_lift."
+                Message(
+                    "trends classifies every frequent itemset: leave out kind, top, "
+                    "{min_customers}, {max_support} and {min_lift}."
+                )
             )
         if subject.source.time:
             subject.source.require_dates("trends")
         elif self.since is not None or self.period is not None:
-            raise UsageError(
-                "since and period need a time column: pass time=… to baskets().", argument="since"
+            message = Message(
+                "{since} and {period} need a time column: {}.", pass_to_baskets("time")
             )
+            raise UsageError(message, argument="since")
 
 
 class _PeriodMiner:

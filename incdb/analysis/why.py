@@ -12,6 +12,7 @@ from incdb.analysis.subject import Subject
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, join, name, rows_of, sql, union
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.mining.scope import Scope
 from incdb.queries.inquiry import UNSOLD, Inquiry
 from incdb.queries.miner import miner_of
@@ -68,8 +69,10 @@ class Why:
     def _segment(self, scope: Scope[Spec]) -> int:
         engine, spec, segments = scope.engine, scope.question, scope.dictionary.segments
         if spec.by and self.segment is NO_SEGMENT:
-            message = f"Each {spec.segment_noun} has its own answer: give segment=…."
-            raise UsageError(message, argument="segment")
+            advice = Message("give {segment}.", segment=...)
+            raise UsageError(
+                f"Each {spec.segment_noun} has its own answer: " + advice, argument="segment"
+            )
         values = segment_values(self.segment, spec.by)
         if not segments:
             return 0

@@ -17,6 +17,7 @@ from incdb.arguments import flag, positive_int
 from incdb.engine.attaching import Init
 from incdb.engine.opening import Resources
 from incdb.errors import UsageError, caused_by
+from incdb.messages import Message
 from incdb.paths import PathLike
 from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.sources.files.access import Access
@@ -87,8 +88,10 @@ def connect(
         and resources != Resources()
     ):
         raise UsageError(
-            "threads, memory_limit and temp_directory would change your connection's database. "
-            "Set them there yourself."
+            Message(
+                "threads, {memory_limit} and {temp_directory} would change your connection's "
+                "database. Set them there yourself."
+            )
         )
     if (
         isinstance(lock_timeout, bool)
@@ -96,7 +99,7 @@ def connect(
         or not lock_timeout >= 0
     ):
         raise UsageError(
-            f"lock_timeout must be a number of seconds, not {lock_timeout!r}.",
+            Message("{lock_timeout} must be a number of seconds, not {!r}.", lock_timeout),
             argument="lock_timeout",
             value=lock_timeout,
         )

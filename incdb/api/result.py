@@ -22,6 +22,7 @@ from incdb.engine import export
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.paths import PathLike
 from incdb.queries.summary import Segment, Summary
 from incdb.report import Report, ViewHistory
@@ -415,8 +416,7 @@ class Result(Tabular):
     def _context_for(self, call: str) -> Context:
         if self._context is None or self.columns[0] not in ("lhs", "item"):
             raise UsageError(
-                f"{call} needs rules or related items: call it on "
-                "what rules() or related() gives, or on its view."
+                Message("{} needs rules or related items: call it on {RULES_OR_RELATED}.", call)
             )
         self._context.question.check_analysis(call)
         return self._context

@@ -19,6 +19,7 @@ from incdb.engine.sql import Statement
 from incdb.errors import BudgetError, UsageError, VerificationError
 from incdb.maintenance import planner
 from incdb.maintenance.planner import Explanation
+from incdb.messages import Message
 from incdb.mining import notes
 from incdb.paths import PathLike
 from incdb.queries.summary import Summary
@@ -259,8 +260,8 @@ class View(Analyses):
         if missing or extra:
             raise VerificationError(
                 f"View {self.name!r} differs from its query run afresh: it lacks "
-                f"{counted(missing, 'row')} and has {extra:,} too many. If the source has changed, "
-                "refresh it; if not, refresh(strategy='remine') rebuilds it."
+                f"{counted(missing, 'row')} and has {extra:,} too many. "
+                + Message("If the source has changed, refresh it; if not, {REMINE} rebuilds it.")
             )
 
     def drop(self) -> None:

@@ -15,7 +15,7 @@ class SpanError(Exception):
 
     def __init__(self, message: str, span: Span) -> None:
         super().__init__(message)
-        self.span = span
+        self.message, self.span = message, span
 
     def with_excerpt(self, text: str) -> ConstraintError:
         start, end = self.span
@@ -25,7 +25,7 @@ class SpanError(Exception):
         line = before + text[start:last] + ("..." if last < len(text) else "")
         line = "".join(char if char.isprintable() else " " for char in line)
         carets = " " * len(before) + "^" * max(1, end - start)
-        return ConstraintError(f"{self}\n  {line}\n  {carets}")
+        return ConstraintError(self.message + f"\n  {line}\n  {carets}")
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ from incdb.cfq.grammar import node_span
 from incdb.cfq.params import plain
 from incdb.cfq.spans import SpanError, suggest
 from incdb.cfq.tree import Aggregate, Ref, Side
+from incdb.messages import Message
 
 MAX_LIST = 1_000_000
 MAX_DIGITS = 400
@@ -148,12 +149,12 @@ class Resolver:
     def _attribute(self, node: exp.Column) -> Attribute:
         name = _find_name(node.name, self._attributes)
         if name is None:
-            hint = "Pass item_info to give the items attributes."
+            hint: str = Message("Pass {item_info} to give the items attributes.")
             if self._attributes:
                 hint = suggest(node.name, self._attributes)
             start, end = node_span(node)
             span = (start + len(node.table) + 1, end)
-            raise SpanError(f"There is no attribute {node.name}. {hint}", span)
+            raise SpanError(f"There is no attribute {node.name}. " + hint, span)
         self.used.setdefault(name, set()).add(node.table.lower())
         return Attribute(name, self._attributes[name])
 
@@ -193,7 +194,8 @@ class Resolver:
             return _checked(value, node)
         if len(value) > MAX_LIST:
             raise SpanError(
-                f"A list holds at most {MAX_LIST:,} values. Make it a column of item_info.",
+                f"A list holds at most {MAX_LIST:,} values. "
+                + Message("Make it a column of {item_info}."),
                 node_span(node),
             )
         ordered = value if isinstance(value, list | tuple) else sorted(value, key=repr)
@@ -266,7 +268,9 @@ def _literal(node: exp.Expr) -> object:
         case exp.Neg() if isinstance(number := _literal(node.this), Decimal):
             return number.copy_negate()
         case exp.Add() | exp.Neg():
-            raise SpanError("A constraint has no arithmetic. Do it in item_info.", node_span(node))
+            raise SpanError(
+                Message("A constraint has no arithmetic. Do it in {item_info}."), node_span(node)
+            )
     raise SpanError("A value, an attribute or an aggregate is expected here.", node_span(node))
 
 

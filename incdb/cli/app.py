@@ -45,7 +45,6 @@ def command(
 
         @wraps(function)
         def run(**values: Any) -> None:
-            spelling.protect_arguments(values.values())
             with _errors_reported(), terminal.notes_shown():
                 function(**{p.name: _value_of(p, values) for p in parameters})
 
@@ -109,7 +108,7 @@ def _errors_reported() -> Iterator[None]:
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Error, OSError) as error:
-        terminal.error(str(error))
+        terminal.error(error.message if isinstance(error, Error) else str(error))
         raise typer.Exit(exit_status(error)) from None
 
 

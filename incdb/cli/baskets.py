@@ -133,4 +133,4 @@ def missing_as_usage_error() -> Iterator[None]:
     try:
         yield
     except MissingError as error:
-        raise UsageError(str(error)) from error
+        raise UsageError(error.message) from error

@@ -123,7 +123,7 @@ def _refresh_named(
                 runs[name] = view.refresh(strategy)
                 terminal.note(*view.notes, view=name)
             except Error as error:
-                terminal.error(f"{name}: {error}", name)
+                terminal.error(f"{name}: " + error.message)
                 runs[name] = Run(started, None, error=str(error))
                 failures.append(error)
         if not runs:

@@ -48,7 +48,7 @@ def status(output: Output, connection: Connection) -> None:
             writer.records(_STATUS_COLUMNS, list(map(_record, found)))
     unwell = [view for view in found if not view.is_healthy]
     for view in unwell:
-        terminal.error(f"{view.view} is {view.health}. {view.last_error or ''}".rstrip(), view.view)
+        terminal.error(f"{view.view} is {view.health}. {view.last_error or ''}".rstrip())
     if unwell:
         raise typer.Exit(1)
 

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import cast
 
 import typer
 from rich.console import Console
 from rich.text import Text
 
-from incdb.cli.spelling import USER_TEXTS, as_options
+from incdb.cli.spelling import as_options
+from incdb.messages import Message
 
 _stderr = Console(stderr=True)
 _log = logging.getLogger("incdb")
@@ -25,31 +27,27 @@ def say(text: str) -> None:
 
 def note(*notes: str, view: str | None = None) -> None:
     for text in notes:
-        if view:
-            USER_TEXTS.add(view)
-            _log.warning("%s: %s", view, text)
-        else:
-            _log.warning("%s", text)
+        _log.warning(*(("%s: %s", view, text) if view else ("%s", text)))
 
 
-def error(text: str, view: str | None = None) -> None:
-    """`view` is the name of a view that the text mentions."""
-    if view:
-        USER_TEXTS.add(view)
+def error(text: str) -> None:
     _print("Error", "bold red", text)
 
 
 class _Notes(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
-        self._shown: set[str] = set()
+        self._shown: set[tuple[str, ...]] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        """A note on a source is logged as it is read, and again after the name of its view."""
-        text = record.getMessage()
-        if text not in self._shown and text.partition(": ")[2] not in self._shown:
-            self._shown.add(text)
-            _print("Note", "yellow", text)
+        """A record's arguments are a note, after the name of its view if it has one.
+
+        A note on a source is logged alone as the source is read, and again with each view.
+        """
+        arguments = cast(tuple[str, ...], record.args)
+        if self._shown.isdisjoint([arguments, arguments[-1:]]):
+            self._shown.add(arguments)
+            _print("Note", "yellow", Message.joined(": ", arguments))
 
 
 @contextmanager

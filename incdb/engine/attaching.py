@@ -18,6 +18,7 @@ from incdb.engine.failures import first_lines
 from incdb.engine.opening import is_locked, open_errors, retry_while_locked
 from incdb.engine.sql import literal, name, sql
 from incdb.errors import LockedError, SourceError, StateError, UsageError
+from incdb.messages import Message
 
 _WITHOUT_SECRETS = re.compile(
     r"""(?: ATTACH \s+ (?:DATABASE\s+)? (?:IF\s+NOT\s+EXISTS\s+)? '(?:[A-Z]:)?[^':=@?;]*\.\w+'
@@ -83,9 +84,12 @@ class Lookup:
                 path = pending.pop(alias)
                 if alias.lower() in present:
                     raise SourceError(
-                        f"The view was made with {path} attached as {alias}, but {alias} is now "
-                        "another database. Attach the original or, if the data has moved, point "
-                        "the views at it with relocate(old, new)."
+                        f"The view was made with {path} attached as {alias}, but {alias} is "
+                        "now another database. "
+                        + Message(
+                            "Attach the original or, if the data has moved, point the views "
+                            "at it with {RELOCATE}."
+                        )
                     )
                 _attach(reader, alias, path, wait, is_needed=_names_database(text, alias))
 
@@ -125,8 +129,8 @@ def _attach(reader: Engine, alias: str, path: Path, wait: float, *, is_needed: b
         reader.afterwards.callback(_detach, reader, alias)
     elif is_needed:
         raise SourceError(
-            f"There is no DuckDB file at {path}, which was attached as {alias}. If it has moved, "
-            "point the views at it with relocate(old, new)."
+            f"There is no DuckDB file at {path}, which was attached as {alias}. "
+            + Message("If it has moved, point the views at it with {RELOCATE}.")
         )
 
 

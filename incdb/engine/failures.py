@@ -7,6 +7,7 @@ import duckdb
 
 from incdb.engine.redaction import redact
 from incdb.errors import Error, LockedError, MissingError, ResourceError, SourceError, StateError
+from incdb.messages import Message
 
 _FULL_DISK = ("No space left", "Disk quota exceeded", "File too large", "max_temp_directory_size")
 _OF_SOURCE = "incdb source: "
@@ -36,13 +37,15 @@ def translated(blame: type[Error] = StateError, doing: str = "DuckDB failed") ->
         if blame is SourceError and _names_nothing(error):
             blame = MissingError
         original = error if redact(str(error)) == str(error) else None  # a traceback shows it
-        raise _machine_failure(error, cause) or blame(f"{doing}: {cause}") from original
+        raise _machine_failure(error, cause) or blame(doing + f": {cause}") from original
     except RuntimeError as error:
         if "Query interrupted" in str(error):
             raise KeyboardInterrupt from None
         raise
     except MemoryError as error:
-        raise ResourceError("Memory ran out. Lower memory_limit, so that DuckDB spills.") from error
+        raise ResourceError(
+            Message("Memory ran out. Lower {memory_limit}, so that DuckDB spills.")
+        ) from error
 
 
 def _names_nothing(error: duckdb.Error) -> bool:
@@ -55,8 +58,11 @@ def _machine_failure(error: duckdb.Error, cause: str) -> Error | None:
         return ResourceError(f"The disk is full. Free some space and try again. ({cause})")
     if isinstance(error, duckdb.OutOfMemoryException):
         return ResourceError(
-            "DuckDB ran out of memory. Raise memory_limit, use fewer threads, or ask a narrower "
-            f"question. ({cause})"
+            Message(
+                "DuckDB ran out of memory. Raise {memory_limit}, use fewer threads, or ask a "
+                "narrower question. ({})",
+                cause,
+            )
         )
     if isinstance(error, duckdb.TransactionException) and "conflict" in cause.lower():
         return LockedError("Another connection is changing incdb's views. Try again after it.")

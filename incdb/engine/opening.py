@@ -17,6 +17,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
 from incdb.engine.interrupts import watch
 from incdb.errors import LockedError, StateError, UsageError
+from incdb.messages import Mention, Message
 
 _POLL_SECONDS = 0.05
 _LOCKED = ("Could not set lock", "already open in", "used by another process")
@@ -42,7 +43,7 @@ class Resources:
                     before |= others
                 _limited[engine] = path, before
         for setting, value in wanted.items():
-            with translated(UsageError, f"{setting} cannot be {value!r}"):
+            with translated(UsageError, Message("{} cannot be {!r}", Mention(setting), value)):
                 engine.run(f"SET {setting} = $value", {"value": value})
 
 
@@ -119,8 +120,8 @@ def open_errors(path: Path, wait: float) -> Iterator[None]:
             if not is_locked(error):
                 raise
             raise LockedError(
-                f"Another process has held {path} for {wait:g} seconds. Try again when it "
-                f"is done, or raise lock_timeout. ({cause})"
+                f"Another process has held {path} for {wait:g} seconds. "
+                + Message("Try again when it is done, or raise {lock_timeout}. ({})", cause)
             ) from error
 
 

@@ -83,7 +83,7 @@ def _mine_open_partition(
     try:
         return search_partition(scope, tracked.itemsets, least, baskets, count, most)
     except BudgetError as error:
-        raise TooMuchWorkError(error) from error
+        raise TooMuchWorkError(error.message) from error
 
 
 def _verify(

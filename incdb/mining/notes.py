@@ -7,6 +7,7 @@ from typing import Literal
 from incdb import cfq
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.messages import Message, Part
 from incdb.mining.scope import Scope
 from incdb.sources.lines.customers import find_dominant
 from incdb.sources.lines.item_info import DIFFERING
@@ -30,21 +31,31 @@ Topic = Literal[
 class Note:
     topic: Topic
     text: str
+    parts: tuple[Part, ...] = ()
+    """If the text is a `Message`, its parts, which a view must store to show it to any reader."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.text, Message):
+            object.__setattr__(self, "parts", self.text.parts)
 
 
 def texts(notes: Iterable[Note]) -> tuple[str, ...]:
-    return tuple(note.text for note in notes)
+    return tuple(Message.joined("", note.parts) or note.text for note in notes)
 
 
 def on_left_out(lines: LeftOut) -> Iterator[Note]:
     if lines.without_tid:
         skipped = counted(lines.without_tid, "line")
-        yield Note("lines", f"Skipped {skipped} with a NULL tid: they belong to no basket.")
+        text = Message("Skipped {} with a {NULL_TID}: they belong to no basket.", skipped)
+        yield Note("lines", text)
     if lines.without_time:
         yield Note(
             "lines",
-            f"The window leaves out {counted(lines.without_time, 'line')} with a NULL time, of "
-            f"{counted(lines.baskets_without_time, 'basket')}.",
+            Message(
+                "The window leaves out {} with a {NULL_TIME}, of {}.",
+                counted(lines.without_time, "line"),
+                counted(lines.baskets_without_time, "basket"),
+            ),
         )
     if lines.ahead:
         yield Note(
@@ -57,13 +68,13 @@ def on_left_out(lines: LeftOut) -> Iterator[Note]:
 def on_untimed(engine: Engine, lines: Sql) -> Iterator[Note]:
     """A query that orders baskets by their times cannot use one that has none."""
     if untimed := engine.shards.size(sql("mining/notes:untimed_baskets", lines=lines)):
-        yield Note("lines", f"Left out {counted(untimed, 'basket')} with a NULL time.")
+        yield Note("lines", Message("Left out {} with a {NULL_TIME}.", counted(untimed, "basket")))
 
 
 def on_dominant_customer(engine: Engine, rows: Sql, source: Source) -> Iterator[Note]:
     """`baskets` refuses an id that stands for all guests, but it may reach a view later."""
     if message := find_dominant(engine, rows, source):
-        yield Note("lines", f"{message} The view counts it as one customer until it is made again.")
+        yield Note("lines", message + " The view counts it as one customer until it is made again.")
 
 
 def on_multi_day_baskets(engine: Engine, rows: Sql, source: Source) -> Iterator[Note]:
@@ -109,8 +120,11 @@ def on_huge_baskets(engine: Engine, sizes: Sql, baskets: int | None = None) -> I
         yield Note(
             "huge baskets",
             f"A few huge baskets make most of the pairs: {few} of the baskets, those with more "
-            f"than {size:,} {items}, make {of_pairs:.0%}. They slow mining and may drown the other "
-            "baskets' patterns; max_size leaves them out.",
+            f"than {size:,} {items}, make {of_pairs:.0%}. "
+            + Message(
+                "They slow mining and may drown the other baskets' patterns; {max_size} "
+                "leaves them out."
+            ),
         )
 
 
@@ -144,12 +158,20 @@ def on_unknown(scope: Scope, catalog: Sql) -> Iterator[str]:
             yield (
                 f"The {' or '.join(differing)} is unknown for {counted(levels, 'value')} of "
                 f"{' / '.join(columns)}, such as {example!r}, whose items differ in it. "
-                f"{consequence} To tell them apart, give level={[*differing, *columns]!r}."
+                + Message(
+                    "{} To tell them apart, give {level}.",
+                    consequence,
+                    level=[*differing, *columns],
+                )
             )
     if unknown:
         yield (
-            f"The {' or '.join(attributes)} of {counted(unknown, 'item')} is unknown (NULL, or "
-            f"not in item_info). {consequence}"
+            Message(
+                "The {} of {} is unknown (NULL, or not in {item_info}). {}",
+                " or ".join(attributes),
+                counted(unknown, "item"),
+                consequence,
+            )
         )
 
 

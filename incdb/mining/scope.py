@@ -6,8 +6,10 @@ from copy import copy
 from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
 
 from incdb import cfq
+from incdb.arguments import require_attribute
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
-from incdb.errors import BudgetError, SourceError
+from incdb.errors import BudgetError
+from incdb.messages import Message
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets, Measure
 from incdb.mining.measures.tallies import Tallies
@@ -16,7 +18,6 @@ from incdb.sources.lines.item_info import attributes
 from incdb.storage.derivation import Derivation
 from incdb.storage.dictionary import Decoder, Dictionary
 from incdb.storage.per_segment import PerSegment
-from incdb.wording import alternatives
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -157,8 +158,12 @@ class Scope(Generic[Q]):
             )
             smallest = ", ".join(f"{c} {value!r}" for c, value in zip(columns, values, strict=True))
             raise type(error)(
-                f"{error} The smallest segment is {smallest}. With by, you can "
-                "give min_count as well as min_support, as a floor for small segments."
+                Message(
+                    "{} The smallest segment is {}. With by, you can give {min_count} as well "
+                    "as {min_support}, as a floor for small segments.",
+                    error.message,
+                    smallest,
+                )
             ) from error
 
     def sets_passing(self, sets: Sql, condition: cfq.Condition | None) -> Sql:
@@ -221,12 +226,7 @@ class Scope(Generic[Q]):
 def _label(label: str | None, columns: Mapping[str, str]) -> Sql | None:
     if label is None:
         return None
-    if label.casefold() not in map(str.casefold, columns):
-        raise SourceError(
-            f"There is no longer a column {label!r} (given as label) in item_info."
-            + alternatives(label, columns),
-            argument="label",
-        )
+    require_attribute(label, "label", columns)
     return name(label)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from incdb.engine.engine import Engine
 from incdb.errors import MissingError, UsageError
+from incdb.messages import Message, pass_to_baskets
 from incdb.mining.scope import parse_constraint
 from incdb.queries.miner import miner_of
 from incdb.queries.spec import Spec
@@ -24,10 +25,11 @@ def bind(
     refuse_ambiguous_strata(dataset.source, described.columns, spec.adjust)
     spec, source = _with_columns(spec, dataset.source, warehouse, engine)
     if spec.follows_customers:
-        if lacking := [f"{role}=…" for role in ("customer", "time") if not getattr(source, role)]:
+        if lacking := [role for role in ("customer", "time") if not getattr(source, role)]:
             raise UsageError(
-                f"{spec.query} needs to know whose each basket is, and when it was: pass "
-                f"{' and '.join(lacking)} to baskets().",
+                f"{spec.query} needs to know whose each basket is, and when it was: "
+                + pass_to_baskets(*lacking)
+                + ".",
                 argument="time" if source.customer else "customer",
             )
         source = replace(source, keeps_start=True)
@@ -53,10 +55,10 @@ def _with_columns(
             spelling = {column: lines.rows.column(column, "") for column in (*spec.by, *strata)}
     except MissingError as error:
         for period in (each for each in strata if each in PERIODS):
-            source.require_dates(f"adjust={period!r}")
+            source.require_dates(Message("{adjust}", adjust=period))
         if error.argument != "adjust":
             raise
-        message = f"{error} adjust also takes {', '.join(map(repr, ['size', *PERIODS]))}."
+        message = error.message + f" adjust also takes {', '.join(map(repr, ['size', *PERIODS]))}."
         raise MissingError(message, argument="adjust", value=error.value) from error
 
     def respelled(names: tuple[str, ...]) -> tuple[str, ...]:

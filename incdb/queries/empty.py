@@ -1,7 +1,7 @@
 """Explaining an empty answer: the causes that all kinds of query share."""
 
 from collections.abc import Callable, Iterator
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from incdb.engine.sql import TRUE
 from incdb.mining.notes import Note
@@ -30,9 +30,7 @@ def _missing_items(scope: Scope) -> Iterator[str]:
                 yield f"The constraint requires an item{place} of a kind that no basket has."
 
 
-def rounded(number: float, *, up: bool = False) -> str:
+def rounded(number: float, *, up: bool = False) -> Decimal:
     """A threshold to suggest: the number rounded down, or `up`, to three significant digits."""
-    return format(
-        Context(3, ROUND_CEILING if up else ROUND_FLOOR).create_decimal(repr(number)).normalize(),
-        "f",
-    )
+    context = Context(3, ROUND_CEILING if up else ROUND_FLOOR)
+    return context.create_decimal(repr(number)).normalize()

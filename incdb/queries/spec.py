@@ -7,6 +7,7 @@ from math import ceil
 from typing import Any, ClassVar, Self
 
 from incdb.errors import UsageError
+from incdb.messages import Mention, Message
 from incdb.mining.question import Question
 from incdb.presentation import Presentation
 from incdb.queries.options import COLUMNS, PARAMS, Option, option, unchecked
@@ -95,8 +96,11 @@ class Spec(Question):
         values: dict[str, Any] = {}
         for name, value in changes.items():
             if value is not None and name not in options:
-                hint = f" It can alter {', '.join(options)}." if options else ""
-                message = f"A view of {self.query} has no {name} to alter.{hint}"
+                alterable = Message.joined(", ", map(Mention, options))
+                hint = alterable and " It can alter " + alterable + "."
+                message = Message(
+                    "A view of {} has no {} to alter.{}", self.query, Mention(name), hint
+                )
                 raise UsageError(message, argument=name, value=value)
             if value is not None:
                 values[name] = options[name].check(value, name)
@@ -174,7 +178,7 @@ class Spec(Question):
     @property
     def empty_period_advice(self) -> str:
         """What an error adds when a compared period has no baskets."""
-        return "baskets.summary() shows the time that they span."
+        return Message("{SUMMARY} shows the time that they span.")
 
 
 def percent(share: str) -> str:

@@ -1,6 +1,6 @@
 """Puts the names of incdb's arguments into words, for readers who do not write the queries."""
 
-import re
+from incdb.messages import Mention, spelled
 
 _WORDS = {
     "min_support": "minimum support",
@@ -22,28 +22,22 @@ _WORDS = {
     "fdr": "the share of false alarms allowed",
     "lhs": "the left side",
     "rhs": "the right side",
-    "NULL tid": "missing basket id",
-    "NULL time": "missing time",
-    "satisfies where": "satisfies the constraint",
-    "shorter within": "shorter time limit",
+    "NULL_TID": "missing basket id",
+    "NULL_TIME": "missing time",
+    "where": "the constraint",
+    "within": "time limit",
 }
 _SHARES = {"min_support", "max_support", "min_confidence"}
-_QUOTED_OR_NAME = re.compile(rf"(?<!\w)'[^']*'|\b({'|'.join(_WORDS)})\b(?:=(\d+(?:\.\d+)?))?")
 
 
 def in_words(note: str) -> str:
-    """For example, "min_confidence=0.25" becomes "a minimum confidence of 25%".
-
-    Quoted text is the user's own, and stays as it is.
-    """
-    return _QUOTED_OR_NAME.sub(_replacement, note)
+    """For example, "min_confidence=0.25" becomes "a minimum confidence of 25%"."""
+    return spelled(note, _in_words)
 
 
-def _replacement(match: re.Match[str]) -> str:
-    name, number = match.groups()
-    if name is None:
-        return match[0]
-    if number is None:
-        return _WORDS[name]
-    value = f"{100 * float(number):g}%" if name in _SHARES else number
-    return f"a {_WORDS[name].removeprefix('a ')} of {value}"
+def _in_words(mention: Mention) -> str:
+    name, value = mention.name, mention.value
+    if name not in _WORDS or not isinstance(value, str):
+        return _WORDS.get(name, str(mention))
+    number = f"{100 * float(value):g}%" if name in _SHARES else value
+    return f"a {_WORDS[name].removeprefix('a ')} of {number}"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.wording import alternatives
 
 
@@ -66,7 +67,7 @@ def checked(given: object) -> CsvOptions:
         raise UsageError(f"decimal is '.' or ',', not {options.decimal!r}.", argument="decimal")
     if options.date_format and "%" not in options.date_format and not options.is_epoch:
         raise UsageError(
-            f"date_format looks like '%d/%m/%Y', not {options.date_format!r}.",
+            Message("{date_format} looks like '%d/%m/%Y', not {!r}.", options.date_format),
             argument="date_format",
         )
     return options

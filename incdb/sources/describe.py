@@ -10,6 +10,7 @@ import numpy
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
+from incdb.messages import Mention, Message, pass_to_baskets
 from incdb.sources import csv_options, kinds, lists
 from incdb.sources import row_filter as filters
 from incdb.sources.dataset import Dataset
@@ -123,8 +124,13 @@ def refuse_ambiguous_strata(source: Source, columns: list[str], adjust: tuple[st
         if is_built_in and word in adjust and word != folded(source.time or ""):
             meaning = "number of items" if word == "size" else f"{word} by its time"
             raise UsageError(
-                f"adjust={word!r} means a basket's {meaning}, but the source also has a column "
-                f"{column!r}. Rename the column in a SELECT, then give adjust the one you mean.",
+                Message(
+                    "{adjust} means a basket's {}, but the source also has a column {!r}. "
+                    "Rename the column in a SELECT, then give adjust the one you mean.",
+                    meaning,
+                    column,
+                    adjust=word,
+                ),
                 argument="adjust",
             )
 
@@ -156,8 +162,11 @@ def _with_layout(location: Location, layout: str, tid: tuple[str, ...], item: ob
         return Source(location, tid, ITEMS, layout=layout, columns=_names(item, "item"))
     if item is None or isinstance(item, list | tuple):
         raise UsageError(
-            "Give item, the one column that holds the items, or else a layout: 'basket' (a basket "
-            "per line), 'onehot' (a column per item) or 'wide' (items are column=value).",
+            Message(
+                "Give {item}, the one column that holds the items, or else a layout: 'basket' "
+                "(a basket per line), 'onehot' (a column per item) or 'wide' (items are "
+                "column=value)."
+            ),
             argument="item",
         )
     return Source(location, tid, _name(item, "item"))
@@ -195,7 +204,8 @@ def _with_parsing_options(
     filled = None if fill_down is None else _names(fill_down, "fill_down")
     if filled and not source.tid:
         raise UsageError(
-            "Give tid, so that fill_down knows which lines are one basket.", argument="tid"
+            Message("Give {tid}, so that {fill_down} knows which lines are one basket."),
+            argument="tid",
         )
     return replace(source, header=header, fill_down=filled)
 
@@ -209,8 +219,11 @@ def _with_options(location: Location, given: object, what: str) -> Location:
     text_only = options.given().keys() - ({"date_format"} if options.is_epoch else set())
     if text_only and not is_text:
         raise UsageError(
-            f"CSV options were given for {what}, which is not CSV. encoding, delimiter, decimal "
-            "and date_format are for the source; item_info_csv holds them for item_info."
+            f"CSV options were given for {what}, which is not CSV. "
+            + Message(
+                "encoding, delimiter, decimal and {date_format} are for the source; "
+                "for {item_info}, give {item_info_csv}."
+            )
         )
     return replace(location, csv=options)
 
@@ -220,9 +233,8 @@ def _anonymous(given: object, source: Source) -> tuple[Placeholder, ...]:
         list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
     )
     if values and source.customer is None:
-        raise UsageError(
-            "anonymous needs a customer column: pass customer=… to baskets().", argument="anonymous"
-        )
+        message = Message("{anonymous} needs a customer column: {}.", pass_to_baskets("customer"))
+        raise UsageError(message, argument="anonymous")
     values = [v.item() if isinstance(v, numpy.generic) else v for v in values if v is not None]
     values = [str(value) if isinstance(value, Decimal | UUID) else value for value in values]
     if not all(isinstance(value, Placeholder) for value in values):
@@ -238,7 +250,8 @@ def _refuse_without_info(**arguments: object) -> None:
     for argument, value in arguments.items():
         if value is not None:
             raise UsageError(
-                f"{argument} is about item_info, so give item_info too.", argument=argument
+                Message("{} is about {item_info}, so give {item_info} too.", Mention(argument)),
+                argument=argument,
             )
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeGuard
 import pyarrow
 
 from incdb.errors import SourceError, UsageError
+from incdb.messages import Message
 from incdb.sources import frames
 from incdb.sources.detect import basket_rows
 from incdb.sources.rows import ITEMS
@@ -39,20 +40,25 @@ def check(baskets: Sequence[Any], *, tid: object, item: object, time: object, la
         )
     if tid is None and len(rows) > 3 and basket_rows.begin_with_header(texts):
         raise SourceError(
-            f"The list seems to begin with a header, {rows[0]!r:.80}. If so, leave it out. To take "
-            "every value as an item, give tid=False."
+            f"The list seems to begin with a header, {rows[0]!r:.80}. If so, leave it out. "
+            + Message("To take every value as an item, give {tid}.", tid=False)
         )
     if tid is None and basket_rows.are_flags(texts):
         raise SourceError(
-            "The list holds flags, not items. Give a data frame with a column for each item, and "
-            "layout='onehot'. If these are the items, give tid=False."
+            Message(
+                "The list holds flags, not items. Give a data frame with a column for each "
+                "item, and {layout}. If these are the items, give {tid}.",
+                layout="onehot",
+                tid=False,
+            )
         )
     have_ids = all(isinstance(row[0], int) and isinstance(row[1], str) for row in rows)
     have_ids |= len({row[0] for row in texts}) > 2 and basket_rows.begin_with_ids(texts)
     if tid is None and len(rows) > 1 and have_ids:
         raise SourceError(
-            f"Each row of the list seems to begin with an id, as {rows[0]!r:.80} does. If so, give "
-            "a data frame and its tid. To take every value as an item, give tid=False."
+            f"Each row of the list seems to begin with an id, as {rows[0]!r:.80} does. If so, "
+            "give a data frame and its tid. "
+            + Message("To take every value as an item, give {tid}.", tid=False)
         )
 
 

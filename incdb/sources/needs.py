@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from incdb.messages import Mention, Message
 from incdb.sources.cells import plain_spaces
 from incdb.sources.detect.ambiguity import Ambiguities
 
@@ -99,7 +100,6 @@ class Needs:
 
     def option(self, option: str, value: str) -> str:
         """An option as the user would write it for this file."""
-        shown = repr(value) if value else '""'
-        return (
-            f"item_info_csv={{{option!r}: {shown}}}" if self.is_item_info else f"{option}={shown}"
-        )
+        if self.is_item_info:
+            return Message("{item_info_csv}", item_info_csv={option: value})
+        return Message("{}", Mention.of(option, value))

@@ -8,6 +8,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, sql
 from incdb.errors import UsageError
+from incdb.messages import Mention, Message
 from incdb.sources import syntax
 
 
@@ -25,7 +26,7 @@ def checked(text: object, engine: Engine, argument: str = "row_filter") -> str:
             value=text,
         )
     syntax.require_unicode(text, argument)
-    with translated(UsageError, f"{argument} must be one SQL condition"):
+    with translated(UsageError, Message("{} must be one SQL condition", Mention(argument))):
         duckdb.SQLExpression(text)  # its brackets balance
         duckdb.SQLExpression(condition(text))  # and no clause or statement follows it
     return syntax.with_absolute_paths(f"SELECT {text}", engine).removeprefix("SELECT ")

@@ -18,6 +18,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql, union
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources import row_filter
 from incdb.sources.files.filesystem import Stamps, size_of
 from incdb.sources.files.listing import PartitionValues
@@ -80,7 +81,7 @@ class Schema:
             kept = {c: kind for c, kind in self.columns.items() if c.lower() in own}
             row = transit.nulls(kept | structs)
             engine.columns(rows_of(transit.nulls(self.columns), row_filter.condition(condition)))
-            with translated(SourceError, f"row_filter cannot read {file.path}"):
+            with translated(SourceError, Message("{row_filter} cannot read {}", file.path)):
                 engine.columns(rows_of(row, row_filter.condition(condition)))
 
     def select(

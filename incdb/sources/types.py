@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from incdb.errors import SourceError
+from incdb.messages import Message
 
 ZONED = "TIMESTAMP WITH TIME ZONE"
 
@@ -67,8 +68,8 @@ def wider(stored: str, now: str, column: str) -> str:
     if holds(now, stored):
         return now
     raise SourceError(
-        f"Column {column!r} was {stored} and is now {now}. Change it back, or make the view "
-        "again with materialize(…, replace=True)."
+        f"Column {column!r} was {stored} and is now {now}. "
+        + Message("Change it back, or make the view again with {REPLACE}.")
     )
 
 

@@ -7,7 +7,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.spark import chunks
 from incdb.spark.chunks import ArrowChunk
-from incdb.spark.cluster import Message
+from incdb.spark.cluster import Addressed
 from incdb.spark.relations import ShardedTable, ShardFile
 from incdb.spark.task import Task, TaskSetup
 
@@ -18,17 +18,17 @@ class WrittenShard:
     files: list[ShardFile]
 
 
-def send(task: Task) -> Iterator[Message]:
+def send(task: Task) -> Iterator[Addressed]:
     """Send the rows to the driver."""
     return _as_messages(task.engine, task.rows())
 
 
-def distribute(by: Sql, count: int, task: Task) -> Iterator[Message]:
+def distribute(by: Sql, count: int, task: Task) -> Iterator[Addressed]:
     """Distribute the rows among `count` tasks of the second stage, by the hash `by`."""
     return chunks.address(task.engine, task.rows(), by, count)
 
 
-def distribute_counts(of: tuple[str, ...], count: int, task: Task) -> Iterator[Message]:
+def distribute_counts(of: tuple[str, ...], count: int, task: Task) -> Iterator[Addressed]:
     """Distribute counts so that equal keys meet in one task, which adds them up.
 
     An empty chunk is always sent, so that the driver learns the columns even if there are no rows.
@@ -46,21 +46,21 @@ def summed(rows: Sql, of: tuple[str, ...], where: str) -> Statement:
 
 def receive_sums(
     setup: TaskSetup, of: tuple[str, ...], where: str, address: int, received: list[ArrowChunk]
-) -> Iterator[Message]:
+) -> Iterator[Addressed]:
     with setup.engine() as engine, chunks.unpacked(engine, received) as rows:
         yield from _as_messages(engine, summed(rows, of, where))
 
 
-def receive_shard(setup: TaskSetup, shard: int, received: list[ArrowChunk]) -> Iterator[Message]:
+def receive_shard(setup: TaskSetup, shard: int, received: list[ArrowChunk]) -> Iterator[Addressed]:
     with setup.engine() as engine, chunks.unpacked(engine, received) as rows:
         yield shard, setup.write(engine, rows)
 
 
-def write(task: Task) -> Iterator[Message]:
+def write(task: Task) -> Iterator[Addressed]:
     yield task.part, _write(task, task.rows())
 
 
-def extend(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Message]:
+def extend(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Addressed]:
     """Insert rows into a shard, as a new file.
 
     The newest files are merged into it while they are no larger, so a shard keeps only a few files.
@@ -74,7 +74,7 @@ def extend(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Message]:
     yield task.part, files + task.write(table)
 
 
-def revise(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Message]:
+def revise(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Addressed]:
     """Run an update on the shard, and rewrite the shard if the update reports changes."""
     files = stored.files[task.part]
     _load_as_table(task, table, stored, files)
@@ -82,7 +82,7 @@ def revise(table: Sql, stored: ShardedTable, task: Task) -> Iterator[Message]:
     yield task.part, (task.write(table) if changes.files else files, changes)
 
 
-def delete(stored: ShardedTable, where: str, task: Task) -> Iterator[Message]:
+def delete(stored: ShardedTable, where: str, task: Task) -> Iterator[Addressed]:
     """Delete rows from a shard, rewriting only the files that contain some."""
     files: list[ShardFile] = []
     for file in stored.files[task.part]:
@@ -92,7 +92,7 @@ def delete(stored: ShardedTable, where: str, task: Task) -> Iterator[Message]:
     yield task.part, files
 
 
-def _as_messages(engine: Engine, rows: Sql) -> Iterator[Message]:
+def _as_messages(engine: Engine, rows: Sql) -> Iterator[Addressed]:
     """The rows as messages to address 0: the driver, or the first task of a second stage."""
     return ((0, chunk) for chunk in chunks.pack(engine, rows))
 

@@ -11,6 +11,7 @@ from pyspark import InheritableThread
 from pyspark.sql import SparkSession
 
 from incdb.errors import ClusterError, Error
+from incdb.messages import Message
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ _CAUSES = (
 _ADVICE = {
     "ModuleNotFoundError": "Install incdb on the executors; PYSPARK_PYTHON names their Python.",
     "ExecutorLostFailure|exited unexpectedly": (
-        "If memory ran out, raise spark.executor.memoryOverhead or set memory_limit."
+        Message("If memory ran out, raise spark.executor.memoryOverhead or set {memory_limit}.")
     ),
     "'NoneType' object|Connection refused": "Has the session been stopped?",
 }
@@ -41,7 +42,7 @@ def spark_errors(
         matches = (re.findall(pattern, str(error).strip(), re.MULTILINE) for pattern in _CAUSES)
         cause = " ".join(next(filter(None, matches))[-1].split())[:600].rstrip(".")
         advice = (text for pattern, text in _ADVICE.items() if re.search(pattern, cause))
-        raise error_type(" ".join([f"{prefix}: {cause}.", *advice])) from error
+        raise error_type(Message.joined(" ", [f"{prefix}: {cause}.", *advice])) from error
 
 
 def run_cancellable(session: SparkSession, action: Callable[[], T]) -> T:

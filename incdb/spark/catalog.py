@@ -6,6 +6,7 @@ from functools import cached_property
 from incdb.engine.engine import is_scratch
 from incdb.engine.sql import Sql, Statement, name, sql
 from incdb.errors import StateError, UsageError
+from incdb.messages import Message
 from incdb.spark.folders import Folder, ScratchFolder, StateFolder
 from incdb.spark.relations import ShardedTable
 from incdb.spark.storage import Storage
@@ -37,8 +38,11 @@ class ShardCatalog:
     def put(self, table: Sql, sharded: ShardedTable) -> None:
         if not (is_scratch(table) or isinstance(self.folder, StateFolder)):
             raise UsageError(
-                "A view on Spark needs a file to list its shards in, as they outlast the "
-                "connection. Connect with state=…."
+                Message(
+                    "A view on Spark needs a file to list its shards in, as they outlast the "
+                    "connection. Connect with {state}.",
+                    state=...,
+                )
             )
         self.tables[table] = sharded
 
@@ -54,8 +58,11 @@ class ShardCatalog:
         if self.is_lost(table):
             raise StateError(
                 f"Some of the view's shards are not in {self.storage.address}, or not whole. "
-                "Give the storage that it was made with or, if they are lost, make it again with "
-                "replace=True."
+                + Message(
+                    "Give the storage that it was made with or, if they are lost, make it "
+                    "again with {replace}.",
+                    replace=True,
+                )
             )
 
     def require_files(self, tables: dict[Sql, ShardedTable]) -> None:

@@ -19,11 +19,11 @@ from pyspark.sql import DataFrame, SparkSession
 from incdb.errors import Error, UsageError
 from incdb.spark.calls import run_cancellable, spark_errors
 
-Message = tuple[int, Any]
+Addressed = tuple[int, Any]
 TaskInput = Any
 """The input of the first stage: the number of a part, or a batch of a DataFrame's rows."""
-Sender = Callable[[TaskInput], Iterable[Message]]
-Receiver = Callable[[int, list[Any]], Iterable[Message]]
+Sender = Callable[[TaskInput], Iterable[Addressed]]
+Receiver = Callable[[int, list[Any]], Iterable[Addressed]]
 Batches = Iterator[pyarrow.RecordBatch]
 Splitter = Callable[[Batches], Iterable[TaskInput]]
 
@@ -74,7 +74,7 @@ class SparkCluster:
         parts: NumberedParts | FrameParts,
         send: Sender,
         then: tuple[int, Receiver] | None = None,
-    ) -> list[Message]:
+    ) -> list[Addressed]:
         """Run `send` on each part, and return the messages of the last stage.
 
         `then` is an optional second stage: its number of tasks, and the function that receives.
@@ -111,7 +111,7 @@ def _first_stage(split: Splitter, send: Sender, rows: Batches) -> Batches:
 
 
 def _second_stage(receive: Receiver, batches: Batches) -> Batches:
-    def answers() -> Iterator[Message]:
+    def answers() -> Iterator[Addressed]:
         contents = defaultdict(list)
         for address, content in _decoded(batches):
             contents[address].append(content)
@@ -121,7 +121,7 @@ def _second_stage(receive: Receiver, batches: Batches) -> Batches:
     return _encoded(answers())
 
 
-def _encoded(messages: Iterable[Message]) -> Batches:
+def _encoded(messages: Iterable[Addressed]) -> Batches:
     try:
         for address, content in messages:
             yield _encode(address, content)
@@ -134,7 +134,7 @@ def _encode(address: int, content: object) -> pyarrow.RecordBatch:
     return pyarrow.record_batch([[address], [pickle.dumps(content)]], schema)
 
 
-def _decoded(batches: Batches) -> Iterator[Message]:
+def _decoded(batches: Batches) -> Iterator[Addressed]:
     for batch in batches:
         for address, content in zip(*batch.to_pydict().values(), strict=True):
             if address == _FAILURE:

@@ -9,9 +9,10 @@ import duckdb
 from incdb.engine.settings import PINNED
 from incdb.engine.sql import Sql, name, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.spark import chunks, sizes
 from incdb.spark.catalog import ShardCatalog
-from incdb.spark.cluster import FrameParts, Message, NumberedParts, Receiver, SparkCluster
+from incdb.spark.cluster import Addressed, FrameParts, NumberedParts, Receiver, SparkCluster
 from incdb.spark.relations import Derived, Partitioning, Relation, ShardedTable, SpreadSource
 from incdb.spark.task import Action, TaskSetup, TaskSpec, versions
 from incdb.spark.work import PickledWork
@@ -98,7 +99,7 @@ class Jobs:
 
     def run(
         self, job: Job, action: Action, then: tuple[int, Receiver] | None = None
-    ) -> list[Message]:
+    ) -> list[Addressed]:
         """Run `action` on each part. `then` is a second stage, as in `SparkCluster.run`."""
         for table in job.tables:
             self.catalog.require(table)
@@ -111,8 +112,11 @@ class Jobs:
             return self.cluster.run(parts, partial(spec.run, action), second)
         except duckdb.CatalogException as error:
             raise UsageError(
-                "On Spark, row_filter cannot use the database's tables, types or macros. "
-                f"({str(error).splitlines()[0]})"
+                Message(
+                    "On Spark, {row_filter} cannot use the database's tables, types or "
+                    "macros. ({})",
+                    str(error).splitlines()[0],
+                )
             ) from error
         except duckdb.Error as error:
             if isinstance(error, duckdb.IOException):

@@ -15,7 +15,7 @@ from incdb.engine.sql import TRUE, Sql, rows_of
 from incdb.spark import actions, chunks, sizes
 from incdb.spark.actions import WrittenShard
 from incdb.spark.catalog import ShardCatalog
-from incdb.spark.cluster import Message, NumberedParts, SparkCluster
+from incdb.spark.cluster import Addressed, NumberedParts, SparkCluster
 from incdb.spark.jobs import Job, Jobs, SourceInput
 from incdb.spark.relations import Derived, EmptySource, Partitioning, ShardedTable, ShardFile
 
@@ -186,7 +186,7 @@ class SparkShards(Shards):
         self._placeholders.append(view)
         return view
 
-    def _collect(self, messages: list[Message]) -> Table:
+    def _collect(self, messages: list[Addressed]) -> Table:
         with chunks.unpacked(self.engine, [chunk for _, chunk in messages]) as rows:
             return self.engine.make("gathered", rows)
 

@@ -19,7 +19,7 @@ from incdb.engine.sql import Sql, literal, name, rows_of, sql
 from incdb.errors import ClusterError
 from incdb.spark import chunks
 from incdb.spark.chunks import ArrowChunk
-from incdb.spark.cluster import Message, TaskInput
+from incdb.spark.cluster import Addressed, TaskInput
 from incdb.spark.relations import Relation, ShardFile
 from incdb.spark.storage import Storage
 from incdb.spark.work import PickledWork
@@ -106,7 +106,7 @@ class Task:
         return self.setup.write(self.engine, rows)
 
 
-Action = Callable[[Task], Iterable[Message]]
+Action = Callable[[Task], Iterable[Addressed]]
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class TaskSpec:
     relations: Sequence[tuple[Sql, Relation]]
     """In dependency order."""
 
-    def run(self, action: Action, part: TaskInput) -> Iterator[Message]:
+    def run(self, action: Action, part: TaskInput) -> Iterator[Addressed]:
         with self.setup.engine() as engine:
             for table, packed in self.tables.items():
                 with chunks.unpacked(engine, packed) as rows:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.sources.detect.ambiguity import Kind
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.level import LevelsMemo
@@ -134,8 +135,14 @@ class BasketStore:
         shards.require(self.fragments)
         if not shards.holds(self.fragments) and is_sharded(state, self.record):
             raise UsageError(
-                "The view was made on Spark, which keeps its baskets. Connect with spark=… and "
-                "storage=… (or --spark and --storage), or make it again here with replace=True."
+                Message(
+                    "The view was made on Spark, which keeps its baskets. Connect with "
+                    "{spark} and {storage}, or make it again here "
+                    "with {replace}.",
+                    spark=...,
+                    storage=...,
+                    replace=True,
+                )
             )
 
     def for_tasks(self) -> "BasketStore":

@@ -20,6 +20,7 @@ from incdb.engine.opening import Resources, close, create_file, open_file, retry
 from incdb.engine.relations import taking_turns
 from incdb.engine.shards import Shards
 from incdb.errors import StateError, UsageError
+from incdb.messages import Message
 from incdb.paths import PathLike
 from incdb.sources.files.access import Access
 from incdb.sources.kind import Spark
@@ -205,8 +206,11 @@ class Session:
         path, is_new = self._path, False
         if self.options.read_only or (self._state.is_read_only and not path):
             raise StateError(
-                "The database is read-only, so it cannot hold or change a view. Open it "
-                "for writing, or keep the views in another file with state=…."
+                Message(
+                    "The database is read-only, so it cannot hold or change a view. Open it "
+                    "for writing, or keep the views in another file with {state}.",
+                    state=...,
+                )
             )
         if path and (self._lacks_state_file() or self._state.is_read_only):
             is_new = not path.exists()
@@ -236,9 +240,9 @@ class Session:
         try:
             self._use(open_file(path, read_only=False, wait=wait, strict=True))
         except StateError as error:
-            advice = "Views can be kept in another file with state=…."
+            advice = Message(" Views can be kept in another file with {state}.", state=...)
             raise type(error)(
-                f"{error} {advice}" if self.warehouse.holds_state else error
+                error.message + advice if self.warehouse.holds_state else error.message
             ) from error
 
     def _close_state_file(self) -> None:

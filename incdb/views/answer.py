@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.sources.lines.window import Instant
 from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord
@@ -110,8 +111,11 @@ class AnswerTable:
             return self._ordered(rows_of(self.table, columns="'added' AS change, *"))
         if view.changes_from is not None and since < view.changes_from:
             raise UsageError(
-                "The view's history of changes does not reach back that far. It keeps "
-                f"{view.definition.keep_changes!r}; raise that with view.alter(keep_changes=…)."
+                Message(
+                    "The view's history of changes does not reach back that far. It keeps "
+                    "{!r}; raise that with {ALTER_HISTORY}.",
+                    view.definition.keep_changes,
+                )
             )
         slots = {"log": self._log, "answer": self.table, "identity": self._identity}
         return self._ordered(

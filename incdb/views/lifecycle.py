@@ -10,6 +10,7 @@ from pathlib import Path
 from incdb.engine.redaction import redact
 from incdb.errors import Error, SourceError, UsageError
 from incdb.maintenance.planner import Plan
+from incdb.messages import Message
 from incdb.sources.lines.source import Source
 from incdb.sources.lines.window import instant
 from incdb.sources.location import Location
@@ -190,7 +191,7 @@ def create(
     with changing(session) as batch:
         if not replaces and (old := catalog.named(catalog.all_views(batch.state), name)):
             raise UsageError(
-                f"There is already a view {old.name!r}. Pass replace=True to replace it."
+                f"There is already a view {old.name!r}. " + Message("{PASS_REPLACE} to replace it.")
             )
         batch.create(name, source, definition)
         batch.publish(name)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from incdb.engine.attaching import Lookup
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources import kinds
 from incdb.sources.kinds.frame import Frame
 from incdb.sources.lines.item_info import ItemInfo
@@ -70,8 +71,8 @@ def warehouse_of(session: Session, state: State, view: ViewRecord, store: StoreR
         return warehouse
     if warehouse.path and not warehouse.path.is_file():
         raise SourceError(
-            f"There is no DuckDB file at {warehouse.path}. If the warehouse has moved, point the "
-            "views at it with relocate(old, new)."
+            f"There is no DuckDB file at {warehouse.path}. "
+            + Message("If the warehouse has moved, point the views at it with {RELOCATE}.")
         )
     if not _is_working_directory(view.directory):  # SQL views may use relative paths
         session.search_for_files(view.directory)

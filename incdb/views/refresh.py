@@ -8,7 +8,9 @@ from incdb.engine.sql import TRUE, Sql, rows_of
 from incdb.errors import SourceError
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Plan
+from incdb.messages import Message
 from incdb.mining import notes
+from incdb.mining.budget import Counted
 from incdb.mining.notes import Note, Topic
 from incdb.mining.scope import Scope
 from incdb.queries.spec import Spec
@@ -198,9 +200,11 @@ class Refresh:
         is_news = bool(self._is_altered or change.increment.changed or change.earlier_scope)
         self.view.answer.replace(outcome.rows, self._now, values, is_news=is_news)
         if self.record.definition.question.by:
-            self._scope.budget.admit(
-                self.engine.count(self.view.answer.table), f"{self._scope.question.noun}s"
+            rows = Counted(
+                f"{self._scope.question.noun}s",
+                Message("raise its thresholds, narrow it with {where}"),
             )
+            self._scope.budget.admit(self.engine.count(self.view.answer.table), rows)
 
     def _notes(self, history: History, *, is_mined: bool) -> Iterator[Note]:
         """A note that needs a pass over all baskets is kept, unless the change may affect it."""

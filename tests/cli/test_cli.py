@@ -22,8 +22,9 @@ from typer.testing import CliRunner
 from incdb import Run
 from incdb.cli import app
 from incdb.cli.options import Format
-from incdb.cli.spelling import CALLS, as_options
+from incdb.cli.spelling import PHRASES, as_options
 from incdb.cli.writer import Writer
+from incdb.messages import Message, pass_to_baskets
 
 BASKETS = ["AB", "ABC", "BC", "AB", "C"]
 SALES = "sales --db shop.duckdb --tid tid --item item"
@@ -397,16 +398,30 @@ def test_params_may_be_named_as_in_the_library():
     assert counts(line) == {"AB": 3}
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize(
     ("message", "shown"),
     [
-        ("Give decimal=',' or date_format='%d'.", "Give --decimal ',' or --date-format '%d'."),
-        ("Give item_info_csv={'decimal': ','}.", "Give --item-info-decimal ','."),
         (
-            "No /a/item_info or item_info.csv.",
+            Message("Give {decimal} or {date_format}.", decimal=",", date_format="%d"),
+            "Give --decimal ',' or --date-format '%d'.",
+        ),
+        (
+            Message("Give {item_info_csv}.", item_info_csv={"decimal": ","}),
+            "Give --item-info-decimal ','.",
+        ),
+        (
+            Message("No {} or {}.", "/a/item_info", "item_info.csv"),
             "No /a/item_info or item_info.csv.",
         ),
-        ("Not in item_info.\n  max_size > 1", "Not in --item-info.\n  max_size > 1"),
+        (
+            Message("Not in {item_info}.") + "\n  max_size > 1",
+            "Not in --item-info.\n  max_size > 1",
+        ),
+        (
+            Message("{tid}, {header}", tid=["a", "b"], header=False),
+            "--tid 'a' --tid 'b', --no-header",
+        ),
     ],
 )
 def test_messages_name_options(message, shown):
@@ -415,17 +430,17 @@ def test_messages_name_options(message, shown):
 
 @pytest.mark.parametrize(
     ("arguments", "options"),
-    [("value=…", "--value"), ("customer=… and time=…", "--customer and --time")],
+    [(["value"], "--value"), (["customer", "time"], "--customer and --time")],
 )
 def test_columns_to_name_become_options(arguments, options):
-    assert as_options(f"So: pass {arguments} to baskets().") == f"So: give {options}."
+    assert as_options("So: " + pass_to_baskets(*arguments) + ".") == f"So: give {options}."
 
 
 @pytest.mark.parametrize(
-    "own", ["the max_size box", 'it\'s a min_count=3 "deal" max_size x', "Pass replace=True"]
+    "own", ["the {max_size} box", 'it\'s a min_count=3 "deal" max_size x', "Pass replace=True"]
 )
 def test_quoted_text_is_not_respelled(own):
-    shown = as_options(f"The view's item {own!r} is above max_size.")
+    shown = as_options(Message("The view's item {!r} is above {max_size}.", own))
     assert shown == f"The view's item {own!r} is above --max-size."
 
 
@@ -435,13 +450,21 @@ def test_typed_arguments_are_not_respelled():
 
 
 def test_advised_numbers_become_options():
-    assert as_options("Try min_confidence=0.281.") == "Try --min-confidence 0.281."
+    assert (
+        as_options(Message("Try {min_confidence}.", min_confidence=0.281))
+        == "Try --min-confidence 0.281."
+    )
+
+
+def test_a_stored_note_names_options():
+    incdb(f"create empty {SALES} --min-count 4 --min-confidence 0.1")
+    assert "so --min-count 3 gives rows" in incdb("show empty --db shop.duckdb").stderr
 
 
 def test_each_respelled_call_is_in_a_message():
     package = Path(inspect.getfile(Run)).parents[1]
     library = "".join(p.read_text("utf-8") for p in package.rglob("*.py") if p.parent.name != "cli")
-    assert [call for call in CALLS if call not in library] == []
+    assert [name for name in PHRASES if f"{{{name}}}" not in library] == []
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 import incdb
 from incdb.cli import app
+from incdb.messages import Message
 from incdb.mining.measures.formulas import FORMULAS
 from incdb.presentation import Presentation
 from incdb.report import columns, cut, glossary
@@ -97,11 +98,20 @@ def test_a_cut_comparison_keeps_its_surest_short_rows_in_their_order(con, load, 
 @pytest.mark.parametrize(
     ("note", "shown"),
     [
-        ("so min_confidence=0.432 gives rows.", "so a minimum confidence of 43.2% gives rows."),
-        ("so min_count=12 gives rows.", "so a minimum count of 12 gives rows."),
-        ("Try a lower min_support.", "Try a lower minimum support."),
+        (
+            Message("so {min_confidence} gives rows.", min_confidence=0.432),
+            "so a minimum confidence of 43.2% gives rows.",
+        ),
+        (
+            Message("so {min_count} gives rows.", min_count=12),
+            "so a minimum count of 12 gives rows.",
+        ),
+        (Message("Try a lower {min_support}."), "Try a lower minimum support."),
         ("No item has 'min_count' as its type.", "No item has 'min_count' as its type."),
-        ("baskets' patterns; max_size", "baskets' patterns; a limit on the size of baskets"),
+        (
+            Message("baskets' patterns; {max_size}"),
+            "baskets' patterns; a limit on the size of baskets",
+        ),
     ],
 )
 @pytest.mark.every_case

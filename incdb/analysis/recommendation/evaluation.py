@@ -7,6 +7,7 @@ from incdb.analysis.recommendation.model import Model
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.mining.budget import Budget
 from incdb.queries import fresh
 from incdb.queries.related.suggestions import Suggestions, bestsellers
@@ -90,6 +91,7 @@ def _split(
     ):
         if not table.size:
             raise UsageError(
-                f"There are no baskets {lack}. baskets.summary() shows the time that they span."
+                f"There are no baskets {lack}. "
+                + Message("{SUMMARY} shows the time that they span.")
             )
     return start, sellers, tests

@@ -8,6 +8,7 @@ from incdb.analysis import reading
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.queries.sellers import Sellers
 from incdb.sources.types import element_of, parts
 
@@ -86,7 +87,8 @@ def segment_values(given: object, by: tuple[str, ...]) -> tuple[object, ...]:
     """A user's `segment`, as one value for each column of `by`."""
     if given is NO_SEGMENT:
         if by:
-            raise UsageError(f"Each {' and '.join(by)} has its own suggestions: give segment=….")
+            advice = Message("give {segment}.", segment=...)
+            raise UsageError(f"Each {' and '.join(by)} has its own suggestions: " + advice)
         return ()
     if not by:
         raise UsageError("segment is for a query with by.", argument="segment")

@@ -12,6 +12,7 @@ from incdb.analysis.recommendation.model import Model, packed
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import MissingError, SourceError, UsageError
+from incdb.messages import Message
 from incdb.paths import PathLike
 from incdb.queries.sellers import Sellers
 from incdb.sources.files import access
@@ -61,8 +62,10 @@ def _contents(file: Path, label: str) -> tuple[Footer, pyarrow.Table]:
         with file.open("rb") as stream, parquet.ParquetFile(stream) as opened:
             if (text := (opened.metadata.metadata or {}).get(footer.KEY.encode())) is None:
                 raise UsageError(
-                    f"{label} was not published by a view, or was by incdb 0.1. Give the view "
-                    "publish=…, with a Parquet file, and refresh it."
+                    f"{label} was not published by a view, or was by incdb 0.1. "
+                    + Message(
+                        "Give the view {publish}, with a Parquet file, and refresh it.", publish=...
+                    )
                 )
             about = records.load(Footer, text.decode())
             if about.query not in _NEEDED:

@@ -11,6 +11,7 @@ from incdb.arguments import one_of
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.mining import notes
 from incdb.mining.budget import Budget
 from incdb.mining.measures import formulas
@@ -92,7 +93,8 @@ def _by_partners(
     engine = model.engine
     if arguments.rank_by not in (None, "score"):
         raise UsageError(
-            "rank_by is for rules. Related items are ranked by their scores.", argument="rank_by"
+            Message("{rank_by} is for rules. Related items are ranked by their scores."),
+            argument="rank_by",
         )
     more = (
         [(arguments.question(model), context.read_info(engine, model.item_type))]

@@ -8,6 +8,7 @@ from typing import Any
 
 from incdb.engine.sql import Sql, join, rows_of, sql
 from incdb.errors import BudgetError
+from incdb.messages import Mention, Message
 from incdb.mining.answer import AllBaskets, AnswerBuilder
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
@@ -44,8 +45,11 @@ class Diagnosis:
             found = tallied.with_sums(scope, self.frequent, rows)
             if most := scope.engine.value(rows_of(found, columns="max(customers)")):
                 yield (
-                    f"No {spec.noun} that meets the other conditions has {spec.min_customers:,} "
-                    f"customers. The most is {most:,}, so min_customers={most} gives rows."
+                    f"No {spec.noun} that meets the other conditions has "
+                    f"{spec.min_customers:,} customers. "
+                    + Message(
+                        "The most is {:,}, so {min_customers} gives rows.", most, min_customers=most
+                    )
                 )
 
     def too_common(self) -> Iterator[str]:
@@ -59,26 +63,36 @@ class Diagnosis:
             supports = rows_of(rows, columns=f"min(n / {self.frequent.baskets()})")
             if lowest := scope.engine.value(supports, scope.constraint.values):
                 yield (
-                    f"Every {spec.noun} that meets the other conditions is above max_support. The "
-                    f"lowest support is {100 * lowest:.4g}%, so "
-                    f"max_support={rounded(lowest, up=True)} gives rows."
+                    Message(
+                        "Every {} that meets the other conditions is above {max_support}. ",
+                        spec.noun,
+                    )
+                    + Message(
+                        "The lowest support is {:.4g}%, so {max_support} gives rows.",
+                        100 * lowest,
+                        max_support=rounded(lowest, up=True),
+                    )
                 )
 
     def threshold_too_high(self, baskets: int, read_all: AllBaskets) -> str:
         """Mine again at lower thresholds, if there are few enough baskets for that to be quick."""
         spec, threshold = self.scope.question, self.frequent.threshold.low
         if nearest := self._nearest_row(self.scope, self.frequent):
-            return f"No {spec.noun} meets all the conditions. {nearest}"
+            return f"No {spec.noun} meets all the conditions. " + nearest
         if spec.since_launch:
             needs = next(spec.describe_thresholds(threshold, None), "the threshold")
-            return f"No {self._wanted} has {needs}. Try a lower min_support or min_count."
-        cause = f"No {self._wanted} reaches a count of {threshold:,}."
+            return Message(
+                "No {} has {}. Try a lower {min_support} or {min_count}.", self._wanted, needs
+            )
+        cause = "No " + self._wanted + f" reaches a count of {threshold:,}."
         is_large = baskets > _MAX_BASKETS_MINED_AGAIN
         if self.scope.engine.count(self.frequent.items):
             if threshold == 1:
-                return f"No basket holds {'an' if spec.noun[0] in 'aeiou' else 'a'} {self._wanted}."
+                return Message(
+                    "No basket holds {} {}.", "an" if spec.noun[0] in "aeiou" else "a", self._wanted
+                )
             if is_large:
-                return f"{cause} Try a lower threshold."
+                return cause + " Try a lower threshold."
         scope, every, sizes = read_all()
         counts = every.count_items(scope.engine)
         highest = scope.engine.value(rows_of(counts, columns="max(n)")) or 0
@@ -97,18 +111,21 @@ class Diagnosis:
                 found = search(trial, every, counts, sizes, sizes.scaled(Fraction(0), lower))
                 most = rows_of(self.builder.kept_rows(trial, found), columns="max(n)")
                 if count := scope.engine.value(most, scope.constraint.values):
-                    return (
-                        f"{cause} The most frequent {self._wanted} has {count:,}, so "
-                        f"min_count={count} gives rows."
+                    return Message(
+                        "{} The most frequent {} has {:,}, so {min_count} gives rows.",
+                        cause,
+                        self._wanted,
+                        count,
+                        min_count=count,
                     )
                 nearest = nearest or self._nearest_row(trial, found)
             advice = "No lower threshold gives rows either."
-        return f"{cause} {nearest or advice}"
+        return cause + " " + (nearest or advice)
 
     @property
     def _wanted(self) -> str:
         spec = self.scope.question
-        words = f"{spec.noun} that satisfies where" if spec.where else spec.noun
+        words = Message("{} that satisfies {where}", spec.noun) if spec.where else spec.noun
         if spec.min_customers:
             words += f" with {counted(spec.min_customers, 'customer')}"
         return words
@@ -153,9 +170,7 @@ def _failures(spec: FrequentSpec, figures: Mapping[str, float]) -> str:
         shown, least = (
             (f"{value:,}", value) if isinstance(value, int) else (f"{value:.4g}", rounded(value))
         )
-        failed.append(f"{option} ({name} {shown})")
-        advice.append(f"min_{name}={least}")
-    return (
-        f"The most frequent {spec.noun} fails {' and '.join(failed)}, so "
-        f"{' with '.join(advice)} gives rows."
-    )
+        failed.append(Message("{} ({} {})", Mention(option), name, shown))
+        advice.append(Mention.of(f"min_{name}", least))
+    options, settings = Message.joined(" and ", failed), Message.joined(" with ", advice)
+    return Message("The most frequent {} fails {}, so {} gives rows.", spec.noun, options, settings)

@@ -11,6 +11,7 @@ from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.errors import UsageError, caused_by
 from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
 from incdb.maintenance.maintainer import Maintainer
+from incdb.messages import Mention, Message, pass_to_baskets
 from incdb.mining import top
 from incdb.mining.answer import AllBaskets, by_order
 from incdb.mining.counting.kernel import EncodedBaskets, Measure
@@ -69,15 +70,15 @@ class FrequentMiner(Miner[F]):
         self, spec: F, dataset: Dataset, warehouse: Warehouse, engine: Engine
     ) -> tuple[F, Source]:
         for argument, text, role in (
-            ("min_customers", "min_customers", "customer" if spec.min_customers else None),
-            ("rank_by", f"rank_by={spec.rank_by!r}", SUMS.get(spec.rank_by)),
+            ("min_customers", Mention("min_customers"), "customer" if spec.min_customers else None),
+            ("rank_by", Mention.of("rank_by", spec.rank_by), SUMS.get(spec.rank_by)),
         ):
             if role and not getattr(dataset.source, role):
-                message = f"{text} needs a {role} column: pass {role}=… to baskets()."
+                message = Message("{} needs a {} column: {}.", text, role, pass_to_baskets(role))
                 raise UsageError(message, argument=argument)
         if spec.since_launch:
             with caused_by("since_launch"):
-                dataset.source.require_dates("since_launch")
+                dataset.source.require_dates(Message("{since_launch}"))
             return spec, replace(dataset.source, keeps_start=True)
         return spec, dataset.source
 

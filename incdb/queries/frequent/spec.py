@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, Self
 
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.queries.options import (
     COUNT,
     MIN_COUNT,
@@ -52,18 +53,22 @@ class FrequentSpec(Spec):
         has_both = self.min_support and self.min_count
         if (has_both and not self.allows_floor) or not (self.has_threshold or self.top):
             raise UsageError(
-                "Give one of min_support (a share of the baskets, such as 0.01) and min_count, "
-                "or ask for the most frequent with top.",
+                Message(
+                    "Give one of {min_support} (a share of the baskets, such as 0.01) and "
+                    "{min_count}, or ask for the most frequent with {top}."
+                ),
                 argument="min_support",
             )
         if Fraction(self.max_support or 1) < Fraction(self.min_support or 0):
-            message = "max_support is below min_support, so no row could pass both."
+            message = Message("{max_support} is below {min_support}, so no row could pass both.")
             raise UsageError(message, argument="max_support", value=self.max_support)
         if not self.is_ranked_by_count and not self.top:
-            message = "per and rank_by say which rows top keeps, so give top too."
+            message = Message("{per} and {rank_by} say which rows {top} keeps, so give {top} too.")
             raise UsageError(message, argument="top")
         if not self.is_ranked_by_count and not self.has_threshold:
-            message = "With per or rank_by, top needs min_support or min_count as well."
+            message = Message(
+                "With {per} or {rank_by}, {top} needs {min_support} or {min_count} as well."
+            )
             raise UsageError(message, argument="min_support")
 
     @property
@@ -86,8 +91,11 @@ class FrequentSpec(Spec):
     def check_analysis(self, call: str) -> None:
         if self.since_launch and call not in ("evaluate", "recommend", "recommender"):
             raise UsageError(
-                f"{call} is not for a query with since_launch, whose rows each have their own "
-                "baskets and their own threshold.",
+                Message(
+                    "{} is not for a query with {since_launch}, whose rows each have their "
+                    "own baskets and their own threshold.",
+                    call,
+                ),
                 argument="since_launch",
             )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from incdb.arguments import invalid
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.queries.frequent.spec import RANK_BY_HELP, FrequentSpec
 from incdb.queries.itemsets.presentation import PRESENTATION
 from incdb.queries.options import (
@@ -62,7 +63,9 @@ class Itemsets(FrequentSpec):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.kind == "maximal" and not self.has_threshold:
-            message = "What is maximal depends on a threshold: give min_support or min_count."
+            message = Message(
+                "What is maximal depends on a threshold: give {min_support} or {min_count}."
+            )
             raise UsageError(message, argument="kind", value=self.kind)
 
     def describe_kept(self) -> Iterator[str]:

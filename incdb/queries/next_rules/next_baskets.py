@@ -11,6 +11,7 @@ from incdb import cfq
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, name, rows_of, sql, union
 from incdb.errors import BudgetError
+from incdb.messages import Message
 from incdb.mining.budget import Budget
 from incdb.queries.next_rules.changes import AffectedBaskets
 from incdb.queries.next_rules.spec import NextRules
@@ -93,11 +94,15 @@ class NextBaskets(Derivation):
             if lines > max(_LINES_PER_RESULT * self._budget.results, _ALWAYS_FITS):
                 raise BudgetError(
                     f"Customer {customer} has {baskets:,} baskets, which within "
-                    f"{self._spec.within} are followed by {lines:,} lines. That is beyond the size "
-                    "budget. If this value stands for unknown customers, list it in anonymous=[…]. "
-                    "Otherwise choose a shorter within, leave the customer out with row_filter, or "
-                    "raise the budget with connect(budget=…) or --budget "
-                    f"(now {self._budget.results:,})."
+                    f"{self._spec.within} are followed by {lines:,} lines. That is beyond the "
+                    "size budget. "
+                    + Message(
+                        "If this value stands for unknown customers, list it in {anonymous}. "
+                        "Otherwise choose a shorter {within}, leave the customer out with "
+                        "{row_filter}, or raise the budget with {BUDGET} (now {:,}).",
+                        self._budget.results,
+                        anonymous=[...],
+                    )
                 )
         return spans
 

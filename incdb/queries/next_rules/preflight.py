@@ -12,6 +12,7 @@ from incdb.engine.sql import sql
 from incdb.errors import BudgetError
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Plan
+from incdb.messages import Message
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
 from incdb.mining.search.level_loop import search
@@ -39,9 +40,14 @@ def check_busiest_customer(scope: Scope[NextRules], baskets: Table) -> None:
     except BudgetError as error:
         customer = engine.value(f"SELECT customer::VARCHAR FROM {own.rows} LIMIT 1")
         raise BudgetError(
-            f"Within {spec.within}, the {own.size:,} baskets of customer {customer} alone make too "
-            "many itemsets frequent. Choose a shorter within or a higher threshold. If this value "
-            f"stands for unknown customers, list it in anonymous=[…]. {error}"
+            f"Within {spec.within}, the {own.size:,} baskets of customer {customer} alone make "
+            "too many itemsets frequent. "
+            + Message(
+                "Choose a shorter {within} or a higher threshold. If this value stands for "
+                "unknown customers, list it in {anonymous}. {}",
+                error.message,
+                anonymous=[...],
+            )
         ) from error
 
 

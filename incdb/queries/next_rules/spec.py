@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.queries.next_rules.presentation import PRESENTATION
 from incdb.queries.options import FLAG, option, unchecked
 from incdb.queries.rules.spec import RuleSpec
@@ -38,9 +39,12 @@ class NextRules(RuleSpec):
     def check_periods(self, *lengths: int) -> None:
         if not self.within and max(lengths) > _LONGEST_OVER_SHORTEST * min(lengths):
             raise UsageError(
-                "Next rules follow customers only inside each period, so periods of unlike length "
-                "would differ even if nothing had changed. Give next_rules a within that is "
-                "shorter than both, or make them equally long."
+                Message(
+                    "Next rules follow customers only inside each period, so periods of "
+                    "unlike length would differ even if nothing had changed. Give "
+                    "next_rules a {within} that is shorter than both, or make them equally "
+                    "long."
+                )
             )
 
     def describe_baskets(self) -> dict[str, str]:
@@ -64,14 +68,17 @@ class NextRules(RuleSpec):
     @property
     def no_baskets_note(self) -> str:
         if self.within:
-            return f"No basket is {self.within} older than the newest. Try a shorter within."
+            return f"No basket is {self.within} older than the newest. " + Message(
+                "Try a shorter {within}."
+            )
         return "No customer has two baskets."
 
     @property
     def empty_period_advice(self) -> str:
         if not self.within:
             return "Next rules count only those whose next one is in the same period."
-        return (
-            f"Next rules count only those {self.within} older than the newest of their "
-            "period: give a longer period, or a shorter within."
+        return Message(
+            "Next rules count only those {} older than the newest of their period: give a "
+            "longer period, or a shorter {within}.",
+            self.within,
         )

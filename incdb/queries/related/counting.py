@@ -4,6 +4,7 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
+from incdb.messages import Message
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.counting.pairs import PairCounter
@@ -55,8 +56,13 @@ def _refuse_huge_basket(engine: Engine, longest: int, budget: Budget) -> None:
         return
     fitting = int((2 * engine.value(USABLE_MEMORY) / _BYTES_PER_PAIR) ** 0.5)
     if longest > (most := min(fitting, _LONGEST_BASKET)):
-        more_memory = ", raise memory_limit" if longest <= _LONGEST_BASKET else ""
+        more_memory = Message(", raise {memory_limit}") if longest <= _LONGEST_BASKET else ""
         raise BudgetError(
-            f"One basket has {longest:,} items, which alone make {pairs:,} pairs. Check that tid "
-            f"names the baskets{more_memory}, or leave it out with max_size (at most {most:,})."
+            f"One basket has {longest:,} items, which alone make {pairs:,} pairs. "
+            + Message(
+                "Check that tid names the baskets{}, or leave it out with {max_size} (at most "
+                "{:,}).",
+                more_memory,
+                most,
+            )
         )

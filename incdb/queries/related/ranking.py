@@ -9,7 +9,9 @@ from collections.abc import Callable
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
+from incdb.messages import Message
 from incdb.mining import answer
+from incdb.mining.budget import Counted
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.queries import empty
@@ -20,6 +22,8 @@ _MAX_HEAP_VALUES = 5_000_000
 """Up to this many values, every item gets a heap in which its cutoff is found."""
 _LONGEST_HEAP = 999_999
 """DuckDB's limit on the `n` of `max(value, n)`."""
+
+_PAIRS = Counted("pairs", Message("lower {n}, raise {min_count}, narrow it with {where}"))
 
 
 class Ranking:
@@ -71,7 +75,7 @@ class Ranking:
             more=join(more),
         )
         table = self._engine.make("answer", rows, self.values)
-        scope.budget.admit(table.size, "pairs")
+        scope.budget.admit(table.size, _PAIRS)
         return answer.named(scope, table)
 
     def _of_long_lists(self, partners: Sql) -> Statement:
@@ -84,7 +88,7 @@ class Ranking:
         with engine.direct_grouping(self.items.size + 2):
             counts = engine.make("partner_counts", each)
         rows = engine.value(rows_of(counts, columns=f"sum(least(partners, {n}))"))
-        self.scope.budget.admit(rows or 0, "pairs")
+        self.scope.budget.admit(rows or 0, _PAIRS)
         return rows_of(partners, f"lhs_key IN (SELECT id FROM {counts} WHERE partners >= {n})")
 
 
@@ -111,14 +115,20 @@ def why_empty(scope: Scope[Related], baskets: int, all_pairs: Callable[[], Sql])
     def cause() -> str:
         pairs, least = all_pairs(), scope.question.min_count
         found = _partners(scope, pairs, scope.facts, TRUE)
-        kind = "pair that satisfies where" if scope.question.where else "pair"
+        kind = Message("pair that satisfies {where}") if scope.question.where else "pair"
         if most := scope.engine.value(rows_of(found, columns="max(n)")):
             return (
-                f"No {kind} reaches a count of {least:,}. The most frequent has {most:,}, so "
-                f"min_count={most} gives rows."
+                "No "
+                + kind
+                + f" reaches a count of {least:,}. "
+                + Message(
+                    "The most frequent has {:,}, so {min_count} gives rows.", most, min_count=most
+                )
             )
         if scope.engine.count(pairs):
-            return f"No basket holds a {kind}. In it, lhs is one item and rhs is its partner."
+            return Message(
+                "No basket holds a {}. In it, {lhs} is one item and {rhs} is its partner.", kind
+            )
         return "No basket has two different items."
 
     return empty.notes(scope, baskets, cause)

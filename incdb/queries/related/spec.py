@@ -8,6 +8,7 @@ from typing import Self
 
 from incdb.arguments import invalid
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.queries.options import COUNT, FLOAT, MIN_COUNT, option
 from incdb.queries.related.presentation import PRESENTATION
 from incdb.queries.spec import Spec
@@ -48,7 +49,7 @@ class Related(Spec):
         if self.damping > 2:
             raise invalid(self.damping, "damping", "from 0 to 2")
         if self.discount > self.min_count:
-            message = "discount must be at most min_count, or a score would be negative."
+            message = Message("discount must be at most {min_count}, or a score would be negative.")
             raise UsageError(message, argument="discount", value=self.discount)
 
     def for_sample(self, share: Fraction) -> Self:

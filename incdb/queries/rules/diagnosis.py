@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from incdb.engine.sql import TRUE, rows_of
 from incdb.errors import BudgetError
+from incdb.messages import Mention, Message
 from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
 from incdb.mining.scope import Scope
@@ -32,8 +33,9 @@ def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
             tested = generation.tested_rules(relaxed, frequent)
         except BudgetError:
             if asked or question.min_lift:
-                lower = "min_lift or min_confidence" if question.min_lift else "min_confidence"
-                yield f"No rule of the frequent sets meets all conditions. Try a lower {lower}."
+                lift_or = Message("{min_lift} or ") if question.min_lift else ""
+                advice = Message("Try a lower {}{min_confidence}.", lift_or)
+                yield "No rule of the frequent sets meets all conditions. " + advice
             return
         found = scope.engine.held("rules", within_max_support(scope, frequent, tested))
         if not found.size:
@@ -46,15 +48,18 @@ def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
         highest, own = scope.engine.row(
             rows_of(found, columns=f"max({lift}), arg_max(n / lhs_n, {lift})")
         )
-        also = "" if confidence == asked else f" with min_confidence={rounded(own)}"
-        yield _try_lower("lift", Fraction(question.min_lift or 0), highest, also)
+        also = Message(" with {min_confidence}", min_confidence=rounded(own))
+        yield _try_lower(
+            "lift", Fraction(question.min_lift or 0), highest, "" if confidence == asked else also
+        )
         return
 
 
 def _try_lower(measure: str, asked: Fraction, highest: float, also: str = "") -> str:
     scale, unit = (100, "%") if measure == "confidence" else (1, "")
     wanted, found = f"{float(scale * asked):g}{unit}", f"{scale * highest:.4g}{unit}"
+    lower = Mention.of(f"min_{measure}", rounded(highest))
     return (
         f"No rule that meets the other conditions has a {measure} of {wanted} or more. "
-        f"The highest is {found}, so min_{measure}={rounded(highest)}{also} gives rows."
+        + Message("The highest is {}, so {}{} gives rows.", found, lower, also)
     )

@@ -3,12 +3,18 @@
 from incdb import cfq
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
+from incdb.messages import Message
+from incdb.mining.budget import ITEMSETS, Counted
 from incdb.mining.frequent import Frequent
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.queries.rules.spec import RuleSpec
 from incdb.queries.tallies import tallied
 from incdb.storage.per_segment import round_up
+
+RULES = Counted(
+    "rules", Message("raise {min_confidence}, add 'count(rhs) = 1', ") + ITEMSETS.advice
+)
 
 
 def tested_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
@@ -42,7 +48,7 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
         moves = engine.value(sql("queries/rules:count_moves", splits=splits, size=size))
         if not moves:
             break
-        scope.budget.admit_candidates(moves * 4, "rules")
+        scope.budget.admit_candidates(moves * 4, RULES)
         grown = sql("queries/rules:grow", splits=splits, movable=movable, size=size)
         if bounds.prune:
             passing = scope.sets_passing(known, bounds.prune)
@@ -62,7 +68,7 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
             if condition := scope.constraint.condition:
                 found = scope.passing(found, condition, known)
             rules.size += engine.insert(rules, found, scope.constraint.values)
-            scope.budget.admit(rules.size, "rules")
+            scope.budget.admit(rules.size, RULES)
     return rules
 
 

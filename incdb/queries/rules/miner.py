@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Mention, Message
 from incdb.mining.answer import by_column, named
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
@@ -120,10 +121,15 @@ def _level_column(
 ) -> str:
     """Check a level, and return it as the item info spells it."""
     if (info := dataset.item_info) is None:
-        message = f"{argument} needs item_info, with a column {level!r}."
+        message: str = Message(
+            "{} needs {item_info}, with a column {!r}.", Mention(argument), level
+        )
         raise UsageError(message, argument=argument, value=level)
     if info.level:
-        message = f"{argument} cannot be given with baskets(level=…). Give lhs_level and rhs_level."
+        message = Message(
+            "{} cannot be given with {level}. Give {lhs_level} and {rhs_level}.",
+            Mention(argument),
+        )
         raise UsageError(message, argument=argument, value=level)
     column = info.column(warehouse, engine, level, argument)
     kind = attributes(engine, info.read(warehouse, engine, "VARCHAR", [column]))[column]

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from incdb.arguments import invalid, one_of
 from incdb.errors import SourceError, UsageError
+from incdb.messages import Mention, Message
 from incdb.queries.frequent.spec import RANK_BY_HELP, FrequentSpec
 from incdb.queries.options import (
     ADJUST,
@@ -67,7 +68,9 @@ class RuleSpec(FrequentSpec):
     @classmethod
     def with_implied(cls, values: dict[str, Any]) -> dict[str, Any]:
         if not (values["min_confidence"] or values["min_lift"] or values["rank_by"]):
-            message = "Rules need min_confidence (a number from 0 to 1), min_lift or rank_by."
+            message = Message(
+                "Rules need {min_confidence} (a number from 0 to 1), {min_lift} or {rank_by}."
+            )
             raise UsageError(message, argument="min_confidence")
         values["min_confidence"] = values["min_confidence"] or "0"
         values["rank_by"] = values["rank_by"] or _default_ranking(values["per"])
@@ -129,12 +132,18 @@ class Rules(RuleSpec):
         super().__post_init__()
         for name, level in self.levels.items():
             if not isinstance(level, str):
-                raise invalid(level, name, "the name of one column of item_info")
+                raise invalid(level, name, Message("the name of one column of {item_info}"))
         if self.since_launch and self.adjust:
-            message = "since_launch and adjust each choose the baskets of the lift. Give only one."
+            message = Message(
+                "{since_launch} and adjust each choose the baskets of the lift. Give only one."
+            )
             raise UsageError(message, argument="adjust")
         if self.levels and "size" in self.adjust:
-            message = f"adjust='size' counts items, so it cannot be given with {min(self.levels)}."
+            message = Message(
+                "{adjust} counts items, so it cannot be given with {}.",
+                Mention(min(self.levels)),
+                adjust="size",
+            )
             raise UsageError(message, argument="adjust", value="size")
 
     @property
@@ -156,7 +165,11 @@ class Rules(RuleSpec):
         types = {"lhs": stored, "rhs": stored}
         for name, level in self.levels.items():
             if level not in attributes:
-                message = f"There is no longer a column {level!r} (given as {name}) in item_info."
+                message = Message(
+                    "There is no longer a column {!r} (given as {}) in {item_info}.",
+                    level,
+                    Mention(name),
+                )
                 raise SourceError(message, argument=name, value=level)
             types[name.removesuffix("_level")] = attributes[level]
         if types["lhs"] == types["rhs"]:
@@ -167,7 +180,9 @@ class Rules(RuleSpec):
         super().check_analysis(call)
         if self.levels and call not in ("compare", "digest", "contrast", "ceiling"):
             name = min(self.levels)
-            message = f"{call} is for rules between items, not for rules with {name}."
+            message = Message(
+                "{} is for rules between items, not for rules with {}.", call, Mention(name)
+            )
             raise UsageError(message, argument=name)
 
     def describe_baskets(self) -> dict[str, str]:

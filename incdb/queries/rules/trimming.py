@@ -7,6 +7,7 @@ from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
+from incdb.queries.rules.generation import RULES
 from incdb.queries.rules.spec import RuleSpec
 from incdb.storage.per_segment import round_up
 
@@ -47,7 +48,7 @@ def without_redundant(scope: Scope, frequent: Frequent, rules: Sql) -> Statement
     probes = engine.make("probes", first)
     beaten = engine.make("beaten", rows_of(rules, "false", "lhs_key, rhs_key"))
     while steps := engine.value(sql("queries/redundant_rules:count_steps", probes=probes)):
-        scope.budget.admit_candidates(steps, "rules")
+        scope.budget.admit_candidates(steps, RULES)
         step = sql("queries/redundant_rules:next_probes", probes=probes, items=frequent.items)
         smaller = engine.make("probes", step)
         engine.drop(probes)

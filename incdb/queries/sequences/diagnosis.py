@@ -3,6 +3,7 @@
 from functools import partial
 
 from incdb.engine.sql import Sql, rows_of
+from incdb.messages import Mention, Message
 from incdb.mining.notes import Note
 from incdb.queries import empty
 from incdb.queries.sequences import answer
@@ -24,10 +25,13 @@ def _cause(tree: SequenceTree, customers: PerSegment) -> str:
     if not passing:
         return _too_rare(tree, customers)
     if confidence is None:
-        return "Only sequences of one step are frequent, and those fail any min_confidence."
-    return (
-        f"No frequent sequence reaches min_confidence. The highest confidence is {confidence:.3g}: "
-        f"try min_confidence={empty.rounded(confidence)}."
+        return Message(
+            "Only sequences of one step are frequent, and those fail any {min_confidence}."
+        )
+    return Message("No frequent sequence reaches {min_confidence}. ") + Message(
+        "The highest confidence is {:.3g}: try {min_confidence}.",
+        confidence,
+        min_confidence=empty.rounded(confidence),
     )
 
 
@@ -47,11 +51,20 @@ def _too_rare(tree: SequenceTree, customers: PerSegment) -> str:
     if not support and not scope.engine.count(tree.expanded_items()):
         subject, (support, count) = "The most frequent item", most_frequent(tree.rows("size = 1"))
     if support:
-        cause += (
-            f" {subject} has a support of {support:.3g} ({counted(count, 'customer')}): try "
-            f"min_support={empty.rounded(support)} or less."
+        cause += Message(
+            " {} has a support of {:.3g} ({}): try {min_support} or less.",
+            subject,
+            support,
+            counted(count, "customer"),
+            min_support=empty.rounded(support),
         )
     else:
-        cause += " Try a lower min_support or min_count."
-    limits = [name for name in ("where", "max_gap", "within", "contiguous") if getattr(spec, name)]
-    return f"{cause} You can also loosen {' or '.join(limits)}." if limits else cause
+        cause += Message(" Try a lower {min_support} or {min_count}.")
+    limits = [
+        Mention(name)
+        for name in ("where", "max_gap", "within", "contiguous")
+        if getattr(spec, name)
+    ]
+    return (
+        cause + " You can also loosen " + Message.joined(" or ", limits) + "." if limits else cause
+    )

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from incdb.engine.sql import Statement, rows_of, sql
 from incdb.errors import BudgetError
+from incdb.messages import Message
 from incdb.mining.scope import Scope
 from incdb.queries.sequences.counting import SequenceCounter
 from incdb.queries.sequences.histories import Histories
@@ -65,10 +66,13 @@ class SizeGuard:
 
     def _refuse(self, amount: str) -> NoReturn:
         raise BudgetError(
-            f"The query would need {amount}, which is beyond the size budget. You can limit their "
-            "length with max_steps or their time with within, raise min_support or min_count, "
-            "narrow them with where (such as 'count(S) <= 4'), or raise the budget with "
-            f"connect(budget=…) or --budget (now {self._scope.budget.results:,})."
+            f"The query would need {amount}, which is beyond the size budget. "
+            + Message(
+                "You can limit their length with {max_steps} or their time with {within}, "
+                "raise {min_support} or {min_count}, narrow them with {where} (such as "
+                "'count(S) <= 4'), or raise the budget with {BUDGET} (now {:,}).",
+                self._scope.budget.results,
+            )
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.queries.options import COUNT, FLAG, SHARE, SHARE_OR_ZERO, option, unchecked
 from incdb.queries.sequences.presentation import PRESENTATION
 from incdb.queries.spec import Spec, percent
@@ -43,13 +44,20 @@ class Sequences(Spec):
     def __post_init__(self) -> None:
         if not self.has_threshold or (self.min_support and self.min_count and not self.by):
             raise UsageError(
-                "Give one of min_support (a share of the customers, such as 0.01) and min_count.",
+                Message(
+                    "Give one of {min_support} (a share of the customers, such as 0.01) and "
+                    "{min_count}."
+                ),
                 argument="min_support",
             )
         if self.max_steps and self.max_steps < self.min_steps:
             raise UsageError(
-                f"max_steps is {self.max_steps}, which is below min_steps ({self.min_steps}). "
-                "Raise max_steps or lower min_steps.",
+                Message(
+                    "{max_steps} is {}, which is below {min_steps} ({}). Raise {max_steps} or "
+                    "lower {min_steps}.",
+                    self.max_steps,
+                    self.min_steps,
+                ),
                 argument="max_steps",
                 value=self.max_steps,
             )

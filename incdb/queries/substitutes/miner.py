@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.mining.counting.kernel import Measure
 from incdb.mining.measures.sums import Sums
 from incdb.mining.scope import Scope
@@ -25,7 +26,7 @@ class SubstituteMiner(Miner[Substitutes]):
         self, spec: Substitutes, dataset: Dataset, warehouse: Warehouse, engine: Engine
     ) -> tuple[Substitutes, Source]:
         if dataset.item_info is None:
-            message = f"substitutes needs item_info, with a column {spec.within!r}."
+            message = Message("substitutes needs {item_info}, with a column {!r}.", spec.within)
             raise UsageError(message, argument="item_info")
         column = dataset.item_info.column(warehouse, engine, spec.within, "within")
         return replace(spec, within=column, attributes=(column,)), dataset.source.only_items()

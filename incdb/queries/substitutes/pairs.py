@@ -4,10 +4,12 @@ A search cannot find a pair that never occurs. So the pairs are listed from the 
 only those that are expected in enough baskets are counted.
 """
 
+from incdb.arguments import require_attribute
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, Statement, join, name, rows_of, sql
-from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.mining import answer
+from incdb.mining.budget import Counted
 from incdb.mining.measures import formulas
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
@@ -18,7 +20,11 @@ from incdb.queries.substitutes.spec import Substitutes
 from incdb.queries.tallies.expected import in_strata, with_expected
 from incdb.sources.lines.item_info import KEY, attributes
 from incdb.storage.per_segment import PerSegment
-from incdb.wording import alternatives
+
+_PAIRS = Counted(
+    "pairs of like items",
+    Message("raise {min_expected}, choose a narrower {within}, narrow it with {where}"),
+)
 
 
 def singles(scope: Scope) -> Statement:
@@ -73,29 +79,36 @@ class SimilarPairs:
         engine, spec = self.engine, self._spec
         pair = f"pair of one {spec.within}"
         if self.scope.question.where:
-            pair += " that satisfies where"
+            pair += Message(" that satisfies {where}")
         lowest = engine.value(rows_of(self._counted, columns="min(n / expected)"))
         if lowest is not None:
             return (
-                f"No {pair} has a lift of {to_float(spec.max_lift):g} or less. The lowest "
-                f"is {lowest:.4g}, so max_lift={rounded(lowest, up=True)} gives rows."
+                "No "
+                + pair
+                + f" has a lift of {to_float(spec.max_lift):g} or less. "
+                + Message(
+                    "The lowest is {:.4g}, so {max_lift} gives rows.",
+                    lowest,
+                    max_lift=rounded(lowest, up=True),
+                )
             )
         asked = least = to_float(spec.min_expected)
         while (least := least / 10) * self._sizes.high > 0.01:
             if highest := engine.value(rows_of(self._expected(least), columns="max(expected)")):
                 return (
-                    f"No {pair} is expected in {asked:g} baskets. The highest is {highest:.4g}, so "
-                    f"try min_expected={rounded(highest)}, or a level above the items."
+                    "No "
+                    + pair
+                    + f" is expected in {asked:g} baskets. "
+                    + Message(
+                        "The highest is {:.4g}, so try {min_expected}, or a level above the items.",
+                        highest,
+                        min_expected=rounded(highest),
+                    )
                 )
-        return f"The baskets have no {pair} that could meet."
+        return "The baskets have no " + pair + " that could meet."
 
     def _require_column(self) -> None:
-        within, columns = self._spec.within, attributes(self.engine, self.scope.info)
-        if within.casefold() not in map(str.casefold, columns):
-            raise SourceError(
-                f"There is no longer a column {within!r} (given as within) in item_info."
-                + alternatives(within, columns)
-            )
+        require_attribute(self._spec.within, "within", attributes(self.engine, self.scope.info))
 
     def _expected(self, least: float) -> Statement:
         """The pairs that satisfy `where` and have an `expected` count of `least` or more."""
@@ -113,7 +126,7 @@ class SimilarPairs:
             limit=scope.budget.results + 1,
         )
         pairs = engine.make("pairs", candidates)
-        scope.budget.admit(pairs.size, "pairs of like items")
+        scope.budget.admit(pairs.size, _PAIRS)
         if condition := scope.constraint.condition:
             passing = rows_of(scope.sets_passing(pairs, condition))
             pairs = engine.make("pairs", passing, scope.constraint.values)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from incdb.arguments import invalid
+from incdb.messages import Message
 from incdb.queries.options import ADJUST, RATIO, REQUIRED, option, to_float, unchecked
 from incdb.queries.spec import Spec
 from incdb.queries.substitutes.presentation import PRESENTATION
@@ -30,7 +31,7 @@ class Substitutes(Spec):
 
     def __post_init__(self) -> None:
         if not isinstance(self.within, str):
-            raise invalid(self.within, "within", "the name of a column of item_info")
+            raise invalid(self.within, "within", Message("the name of a column of {item_info}"))
         if not Fraction(self.min_expected):
             raise invalid(0, "min_expected", "a number above 0")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, sql
+from incdb.messages import Message
 from incdb.sources.cells import plain_spaces
 
 
@@ -28,6 +29,10 @@ def on_measurements(reader: Engine, sample: Sql, columns: Sequence[str]) -> Iter
     if measured := [columns[place - 1] for (place,) in found]:
         yield (
             f"There are many different numbers in {', '.join(map(repr, measured))}. Each is an "
-            "item of its own, so few or none are frequent. Put measurements into bins first, "
-            "with pandas.cut or pandas.qcut, or list the other columns in item=[…]."
+            "item of its own, so few or none are frequent. "
+            + Message(
+                "Put measurements into bins first, with pandas.cut or pandas.qcut, or list "
+                "the other columns in {item}.",
+                item=[...],
+            )
         )

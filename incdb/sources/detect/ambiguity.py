@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from incdb.errors import SourceError
+from incdb.messages import Message
 
 SAMPLE_ROWS = 10_000
 """The number of rows, from the start, that are searched for ambiguities."""
@@ -41,7 +42,7 @@ class Ambiguities:
             raise SourceError(message)
         if all(kind != noted for _, noted in self._found):
             self.notes.append(
-                f"{message} Until the baskets are described anew, they are read as before."
+                message + " Until the baskets are described anew, they are read as before."
             )
         self._found.setdefault((path, kind), message)
 
@@ -50,7 +51,9 @@ class Ambiguities:
         if self.is_describing:
             self.adopted |= reading
         else:
-            message = f"{finding} A new view would read it so, unless separator=False."
+            message = Message(
+                "{} A new view would read it so, unless {separator}.", finding, separator=False
+            )
             self.report(kind, message, path)
         return self.is_describing
 
@@ -63,5 +66,9 @@ class Ambiguities:
         for (path, kind), message in self._found.items():
             if path in paths and kind not in tolerated:
                 raise SourceError(
-                    f"{message} Correct the file, or make the view again with replace=True."
+                    Message(
+                        "{} Correct the file, or make the view again with {replace}.",
+                        message,
+                        replace=True,
+                    )
                 )

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from incdb.messages import Message
 from incdb.sources.detect.ambiguity import Ambiguities
 
 Row = Sequence[str | None]
@@ -79,15 +80,16 @@ def check_names(
     if 2 * len(cells.intersection(names)) >= len([n for n in names if "Unnamed" not in n]) > 0:
         ambiguities.report(
             "header",
-            f"The column names of {label} look like a basket's items. If they are, load it again "
-            "without a header. If they only name the columns, give header=True.",
+            f"The column names of {label} look like a basket's items. If they are, load it "
+            "again without a header. "
+            + Message("If they only name the columns, give {header}.", header=True),
             label,
         )
     elif begin_with_header(rows):
         ambiguities.report(
             "header",
             f"The first row of {label} looks like a header. If it is one, load it again with a "
-            "header. If these are items, give header=False.",
+            "header. " + Message("If these are items, give {header}.", header=False),
             label,
         )
 
@@ -97,8 +99,15 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Am
     if are_flags(rows):
         ambiguities.report(
             "columns",
-            f"The cells of {label} are flags, but layout='basket' is for text files and tables "
-            "whose cells name items. Give layout='onehot', or tid=False if these are the items.",
+            Message(
+                "The cells of {} are flags, but {layout} is for text files and tables whose "
+                "cells name items. ",
+                label,
+                layout="basket",
+            )
+            + Message(
+                "Give {layout}, or {tid} if these are the items.", layout="onehot", tid=False
+            ),
             label,
         )
         return
@@ -115,14 +124,22 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Am
         if column == [str(len(row)) for row in others] and len(set(column)) > 1:
             what, tid_advice = "the baskets' sizes", ""
         elif _are_ids(column, {cell for row in others for cell in row}):
-            what, tid_advice = "ids or dates", f"give tid={names[place]!r} if they are ids, or "
+            what, tid_advice = (
+                "ids or dates",
+                Message("give {tid} if they are ids, or ", tid=names[place]),
+            )
         else:
             continue
         ambiguities.report(
             "columns",
-            f"Column {names[place]!r} of {label} seems to hold {what}, such as {column[0]!r}. To "
-            f"leave it out, {tid_advice}list the columns that are items in item=[…]. To take every "
-            "cell as an item, give tid=False.",
+            f"Column {names[place]!r} of {label} seems to hold {what}, such as {column[0]!r}. "
+            + Message(
+                "To leave it out, {}list the columns that are items in {item}. To take every "
+                "cell as an item, give {tid}.",
+                tid_advice,
+                item=[...],
+                tid=False,
+            ),
             label,
         )
         return
@@ -130,8 +147,9 @@ def check(label: str, names: Sequence[str], rows: Sequence[Row], ambiguities: Am
     if len(lasts) == len(rows) > 2 and _are_ids(lasts, {c for row in rows for c in row[:-1] if c}):
         ambiguities.report(
             "columns",
-            f"The rows of {label} seem to end with an id, such as {lasts[0]!r}. Move the ids to "
-            "the first column. To take every cell as an item, give tid=False.",
+            f"The rows of {label} seem to end with an id, such as {lasts[0]!r}. Move the ids "
+            "to the first column. "
+            + Message("To take every cell as an item, give {tid}.", tid=False),
             label,
         )
 

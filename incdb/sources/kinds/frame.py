@@ -6,6 +6,7 @@ from uuid import uuid4
 import duckdb
 
 from incdb.errors import SourceError, UsageError
+from incdb.messages import Message
 from incdb.sources import frames, lists
 from incdb.sources.kind import Kind, Request, SourceArgument
 from incdb.sources.location import Location
@@ -21,7 +22,13 @@ class Frame(Kind):
         source = given.source
         library = type(source).__module__.partition(".")[0]
         if library == "pyspark" and not given.spark:
-            raise UsageError("A Spark DataFrame needs a connection with spark=… and storage=….")
+            raise UsageError(
+                Message(
+                    "A Spark DataFrame needs a connection with {spark} and {storage}.",
+                    spark=...,
+                    storage=...,
+                )
+            )
         is_spark_frame = given.spark and given.spark.is_frame(source)
         is_frame = is_spark_frame or library in ("pandas", "polars", "pyarrow")
         is_relation = isinstance(source, duckdb.DuckDBPyRelation)
@@ -60,8 +67,11 @@ def open_frame(request: Request, frame: object) -> Rows:
             return spark.spread_frame(request, frame)
         if request.needs.are_baskets:
             raise UsageError(
-                "The view was made on the driver, and baskets on Spark do not go there. "
-                "Make it again from them, with replace=True."
+                Message(
+                    "The view was made on the driver, and baskets on Spark do not go there. "
+                    "Make it again from them, with {replace}.",
+                    replace=True,
+                )
             )
         frame = spark.fetch(request.location, frame)
     registered = request.reader.registered(frames.for_duckdb(frame, request.needs))

@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from incdb.errors import MissingError, SourceError, UsageError
+from incdb.messages import Message
 from incdb.sources.files.access import Access, library
 from incdb.sources.files.object_storage import s3_session
 from incdb.sources.kind import Kind, Request, SourceArgument
@@ -153,9 +154,9 @@ def _load_catalog(name: str, stored: dict[str, str], access: Access) -> Any:
     for key in ("uri", "warehouse") if is_rest else ("uri",):
         if key in stored.keys() & configured and comparable.get(key) != stored[key]:
             raise SourceError(
-                f"The table is in the catalog at {stored[key]}, but PyIceberg's catalog {name!r} "
-                "is another one. If the table has moved, point the views at it with "
-                "relocate(old, new)."
+                f"The table is in the catalog at {stored[key]}, but PyIceberg's catalog "
+                f"{name!r} is another one. "
+                + Message("If the table has moved, point the views at it with {RELOCATE}.")
             )
     properties = {"init_catalog_tables": "false"} | stored | configured
     return load_catalog(name, **_with_storage_options(properties, access))

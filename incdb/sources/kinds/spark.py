@@ -1,6 +1,7 @@
 """A Spark table or view. The address is its full name, since the current database may change."""
 
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.sources.kind import Kind, Request, SourceArgument
 from incdb.sources.kinds.frame import open_frame
 from incdb.sources.kinds.table import ends_with_name
@@ -20,7 +21,14 @@ class SparkTable(Kind):
 
     def open(self, request: Request) -> Rows:
         if not request.spark:
-            raise UsageError(f"To read {self.location.label}, connect with spark=… and storage=….")
+            raise UsageError(
+                Message(
+                    "To read {}, connect with {spark} and {storage}.",
+                    self.location.label,
+                    spark=...,
+                    storage=...,
+                )
+            )
         return open_frame(request, request.spark.table(self.location))
 
     def is_named_by(self, text: str) -> bool:

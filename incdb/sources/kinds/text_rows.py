@@ -21,6 +21,7 @@ from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources import row_filter
 from incdb.sources.files.filesystem import Stamps, digest
 from incdb.sources.kind import Request
@@ -227,7 +228,9 @@ def _naming_the_file(files: list[TextFile], needs: Needs) -> Iterator[None]:
         if "CSV" in message:
             advice += "; a cell that holds the delimiter or a quote must be in quotes"
         if "quote" in cause:
-            advice += '. If quotes are ordinary text in this file, read it with quote=""'
+            advice += Message(
+                ". If quotes are ordinary text in this file, read it with {quote}", quote=""
+            )
             if needs.is_item_info:
-                advice += f", which for item_info is {needs.option('quote', '')}"
-        raise SourceError(f"Cannot read {file.path}: {cause}. {advice}.") from error
+                advice += Message(", which for {item_info} is {}", needs.option("quote", ""))
+        raise SourceError(f"Cannot read {file.path}: {cause}. " + advice + ".") from error

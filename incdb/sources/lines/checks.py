@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from incdb.engine.sql import NULL, Sql, join, literal, rows_of, sql
+from incdb.messages import Message
 from incdb.sources import cells, row_filter
 from incdb.sources.detect import advice, basket_rows, cell_patterns
 from incdb.sources.detect.ambiguity import SAMPLE_ROWS, Ambiguities
@@ -129,8 +130,9 @@ class _Checks:
             self.ambiguities.report(
                 "blanks",
                 f"In {path or rows.location.label}, only one line of a basket fills in "
-                f"{', '.join(map(repr, blank))}. If that holds for all of its lines, give "
-                f"fill_down={blank!r}. To leave the blanks, give fill_down=[].",
+                f"{', '.join(map(repr, blank))}. "
+                + Message("If that holds for all of its lines, give {fill_down}. ", fill_down=blank)
+                + Message("To leave the blanks, give {fill_down}.", fill_down=[]),
                 path,
             )
 
@@ -207,8 +209,8 @@ class _Checks:
         if record := cell_patterns.record_example(texts):
             return reporter(
                 f"The cells of {label} hold more than items, such as {record!r:.80}. Take the "
-                "items out of them first, as from_json or json_keys does in a SELECT. If each cell "
-                "is one item, give separator=False."
+                "items out of them first, as from_json or json_keys does in a SELECT. "
+                + Message("If each cell is one item, give {separator}.", separator=False)
             )
         are_alone = found.are_alone or is_cut or bool(source.separator)
         dialect = cell_patterns.list_dialect(texts, separator, are_alone=are_alone)
@@ -218,15 +220,22 @@ class _Checks:
         ):
             return reporter(
                 f"The cells of {label} seem to hold several items each, such as "
-                f"{joined[1]!r:.80}. If they do, give separator={joined[0]!r}. If each cell is one "
-                "item, give separator=False."
+                f"{joined[1]!r:.80}. "
+                + Message("If they do, give {separator}. ", separator=joined[0])
+                + Message("If each cell is one item, give {separator}.", separator=False)
             )
         if source.separator and not dialect and self._may_be_joined(found):
             other = cell_patterns.find_separator(texts, are_alone=True, known=known)
             if other and known >= set(cell_patterns.parts(other[1], other[0])):
                 return reporter(
-                    f"The cells of {label} join items with {other[0]!r}, as in {other[1]!r:.80}, "
-                    f"but separator={source.separator!r}. Use one separator in all the files."
+                    Message(
+                        "The cells of {} join items with {!r}, as in {!r:.80}, but "
+                        "{separator}. Use one separator in all the files.",
+                        label,
+                        other[0],
+                        other[1],
+                        separator=source.separator,
+                    )
                 )
         names = set(texts)
         if is_split:
@@ -243,7 +252,8 @@ class _Checks:
                 return reporter(
                     f"The items of {label} seem to include quantities, such as {pair[0]!r} and "
                     f"{pair[1]!r}. If those are one item, remove the quantities with "
-                    f"regexp_replace in a SELECT. If they are two, {splitting}give separator=False."
+                    "regexp_replace in a SELECT. "
+                    + Message("If they are two, {}give {separator}.", splitting, separator=False)
                 )
         if not reading:
             return None

@@ -2,6 +2,7 @@
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, sql
+from incdb.messages import Message
 from incdb.sources.lines.shape import Shape
 
 _MIN_BASKETS = 100
@@ -21,9 +22,12 @@ def find_dominant(reader: Engine, lines: Sql, source: Shape) -> str | None:
     for customer, baskets, total, median in reader.run(dominant, limits):
         value = customer if isinstance(customer, str | int | float) else str(customer)
         return (
-            f"Customer {value!r} in column {source.customer!r} has {baskets:,} of the {total:,} "
-            f"baskets, while the median customer has {median:,g}. If that value means an unknown "
-            f"customer, give anonymous={[*(source.anonymous or ()), value]!r}. If it is one "
-            "customer, give anonymous=[]."
+            f"Customer {value!r} in column {source.customer!r} has {baskets:,} of the "
+            f"{total:,} baskets, while the median customer has {median:,g}. "
+            + Message(
+                "If that value means an unknown customer, give {anonymous}. ",
+                anonymous=[*(source.anonymous or ()), value],
+            )
+            + Message("If it is one customer, give {anonymous}.", anonymous=[])
         )
     return None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from incdb.engine.engine import Engine
 from incdb.engine.sql import NULL, Sql, join, literal, name, rows_of, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.sources.missing import nullify_id
 from incdb.sources.rows import FILE, Rows
 
@@ -25,7 +26,9 @@ def filled(
     if not wanted:
         return relation
     if rows.is_spread:
-        raise UsageError("Spark's tasks cannot fill_down. Fill the blanks in a DataFrame first.")
+        raise UsageError(
+            Message("Spark's tasks cannot {fill_down}. Fill the blanks in a DataFrame first.")
+        )
     tid = [rows.column(column, "tid") for column in tid]
     ids = [*tid, rows.column(customer, "customer")] if customer else tid
     values = {

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources.cells import ODD_SPACES
 from incdb.sources.location import Location
 from incdb.sources.missing import exact_cast, nullify_item
@@ -84,8 +85,12 @@ class ItemInfo:
             info = engine.make("info", sql("sources/item_info:distinct_rows", rows=keyed))
         for (repeated,) in engine.run(sql("sources/item_info:repeated_item", info=info)):
             raise SourceError(
-                f"Item {repeated!r} has two different rows in item_info ({self.location.label}). "
-                "Keep one, for example with a SELECT as item_info."
+                Message(
+                    "Item {!r} has two different rows in {item_info} ({}). Keep one, for "
+                    "example with a SELECT as {item_info}.",
+                    repeated,
+                    self.location.label,
+                )
             )
         if item_type == "VARCHAR":
             spellings = sql("sources/item_info:plain_spaces", info=info, odd=literal(ODD_SPACES))

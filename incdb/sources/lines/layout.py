@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from incdb.engine.sql import Sql, join, literal, name, sql
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources.cells import tidy_list
 from incdb.sources.missing import nullify_item
 from incdb.sources.rows import CELLS, Rows
@@ -67,5 +68,6 @@ def _column_equals_value(column: str, kind: str) -> Sql:
 
 def _wrong_type(column: str, kind: str, wanted: str) -> SourceError:
     return SourceError(
-        f"Column {column!r} is {kind}, not {wanted}. List the columns that are items in item=[…]."
+        f"Column {column!r} is {kind}, not {wanted}. "
+        + Message("List the columns that are items in {item}.", item=[...])
     )

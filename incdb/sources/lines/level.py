@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, sql
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources.lines.item_info import ItemInfo
 from incdb.sources.warehouse import Warehouse
 from incdb.wording import counted
@@ -56,8 +57,10 @@ class Levels:
     def read(info: ItemInfo, warehouse: Warehouse, reader: Engine, item_type: str) -> "Levels":
         if not warehouse.is_at_hand(info.location):
             raise SourceError(
-                "The view's level comes from a data frame, which this connection does not have. "
-                "Keep item_info in a table or a file, and make the view again."
+                Message(
+                    "The view's level comes from a data frame, which this connection does not "
+                    "have. Keep {item_info} in a table or a file, and make the view again."
+                )
             )
         items = info.read_items(warehouse, reader, item_type)
         level = info.level_expression(reader, items)
@@ -74,8 +77,11 @@ class Levels:
         items = self.reader.shards.total(sql("sources/item_info:items", lines=lines))
         unmapped = sql("sources/item_info:without_level", items=items, levels=self.table)
         number, example = self.reader.row(unmapped)
-        note = (
-            f"Left out {counted(number, 'item')} with no {self.name} (NULL, or not in "
-            f"item_info), such as {example!r}. Their baskets still count."
+        note = Message(
+            "Left out {} with no {} (NULL, or not in {item_info}), such as {!r}. Their "
+            "baskets still count.",
+            counted(number, "item"),
+            self.name,
+            example,
         )
         return [note] if number else []

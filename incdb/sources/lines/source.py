@@ -14,6 +14,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
 from incdb.errors import SourceError, UsageError, caused_by
+from incdb.messages import Mention, Message, pass_to_baskets
 from incdb.sources import missing, row_filter
 from incdb.sources.detect.ambiguity import Ambiguities, Kind
 from incdb.sources.lines import amounts, checks, customers, fill_down, shape, times
@@ -75,8 +76,11 @@ class Source(shape.Shape):
             ambiguities.notes = rows.notes
             if rows.is_spread and self.customer:
                 raise UsageError(
-                    "customer, min_customers and next_rules do not work on Spark, where a "
-                    "customer's baskets lie in many shards. Leave out customer, or Spark.",
+                    Message(
+                        "customer, {min_customers} and next_rules do not work on Spark, "
+                        "where a customer's baskets lie in many shards. Leave out customer, "
+                        "or Spark."
+                    ),
                     argument="customer",
                 )
             if describes:
@@ -115,9 +119,9 @@ class Source(shape.Shape):
     def require_dates(self, feature: str) -> None:
         """Fail unless the lines have dates. `feature` names what needs them, as in "A window"."""
         if self.time is None:
-            raise UsageError(f"{feature} needs a time column: pass time=… to baskets().")
+            raise UsageError(feature + " needs a time column: " + pass_to_baskets("time") + ".")
         if not self.has_dates:
-            raise UsageError(f"{feature} needs dates, but {self._lack_of_dates}")
+            raise UsageError(feature + " needs dates, but " + self._lack_of_dates)
 
     def time_span(self, engine: Engine, length: object, argument: str) -> str | int:
         """Check a length of time: a number if the times are whole numbers, and otherwise text."""
@@ -126,7 +130,9 @@ class Source(shape.Shape):
         is_number = isinstance(length, Integral | str) and str(length).isdecimal()
         if not (is_number and 0 < int(str(length)) < 2**62):
             raise UsageError(
-                f"{argument} must be a whole number above 0, not {length!r}, since "
+                Message(
+                    "{} must be a whole number above 0, not {!r}, since ", Mention(argument), length
+                )
                 + self._lack_of_dates,
                 argument=argument,
             )
@@ -135,8 +141,9 @@ class Source(shape.Shape):
     @property
     def _lack_of_dates(self) -> str:
         return (
-            f"column {self.time!r} holds whole numbers, which only give an order. If they are Unix "
-            "time, give date_format='epoch' for seconds or date_format='epoch_ms' for milliseconds."
+            f"column {self.time!r} holds whole numbers, which only give an order. "
+            + Message("If they are Unix time, give {date_format}", date_format="epoch")
+            + Message(" for seconds or {date_format} for milliseconds.", date_format="epoch_ms")
         )
 
     def only_items(self) -> "Source":
@@ -244,7 +251,7 @@ class Lines:
         if self.source.row_filter:
             relation = self._relation(no_files)
             rows.reader.columns(relation)
-            context = f"Cannot read {rows.location.label} with this row_filter"
+            context = Message("Cannot read {} with this {row_filter}", rows.location.label)
             with caused_by("row_filter", self.source.row_filter), translated(SourceError, context):
                 rows.reader.columns(rows_of(relation, self._row_filter()))
         rows.reader.columns(self._item_lines(types, no_files, lasting=not rows.is_spread))
@@ -319,15 +326,15 @@ class Lines:
         column, (_, kind) = self.source.item, self._items
         element = element_of(kind)
         if is_nested(element or kind):
-            advice = f" Name a field, as in item='{column}.sku'." if "STRUCT" in kind else ""
-            raise SourceError(f"Column {column!r} is {kind}; items must be single values.{advice}")
+            message = f"Column {column!r} is {kind}; items must be single values."
+            advice = Message(" Name a field, as in {item}.", item=f"{column}.sku")
+            raise SourceError(message + advice if "STRUCT" in kind else message)
         if element is None and not self.source.tid:
-            advice = " If each cell is a basket, give separator=','." if kind == "VARCHAR" else ""
-            raise UsageError(
-                f"Give tid, the column that identifies a basket: {column!r} is {kind}, not a list."
-                + advice,
-                argument="tid",
-            )
+            message = Message("Give {tid}, the column that identifies a basket: ")
+            message += f"{column!r} is {kind}, not a list."
+            if kind == "VARCHAR":
+                message += Message(" If each cell is a basket, give {separator}.", separator=",")
+            raise UsageError(message, argument="tid")
         return plain(element or kind)
 
     def _item_lines(
@@ -404,8 +411,9 @@ class Lines:
             try:
                 rows.reader.count(rows.relation, condition)
             except (duckdb.BinderException, duckdb.ConversionException) as error:
-                message = " ".join(
-                    [*rows.type_problems, f"So row_filter fails: {first_lines(error)}"]
+                message = Message.joined(
+                    " ",
+                    [*rows.type_problems, Message("So {row_filter} fails: {}", first_lines(error))],
                 )
                 raise SourceError(message) from error
         return condition

@@ -8,6 +8,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import source_error
 from incdb.engine.sql import Sql, literal, name, rows_of
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources.missing import nullify_id
 from incdb.sources.rows import Rows
 from incdb.sources.text.readings import INTEGER, LOCAL_TIME, TIME_OF_DAY, ZONED_TIME, Reading
@@ -49,8 +50,8 @@ def expression(rows: Rows, time: str, of_day: str | None, detected: str | None) 
         return _from_whole_number(column, value, kind), "TIMESTAMP"
     if is_number(kind) and detected != WHOLE_NUMBER:
         raise SourceError(
-            f"Column {time!r} (given as time) now holds numbers, which it did not when the view "
-            "was made. Correct it, or make the view again with materialize(…, replace=True).",
+            f"Column {time!r} (given as time) now holds numbers, which it did not when the "
+            "view was made. " + Message("Correct it, or make the view again with {REPLACE}."),
             argument="time",
         )
     if kind != "DATE" and not kind.startswith("TIMESTAMP"):
@@ -69,12 +70,12 @@ def _from_whole_number(column: str, value: Sql, kind: str) -> Sql:
     subject = f"Column {column!r} (given as time)"
     if not is_number(kind):
         raise SourceError(
-            f"{subject} held whole numbers and is now {kind}. Change it back, or make the view "
-            "again with materialize(…, replace=True)."
+            f"{subject} held whole numbers and is now {kind}. "
+            + Message("Change it back, or make the view again with {REPLACE}.")
         )
     number = nullify_id(value, kind)
     message = literal(f"{subject} must hold dates or whole numbers, or Unix time with ")
-    error = source_error(message, literal("date_format='epoch'. It has "), number)
+    error = source_error(message, literal("the date format 'epoch'. It has "), number)
     return Sql(f"make_timestamp(if({number} % 1 != 0, {error}, {number})::BIGINT)")
 
 
@@ -82,14 +83,16 @@ def _from_epoch(column: str, kind: str, unit: str) -> Sql:
     """SQL for Unix time as a timestamp in UTC."""
     subject = f"Column {column!r} (given as time)"
     if not (is_number(kind) or kind == "VARCHAR"):
-        raise SourceError(f"{subject} is {kind}, not Unix time. Leave out date_format.")
+        raise SourceError(
+            f"{subject} is {kind}, not Unix time. " + Message("Leave out {date_format}.")
+        )
     given = nullify_id(name(column), kind)
     microseconds = f"TRY_CAST({given} AS DOUBLE) * {_MICROSECONDS[unit]}"
     is_valid = f"{given} IS NULL OR abs({microseconds}) < {_YEAR_10000}"
-    units = ", which is no Unix time. For seconds give date_format='epoch', and for milliseconds "
-    error = source_error(
-        literal(f"{subject} has "), given, literal(f"{units}date_format='epoch_ms'")
+    units = (
+        ", which is no Unix time. For seconds give the date format 'epoch', and for milliseconds "
     )
+    error = source_error(literal(f"{subject} has "), given, literal(f"{units}'epoch_ms'"))
     return Sql(f"make_timestamp(if({is_valid}, {microseconds}, {error})::BIGINT)")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from incdb.engine.engine import Engine
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, sql
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources.cells import tidy, tidy_list
 from incdb.sources.csv_options import CsvOptions
 from incdb.sources.detect import basket_rows
@@ -114,7 +115,8 @@ def _check_overflow(
         needs.ambiguities.report(
             "columns",
             f"A line of {path} has more cells than the header, such as {extra!r}. If they are "
-            "items too, leave out item. If they are not, give separator=False.",
+            "items too, leave out item. "
+            + Message("If they are not, give {separator}.", separator=False),
             path,
         )
 
@@ -138,9 +140,13 @@ def _remove_header(file: TextFile, delimiter: str, quote: str, needs: Needs) -> 
         shown = ", ".join(map(repr, [cell for cell in rows[place].cells if cell][:3]))
         needs.ambiguities.report(
             "header",
-            f"Line {rows[place].last_line} of {file.path} looks like a header: {shown}. If it is "
-            "one, give header=True (and item=[…] if only some columns hold items). If these are "
-            "items, give header=False.",
+            f"Line {rows[place].last_line} of {file.path} looks like a header: {shown}. "
+            + Message(
+                "If it is one, give {header} (and {item} if only some columns hold items). ",
+                header=True,
+                item=[...],
+            )
+            + Message("If these are items, give {header}.", header=False),
             file.path,
         )
     return Row((), delimiter, 0)
@@ -157,8 +163,10 @@ def _delimiter(file: TextFile, needs: Needs) -> str:
         return " "
     if len(seen) == 1 or not (seen or may_be_spaced):
         return seen[0] if seen else ","
-    choices = " or ".join(needs.option("delimiter", each) for each in seen or " ,")
-    raise SourceError(f"It is unclear what separates the items in {file.path}. Give {choices}.")
+    choices = Message.joined(" or ", (needs.option("delimiter", each) for each in seen or " ,"))
+    raise SourceError(
+        f"It is unclear what separates the items in {file.path}. Give " + choices + "."
+    )
 
 
 def _is_spmf(file: TextFile, needs: Needs) -> bool:
@@ -171,9 +179,12 @@ def _is_spmf(file: TextFile, needs: Needs) -> bool:
     if baskets and all(map(_SPMF_SEQUENCE.fullmatch, baskets)):
         needs.ambiguities.report(
             "cells",
-            f"{file.path} holds sequences in SPMF's format, not baskets: -1 ends an itemset and -2 "
-            "a sequence. Write each itemset on a line of its own, or give separator=False if -1 "
-            "is an item.",
+            f"{file.path} holds sequences in SPMF's format, not baskets: -1 ends an itemset "
+            "and -2 a sequence. "
+            + Message(
+                "Write each itemset on a line of its own, or give {separator} if -1 is an item.",
+                separator=False,
+            ),
             file.path,
         )
     if not baskets or not all(map(_SPMF_BASKET.fullmatch, baskets)):

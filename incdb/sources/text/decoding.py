@@ -31,7 +31,8 @@ def decode(text: TextFile, encoding: str | None, needs: Needs) -> None:
     except UnicodeError as error:
         raise SourceError(
             f"{path} is not {encoding or 'UTF-8'} text. Give its encoding, such as "
-            f"{needs.option('encoding', 'windows-1252')} for a file from Excel. ({error})"
+            + needs.option("encoding", "windows-1252")
+            + f" for a file from Excel. ({error})"
         ) from error
     except OSError as error:
         raise SourceError(f"Cannot read {path}: {error}") from error

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from incdb.errors import MissingError, SourceError
+from incdb.messages import Message
 from incdb.sources.cells import plain_spaces
 from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
@@ -88,8 +89,10 @@ def positional_header(
     votes = Counter(row.delimiter for row in found if len(row.cells) > 1).most_common()
     best = [each for each, times in votes if times == votes[0][1]] or [found[0].delimiter]
     if len(best) > 1:
-        choices = " or ".join(needs.option("delimiter", each) for each in best)
-        raise SourceError(f"It is unclear what separates the cells in {path}. Give {choices}.")
+        choices = Message.joined(" or ", (needs.option("delimiter", each) for each in best))
+        raise SourceError(
+            f"It is unclear what separates the cells in {path}. Give " + choices + "."
+        )
     width = max(len(row.cells) for row in found if row.delimiter == best[0])
     header = Row(tuple(map(positional, range(width))), best[0], 0)
     require(path, header.names, required, needs)
@@ -109,7 +112,8 @@ def require(path: str, names: Sequence[str], required: Sequence[str], needs: Nee
             shown = [each for each in names if not each.startswith(_UNNAMED)]
             raise MissingError(
                 f"There is no column {column!r} in {path}."
-                f"{alternatives(column, shown)}{_advice(column, shown, needs)}"
+                + alternatives(column, shown)
+                + _advice(column, shown, needs)
             )
     _refuse_duplicates(path, [each for each in names if folded(each) in wanted])
 
@@ -143,10 +147,13 @@ def _candidates(
 def _advice(column: str, names: Sequence[str], needs: Needs) -> str:
     """A sentence on the likely reason why `column` is not among the `names`."""
     if any("\0" in each for each in names):
-        return f" If it is UTF-16, give {needs.option('encoding', 'utf-16-le')}."
+        return Message(" If it is UTF-16, give {}.", needs.option("encoding", "utf-16-le"))
     if len(names) < 2:
-        return f" Give its delimiter, such as {needs.option('delimiter', ':')}."
+        return Message(" Give its delimiter, such as {}.", needs.option("delimiter", ":"))
     may_have_no_header = needs.header is None and not needs.is_item_info
     if may_have_no_header and (is_positional(column) or any(map(str.isdigit, names))):
-        return " If it has no header, give header=False: its columns are then column0, column1, …"
+        return Message(
+            " If it has no header, give {header}: its columns are then column0, column1, …",
+            header=False,
+        )
     return ""

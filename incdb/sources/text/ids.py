@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, sql
+from incdb.messages import Message
 from incdb.sources.detect.ambiguity import Ambiguities
 from incdb.wording import counted
 
@@ -32,8 +33,11 @@ def check_digits(
     for path, place, value in reader.run(sql("sources/text:rounded_ids", rows=table, cells=cells)):
         ambiguities.report(
             "digits",
-            f"Column {columns[place - 1]!r} in {path} has ids such as {value!r}, whose last digits "
-            "a spreadsheet has lost. Export them again as text, or give separator=False to take "
-            "the cells as they are.",
+            f"Column {columns[place - 1]!r} in {path} has ids such as {value!r}, whose last "
+            "digits a spreadsheet has lost. "
+            + Message(
+                "Export them again as text, or give {separator} to take the cells as they are.",
+                separator=False,
+            ),
             path,
         )

@@ -19,6 +19,7 @@ from typing import Any
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
+from incdb.messages import Message
 from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
@@ -190,10 +191,12 @@ class _ColumnInference:
             if rival.option == chosen.option or values.find(f"{rival.sql} IS NULL"):
                 continue
             if value := values.find(f"{chosen.sql} != {rival.sql}"):
-                choices = " or ".join(self.needs.option(*o) for o in (chosen.option, rival.option))
+                choices = (
+                    self.needs.option(*chosen.option) + " or " + self.needs.option(*rival.option)
+                )
                 raise SourceError(
                     f"{self.subject} has values such as {value!r}, which can be read in two ways. "
-                    f"Give {choices}."
+                    + Message("Give {}.", choices)
                 )
         return chosen
 
@@ -227,6 +230,9 @@ class _ColumnInference:
         return (
             f"{self.subject} is text, since {example!r} "
             "cannot be read as a number or a date like the rest. Correct it, or say how it is "
-            f"written, as in {needs.option('date_format', '%d/%m/%y')} or "
-            f"{needs.option('decimal', ',')}."
+            + Message(
+                "written, as in {} or {}.",
+                needs.option("date_format", "%d/%m/%y"),
+                needs.option("decimal", ","),
+            )
         )

@@ -8,6 +8,7 @@ from typing import Any
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
 from incdb.errors import MissingError, SourceError
+from incdb.messages import Message
 from incdb.sources.cells import tidy, tidy_list
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import CELLS
@@ -25,8 +26,8 @@ def read(reader: Engine, files: Sequence[TextFile], needs: Needs) -> TextBatch:
         return TextBatch(rows, {file.path: () for file in files})
     if found := records.example("if(json_type(exact) != 'OBJECT', original, NULL)"):
         raise SourceError(
-            f"{found[0]} has a line that is no JSON object: {found[1]:.60}. If each line is a list "
-            "of items, give layout='basket'."
+            f"{found[0]} has a line that is no JSON object: {found[1]:.60}. "
+            + Message("If each line is a list of items, give {layout}.", layout="basket")
         )
     return records.batch()
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
 
 from incdb.errors import MissingError, SourceError
+from incdb.messages import Message
 from incdb.sources.csv_options import CsvOptions
 from incdb.sources.needs import Needs, folded
 from incdb.sources.text import formulas
@@ -66,8 +67,8 @@ def _choose_sheet(
         return filled[0]
     if not filled:
         raise SourceError(f"{path} is empty: no visible sheet holds anything.")
-    choices = " or ".join(needs.option("sheet", sheet.name) for sheet in filled)
-    message = f"Several sheets of {path} hold data. Give {choices}."
+    choices = Message.joined(" or ", (needs.option("sheet", sheet.name) for sheet in filled))
+    message = f"Several sheets of {path} hold data. Give " + choices + "."
     for sheet in (sheet for sheet in filled if sheet.name == needs.only_sheet):
         needs.ambiguities.report("sheets", message)
         return sheet
