@@ -11,7 +11,7 @@ from incdb.cfq.compile import Condition
 from incdb.cfq.constraint import IS_NEXT, Constraint, is_item_filter, parse
 from incdb.cfq.params import dump_params, load_params
 from incdb.cfq.pushdown import Bounds, Pushdown, Step, push_down
-from incdb.cfq.terms import Mention
+from incdb.cfq.terms import ListedValues
 from incdb.cfq.tree import Side
 
 __all__ = [
@@ -19,7 +19,7 @@ __all__ = [
     "Bounds",
     "Condition",
     "Constraint",
-    "Mention",
+    "ListedValues",
     "Pushdown",
     "Side",
     "Step",

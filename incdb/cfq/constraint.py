@@ -13,7 +13,7 @@ from incdb.cfq.facts import Facts
 from incdb.cfq.grammar import node_span, parse_syntax
 from incdb.cfq.implied import implied, implied_across_sides, summed_attribute
 from incdb.cfq.spans import SpanError
-from incdb.cfq.terms import Mention, Resolver
+from incdb.cfq.terms import ListedValues, Resolver
 from incdb.cfq.tree import Node
 from incdb.errors import ConstraintError
 
@@ -45,7 +45,7 @@ class Constraint:
     condition: Condition | None
     summed: tuple[str, ...]
     """The facts whose sum is limited. `push_down` needs to know if they can be negative."""
-    mentions: tuple[Mention, ...] = field(repr=False)
+    mentions: tuple[ListedValues, ...] = field(repr=False)
     rules: bool
     conjuncts: tuple[tuple[str, Node], ...] = field(repr=False)
     """The text and the tree of each part of the top-level `and`."""

@@ -25,7 +25,7 @@ _VARIABLES: dict[str, Side] = {
 
 
 @dataclass(frozen=True)
-class Mention:
+class ListedValues:
     """Values that the constraint looks for in a column. Those that no item has get a warning."""
 
     column: str
@@ -75,9 +75,9 @@ class Resolver:
         self._mentioned: dict[Ref, dict[Any, None]] = {}
 
     @property
-    def mentions(self) -> tuple[Mention, ...]:
+    def mentions(self) -> tuple[ListedValues, ...]:
         return tuple(
-            Mention(ref.attribute.column, str(ref), tuple(values))
+            ListedValues(ref.attribute.column, str(ref), tuple(values))
             for ref, values in self._mentioned.items()
             if values
         )

@@ -184,7 +184,7 @@ def _lacks(scope: Scope, attribute: str) -> str:
     return is_null
 
 
-def _absent_values(scope: Scope, catalog: Sql, mention: cfq.Mention) -> Iterator[str]:
+def _absent_values(scope: Scope, catalog: Sql, mention: cfq.ListedValues) -> Iterator[str]:
     kind = scope.engine.columns(catalog)[mention.column]
     absent = sql(
         "mining/notes:absent_values",
