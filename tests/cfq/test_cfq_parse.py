@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from incdb.cfq import Mention, dump_params, load_params, parse, push_down
+from incdb.cfq import ListedValues, dump_params, load_params, parse, push_down
 from incdb.errors import ConstraintError
 
 TYPES = {"Type": "VARCHAR", "price": "INTEGER", "added": "DATE", "tags": "VARCHAR[]"}
@@ -31,8 +31,8 @@ def test_what_a_constraint_uses():
     constraint = parsed("'Soda' in s.TYPE and lhs <@ $codes and sum(S.Price) <= $LIMIT")
     assert constraint.attributes == ("Type", "price")
     assert constraint.mentions == (
-        Mention("info.Type", "S.Type", ("Soda",)),
-        Mention("item", "lhs", ("a",)),
+        ListedValues("info.Type", "S.Type", ("Soda",)),
+        ListedValues("item", "lhs", ("a",)),
     )
     assert [constraint.facts[name] for name in constraint.summed] == ['"info.price"']
     assert not any("Soda" in sql for sql in constraint.facts.values())
