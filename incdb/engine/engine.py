@@ -11,7 +11,7 @@ import duckdb
 from incdb.engine.failures import translated
 from incdb.engine.settings import PINNED, Settings, known
 from incdb.engine.shards import Shards
-from incdb.engine.sql import Sql, Statement, literal, name, sql
+from incdb.engine.sql import Sql, literal, name, sql
 from incdb.engine.statements import Runner, Table, Values, is_scratch
 from incdb.errors import StateError
 
@@ -54,14 +54,14 @@ class Engine(Runner):
         with self._settings.changed(self._for_each_statement):
             return self._execute(statement, values)
 
-    def create(self, table: Sql, select: Statement, values: Values | None = None) -> Table:
+    def create(self, table: Sql, rows: Sql, values: Values | None = None) -> Table:
         """DuckDB fills a large table faster, and in less memory, if it may reorder the rows.
 
         That setting is changed with a transaction's first table, since many transactions make none.
         """
         if self._may_reorder and not self.expects_small_tables:
             self._settings.change({_ORDER: "false"})
-        made = super().create(table, select, values)
+        made = super().create(table, rows, values)
         self.expects_small_tables &= made.size < ROW_GROUP
         return made
 

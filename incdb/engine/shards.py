@@ -78,7 +78,7 @@ class Shards:
         return self.engine.held(purpose, evaluate(work))
 
     def create(self, table: Sql, work: Work) -> None:
-        self.engine.create(table, rows_of(evaluate(work)))
+        self.engine.create(table, evaluate(work))
 
     def clear(self, table: Sql, columns: Sql, beside: Sql) -> None:
         """Create an empty table with the columns of `columns`, sharded like `beside`."""

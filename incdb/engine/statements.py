@@ -9,7 +9,7 @@ from typing import Any
 
 import duckdb
 
-from incdb.engine.sql import Sql, Statement, name, rows_of
+from incdb.engine.sql import Sql, as_select, name, rows_of
 
 log = logging.getLogger("incdb.sql")
 
@@ -70,15 +70,15 @@ class Runner:
         self._scratch.append(table)
         return table
 
-    def make(self, purpose: str, select: Statement, values: Values | None = None) -> Table:
-        """Store the rows of `select` in a new scratch table."""
-        return self.create(self.scratch(purpose), select, values)
+    def make(self, purpose: str, rows: Sql, values: Values | None = None) -> Table:
+        """Store the rows of a statement or a table in a new scratch table."""
+        return self.create(self.scratch(purpose), rows, values)
 
     def held(self, purpose: str, rows: Sql) -> Table:
         """Like `make`, but if `rows` is already a `Table`, return it instead of copying it."""
-        return rows if isinstance(rows, Table) else self.make(purpose, rows_of(rows))
+        return rows if isinstance(rows, Table) else self.make(purpose, rows)
 
-    def gather(self, purpose: str, selects: Iterable[Statement]) -> Table:
+    def gather(self, purpose: str, selects: Iterable[Sql]) -> Table:
         """Store the rows of one or more `selects` in a new scratch table, running one at a time."""
         remaining = iter(selects)
         table = self.make(purpose, next(remaining))
@@ -86,14 +86,14 @@ class Runner:
             table.size += self.insert(table, select)
         return table
 
-    def create(self, table: Sql, select: Statement, values: Values | None = None) -> Table:
+    def create(self, table: Sql, rows: Sql, values: Values | None = None) -> Table:
         kind = "TEMP TABLE" if is_scratch(table) else "TABLE"
         made = Table(table)
-        made.size = self.value(f"CREATE OR REPLACE {kind} {table} AS\n{select}", values)
+        made.size = self.value(f"CREATE OR REPLACE {kind} {table} AS\n{as_select(rows)}", values)
         return made
 
-    def insert(self, table: Sql, select: Statement, values: Values | None = None) -> int:
-        return int(self.value(f"INSERT INTO {table} BY NAME\n{select}", values))
+    def insert(self, table: Sql, rows: Sql, values: Values | None = None) -> int:
+        return int(self.value(f"INSERT INTO {table} BY NAME\n{as_select(rows)}", values))
 
     def delete(self, table: Sql, where: str, values: Values | None = None) -> int:
         return int(self.value(f"DELETE FROM {table} WHERE {where}", values))

@@ -146,7 +146,7 @@ class Decoder:
 
     def __init__(self, engine: Engine, items: Sql, *, has_labels: bool, order: str = "item"):
         """`items` has the id, item and label of each item that is in a set, and its `order`."""
-        by_id = lookup(Statement("SELECT id, ordinal AS value FROM ordered"))
+        by_id = lookup(Sql("ordered"), "ordinal")
         lists = sql("storage/dictionary:decoder", items=items, lookup=by_id, order=Sql(order))
         self._lists, self._has_labels = engine.make("decoder", lists), has_labels
 
@@ -165,9 +165,12 @@ class Decoder:
         ]
 
 
-def lookup(rows: Sql) -> Statement:
-    """A list that has each `value` of `rows` at the index `id`, to use with `list_select`."""
-    return sql("storage/dictionary:lookup", rows=rows)
+def lookup(rows: Sql, value: str = "value", where: str = TRUE) -> Statement:
+    """A list that has each `value` of some rows at the index `id`, to use with `list_select`.
+
+    `value` and `where` are SQL, and are not quoted.
+    """
+    return sql("storage/dictionary:lookup", rows=rows, value=Sql(value), where=Sql(where))
 
 
 def require_few_segments(segments: int) -> None:

@@ -62,7 +62,7 @@ FROM (
 -- name: lookup
 -- Reads values by id; gives one list that is indexed by id, with NULL for the missing ids.
 SELECT flatten(list(list_append(list_resize([value][:0], gap), value) ORDER BY id)) AS by_id
-FROM (SELECT id, value, id - 1 - lag(id, 1, 0) OVER (ORDER BY id) AS gap FROM {rows})
+FROM (SELECT id, {value} AS value, id - 1 - lag(id, 1, 0) OVER (ORDER BY id) AS gap FROM {rows} WHERE {where})
 
 -- name: decoder
 -- Reads some of the items; numbers them in the order of their values, and gives one row of lists.
