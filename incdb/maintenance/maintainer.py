@@ -26,6 +26,8 @@ class History:
     max_size: int | None
     derived: Callable[[Sql], Sql]
     """Converts the stored baskets to those that the query mines."""
+    stored: Sql | None = None
+    """The converted baskets, if the view stores them."""
     passes: int = 0
     """How many times `baskets` has read the history."""
 
@@ -35,7 +37,7 @@ class History:
 
         The first use runs a query, which finds the baskets that are stored in several fragments.
         """
-        return self._baskets_of(self.store.at(self.snapshot))
+        return self.stored or self._baskets_of(self.store.at(self.snapshot))
 
     def baskets(self, size: int, segments: Sql = TRUE) -> EncodedBaskets:
         """Read the baskets of the segments that meet a condition, and add one to `passes`.
@@ -45,6 +47,8 @@ class History:
         self.passes += 1
         self.store.engine.expects_small_tables = False
         self.store.engine.report("reading the history")
+        if self.stored:
+            return EncodedBaskets(rows_of(self.stored, segments), size)
         if segments == TRUE or not self.store.dictionary.segments:
             with self.store.engine.direct_grouping(min(2 * size, _MAX_TIDS_GROUPED_IN_ARRAY)):
                 return EncodedBaskets(rows_of(self.rows), size)

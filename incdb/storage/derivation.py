@@ -20,13 +20,19 @@ class Transition(NamedTuple):
     before: Snapshot
     after: Snapshot
     max_size: int | None
+    derived: Sql
+    """The table in which the view may store its derived baskets."""
+
+    @property
+    def stored(self) -> tuple[BasketStore, Snapshot, Snapshot, int | None]:
+        return self.store, self.before, self.after, self.max_size
 
 
 class Derivation:
     """The base class leaves the baskets as they are.
 
     If a derived basket depends on one source basket alone, a subclass overrides only `derive`.
-    If it depends on the customer's other baskets, it overrides `increment` as well.
+    If it depends on the customer's other baskets, it overrides `increment` and `store` too.
     """
 
     info: Sql | None = None
@@ -61,14 +67,21 @@ class Derivation:
 
     def increment(self, transition: Transition) -> Increment:
         """The derived baskets that came and went."""
-        stored = Increment.between(*transition)
+        stored = Increment.between(*transition.stored)
         if self.is_identity or not stored.size:
             return stored
         return Increment.of(stored.engine, self._table(self.derive(stored.rows)))
 
+    def store(self, transition: Transition, *, anew: bool) -> Sql | None:
+        """Bring the view's stored derived baskets up to date, and return them if it has any.
+
+        They are derived `anew`, or else changed as the call of `increment` found.
+        """
+        return None
+
     def of_customers(self, transition: Transition) -> Table:
         """All derived baskets of the changed customers, before (weight -1) and after (weight 1)."""
-        return self._table(self.derive(revisited(*transition)))
+        return self._table(self.derive(revisited(*transition.stored)))
 
     def _table(self, baskets: Sql) -> Table:
         if isinstance(baskets, Table):

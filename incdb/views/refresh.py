@@ -34,6 +34,7 @@ class Refresh:
     _scope: Scope[Spec]
     _maintainer: Maintainer
     _change: Change
+    _transition: Transition
     _is_altered: bool
 
     def __init__(self, view: StoredView, now: Instant, requested: str = "auto"):
@@ -128,8 +129,12 @@ class Refresh:
         if 0 < record.snapshot.version < view.store.record.retyped:
             self._requested = "remine"
         increment, earlier, is_relabelled = Increment(self.engine), None, False
-        transition = Transition(
-            view.store, record.snapshot, self._snapshot, record.definition.max_size
+        self._transition = transition = Transition(
+            view.store,
+            record.snapshot,
+            self._snapshot,
+            record.definition.max_size,
+            view.table("derived"),
         )
         of_customers = cache(partial(scope.derivation.of_customers, transition))
         if record.last_change:
@@ -156,8 +161,10 @@ class Refresh:
         """
         view, record, change = self.view, self.record, self._change
         recent.remember(view, self._scope, change.increment, is_invalid=bool(plan.figures.obstacle))
+        derivation = self._scope.derivation
+        derived = derivation.store(self._transition, anew=plan.strategy == "remine")
         history = History(
-            view.store, self._snapshot, record.definition.max_size, self._scope.derivation.derive
+            view.store, self._snapshot, record.definition.max_size, derivation.derive, derived
         )
         outcome = self._maintainer.run(change, plan, self._requested, history)
         record.baskets, record.threshold = outcome.baskets, outcome.threshold

@@ -1,5 +1,5 @@
 -- Baskets together with what their customer bought next. `queries/next_rules/next_baskets.py`
--- explains the ids. The slot `with_values` is for the two statements at the end, or is empty.
+-- explains the ids.
 
 -- name: dictionary
 -- Reads a dictionary; gives each item two ids: an odd one for now, and an even one for next.
@@ -17,7 +17,7 @@ FROM {baskets}
 WHERE isfinite(start)
 
 -- name: first_purchases
--- Reads ordered baskets, and any baskets that their customers had before those; gives each ordered
+-- Reads ordered baskets, and any items that their customers bought before those; gives each ordered
 -- basket with only the items that its customer had never bought.
 SELECT * EXCLUDE (new_items) REPLACE (coalesce(new_items, []) AS items)
 FROM {ordered}
@@ -28,7 +28,7 @@ LEFT JOIN (
         FROM (SELECT customer, place, unnest(items) AS id FROM {ordered})
         GROUP BY customer, id
     )
-    ANTI JOIN (SELECT customer, unnest(items) AS id FROM {earlier}) USING (customer, id)
+    ANTI JOIN {earlier} USING (customer, id)  -- if earlier
     GROUP BY place
 ) USING (place)
 
@@ -36,7 +36,8 @@ LEFT JOIN (
 -- Reads the ordered baskets to derive, and all ordered baskets; joins each to its customer's next.
 SELECT own.* EXCLUDE (place) REPLACE (
     [2 * id - 1 FOR id IN own.items] || [2 * id FOR id IN later.items] AS items
-    {with_values}
+    , [2 * id - 1 FOR id IN own.line_items] || [2 * id FOR id IN coalesce(later.line_items, [])] AS line_items  -- if has_values
+    , own.amounts || coalesce(later.amounts, []) AS amounts  -- if has_values
 )
 FROM {wanted} AS own
 JOIN {later} AS later
@@ -88,13 +89,15 @@ ORDER BY batch
 WITH spans AS (SELECT place, last FROM {spans} WHERE place BETWEEN {first} AND {last})
 SELECT own.* EXCLUDE (place) REPLACE (
     [2 * id - 1 FOR id IN own.items] || [2 * id FOR id IN coalesce(later.items, [])] AS items
-    {with_values}
+    , [2 * id - 1 FOR id IN own.line_items] || [2 * id FOR id IN coalesce(later.line_items, [])] AS line_items  -- if has_values
+    , own.amounts || coalesce(later.amounts, []) AS amounts  -- if has_values
 )
 FROM (SELECT * FROM {ordered} WHERE place BETWEEN {first} AND {last} AND place IN (SELECT place FROM spans)) AS own
 LEFT JOIN (
-    SELECT pair.place, list_distinct(flatten(list(items))) AS items {merged_values}
+    SELECT pair.place, list_distinct(flatten(list(items))) AS items
+        , flatten(list(line_items)) AS line_items, flatten(list(amounts)) AS amounts  -- if has_values
     FROM (SELECT place, unnest(range(place + 1, last + 1)) AS other FROM spans) AS pair
-    JOIN (SELECT * FROM {later} WHERE place BETWEEN {first} AND {last_read}) AS later ON later.place = other
+    JOIN (SELECT * FROM {later} WHERE place BETWEEN {first} AND {end}) AS later ON later.place = other
     GROUP BY pair.place
 ) AS later ON later.place = own.place
 
@@ -114,9 +117,6 @@ SEMI JOIN (
     LIMIT 1
 ) USING (segment, customer)
 
--- name: with_values
-, [2 * id - 1 FOR id IN own.line_items] || [2 * id FOR id IN coalesce(later.line_items, [])] AS line_items,
-own.amounts || coalesce(later.amounts, []) AS amounts
-
--- name: merged_values
-, flatten(list(line_items)) AS line_items, flatten(list(amounts)) AS amounts
+-- name: weighted
+-- Reads derived baskets as they were and as they are; gives them the weights -1 and 1.
+SELECT *, -1 AS weight FROM {old} UNION ALL BY NAME SELECT *, 1 AS weight FROM {new}

@@ -1,45 +1,57 @@
 -- Finding the few baskets whose derived baskets can differ after a change. Those are *affected*,
 -- and the baskets that they are derived from are *needed*.
 
+-- name: changed
+-- Reads the changed baskets as they were and as they are; gives both, if they have a time.
+SELECT tid, segment, customer, start FROM {before} WHERE isfinite(start)
+UNION
+SELECT tid, segment, customer, start FROM {after} WHERE isfinite(start)
+
 -- name: moved_cutoffs
--- Reads the cutoffs before and after; gives those that differ. The baskets that start between the
--- two have become old enough to count, or have ceased to be.
+-- Reads each segment's cutoff before and after; gives the two in order. The baskets that start
+-- between them have become old enough to count, or have ceased to be.
 SELECT segment, least(old.cutoff, new.cutoff) AS low, greatest(old.cutoff, new.cutoff) AS high
-FROM {old} AS old JOIN {new} AS new USING (segment)
-WHERE old.cutoff != new.cutoff
+FROM {old} AS old FULL JOIN {new} AS new USING (segment)
 
--- name: with_moved
--- Reads all fragments, the changed ones and the moved cutoffs; gives the changed fragments, and
--- those of the baskets that a cutoff may have passed.
-SELECT tid, customer, ts FROM {changed}
-UNION ALL
-SELECT tid, customer, ts
-FROM {fragments}
-WHERE tid IN (
-    SELECT tid FROM {fragments} WHERE ts > (SELECT min(low) FROM {moved}) AND ts <= (SELECT max(high) FROM {moved})
+-- name: near_next
+-- Reads the changed baskets and the derived ones; gives the tids that may be needed. They begin with
+-- each customer's last derived basket before the change. A fragment without a time may name the customer.
+WITH firsts AS (SELECT segment, customer, min(start) AS first FROM {changed} GROUP BY ALL),
+bounds AS (
+    SELECT customer, max(start) FILTER (start < first) AS since
+    FROM firsts LEFT JOIN {derived} USING (segment, customer)
+    GROUP BY segment, customer
 )
+SELECT tid FROM {fragments} JOIN bounds USING (customer) WHERE (ts < since) IS NOT TRUE
 
--- name: of_customers
--- Reads all fragments and the changed ones; gives those of the changed baskets, and of their
--- customers' other baskets that are recent enough.
-SELECT *
-FROM {fragments}
-WHERE tid IN (
-    SELECT tid FROM {fragments} WHERE customer IN (SELECT customer FROM {changed}) AND {is_recent}
+-- name: near_within
+-- The same with `within`, where the baskets that a cutoff has passed are needed too. The time is
+-- subtracted twice, because months and days vary in length.
+WITH passed AS (
+    SELECT tid
+    FROM {fragments}
+    WHERE ts > (SELECT min(low) FROM {moved} WHERE low < high) AND ts <= (SELECT max(high) FROM {moved} WHERE low < high)
+),
+bounds AS (
+    SELECT customer, min(start) - {within} - {within} AS since FROM {changed} GROUP BY customer
     UNION ALL
-    SELECT tid FROM {changed}
+    SELECT DISTINCT customer, (SELECT min(low) FROM {moved} WHERE low < high) FROM {fragments} SEMI JOIN passed USING (tid)
 )
+SELECT tid FROM {fragments} JOIN bounds USING (customer) WHERE (ts < since) IS NOT TRUE
+UNION ALL
+SELECT tid FROM passed
 
--- name: is_recent
--- A condition on a fragment: its basket may start within the time before a changed one. The time is
--- taken twice, as months and days vary in length. A fragment without a time may name the customer.
-(ts >= (SELECT min(ts) - {within} - {within} FROM {changed} WHERE isfinite(ts)) OR ts IS NULL)
+-- name: nearby
+-- Reads all fragments; gives those of the changed baskets, and of the others that may be needed.
+SELECT * FROM {fragments} WHERE tid IN (SELECT tid FROM {nearby} UNION ALL SELECT tid FROM {changed})
 
 -- name: timeline
--- Reads the customers' baskets as they are, and the changed ones as they were; gives them together.
-SELECT tid, segment, customer, start, tid IN (SELECT tid FROM {changed}) AS is_changed FROM {after} WHERE isfinite(start)
+-- Reads the nearby baskets as they are, and the changed ones; gives them together.
+SELECT tid, segment, customer, start, false AS is_changed
+FROM {baskets} ANTI JOIN {changed} USING (tid, segment)
+WHERE isfinite(start)
 UNION ALL
-SELECT tid, segment, customer, start, true FROM {before} WHERE isfinite(start)
+SELECT *, true FROM {changed}
 
 -- name: affected_next
 -- Reads the timeline; gives the needed baskets. A changed basket affects the one before it, and for
@@ -47,7 +59,10 @@ SELECT tid, segment, customer, start, true FROM {before} WHERE isfinite(start)
 SELECT
     tid,
     segment,
-    is_changed OR lead(is_changed, 1, false) OVER visits OR {first_time} AND bool_or(is_changed) OVER visits AS is_affected
+    customer,
+    is_changed OR lead(is_changed, 1, false) OVER visits
+        OR bool_or(is_changed) OVER visits  -- if first_time
+        AS is_affected
 FROM {timeline}
 WINDOW visits AS (PARTITION BY segment, customer ORDER BY {order} ROWS UNBOUNDED PRECEDING)
 QUALIFY is_affected OR lag(is_changed) OVER visits
@@ -61,30 +76,37 @@ WITH marked AS (
         segment,
         customer,
         start,
-        start <= latest AND (
-            bool_or(is_changed) OVER (visits RANGE BETWEEN CURRENT ROW AND {within} FOLLOWING)
-            OR {first_time} AND bool_or(is_changed) OVER (visits RANGE UNBOUNDED PRECEDING)
-            OR coalesce(start > low AND start <= high, false)
+        start <= high AND (
+            start > low
+            OR bool_or(is_changed) OVER (visits RANGE BETWEEN CURRENT ROW AND {within} FOLLOWING)
+            OR bool_or(is_changed) OVER (visits RANGE UNBOUNDED PRECEDING)  -- if first_time
         ) AS is_affected
-    FROM {timeline}
-    LEFT JOIN {moved} USING (segment)
-    JOIN (SELECT segment, max(cutoff) AS latest FROM (FROM {old} UNION ALL FROM {new}) GROUP BY segment) USING (segment)
+    FROM {timeline} JOIN {moved} USING (segment)
     WINDOW visits AS (PARTITION BY segment, customer ORDER BY start ASC)
 )
-SELECT tid, segment, is_affected
+SELECT tid, segment, customer, is_affected
 FROM marked
 WINDOW visits AS (PARTITION BY segment, customer ORDER BY start ASC RANGE UNBOUNDED PRECEDING)
 QUALIFY start <= max(start) FILTER (is_affected) OVER visits + {within}
-    OR {first_time} AND bool_or(is_affected) OVER visits
+    OR bool_or(is_affected) OVER visits  -- if first_time
 
 -- name: needed
--- Reads all fragments; gives those of the needed baskets.
-SELECT * FROM {fragments} WHERE tid IN (SELECT tid FROM {needed})
+SELECT * FROM {baskets} SEMI JOIN {needed} USING (tid, segment)
 
--- name: among
--- Reads baskets; gives those that are among some others.
-SELECT * FROM {baskets} SEMI JOIN {chosen} USING (tid, segment)
+-- name: affected
+SELECT * FROM {baskets} SEMI JOIN (SELECT * FROM {needed} WHERE is_affected) USING (tid, segment)
 
--- name: earlier
--- Reads the customers' baskets; gives those that are not needed, and so precede all that are.
-SELECT * FROM {baskets} ANTI JOIN {needed} USING (tid, segment) WHERE isfinite(start)
+-- name: delete_affected
+DELETE FROM {baskets} AS own
+USING (SELECT DISTINCT tid, segment FROM {needed} WHERE is_affected) AS affected
+WHERE own.tid = affected.tid AND own.segment = affected.segment
+
+-- name: bought_earlier
+-- Reads the derived baskets; gives the items that the needed baskets' customers bought before those.
+-- With first purchases, a customer's baskets that are not needed precede all that are.
+SELECT customer, (id + 1) // 2 AS id
+FROM (
+    SELECT customer, unnest(items) AS id
+    FROM {derived} SEMI JOIN {needed} USING (customer) ANTI JOIN {needed} AS needed USING (tid, segment)
+)
+WHERE id % 2 = 1

@@ -98,3 +98,14 @@ def test_a_customer_whose_baskets_alone_exceed_the_budget_is_named(sales, con, m
     for call in (query.result, lambda: query.materialize("later")):
         with pytest.raises(incdb.BudgetError, match=r"6 baskets of customer ann.*shorter within"):
             call()
+
+
+def test_a_view_that_lags_behind_wider_tids_derives_its_baskets_again(sales, con):
+    baskets = sales([("ann", day, "ab"[day % 2]) for day in range(6)])
+    query = baskets.next_rules(min_count=1, min_confidence=0)
+    ahead, behind = query.materialize("ahead"), query.materialize("behind")
+    con.execute("alter table sales alter tid type bigint")
+    add(con, 2**40, "ann", 7, "c")
+    for view in (ahead, behind):
+        view.refresh()
+        assert counts(view) == {("a", "b"): 3, ("b", "a"): 2, ("b", "c"): 1}

@@ -2,20 +2,22 @@
 
 An item has two ids, one for being in the basket and one for being in what follows. The constraint
 keeps the first kind on the left of a rule and the second on the right, and nothing else differs.
+
+A view stores its derived baskets, because deriving them all takes about half as long as a query.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, name, rows_of, sql, union
+from incdb.engine.sql import Slot, Sql, Statement, name, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.messages import Message
 from incdb.mining.budget import Budget
 from incdb.queries.next_rules.changes import AffectedBaskets
 from incdb.queries.next_rules.spec import NextRules
 from incdb.sources.lines.window import as_interval
+from incdb.storage.baskets import Snapshot
 from incdb.storage.derivation import Derivation, Transition
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.increment import Increment
@@ -32,64 +34,82 @@ class NextBaskets(Derivation):
         self._engine, self._details = stored.engine, stored.details
         self._spec, self._budget = spec, budget
         self._within = None if spec.within is None else as_interval(spec.within)
-        items = sql(
-            "queries/next_baskets:dictionary", items=stored.items, is_next=name(cfq.IS_NEXT)
-        )
+        self._update: tuple[AffectedBaskets, Table] | None = None
+        """The baskets that `increment` derived again, and what they have become."""
+        items = _sql("dictionary", items=stored.items, is_next=name(cfq.IS_NEXT))
         super().__init__(stored, replace(stored, items=self._engine.make("dictionary", items)))
 
     def derive(self, baskets: Sql) -> Table:
         ordered = self._ordered(baskets)
-        cutoffs = sql("queries/next_baskets:cutoffs", baskets=ordered, within=self._within)
-        return self._joined(ordered, ordered, cutoffs, rows_of(ordered, "false"))
+        cutoffs = _sql("cutoffs", baskets=ordered, within=self._within)
+        return self._joined(ordered, ordered, cutoffs)
 
     def increment(self, transition: Transition) -> Increment:
-        """Derive the affected baskets as they were and as they are, and compare them."""
-        affected = AffectedBaskets(transition, self._within, first_time=self._spec.first_time)
+        """Derive the affected baskets again, and compare them with the stored ones."""
+        is_usable = self._is_usable(transition)
+        old = transition.derived if is_usable else self._derive_at(transition, transition.before)
+        affected = AffectedBaskets(transition, old, self._within, first_time=self._spec.first_time)
+        ordered = self._ordered(affected.needed)
+        new = self._joined(
+            affected.among(ordered), ordered, affected.cutoffs, affected.bought_earlier
+        )
+        self._update = (affected, new) if is_usable else None
+        return Increment.among(transition.store, _sql("weighted", old=affected.among(old), new=new))
 
-        def each_side() -> Iterator[Statement]:
-            for side in affected.sides:
-                ordered = self._ordered(side.needed)
-                derived = self._joined(affected.among(ordered), ordered, side.cutoffs, side.earlier)
-                yield rows_of(derived, columns=f"*, {side.weight} AS weight")
+    def store(self, transition: Transition, *, anew: bool) -> Sql:
+        engine, table = self._engine, transition.derived
+        if self._update and not anew:
+            affected, new = self._update
+            affected.delete_from(table)
+            engine.insert(table, rows_of(new))
+        elif anew or transition.before != transition.after or not self._is_usable(transition):
+            derived = self._derive_at(transition, transition.after)
+            engine.create(table, rows_of(derived))
+            engine.drop(derived)
+        return table
 
-        return Increment.among(transition.store, union(each_side()))
+    def _is_usable(self, transition: Transition) -> bool:
+        """Whether the stored derived baskets have the types that the source's baskets have now."""
+        store = transition.store
+        baskets = store.baskets(store.fragments, None, may_be_split=False)
+        return self._engine.columns(transition.derived) == self._engine.columns(baskets)
+
+    def _derive_at(self, transition: Transition, snapshot: Snapshot) -> Table:
+        self._engine.expects_small_tables = False
+        store = transition.store
+        return self.derive(store.baskets(store.at(snapshot), transition.max_size))
 
     def _ordered(self, baskets: Sql) -> Table:
-        ordered = sql("queries/next_baskets:ordered", baskets=baskets, order=self._details.order)
+        ordered = _sql("ordered", baskets=baskets, order=self._details.order)
         return self._engine.make("ordered", ordered)
 
-    def _joined(self, wanted: Sql, ordered: Table, cutoffs: Sql, earlier: Sql) -> Table:
-        """Derive the `wanted` ones among some ordered baskets.
-
-        `earlier` has any baskets that the same customers had before all those.
-        """
+    def _joined(
+        self, wanted: Sql, ordered: Table, cutoffs: Sql | None, bought_earlier: Sql | None = None
+    ) -> Table:
+        """Derive the `wanted` ones among some ordered baskets."""
         engine, later = self._engine, ordered
         if self._spec.first_time:
-            firsts = sql("queries/next_baskets:first_purchases", ordered=ordered, earlier=earlier)
+            firsts = _sql("first_purchases", ordered=ordered, earlier=bought_earlier)
             later = engine.make("first_purchases", firsts)
-        slots = {"later": later, "with_values": self._if_values("with_values")}
+        slots: dict[str, Slot] = {"later": later, "has_values": bool(self._details.lists)}
         if self._within is None:
-            parts = [sql("queries/next_baskets:with_next", wanted=wanted, **slots)]
+            parts = [_sql("with_next", wanted=wanted, **slots)]
         else:
             spans = self._spans(wanted, ordered, cutoffs)
-            slots |= {"spans": spans, "ordered": ordered}
-            slots["merged_values"] = self._if_values("merged_values")
-            batches = sql("queries/next_baskets:batches", spans=spans, lines=_LINES_PER_BATCH)
+            batches = engine.run(_sql("batches", spans=spans, lines=_LINES_PER_BATCH))
             parts = [
-                sql("queries/next_baskets:with_later", **slots, first=a, last=b, last_read=c)
-                for a, b, c in engine.run(batches) or [(0, 0, 0)]
+                _sql("with_later", **slots, spans=spans, ordered=ordered, first=a, last=b, end=c)
+                for a, b, c in batches or [(0, 0, 0)]
             ]
         derived = engine.gather("next_baskets", parts)
         engine.drop(ordered, later)
         return derived
 
-    def _spans(self, wanted: Sql, ordered: Table, cutoffs: Sql) -> Table:
+    def _spans(self, wanted: Sql, ordered: Table, cutoffs: Sql | None) -> Table:
         """A customer's derived lines grow with the square of their baskets, so check them first."""
         tables = {"wanted": wanted, "ordered": ordered, "cutoffs": cutoffs}
-        spans = self._engine.make(
-            "spans", sql("queries/next_baskets:spans", **tables, within=self._within)
-        )
-        busiest = self._engine.run(sql("queries/next_baskets:busiest", spans=spans))
+        spans = self._engine.make("spans", _sql("spans", **tables, within=self._within))
+        busiest = self._engine.run(_sql("busiest", spans=spans))
         for customer, baskets, lines in busiest:
             if lines > max(_LINES_PER_RESULT * self._budget.results, _ALWAYS_FITS):
                 raise BudgetError(
@@ -106,5 +126,6 @@ class NextBaskets(Derivation):
                 )
         return spans
 
-    def _if_values(self, part: str) -> Sql:
-        return Sql(sql(f"queries/next_baskets:{part}") if self._details.lists else "")
+
+def _sql(statement: str, **slots: Slot) -> Statement:
+    return sql(f"queries/next_baskets:{statement}", **slots)

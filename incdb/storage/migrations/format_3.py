@@ -155,3 +155,11 @@ def store_expected_counts(upgrade: Upgrade) -> None:
         query = view["definition"]["query"]
         if query["query"] == "rules" and query.get("adjust"):
             upgrade.replace(f"expected_{view['id']}", sql("storage/format_3:no_expected"))
+
+
+@step
+def store_next_baskets(upgrade: Upgrade) -> None:
+    """The table lacks the baskets' columns, so the next refresh derives them and makes it again."""
+    for view in upgrade.views:
+        if view["definition"]["query"]["query"] == "next_rules":
+            upgrade.replace(f"derived_{view['id']}", Statement("SELECT 0 AS tid WHERE false"))
