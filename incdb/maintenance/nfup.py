@@ -15,6 +15,7 @@ lemma: a set that is frequent overall is frequent in some partition. The rest di
 
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import BudgetError
+from incdb.maintenance import fringe
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
 from incdb.mining.budget import TooMuchWorkError
@@ -40,10 +41,18 @@ def refresh(
 ) -> None:
     """Update the tracked sets. The closed partitions' bounds must be below the threshold."""
     engine = tracked.scope.engine
-    if increment.changed:  # as for the paper's α sets: add the new partition's counts
-        tracked.count_increment(increment, thresholds.changed())
+    summary, base = thresholds.summary, fringe.base_of(tracked, thresholds, history)
+    is_closing = summary.open_baskets >= _CLOSING_SHARE * summary.baskets
     add_to_open_partition(tracked, increment)
-    thresholds.bound_by_partitions(tracked.open.sizes())
+    bounds = None if base is None or is_closing else fringe.Fringe(tracked, thresholds, base)
+    ceiling = None
+    if bounds and bounds.count(increment):
+        ceiling = bounds.lower_ceiling(history)
+    elif increment.changed:  # as for the paper's α sets: add the new partition's counts
+        tracked.count_increment(increment, thresholds.changed())
+    thresholds.bound_by_partitions(tracked.open.sizes(), ceiling)
+    if ceiling is None:
+        fringe.forget(tracked)
     if thresholds.summary.ceiling < thresholds.summary.threshold:
         return
     due = thresholds.to_mine(tracked.tracking(thresholds), _CLOSING_SHARE, _MIN_CLOSING_COUNT)
@@ -105,6 +114,4 @@ def _verify(
         itemsets.add(rows_of(counted, "depth IS NOT NULL"), PerSegment.single(0))
         if needed:
             itemsets.add_sides(rows_of(counted, "depth IS NULL"))
-        tracked.record.sets += untracked.size
-        if tracked.record.sets > scope.budget.results // 2:
-            scope.budget.admit(engine.count(itemsets.reaching(thresholds.threshold)))
+        tracked.admit(untracked.size, thresholds)

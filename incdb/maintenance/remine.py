@@ -5,7 +5,7 @@ from collections.abc import Callable
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, rows_of, sql
 from incdb.errors import BudgetError
-from incdb.maintenance import icap
+from incdb.maintenance import fringe, icap
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
 from incdb.mining import top
@@ -31,6 +31,7 @@ def refresh(
     Also returns the closed or maximal sets, if they had to be found without the others.
     """
     scope, engine, record = tracked.scope, tracked.scope.engine, tracked.record
+    fringe.forget(tracked)
     extents = _extents(tracked, history)
     sizes = PerSegment.read(engine, extents, "baskets")
     size = sizes.total(engine)

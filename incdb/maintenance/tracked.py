@@ -39,6 +39,8 @@ class TrackingRecord:
     """This and `sets_mined` were measured by the last full mine."""
     is_complete: bool = True
     """False if there were too many frequent sets, and only closed or maximal ones are stored."""
+    fringe_base: int | None = None
+    """The base that `fringe.py` explains, or None if no fringe is stored."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,13 @@ class Tracked:
         baskets = EncodedBaskets(increment.differing, increment.changed, increment.removed > 0)
         sets = engine.make("sets", itemsets.longer())
         itemsets.add_counts(count_sets(engine, baskets, itemsets.item_rows(), sets))
+
+    def admit(self, added: int, thresholds: ThresholdTable) -> None:
+        """Record that sets were added to `itemsets`, and check that the answer fits the budget."""
+        self.record.sets += added
+        if self.record.sets > self.scope.budget.results // 2:
+            frequent = self.itemsets.reaching(thresholds.threshold)
+            self.scope.budget.admit(self.scope.engine.count(frequent))
 
     def tracking(self, thresholds: ThresholdTable) -> PerSegment:
         """The tracking threshold: the count down to which sets are expanded."""

@@ -52,6 +52,8 @@ class StoreRecord:
     """If the source has a `level`, the state of the item info when the levels were last read."""
     may_have_removed: bool = True
     """False if the store is known to hold no removed fragments."""
+    may_have_split: bool = True
+    """False if it is known that no two fragments have the same tid."""
     salt: int = field(default_factory=partial(secrets.randbits, 63))
 
 
@@ -177,7 +179,7 @@ class BasketStore:
     def baskets(self, fragments: Sql, max_size: int | None, *, may_be_split: bool = True) -> Sql:
         """Merge `fragments` into baskets: tid, segment, items, last time `ts`, and details."""
         engine, dictionary = self.engine, self.for_tasks().dictionary
-        details = dictionary.details
+        details, may_be_split = dictionary.details, may_be_split and self.record.may_have_split
 
         def merged() -> Statement:
             find_split = sql("storage/baskets:split", fragments=fragments)
@@ -194,6 +196,11 @@ class BasketStore:
 
     def touched(self, before: Snapshot, after: Snapshot) -> Touched:
         """All fragments of the baskets that may differ between two snapshots."""
+        added = rows_of(self.fragments, f"added > {before.version}")
+        if before.span == after.span and not (
+            self.record.may_have_split or self.record.may_have_removed
+        ):
+            return Touched(added, False, False)
         was, now = (seen.span.holds(self.record.types.time) for seen in (before, after))
         touched = sql(
             "storage/baskets:touched",
@@ -205,7 +212,7 @@ class BasketStore:
         )
         oldest, has_split = self.engine.row(sql("storage/baskets:oldest", fragments=touched))
         if oldest is None or oldest > before.version:
-            return Touched(rows_of(self.fragments, f"added > {before.version}"), False, has_split)
+            return Touched(added, False, has_split)
         rows = self.engine.make("fragments", rows_of(touched, f"added >= {oldest}"))
         return Touched(rows, True, has_split)
 
@@ -241,6 +248,7 @@ class BasketStore:
         """Make the empty tables, with the types that `lines` have."""
         self.engine.shards.clear(self.fragments, self._schema(lines), lines)
         self.dictionary.create(lines)
+        self.record.may_have_split = self.engine.shards.holds(self.fragments)
 
     def conform(self, lines: Sql) -> None:
         """Change the tables' columns and types to those that these lines need."""
@@ -251,6 +259,7 @@ class BasketStore:
                 for c, kind in wanted.items()
             )
             shards.create(self.fragments, rows_of(self.fragments, columns=join(casts)))
+            self.record.may_have_split = True  # tids that differed may be equal in their new type
         self.dictionary.widen(self.engine.columns(lines))
 
     def append(self, lines: Sql) -> None:
@@ -313,6 +322,12 @@ class BasketStore:
                 store.engine.insert(store.fragments, part)
 
         self.engine.shards.extend(self.fragments, insert)
+        if not self.record.may_have_split:
+            version = self.record.version
+            slots = {"fragments": self.fragments, "version": version, "has_older": version > 1}
+            self.record.may_have_split = self.engine.value(
+                sql("storage/baskets:has_split", **slots)
+            )
 
     def _mark_missing(self, found: Sql, among: Sql, version: int, by_content: bool) -> Table:
         """Mark the fragments that were not `found` as removed, and return all differences.

@@ -178,12 +178,15 @@ class ItemsetTable:
         """Count `size` baskets (items, weight of 1 or -1) in the sets, in one statement."""
         self._run("add_few_baskets", baskets=baskets, size=size)
 
-    def add(self, counted: Sql, tracking: PerSegment | None, *, with_border: bool = True) -> None:
-        """Add candidates, which are expanded if they reach `tracking`, and else on the border."""
+    def add(self, counted: Sql, tracking: PerSegment | None, *, with_border: bool = True) -> int:
+        """Add candidates, which are expanded if they reach `tracking`, and else on the border.
+
+        Returns the number of sets added.
+        """
         is_expanded = Sql(f"n >= {tracking.of()}" if tracking else "false")
         is_kept = TRUE if with_border else is_expanded
         select = self._sql("with_roles", counted=counted, is_expanded=is_expanded, is_kept=is_kept)
-        self.engine.insert(self.sets, select)
+        return self.engine.insert(self.sets, select)
 
     def add_sides(self, counted: Sql) -> None:
         self.engine.insert(self.sets, sql("storage/itemsets:as_sides", counted=counted))

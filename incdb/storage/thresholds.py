@@ -6,7 +6,7 @@ The *ceiling* is an upper bound on the count of any itemset that the view does n
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.engine.sql import TRUE, Slot, Sql, Statement, rows_of, sql
 from incdb.storage.increment import Increment
 from incdb.storage.per_segment import PerSegment, in_segments
 
@@ -150,9 +150,9 @@ class ThresholdTable:
         """Update the ceilings after counting the increment in the near border only."""
         self._update("defer_far_border", near_ceilings, self.changed())
 
-    def bound_by_partitions(self, open_sizes: Sql) -> None:
-        """Update the ceilings from the sizes of the open partitions, without mining them."""
-        self._update("bound_by_partitions", open_sizes, TRUE)
+    def bound_by_partitions(self, open_sizes: Sql, known: int | None = None) -> None:
+        """Update the ceilings from the open partitions' sizes, and from any `known` ceiling."""
+        self._update("bound_by_partitions", open_sizes, TRUE, known=known)
 
     def bound_by_mining(self, mined: Table) -> None:
         """Update the ceilings after mining the open partitions that `to_mine` returned."""
@@ -167,7 +167,7 @@ class ThresholdTable:
             return TRUE
         return in_segments(self.engine.make("segments", rows_of(self._rows, test, "segment")))
 
-    def _update(self, statement: str, numbers: Sql, among: Sql, **slots: Sql) -> None:
+    def _update(self, statement: str, numbers: Sql, among: Sql, **slots: Slot) -> None:
         if self._has_segments:
             numbers = sql("storage/thresholds:each_number", rows=self._rows, numbers=numbers)
             among = Sql(f"segment = numbered AND {among}")

@@ -45,6 +45,12 @@ SELECT min(added), count(DISTINCT tid) < count(*) FROM {fragments}
 -- Reads fragments; gives the tids that have several.
 SELECT tid FROM {fragments} GROUP BY tid HAVING count(*) > 1
 
+-- name: has_split
+-- Reads fragments; gives whether one that a version added has the tid of another.
+SELECT count(DISTINCT tid) < count(tid)
+FROM {fragments}
+WHERE tid IN (SELECT tid FROM {fragments} WHERE added = {version}) -- if has_older
+
 -- name: whole
 -- Reads fragments; gives each as a basket, which is right unless its tid is among the split ones.
 SELECT {basket}, items, ts, {details} FROM {fragments}

@@ -143,7 +143,7 @@ WHERE {among}
 -- Reads the open partition's size. An untracked set's count has risen by at most `gain`, and is at
 -- most the closed partitions' bounds plus that size.
 UPDATE {rows}
-SET ceiling = least(ceiling + gain, closed + n), open_baskets = n
+SET ceiling = least(ceiling + gain, closed + n, {known}), open_baskets = n
 FROM {numbers}
 WHERE {among}
 

@@ -1,0 +1,103 @@
+"""NFUP's fringe bounds every untracked set, so that a refresh need not mine the open partition."""
+
+from datetime import timedelta
+from random import Random
+
+import brute
+import pytest
+from follower import follow, seeds
+from helpers import START, itemsets_of, sell
+from stores import STORES
+
+from incdb.maintenance import fringe, nfup
+
+ITEMS = "ABCDEFGHIJKL"
+
+
+@pytest.fixture
+def mined(monkeypatch):
+    """A list that gets an entry whenever an open partition is mined."""
+    calls, mine = [], nfup._mine_open_partition
+    monkeypatch.setattr(nfup, "_mine_open_partition", lambda *a: calls.append(1) or mine(*a))
+    return calls
+
+
+def random_baskets(rng, size):
+    return [
+        rng.sample(ITEMS, rng.choices([1, 2, 3, 4, 5], [3, 4, 3, 2, 1])[0]) for _ in range(size)
+    ]
+
+
+def check(view, baskets, least, longest=99):
+    counts = {s: n for s, n in brute.counts(baskets).items() if len(s) <= longest}
+    assert itemsets_of(view) == {s: n for s, n in counts.items() if n >= least}
+    tracked = itemsets_of(view.tracked())
+    assert tracked == {s: counts.get(s, 0) for s in tracked}
+    assert max(n for s, n in counts.items() if s not in tracked) <= view.ceiling < least
+
+
+@pytest.mark.parametrize("longest", [99, 3])
+@pytest.mark.parametrize("is_lossy", [True, False])
+def test_bursts_of_new_sets(is_lossy, longest, con, db, mined, monkeypatch):
+    if is_lossy:
+        monkeypatch.setattr(fringe, "_LOSSLESS_OCCURRENCES", 0)
+    monkeypatch.setattr(fringe, "_FREE_ROWS", 50)
+    monkeypatch.setattr(fringe, "_ROWS_PER_SET", 0)
+    rng = Random(3)
+    baskets = random_baskets(rng, 3_000)
+    sell(con, baskets)
+    query = db.baskets("sales", tid="tid", item="item").itemsets(
+        min_count=70, where=f"count(S) <= {longest}"
+    )
+    view, passes = query.materialize("v", strategy="nfup", slack=0.5), []
+    for burst in ([], ["ABCDE"] * 25, ["ABCDE"] * 25, ["XYZA"] * 40, ["XYZA"] * 40, ["ABCDE"] * 25):
+        sell(con, new := random_baskets(rng, 20) + burst)
+        baskets += new
+        passes.append(view.refresh("nfup").history_passes)
+        check(view, baskets, 70, longest)
+    assert (set(passes), mined) == ({0, 1}, [])
+
+
+def test_a_window_and_a_lower_threshold(con, db, mined):
+    rng = Random(4)
+    days = [random_baskets(rng, 100) for _ in range(34)]
+    for day in range(30):
+        sell(con, days[day], START + timedelta(day))
+    query = db.baskets("sales", tid="tid", item="item", time="ts").itemsets(min_count=60)
+    view = query.materialize("v", strategy="nfup", slack=0.5, window="30 days")
+    for day in range(30, 34):
+        days[day] += ["FGHI"] * 10
+        sell(con, days[day], START + timedelta(day))
+        view.refresh("nfup")
+        check(view, baskets := [basket for sold in days[day - 29 : day + 1] for basket in sold], 60)
+    view.alter(min_count=45)
+    check(view, baskets, 45)
+    assert not mined
+
+
+@pytest.mark.parametrize("limit", ["_WORK_PER_BASKET", "_TESTS_PER_BASKET"])
+def test_too_much_work_falls_back_to_mining(limit, con, db, mined, monkeypatch):
+    baskets = random_baskets(Random(5), 3_000)
+    sell(con, baskets)
+    query = db.baskets("sales", tid="tid", item="item").itemsets(min_count=70)
+    view = query.materialize("v", strategy="nfup", slack=0.5)
+    for is_limited in (False, True, False):
+        with monkeypatch.context() as patch:
+            if is_limited:
+                patch.setattr(fringe, "_FREE_WORK", 0)
+                patch.setattr(fringe, limit, 0)
+            sell(con, new := ["ABCDE"] * 30)
+            baskets += new
+            assert view.refresh("nfup").strategy == "nfup"
+        check(view, baskets, 70)
+    assert mined
+
+
+@seeds(steps=48, each=12)
+def test_random_changes_with_any_headroom(seed, steps, tmp_path, monkeypatch):
+    monkeypatch.setattr(fringe, "MIN_HEADROOM", 2)
+    monkeypatch.setattr(fringe, "_LOSSLESS_OCCURRENCES", 0 if seed % 2 else 10**6)
+    monkeypatch.setattr(nfup, "_CLOSING_SHARE", 0.9)
+    monkeypatch.setattr("follower.STRATEGIES", ["nfup"])
+    monkeypatch.setattr("follower.SLACKS", [0.5, 0.7])
+    assert set(follow(seed, tmp_path, STORES, steps)) <= {"nfup", "remine"}
