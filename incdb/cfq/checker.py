@@ -7,8 +7,7 @@ from sqlglot import exp
 
 from incdb.cfq import tree
 from incdb.cfq.attributes import FixedPoint
-from incdb.cfq.grammar import has_span, node_span
-from incdb.cfq.spans import SpanError
+from incdb.cfq.spans import SpanError, has_span
 from incdb.cfq.terms import Constant, Resolver, Term, label, typed, value_for
 from incdb.cfq.tree import Aggregate, Node, Ref, Side
 
@@ -17,7 +16,7 @@ MAX_AVERAGE_DIGITS = 32
 MAX_AVERAGE_DECIMALS = 20
 
 _OPERATORS: dict[type, str] = {
-    **{exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="},
+    **{exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 }
 _SET_OPERATORS = ("@>", "<@", "&&")
 
@@ -72,7 +71,7 @@ class Checker:
                 return self._comparison(left, op, right, node)
             case exp.Column() if (ref := self._ref(node)).attribute.type == "BOOLEAN":
                 return self._for_each_item(ref, tree.compared(ref.attribute, "=", True), node)
-        raise SpanError("A condition is expected here, such as count(S) <= 3.", node_span(node))
+        raise SpanError("A condition is expected here, such as count(S) <= 3.", node)
 
     def _quantified(self, node: exp.Anonymous) -> Node:
         self._refuse_in_quantifier(node)
@@ -80,9 +79,7 @@ class Checker:
         inner = Checker(self._resolver, name)
         test = inner.condition(node.expressions[0]) if len(node.expressions) == 1 else None
         if test is None or inner._side is None:
-            raise SpanError(
-                f"{name} takes one condition, as in {name}(S.price > 5).", node_span(node)
-            )
+            raise SpanError(f"{name} takes one condition, as in {name}(S.price > 5).", node)
         return (tree.Some if name == "any" else tree.Every)(inner._side, test)
 
     def _membership(self, node: exp.In, negated: bool) -> Node:
@@ -98,7 +95,7 @@ class Checker:
         raise SpanError(
             "Use `in` as in 'soda' in S.type, or S.type in ('soda', 'snack'). "
             "To compare two sets, use @>, <@ or &&.",
-            node_span(node),
+            node,
         )
 
     def _between(self, node: exp.Between, negated: bool) -> Node:
@@ -115,14 +112,12 @@ class Checker:
             escape, node = node.expression.name, node.this
         ref, pattern = self._ref(node.this), self._resolver.term(node.expression)
         if ref.attribute.type != "VARCHAR" or not isinstance(pattern, Constant):
-            raise SpanError("`like` matches a text attribute against a pattern.", node_span(node))
+            raise SpanError("`like` matches a text attribute against a pattern.", node)
         text = value_for(ref, pattern)
         if escape is not None and len(escape.encode(errors="replace")) != 1:
-            raise SpanError("`escape` takes one ASCII character.", node_span(node))
+            raise SpanError("`escape` takes one ASCII character.", node)
         if escape and (len(text) - len(text.rstrip(escape))) % 2:
-            raise SpanError(
-                "A pattern cannot end in its escape character.", node_span(pattern.node)
-            )
+            raise SpanError("A pattern cannot end in its escape character.", pattern.node)
         ignore_case, negated = isinstance(node, exp.ILike), bool(node.args.get("negate"))
         return self._for_each_item(
             ref, tree.Like(ref.attribute, text, ignore_case, escape, negated), node
@@ -130,7 +125,7 @@ class Checker:
 
     def _is_null(self, node: exp.Is, negated: bool) -> Node:
         if not isinstance(node.expression, exp.Null):
-            raise SpanError("Only `null` or `not null` may follow `is`. Use =.", node_span(node))
+            raise SpanError("Only `null` or `not null` may follow `is`. Use =.", node)
         ref = self._ref(node.this)
         return self._for_each_item(ref, tree.Known(ref.attribute, negated=not negated), node)
 
@@ -138,9 +133,7 @@ class Checker:
         if isinstance(left, Constant):
             left, op, right = right, tree.MIRRORED.get(op, op), left
         if isinstance(left, Constant):
-            raise SpanError(
-                "This compares two values. One must be about the items.", node_span(node)
-            )
+            raise SpanError("This compares two values. One must be about the items.", node)
         if op not in _SET_OPERATORS and _needs_one_value(left, op, right):
             left, right = self._resolver.as_value(left), self._resolver.as_value(right)
             assert not isinstance(left, Constant)
@@ -164,7 +157,7 @@ class Checker:
     def _aggregates(self, left: Aggregate, op: str, right: Term, node: exp.Expr) -> Node:
         self._refuse_in_quantifier(node)
         if op in _SET_OPERATORS:
-            raise SpanError(f"{op} compares sets, but {label(left)} is one value.", node_span(node))
+            raise SpanError(f"{op} compares sets, but {label(left)} is one value.", node)
         if isinstance(right, Ref):
             raise _needs_aggregate(right, node)
         if isinstance(right, Aggregate):
@@ -185,7 +178,7 @@ class Checker:
             _check_comparable(left, right, node)
             return tree.Sets(right, "<@", left) if op == "@>" else tree.Sets(left, op, right)
         if not isinstance(right, Constant) or not right.is_list:
-            raise SpanError(f"{op} needs a list, as in {left} {op} ['a', 'b'].", node_span(node))
+            raise SpanError(f"{op} needs a list, as in {left} {op} ['a', 'b'].", node)
         listed = tree.Listed(left.attribute, self._resolver.listed_values(left, right))
         within, meets = tree.Every(left.side, listed), tree.Some(left.side, listed)
         covers: Node = meets if listed.values else tree.TRUE
@@ -197,7 +190,7 @@ class Checker:
     def _ref(self, node: exp.Expr) -> Ref:
         term = self._resolver.term(node)
         if not isinstance(term, Ref):
-            raise SpanError("An attribute is expected here, such as S.type.", node_span(node))
+            raise SpanError("An attribute is expected here, such as S.type.", node)
         return term
 
     def _for_each_item(self, ref: Ref, test: Node, node: exp.Expr) -> Node:
@@ -206,7 +199,7 @@ class Checker:
             return tree.Every(ref.side, test)
         if self._side not in (None, ref.side):
             message = f"{self._quantifier}(...) is about one item, so it can name only one set."
-            raise SpanError(message, node_span(node))
+            raise SpanError(message, node)
         self._side = ref.side
         return test
 
@@ -215,7 +208,7 @@ class Checker:
             raise SpanError(
                 f"{self._quantifier}(...) is about one item, but this is about a whole set. "
                 "Move it outside the brackets.",
-                node_span(node),
+                node,
             )
 
 
@@ -234,14 +227,14 @@ def _negate_if(negated: bool, node: Node) -> Node:
 
 def _needs_aggregate(ref: Ref, node: exp.Expr) -> SpanError:
     message = f"{ref} has a value for each item. Compare min({ref}) or max({ref}) with one value."
-    return SpanError(message, node_span(node))
+    return SpanError(message, node)
 
 
 def _check_comparable(left: Ref | Aggregate, right: Ref | Aggregate, node: exp.Expr) -> None:
     first, second = (typed(term).description or typed(term).type for term in (left, right))
     if first != second:
         message = f"{label(left)} holds {first} and {label(right)} holds {second}"
-        raise SpanError(f"{message}, so they cannot be compared.", node_span(node))
+        raise SpanError(f"{message}, so they cannot be compared.", node)
 
 
 def _check_average(value: Decimal, fixed: FixedPoint, node: exp.Expr) -> None:
@@ -251,5 +244,5 @@ def _check_average(value: Decimal, fixed: FixedPoint, node: exp.Expr) -> None:
         raise SpanError(
             f"An average is compared to at most {MAX_AVERAGE_DIGITS} digits, "
             f"{MAX_AVERAGE_DECIMALS} of them after the point. Use a shorter number.",
-            node_span(node),
+            node,
         )

@@ -10,9 +10,9 @@ from incdb.cfq.attributes import Attribute
 from incdb.cfq.checker import Checker, operands
 from incdb.cfq.compile import Compiler, Condition
 from incdb.cfq.facts import Facts
-from incdb.cfq.grammar import node_span, parse_syntax
+from incdb.cfq.grammar import parse_syntax
 from incdb.cfq.implied import implied, implied_across_sides, summed_attribute
-from incdb.cfq.spans import SpanError
+from incdb.cfq.spans import SpanError, node_span
 from incdb.cfq.terms import ListedValues, Resolver
 from incdb.cfq.tree import Node
 from incdb.errors import ConstraintError

@@ -16,8 +16,8 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 
-from incdb.cfq.spans import Span, SpanError
-from incdb.cfq.tokens import MAX_NESTING, span_of, tokenize
+from incdb.cfq.spans import SpanError
+from incdb.cfq.tokens import MAX_NESTING, tokenize
 
 _COMPARISONS = {
     **{T.EQ: exp.EQ, T.NEQ: exp.NEQ},
@@ -36,19 +36,6 @@ def parse_syntax(text: str) -> exp.Expr:
         return _Parser(tokens).parse()
     except RecursionError:
         raise SpanError(f"Conditions nest at most {MAX_NESTING} deep.", (0, len(text))) from None
-
-
-def has_span(node: exp.Expr) -> bool:
-    """Whether the node has a span of its own. The `a in b` inside `a not in b` has none."""
-    return "span" in node.meta
-
-
-def node_span(node: exp.Expr) -> Span:
-    """The node's span in the text, or else that of its nearest ancestor that has one."""
-    while not has_span(node) and node.parent:
-        node = node.parent
-    start, end = node.meta["span"]
-    return start, end
 
 
 class _Parser:
@@ -192,8 +179,8 @@ class _Parser:
         node.meta["span"] = self._tokens[start].start, self._tokens[self._position - 1].end + 1
         return node
 
-    def _here(self) -> Span:
-        return span_of(self._tokens[min(self._position, len(self._tokens) - 1)])
+    def _here(self) -> Token:
+        return self._tokens[min(self._position, len(self._tokens) - 1)]
 
     def _unexpected(self) -> SpanError:
         return SpanError(

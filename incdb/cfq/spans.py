@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token
+
 from incdb.errors import ConstraintError
 
 Span = tuple[int, int]
@@ -10,12 +13,27 @@ Span = tuple[int, int]
 _CONTEXT = 40
 
 
+def has_span(node: exp.Expr) -> bool:
+    """Whether the node has a span of its own. The `a in b` inside `a not in b` has none."""
+    return "span" in node.meta
+
+
+def node_span(node: exp.Expr) -> Span:
+    """The node's span in the text, or else that of its nearest ancestor that has one."""
+    while not has_span(node) and node.parent:
+        node = node.parent
+    start, end = node.meta["span"]
+    return start, end
+
+
 class SpanError(Exception):
     """A problem at a span of the text. `parse` turns it into a ConstraintError."""
 
-    def __init__(self, message: str, span: Span) -> None:
+    def __init__(self, message: str, place: Span | Token | exp.Expr) -> None:
         super().__init__(message)
-        self.message, self.span = message, span
+        if isinstance(place, Token):
+            place = place.start, place.end + 1
+        self.message, self.span = message, place if isinstance(place, tuple) else node_span(place)
 
     def with_excerpt(self, text: str) -> ConstraintError:
         start, end = self.span

@@ -8,9 +8,8 @@ from typing import Any
 from sqlglot import exp
 
 from incdb.cfq.attributes import Attribute, convert
-from incdb.cfq.grammar import node_span
 from incdb.cfq.params import plain
-from incdb.cfq.spans import SpanError, suggest
+from incdb.cfq.spans import SpanError, node_span, suggest
 from incdb.cfq.tree import Aggregate, Ref, Side
 from incdb.messages import Message
 
@@ -109,8 +108,7 @@ class Resolver:
             term = self.term(element)
             if not isinstance(term, Constant) or term.is_list:
                 raise SpanError(
-                    "A list holds only plain values. A list parameter needs no brackets.",
-                    node_span(element),
+                    "A list holds only plain values. A list parameter needs no brackets.", element
                 )
             values.append(term.value)
         return Constant(values, node)
@@ -124,7 +122,7 @@ class Resolver:
 
     def _ref(self, node: exp.Column) -> Ref:
         if node.db:
-            raise SpanError('Write an attribute as S.price or S."unit price".', node_span(node))
+            raise SpanError('Write an attribute as S.price or S."unit price".', node)
         side = self._side(node)
         item = self._own_items.get(side, self._item)
         return Ref(side, self._attribute(node) if node.table else item)
@@ -165,21 +163,17 @@ class Resolver:
             arguments = arguments[0].expressions
         if [type(argument) for argument in arguments] != [exp.Column]:
             example = "count(S)" if function == "count" else f"{function}(S.price)"
-            raise SpanError(
-                f"{function} takes one attribute or set, as in {example}.", node_span(node)
-            )
+            raise SpanError(f"{function} takes one attribute or set, as in {example}.", node)
         ref = self._ref(arguments[0])
         if function == "count" and not distinct and ref.attribute.name is not None:
             items = Ref(ref.side, self._item)
             raise SpanError(
                 f"Write count({items}) for the items, or count(distinct {ref}) for their values.",
-                node_span(node),
+                node,
             )
         if function in ("sum", "avg") and ref.attribute.description != "numbers":
             description = ref.attribute.description or ref.attribute.type
-            raise SpanError(
-                f"{function} needs numbers, but {ref} holds {description}.", node_span(node)
-            )
+            raise SpanError(f"{function} needs numbers, but {ref} holds {description}.", node)
         return Aggregate(function, ref.side, ref.attribute)
 
     def _parameter(self, node: exp.Placeholder) -> Any:
@@ -188,7 +182,7 @@ class Resolver:
             hint = "Give its value in params."
             if self._params:
                 hint = suggest(f"${node.name}", (f"${known}" for known in self._params))
-            raise SpanError(f"There is no parameter ${node.name}. {hint}", node_span(node))
+            raise SpanError(f"There is no parameter ${node.name}. {hint}", node)
         value = plain(self._params[name])
         if not isinstance(value, list | tuple | set | frozenset):
             return _checked(value, node)
@@ -196,7 +190,7 @@ class Resolver:
             raise SpanError(
                 f"A list holds at most {MAX_LIST:,} values. "
                 + Message("Make it a column of {item_info}."),
-                node_span(node),
+                node,
             )
         ordered = value if isinstance(value, list | tuple) else sorted(value, key=repr)
         return [_checked(plain(element), node) for element in ordered]
@@ -205,7 +199,7 @@ class Resolver:
 def value_for(term: Ref | Aggregate, constant: Constant) -> Any:
     """The single value that an attribute or aggregate is compared with."""
     if constant.is_list:
-        raise SpanError("One value is expected here, not a list.", node_span(constant.node))
+        raise SpanError("One value is expected here, not a list.", constant.node)
     return _converted([constant.value], label(term), typed(term), constant.node)[0]
 
 
@@ -226,7 +220,7 @@ def _converted(values: list[Any], name: str, attribute: Attribute, node: exp.Exp
         raise SpanError(
             f"{name} is of type {attribute.type}, which cannot be compared with a value. "
             "Cast it in the source.",
-            node_span(node),
+            node,
         )
     sql_type, converted = attribute.type, []
     for value in values:
@@ -242,7 +236,7 @@ def _converted(values: list[Any], name: str, attribute: Attribute, node: exp.Exp
             message = (
                 f"{name} holds {attribute.description}, so it cannot be compared with {shown}."
             )
-            raise SpanError(f"{message} {hint}", node_span(node)) from None
+            raise SpanError(f"{message} {hint}", node) from None
     return converted
 
 
@@ -264,29 +258,25 @@ def _literal(node: exp.Expr) -> object:
             try:
                 return Decimal(node.this)
             except InvalidOperation:
-                raise SpanError("This is not a number.", node_span(node)) from None
+                raise SpanError("This is not a number.", node) from None
         case exp.Neg() if isinstance(number := _literal(node.this), Decimal):
             return number.copy_negate()
         case exp.Add() | exp.Neg():
-            raise SpanError(
-                Message("A constraint has no arithmetic. Do it in {item_info}."), node_span(node)
-            )
-    raise SpanError("A value, an attribute or an aggregate is expected here.", node_span(node))
+            raise SpanError(Message("A constraint has no arithmetic. Do it in {item_info}."), node)
+    raise SpanError("A value, an attribute or an aggregate is expected here.", node)
 
 
 def _checked(value: object, node: exp.Expr) -> object:
     """Validate a value. A number becomes a `Decimal` with the digits that the user wrote."""
     if value is None:
-        raise SpanError("Nothing compares with NULL. Test for it with `is null`.", node_span(node))
+        raise SpanError("Nothing compares with NULL. Test for it with `is null`.", node)
     if isinstance(value, str):
         if not value.isascii() and any("\ud800" <= char <= "\udfff" for char in value):
-            raise SpanError("This text is not valid Unicode.", node_span(node))
+            raise SpanError("This text is not valid Unicode.", node)
     elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
         number = Decimal(str(value) if isinstance(value, float) else value)
         _, digits, exponent = number.as_tuple()
         if not isinstance(exponent, int) or max(len(digits), abs(exponent)) > MAX_DIGITS:
-            raise SpanError(
-                f"A number must be finite, with at most {MAX_DIGITS} digits.", node_span(node)
-            )
+            raise SpanError(f"A number must be finite, with at most {MAX_DIGITS} digits.", node)
         return number
     return value

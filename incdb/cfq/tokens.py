@@ -8,7 +8,7 @@ from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 from sqlglot.tokens import Tokenizer
 
-from incdb.cfq.spans import Span, SpanError, suggest
+from incdb.cfq.spans import SpanError, suggest
 
 MAX_NESTING = 20
 MAX_CONDITIONS = 1_000
@@ -43,10 +43,6 @@ class _Tokenizer(Tokenizer):
     KEYWORDS: ClassVar[dict[str, T]] = {**_OPERATORS, **_WORDS}
 
 
-def span_of(token: Token) -> Span:
-    return token.start, token.end + 1
-
-
 def tokenize(text: str) -> list[Token]:
     _check_quotes(text)
     try:
@@ -56,7 +52,7 @@ def tokenize(text: str) -> list[Token]:
     _check_brackets(tokens)
     if wrapper := _WRAPPER.match(text):
         if tokens[-1].token_type != T.R_BRACE:
-            raise SpanError("Nothing may follow the closing }.", span_of(tokens[-1]))
+            raise SpanError("Nothing may follow the closing }.", tokens[-1])
         tokens = [token for token in tokens[:-1] if token.start >= wrapper.end()]
     tokens = _as_sql(_without_braces(tokens, text))
     _check_tokens(tokens)
@@ -76,16 +72,16 @@ def _check_brackets(tokens: list[Token]) -> None:
     for token in tokens:
         if token.token_type in _BRACKETS:
             if opened and opened[-1].token_type == T.L_BRACKET:
-                raise SpanError("A list holds only plain values.", span_of(token))
+                raise SpanError("A list holds only plain values.", token)
             opened.append(token)
             if len(opened) > MAX_NESTING:
-                raise SpanError(f"Brackets nest at most {MAX_NESTING} deep.", span_of(token))
+                raise SpanError(f"Brackets nest at most {MAX_NESTING} deep.", token)
         elif token.token_type in _BRACKETS.values() and (
             not opened or _BRACKETS[opened.pop().token_type] != token.token_type
         ):
-            raise SpanError(f"This {token.text} has no matching opening bracket.", span_of(token))
+            raise SpanError(f"This {token.text} has no matching opening bracket.", token)
     if opened:
-        raise SpanError(f"This {opened[-1].text} is never closed.", span_of(opened[-1]))
+        raise SpanError(f"This {opened[-1].text} is never closed.", opened[-1])
 
 
 def _spanning(kind: T, text: str, first: Token, last: Token) -> Token:
@@ -106,7 +102,7 @@ def _without_braces(tokens: list[Token], text: str) -> list[Token]:
             element = [] if kind == T.COMMA else None
             result.append(token if kind == T.COMMA else _spanning(T.R_BRACKET, "]", token, token))
         elif kind in _BRACKETS:
-            raise SpanError("A list holds only plain values. Put text in quotes.", span_of(token))
+            raise SpanError("A list holds only plain values. Put text in quotes.", token)
         else:
             element.append(token)
     return result
@@ -146,13 +142,13 @@ def _check_tokens(tokens: list[Token]) -> None:
     kinds = [token.token_type for token in tokens]
     for token, following in zip(tokens, [*kinds[1:], None], strict=False):
         if problem := _problem(token, following):
-            raise SpanError(problem, span_of(token))
+            raise SpanError(problem, token)
     connectors = [token for token in tokens if token.token_type in (T.AND, T.OR)]
     if len(connectors) >= MAX_CONDITIONS:
         raise SpanError(
             f"A constraint holds at most {MAX_CONDITIONS:,} conditions. "
             "Pass many values as one list, as in S && $codes.",
-            span_of(connectors[MAX_CONDITIONS - 1]),
+            connectors[MAX_CONDITIONS - 1],
         )
 
 

@@ -87,15 +87,24 @@ def _is_group(parameter: inspect.Parameter) -> bool:
     return inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Group)
 
 
-def _options_of(parameter: inspect.Parameter) -> list[inspect.Parameter]:
-    if _is_group(parameter):
-        return list(inspect.signature(parameter.annotation).parameters.values())
-    return [parameter.replace(kind=parameter.KEYWORD_ONLY)]
+def _options_of(parameter: inspect.Parameter) -> Iterator[inspect.Parameter]:
+    """Typer reads a command's options from its parameters, so each field of a group becomes one."""
+    if not _is_group(parameter):
+        yield parameter.replace(kind=parameter.KEYWORD_ONLY)
+        return
+    for each in fields(parameter.annotation):
+        info = each.metadata["option"](*each.metadata["names"] or [spelling.flag_of(each.name)])
+        annotation: object = Annotated[each.type, info]
+        yield inspect.Parameter(
+            each.name, parameter.KEYWORD_ONLY, default=each.default, annotation=annotation
+        )
 
 
 def _value_of(parameter: inspect.Parameter, values: dict[str, Any]) -> object:
     if _is_group(parameter):
-        return parameter.annotation(**{p.name: values[p.name] for p in _options_of(parameter)})
+        return parameter.annotation(
+            **{f.name: values[f.name] for f in fields(parameter.annotation)}
+        )
     return values[parameter.name]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 from incdb.cli.app import Group
 from incdb.cli.options import panel
@@ -22,92 +22,58 @@ _DENIED = {"tid": False, "separator": False, "header": False, "fill_down": (), "
 
 @dataclass(frozen=True, kw_only=True)
 class BasketOptions(Group):
-    tid: Annotated[
-        list[str] | None, _lines("The column that identifies a basket. May be repeated.", "COLUMN")
-    ] = None
-    item: Annotated[
-        list[str] | None,
-        _lines("The column with the item, or a list of items. May be repeated.", "COLUMN"),
-    ] = None
-    time: Annotated[
-        list[str] | None,
-        _lines("The column with the time. Repeat it to add a time-of-day column.", "COLUMN"),
-    ] = None
-    customer: Annotated[
-        str | None, _lines("The column that identifies the customer.", "COLUMN")
-    ] = None
-    anonymous: Annotated[
-        list[str] | None, _lines("A customer id that means 'unknown'. May be repeated.", "VALUE")
-    ] = None
-    no_anonymous: Annotated[
-        bool, _lines("Treat every customer id as one real customer.", "", "--no-anonymous")
-    ] = False
-    value: Annotated[str | None, _lines("The column with the value of a line.", "COLUMN")] = None
-    layout: Annotated[
-        str | None, _lines("How the rows are laid out: long, basket, onehot or wide.", "NAME")
-    ] = None
-    row_filter: Annotated[
-        str | None, _lines("Keep only the rows that satisfy this SQL condition.", "SQL")
-    ] = None
-    max_size: Annotated[int | None, _lines("Leave out baskets with more items than this.", "N")] = (
-        None
+    tid: list[str] | None = _lines(
+        "The column that identifies a basket. May be repeated.", "COLUMN"
     )
+    item: list[str] | None = _lines(
+        "The column with the item, or a list of items. May be repeated.", "COLUMN"
+    )
+    time: list[str] | None = _lines(
+        "The column with the time. Repeat it to add a time-of-day column.", "COLUMN"
+    )
+    customer: str | None = _lines("The column that identifies the customer.", "COLUMN")
+    anonymous: list[str] | None = _lines(
+        "A customer id that means 'unknown'. May be repeated.", "VALUE"
+    )
+    no_anonymous: bool = _lines("Treat every customer id as one real customer.")
+    value: str | None = _lines("The column with the value of a line.", "COLUMN")
+    layout: str | None = _lines("How the rows are laid out: long, basket, onehot or wide.", "NAME")
+    row_filter: str | None = _lines("Keep only the rows that satisfy this SQL condition.", "SQL")
+    max_size: int | None = _lines("Leave out baskets with more items than this.", "N")
 
-    separator: Annotated[
-        str | None, _shape("The text between several items in one cell.", "TEXT")
-    ] = None
-    no_separator: Annotated[bool, _shape("Treat each cell as one item.", "", "--no-separator")] = (
-        False
+    separator: str | None = _shape("The text between several items in one cell.", "TEXT")
+    no_separator: bool = _shape("Treat each cell as one item.")
+    header: bool = _shape("The first row names the columns.")
+    no_header: bool = _shape("There is no header. The columns are column0, column1, …")
+    no_tid: bool = _shape("No column holds basket ids, so each row is a basket.")
+    fill_down: list[str] | None = _shape(
+        "Copy this column's value to the basket's blank lines. May be repeated.", "COLUMN"
     )
-    header: Annotated[bool, _shape("The first row names the columns.", "", "--header")] = False
-    no_header: Annotated[
-        bool, _shape("There is no header. The columns are column0, column1, …", "", "--no-header")
-    ] = False
-    no_tid: Annotated[
-        bool, _shape("No column holds basket ids, so each row is a basket.", "", "--no-tid")
-    ] = False
-    fill_down: Annotated[
-        list[str] | None,
-        _shape("Copy this column's value to the basket's blank lines. May be repeated.", "COLUMN"),
-    ] = None
-    no_fill_down: Annotated[bool, _shape("Leave blank cells blank.", "", "--no-fill-down")] = False
+    no_fill_down: bool = _shape("Leave blank cells blank.")
 
-    item_info: Annotated[
-        str | None, _info("A table or file with a row of attributes for each item.", "SOURCE")
-    ] = None
-    item_key: Annotated[
-        str | None, _info("The item column of --item-info, if its name differs.", "COLUMN")
-    ] = None
-    level: Annotated[
-        list[str] | None,
-        _info("Mine this column of --item-info instead of items. May be repeated.", "COLUMN"),
-    ] = None
-    label: Annotated[
-        str | None, _info("The column of --item-info with the items' names.", "COLUMN")
-    ] = None
+    item_info: str | None = _info(
+        "A table or file with a row of attributes for each item.", "SOURCE"
+    )
+    item_key: str | None = _info("The item column of --item-info, if its name differs.", "COLUMN")
+    level: list[str] | None = _info(
+        "Mine this column of --item-info instead of items. May be repeated.", "COLUMN"
+    )
+    label: str | None = _info("The column of --item-info with the items' names.", "COLUMN")
 
-    encoding: Annotated[str | None, _csv("The file's encoding, such as windows-1252.", "NAME")] = (
-        None
+    encoding: str | None = _csv("The file's encoding, such as windows-1252.", "NAME")
+    delimiter: str | None = _csv("The character between the cells.", "CHAR")
+    quote: str | None = _csv("The quotation mark, or '' if the file has none.", "CHAR")
+    decimal: str | None = _csv("The decimal mark: a point or a comma.", "CHAR")
+    date_format: str | None = _csv(
+        "The format of dates, such as %d/%m/%Y, epoch or epoch_ms.", "FORMAT"
     )
-    delimiter: Annotated[str | None, _csv("The character between the cells.", "CHAR")] = None
-    quote: Annotated[
-        str | None, _csv("The quotation mark, or '' if the file has none.", "CHAR")
-    ] = None
-    decimal: Annotated[str | None, _csv("The decimal mark: a point or a comma.", "CHAR")] = None
-    date_format: Annotated[
-        str | None, _csv("The format of dates, such as %d/%m/%Y, epoch or epoch_ms.", "FORMAT")
-    ] = None
-    sheet: Annotated[str | None, _csv("The sheet to read, if a workbook has several.", "NAME")] = (
-        None
-    )
-    item_info_encoding: Annotated[str | None, _csv("The same, for --item-info.", "NAME")] = None
-    item_info_delimiter: Annotated[str | None, _csv("The same, for --item-info.", "CHAR")] = None
-    item_info_quote: Annotated[str | None, _csv("The same, for --item-info.", "CHAR")] = None
-    item_info_decimal: Annotated[str | None, _csv("The same, for --item-info.", "CHAR")] = None
-    item_info_date_format: Annotated[str | None, _csv("The same, for --item-info.", "FORMAT")] = (
-        None
-    )
-    item_info_sheet: Annotated[str | None, _csv("The same, for --item-info.", "NAME")] = None
+    sheet: str | None = _csv("The sheet to read, if a workbook has several.", "NAME")
+    item_info_encoding: str | None = _csv("The same, for --item-info.", "NAME")
+    item_info_delimiter: str | None = _csv("The same, for --item-info.", "CHAR")
+    item_info_quote: str | None = _csv("The same, for --item-info.", "CHAR")
+    item_info_decimal: str | None = _csv("The same, for --item-info.", "CHAR")
+    item_info_date_format: str | None = _csv("The same, for --item-info.", "FORMAT")
+    item_info_sheet: str | None = _csv("The same, for --item-info.", "NAME")
 
     def given(self) -> dict[str, Any]:
         given = super().given()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from incdb import paths
 from incdb.cli import spark, terminal
@@ -22,36 +22,25 @@ _option = panel("Database")
 
 @dataclass(frozen=True, kw_only=True)
 class Connection(Group):
-    db: Annotated[Path | None, _option("The DuckDB file with the tables and views.", "FILE")] = None
-    state: Annotated[
-        Path | None,
-        _option("A separate DuckDB file for the views. --db is then only read.", "FILE"),
-    ] = None
-    init: Annotated[
-        Path | None, _option("A file of SQL to run first on each connection.", "FILE")
-    ] = None
-    spark: Annotated[str | None, _option("Mine on this Spark cluster.", "MASTER")] = None
-    storage: Annotated[
-        str | None, _option("The shared folder in which Spark keeps the baskets.", "FOLDER")
-    ] = None
-    storage_option: Annotated[
-        list[str] | None, _option("An option for object storage. May be repeated.", "NAME=VALUE")
-    ] = None
-    budget: Annotated[
-        int | None, _option("The maximum number of rows that a query may have.", "N")
-    ] = None
-    threads: Annotated[int | None, _option("The number of threads that DuckDB may use.", "N")] = (
-        None
+    db: Path | None = _option("The DuckDB file with the tables and views.", "FILE")
+    state: Path | None = _option(
+        "A separate DuckDB file for the views. --db is then only read.", "FILE"
     )
-    memory_limit: Annotated[
-        str | None, _option("The memory that DuckDB may use, such as 2GB.", "SIZE")
-    ] = None
-    temp_directory: Annotated[
-        Path | None, _option("The folder that DuckDB uses when memory is short.", "FOLDER")
-    ] = None
-    lock_timeout: Annotated[
-        float | None, _option("The number of seconds to wait for a locked file.", "SECONDS")
-    ] = None
+    init: Path | None = _option("A file of SQL to run first on each connection.", "FILE")
+    spark: str | None = _option("Mine on this Spark cluster.", "MASTER")
+    storage: str | None = _option("The shared folder in which Spark keeps the baskets.", "FOLDER")
+    storage_option: list[str] | None = _option(
+        "An option for object storage. May be repeated.", "NAME=VALUE"
+    )
+    budget: int | None = _option("The maximum number of rows that a query may have.", "N")
+    threads: int | None = _option("The number of threads that DuckDB may use.", "N")
+    memory_limit: str | None = _option("The memory that DuckDB may use, such as 2GB.", "SIZE")
+    temp_directory: Path | None = _option(
+        "The folder that DuckDB uses when memory is short.", "FOLDER"
+    )
+    lock_timeout: float | None = _option(
+        "The number of seconds to wait for a locked file.", "SECONDS"
+    )
 
     def require_views(self) -> None:
         if not (self.db or self.state):

@@ -11,7 +11,7 @@ from incdb.cli.app import command, exit_status
 from incdb.cli.baskets import BasketOptions, missing_as_usage_error
 from incdb.cli.connection import Connection
 from incdb.cli.operations import runs_logged
-from incdb.cli.options import Format, Name, Source, Strategy
+from incdb.cli.options import Format, Name, Source, Strategy, argument, option
 from incdb.cli.output import Output
 from incdb.cli.questions import AlterOptions, AnyQuery
 from incdb.cli.settings import NewView, ViewSettings
@@ -57,12 +57,12 @@ def create(
 
 @command(PANEL)
 def apply(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A TOML file, such as views.toml.")],
+    file: Annotated[str, argument("A TOML file, such as views.toml.", "FILE")],
     output: Output,
     connection: Connection,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")] = False,
+    dry_run: Annotated[bool, option("Only say what would happen.", "", "--dry-run")] = False,
     prune: Annotated[
-        bool, typer.Option("--prune", help="Drop the views that the file does not have.")
+        bool, option("Drop the views that the file does not have.", "", "--prune")
     ] = False,
 ) -> None:
     """Make the views match a file."""
@@ -84,13 +84,10 @@ def refresh(
     output: Output,
     connection: Connection,
     names: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="The views to refresh. By default, all of them."),
+        list[str] | None, argument("The views to refresh. By default, all of them.", "[NAME]...")
     ] = None,
     strategy: Strategy = "auto",
-    due: Annotated[
-        bool, typer.Option("--due", help="Refresh only the views that are due.")
-    ] = False,
+    due: Annotated[bool, option("Refresh only the views that are due.", "", "--due")] = False,
 ) -> None:
     """Bring views up to date with their sources."""
     if not due:
@@ -135,10 +132,7 @@ def _refresh_named(
 
 @command(PANEL)
 def alter(
-    name: Name,
-    options: AlterOptions,
-    settings: ViewSettings,
-    connection: Connection,
+    name: Name, options: AlterOptions, settings: ViewSettings, connection: Connection
 ) -> None:
     """Change a view's thresholds or settings, reusing what is stored."""
     changed = options.given() | settings.given()

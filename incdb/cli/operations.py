@@ -13,7 +13,7 @@ from incdb import paths
 from incdb.cli import terminal
 from incdb.cli.app import command
 from incdb.cli.connection import Connection
-from incdb.cli.options import Format
+from incdb.cli.options import Format, argument
 from incdb.cli.output import Output
 
 if TYPE_CHECKING:
@@ -65,8 +65,8 @@ def run(connection: Connection) -> None:
 
 @command(PANEL)
 def relocate(
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The old path, table name or SELECT.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="Where the same data is now.")],
+    old: Annotated[str, argument("The old path, table name or SELECT.", "OLD")],
+    new: Annotated[str, argument("Where the same data is now.", "NEW")],
     connection: Connection,
 ) -> None:
     """Point views at a source, item info or warehouse that has moved."""

@@ -1,7 +1,9 @@
 """Arguments and options that several commands share, and the means to declare more."""
 
 from collections.abc import Callable
+from dataclasses import field
 from enum import StrEnum
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -15,13 +17,26 @@ class Format(StrEnum):
     XLSX = "xlsx"
 
 
+def argument(text: str, metavar: str) -> Any:
+    return typer.Argument(help=text, metavar=metavar)
+
+
+def option(text: str, metavar: str | None, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, **settings)
+
+
 def panel(title: str) -> Callable[..., Any]:
-    """A maker of options that `--help` lists under one title."""
+    """Returns a function that declares a field of a `Group`, which `--help` lists under a title.
 
-    def option(text: str, metavar: str, *names: str, **settings: Any) -> Any:
-        return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=title, **settings)
+    An option without a `metavar` is a flag, which is false by default. Any other is None.
+    """
 
-    return option
+    def declare(text: str, metavar: str | None = "", *names: str, **settings: Any) -> Any:
+        info = partial(option, text, metavar, rich_help_panel=title, **settings)
+        default = False if metavar == "" else None
+        return field(default=default, metadata={"option": info, "names": names})
+
+    return declare
 
 
 def share(text: str) -> float:
@@ -31,21 +46,10 @@ def share(text: str) -> float:
         raise typer.BadParameter(f"give a number up to 1 (0.05 means 5%), not {text!r}.") from None
 
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The view's name.")]
-Source = Annotated[
-    str,
-    typer.Argument(metavar="SOURCE", help="A table, a SELECT, or a file, folder or glob."),
-]
+Name = Annotated[str, argument("The view's name.", "NAME")]
+Source = Annotated[str, argument("A table, a SELECT, or a file, folder or glob.", "SOURCE")]
 NameOrSource = Annotated[
-    str,
-    typer.Argument(
-        metavar="NAME|SOURCE",
-        help="A view's name. With --item or --layout, it is a source instead.",
-    ),
+    str, argument("A view's name. With --item or --layout, it is a source instead.", "NAME|SOURCE")
 ]
-Since = Annotated[
-    str | None, typer.Option(help="The date or time from which to start.", metavar="TIME")
-]
-Strategy = Annotated[
-    str, typer.Option(help="The way to refresh: auto, icap, nfup or remine.", metavar="NAME")
-]
+Since = Annotated[str | None, option("The date or time from which to start.", "TIME")]
+Strategy = Annotated[str, option("The way to refresh: auto, icap, nfup or remine.", "NAME")]

@@ -8,51 +8,32 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from incdb import paths
 from incdb.cli.app import Group
 from incdb.cli.baskets import missing_as_usage_error
 from incdb.cli.connection import Connection
-from incdb.cli.options import Format
+from incdb.cli.options import Format, panel
 from incdb.errors import UsageError
 
 if TYPE_CHECKING:
     from incdb import Database
     from incdb.cli.writer import Writer
 
+_option = panel("Output")
 _SUFFIXES = {f".{each}": each for each in Format if each is not Format.TABLE}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Output(Group):
-    format: Annotated[
-        Format | None,
-        typer.Option(
-            help="The format. The default is a table on a terminal, and otherwise CSV.",
-            rich_help_panel="Output",
-        ),
-    ] = None
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            help="Write to this .csv, .json, .parquet or .xlsx file.",
-            metavar="FILE",
-            rich_help_panel="Output",
-        ),
-    ] = None
-    flat: Annotated[
-        bool,
-        typer.Option(
-            "--flat",
-            help="Write each list as one text, such as 'gin, tonic'.",
-            rich_help_panel="Output",
-        ),
-    ] = False
+    format: Format | None = _option(
+        "The format. The default is a table on a terminal, and otherwise CSV.", None
+    )
+    output: Path | None = _option(
+        "Write to this .csv, .json, .parquet or .xlsx file.", "FILE", "--output", "-o"
+    )
+    flat: bool = _option("Write each list as one text, such as 'gin, tonic'.")
 
     @contextmanager
     def open(

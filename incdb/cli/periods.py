@@ -4,35 +4,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import NameOrSource, Since, Source, panel
+from incdb.cli.options import NameOrSource, Since, Source, option
 from incdb.cli.output import Output
 from incdb.cli.queries import PANEL
 from incdb.cli.questions import AnyQuery, QueryOptions, pick, with_options
 from incdb.errors import UsageError
-from incdb.queries.itemsets.spec import Itemsets
+from incdb.queries.registry import FOR_TRENDS
 
 if TYPE_CHECKING:
     from incdb import Baskets, Query, View
     from incdb.cli.writer import Writer
 
 Period = Annotated[
-    tuple[str, str],
-    typer.Option(
-        help="The start and end of a period. The end is not included.", metavar="START END"
-    ),
+    tuple[str, str], option("The start and end of a period. The end is not included.", "START END")
 ]
 
-_UNIT = typer.Option(
-    help="The length of a period: day, week, month, quarter or year.", metavar="UNIT"
-)
-_FDR = typer.Option(
-    help="The false discovery rate: the share of rows that may be false alarms.", metavar="SHARE"
-)
+_UNIT = option("The length of a period: day, week, month, quarter or year.", "UNIT")
+_FDR = option("The false discovery rate: the share of rows that may be false alarms.", "SHARE")
 
 
 @command(PANEL)
@@ -58,9 +49,7 @@ def digest(
     output: Output,
     connection: Connection,
     period: Annotated[str, _UNIT] = "week",
-    against: Annotated[
-        int, typer.Option(help="The number of earlier periods to compare with.", metavar="N")
-    ] = 4,
+    against: Annotated[int, option("The number of earlier periods to compare with.", "N")] = 4,
     fdr: Annotated[float, _FDR] = 0.05,
 ) -> None:
     """List what changed by more than chance in the last whole period."""
@@ -72,21 +61,14 @@ def digest(
 def contrast(
     source: Source,
     group: Annotated[
-        str,
-        typer.Option(
-            help="A SQL condition. Baskets with a line that satisfies it form the group.",
-            metavar="SQL",
-        ),
+        str, option("A SQL condition. Baskets with a line that satisfies it form the group.", "SQL")
     ],
     baskets: BasketOptions,
     asked: AnyQuery,
     output: Output,
     connection: Connection,
     against: Annotated[
-        str | None,
-        typer.Option(
-            help="Compare only with baskets that have a line that satisfies this.", metavar="SQL"
-        ),
+        str | None, option("Compare only with baskets that have a line that satisfies this.", "SQL")
     ] = None,
 ) -> None:
     """Measure rules or itemsets in a group of baskets and in the rest, and test each difference."""
@@ -94,10 +76,10 @@ def contrast(
         writer.result(asked.of(baskets.of(db, source)).contrast(group, against))
 
 
-@with_options(pick(Itemsets, "min_support", "where", "params", "by"))
+@with_options(pick(FOR_TRENDS, "min_support", "where", "params", "by"))
 class TrendOptions(QueryOptions):
     def of(self, baskets: "Baskets") -> "Query":
-        return self.ask(baskets, Itemsets)
+        return self.ask(baskets, FOR_TRENDS)
 
 
 @command(PANEL)
@@ -110,7 +92,12 @@ def trends(
     since: Since = None,
     period: Annotated[str | None, _UNIT] = None,
     min_count: Annotated[
-        int, panel("Question")("The minimum count for an itemset to be frequent in a period.", "N")
+        int,
+        option(
+            "The minimum count for an itemset to be frequent in a period.",
+            "N",
+            rich_help_panel="Question",
+        ),
     ] = 2,
     fdr: Annotated[float | None, _FDR] = None,
 ) -> None:

@@ -3,12 +3,10 @@
 from dataclasses import asdict
 from typing import Annotated
 
-import typer
-
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import Format, Source
+from incdb.cli.options import Format, Source, argument, option
 from incdb.cli.output import Output
 from incdb.cli.questions import EvaluatedQuery, QueryOptions, with_options
 from incdb.errors import UsageError
@@ -17,9 +15,7 @@ from incdb.queries.spec import Spec
 
 PANEL = "Ask a question"
 
-Explain = Annotated[
-    bool, typer.Option("--explain", help="Show the plan and the SQL instead of mining.")
-]
+Explain = Annotated[bool, option("Show the plan and the SQL instead of mining.", "", "--explain")]
 
 _SUMMARY_COLUMNS = {
     "baskets": "BIGINT",
@@ -80,22 +76,19 @@ for _spec in registry.SPECS.values():
 def evaluate(
     source: Source,
     since: Annotated[
-        str,
-        typer.Option(
-            help="Learn from the baskets before this time, and test on the rest.", metavar="TIME"
-        ),
+        str, option("Learn from the baskets before this time, and test on the rest.", "TIME")
     ],
     baskets: BasketOptions,
     question: EvaluatedQuery,
     output: Output,
     connection: Connection,
     suggestions: Annotated[
-        int, typer.Option("-n", help="The number of suggestions for each basket.", metavar="N")
+        int, option("The number of suggestions for each basket.", "N", "-n")
     ] = 10,
 ) -> None:
     """Test related items, or rules, against the bestsellers on later baskets."""
     with output.open(connection, source, baskets.item_info) as (db, writer):
-        query = question.of(baskets.of(db, source), default="related")
+        query = question.of(baskets.of(db, source), registry.FOR_EVALUATION)
         writer.result(query.evaluate(since, suggestions))
 
 
@@ -103,8 +96,7 @@ def evaluate(
 def containing(
     source: Source,
     items: Annotated[
-        list[str],
-        typer.Argument(metavar="ITEM...", help="The items. For a rule, give those of both sides."),
+        list[str], argument("The items. For a rule, give those of both sides.", "ITEM...")
     ],
     baskets: BasketOptions,
     output: Output,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from incdb.cli.app import Group
 from incdb.cli.baskets import missing_as_usage_error
@@ -42,9 +42,10 @@ def with_options(options: Mapping[str, Option]) -> Callable[[G], G]:
 
     def decorate(group: G) -> G:
         group.options = options
-        group.__annotations__ = {name: _annotation(name, each) for name, each in options.items()}
         for name, each in options.items():
-            setattr(group, name, False if each.type.cli_type is bool else None)
+            kind = each.type.cli_type
+            group.__annotations__[name] = kind if kind is bool else kind | None
+            setattr(group, name, _field(name, each))
         dataclass(frozen=True, kw_only=True)(group)
         return group
 
@@ -55,13 +56,11 @@ def pick(spec: type[Spec], *names: str) -> dict[str, Option]:
     return {name: spec.options()[name] for name in names}
 
 
-def _annotation(name: str, option: Option) -> object:
+def _field(name: str, option: Option) -> object:
     """An option that is true by default is turned off by `--no-…`."""
-    kind, metavar = option.type.cli_type, option.type.metavar
-    flags = option.flags or (flag_of(f"no_{name}" if option.default is True else name),)
-    parser = share if metavar == "SHARE" else None
-    info = panel(option.panel)(option.help, metavar, *flags, parser=parser)
-    return Annotated[kind if kind is bool else kind | None, info]
+    flags = [flag_of(f"no_{name}")] if option.default is True else option.flags
+    parser = share if option.type.metavar == "SHARE" else None
+    return panel(option.panel)(option.help, option.type.metavar, *flags, parser=parser)
 
 
 def _argument(option: Option, parsed: Any) -> object:

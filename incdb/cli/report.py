@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from incdb.cli.app import command
 from incdb.cli.connection import Connection
-from incdb.cli.options import Name
+from incdb.cli.options import Name, option
 from incdb.cli.questions import QueryOptions, with_options
 from incdb.cli.views import PANEL
 from incdb.errors import UsageError
@@ -28,35 +26,23 @@ class OtherViews(QueryOptions):
 @command(PANEL)
 def report(
     name: Name,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="The .html file to write.", metavar="FILE")
-    ],
+    output: Annotated[Path, option("The .html file to write.", "FILE", "--output", "-o")],
     connection: Connection,
     others: OtherViews,
-    title: Annotated[
-        str | None, typer.Option(help="The page's title.", metavar="TEXT", show_default="NAME")
-    ] = None,
-    since: Annotated[
-        str | None, typer.Option(help="Add trends from this date or time on.", metavar="TIME")
-    ] = None,
+    title: Annotated[str | None, option("The page's title.", "TEXT", show_default="NAME")] = None,
+    since: Annotated[str | None, option("Add trends from this date or time on.", "TIME")] = None,
     period: Annotated[
-        str | None,
-        typer.Option(help="Add trends by day, week, month, quarter or year.", metavar="UNIT"),
+        str | None, option("Add trends by day, week, month, quarter or year.", "UNIT")
     ] = None,
     before: Annotated[
-        tuple[str, str] | None,
-        typer.Option(help="Compare this period with --after.", metavar="START END"),
+        tuple[str, str] | None, option("Compare this period with --after.", "START END")
     ] = None,
     after: Annotated[
-        tuple[str, str] | None,
-        typer.Option(help="The later period of the comparison.", metavar="START END"),
+        tuple[str, str] | None, option("The later period of the comparison.", "START END")
     ] = None,
     digest: Annotated[
         str | None,
-        typer.Option(
-            help="Add what changed in the last whole day, week, month, quarter or year.",
-            metavar="UNIT",
-        ),
+        option("Add what changed in the last whole day, week, month, quarter or year.", "UNIT"),
     ] = None,
 ) -> None:
     """Write a view as one HTML file, with charts, that works offline."""

@@ -3,13 +3,11 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
-import typer
-
 from incdb.cli import terminal
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import Format, Name, Since, Strategy
+from incdb.cli.options import Format, Name, Since, Strategy, argument, option
 from incdb.cli.output import Output
 from incdb.cli.questions import ConstraintOptions
 from incdb.errors import UsageError
@@ -23,10 +21,7 @@ def show(
     output: Output,
     connection: Connection,
     definition: Annotated[
-        bool,
-        typer.Option(
-            "--definition", help="Print the view's definition, as in views.toml, instead."
-        ),
+        bool, option("Print the view's definition, as in views.toml, instead.", "", "--definition")
     ] = False,
 ) -> None:
     """Print a view's answer."""
@@ -59,31 +54,18 @@ def recommend(
     baskets: BasketOptions,
     output: Output,
     connection: Connection,
-    items: Annotated[
-        list[str] | None, typer.Argument(metavar="[ITEM]...", help="The items of one basket.")
-    ] = None,
+    items: Annotated[list[str] | None, argument("The items of one basket.", "[ITEM]...")] = None,
     source: Annotated[
-        str | None,
-        typer.Option(
-            "--baskets", help="Suggest items for every basket of this source.", metavar="SOURCE"
-        ),
+        str | None, option("Suggest items for every basket of this source.", "SOURCE", "--baskets")
     ] = None,
-    n: Annotated[
-        int,
-        typer.Option("-n", help="The maximum number of suggestions for each basket.", metavar="N"),
-    ] = 5,
+    n: Annotated[int, option("The maximum number of suggestions for each basket.", "N", "-n")] = 5,
     rank_by: Annotated[
         str | None,
-        typer.Option(
-            help="The measure by which rules are ranked. The default is confidence.",
-            metavar="MEASURE",
-        ),
+        option("The measure by which rules are ranked. The default is confidence.", "MEASURE"),
     ] = None,
     segment: Annotated[
         list[str] | None,
-        typer.Option(
-            help="The value of the view's --by column. Repeat it for each column.", metavar="VALUE"
-        ),
+        option("The value of the view's --by column. Repeat it for each column.", "VALUE"),
     ] = None,
 ) -> None:
     """Suggest items by a view's related items or rules, for one basket or for many."""

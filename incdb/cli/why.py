@@ -3,24 +3,22 @@
 import json
 from typing import Annotated
 
-import typer
-
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import Format, NameOrSource
+from incdb.cli.options import Format, NameOrSource, argument, option
 from incdb.cli.output import Output
 from incdb.cli.periods import query_or_view
 from incdb.cli.queries import PANEL
 from incdb.cli.questions import AnyQuery
 from incdb.errors import UsageError
 
-_ROW = typer.Argument(
-    metavar="[ITEMS]...",
-    help="An itemset, or a rule's two sides. Put commas between items, or write a JSON list.",
+_ROW = argument(
+    "An itemset, or a rule's two sides. Put commas between items, or write a JSON list.",
+    "[ITEMS]...",
 )
-_STEP = typer.Option(help="One step of a sequence; repeat it for each.", metavar="ITEMS")
-_SEGMENT = typer.Option(help="With --by, the segment; repeat it for each column.", metavar="VALUE")
+_STEP = option("One step of a sequence; repeat it for each.", "ITEMS")
+_SEGMENT = option("With --by, the segment; repeat it for each column.", "VALUE")
 _SQL_TYPES = {"int": "BIGINT", "date": "DATE"}
 
 

@@ -17,6 +17,10 @@ SPECS: dict[str, type[Spec]] = {
 }
 DEFAULT = Itemsets.query
 """The kind of a query whose options imply none."""
+FOR_EVALUATION = Related.query
+"""The same, where suggestions are evaluated."""
+FOR_TRENDS = Itemsets
+"""The kind whose options the command `trends` takes."""
 
 
 def find(query: object) -> type[Spec]:
