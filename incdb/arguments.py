@@ -13,7 +13,7 @@ from incdb.wording import alternatives
 
 def invalid(value: object, argument: str, expected: str, hint: str = "") -> UsageError:
     """The error for an argument whose value is not what is `expected`, such as "a number"."""
-    message = Message("{} must be {}, not {!r}.", Mention(argument), expected, value)
+    message = Message("{} must be {}, not {!r:.200}.", Mention(argument), expected, value)
     return UsageError(message + (hint and " " + hint), argument=argument, value=value)
 
 

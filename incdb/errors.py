@@ -67,10 +67,10 @@ class VerificationError(Error):
 
 @contextmanager
 def caused_by(argument: str, value: object = None) -> Iterator[None]:
-    """Attribute any error in the block to an argument, unless the error already names one."""
+    """Attribute any error in the block to an argument, unless the error already names another."""
     try:
         yield
     except Error as error:
-        if error.argument is None:
+        if error.argument is None or (error.argument == argument and error.value is None):
             error.argument, error.value = argument, value
         raise

@@ -13,6 +13,7 @@ from typing import Any, Self
 PHRASES = {
     "ALTER_HISTORY": "view.alter(keep_changes=…)",
     "BUDGET": "connect(budget=…) or --budget",
+    "LEVEL": "baskets(level=…)",
     "NULL_TID": "NULL tid",
     "NULL_TIME": "NULL time",
     "PASS": "pass",

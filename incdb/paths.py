@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from incdb.errors import ResourceError, UsageError
+from incdb.messages import Mention, Message
 
 PathLike = str | os.PathLike[str]
 
@@ -19,11 +20,8 @@ _ACL = "system.posix_acl_access"
 def checked(given: object, argument: str) -> Path:
     """Check that an argument is a valid path. The file need not exist."""
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
-        raise UsageError(
-            f"{argument} takes the path of a file, not {given!r:.80}.",
-            argument=argument,
-            value=given,
-        )
+        message = Message("{} takes the path of a file, not {!r:.80}.", Mention(argument), given)
+        raise UsageError(message, argument=argument, value=given)
     try:
         path = Path(given).expanduser()
         str(path).encode()

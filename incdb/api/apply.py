@@ -9,6 +9,7 @@ from incdb.api.baskets import Baskets
 from incdb.api.definition import OF_VIEW, Arguments
 from incdb.api.view import View
 from incdb.api.views_file import Entry, read_entries
+from incdb.errors import caused_by
 from incdb.paths import PathLike
 from incdb.storage.baskets import store_records
 from incdb.storage.session import Session
@@ -48,7 +49,7 @@ def apply(
             for name in (name for name in plan if plan[name] == "dropped"):
                 batch.drop(name)
             for entry in entries:
-                with entry.locating("publish"):
+                with entry.locating(), caused_by("publish"):
                     batch.publish(entry.name)
         for name in batch.done:
             for note in View(session, name)._logged_notes():
@@ -95,7 +96,7 @@ def _check_files(
             views[entry.name.lower()] = destination.Usage(entry.name, ".", read, wanted.publish)
     for entry in entries:
         if entry.wanted and (place := entry.wanted[1].publish):
-            with entry.locating("publish"):
+            with entry.locating(), caused_by("publish"):
                 destination.require_unused(place, entry.name, views.values())
                 destination.require_replaceable(state, place, session.options.access)
 

@@ -13,7 +13,7 @@ from incdb.api.apply import apply
 from incdb.api.baskets import Baskets
 from incdb.api.operations import Operations
 from incdb.api.view import View
-from incdb.arguments import flag, positive_int
+from incdb.arguments import flag, invalid, positive_int
 from incdb.engine.attaching import Init
 from incdb.engine.opening import Resources
 from incdb.errors import UsageError, caused_by
@@ -82,37 +82,22 @@ def connect(
         database = dbt.second_connection(database)
     spill = None if temp_directory is None else str(paths.checked(temp_directory, "temp_directory"))
     resources = Resources(positive_int(threads, "threads"), memory_limit, spill)
-    if (
-        isinstance(database, duckdb.DuckDBPyConnection)
-        and state is None
-        and resources != Resources()
-    ):
+    is_callers = isinstance(database, duckdb.DuckDBPyConnection) and state is None
+    if is_callers and resources != Resources():
+        names = Message("{threads}, {memory_limit} and {temp_directory}")
         raise UsageError(
-            Message(
-                "threads, {memory_limit} and {temp_directory} would change your connection's "
-                "database. Set them there yourself."
-            )
+            names + " would change your connection's database. Set them there yourself."
         )
-    if (
-        isinstance(lock_timeout, bool)
-        or not isinstance(lock_timeout, int | float)
-        or not lock_timeout >= 0
-    ):
-        raise UsageError(
-            Message("{lock_timeout} must be a number of seconds, not {!r}.", lock_timeout),
-            argument="lock_timeout",
-            value=lock_timeout,
-        )
+    is_number = isinstance(lock_timeout, int | float) and not isinstance(lock_timeout, bool)
+    if not (is_number and lock_timeout >= 0):
+        raise invalid(lock_timeout, "lock_timeout", "a number of seconds")
     for argument, function in (("progress", progress), ("clock", clock)):
         if function is not None and not callable(function):
-            raise UsageError(
-                f"{argument} must be a function, not {function!r}.",
-                argument=argument,
-                value=function,
-            )
+            raise invalid(function, argument, "a function")
     access = Access(storage_options, spill)
     most, on_spark = positive_int(budget, "budget"), _on_spark(spark, storage, resources, access)
-    script = Init() if init is None else Init.read(paths.checked(init, "init"), lock_timeout)
+    with caused_by("init", init):
+        script = Init() if init is None else Init.read(paths.checked(init, "init"), lock_timeout)
     options = Options(
         read_only, most, lock_timeout, resources, progress, clock, on_spark, access, script
     )
@@ -127,10 +112,11 @@ def _on_spark(
     if spark is None or storage is None:
         raise UsageError(
             "spark and storage go together: a Spark session, and a folder that every executor "
-            "reaches."
+            "reaches.",
+            argument="spark" if spark is None else "storage",
         )
     if type(spark).__module__.partition(".")[0] != "pyspark":
-        raise UsageError(f"spark must be a SparkSession, not {spark!r:.80}.")
+        raise invalid(spark, "spark", "a SparkSession")
     from incdb.spark import OnSpark  # the only place where the library imports pyspark
 
     return OnSpark(spark, storage, resources.memory_limit, access)
@@ -188,7 +174,7 @@ class Database(Operations):
                 list of columns that hold items.
             time: A column of dates, timestamps, or whole numbers that give an order; or a list of
                 a date column and a time-of-day column. Windows, comparisons of periods,
-                `next_rules` and `sequences` need it.
+                Queries that follow customers over time need it.
             item_info: A second source, with one row of attributes for each item.
             item_key: The column of `item_info` that holds the item, if it is not named like `item`.
             row_filter: A SQL condition that a row must satisfy, such as "quantity > 0".
@@ -223,7 +209,7 @@ class Database(Operations):
             17669
         """
         largest, warehouse = positive_int(max_size, "max_size"), self._session.warehouse
-        with self._session.reading() as state:
+        with self._session.reading() as state, caused_by("source", source):
             engine = state.engine
             lines = describe_source(
                 warehouse,

@@ -82,7 +82,10 @@ def is_stored(session: Session, name: str, source: Source, definition: Definitio
 def differences(
     session: Session, state: State, view: ViewRecord, source: Source, definition: Definition
 ) -> list[str]:
-    """The keys in which a view is defined otherwise. A frame is like any that is read alike."""
+    """The keys in which a view's definition differs.
+
+    Two data frames count as the same source if their columns are read in the same way.
+    """
     store = store_records(state).get(view.store)
     before, after = arguments(store.source, view.definition), arguments(source, definition)
     for each in (before, after):  # 0 and "0" are one customer, and an empty list changes no basket

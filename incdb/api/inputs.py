@@ -14,7 +14,7 @@ from incdb.views.origin import locations, paths_in
 
 
 def refuse_input(target: Path, session: Session, sources: Iterable[str] = ()) -> None:
-    """Check against the databases, the views' files, the sources so far and new `sources`."""
+    """Fail if `target` belongs to a database, a view, a source already used, or `sources`."""
     with session.reading() as state:
         for source in sources:
             session.warehouse.locate(source, state.engine)

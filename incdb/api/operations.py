@@ -75,8 +75,9 @@ class Operations:
             >>> db.relocate("sales", "receipts")
             ['cross_sell']
         """
-        for place in (old, new):
+        for argument, place in (("old", old), ("new", new)):
             if not (isinstance(place, str | os.PathLike) and os.fspath(place).strip()):
-                raise UsageError(f"relocate takes paths, table names or SELECTs, not {place!r}.")
+                message = f"relocate takes paths, table names or SELECTs, not {place!r}."
+                raise UsageError(message, argument=argument, value=place)
         self._session.require_state_file()
         return relocation.relocate(self._session, Move(os.fspath(old), os.fspath(new)))

@@ -17,6 +17,7 @@ from incdb.api.result import Result
 from incdb.api.view import View
 from incdb.arguments import flag, positive_int
 from incdb.engine.engine import Engine
+from incdb.errors import caused_by
 from incdb.mining.budget import DEFAULT_BUDGET, Budget
 from incdb.paths import PathLike
 from incdb.queries import fresh
@@ -144,7 +145,8 @@ class Query(Analyses):
             5870
         """
         session = self._session
-        settings.check_name(name)
+        with caused_by("name", name):
+            settings.check_name(name)
         replaces = flag(replace, "replace")
         source, definition = self._definition(
             slack=slack,

@@ -349,10 +349,11 @@ class Result(Tabular):
         on_sources: Sequence[str] = (),
         ask: Callable[[Summary], Asked] = lambda summary: Asked(),
     ):
-        """Rules need their `context` to recommend. `heading` follows the number of rows.
+        """Wrap a table of rows. If the result `owns` the table, it drops it when it is deleted.
 
-        The notes `on_sources` go before the summary's own. `ask` puts the question into words,
-        if they are ever wanted.
+        `context` is what rules or related items need to recommend, and `heading` is the text after
+        the number of rows. The notes `on_sources` come before those of the summary. `ask` describes
+        the question, and is called only when the description is needed.
         """
         engine = session.engine
         self._session, self._engine, self._table = session, engine, table

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from incdb import paths
-from incdb.arguments import flag, positive_int, share
+from incdb.arguments import flag, invalid, positive_int, share
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError, caused_by
 from incdb.maintenance import planner
@@ -75,7 +75,7 @@ def _schedule(value: object) -> str | None:
         return None
     text = f"{value.total_seconds():f} seconds" if isinstance(value, timedelta) else value
     if not isinstance(text, str):
-        raise UsageError(f"schedule must be a cron expression or an interval, not {value!r}.")
+        raise invalid(value, "schedule", "a cron expression or an interval")
     schedules.parse(text)
     return text
 
@@ -93,11 +93,7 @@ def _publish(value: object) -> str | None:
     text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
     address = access.checked(text, "publish") if "://" in text else None
     if not text.lower().endswith((*Parquet.suffixes, *SPREADSHEETS)):
-        raise UsageError(
-            f"publish must name a .parquet, .csv or .xlsx file, not {value!r}.",
-            argument="publish",
-            value=value,
-        )
+        raise UsageError(f"publish must name a .parquet, .csv or .xlsx file, not {value!r}.")
     if address:
         return address
     path = paths.real(text, "publish")

@@ -312,7 +312,7 @@ def _without(absent: object, arguments: Mapping[str, object]) -> dict[str, objec
 
 
 def _only_kind(noun: str) -> Callable[[Summary], Asked]:
-    """Runs and tracked sets do not answer the view's question, but a report can show the sets."""
+    """Describe rows that are not the view's answer. A report shows tracked sets, but not runs."""
     return lambda summary: Asked(query="itemsets" if noun == "itemset" else None)
 
 

@@ -49,21 +49,18 @@ class Entry:
             settings.check_name(self.name)
         spec = self._spec()
         self._check_keys(spec)
-        with self.locating("source"):
-            baskets = make_baskets(**self._given(OF_BASKETS))
-        with self.locating("where"):
-            query = baskets.query(spec.query, **self._given(spec.options()))
         with self.locating():
+            baskets = make_baskets(**self._given(OF_BASKETS))
+            query = baskets.query(spec.query, **self._given(spec.options()))
             self.wanted = query._definition(**OF_VIEW | self._given(OF_VIEW))
 
     @contextmanager
-    def locating(self, likely_key: str | None = None) -> Iterator[None]:
-        """Add the view and the key to any error. `likely_key` is for one without an `argument`."""
+    def locating(self) -> Iterator[None]:
+        """Add the view and the key to any error."""
         try:
             yield
         except Error as error:
-            key = error.argument or (likely_key if likely_key in self.table else None)
-            raise self.mistake(key, str(error), type(error)) from error
+            raise self.mistake(error.argument, str(error), type(error)) from error
 
     def mistake(self, key: str | None, message: str, kind: type[Error] = UsageError) -> Error:
         place = f"view {self.name!r}"

@@ -47,11 +47,13 @@ class Constraint:
     """The facts whose sum is limited. `push_down` needs to know if they can be negative."""
     mentions: tuple[ListedValues, ...] = field(repr=False)
     rules: bool
+    """Whether a row has two sides, `lhs` and `rhs`, neither of which is empty."""
     conjuncts: tuple[tuple[str, Node], ...] = field(repr=False)
     """The text and the tree of each part of the top-level `and`."""
     root: Node = field(repr=False)
     """The whole tree, with the conditions that each side of a rule implies for the other."""
     names: Facts = field(repr=False, compare=False)
+    """Gives the name of the fact for each test or attribute."""
 
 
 def is_item_filter(constraint: Constraint) -> bool:

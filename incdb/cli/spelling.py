@@ -8,6 +8,7 @@ OPTIONS: set[str] = set()
 PHRASES = {
     "ALTER_HISTORY": "`incdb alter --keep-changes`",
     "BUDGET": "--budget",
+    "LEVEL": "--level",
     "PASS": "give",
     "PASS_REPLACE": "Give --replace",
     "RELOCATE": "`incdb relocate OLD NEW`",

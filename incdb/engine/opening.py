@@ -16,7 +16,7 @@ import duckdb
 from incdb.engine.engine import Engine
 from incdb.engine.failures import first_lines, translated
 from incdb.engine.interrupts import watch
-from incdb.errors import LockedError, StateError, UsageError
+from incdb.errors import LockedError, StateError, UsageError, caused_by
 from incdb.messages import Mention, Message
 
 _POLL_SECONDS = 0.05
@@ -43,7 +43,8 @@ class Resources:
                     before |= others
                 _limited[engine] = path, before
         for setting, value in wanted.items():
-            with translated(UsageError, Message("{} cannot be {!r}", Mention(setting), value)):
+            doing = Message("{} cannot be {!r}", Mention(setting), value)
+            with caused_by(setting, value), translated(UsageError, doing):
                 engine.run(f"SET {setting} = $value", {"value": value})
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from incdb import cfq
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.engine.sql import Sql, join, name, sql
 from incdb.messages import Message, Part
 from incdb.mining.scope import Scope
 from incdb.sources.lines.customers import find_dominant
@@ -148,7 +148,7 @@ def on_unknown(scope: Scope, catalog: Sql) -> Iterator[str]:
     if not attributes:
         return
     lacking = join((_lacks(scope, attribute) for attribute in attributes), " OR ")
-    unknown = engine.value(rows_of(catalog, lacking, "count(DISTINCT item)"))
+    unknown = engine.value(sql("mining/notes:unknown_items", catalog=catalog, is_unknown=lacking))
     consequence = "A row is returned only where the constraint is surely true."
     if unknown and scope.info and DIFFERING in engine.columns(scope.info):
         found = sql("sources/item_info:differing_attributes", info=scope.info, items=catalog)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
 
 from incdb import cfq
 from incdb.arguments import require_attribute
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
-from incdb.errors import BudgetError
+from incdb.engine.sql import NULL, Sql, Statement, join, name, sql
+from incdb.errors import BudgetError, caused_by
 from incdb.messages import Message
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets, Measure
@@ -33,17 +33,18 @@ def parse_constraint(
 ) -> cfq.Constraint:
     """`item_type` is that of the source's items."""
     params, types = cfq.load_params(question.params), question.item_types(item_type, columns)
-    return cfq.parse(
-        question.where,
-        params,
-        rules=question.has_sides,
-        item_type=types.pop("s"),
-        side_types=types,
-        attributes=columns,
-        pairs=question.has_single_item_sides,
-        separate_sides=question.has_separate_sides,
-        of_sequences=question.has_steps,
-    )
+    with caused_by("where", question.where):
+        return cfq.parse(
+            question.where,
+            params,
+            rules=question.has_sides,
+            item_type=types.pop("s"),
+            side_types=types,
+            attributes=columns,
+            pairs=question.has_single_item_sides,
+            separate_sides=question.has_separate_sides,
+            of_sequences=question.has_steps,
+        )
 
 
 class Scope(Generic[Q]):
@@ -78,7 +79,9 @@ class Scope(Generic[Q]):
         self._types = question.item_types(item_type, columns)
         self.conflicts = self.derivation.conflicts
         self.constraint = parse_constraint(question, item_type, columns)
-        self.label = _label(question.label, columns)
+        if question.label:
+            require_attribute(question.label, "label", columns)
+        self.label = name(question.label) if question.label else None
         self.catalog = self._catalog()
         self.facts = self._facts()
         self.pushdown = cfq.push_down(self.constraint, self._nonnegative())
@@ -114,29 +117,27 @@ class Scope(Generic[Q]):
         """Cast a decoded list of items to the type that they have in a column, such as `lhs`."""
         return Sql(f"{items}::{self._types[column]}[]" if column in self._types else items)
 
-    def labelled(self, items: Statement) -> Statement:
+    def labelled(self, items: Sql) -> Statement:
         """Add a `label` column to rows that have an `item`. It is NULL if the query has none."""
-        if not self.label:
-            return rows_of(items, columns="*, NULL::VARCHAR AS label")
-        label = name("incdb_label") if self.derivation.info else self.label
-        return sql("mining/scope:labelled", items=items, label=label, **self._info_join)
+        label = name("incdb_label") if self.label and self.derivation.info else self.label
+        info = self._info_join if label else {"side": None}
+        return sql("mining/scope:labelled", items=items, label=label, **info)
 
     def label_hint(self, text: object) -> str:
         """A sentence that names the items with this label, for a user who gave it as an item."""
         if not self.label:
             return ""
-        items = self.labelled(rows_of(self.dictionary.items))
+        items = self.labelled(self.dictionary.items)
         found = self.engine.value(sql("mining/scope:with_label", items=items), {"label": str(text)})
         codes = " or ".join(map(repr, found or ()))
         return f" That is a label: give the item itself, {codes}." if codes else ""
 
     @property
-    def _info_join(self) -> dict[str, Sql]:
-        """The info of the mined items, and what else its join with the `dictionary` must match."""
-        info, side = self.derivation.info, name(cfq.IS_NEXT)
-        same_side = Sql(f"info.{side} = dictionary.{side}")
-        has_sides = info and self.question.has_separate_sides
-        return {"info": info or self.info or NULL, "same_side": same_side if has_sides else TRUE}
+    def _info_join(self) -> dict[str, Sql | None]:
+        """The info of the mined items, and the column with their side if the join must match it."""
+        info = self.derivation.info
+        side = name(cfq.IS_NEXT) if info and self.question.has_separate_sides else None
+        return {"info": info or self.info, "side": side}
 
     @contextmanager
     def naming_smallest_segment(self, sizes: PerSegment) -> Iterator[None]:
@@ -170,8 +171,8 @@ class Scope(Generic[Q]):
         """The `sets` (key, items, …) that satisfy a condition on `S`."""
         if condition is None:
             return sets
-        sized = rows_of(sets, columns="*, len(items) AS s_size")
-        return rows_of(self.passing(sized, condition, sets), columns="* EXCLUDE (s_size)")
+        slots = self._condition_slots(condition, sets, sets)
+        return sql("mining/scope:passing_sets", sets=sets, **slots)
 
     def passing(
         self, rows: Sql, condition: cfq.Condition, sets: Sql, sides: Sql | None = None
@@ -181,23 +182,23 @@ class Scope(Generic[Q]):
         A row has the key and the size of each side, and `sets` has the items for each key. If the
         keys of `lhs` and `rhs` are in another table, pass that as `sides`.
         """
-        items_of = {"s": sets, "lhs": sides or sets, "rhs": sides or sets}
-        joins = (
-            f"JOIN ({self._aggregates(items_of[side], side, aggregates)}\n) USING ({_key(side)})"
-            for side, aggregates in condition.aggregates.items()
-        )
-        return sql(
-            "mining/scope:passing", rows=rows, joins=join(joins, "\n"), test=Sql(condition.test)
-        )
+        slots = self._condition_slots(condition, sets, sides or sets)
+        return sql("mining/scope:passing", rows=rows, **slots)
 
-    def _aggregates(self, sets: Sql, side: cfq.Side, aggregates: Mapping[str, str]) -> Statement:
-        return sql(
-            "mining/scope:aggregates",
-            key=_key(side),
-            aggregates=_named(aggregates),
-            sets=sets,
-            facts=self.facts,
-        )
+    def _condition_slots(
+        self, condition: cfq.Condition, sets: Sql, sides: Sql
+    ) -> dict[str, Sql | None]:
+        """The `test`, and for each of `s`, `lhs` and `rhs` the aggregates that it reads, if any."""
+        slots = {"test": Sql(condition.test), "s": None, "lhs": None, "rhs": None}
+        for side, aggregates in condition.aggregates.items():
+            slots[side] = sql(
+                "mining/scope:aggregates",
+                key=name("key" if side == "s" else f"{side}_key"),
+                aggregates=_named(aggregates),
+                sets=sets if side == "s" else sides,
+                facts=self.facts,
+            )
+        return slots
 
     def _catalog(self) -> Sql:
         if not self.constraint.attributes:
@@ -214,24 +215,15 @@ class Scope(Generic[Q]):
     def _facts(self) -> Sql:
         if not self.constraint.facts:
             return self.dictionary.items
-        select = rows_of(self.catalog, columns=f"id, segment, {_named(self.constraint.facts)}")
+        select = sql(
+            "mining/scope:facts", catalog=self.catalog, facts=_named(self.constraint.facts)
+        )
         return self.engine.make("facts", select, self.constraint.values)
 
     def _nonnegative(self) -> list[str]:
         """The summed facts that are never negative, so that their sums only grow with a set."""
         summed = self.constraint.summed
         return [fact for fact in summed if not self.engine.count(self.facts, f"{fact} < 0")]
-
-
-def _label(label: str | None, columns: Mapping[str, str]) -> Sql | None:
-    if label is None:
-        return None
-    require_attribute(label, "label", columns)
-    return name(label)
-
-
-def _key(side: cfq.Side) -> Sql:
-    return Sql("key" if side == "s" else f"{side}_key")
 
 
 def _named(expressions: Mapping[str, str]) -> Sql:

@@ -23,7 +23,7 @@ UNSOLD = 0
 
 @dataclass(frozen=True)
 class Inquiry(Generic[S]):
-    """`Miner.why` records the row's `figures`, and a reason for each argument that it fails.
+    """`Miner.why` records the row's `figures`, `reasons` for the arguments it fails, and `notes`.
 
     A row has *parts*: its itemset, the two sides of a rule, or the steps of a sequence.
     """

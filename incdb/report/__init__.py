@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from incdb import paths
+from incdb.arguments import invalid
 from incdb.errors import UsageError
 from incdb.paths import PathLike
 from incdb.report import html, sections
@@ -54,6 +55,6 @@ def build(
 ) -> Report:
     """A report on `subject`, on its view's `history`, and on `extras`, keyed by their kind."""
     if not isinstance(title, str | None):
-        raise UsageError(f"title must be text, not {title!r:.80}.")
+        raise invalid(title, "title", "text")
     title = title or (history.name if history else "Market baskets")
     return Report(title, html.page(title, sections.of(subject, history, extras)))

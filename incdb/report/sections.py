@@ -50,7 +50,7 @@ class ViewHistory:
     runs: Sequence[Run]
     changes: Reportable
     trends: Reportable | None
-    """The baskets that it added last, against the earlier ones."""
+    """The trends of the most recently added baskets, compared with all earlier ones."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
 from incdb.errors import UsageError
-from incdb.messages import Message
+from incdb.messages import Mention, Message
 from incdb.wording import alternatives
 
 
@@ -55,19 +55,16 @@ def checked(given: object) -> CsvOptions:
             raise UsageError(f"{option} must be text, not {value!r}.", argument=option, value=value)
     options = CsvOptions(**given)
     if options.delimiter and (len(options.delimiter) > 1 or options.delimiter in '"\r\n'):
-        raise UsageError(
-            f"delimiter is one character such as ';', not {options.delimiter!r}.",
-            argument="delimiter",
-        )
+        raise _refusal("delimiter", "is one character such as ';',", options.delimiter)
     if options.quote not in (None, "", '"', "'") or options.delimiter == options.quote_character:
-        raise UsageError(
-            f'quote is a quotation mark, or "" for none; not {options.quote!r}.', argument="quote"
-        )
+        raise _refusal("quote", 'is a quotation mark, or "" for none;', options.quote)
     if options.decimal not in (None, ".", ","):
-        raise UsageError(f"decimal is '.' or ',', not {options.decimal!r}.", argument="decimal")
+        raise _refusal("decimal", "is '.' or ',',", options.decimal)
     if options.date_format and "%" not in options.date_format and not options.is_epoch:
-        raise UsageError(
-            Message("{date_format} looks like '%d/%m/%Y', not {!r}.", options.date_format),
-            argument="date_format",
-        )
+        raise _refusal("date_format", "looks like '%d/%m/%Y',", options.date_format)
     return options
+
+
+def _refusal(option: str, expected: str, value: object) -> UsageError:
+    message = Message("{} {} not {!r}.", Mention(option), expected, value)
+    return UsageError(message, argument=option, value=value)

@@ -62,3 +62,7 @@ FROM (SELECT count(*) AS parts FROM {baskets} GROUP BY tid HAVING parts > 1)
 -- name: histogram
 -- Reads baskets; returns the number of each size.
 SELECT {size} AS size, count(*) AS n FROM {baskets} GROUP BY ALL
+
+-- name: unknown_items
+-- Reads the catalog; counts the items that lack an attribute, in any number of segments.
+SELECT count(DISTINCT item) FROM {catalog} WHERE {is_unknown}

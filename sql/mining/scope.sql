@@ -11,20 +11,38 @@ GROUP BY key
 -- Reads itemsets or rules, and their sides' aggregates; gives those that pass a test.
 SELECT tested.*
 FROM {rows} AS tested
-{joins}
+JOIN {s} USING (key) -- if s
+JOIN {lhs} USING (lhs_key) -- if lhs
+JOIN {rhs} USING (rhs_key) -- if rhs
 WHERE {test}
+
+-- name: passing_sets
+-- Reads itemsets and their aggregates; gives those that pass a test, which may read their size.
+SELECT tested.* EXCLUDE (s_size)
+FROM (SELECT *, len(items) AS s_size FROM {sets}) AS tested
+JOIN {s} USING (key) -- if s
+WHERE {test}
+
+-- name: facts
+-- Reads the catalog; gives the values that a constraint computes from each item.
+SELECT id, segment, {facts} FROM {catalog}
 
 -- name: catalog
 -- Reads the dictionary and the item info; gives each item its attributes, NULL where unknown.
 SELECT dictionary.*, {attributes}
 FROM {dictionary} AS dictionary
-LEFT JOIN {info} AS info ON info.incdb_item = dictionary.item AND {same_side}
+LEFT JOIN {info} AS info ON info.incdb_item = dictionary.item
+    AND info.{side} = dictionary.{side} -- if side
 
 -- name: labelled
 -- Reads rows that have an item, and the item info; adds each item's label.
-SELECT dictionary.*, info.{label}::VARCHAR AS label
+SELECT
+    dictionary.*,
+    info.{label}::VARCHAR AS label -- if label
+    NULL::VARCHAR AS label -- unless label
 FROM {items} AS dictionary
-LEFT JOIN {info} AS info ON info.incdb_item = dictionary.item AND {same_side}
+LEFT JOIN {info} AS info ON info.incdb_item = dictionary.item -- if label
+    AND info.{side} = dictionary.{side} -- if side
 
 -- name: used_items
 -- Reads rows that have an item's id; returns those whose id is among some `used` ones.

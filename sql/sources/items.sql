@@ -8,7 +8,7 @@ CASE coalesce(TRY_CAST({column} AS DOUBLE), TRY_CAST({column}::VARCHAR AS BOOLEA
     ELSE CASE WHEN {column} IS NOT NULL THEN error(
         'column ''' || {item} || ''' holds ''' || {column} || ''', not true or false, or 0 or 1. '
         || 'If it holds quantities, turn them into flags, as frame > 0 does. Otherwise correct it, '
-        || 'give it as tid, or list the columns that are items in item=[…].'
+        || 'give it as tid, or give as item only the columns that are items.'
     ) END
 END
 
@@ -39,7 +39,7 @@ list_transform(list_transform(list_transform(
             '(^\[|,)\s*([\[{{]|(c|frozenset)?\([^()]*,)'
         ) THEN error(
             'the items are lists, and ''' || cell || ''' has a list within it. Flatten the lists in a '
-            || 'SELECT, or give separator=False if each cell is one item.'
+            || 'SELECT, or give separator=False (--no-separator) if each cell is one item.'
         )
         WHEN starts_with(cell, '[') AND json_valid(cell) THEN from_json(cell, '["VARCHAR"]')
         ELSE coalesce(

@@ -101,3 +101,27 @@ def test_sql_that_is_not_unicode(shop, db):
         db.baskets("select * from sales where item != 'caf\udce9'", tid="tid", item="item")
     with pytest.raises(incdb.UsageError, match="row_filter is not valid Unicode"):
         db.baskets("sales", tid="tid", item="item", row_filter="item != 'caf\udce9'")
+
+
+@pytest.mark.every_case
+@pytest.mark.parametrize(
+    ("argument", "value", "call"),
+    [
+        ("source", "nowhere", lambda db, sales, v: db.baskets(v, tid="tid", item="item")),
+        ("decimal", "x", lambda db, sales, v: db.baskets("a.csv", item="item", decimal=v)),
+        ("where", "S.nothing = 1", lambda db, sales, v: sales.itemsets(0.1, where=v)),
+        ("group", "nothing = 1", lambda db, sales, v: sales.itemsets(0.1).contrast(v)),
+        ("name", "", lambda db, sales, v: sales.itemsets(0.1).materialize(v)),
+        ("title", 1, lambda db, sales, v: sales.itemsets(0.1).report(title=v)),
+        ("new", 1, lambda db, sales, v: db.relocate("sales", v)),
+        ("memory_limit", "lots", lambda db, sales, v: incdb.connect(memory_limit=v)),
+    ],
+)
+def test_an_error_has_its_argument_and_value(
+    argument, value, call, db, shop, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.csv").write_text("tid,item\n1,a\n")
+    with pytest.raises(incdb.Error) as raised:
+        call(db, shop, value)
+    assert (raised.value.argument, raised.value.value) == (argument, value)

@@ -127,7 +127,7 @@ def _level_column(
         raise UsageError(message, argument=argument, value=level)
     if info.level:
         message = Message(
-            "{} cannot be given with {level}. Give {lhs_level} and {rhs_level}.",
+            "{} cannot be given with {LEVEL}. Give {lhs_level} and {rhs_level}.",
             Mention(argument),
         )
         raise UsageError(message, argument=argument, value=level)

@@ -11,7 +11,7 @@ from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
-from incdb.errors import UsageError
+from incdb.errors import UsageError, caused_by
 from incdb.sources import row_filter
 from incdb.sources.lines.item_info import KEY, ItemInfo, attributes
 from incdb.sources.rows import Rows
@@ -57,7 +57,8 @@ class LineConditions:
             of_info = {c: kind for c, kind in of_info.items() if c.casefold() not in taken}
         example = transit.nulls(of_source | of_info)
         for argument, text in self.texts.items():
-            with translated(UsageError, f"{argument} is not a valid condition on a line"):
+            doing = f"{argument} is not a valid condition on a line"
+            with caused_by(argument, text), translated(UsageError, doing):
                 rows.reader.columns(rows_of(example, row_filter.condition(text)))
         from_source = [column for column in of_source if column.casefold() in self.names]
         from_info = [column for column in of_info if column.casefold() in self.names]

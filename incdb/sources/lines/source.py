@@ -77,9 +77,8 @@ class Source(shape.Shape):
             if rows.is_spread and self.customer:
                 raise UsageError(
                     Message(
-                        "customer, {min_customers} and next_rules do not work on Spark, "
-                        "where a customer's baskets lie in many shards. Leave out customer, "
-                        "or Spark."
+                        "{customer} and the queries that need it do not work on Spark, where a "
+                        "customer's baskets lie in many shards. Leave out {customer}, or Spark."
                     ),
                     argument="customer",
                 )
@@ -399,7 +398,8 @@ class Lines:
     def _relation(self, paths: list[str] | None) -> Sql:
         source, rows, filled = self.source, self.rows, self.source.fill_down or ()
         used = [rows.column(column, "item") for column in source.item_columns]
-        used += [rows.column(column, "a column") for column in (*source.other_columns, *filled)]
+        used += [rows.column(column, "a column") for column in source.other_columns]
+        used += [rows.column(column, "fill_down") for column in filled]
         rows.require_in_each_file(used)
         relation = rows.relation if paths is None else rows.of_files(paths)
         return fill_down.filled(rows, relation, source.tid, source.customer, filled)
