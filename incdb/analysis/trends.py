@@ -31,7 +31,7 @@ from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.mining.search.level_loop import search
 from incdb.queries.summary import Summary, segments_of
-from incdb.queries.survey import census, sizes_of
+from incdb.queries.survey import sizes_of
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS
 from incdb.storage.per_segment import PerSegment, scaled
@@ -61,7 +61,7 @@ class Trends:
         recent = subject.last_added() if self.since is None else None
         with subject.open() as sales:
             timeline = Timeline.cut(sales, self.since, self.period, recent)
-            dates = census(sales.scope.engine, sales.rows)[2]
+            dates = count_lines(sales.scope.engine, sales.rows)[2]
         scope, fdr = sales.scope, None if self.fdr is None else float(self.fdr)
         miner = _PeriodMiner(scope, max(scope.question.min_count or 1, self.min_count or 1))
         parts = [
@@ -152,7 +152,7 @@ class _PeriodMiner:
             with scope.naming_smallest_segment(sizes):
                 frequent = search(scope, baskets, item_counts, sizes, self.threshold(sizes))
             part, sets = Part.mined(table, frequent), frequent.sets
-        passing = scope.sets_passing(sets, scope.constraint.condition)
+        passing = scope.filter_sets(sets, scope.constraint.condition)
         new = sql("analysis/trends:new_sets", frequent=passing, sets=self._sets)
         self._sets.size += engine.insert(self._sets, new, scope.constraint.values)
         scope.budget.admit(self._sets.size)

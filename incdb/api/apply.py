@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from incdb.api import definition
 from incdb.api.baskets import Baskets
-from incdb.api.definition import OF_VIEW, Arguments
+from incdb.api.definition import VIEW_DEFAULTS, Arguments
 from incdb.api.view import View
 from incdb.api.views_file import Entry, read_entries
 from incdb.errors import caused_by
@@ -114,7 +114,7 @@ def _action(session: Session, state: State, entry: Entry, view: ViewRecord | Non
         return "created"
     keys = set(definition.differences(session, state, view, *entry.wanted))
     options = entry.wanted[1].question.options()
-    in_place = OF_VIEW.keys() | {key for key in options if options[key].alterable}
+    in_place = VIEW_DEFAULTS.keys() | {key for key in options if options[key].alterable}
     is_bounded = {each.question.has_threshold for each in (view.definition, entry.wanted[1])}
     if keys - in_place or len(is_bounded) > 1:
         return "rebuilt"

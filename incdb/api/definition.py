@@ -24,7 +24,7 @@ Arguments = dict[str, Any]
 
 _CSV_KEYS = ("encoding", "delimiter", "decimal", "date_format", "sheet", "quote")
 
-OF_BASKETS: Arguments = {
+BASKETS_DEFAULTS: Arguments = {
     **dict.fromkeys(["source", "tid", "item", "time", "customer", "value", "anonymous"]),
     **dict.fromkeys(["item_info", "item_key", "item_info_csv", "level", "label"]),
     **dict.fromkeys(["row_filter", "max_size", "separator", "header", "fill_down", *_CSV_KEYS]),
@@ -32,7 +32,7 @@ OF_BASKETS: Arguments = {
 }
 """The arguments of `Database.baskets`, with their defaults."""
 
-OF_VIEW: Arguments = {
+VIEW_DEFAULTS: Arguments = {
     "slack": settings.DEFAULT_SLACK,
     "strategy": "auto",
     "window": None,
@@ -47,13 +47,13 @@ OF_VIEW: Arguments = {
 def arguments(source: Source, definition: Definition) -> Arguments:
     """The arguments that differ from their defaults, as TOML values. A data frame is left out."""
     question = definition.question
-    of_view = {key: getattr(definition, key) for key in OF_VIEW}
+    of_view = {key: getattr(definition, key) for key in VIEW_DEFAULTS}
     of_view["slack"] = float(Fraction(definition.slack))
     return {
-        **_without_defaults(_of_baskets(source, definition), OF_BASKETS),
+        **_without_defaults(_of_baskets(source, definition), BASKETS_DEFAULTS),
         "query": question.query,
         **_plain(question.arguments()),
-        **_without_defaults(of_view, OF_VIEW),
+        **_without_defaults(of_view, VIEW_DEFAULTS),
     }
 
 

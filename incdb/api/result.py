@@ -188,7 +188,7 @@ class Tabular(ABC):
         """
         result = self.result()
         flat = copy(result)
-        flat._with_lists = result._whole
+        flat._with_lists = result._unflattened
         return flat
 
     def to_parquet(self, path: PathLike) -> None:
@@ -296,11 +296,11 @@ class Tabular(ABC):
         """
         target = None if path is None else report.target(path)
         extras = {
-            kind: answer.result()._whole if isinstance(answer, Tabular) else answer
+            kind: answer.result()._unflattened if isinstance(answer, Tabular) else answer
             for kind, answer in more.items()
             if answer is not None
         }
-        made = report.build(title, self.result()._whole, self._history(), extras)
+        made = report.build(title, self.result()._unflattened, self._history(), extras)
         if target is None:
             return made
         made.write(target)
@@ -372,7 +372,7 @@ class Result(Tabular):
         return self._ask(self.summary)
 
     @property
-    def _whole(self) -> "Result":
+    def _unflattened(self) -> "Result":
         return self if self._with_lists is None else self._with_lists
 
     def read(self, take: Callable[[duckdb.DuckDBPyRelation], Taken]) -> Taken:

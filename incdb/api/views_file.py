@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from incdb import paths
 from incdb.api import settings
 from incdb.api.baskets import Baskets
-from incdb.api.definition import OF_BASKETS, OF_VIEW, Arguments
+from incdb.api.definition import BASKETS_DEFAULTS, VIEW_DEFAULTS, Arguments
 from incdb.errors import Error, UsageError
 from incdb.paths import PathLike
 from incdb.queries import registry
@@ -50,9 +50,9 @@ class Entry:
         spec = self._spec()
         self._check_keys(spec)
         with self.locating():
-            baskets = make_baskets(**self._given(OF_BASKETS))
+            baskets = make_baskets(**self._given(BASKETS_DEFAULTS))
             query = baskets.query(spec.query, **self._given(spec.options()))
-            self.wanted = query._definition(**OF_VIEW | self._given(OF_VIEW))
+            self.wanted = query._definition(**VIEW_DEFAULTS | self._given(VIEW_DEFAULTS))
 
     @contextmanager
     def locating(self) -> Iterator[None]:
@@ -124,4 +124,4 @@ def read_entries(file: PathLike) -> list[Entry]:
 
 
 def _keys_of(spec: type[Spec]) -> list[str]:
-    return ["query", *OF_BASKETS, *spec.options(), *OF_VIEW]
+    return ["query", *BASKETS_DEFAULTS, *spec.options(), *VIEW_DEFAULTS]

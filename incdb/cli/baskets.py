@@ -16,7 +16,7 @@ _lines, _info, _csv = panel("Baskets"), panel("Item info"), panel("CSV and xlsx"
 _shape = panel("Shape of the rows")
 
 _CSV_OPTIONS = ("encoding", "delimiter", "quote", "decimal", "date_format", "sheet")
-_DENIED = {"tid": False, "separator": False, "header": False, "fill_down": (), "anonymous": ()}
+_NEGATED = {"tid": False, "separator": False, "header": False, "fill_down": (), "anonymous": ()}
 """What the option `--no-…` gives each of these arguments."""
 
 
@@ -79,7 +79,7 @@ class BasketOptions(Group):
         given = super().given()
         if self.item and len(self.item) == 1:
             given["item"] = self.item[0]
-        for option, value in _DENIED.items():
+        for option, value in _NEGATED.items():
             if given.pop(f"no_{option}", False) and given.setdefault(option, value) is not value:
                 flag = option.replace("_", "-")
                 raise UsageError(f"Give --{flag} or --no-{flag}, not both.")

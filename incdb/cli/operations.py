@@ -46,10 +46,10 @@ def status(output: Output, connection: Connection) -> None:
             writer.records(_SHOWN_COLUMNS, list(map(_shown, found)))
         else:
             writer.records(_STATUS_COLUMNS, list(map(_record, found)))
-    unwell = [view for view in found if not view.is_healthy]
-    for view in unwell:
+    unhealthy = [view for view in found if not view.is_healthy]
+    for view in unhealthy:
         terminal.error(f"{view.view} is {view.health}. {view.last_error or ''}".rstrip())
-    if unwell:
+    if unhealthy:
         raise typer.Exit(1)
 
 

@@ -32,12 +32,12 @@ def compare(
     before: Period,
     after: Period,
     baskets: BasketOptions,
-    asked: AnyQuery,
+    question: AnyQuery,
     output: Output,
     connection: Connection,
 ) -> None:
     """Measure rules or itemsets in two periods, and test each change."""
-    with query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+    with query_or_view(name, baskets, question, output, connection) as (subject, writer):
         writer.result(subject.compare(before, after))
 
 
@@ -45,7 +45,7 @@ def compare(
 def digest(
     name: NameOrSource,
     baskets: BasketOptions,
-    asked: AnyQuery,
+    question: AnyQuery,
     output: Output,
     connection: Connection,
     period: Annotated[str, _UNIT] = "week",
@@ -53,7 +53,7 @@ def digest(
     fdr: Annotated[float, _FDR] = 0.05,
 ) -> None:
     """List what changed by more than chance in the last whole period."""
-    with query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+    with query_or_view(name, baskets, question, output, connection) as (subject, writer):
         writer.result(subject.digest(period, against, fdr))
 
 
@@ -64,7 +64,7 @@ def contrast(
         str, option("A SQL condition. Baskets with a line that satisfies it form the group.", "SQL")
     ],
     baskets: BasketOptions,
-    asked: AnyQuery,
+    question: AnyQuery,
     output: Output,
     connection: Connection,
     against: Annotated[
@@ -73,7 +73,7 @@ def contrast(
 ) -> None:
     """Measure rules or itemsets in a group of baskets and in the rest, and test each difference."""
     with output.open(connection, source, baskets.item_info) as (db, writer):
-        writer.result(asked.of(baskets.of(db, source)).contrast(group, against))
+        writer.result(question.of(baskets.of(db, source)).contrast(group, against))
 
 
 @with_options(pick(FOR_TRENDS, "min_support", "where", "params", "by"))
@@ -86,7 +86,7 @@ class TrendOptions(QueryOptions):
 def trends(
     name: NameOrSource,
     baskets: BasketOptions,
-    asked: TrendOptions,
+    question: TrendOptions,
     output: Output,
     connection: Connection,
     since: Since = None,
@@ -102,7 +102,7 @@ def trends(
     fdr: Annotated[float | None, _FDR] = None,
 ) -> None:
     """Classify itemsets as steady, emerging or faded."""
-    with query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+    with query_or_view(name, baskets, question, output, connection) as (subject, writer):
         writer.result(subject.trends(since, period, min_count, fdr))
 
 
@@ -110,14 +110,14 @@ def trends(
 def query_or_view(
     name: str,
     baskets: BasketOptions,
-    asked: AnyQuery | TrendOptions,
+    question: AnyQuery | TrendOptions,
     output: Output,
     connection: Connection,
 ) -> Iterator[tuple["Query | View", "Writer"]]:
     if baskets.given():
         with output.open(connection, name, baskets.item_info) as (db, writer):
-            yield asked.of(baskets.of(db, name)), writer
-    elif asked.given():
+            yield question.of(baskets.of(db, name)), writer
+    elif question.given():
         raise UsageError("A view has its own question. For a source, give --item or --layout.")
     else:
         with output.open(connection) as (db, writer):

@@ -75,9 +75,9 @@ def recommend(
         raise UsageError("Options such as --tid and --item describe --baskets, so give that.")
     connection.require_views()
     with output.open(connection, source, baskets.item_info) as (db, writer):
-        view, held = db.view(name), baskets.of(db, source) if source else items
+        view, given = db.view(name), baskets.of(db, source) if source else items
         more: dict[str, Any] = constraint.given() | ({"segment": segment} if segment else {})
-        writer.result(view.recommend(held, n, rank_by=rank_by, **more))
+        writer.result(view.recommend(given, n, rank_by=rank_by, **more))
 
 
 @command(PANEL)

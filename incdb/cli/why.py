@@ -26,7 +26,7 @@ _SQL_TYPES = {"int": "BIGINT", "date": "DATE"}
 def why(
     name: NameOrSource,
     baskets: BasketOptions,
-    asked: AnyQuery,
+    question: AnyQuery,
     output: Output,
     connection: Connection,
     row: Annotated[list[str] | None, _ROW] = None,
@@ -37,7 +37,7 @@ def why(
     parts: list[object] = [_items(text) for text in row or ()]
     if step:
         parts.append([_items(text) for text in step])
-    with query_or_view(name, baskets, asked, output, connection) as (subject, writer):
+    with query_or_view(name, baskets, question, output, connection) as (subject, writer):
         verdict = subject.why(*parts, **({"segment": segment} if segment else {}))
         if writer.format is Format.TABLE:
             writer.text(str(verdict))

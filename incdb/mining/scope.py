@@ -167,14 +167,14 @@ class Scope(Generic[Q]):
                 )
             ) from error
 
-    def sets_passing(self, sets: Sql, condition: cfq.Condition | None) -> Sql:
+    def filter_sets(self, sets: Sql, condition: cfq.Condition | None) -> Sql:
         """The `sets` (key, items, …) that satisfy a condition on `S`."""
         if condition is None:
             return sets
         slots = self._condition_slots(condition, sets, sets)
         return sql("mining/scope:passing_sets", sets=sets, **slots)
 
-    def passing(
+    def filter_by_constraint(
         self, rows: Sql, condition: cfq.Condition, sets: Sql, sides: Sql | None = None
     ) -> Statement:
         """The itemsets or rules in `rows` that satisfy a condition.

@@ -26,14 +26,14 @@ def mine(
     miner = miner_of(question)
     engine.report("reading baskets")
     with dataset.source.open(warehouse, engine) as lines:
-        seen = survey(lines, warehouse, dataset, question, budget, window)
-        reads_all = bool(dataset.max_size) or miner.needs_all_baskets(seen.scope)
+        surveyed = survey(lines, warehouse, dataset, question, budget, window)
+        reads_all = bool(dataset.max_size) or miner.needs_all_baskets(surveyed.scope)
         if reads_all:
-            baskets = seen.all_baskets(dataset.max_size)
-            sizes, total = sizes_of(seen.scope, baskets), baskets.size
+            baskets = surveyed.all_baskets(dataset.max_size)
+            sizes, total = sizes_of(surveyed.scope, baskets), baskets.size
         else:
-            baskets = seen.useful_baskets(question.thresholds(seen.sizes))
-            sizes, total = seen.sizes, seen.baskets
+            baskets = surveyed.useful_baskets(question.thresholds(surveyed.sizes))
+            sizes, total = surveyed.sizes, surveyed.baskets
 
     def read_all() -> tuple[Scope[Spec], EncodedBaskets, PerSegment]:
         with dataset.source.open(warehouse, engine) as lines:
@@ -45,20 +45,20 @@ def mine(
             sizes_of(again.scope, every),
         )
 
-    scope = seen.scope.over(EncodedBaskets.of(baskets))
-    remarks = [*seen.notes, *notes.on_constraint(scope, scope.dictionary.items)]
+    scope = surveyed.scope.over(EncodedBaskets.of(baskets))
+    found_notes = [*surveyed.notes, *notes.on_constraint(scope, scope.dictionary.items)]
     if not question.follows_customers:
         histogram = notes.histogram(engine, baskets)
-        remarks += notes.on_huge_baskets(engine, histogram, None if reads_all else total)
+        found_notes += notes.on_huge_baskets(engine, histogram, None if reads_all else total)
     mined = miner.mine(scope, MiningInput(baskets, sizes, total, read_all))
     if not mined.rows.size:
-        remarks += mined.why_empty()
+        found_notes += mined.why_empty()
     return mined.rows, Summary(
         total,
         max(mined.threshold.low, 1),
-        notes.texts(remarks),
-        seen.dates,
-        oversized=None if question.needs_times else seen.baskets - total,
+        notes.texts(found_notes),
+        surveyed.dates,
+        oversized=None if question.needs_times else surveyed.baskets - total,
         segments=segments_of(scope.dictionary, sizes, mined.threshold),
         sellers=mined.sellers,
     )

@@ -84,7 +84,9 @@ class Inquiry(Generic[S]):
         if condition := own.constraint.condition:
             slots: dict[str, Sql | int] = {"given": self.given, "last": len(self.ids) - 1}
             row, sets = sql("queries/why:row", **slots), sql("queries/why:sides", **slots)
-            if not engine.run(own.passing(row, condition, sets), own.constraint.values):
+            if not engine.run(
+                own.filter_by_constraint(row, condition, sets), own.constraint.values
+            ):
                 self.reasons["where"] = f"it does not satisfy {scope.question.where}"
 
     def has_part(self, column: str, part: int) -> Sql:

@@ -95,7 +95,7 @@ def survey(
         before = moment(dataset.before, types.time)
         earlier = sql("queries/survey:earlier_baskets", lines=rows, before=before)
         rows = engine.shards.make("earlier", earlier)
-    size, skipped, dates = census(engine, rows)
+    size, skipped, dates = count_lines(engine, rows)
     dates = dates if dataset.source.has_dates else None
     rows = rows_of(rows, "tid IS NOT NULL") if skipped else rows
     with engine.direct_grouping(min(size // 4, _MOST_DIRECT_BASKETS)):
@@ -138,7 +138,7 @@ def _in_time_range(
     return rows_of(lines, is_due), engine.count(lines, f"tid IS NOT NULL AND NOT {is_due}")
 
 
-def census(engine: Engine, lines: Sql) -> tuple[int, int, Dates | None]:
+def count_lines(engine: Engine, lines: Sql) -> tuple[int, int, Dates | None]:
     """The number of lines, the number without a tid, and their dates if they have times."""
     shards = engine.shards.gather(sql("queries/survey:shard_totals", lines=lines))
     size, skipped, first, last = engine.row(sql("queries/survey:totals", shards=shards))

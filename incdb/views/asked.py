@@ -12,7 +12,6 @@ from incdb.engine.sql import rows_of
 from incdb.queries.miner import miner_of
 from incdb.queries.spec import Spec
 from incdb.queries.summary import Segment, Summary, segments_of
-from incdb.queries.survey import census
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
 from incdb.storage.baskets import is_sharded
@@ -91,7 +90,7 @@ def measured(view: StoredView, summary: Summary) -> Summary:
         baskets = rows_of(fragments, columns=f"DISTINCT {store.dictionary.basket}")
         summary = replace(summary, oversized=engine.shards.size(baskets) - record.baskets)
     has_dates = store.record.source.has_dates
-    return replace(summary, dates=census(engine, fragments)[2] if has_dates else None)
+    return replace(summary, dates=count_lines(engine, fragments)[2] if has_dates else None)
 
 
 def _source(source: Source) -> str:

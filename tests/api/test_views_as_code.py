@@ -232,7 +232,7 @@ def test_the_definition_of_a_view_on_a_file(db):
 def test_no_two_calls_share_a_key():
     assert {"itemsets", "rules"} <= registry.SPECS.keys()
     for spec in registry.SPECS.values():
-        keys = [*definition.OF_BASKETS, *spec.options(), *definition.OF_VIEW]
+        keys = [*definition.BASKETS_DEFAULTS, *spec.options(), *definition.VIEW_DEFAULTS]
         assert len(keys) == len(set(keys))
 
 

@@ -176,8 +176,8 @@ def test_a_method_has_the_options_of_its_spec(spec):
 
 
 def test_a_definition_has_the_arguments_of_baskets_and_materialize():
-    assert defaults_of(incdb.Database.baskets) | {"source": None} == definition.OF_BASKETS
-    assert defaults_of(incdb.Query.materialize) == definition.OF_VIEW
+    assert defaults_of(incdb.Database.baskets) | {"source": None} == definition.BASKETS_DEFAULTS
+    assert defaults_of(incdb.Query.materialize) == definition.VIEW_DEFAULTS
 
 
 def test_the_command_line_reads_the_registry_without_duckdb():

@@ -155,7 +155,7 @@ def _filter_by_constraint(
     keyed = sql("analysis/recommend:keys", rules=rules)
     if condition := scope.constraint.condition:
         sets = sql("analysis/recommend:sets", rules=keyed, dictionary=dictionary)
-        keyed = scope.passing(keyed, condition, engine.make("sets", sets))
+        keyed = scope.filter_by_constraint(keyed, condition, engine.make("sets", sets))
     kept = engine.make("rules", keyed, scope.constraint.values)
     return kept, tuple(notes.on_unknown(scope, scope.catalog))
 

@@ -101,7 +101,7 @@ class Candidates:
             free = sql("mining/candidates:without_conflicts", sets=table, conflicts=conflicts)
             table = self._narrow(table, free)
         if prune and table.size:
-            table = self._narrow(table, rows_of(self.scope.sets_passing(table, prune)))
+            table = self._narrow(table, rows_of(self.scope.filter_sets(table, prune)))
         return table
 
     @property

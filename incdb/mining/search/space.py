@@ -52,7 +52,7 @@ def classes(scope: Scope, groups: tuple[str, ...]) -> Sql:
     keep = "false" if scope.pushdown.impossible else bounds.keep or TRUE
     if bounds.prune:
         singles = rows_of(scope.facts, columns="id AS key, [id] AS items")
-        passing = rows_of(scope.sets_passing(singles, bounds.prune), columns="key")
+        passing = rows_of(scope.filter_sets(singles, bounds.prune), columns="key")
         keep = f"({keep}) AND id IN ({passing})"
     first, second = (groups * 2)[:2] if groups else (TRUE, TRUE)
     covers = f"CASE WHEN {keep} THEN ({first})::INTEGER + 2 * ({second})::INTEGER END::UTINYINT"

@@ -16,7 +16,7 @@ from incdb.queries.tallies import tallied
 
 class ItemsetMiner(FrequentMiner[Itemsets]):
     def kept_rows(self, scope: Scope[Itemsets], frequent: Frequent) -> Sql:
-        sets = scope.sets_passing(frequent.sets, scope.constraint.condition)
+        sets = scope.filter_sets(frequent.sets, scope.constraint.condition)
         sets = tallied.with_enough_customers(scope, frequent, sets)
         if frequent.closed:
             sets = rows_of(frequent.closed, columns="key, segment, items, n")

@@ -105,7 +105,7 @@ def allowed(scope: Scope, partners: Sql) -> Statement:
     rules = sql("queries/related/ranking:as_rules", partners=partners, sides_pass=sides_pass)
     sides = rows_of(scope.facts, columns="id AS key, [id] AS items")
     unions = rows_of(rules, columns="key, [lhs_key, rhs_key] AS items")
-    passing = scope.passing(rules, condition, unions, sides)
+    passing = scope.filter_by_constraint(rules, condition, unions, sides)
     return rows_of(passing, columns="* EXCLUDE (key, s_size, lhs_size, rhs_size)")
 
 

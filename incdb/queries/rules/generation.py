@@ -51,7 +51,7 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
         scope.budget.admit_candidates(moves * 4, RULES)
         grown = sql("queries/rules:grow", splits=splits, movable=movable, size=size)
         if bounds.prune:
-            passing = scope.sets_passing(known, bounds.prune)
+            passing = scope.filter_sets(known, bounds.prune)
             grown = sql("queries/rules:prune_side", splits=grown, known=known, passing=passing)
         if grows_rhs and size != bounds.max_size:
             grown = sql(
@@ -66,7 +66,7 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
         if size >= bounds.min_size:
             found = _as_rules(splits, frequent, grows_rhs, confident)
             if condition := scope.constraint.condition:
-                found = scope.passing(found, condition, known)
+                found = scope.filter_by_constraint(found, condition, known)
             rules.size += engine.insert(rules, found, scope.constraint.values)
             scope.budget.admit(rules.size, RULES)
     return rules

@@ -44,7 +44,9 @@ def matching(tree: SequenceTree, sequences: Sql) -> Statement:
     if not constraint.condition:
         return found
     whole = rows_of(found, columns="key, items")
-    return scope.passing(found, constraint.condition, whole, _sql("sides", sequences=found))
+    return scope.filter_by_constraint(
+        found, constraint.condition, whole, _sql("sides", sequences=found)
+    )
 
 
 def is_confident(tree: SequenceTree, customers: PerSegment) -> Sql:

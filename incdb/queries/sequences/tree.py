@@ -83,10 +83,10 @@ class SequenceTree:
         keyed = rows_of(rows, columns="id AS key, items")
         values = scope.constraint.values
         if pushdown.s.prune:
-            passing = rows_of(scope.sets_passing(keyed, pushdown.s.prune), columns="key")
+            passing = rows_of(scope.filter_sets(keyed, pushdown.s.prune), columns="key")
             rows.size -= self._engine.delete(rows, f"id NOT IN ({passing})", values)
         if pushdown.lhs.prune:
-            passing = rows_of(scope.sets_passing(keyed, pushdown.lhs.prune), columns="key")
+            passing = rows_of(scope.filter_sets(keyed, pushdown.lhs.prune), columns="key")
             update = f"UPDATE {rows} SET may_continue = false WHERE id NOT IN ({passing})"
             self._engine.run(update, values)
         return rows

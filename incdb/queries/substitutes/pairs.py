@@ -128,7 +128,7 @@ class SimilarPairs:
         pairs = engine.make("pairs", candidates)
         scope.budget.admit(pairs.size, _PAIRS)
         if condition := scope.constraint.condition:
-            passing = rows_of(scope.sets_passing(pairs, condition))
+            passing = rows_of(scope.filter_sets(pairs, condition))
             pairs = engine.make("pairs", passing, scope.constraint.values)
         expected = with_expected(scope, pairs, self._strata)
         return rows_of(expected, formulas.at_least("expected", least))
