@@ -11,7 +11,8 @@ from incdb.engine.sql import NULL, Sql, Statement, join, name, sql
 from incdb.errors import BudgetError, caused_by
 from incdb.messages import Message
 from incdb.mining.budget import Budget
-from incdb.mining.counting.kernel import EncodedBaskets, Measure
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.measures.sums import Sums
 from incdb.mining.measures.tallies import Tallies
 from incdb.mining.question import Question
 from incdb.sources.lines.item_info import attributes
@@ -65,7 +66,7 @@ class Scope(Generic[Q]):
         info: Sql | None,
         budget: Budget,
         derivation: Derivation | None = None,
-        measures: Iterable[Measure] = (),
+        measures: Iterable[Sums] = (),
     ):
         """`dictionary` has the ids of the baskets to mine, which the `derivation` makes."""
         engine = dictionary.engine

@@ -14,7 +14,7 @@ from incdb.maintenance.maintainer import Maintainer
 from incdb.maintenance.tracked import Tracked
 from incdb.mining.answer import AllBaskets
 from incdb.mining.budget import Budget
-from incdb.mining.counting.kernel import Measure
+from incdb.mining.measures.sums import Sums
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.queries.inquiry import Inquiry
@@ -92,7 +92,7 @@ class Miner(ABC, Generic[S]):
         """How the baskets to mine are made from the source's. By default they are the same."""
         return Derivation(dictionary)
 
-    def measures(self, spec: S, details: Details) -> list[Measure]:
+    def measures(self, spec: S, details: Details) -> list[Sums]:
         """The sums beside the count that `scope.tallies` must provide."""
         return []
 

@@ -1,66 +1,115 @@
-"""Sums of a measure, such as value, over the baskets that contain each of some sets."""
+"""The tables of tallies: sums, such as value, over the baskets that contain each of some sets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import NULL, Sql, join, rows_of, sql
+from incdb.engine.sql import Slot, Sql, Statement, join, sql
+
+AddUp = Callable[[Sql], Iterator[Sql]]
+"""Reads the baskets for some sets (key, segment, items), and yields their sums in parts."""
 
 
 @dataclass(frozen=True)
-class TallyTable:
-    """Owns two tables, which `clear` and the first sums make."""
+class CountsTable:
+    """Owns the counts of some sets in each stratum. `clear` and the first `add` make the tables."""
 
     engine: Engine
     sets: Sql
-    """key, segment and items of the sets whose sums are known."""
+    """key, segment and items of the sets whose counts are known."""
     sums: Sql
-    """key, the columns of the stratum, and the sums there. A stratum without baskets has no row."""
-
-    @staticmethod
-    def named(engine: Engine, measure: str, table: Callable[[str], Sql]) -> "TallyTable":
-        return TallyTable(engine, table(f"{measure}_sets"), table(f"{measure}_sums"))
+    """key, the `strata`, and the count `n` there. A stratum without baskets has no row."""
+    strata: Sequence[str]
 
     def clear(self) -> None:
-        """Forget all sets. The next sums to be added must be the first."""
-        self.engine.create(self.sets, sql("storage/tallies:no_sets"))
+        self.engine.create(self.sets, _sql("no_sets"))
 
     def unknown(self, sets: Sql) -> Table:
-        return self.engine.make("sets", sql("storage/tallies:unknown", wanted=sets, sets=self.sets))
+        return self.engine.make("sets", _sql("unknown", wanted=sets, known=self.sets))
 
-    def add_sets(self, sets: Sql) -> None:
-        self.engine.insert(self.sets, rows_of(sets))
+    def add(self, sets: Sql, add_up: AddUp) -> None:
+        """Store the counts of sets that had none."""
+        parts = add_up(sets)
+        if not self.engine.count(self.sets):
+            self.engine.create(self.sums, next(parts))
+        for part in parts:
+            self.engine.insert(self.sums, part)
+        self.add_absent(sets)
 
-    def add_sums(self, sums: Sql, *, are_first: bool) -> None:
-        """Store the sums of sets that had none."""
-        if are_first:
-            self.engine.create(self.sums, rows_of(sums))
-        else:
-            self._conform(sums)
-            self.engine.insert(self.sums, rows_of(sums))
+    def add_absent(self, sets: Sql) -> None:
+        """Record that some sets are in no basket so far."""
+        self.engine.insert(self.sets, sets)
 
-    def add_change(self, change: Sql, added: Sequence[str]) -> None:
-        """Add the sums over some weighted baskets to the columns `added`."""
-        strata = [column for column in self._conform(change) if column not in ("key", *added)]
-        merge = sql(
-            "storage/tallies:add_change",
-            sums=self.sums,
-            change=change,
-            same_strata=join((f"AND old.{c} IS NOT DISTINCT FROM new.{c}" for c in strata), " "),
-            added=join(f"{column} = old.{column} + new.{column}" for column in added),
-        )
-        self.engine.run(merge)
+    def add_change(self, change: Sql) -> None:
+        """Add the counts of `sets` in some weighted baskets."""
+        same = join((f"AND old.{c} IS NOT DISTINCT FROM new.{c}" for c in self.strata), " ")
+        self.engine.run(_sql("add_counts", sums=self.sums, change=change, same_strata=same))
 
     def keep(self, sets: Sql) -> None:
         """Forget all other sets, except for the empty one of each segment."""
-        is_stale = f"len(items) > 0 AND key NOT IN ({rows_of(sets, columns='key')})"
-        if self.engine.delete(self.sets, is_stale):
+        if self.engine.value(_sql("delete_other_sets", known=self.sets, kept=sets)):
             self.engine.delete(self.sums, f"key NOT IN (SELECT key FROM {self.sets})")
 
-    def _conform(self, new: Sql) -> dict[str, str]:
-        """Give the stored sums the columns of new ones, whose types widen with the source's."""
-        found, wanted = self.engine.columns(self.sums), self.engine.columns(new)
-        if found != wanted:
-            casts = (f"{c if c in found else NULL}::{kind} AS {c}" for c, kind in wanted.items())
-            self.engine.create(self.sums, rows_of(self.sums, columns=join(casts)))
-        return wanted
+
+@dataclass(frozen=True)
+class TotalsTable:
+    """Owns the numbers of customers and the values of some sets."""
+
+    engine: Engine
+    sums: Sql
+    """key, segment, items, `customers` and `value` of each set, and a short `number` for it."""
+    buyers: Sql | None
+    """In a view, the `number` of a set, a `customer`, and their `n` baskets that contain it."""
+
+    @property
+    def sets(self) -> Statement:
+        return _sql("by_number", sets=self.sums)
+
+    def clear(self) -> None:
+        self.engine.create(self.sums, _sql("no_totals"))
+
+    def unknown(self, sets: Sql) -> Table:
+        return self.engine.make("sets", _sql("unknown", wanted=sets, known=self.sums))
+
+    def add(self, sets: Sql, add_up: AddUp) -> None:
+        """Store the totals of sets that had none."""
+        engine, is_first = self.engine, not self.engine.count(self.sums)
+        numbered = engine.make("sets", _sql("numbered", sets=sets, known=self.sums))
+        parts = add_up(_sql("by_number", sets=numbered))
+        if self.buyers:
+            parts = self._storing_buyers(self.buyers, parts, is_first=is_first)
+        totals = engine.gather("totals", (_sql("totals", sums=part) for part in parts))
+        store = engine.create if is_first else engine.insert
+        store(self.sums, _sql("with_totals", sets=numbered, totals=totals))
+
+    def add_change(self, change: Sql) -> None:
+        """Add the sums of `sets` by customer in some weighted baskets.
+
+        A buyer's row is deleted and inserted again, because after an update DuckDB would write
+        that row's whole row group.
+        """
+        engine, buyers = self.engine, self.buyers
+        assert buyers
+        changed = engine.make("buyers", _sql("changed_buyers", buyers=buyers, change=change))
+        engine.run(_sql("add_totals", totals=self.sums, changed=changed))
+        engine.delete(buyers, f"rowid IN (SELECT old_row FROM {changed})")
+        engine.insert(buyers, _sql("buyers", sums=changed))
+
+    def keep(self, sets: Sql) -> None:
+        """Forget all other sets."""
+        if self.engine.value(_sql("delete_other_sets", known=self.sums, kept=sets)) and self.buyers:
+            self.engine.delete(self.buyers, f"number NOT IN (SELECT number FROM {self.sums})")
+
+    def _storing_buyers(
+        self, buyers: Sql, parts: Iterator[Sql], *, is_first: bool
+    ) -> Iterator[Table]:
+        for index, part in enumerate(parts):
+            held = self.engine.held("sums", part)
+            store = self.engine.create if is_first and not index else self.engine.insert
+            store(buyers, _sql("buyers", sums=held))
+            yield held
+            self.engine.drop(held)
+
+
+def _sql(statement: str, **slots: Slot) -> Statement:
+    return sql(f"storage/tallies:{statement}", **slots)

@@ -88,24 +88,29 @@ WHERE len(lines) > 0
 
 -- name: add_up
 -- Reads steps and some nodes; gives the sums of those nodes that are whole sets. Weights are 1 or -1.
-WITH sets AS MATERIALIZED (SELECT edge, node, key FROM {nodes} WHERE key IS NOT NULL)
-SELECT key, {strata} {sums}
-FROM (
-    SELECT node, {strata} sum(weight)::BIGINT AS n, sum(if(weight > 0, amount, -amount)) AS value
-    FROM {steps} JOIN sets USING (edge)
-    GROUP BY ALL
-)
-JOIN sets USING (node)
+SELECT
+    key,
+    {strata}
+    sum(weight)::BIGINT AS n,
+    sum(if(weight > 0, amount, -amount)) AS value,  -- if has_value
+FROM {steps} JOIN (SELECT edge, key FROM {nodes} WHERE key IS NOT NULL) USING (edge)
+GROUP BY ALL
 
 -- name: empty_sets
 -- Reads baskets with lines, and sets; gives the sums of each segment's empty set, if it is one.
-SELECT key, {strata} {sums}
-FROM (
-    SELECT key, {strata} sum(weight)::BIGINT AS n, sum(0::{type}) AS value
-    FROM {baskets} JOIN (SELECT key, segment FROM {sets} WHERE len(items) = 0) USING (segment)
-    GROUP BY ALL
-)
+SELECT
+    key,
+    {strata}
+    sum(weight)::BIGINT AS n,
+    sum(0::{type}) AS value,  -- if has_value
+FROM {baskets} JOIN (SELECT key, segment FROM {sets} WHERE len(items) = 0) USING (segment)
+GROUP BY ALL
 
 -- name: across_shards
 -- Reads each shard's sums, and adds them up.
-SELECT * REPLACE ({sums}) FROM {rows} GROUP BY ALL
+SELECT * REPLACE (
+    sum(n)::BIGINT AS n
+    , sum(value) AS value  -- if has_value
+)
+FROM {rows}
+GROUP BY ALL

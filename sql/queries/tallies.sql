@@ -5,9 +5,9 @@
 SELECT key, segment, items FROM {known} WHERE key IN (SELECT key FROM {rows})
 
 -- name: with_totals
--- Reads rows, and their sets' sums; gives each row its totals.
-SELECT * FROM {rows} LEFT JOIN (SELECT key, {totals} FROM {sums} GROUP BY key) USING (key)
-
--- name: customers
--- An aggregate over a set's sums by customer. A basket without one is a customer of its own.
-sum(if(stratum0 IS NULL, n, 1))::BIGINT
+-- Reads rows, and their sets' totals; gives each row those that the baskets have.
+SELECT
+    own.*,
+    totals.customers::BIGINT AS customers,  -- if has_customers
+    totals.value::{value_type} AS value,  -- if value_type
+FROM {rows} AS own LEFT JOIN {totals} AS totals USING (key)

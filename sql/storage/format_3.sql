@@ -45,3 +45,6 @@ FROM {items}
 -- name: no_expected
 SELECT 0::UHUGEINT AS lhs_key, 0::UHUGEINT AS rhs_key, 0 AS lhs_size, 0 AS rhs_size, 0::DECIMAL(38, 22) AS total
 LIMIT 0
+
+-- name: no_totals
+SELECT 0::UHUGEINT AS key, 0 AS segment, []::INTEGER[] AS items, 0 AS number, 0 AS customers, 0 AS value LIMIT 0

@@ -2,15 +2,15 @@
 
 A set's count is the sum of the weights of the baskets that contain it. The `weight` is 1 for an
 ordinary basket, -1 for a removed one, and 3 for a row that stands for three equal baskets. A sum
-that is not a weight per basket, such as the value of a set's items, is a `Measure`.
+that is not a weight per basket, such as the value of a set's items, is in `measures/sums.py`.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.storage.dictionary import lookup
 
 
@@ -45,34 +45,11 @@ class EncodedBaskets:
         counts = sql("mining/counts:items", baskets=self.rows, weight=self.weight, total=self.total)
         return engine.held("item_counts", engine.shards.total(counts))
 
-    def add_up(self, engine: Engine, measure: "Measure", sets: Sql) -> Sql:
-        """A measure of some `sets` (key, segment, items), added up over all shards."""
-        rows = engine.shards.gather(partial(measure.add_up, engine, self, sets))
-        if not engine.shards.holds(self.rows):
-            return rows
-        sums = join(f"sum({column}) AS {column}" for column in measure.sums)
-        return sql("mining/sums:across_shards", rows=rows, sums=sums)
-
     def containing(self, engine: Engine, items: Sql) -> "EncodedBaskets":
         """The baskets that contain at least one of the `items` (id)."""
         is_wanted = lookup(rows_of(items, columns="DISTINCT id, true AS value"))
         select = sql("mining/counts:containing", baskets=self.rows, is_wanted=is_wanted)
         return EncodedBaskets.of(engine.shards.make("containing", select))
-
-
-class Measure(ABC):
-    """A quantity of an itemset that is a sum over baskets, so it can be updated incrementally."""
-
-    name: str
-
-    @property
-    @abstractmethod
-    def sums(self) -> tuple[str, ...]:
-        """The columns that are added up. The first is `n`, the number of baskets."""
-
-    @abstractmethod
-    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Sql:
-        """In one shard: each set's `key`, any columns to group by, and the weighted `sums`."""
 
 
 class Kernel(ABC):

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql, union
-from incdb.mining.counting.kernel import EncodedBaskets, Measure
+from incdb.engine.sql import TRUE, Slot, Sql, Statement, join, rows_of, sql, union
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.sources.types import is_float
 
 SIZE = "len(items)"
@@ -28,34 +28,45 @@ _SMALL_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER")
 
 
 @dataclass(frozen=True)
-class Sums(Measure):
+class Sums:
     """A set's number of baskets `n` in each stratum. Every basket has its segment's empty set."""
 
     name: str
     strata: tuple[str, ...] = ()
     """SQL over a basket for each of the columns `stratum0`, `stratum1` and so on."""
+    has_value: bool = False
+    """Whether there is a column `value`, which adds up the lines of the set's items."""
     value_type: str | None = None
-    """The type of a line's value. If there is one, `value` adds up the lines of the set's items."""
+    """The type of a line's value. If lines have none, `value` is 0."""
 
     @property
     def columns(self) -> list[str]:
         return [f"stratum{number}" for number in range(len(self.strata))]
 
-    @property
-    def sums(self) -> tuple[str, ...]:
-        return ("n", "value") if self.value_type else ("n",)
+    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Iterator[Sql]:
+        """The weighted sums of some `sets` (key, segment, items), in at least one part.
 
-    def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Table:
-        slots = {"strata": _listed(self.columns), "sums": join(self.sums), "type": self._exact_type}
-        with_segment = self._with_lines(baskets, "segment")
-        found = engine.make(
-            "sums", sql("mining/sums:empty_sets", baskets=with_segment, sets=sets, **slots)
+        All of a set's rows are in one part. Use each part before asking for the next.
+        """
+        if not engine.shards.holds(baskets.rows):
+            return self._parts(engine, baskets, sets)
+        each = engine.shards.gather(
+            lambda: engine.gather("sums", self._parts(engine, baskets, sets))
         )
-        walk = _Walk(engine, sets)
-        for steps, nodes in walk.levels(self._with_lines(baskets), self._exact_type):
-            sums = sql("mining/sums:add_up", steps=steps, nodes=nodes, **slots)
-            found.size += engine.insert(found, sums)
-        return found
+        return iter([sql("mining/sums:across_shards", rows=each, has_value=self.has_value)])
+
+    def _parts(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Iterator[Statement]:
+        slots: dict[str, Slot] = {"strata": _listed(self.columns), "has_value": self.has_value}
+        with_segment = self._with_lines(baskets, "segment")
+        yield sql(
+            "mining/sums:empty_sets",
+            baskets=with_segment,
+            sets=sets,
+            type=self._exact_type,
+            **slots,
+        )
+        for steps, nodes in _Walk(engine, sets).levels(self._with_lines(baskets), self._exact_type):
+            yield sql("mining/sums:add_up", steps=steps, nodes=nodes, **slots)
 
     def _with_lines(self, baskets: EncodedBaskets, *more: str) -> Statement:
         named = (f"{value} AS {c}" for c, value in zip(self.columns, self.strata, strict=True))

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, rows_of, union
-from incdb.mining.counting.kernel import EncodedBaskets, Measure
-from incdb.storage.tallies import TallyTable
+from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.measures.sums import Sums
+from incdb.storage.tallies import CountsTable, TotalsTable
+
+TOTALS = "totals"
+"""The name of the measure behind `customers` and `value`. All others are counts by stratum."""
 
 
 class Tallies:
@@ -16,7 +20,7 @@ class Tallies:
     def __init__(
         self,
         engine: Engine,
-        measures: dict[str, Measure],
+        measures: dict[str, Sums],
         baskets: Callable[[], EncodedBaskets],
         table: Callable[[str], Sql] | None = None,
         slack: Fraction = Fraction(0),
@@ -26,16 +30,23 @@ class Tallies:
         self.expected: Sql | None = None
         """In a view of rules with `adjust`, the table that stores their expected counts."""
         self._baskets, self._is_new = cache(baskets), set() if table else set(measures)
-        self.tables = {
-            name: TallyTable.named(engine, name, table or engine.scratch) for name in measures
+        named = table or engine.scratch
+        self.counts = {
+            name: CountsTable(engine, named(f"{name}_sets"), named(f"{name}_sums"), each.columns)
+            for name, each in measures.items()
+            if name != TOTALS
         }
+        self.tables: dict[str, CountsTable | TotalsTable] = {**self.counts}
+        if TOTALS in measures:
+            buyers = table("buyers") if table else None
+            self.tables[TOTALS] = TotalsTable(engine, named(TOTALS), buyers)
 
     def forget(self, name: str) -> None:
         """Start a view's tally anew. Its tables are made by the next call of `sums`."""
         self._is_new.add(name)
 
     def sums(self, name: str, sets: Sql, spare: Sql | None = None) -> Sql:
-        """Rows (key, …, n) that have the sums of some `sets` (key, segment, items), or none for 0.
+        """The table of a measure's sums, once it has those of some `sets` (key, segment, items).
 
         If the baskets must be read for that, the `spare` sets are added up too, which a later
         refresh is likely to need.
@@ -48,8 +59,7 @@ class Tallies:
             self.engine.report(f"adding up {name}")
             if spare and self.slack:
                 more = rows_of(spare, columns="key, segment, items")
-                missing = table.unknown(union([rows_of(missing), more]))
-            table.add_sums(self._baskets().add_up(self.engine, measure, missing), are_first=is_new)
-            table.add_sets(missing)
+                missing = table.unknown(union([missing, more]))
+            table.add(missing, partial(measure.add_up, self.engine, self._baskets()))
             self._is_new.discard(name)
         return table.sums

@@ -14,9 +14,10 @@ from incdb.maintenance.maintainer import Maintainer
 from incdb.messages import Mention, Message, pass_to_baskets
 from incdb.mining import top
 from incdb.mining.answer import AllBaskets, by_order
-from incdb.mining.counting.kernel import EncodedBaskets, Measure
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
+from incdb.mining.measures.sums import Sums
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.mining.search.level_loop import search
@@ -85,8 +86,8 @@ class FrequentMiner(Miner[F]):
     def derivation(self, spec: F, dictionary: Dictionary, info: Sql | None) -> Derivation:
         return DatedBaskets(dictionary) if spec.since_launch else Derivation(dictionary)
 
-    def measures(self, spec: F, details: Details) -> list[Measure]:
-        found: list[Measure] = [*tallied.totals(details)]
+    def measures(self, spec: F, details: Details) -> list[Sums]:
+        found = tallied.totals(details)
         if spec.adjust:
             found.append(expected.measure(spec.adjust, details))
         return found

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import Slot, Sql, Statement, name, rows_of, sql
+from incdb.engine.sql import Slot, Sql, Statement, name, sql
 from incdb.errors import BudgetError
 from incdb.messages import Message
 from incdb.mining.budget import Budget
@@ -61,10 +61,10 @@ class NextBaskets(Derivation):
         if self._update and not anew:
             affected, new = self._update
             affected.delete_from(table)
-            engine.insert(table, rows_of(new))
+            engine.insert(table, new)
         elif anew or transition.before != transition.after or not self._is_usable(transition):
             derived = self._derive_at(transition, transition.after)
-            engine.create(table, rows_of(derived))
+            engine.create(table, derived)
             engine.drop(derived)
         return table
 

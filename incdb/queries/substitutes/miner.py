@@ -5,7 +5,6 @@ from dataclasses import replace
 from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.messages import Message
-from incdb.mining.counting.kernel import Measure
 from incdb.mining.measures.sums import Sums
 from incdb.mining.scope import Scope
 from incdb.queries.inquiry import Inquiry
@@ -31,7 +30,7 @@ class SubstituteMiner(Miner[Substitutes]):
         column = dataset.item_info.column(warehouse, engine, spec.within, "within")
         return replace(spec, within=column, attributes=(column,)), dataset.source.only_items()
 
-    def measures(self, spec: Substitutes, details: Details) -> list[Measure]:
+    def measures(self, spec: Substitutes, details: Details) -> list[Sums]:
         return [expected.measure(spec.adjust, details), Sums("pairs")]
 
     def mine(self, scope: Scope[Substitutes], read: MiningInput) -> Mined:

@@ -70,8 +70,8 @@ class StoredExpected:
     @contextmanager
     def following(self, change: Table) -> Iterator[None]:
         """Keep the table exact while the block adds a `change` to the counts."""
-        engine, counts = self.scope.engine, self.scope.tallies.tables["counts"]
-        columns = join(_counts(self.scope).columns)
+        engine, counts = self.scope.engine, self.scope.tallies.counts["counts"]
+        columns = join(self.scope.measures["counts"].columns)
         strata = sql(
             "mining/expected:is_local",
             sums=counts.sums,
@@ -97,7 +97,7 @@ class StoredExpected:
 
     def drop_stale(self) -> None:
         """Delete the rules of which a side has lost its tally."""
-        sets = self.scope.tallies.tables["counts"].sets
+        sets = self.scope.tallies.counts["counts"].sets
         self.scope.engine.run(sql("mining/expected:drop_stale", stored=self.table, sets=sets))
 
     def _totals(self, sums: Statement, sets: Sql) -> Table:
@@ -106,19 +106,13 @@ class StoredExpected:
         return engine.make("totals", sql("mining/expected:totals", rules=self.table, strata=strata))
 
 
-def _counts(scope: Scope) -> Sums:
-    counts = scope.measures["counts"]
-    assert isinstance(counts, Sums)
-    return counts
-
-
 def _same_stratum(scope: Scope, *more: str) -> Sql:
-    columns = [*more, *_counts(scope).columns]
+    columns = [*more, *scope.measures["counts"].columns]
     return join((f"own.{c} IS NOT DISTINCT FROM whole.{c}" for c in columns), " AND ")
 
 
 def _strata(scope: Scope, sums: Sql, sets: Sql) -> Table:
-    counts = _counts(scope)
+    counts = scope.measures["counts"]
     size = dict(zip(counts.strata, counts.columns, strict=True)).get(SIZE, NULL)
     select = sql(
         "mining/expected:strata",

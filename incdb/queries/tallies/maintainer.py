@@ -80,9 +80,10 @@ def updated_tallies(
             tallies.forget(name)
             continue
         if name == "counts":
-            own.add_sets(own.unknown(union([empty_sets(scope), *filter(None, [items])])))
-        if increment.changed:
-            sums = engine.held("sums", changed.add_up(engine, measure, own.sets))
+            wanted = union([empty_sets(scope), *filter(None, [items])])
+            tallies.counts[name].add_absent(own.unknown(wanted))
+        if increment.changed and engine.count(own.sets):
+            sums = engine.gather("sums", measure.add_up(engine, changed, own.sets))
             with dependent.following(sums) if dependent else nullcontext():
-                own.add_change(sums, measure.sums)
+                own.add_change(sums)
     return tallies

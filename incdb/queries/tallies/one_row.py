@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.counting.kernel import EncodedBaskets
+from incdb.mining.measures.tallies import TOTALS
 from incdb.queries.inquiry import Inquiry, contains_all
 from incdb.queries.spec import Spec
 from incdb.queries.tallies import tallied
@@ -18,9 +19,9 @@ def sums(inquiry: Inquiry[Spec]) -> dict[str, Any]:
         return {}
     holders = rows_of(inquiry.baskets, contains_all(inquiry.all_ids))
     tallies = scope.over(EncodedBaskets.of(engine.shards.make("holders", holders))).tallies
-    rows = tallies.sums("totals", _as_sets(inquiry, [inquiry.all_ids]))
-    found = engine.row(rows_of(rows, columns=join(f"coalesce({t}, 0)" for t in totals.values())))
-    return dict(zip(totals, found, strict=True))
+    sets = _as_sets(inquiry, [inquiry.all_ids])
+    row = tallied.with_totals(scope, rows_of(sets, columns="key"), tallies.sums(TOTALS, sets))
+    return dict(zip(totals, engine.row(row)[1:], strict=True))
 
 
 def expected(inquiry: Inquiry[Spec], lhs: Sequence[int], rhs: Sequence[int]) -> float:

@@ -1,9 +1,10 @@
 """The columns of an answer that come from tallies: `customers`, `value` and `expected`."""
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures.sums import Sums, total_type
+from incdb.mining.measures.tallies import TOTALS
 from incdb.mining.scope import Scope
 from incdb.queries.tallies import expected
 from incdb.storage.details import Details
@@ -12,38 +13,44 @@ from incdb.storage.details import Details
 def totals(details: Details) -> list[Sums]:
     """The measure behind `customers` and `value`, if the baskets have either.
 
-    Each customer is a stratum. So a refresh can tell whether a customer is new to a set without
-    reading their old baskets.
+    Each customer is a stratum. Without `customer`, all baskets are in the stratum of unknown ones.
     """
-    strata = ("customer",) if "customer" in details.keys else ()
-    return [Sums("totals", strata, details.value_type)] if strata or details.value_type else []
+    if "customer" not in details.keys and not details.value_type:
+        return []
+    stratum = "customer" if "customer" in details.keys else "NULL::INTEGER"
+    return [Sums(TOTALS, (stratum,), has_value=True, value_type=details.value_type)]
 
 
-def columns(scope: Scope) -> dict[str, str]:
-    """The aggregate over a set's sums for each of `customers` and `value` that the answer has."""
-    measure, found = scope.measures.get("totals"), {}
-    if isinstance(measure, Sums):
-        if measure.strata:
-            found["customers"] = str(sql("queries/tallies:customers"))
-        if measure.value_type:
-            found["value"] = f"sum(value)::{total_type(measure.value_type)}"
-    return found
+def columns(scope: Scope) -> list[str]:
+    """Those of `customers` and `value` that the answer has."""
+    measure = scope.measures.get(TOTALS)
+    has = (
+        {"customers": "customer" in measure.strata, "value": measure.value_type} if measure else {}
+    )
+    return [column for column, is_present in has.items() if is_present]
 
 
 def with_sums(scope: Scope, frequent: Frequent, rows: Sql) -> Sql:
     """Give itemsets or rules the `columns`, unless they have them already."""
-    if not (totals := columns(scope)):
+    if not (wanted := columns(scope)):
         return rows
     rows, has_sides = _held(scope, rows), scope.question.has_sides
-    if totals.keys() <= scope.engine.columns(rows).keys():
+    if scope.engine.columns(rows).keys() >= set(wanted):
         return rows
     sets = sql("queries/tallies:sets_of_rows", known=frequent.known, rows=rows)
     spare = rows_of(_near(scope, frequent), f"len(items) > {int(has_sides)}")
+    return with_totals(scope, rows, scope.tallies.sums(TOTALS, sets if has_sides else rows, spare))
+
+
+def with_totals(scope: Scope, rows: Sql, totals: Sql) -> Statement:
+    """Give rows the `columns` from a table of totals."""
+    value_type = scope.measures[TOTALS].value_type
     return sql(
         "queries/tallies:with_totals",
         rows=rows,
-        sums=scope.tallies.sums("totals", sets if has_sides else rows, spare),
-        totals=join(f"{total} AS {name}" for name, total in totals.items()),
+        totals=totals,
+        has_customers="customers" in columns(scope),
+        value_type=Sql(total_type(value_type)) if value_type else None,
     )
 
 

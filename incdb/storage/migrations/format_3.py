@@ -136,14 +136,12 @@ def add_contenders_to_related(upgrade: Upgrade) -> None:
 
 @step
 def merge_customers_and_value(upgrade: Upgrade) -> None:
-    """One tally now has both, by customer. It starts empty, and the next refresh fills it."""
+    """One table now has both. It starts empty, and the next refresh fills it."""
     for view in upgrade.views:
         for measure in ("customers", "value"):
             sets, sums = (f"{measure}_{part}_{view['id']}" for part in ("sets", "sums"))
             if sets in upgrade.tables:
-                no_sets = Statement("SELECT 0::UHUGEINT AS key, 0 AS segment, [0] AS items LIMIT 0")
-                upgrade.replace(f"totals_sets_{view['id']}", no_sets)
-                upgrade.replace(f"totals_sums_{view['id']}", rows_of(no_sets, columns="key"))
+                upgrade.replace(f"totals_{view['id']}", sql("storage/format_3:no_totals"))
                 upgrade.replace(sets, None)
                 upgrade.replace(sums, None)
 
