@@ -18,8 +18,15 @@ FROM nodes AS own
 LEFT JOIN nodes AS parent ON parent.prefix = own.prefix[:-2]
 
 -- name: levels
--- Reads the tree; gives each size, whether it has whole sets, and the highest id that ends a prefix.
-SELECT size, count(key) > 0, max(edge & ((1::BIGINT << 32) - 1)) FROM {tree} GROUP BY size ORDER BY size
+-- Reads the tree; gives each level's number of nodes, whether it has whole sets, and its highest id.
+SELECT count(*), count(key) > 0, max(edge & ((1::BIGINT << 32) - 1)) FROM {tree} GROUP BY size ORDER BY size
+
+-- name: first_items
+SELECT edge AS id, true AS value FROM {tree} WHERE size = 1
+
+-- name: entering
+-- Reads baskets; gives those that have the first item of a set. `is_first` is a list indexed by id.
+SELECT * FROM {baskets} WHERE list_bool_or(list_select({is_first}, items))
 
 -- name: unpriced
 -- Reads baskets; gives each with its items as `lines` of no amount.
@@ -50,8 +57,15 @@ FROM (SELECT *, amounts::{type}[] AS exact, list_reverse(line_items) AS reversed
 
 -- name: start
 -- Reads baskets with lines; puts them at the top of the tree, without the items that no set has.
+-- A bucket has whole strata, except that the baskets of unknown customers are spread over all.
 WITH used AS (SELECT bitstring_agg(edge & ((1::BIGINT << 32) - 1), 0, {highest} + 1) AS mask FROM {tree})
-SELECT *
+SELECT
+    *,
+    (hash(
+        {strata}
+        if(stratum0 IS NULL, lines[1].id, 0),  -- if has_value
+        0
+    ) % 1024)::SMALLINT AS bucket
 FROM (
     SELECT
         * EXCLUDE (mask) REPLACE (list_filter(lines, lambda line: get_bit(mask, least(line.id, {highest} + 1)::INTEGER)::BOOLEAN) AS lines),
@@ -61,21 +75,36 @@ FROM (
     OFFSET 0
 )
 WHERE len(lines) > 0
+ORDER BY bucket  -- if is_large
+
+-- name: batches
+-- Reads baskets in buckets; gives the first and last bucket of each run of about so many lines.
+SELECT min(bucket), max(bucket)
+FROM (
+    SELECT bucket, sum(sum(len(lines))) OVER (ORDER BY bucket)::BIGINT // {lines} AS batch
+    FROM {reached}
+    GROUP BY bucket
+)
+GROUP BY batch
 
 -- name: steps
 -- Reads baskets at nodes; gives a row for each line, with the edge along which it would go down.
 -- The second branch has no rows: its huge estimate keeps DuckDB from building a join on these.
-SELECT * EXCLUDE (node, line) REPLACE (amount + line.amount AS amount), (node::BIGINT << 32) + line.id AS edge
-FROM (SELECT *, unnest(lines) AS line FROM {reached})
+SELECT {strata} weight, lines, (amount + line.amount)::{type} AS amount, (node::BIGINT << 32) + line.id AS edge
+FROM (
+    SELECT *, unnest(lines) AS line
+    FROM {reached}
+    WHERE bucket BETWEEN {first} AND {last}  -- if batch
+)
 UNION ALL BY NAME
 (SELECT NULL AS edge FROM range(1000000000000) LIMIT (SELECT 0))
 
 -- name: descend
--- Reads steps and some nodes; gives the baskets that reach those nodes and may go further, with only
+-- Reads steps; gives the baskets that reach the nodes of one level and may go further, with only
 -- the lines that the nodes below have. Where ids share a bit of the mask, a few others slip through.
 WITH masks AS (
     SELECT edge, node, bitstring_agg(id & {last_bit}, 0, {last_bit}) AS mask
-    FROM (SELECT edge, node, unnest(below) AS id FROM {nodes})
+    FROM (SELECT edge, node, unnest(below) AS id FROM {tree} WHERE size = {size})
     GROUP BY edge, node
 )
 SELECT *
@@ -87,13 +116,13 @@ FROM (
 WHERE len(lines) > 0
 
 -- name: add_up
--- Reads steps and some nodes; gives the sums of those nodes that are whole sets. Weights are 1 or -1.
+-- Reads steps; gives the sums of one level's nodes that are whole sets. Weights are 1 or -1.
 SELECT
     key,
     {strata}
     sum(weight)::BIGINT AS n,
     sum(if(weight > 0, amount, -amount)) AS value,  -- if has_value
-FROM {steps} JOIN (SELECT edge, key FROM {nodes} WHERE key IS NOT NULL) USING (edge)
+FROM {steps} JOIN (SELECT edge, key FROM {tree} WHERE size = {size} AND key IS NOT NULL) USING (edge)
 GROUP BY ALL
 
 -- name: empty_sets

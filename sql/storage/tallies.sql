@@ -30,14 +30,16 @@ SELECT *, ((SELECT coalesce(max(number), 0) FROM {known}) + row_number() OVER ()
 SELECT number AS key, segment, items FROM {sets}
 
 -- name: totals
--- Reads the sets' sums by customer; gives their totals. A basket without a customer counts as one.
+-- Reads some of the sets' sums by customer; gives their totals. A basket without a customer counts as one.
 SELECT key AS number, sum(if(stratum0 IS NULL, n, 1))::BIGINT AS customers, sum(value) AS value
 FROM {sums}
 GROUP BY key
 
 -- name: with_totals
+-- Reads sets, and their totals in parts; gives each set its totals.
 SELECT sets.*, coalesce(customers, 0) AS customers, coalesce(value, 0) AS value
-FROM {sets} AS sets LEFT JOIN {totals} USING (number)
+FROM {sets} AS sets
+LEFT JOIN (SELECT number, sum(customers)::BIGINT AS customers, sum(value) AS value FROM {totals} GROUP BY number) USING (number)
 
 -- name: buyers
 -- Reads the sets' sums by customer; gives the rows to store.

@@ -15,7 +15,8 @@ LINES = """
 @pytest.mark.slow
 @pytest.mark.parametrize("adjust", [["size", "week"], ["size"]])
 def test_a_refresh_reads_no_old_baskets(adjust, con, db, monkeypatch):
-    monkeypatch.setattr(sums, "_LINES_PER_TURN", 200)
+    monkeypatch.setattr(sums, "_BASKETS_IN_ONE_BATCH", 10)
+    monkeypatch.setattr(sums, "_LINES_PER_BATCH", 100)
     con.execute(f"create table sales as {LINES.format(0, 140)}")
     roles = {"tid": "tid", "item": "item", "time": "ts", "customer": "customer"}
     question = Tallied(

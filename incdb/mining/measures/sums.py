@@ -7,21 +7,24 @@ down. So the work is proportional to the sum of the sets' counts.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import TRUE, Slot, Sql, Statement, join, rows_of, sql, union
+from incdb.engine.sql import Slot, Sql, Statement, join, sql, union
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.sources.types import is_float
+from incdb.storage.dictionary import lookup
 
 SIZE = "len(items)"
 """The stratum of a basket's size."""
 
 _ROOT_MASK_BITS = 2**14
 _MASK_BITS = 64
-_LINES_PER_TURN = 4_000_000
-"""If the baskets have more lines, the first items take turns, which bounds the scratch tables."""
+_BASKETS_IN_ONE_BATCH = 100_000
+_LINES_PER_BATCH = 1_500_000
+"""More baskets go down the tree in batches, which bounds the scratch tables and hash tables."""
+_FEW_FIRST_ITEMS = 500
 _WORK_PER_BASKET = 20
 _SMALL_PRECISION = 10
 _SMALL_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER")
@@ -46,32 +49,33 @@ class Sums:
     def add_up(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Iterator[Sql]:
         """The weighted sums of some `sets` (key, segment, items), in at least one part.
 
-        All of a set's rows are in one part. Use each part before asking for the next.
+        A set's stratum is in one part only, except that with `has_value` the stratum NULL may be in
+        several. Use each part before asking for the next, because its tables are then dropped.
         """
         if not engine.shards.holds(baskets.rows):
             return self._parts(engine, baskets, sets)
         each = engine.shards.gather(
             lambda: engine.gather("sums", self._parts(engine, baskets, sets))
         )
-        return iter([sql("mining/sums:across_shards", rows=each, has_value=self.has_value)])
+        return iter([_sql("across_shards", rows=each, has_value=self.has_value)])
 
     def _parts(self, engine: Engine, baskets: EncodedBaskets, sets: Sql) -> Iterator[Statement]:
-        slots: dict[str, Slot] = {"strata": _listed(self.columns), "has_value": self.has_value}
-        with_segment = self._with_lines(baskets, "segment")
-        yield sql(
-            "mining/sums:empty_sets",
-            baskets=with_segment,
-            sets=sets,
-            type=self._exact_type,
-            **slots,
-        )
-        for steps, nodes in _Walk(engine, sets).levels(self._with_lines(baskets), self._exact_type):
-            yield sql("mining/sums:add_up", steps=steps, nodes=nodes, **slots)
+        slots: dict[str, Slot] = {
+            "strata": _listed(self.columns),
+            "has_value": self.has_value,
+            "type": self._exact_type,
+        }
+        yield _sql("empty_sets", baskets=self._with_lines(baskets, "segment"), sets=sets, **slots)
+        tree = engine.make("tree", _sql("prefix_tree", sets=sets))
+        if levels := engine.run(_sql("levels", tree=tree)):
+            walk = _Walk(engine, tree, levels, slots)
+            yield from walk.sums(self._with_lines(walk.entering(baskets)), baskets.size)
+        engine.drop(tree)
 
     def _with_lines(self, baskets: EncodedBaskets, *more: str) -> Statement:
         named = (f"{value} AS {c}" for c, value in zip(self.columns, self.strata, strict=True))
-        return sql(
-            "mining/sums:priced" if self.value_type else "mining/sums:unpriced",
+        return _sql(
+            "priced" if self.value_type else "unpriced",
             baskets=baskets.rows,
             strata=_listed([*named, *more]),
             weight=baskets.weight,
@@ -88,50 +92,62 @@ class Sums:
             return Sql("TINYINT")
         decimal = re.fullmatch(r"DECIMAL\((\d+), ?(\d+)\)", self.value_type)
         if decimal and int(decimal[1]) <= _SMALL_PRECISION:
-            return Sql(f"DECIMAL(18, {decimal[2]})")
+            return Sql(f"DECIMAL(17, {decimal[2]})")
         return Sql("DECIMAL(38, 12)" if is_float(self.value_type) else total_type(self.value_type))
 
 
+@dataclass(frozen=True)
 class _Walk:
     """Takes baskets down the prefix tree of some sets."""
 
-    def __init__(self, engine: Engine, sets: Sql):
-        self._engine = engine
-        self._tree = engine.make("tree", sql("mining/sums:prefix_tree", sets=sets))
-        self._levels = engine.run(sql("mining/sums:levels", tree=self._tree))
-        self._highest = max((last_id for _, _, last_id in self._levels), default=0)
+    engine: Engine
+    tree: Table
+    levels: list[tuple[int, bool, int]]
+    """Each level's number of nodes, whether it has whole sets, and its highest id."""
+    slots: dict[str, Slot]
 
-    def levels(self, baskets: Sql, amount_type: Sql) -> Iterator[tuple[Sql, Sql]]:
-        """The baskets' steps to each level that has whole sets, and that level's nodes.
+    @property
+    def _highest(self) -> int:
+        return max(highest for _, _, highest in self.levels)
 
-        Use each pair before asking for the next, because its tables are then dropped.
-        """
-        if not self._levels:
-            return
-        engine, slots = self._engine, {"baskets": baskets, "tree": self._tree, "type": amount_type}
-        top = engine.make("reached", sql("mining/sums:start", **slots, highest=self._highest))
-        lines = engine.value(rows_of(top, columns="sum(len(lines))")) or 0
-        turns = 1 + lines // _LINES_PER_TURN
-        for turn in range(turns):
-            yield from self._from(top, 1, f"node % {turns} = {turn}")
-        engine.drop(top, self._tree)
+    def entering(self, baskets: EncodedBaskets) -> EncodedBaskets:
+        """If few items begin a set, only the baskets that have one of those."""
+        if self.levels[0][0] > _FEW_FIRST_ITEMS or baskets.size <= _BASKETS_IN_ONE_BATCH:
+            return baskets
+        is_first = lookup(_sql("first_items", tree=self.tree))
+        return replace(baskets, rows=_sql("entering", baskets=baskets.rows, is_first=is_first))
 
-    def _from(self, reached: Table, size: int, among: str = TRUE) -> Iterator[tuple[Sql, Sql]]:
-        """The same for baskets that have reached the level above `size`, and for some nodes."""
-        engine, (_, has_sets, _) = self._engine, self._levels[size - 1]
-        nodes = rows_of(self._tree, f"size = {size} AND {among}")
+    def sums(self, baskets: Sql, size: int) -> Iterator[Statement]:
+        """The sums in up to `size` baskets with lines, by batch and level."""
+        engine, is_large = self.engine, size > _BASKETS_IN_ONE_BATCH
+        slots = {"baskets": baskets, "tree": self.tree, "highest": self._highest} | self.slots
+        top = engine.make("reached", _sql("start", **slots, is_large=is_large))
+        batches = _sql("batches", reached=top, lines=_LINES_PER_BATCH)
+        for batch in engine.run(batches) if is_large else [None]:
+            yield from self._from(top, 1, batch)
+        engine.drop(top)
+
+    def _from(
+        self, reached: Table, size: int, batch: tuple[int, ...] | None = None
+    ) -> Iterator[Statement]:
+        """The same for baskets that have reached the level above `size`."""
+        engine, (_, has_sets, _) = self.engine, self.levels[size - 1]
+        first, last = batch or (None, None)
         parts = union(slices(engine, reached, _WORK_PER_BASKET * reached.size))
-        steps = sql("mining/sums:steps", reached=parts)
+        steps = _sql("steps", reached=parts, batch=batch, first=first, last=last, **self.slots)
         if has_sets:
-            yield steps, nodes
-        if size < len(self._levels):
-            bits = min(
-                _ROOT_MASK_BITS if size == 1 else _MASK_BITS, 1 << self._highest.bit_length()
-            )
-            descend = sql("mining/sums:descend", steps=steps, nodes=nodes, last_bit=bits - 1)
+            yield _sql("add_up", steps=steps, tree=self.tree, size=size, **self.slots)
+        if size < len(self.levels):
+            most = _ROOT_MASK_BITS if size == 1 else _MASK_BITS
+            last_bit = min(most, 1 << self._highest.bit_length()) - 1
+            descend = _sql("descend", steps=steps, tree=self.tree, size=size, last_bit=last_bit)
             if (lower := engine.make("reached", descend)).size:
                 yield from self._from(lower, size + 1)
             engine.drop(lower)
+
+
+def _sql(statement: str, **slots: Slot) -> Statement:
+    return sql(f"mining/sums:{statement}", **slots)
 
 
 def total_type(value_type: str) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 
 from incdb.engine.sql import Sql, Statement, union
 from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
@@ -66,9 +65,11 @@ def updated_tallies(
     All `items` and all segments have counts, so one that has none yet was in no earlier basket.
     """
     engine, increment, size = scope.engine, change.increment, plan.figures.baskets
-    scope.tallies = tallies = Tallies(
-        engine, scope.measures, partial(history.baskets, size), table, slack
-    )
+
+    def baskets() -> EncodedBaskets:
+        return history.baskets(size or engine.shards.size(history.rows))  # a first plan has no size
+
+    scope.tallies = tallies = Tallies(engine, scope.measures, baskets, table, slack)
     changed = EncodedBaskets(increment.differing, increment.size, is_weighted=True)
     # After a huge change, reading the history is less work than reading the increment.
     starts_anew = plan.strategy == "remine" or increment.changed > _ALWAYS_ADDED + size

@@ -1,5 +1,7 @@
 """The columns of an answer that come from tallies: `customers`, `value` and `expected`."""
 
+from fractions import Fraction
+
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, Statement, rows_of, sql
 from incdb.mining.frequent import Frequent
@@ -38,8 +40,8 @@ def with_sums(scope: Scope, frequent: Frequent, rows: Sql) -> Sql:
     if scope.engine.columns(rows).keys() >= set(wanted):
         return rows
     sets = sql("queries/tallies:sets_of_rows", known=frequent.known, rows=rows)
-    spare = rows_of(_near(scope, frequent), f"len(items) > {int(has_sides)}")
-    return with_totals(scope, rows, scope.tallies.sums(TOTALS, sets if has_sides else rows, spare))
+    totals = scope.tallies.sums(TOTALS, sets if has_sides else rows, _spare(scope, frequent, rows))
+    return with_totals(scope, rows, totals)
 
 
 def with_totals(scope: Scope, rows: Sql, totals: Sql) -> Statement:
@@ -68,6 +70,19 @@ def adjusted(scope: Scope, frequent: Frequent, rules: Sql) -> Sql:
     rules, longest = _held(scope, rules), (scope.pushdown.s.max_size or 2**31) - 1
     spare = rows_of(_near(scope, frequent), f"len(items) <= {longest}")
     return expected.of_rules(scope, rules, frequent.known, spare)
+
+
+def _spare(scope: Scope, frequent: Frequent, rows: Sql) -> Statement:
+    """The sets that are within a view's slack of making one of the `rows`."""
+    sets, share = _near(scope, frequent), float(1 - scope.tallies.slack)
+    if scope.question.has_sides:
+        sets = sql(
+            "queries/tallies:nearly_confident",
+            sets=sets,
+            items=frequent.itemsets.item_rows(),
+            confidence=share * float(Fraction(scope.question.min_confidence or 0)),
+        )
+    return sql("queries/tallies:nearly_as_common", sets=sets, rows=rows, share=share)
 
 
 def _near(scope: Scope, frequent: Frequent) -> Statement:
