@@ -18,6 +18,7 @@ import psutil
 from benchmarks.bench import Bench
 from benchmarks.data import AbsentError, Data
 from benchmarks.peers import PEERS
+from benchmarks.process import preload
 from benchmarks.suites import DEFAULT, TABLES
 from benchmarks.table import HEADER, Case, Row, Table, ratio
 
@@ -31,6 +32,8 @@ def main() -> int:
         for table in options.tables:
             print(*(f"{table.name:12} {case}" for case in table.cases), sep="\n")
         return 0
+    shared = set.intersection(*(set(table.preloads) for table in options.tables))
+    preload(*(() if options.baseline else sorted(shared)))
     with tempfile.TemporaryDirectory(prefix="incdb-answers-") as answers:
         bench = Bench(
             data=Data(options.data.resolve(), options.scale),
@@ -41,9 +44,11 @@ def main() -> int:
             memory=options.memory * 1e9,
             peers=options.peer or list(PEERS),
             baseline=options.baseline and options.baseline.resolve(),
+            timer=time.process_time if options.cpu else time.perf_counter,
         )
         tries = "a single run" if bench.repeat == 1 else f"the median of {bench.repeat} runs"
-        print(f"{_machine()}. The scale is {bench.scale:g}, and a query's time is {tries}.")
+        measured = "CPU time" if options.cpu else "time"
+        print(f"{_machine()}. The scale is {bench.scale:g}, and a query's {measured} is {tries}.")
         rows = [row for table in options.tables for row in _print_table(table, bench)]
     met = [row.met for row in rows if row.met is not None]
     differ = sum(row.agree is False for row in rows)
@@ -102,6 +107,7 @@ def _parse_options() -> argparse.Namespace:
     add("--list", action="store_true", help="prints the selected rows' names, and runs nothing")
     add("--scale", type=float, default=1, help="shrinks the data: 0.02 is a smoke test")
     add("--repeat", type=int, default=3, help="runs of a query to take the median of (default: 3)")
+    add("--cpu", action="store_true", help="measures CPU time, which varies less on a busy machine")
     add("--data", type=Path, default=folder, help=f"caches generated data (default: {folder})")
     add("--baseline", type=Path, metavar="PATH", help="also runs each refresh with this checkout")
     add("--peer", action="append", help=f"tries only this one, of: {', '.join(PEERS)}; repeatable")

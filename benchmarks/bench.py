@@ -1,7 +1,7 @@
 """The settings of one run, and its measurements. Each is taken once, however many rows use it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -24,6 +24,7 @@ class Bench:
     memory: float
     peers: list[str]
     baseline: Path | None
+    timer: Callable[[], float]
     new_views: list[Series] = field(default_factory=list)
     """The series measured since the caller last cleared this list."""
     _tries: dict[tuple[Contender, object], list[Measure]] = field(default_factory=dict)
@@ -76,7 +77,7 @@ class Bench:
         """The try with the median time and the highest peak memory, or the first failure."""
         tries = self._tries.setdefault((contender, task), [])
         while len(tries) < (repeat or self.repeat) and not (tries and tries[-1].failure):
-            clock = Clock(limit or self.timeout, self.answers)
+            clock = Clock(limit or self.timeout, self.answers, self.timer)
             tries.append(isolate(contender, task, clock, self.memory))
         if tries[-1].failure:
             return replace(tries[-1], name=name)

@@ -27,7 +27,11 @@ RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
 # A child of the small fork server does not inherit the harness's peak memory.
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["pandas", "pyarrow.dataset", __name__])
+
+
+def preload(*modules: str) -> None:
+    """Import modules once for all contenders. Their memory counts towards each one's peak."""
+    _processes.set_forkserver_preload(["pandas", "pyarrow.dataset", __name__, *modules])
 
 
 @dataclass
@@ -37,15 +41,16 @@ class Clock:
     limit: float
     answers: Path
     """The folder in which answers are saved for comparison."""
+    read: Callable[[], float] = time.perf_counter
     seconds: float = math.nan
     peak: float = math.nan
 
     def __enter__(self) -> None:
         signal.setitimer(signal.ITIMER_REAL, self.limit)
-        self._start = time.perf_counter()
+        self._start = self.read()
 
     def __exit__(self, *_: object) -> None:
-        self.seconds = time.perf_counter() - self._start
+        self.seconds = self.read() - self._start
         signal.setitimer(signal.ITIMER_REAL, 0)
         self.peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RUSAGE_UNIT
 

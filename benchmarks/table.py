@@ -45,6 +45,8 @@ class Table:
     title: str
     description: str
     cases: Mapping[str, Case]
+    preloads: tuple[str, ...] = ()
+    """Modules to import only once, if no other table is run and there is no baseline."""
 
 
 def ratio(

@@ -16,11 +16,11 @@ Arguments = dict[str, Any]
 DAYS = 3
 MAX_COST = 3  # of an option, as a multiple of the query without it, unless the answer grows more
 
-# Each shop, with the support for its itemsets and rules, and the support for its next rules.
-SHOPS: dict[str, tuple[Callable[[Data], shops.Shop], float, float]] = {
-    "Coop": (shops.coop, 0.001, 0.005),
-    "Online Retail": (shops.online_retail, 0.01, 0.015),
-    "the chain": (shops.chain, 0.0005, 0.005),
+# Each shop, with the supports for its itemsets and rules, its next rules, and its sequences.
+SHOPS: dict[str, tuple[Callable[[Data], shops.Shop], float, float, float]] = {
+    "Coop": (shops.coop, 0.001, 0.005, 0.5),
+    "Online Retail": (shops.online_retail, 0.01, 0.015, 0.02),
+    "the chain": (shops.chain, 0.0005, 0.005, 0.2),
 }
 
 ANY_KIND: list[Arguments] = [
@@ -71,6 +71,17 @@ KINDS: dict[str, tuple[Arguments, list[Arguments]]] = {
         {"min_confidence": 0.1, "customer": "customer", "time": "day"},
         [*RULES, {"within": "14 days"}, {"first_time": True}],
     ),
+    "sequences": (
+        {"customer": "customer", "time": "day", "max_steps": 2},
+        [
+            *ANY_KIND,
+            {"max_steps": 3},
+            {"max_gap": "30 days"},
+            {"within": "30 days"},
+            {"contiguous": True},
+            {"min_confidence": 0.5},
+        ],
+    ),
     "related": ({}, [*ANY_KIND, LEVEL, {"n": 100}, {"min_count": 5}]),
     "substitutes": ({"item_info": True, "within": "category"}, [*ANY_KIND, {"adjust": "size"}]),
 }
@@ -79,8 +90,9 @@ KINDS: dict[str, tuple[Arguments, list[Arguments]]] = {
 def option_rows(
     shop: str, kind: str, option: Arguments, command_line: bool, bench: Bench
 ) -> Iterator[Row]:
-    load, support, next_support = SHOPS[shop]
+    load, support, next_support, sequence_support = SHOPS[shop]
     supports = {"itemsets": support, "rules": support, "next_rules": next_support}
+    supports["sequences"] = sequence_support
     required = KINDS[kind][0]
     if kind in supports:
         required = required | {"min_support": bench.support(supports[kind])}
@@ -114,5 +126,9 @@ DESCRIPTION = (
     "A query with an option is against the same query without it. The mean of three days' "
     "refreshes, and the first build, are against the query with the option."
 )
-SWEEP = Table("sweep", "Every option, in Python", DESCRIPTION, _cases(False))
-SWEEP_CLI = Table("sweep-cli", "Every option, on the command line", DESCRIPTION, _cases(True))
+PRELOADS = ("benchmarks.product", "incdb.api.database", "incdb.cli.app")
+PRELOADS += tuple(f"incdb.queries.{kind}.miner" for kind in KINDS)
+SWEEP = Table("sweep", "Every option, in Python", DESCRIPTION, _cases(False), PRELOADS)
+SWEEP_CLI = Table(
+    "sweep-cli", "Every option, on the command line", DESCRIPTION, _cases(True), PRELOADS
+)
