@@ -31,7 +31,7 @@ from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.mining.search.level_loop import search
 from incdb.queries.summary import Summary, segments_of
-from incdb.queries.survey import sizes_of
+from incdb.queries.survey import count_lines, sizes_of
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS
 from incdb.storage.per_segment import PerSegment, scaled

@@ -12,6 +12,7 @@ from incdb.engine.sql import rows_of
 from incdb.queries.miner import miner_of
 from incdb.queries.spec import Spec
 from incdb.queries.summary import Segment, Summary, segments_of
+from incdb.queries.survey import count_lines
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
 from incdb.storage.baskets import is_sharded
