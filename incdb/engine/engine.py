@@ -62,7 +62,7 @@ class Engine(Runner):
         if self._may_reorder and not self.expects_small_tables:
             self._settings.change({_ORDER: "false"})
         made = super().create(table, rows, values)
-        self.expects_small_tables &= made.size < ROW_GROUP
+        self.expects_small_tables &= made.size < 4 * ROW_GROUP
         return made
 
     def setting(self, setting: str) -> Any:

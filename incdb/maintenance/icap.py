@@ -46,7 +46,7 @@ def refresh(
     db = EncodedBaskets(increment.differing, increment.changed, is_weighted=increment.removed > 0)
     if tracked.slack and thresholds.summary.far_border_can_wait and db.size:
         _count_near_sets(tracked, thresholds, increment)
-        if thresholds.summary.ceiling < thresholds.summary.threshold:
+        if thresholds.summary.is_exact:
             return
     elif thresholds.summary.open_baskets and db.size:
         tracked.open.add(db.rows)
@@ -71,7 +71,7 @@ def _figure_3(
     has_moved = _demote_losers(tracked, thresholds, itemsets)  # steps 14 to 16
     thresholds.set_ceilings(itemsets.ceilings(), segments)
     # Step 17. By Theorem 2, a frequent set can be missing only if a border set is frequent.
-    if thresholds.summary.ceiling >= thresholds.summary.threshold:
+    if not thresholds.summary.is_exact:
         _expand_border(tracked, thresholds, itemsets, history)  # steps 18 to 26
         thresholds.set_ceilings(itemsets.ceilings(), segments)
         has_moved = True

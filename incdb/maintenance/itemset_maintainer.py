@@ -6,7 +6,7 @@ from functools import partial
 
 from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
 from incdb.errors import BudgetError
-from incdb.maintenance import icap, nfup, planner, remine
+from incdb.maintenance import fringe, icap, nfup, planner, remine
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.maintenance.tracked import Tracked
@@ -58,8 +58,7 @@ class ItemsetMaintainer(Maintainer):
             kept = requested if requested in ("icap", "nfup") else self._preferred
             if kept == "auto" and self.engine.shards.holds(history.store.fragments):
                 kept = "nfup"  # on Spark, ICAP needs a job for each level, and NFUP two in all
-            limit = partial(planner.border_limit, strategy=kept, budget=self.scope.budget.results)
-            self._thresholds, closed = remine.refresh(tracked, history, limit, self._builder)
+            self._thresholds, closed = remine.refresh(tracked, history, kept, self._builder)
         thresholds, summary = self._thresholds, self._thresholds.summary
         require_few_segments(summary.segments)
         thresholds.save(tracked.table("thresholds"))
@@ -118,6 +117,7 @@ class ItemsetMaintainer(Maintainer):
             open_baskets=summary.open_baskets if record.border is None else 0,
             rising_items=rising,
             far_border_can_wait=bool(tracked.slack) and summary.far_border_can_wait,
+            is_fringe_spent=fringe.is_spent(record.fringe_base, summary.threshold),
             obstacle=self._obstacle(change.earlier_scope) or self._incomplete_reason(),
         )
 
@@ -174,9 +174,8 @@ class ItemsetMaintainer(Maintainer):
     def _run_incrementally(self, plan: Plan, increment: Increment, history: History) -> Plan:
         """Run a strategy that builds on the tracked sets. If it fails, return a plan to re-mine."""
         tracked, thresholds, question = self.tracked, self._thresholds, self.scope.question
-        tracked.itemsets.add_items(space.classes(self.scope, tracked.record.space.groups))
-        if increment.changed:
-            tracked.itemsets.add_item_counts(increment.item_counts)
+        classes = space.classes(self.scope, tracked.record.space.groups)
+        tracked.itemsets.add_items(classes, increment.item_counts)
         try:
             with self.scope.naming_smallest_segment(thresholds.sizes):
                 self._run_strategy(plan.strategy, increment, history)

@@ -41,19 +41,11 @@ def refresh(
 ) -> None:
     """Update the tracked sets. The closed partitions' bounds must be below the threshold."""
     engine = tracked.scope.engine
-    summary, base = thresholds.summary, fringe.base_of(tracked, thresholds, history)
-    is_closing = summary.open_baskets >= _CLOSING_SHARE * summary.baskets
     add_to_open_partition(tracked, increment)
-    bounds = None if base is None or is_closing else fringe.Fringe(tracked, thresholds, base)
-    ceiling = None
-    if bounds and bounds.count(increment):
-        ceiling = bounds.lower_ceiling(history)
-    elif increment.changed:  # as for the paper's α sets: add the new partition's counts
-        tracked.count_increment(increment, thresholds.changed())
-    thresholds.bound_by_partitions(tracked.open.sizes(), ceiling)
-    if ceiling is None:
-        fringe.forget(tracked)
-    if thresholds.summary.ceiling < thresholds.summary.threshold:
+    if _count(tracked, thresholds, increment, history):
+        return
+    fringe.forget(tracked)
+    if thresholds.summary.is_exact:
         return
     due = thresholds.to_mine(tracked.tracking(thresholds), _CLOSING_SHARE, _MIN_CLOSING_COUNT)
     segments = in_segments(due)
@@ -63,6 +55,23 @@ def refresh(
     if engine.count(due, "closes"):
         tracked.closed.close(due, tracked.open.newest())
         tracked.open.remove(in_segments(due, "closes"))
+
+
+def _count(
+    tracked: Tracked, thresholds: ThresholdTable, increment: Increment, history: History
+) -> bool:
+    """Add the increment to the counts. True if the fringe keeps the ceiling below the threshold."""
+    bounds, summary = fringe.Fringe(tracked, thresholds), thresholds.summary
+    may_close = summary.open_baskets >= _CLOSING_SHARE * summary.baskets
+    if may_close or not (fringe.is_possible(tracked, history) and bounds.count(increment)):
+        if increment.changed:  # as for the paper's α sets: add the new partition's counts
+            tracked.count_increment(increment, thresholds.changed())
+        thresholds.bound_by_partitions(tracked.open.sizes())
+        return False
+    thresholds.bound_by_partitions(tracked.open.sizes(), bounds.ceiling())
+    if not thresholds.summary.is_exact and bounds.track_risen(history):
+        thresholds.set_ceilings(bounds.ceiling())
+    return thresholds.summary.is_exact
 
 
 def add_to_open_partition(tracked: Tracked, increment: Increment) -> None:

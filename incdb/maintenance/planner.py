@@ -24,6 +24,10 @@ _PER_BORDER_SET_MINED = 0.5e-6
 
 _FREE_BORDER = 1_000_000
 """A border of up to this many sets is worth storing, however few baskets there are."""
+_SMALL_BORDER = 100_000
+"""A border of up to this many sets is cheaper to update than NFUP's fringe."""
+_SETS_IN_SPARSE_BASKET = 100
+"""If the average basket contains more tracked sets than this, the fringe is slow to update."""
 _MAX_GROWTH = 3
 """Under NFUP, re-mine once the tracked sets have grown by this factor since the last mine."""
 
@@ -55,6 +59,8 @@ class Figures:
     rising_items: int = 0
     """The number of items on the border that have reached the threshold."""
     far_border_can_wait: bool = False
+    is_fringe_spent: bool = False
+    """Whether the base of NFUP's fringe has come too close to the threshold to be of use."""
     obstacle: str | None = None
     """The reason why the tracked counts cannot be reused, if there is one."""
 
@@ -136,6 +142,11 @@ def border_limit(baskets: int, strategy: str, budget: int) -> int | None:
     return 4 * budget if strategy == "icap" else min(budget, max(_FREE_BORDER, baskets))
 
 
+def prefers_fringe(baskets: int, border: int, occurrences: int) -> bool:
+    """Whether to give up a border of this size. `occurrences` is the tracked sets' total count."""
+    return border > max(_SMALL_BORDER, baskets) and occurrences <= _SETS_IN_SPARSE_BASKET * baskets
+
+
 def _choose(
     figures: Figures,
     requested: str,
@@ -156,6 +167,8 @@ def _choose(
         return requested, "it was asked for"
     if figures.border is None and figures.sets > _MAX_GROWTH * figures.sets_mined + 10_000:
         return "remine", "the partitions have left many more sets tracked than a mine would"
+    if figures.is_fringe_spent:
+        return "remine", "the bound on untracked sets has come close to the threshold"
     choices = {"remine", _incremental(figures) if wanted == "auto" else wanted} & set(estimates)
     cheapest = min(sorted(choices), key=estimates.__getitem__)
     if cheapest != "remine":

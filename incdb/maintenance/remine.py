@@ -1,11 +1,9 @@
 """The strategy `remine`: mining all of a view's stored baskets from scratch."""
 
-from collections.abc import Callable
-
 from incdb.engine.engine import Table
 from incdb.engine.sql import TRUE, Sql, rows_of, sql
 from incdb.errors import BudgetError
-from incdb.maintenance import fringe, icap
+from incdb.maintenance import fringe, icap, planner
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
 from incdb.mining import top
@@ -23,10 +21,10 @@ from incdb.storage.thresholds import ThresholdTable
 def refresh(
     tracked: Tracked,
     history: History,
-    largest_border: Callable[[int], int | None],
+    strategy: str,
     builder: AnswerBuilder,
 ) -> tuple[ThresholdTable, Table | None]:
-    """Mine all the baskets, keeping a border of up to `largest_border(number of baskets)` sets.
+    """Mine all the baskets, and keep a border if the view's `strategy` will use one.
 
     Also returns the closed or maximal sets, if they had to be found without the others.
     """
@@ -36,7 +34,8 @@ def refresh(
     sizes = PerSegment.read(engine, extents, "baskets")
     size = sizes.total(engine)
     history.passes, closed = 0, None
-    baskets, border_limit = history.baskets(size), largest_border(size)
+    baskets = history.baskets(size)
+    border_limit = planner.border_limit(size, strategy, scope.budget.results)
     counts = baskets.count_items(engine)
     with scope.naming_smallest_segment(sizes):
         threshold = scope.question.thresholds(sizes)
@@ -47,7 +46,13 @@ def refresh(
         record.space = space.choose(scope, counts, baskets, border=border_limit is not None)
         tracked.open.clear(beside=baskets.rows)
         try:
-            _track(tracked, thresholds, baskets, counts, border_limit)
+            search = _track(tracked, thresholds, baskets, counts, border_limit)
+            may_use_fringe = strategy == "auto" and fringe.is_possible(tracked, history)
+            if search.keeps_border and not (may_use_fringe and _suits_fringe(search, size)):
+                thresholds.set_ceilings(search.itemsets.ceilings())
+                icap.split_border(tracked, thresholds, TRUE)
+            else:
+                _keep_without_border(tracked, thresholds, search.itemsets, search.tracking)
         except BudgetError:
             if not can_skip_to_closed(scope):
                 raise
@@ -64,7 +69,7 @@ def _track(
     baskets: EncodedBaskets,
     counts: Sql,
     border_limit: int | None,
-) -> None:
+) -> Search:
     itemsets = tracked.itemsets if border_limit is None else tracked.with_border
     search = Search(
         tracked.scope, itemsets, thresholds.threshold, tracked.tracking(thresholds), border_limit
@@ -72,11 +77,16 @@ def _track(
     search = _mine(search, baskets, counts)
     sides.complete(tracked.scope, itemsets, baskets)
     tracked.record.pairs_per_basket = search.work / max(baskets.size, 1)
-    if search.keeps_border:
-        thresholds.set_ceilings(itemsets.ceilings())
-        icap.split_border(tracked, thresholds, TRUE)
-    else:
-        _keep_without_border(tracked, thresholds, itemsets, search.tracking)
+    return search
+
+
+def _suits_fringe(search: Search, baskets: int) -> bool:
+    """Whether NFUP's fringe would be cheaper to keep up to date than the border that was found."""
+    border, occurrences = search.engine.row(
+        sql("maintenance/figures:border", sets=search.itemsets.sets)
+    )
+    has_headroom = search.threshold.low - search.tracking.low >= 2 * fringe.MIN_HEADROOM
+    return has_headroom and planner.prefers_fringe(baskets, border, occurrences)
 
 
 def _keep_closed(
@@ -118,7 +128,7 @@ def _keep_without_border(
 ) -> None:
     """Without a border, all that is known of an untracked set is that it is below `tracking`."""
     thresholds.set_ceilings(rows_of(tracking.rows, columns="segment, n - 1 AS n"))
-    if mined != tracked.itemsets:  # the border grew too large in the course of the search
-        mined.copy_near(tracked.itemsets, PerSegment.single(0))
+    if mined != tracked.itemsets:  # the search began with a border
+        tracked.scope.engine.create(tracked.itemsets.sets, mined.without_border())
     tracked.scope.engine.drop(tracked.with_border.sets)
     tracked.record.sets, tracked.record.border = tracked.itemsets.sizes()[0], None

@@ -41,6 +41,8 @@ class TrackingRecord:
     """False if there were too many frequent sets, and only closed or maximal ones are stored."""
     fringe_base: int | None = None
     """The base that `fringe.py` explains, or None if no fringe is stored."""
+    fringe_rows: int = 0
+    """An upper bound on the size of the stored fringe."""
 
 
 @dataclass(frozen=True)

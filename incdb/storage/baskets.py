@@ -53,7 +53,7 @@ class StoreRecord:
     may_have_removed: bool = True
     """False if the store is known to hold no removed fragments."""
     may_have_split: bool = True
-    """False if it is known that no two fragments have the same tid."""
+    """False if it is known that every fragment has a tid, and that no two have the same."""
     salt: int = field(default_factory=partial(secrets.randbits, 63))
 
 
@@ -218,6 +218,8 @@ class BasketStore:
 
     def left_out(self, snapshot: Snapshot) -> LeftOut:
         span, time_type = snapshot.span, self.record.types.time
+        if span == Span() and not self.record.may_have_split:
+            return LeftOut()
         counts = sql(
             "storage/baskets:left_out",
             fragments=self.fragments,

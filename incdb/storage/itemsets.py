@@ -110,6 +110,10 @@ class ItemsetTable:
         """The sets on the border that occur in some basket."""
         return self._items_and_sets(f"{_BORDER_ITEM} AND n > 0", f"{_BORDER} AND n > 0")
 
+    def without_border(self) -> Statement:
+        """The whole rows of the sets of two items or more that are not on the border."""
+        return self._sets(f"NOT {_BORDER}")
+
     def item_rows(self, least: PerSegment | None = None) -> Statement:
         """id, segment, code, covers, position and n of the items, or those that reach `least`."""
         return self._items_where(f"n >= {least.of()}" if least else TRUE)
@@ -162,10 +166,10 @@ class ItemsetTable:
 
     # Updating
 
-    def add_items(self, classes: Sql) -> None:
-        """Add the items in `classes` that are new. They are ordered as the rarest so far."""
-        new = self._sql("unknown_items", classes=classes)
-        self.engine.insert(self.items, self._new_items(new, _NO_COUNTS, Sql("-id"), True))
+    def add_items(self, classes: Sql, counts: Sql = _NO_COUNTS) -> None:
+        """Add the new items in `classes`, as the rarest so far, and add `counts` (id, n) to all."""
+        changed = self._sql("changed_items", classes=classes, counts=counts)
+        self._run("add_items", changed=self._new_items(changed, counts, Sql("-id"), True))
 
     def add_item_counts(self, counts: Sql) -> None:
         self._add_counts(self.items, counts, "id")

@@ -32,6 +32,11 @@ class ThresholdSummary:
     size_range: list[int]
     threshold_range: list[int]
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether every segment's ceiling is below its threshold, so the answer is complete."""
+        return self.ceiling < self.threshold
+
 
 class ThresholdTable:
     """Owns the table whose columns are in `sql/storage/thresholds.sql`.
@@ -150,7 +155,7 @@ class ThresholdTable:
         """Update the ceilings after counting the increment in the near border only."""
         self._update("defer_far_border", near_ceilings, self.changed())
 
-    def bound_by_partitions(self, open_sizes: Sql, known: int | None = None) -> None:
+    def bound_by_partitions(self, open_sizes: Sql, known: Sql | None = None) -> None:
         """Update the ceilings from the open partitions' sizes, and from any `known` ceiling."""
         self._update("bound_by_partitions", open_sizes, TRUE, known=known)
 

@@ -118,9 +118,18 @@ DELETE FROM {sets} WHERE role = 'side' AND key NOT IN (SELECT key FROM {needed})
 -- Reads sets; gives those that are not stored.
 SELECT * FROM {given} ANTI JOIN (SELECT key FROM {sets} WHERE {among}) USING (key)
 
--- name: unknown_items
--- Reads items' classes; gives those that are not stored. New items have higher ids than old ones.
-SELECT * FROM {classes} WHERE id > (SELECT coalesce(max(id), 0) FROM {items})
+-- name: changed_items
+-- Reads items' classes; gives those that are new or have a count. New items have the highest ids.
+SELECT *
+FROM {classes}
+WHERE id > (SELECT coalesce(max(id), 0) FROM {items}) OR id IN (SELECT id FROM {counts})
+
+-- name: add_items
+-- Reads rows of items; inserts the new ones, and adds the counts of the others to the stored ones.
+MERGE INTO {items} AS stored
+USING {changed} AS changed ON stored.id = changed.id
+WHEN MATCHED THEN UPDATE SET n = stored.n + changed.n
+WHEN NOT MATCHED THEN INSERT
 
 -- name: sizes
 SELECT count(*) FILTER (role != 'border'), count(*) FILTER (role = 'border') FROM {sets}

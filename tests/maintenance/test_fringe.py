@@ -40,7 +40,7 @@ def check(view, baskets, least, longest=99):
 @pytest.mark.parametrize("is_lossy", [True, False])
 def test_bursts_of_new_sets(is_lossy, longest, con, db, mined, monkeypatch):
     if is_lossy:
-        monkeypatch.setattr(fringe, "_LOSSLESS_OCCURRENCES", 0)
+        monkeypatch.setattr(fringe, "_LOSSLESS_PAIRS", 0)
     monkeypatch.setattr(fringe, "_FREE_ROWS", 50)
     monkeypatch.setattr(fringe, "_ROWS_PER_SET", 0)
     rng = Random(3)
@@ -75,7 +75,7 @@ def test_a_window_and_a_lower_threshold(con, db, mined):
     assert not mined
 
 
-@pytest.mark.parametrize("limit", ["_WORK_PER_BASKET", "_TESTS_PER_BASKET"])
+@pytest.mark.parametrize("limit", ["_WORK_PER_PAIR", "_TESTS_PER_BASKET"])
 def test_too_much_work_falls_back_to_mining(limit, con, db, mined, monkeypatch):
     baskets = random_baskets(Random(5), 3_000)
     sell(con, baskets)
@@ -96,7 +96,7 @@ def test_too_much_work_falls_back_to_mining(limit, con, db, mined, monkeypatch):
 @seeds(steps=48, each=12)
 def test_random_changes_with_any_headroom(seed, steps, tmp_path, monkeypatch):
     monkeypatch.setattr(fringe, "MIN_HEADROOM", 2)
-    monkeypatch.setattr(fringe, "_LOSSLESS_OCCURRENCES", 0 if seed % 2 else 10**6)
+    monkeypatch.setattr(fringe, "_LOSSLESS_PAIRS", 0 if seed % 2 else 10**6)
     monkeypatch.setattr(nfup, "_CLOSING_SHARE", 0.9)
     monkeypatch.setattr("follower.STRATEGIES", ["nfup"])
     monkeypatch.setattr("follower.SLACKS", [0.5, 0.7])

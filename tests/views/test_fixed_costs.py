@@ -61,7 +61,7 @@ def test_a_small_refresh(db, tmp_path, caplog):
             view = db.baskets(tmp_path, tid="tid", item="item").itemsets(0.1).materialize("v")
         run, ran = statements(view, caplog)
     assert (run.strategy, run.history_passes) == ("icap", 0)
-    assert len(ran) <= 42 + FOR_FILE_CACHE  # two are on the caller's connection
+    assert len(ran) <= 40 + FOR_FILE_CACHE  # two are on the caller's connection
     view.verify()
 
 
