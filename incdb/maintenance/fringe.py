@@ -13,6 +13,7 @@ Motwani's lossy counting. When a set's bound reaches the threshold, it is counte
 from incdb.engine.sql import Slot, Statement, rows_of, sql
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
+from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.storage.increment import Increment
 from incdb.storage.per_segment import PerSegment
 from incdb.storage.thresholds import ThresholdTable
@@ -66,9 +67,10 @@ class Fringe:
         pairs = int(increment.changed * record.pairs_per_basket / 2)
         is_full = record.fringe_rows > _FREE_ROWS + _ROWS_PER_SET * record.sets
         rise = max(self._free_rise(), int(pairs > _LOSSLESS_PAIRS))
-        lines = self._sql("lines", baskets=increment.differing, has_stems=False)
+        baskets = EncodedBaskets(increment.differing, increment.changed, increment.removed > 0)
+        lines = self._sql("lines", baskets=baskets.rows, has_stems=False)
         room = min(_FREE_WORK + _WORK_PER_PAIR * pairs, _MAX_WORK)
-        walked = engine.make("walked", self._sql("walk", lines=lines, rise=rise, room=room))
+        walked = engine.make("walked", self._sql("walk", lines=lines, total=baskets.total, rise=rise, room=room))
         if not walked.size:
             return False
         if record.fringe_base is None:

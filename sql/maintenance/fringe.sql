@@ -35,33 +35,37 @@ JOIN (SELECT basket, max(line) AS last_line FROM numbered GROUP BY basket) USING
 -- name: walk
 -- Reads the increment's lines; extends each tracked set in each basket by each later item. Gives the
 -- net count of each tracked set, and of each other set if that is more than the base's `rise`. One
--- more row is always given, unless a step would have made more than `room` rows: then there are none.
+-- more row is always given, unless a step would make more than `room` rows: then there are none.
+-- The walk marks such a step with a row that has no key.
 WITH RECURSIVE lines AS MATERIALIZED {lines},
 walk AS (
-    SELECT code AS key, id, line, weight, 1 AS size, true AS is_tracked, if({max_size} > 1, later, 0) AS later FROM lines
-    UNION ALL
-    SELECT key, id, line, weight, size, is_tracked, if(is_tracked AND size < {max_size}, later, 0)
-    FROM (
-        SELECT xor(prefix, code) AS key, *, xor(prefix, code) IN (SELECT key FROM {sets}) AS is_tracked
+    SELECT code AS key, id, line, weight, 1 AS size, true AS is_tracked, if({max_size} > 1, later, 0) AS later
+    FROM lines
+    UNION ALL (
+        SELECT key, id, line, weight, size, is_tracked, if(is_tracked AND size < {max_size}, later, 0)
         FROM (
-            SELECT key AS prefix, size + 1 AS size, unnest(range(line + 1, line + later + 1))::INTEGER AS line
-            FROM walk
-            WHERE later > 0 AND (SELECT sum(later) FROM walk) <= {room}
+            SELECT xor(prefix, code) AS key, *, xor(prefix, code) IN (SELECT key FROM {sets}) AS is_tracked
+            FROM (
+                SELECT key AS prefix, size + 1 AS size, unnest(range(line + 1, line + later + 1))::INTEGER AS line
+                FROM walk
+                WHERE later > 0 AND (SELECT sum(later) FROM walk) <= {room}
+            )
+            JOIN lines USING (line)
         )
-        JOIN lines USING (line)
+        UNION ALL
+        SELECT NULL, NULL, NULL, NULL, 2, true, 0 FROM walk HAVING sum(later) > {room}
     )
-)
-SELECT *
-FROM (
-    SELECT key, id, is_tracked, sum(weight)::BIGINT AS n
+),
+counted AS MATERIALIZED (
+    SELECT key, id, is_tracked, {total} AS n
     FROM walk
     WHERE size > 1
     GROUP BY key, id, is_tracked
     HAVING is_tracked OR n > {rise}
-    UNION ALL
-    SELECT NULL, NULL, NULL, NULL
 )
-WHERE NOT EXISTS (SELECT size FROM walk WHERE later > 0 GROUP BY size HAVING sum(later) > {room})
+SELECT *
+FROM (FROM counted UNION ALL SELECT NULL, NULL, NULL, NULL)
+WHERE NOT EXISTS (FROM counted WHERE key IS NULL)
 
 -- name: add_excess
 -- Reads the result of `walk`; adds to each untracked set's excess what it gained beyond the `rise`.

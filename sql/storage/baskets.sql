@@ -46,13 +46,10 @@ SELECT min(added), count(DISTINCT tid) < count(*) FROM {fragments}
 SELECT tid FROM {fragments} GROUP BY tid HAVING count(*) > 1
 
 -- name: has_split
--- Reads fragments; gives whether one that a version added has no tid, or that of another.
-SELECT count(DISTINCT tid) < count(*)
-FROM (
-    SELECT tid FROM {fragments} WHERE added = {version}
-    UNION ALL -- if has_older
-    SELECT tid FROM {fragments} WHERE added < {version} AND tid IN (SELECT tid FROM {fragments} WHERE added = {version}) -- if has_older
-)
+-- Reads fragments; gives whether one has no tid, or one that a version added has that of another.
+SELECT count(DISTINCT tid) < count(*) OR EXISTS (FROM {fragments} WHERE tid IS NULL)
+FROM {fragments}
+WHERE tid IN (SELECT tid FROM {fragments} WHERE added = {version}) -- if has_older
 
 -- name: whole
 -- Reads fragments; gives each as a basket, which is right unless its tid is among the split ones.
