@@ -70,7 +70,9 @@ class Fringe:
         baskets = EncodedBaskets(increment.differing, increment.changed, increment.removed > 0)
         lines = self._sql("lines", baskets=baskets.rows, has_stems=False)
         room = min(_FREE_WORK + _WORK_PER_PAIR * pairs, _MAX_WORK)
-        walked = engine.make("walked", self._sql("walk", lines=lines, total=baskets.total, rise=rise, room=room))
+        walked = engine.make(
+            "walked", self._sql("walk", lines=lines, total=baskets.total, rise=rise, room=room)
+        )
         if not walked.size:
             return False
         if record.fringe_base is None:
