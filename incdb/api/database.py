@@ -174,7 +174,7 @@ class Database(Operations):
                 list of columns that hold items.
             time: A column of dates, timestamps, or whole numbers that give an order; or a list of
                 a date column and a time-of-day column. Windows, comparisons of periods,
-                Queries that follow customers over time need it.
+                and any query that follows customers need it.
             item_info: A second source, with one row of attributes for each item.
             item_key: The column of `item_info` that holds the item, if it is not named like `item`.
             row_filter: A SQL condition that a row must satisfy, such as "quantity > 0".
