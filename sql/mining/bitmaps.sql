@@ -16,7 +16,7 @@ FROM {sets} AS sets {prefix_joins}
 
 -- name: siblings
 -- Reads located parents; gives those with the same prefix side by side, with the rarest last.
-SELECT set_row, prefix, len(items) AS size, start, blocks, part
+SELECT set_row, prefix, last_id, len(items) AS size, start, blocks, part
 FROM {parents}
 ORDER BY prefix, last_position DESC
 
@@ -65,7 +65,7 @@ UNION ALL BY NAME
 -- name: count
 -- Reads the blocks of sets; gives each set's count.
 WITH words AS MATERIALIZED {words}
-SELECT set_row, sum(weight * ({shared_bits})) AS n
+SELECT set_row, sum(weight * ({shared_bits})::INTEGER) AS n
 FROM (SELECT set_row, start, block, {prefix_words} FROM {blocks} AS sets {prefix_joins}) AS a
 JOIN words AS b ON address = start + block
 GROUP BY set_row
@@ -73,7 +73,7 @@ GROUP BY set_row
 -- name: count_long
 -- Reads sets that have too many items for a join each; gives each set's count. A block counts only
 -- if every item has words in it.
-SELECT set_row, sum(weight * ({shared_bits})) AS n
+SELECT set_row, sum(weight * ({shared_bits})::INTEGER) AS n
 FROM (
     SELECT set_row, weight, {shared_words}
     FROM (
@@ -94,7 +94,7 @@ GROUP BY set_row
 -- those of its prefix and of its last item, and they are computed once for all of its unions. A
 -- block in which the prefix or the parent has no bits goes no further.
 WITH words AS MATERIALIZED {words},
-siblings AS MATERIALIZED (SELECT rowid AS sibling, set_row, start FROM {siblings} WHERE part = {part}),
+siblings AS MATERIALIZED (SELECT rowid AS sibling, set_row, last_id, start FROM {siblings} WHERE part = {part}),
 prefix_blocks AS (
     SELECT *, unnest(range(first_later, if(({any_word}) != 0, siblings, 0), stride)) AS later
     FROM (
@@ -111,9 +111,9 @@ parent_blocks AS (
         JOIN words AS b ON address = start + block
     )
 )
-SELECT (parents >> 32)::INTEGER AS first, (parents & ((1::BIGINT << 32) - 1))::INTEGER AS second, n
+SELECT (parents >> 32)::INTEGER AS parent, (parents & ((1::BIGINT << 32) - 1))::INTEGER AS id, n
 FROM (
-    SELECT first + set_row AS parents, sum(weight * ({shared_bits}))::BIGINT AS n
+    SELECT first + last_id AS parents, sum(weight * ({shared_bits})::INTEGER)::BIGINT AS n
     FROM parent_blocks AS a
     JOIN siblings ON sibling = first_sibling + earlier
     JOIN words AS b ON address = start + block

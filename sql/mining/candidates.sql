@@ -42,7 +42,6 @@ SELECT
     xor(key, last.code) AS prefix,
     last.id AS last_id,
     last.code AS last_code,
-    last.covers AS last_covers,
     last.position AS last_position
 FROM {sets} AS sets
 JOIN {items} AS first ON first.id = items[1]
@@ -58,29 +57,28 @@ FROM (SELECT count(*) AS siblings FROM {parents} GROUP BY prefix)
 SELECT items FROM {parents} WHERE prefix IN (SELECT prefix FROM {parents} GROUP BY prefix HAVING count(*) > 1)
 
 -- name: sibling_pairs
--- Reads parents; gives the rows of each two that share a prefix.
-SELECT a.set_row AS first, b.set_row AS second
+-- Reads parents. For each two that share a prefix, returns the first's row and the second's last item.
+SELECT a.set_row AS parent, b.last_id AS id
 FROM {parents} AS a
 JOIN {parents} AS b ON a.prefix = b.prefix AND a.last_position < b.last_position
 
 -- name: unions
--- Reads pairs of parents; gives their unions, each with the count of the parent that it extends.
+-- Reads extensions, each a parent's row and an item. Returns the parents with those items added.
 SELECT
-    xor(a.key, b.last_code) AS key,
-    a.segment,
-    list_append(a.items, b.last_id) AS items,
-    {depth} AS depth,
-    a.spare | b.last_covers AS spare,
-    a.key AS prefix,
-    a.n AS parent_n,
-    b.last_id,
-    b.last_code,
-    b.last_covers,
-    b.last_position,
-    {count}
-FROM {pairs} AS pair
-JOIN {parents} AS a ON a.set_row = first
-JOIN {parents} AS b ON b.set_row = second
+    xor(key, code) AS key,
+    parents.segment,
+    list_append(items, id) AS items,
+    {depth}::SMALLINT AS depth,
+    spare | covers AS spare,
+    extensions.n, -- if has_counts
+    key AS prefix,
+    parents.n AS parent_n,
+    id AS last_id,
+    code AS last_code,
+    position AS last_position
+FROM {extensions} AS extensions
+JOIN {parents} AS parents ON set_row = parent
+JOIN {items} USING (id)
 
 -- name: count_tracked
 -- Reads counted sets; gives how many are frequent, and how many others reach the tracking threshold.

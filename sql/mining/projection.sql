@@ -34,7 +34,7 @@ OFFSET 0
 -- name: sort
 -- Reads the baskets of some databases; gives those that are long enough, in the order of their
 -- bits. Baskets of similar length share a block, so a long set has no bits in most blocks.
-SELECT * FROM {baskets} WHERE len(items) >= {fewest} ORDER BY root, weight, len(items)::INTEGER
+SELECT * FROM {baskets} WHERE len(items) >= {fewest} ORDER BY root, weight, -len(items)::INTEGER
 
 -- name: typical_size
 -- Reads the same; gives the size of the database that the average basket is in.

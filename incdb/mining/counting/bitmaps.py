@@ -19,8 +19,11 @@ from incdb.engine.slicing import slice_count, slices
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 
 WORD_BITS = 128
-_BITS_IN_WORD = "(bit_count({})::SMALLINT & 255)" if IS_DUCKDB_1 else "bit_count({})"
-"""DuckDB 1.5 returns a TINYINT, in which a count of 128 is negative."""
+_BITS_IN_WORD = "abs(bit_count({})::FLOAT)" if IS_DUCKDB_1 else "bit_count({})::FLOAT"
+"""Small whole numbers are exact as floats, which DuckDB adds faster, having no overflow to check.
+
+DuckDB 1.5 returns a TINYINT, in which a count of 128 is negative.
+"""
 _MOST_JOINED_ITEMS = 32
 """Each item of a set takes a join, and DuckDB needs minutes to plan a few hundred of them."""
 

@@ -107,7 +107,8 @@ class Kernel(ABC):
         """Count the union of each two `parents` that share a prefix, without listing them first.
 
         Call `prepare` first. The parents have at most `longest` items. For each union with a count
-        `n` of `least` or more, this gives the `set_row` of its `first` parent and of its `second`.
+        `n` of `least` or more, this gives the `set_row` of the `parent` whose last item comes
+        first, and the `id` of the other one's last item.
         """
 
     @abstractmethod

@@ -30,7 +30,7 @@ class CandidateLevel:
     @property
     def numbered(self) -> Statement:
         """The parents, each with a small `set_row`. Within a transaction, rowids are near 2⁵⁵."""
-        return rows_of(self.parents, columns=f"(rowid & {2**31 - 1})::INTEGER AS set_row, *")
+        return rows_of(self.parents, columns="(rowid % 1000000000)::INTEGER AS set_row, *")
 
     def batches(self) -> Iterator[Statement]:
         """The numbered parents, split by prefix so that each batch's candidates fit in memory."""
@@ -76,14 +76,14 @@ class Candidates:
     def listed(self, level: CandidateLevel, batch: Statement) -> Table:
         """All the candidates that a batch of parents make, whatever their counts."""
         pairs = sql("mining/candidates:sibling_pairs", parents=batch)
-        return self.admissible(_unions(level, pairs, Sql("")), check_subsets=True)
+        return self.admissible(self._unions(level, pairs, has_counts=False), check_subsets=True)
 
     def reaching(
         self, level: CandidateLevel, batch: Statement, kernel: Kernel, least: PerSegment
     ) -> Table:
         """Count a batch's candidates, and return those whose count `n` is at least `least`."""
         pairs = kernel.count_unions(batch, level.size - 1, least.low)
-        unions = _unions(level, pairs, Sql("pair.n"))
+        unions = self._unions(level, pairs, has_counts=True)
         return self.admissible(rows_of(unions, f"n >= {least.of()}"), check_subsets=False)
 
     def admissible(self, sets: Sql, *, check_subsets: bool) -> Table:
@@ -113,7 +113,12 @@ class Candidates:
         self.scope.engine.drop(table)
         return narrowed
 
-
-def _unions(level: CandidateLevel, pairs: Sql, count: Sql) -> Statement:
-    tables = {"pairs": pairs, "parents": level.numbered}
-    return sql("mining/candidates:unions", **tables, depth=level.depth, count=count)
+    def _unions(self, level: CandidateLevel, extensions: Sql, *, has_counts: bool) -> Statement:
+        return sql(
+            "mining/candidates:unions",
+            extensions=extensions,
+            parents=level.numbered,
+            items=self.itemsets.expanded_items(),
+            depth=level.depth,
+            has_counts=has_counts,
+        )
