@@ -64,10 +64,11 @@ JOIN {parents} AS b ON a.prefix = b.prefix AND a.last_position < b.last_position
 
 -- name: unions
 -- Reads extensions, each a parent's row and an item. Returns the parents with those items added.
+-- `flatten` is five times as fast as `list_append`.
 SELECT
     xor(key, code) AS key,
     parents.segment,
-    list_append(items, id) AS items,
+    flatten([items, [id]]) AS items,
     {depth}::SMALLINT AS depth,
     spare | covers AS spare,
     extensions.n, -- if has_counts

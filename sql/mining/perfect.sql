@@ -12,7 +12,7 @@ SELECT
     segment,
     items,
     node.n,
-    perfect || coalesce(own, []) AS perfect,
+    flatten([perfect, own]) AS perfect,
     len(perfect) AS inherited,
     coalesce(children, 0) = 0 AS is_leaf
 FROM {nodes} AS node
@@ -52,7 +52,7 @@ SELECT sum(2 ** least(len(perfect), 99) - 1 - (len(perfect) - inherited)) FROM {
 SELECT
     xor(key, list_bit_xor(list_filter(codes, lambda _, place: (choice >> place) & 1 = 1))) AS key,
     segment,
-    items || list_filter(ids, lambda _, place: (choice >> place) & 1 = 1) AS items,
+    flatten([items, list_filter(ids, lambda _, place: (choice >> place) & 1 = 1)]) AS items,
     NULL AS depth,
     0 AS spare,
     n
@@ -73,7 +73,7 @@ FROM (
     SELECT
         xor(key, coalesce(list_bit_xor([item.code FOR item IN perfect]), 0)) AS key,
         segment,
-        items || [item.id FOR item IN perfect] AS items,
+        flatten([items, [item.id FOR item IN perfect]]) AS items,
         NULL AS depth,
         0 AS spare,
         n

@@ -33,8 +33,20 @@ OFFSET 0
 
 -- name: sort
 -- Reads the baskets of some databases; gives those that are long enough, in the order of their
--- bits. Baskets of similar length share a block, so a long set has no bits in most blocks.
-SELECT * FROM {baskets} WHERE len(items) >= {fewest} ORDER BY root, weight, -len(items)::INTEGER
+-- bits. Baskets of similar length share a block, so a long set has no bits in most blocks. The root
+-- and the length are one number, because DuckDB sorts a short key much faster.
+SELECT (place >> 6)::INTEGER AS root, * EXCLUDE (place)
+FROM (
+    SELECT
+        root::BIGINT * 64 + 64 - least(len(items), 64) AS place,
+        weight, -- if is_weighted
+        items
+    FROM {baskets}
+    WHERE len(items) >= {fewest}
+    ORDER BY
+        weight, -- if is_weighted
+        place
+)
 
 -- name: typical_size
 -- Reads the same; gives the size of the database that the average basket is in.
@@ -42,35 +54,41 @@ SELECT coalesce(sum(n * n) // sum(n), 0) FROM (SELECT count(*) AS n FROM {sorted
 
 -- name: pack
 -- Reads the table of sorted baskets; gives each item's words in each block of each database.
--- The baskets of each weight begin a new block.
-WITH runs AS (
-    SELECT root, weight, first_row, (sum(blocks) OVER (PARTITION BY root ORDER BY weight) - blocks)::INTEGER AS first_block
+-- A run is a database's baskets of one weight. It begins a new block, so the bit of a basket among
+-- those of all blocks is its rowid plus the run's `shift`.
+WITH runs AS MATERIALIZED (
+    SELECT
+        *,
+        (sum(blocks) OVER (ORDER BY root, weight) - blocks)::BIGINT AS earlier_blocks,
+        (sum(blocks) OVER (PARTITION BY root ORDER BY weight) - blocks)::INTEGER AS first_block
     FROM (
-        SELECT root, weight, min(rowid) AS first_row, (count(*) - 1) // {block_bits} + 1 AS blocks
+        SELECT root, {weight} AS weight, min(rowid) AS first_row, (count(*) - 1) // {block_bits} + 1 AS blocks
         FROM {sorted}
-        GROUP BY root, weight
+        GROUP BY ALL
     )
 ),
 bits AS (
-    SELECT root, block, weight, id, bitstring_agg(bit, 0, {block_bits} - 1)::BLOB AS bytes
+    SELECT cells + id AS cell, bitstring_agg(bit, 0, {block_bits} - 1)::BLOB AS bytes
     FROM (
-        SELECT root, block, weight, bit, unnest(items) AS id
+        SELECT place // {block_bits} * (1::BIGINT << 32) AS cells, (place % {block_bits})::INTEGER AS bit, unnest(items) AS id
         FROM (
-            SELECT
-                root,
-                weight,
-                items,
-                first_block + ((baskets.rowid - first_row) // {block_bits})::INTEGER AS block,
-                ((baskets.rowid - first_row) % {block_bits})::INTEGER AS bit
+            SELECT baskets.rowid + shift AS place, items
             FROM {sorted} AS baskets
-            JOIN runs USING (root, weight)
+            JOIN (SELECT root, weight, earlier_blocks * {block_bits} - first_row AS shift FROM runs) AS runs
+                ON runs.root = baskets.root
+                AND runs.weight = baskets.weight -- if is_weighted
         )
     )
     WHERE {is_wanted}
-    GROUP BY root, block, weight, id
+    GROUP BY cell
     OFFSET 0
 )
-SELECT root * (1::BIGINT << 32) + id AS bitmap, block, weight::BIGINT AS weight, {words_of_bytes} FROM bits
+SELECT root * (1::BIGINT << 32) + (cell & 4294967295) AS bitmap, block, weight::BIGINT AS weight, {words_of_bytes}
+FROM bits
+JOIN (
+    SELECT root, weight, earlier_blocks + unnest(range(blocks)) AS number, first_block + unnest(range(blocks))::INTEGER AS block
+    FROM runs
+) ON number = cell >> 32
 
 -- name: directory
 -- Reads the words; lays the bitmaps end to end, and gives each one the address of its first block.

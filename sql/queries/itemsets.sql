@@ -4,7 +4,10 @@
 -- Reads sets with ordinals; returns them with the most frequent first.
 SELECT {items} AS itemset, n AS count, n / {baskets} AS support, {more}
 FROM {sets}
-ORDER BY {segment} {ranking} DESC, n DESC, len(ordinals) ASC, ordinals ASC
+ORDER BY
+    {segment}
+    lift DESC, -- if by_lift
+    n DESC, len(ordinals)::INTEGER ASC, ordinals ASC
 
 -- name: with_lift
 -- Reads sets and the counts of single items; adds each set's support over the product of its items'

@@ -19,7 +19,7 @@ from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.storage.dictionary import USABLE_MEMORY
 
-_MOST_WORDS = 16
+_MOST_WORDS = 24
 _MOST_MASK_BITS = 2**14
 _BITS_IN_ALL_MASKS = 2**30
 _FEW_ROOTS = 200
@@ -42,7 +42,7 @@ class Wanted(NamedTuple):
 def one_database(engine: Engine, baskets: EncodedBaskets, sets: Wanted) -> BasketBitmaps:
     """Bitmaps over all the baskets, for counting `sets` and their unions."""
     rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
-    return _pack(engine, [rows], sets, is_conditional=False)
+    return _pack(engine, baskets, [rows], sets, is_conditional=False)
 
 
 def conditional_databases(
@@ -75,11 +75,11 @@ def conditional_databases(
             for share in shares
         )
 
-    return _pack(engine, map(project, range(turns)), sets, is_conditional=True)
+    return _pack(engine, baskets, map(project, range(turns)), sets, is_conditional=True)
 
 
 def _pack(
-    engine: Engine, turns: Iterable[Statement], sets: Wanted, *, is_conditional: bool
+    engine: Engine, baskets: EncodedBaskets, turns: Iterable[Statement], sets: Wanted, *, is_conditional: bool
 ) -> BasketBitmaps:
     """Turn the baskets (root, weight, items) of some databases into bitmaps, a turn at a time."""
     fewest, is_wanted = sets.shortest - 1, TRUE
@@ -88,7 +88,7 @@ def _pack(
         is_wanted = Sql(f"id IN ({rows_of(sets.rows, columns='unnest(items)')})")
     # The sort is a statement of its own, because beside one DuckDB spills the bits without bound.
     scratch = engine.scratch("projected")
-    sort = partial(sql, "mining/projection:sort", fewest=fewest)
+    sort = partial(sql, "mining/projection:sort", fewest=fewest, is_weighted=baskets.is_weighted)
     sorted_turns = (engine.create(scratch, sort(baskets=rows)) for rows in turns)
     first = next(sorted_turns)
     width = _width(engine.value(sql("mining/projection:typical_size", sorted=first)), sets.members)
@@ -96,8 +96,7 @@ def _pack(
     columns = join(
         f"bytes[{w * size + 1}:{(w + 1) * size}]::BIT::HUGEINT AS w{w}" for w in range(width)
     )
-    slots = {"is_wanted": is_wanted, "words_of_bytes": columns}
-    pack = partial(sql, "mining/projection:pack", block_bits=WORD_BITS * width, **slots)
+    pack = partial(sql, "mining/projection:pack", block_bits=WORD_BITS * width, is_wanted=is_wanted, words_of_bytes=columns, weight=baskets.weight, is_weighted=baskets.is_weighted)
     words = engine.gather("words", (pack(sorted=rows) for rows in chain([first], sorted_turns)))
     engine.drop(scratch)
     directory = sql("mining/projection:directory", words=words, part_size=_ADDRESSES_PER_PART)
@@ -110,4 +109,4 @@ def _width(baskets: int, members: int) -> int:
     Wide blocks spread the cost of a row over more words. But they waste more of the last block, and
     their statements take longer to plan, which matters when there are few sets.
     """
-    return min(max(round(sqrt(baskets * min(1 / 80, members / 4e6))), 1), _MOST_WORDS)
+    return min(max(round(sqrt(baskets * min(1 / 40, members / 4e6))), 1), _MOST_WORDS)

@@ -182,7 +182,7 @@ class Search:
         is_first, before, perfect = not candidates.skips_known, self._frequent, self.perfect
         is_pruned = self.scope.pushdown.s.prune or self.scope.conflicts
         may_look_ahead = not is_pruned and len(self.itemsets.space.groups) < 2
-        depth, level = max(depth, 2), None
+        depth, level, is_fertile = max(depth, 2), None, False
         parents = candidates.parents(depth)
         while True:
             if perfect:
@@ -196,13 +196,16 @@ class Search:
             if is_first and level.joins:
                 kernel().prepare(parents, level.joins, depth + 1)
             has_grown = is_first or 10 * (self._frequent - before) > _LARGE_LEVEL
-            if may_look_ahead and has_grown and level.joins > _LARGE_LEVEL and self._finds_all:
+            may_explode = is_fertile or self._frequent + level.joins > self.budget.results
+            is_large = has_grown and may_explode and level.joins > _LARGE_LEVEL
+            if may_look_ahead and is_large and self._finds_all:
                 look_ahead(kernel(), level, self.threshold, candidates.max_size, self.budget)
                 may_look_ahead = False
             kept, depth = self._count(candidates, level, kernel), depth + 1
             if not is_first:
                 kept = candidates.parents(depth)
             parents = kept or self.engine.make("parents", rows_of(level.parents, "false"))
+            is_fertile = 2 * parents.size > level.joins
 
     def _charge(self, frequent: int) -> None:
         self._frequent += frequent

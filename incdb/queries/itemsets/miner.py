@@ -41,7 +41,7 @@ class ItemsetMiner(FrequentMiner[Itemsets]):
             baskets=frequent.baskets(),
             more=join([*lift, *frequent.columns, *labels, *sums, *by_column(scope)]),
             segment=leading_order(scope),
-            ranking=Sql("lift" if scope.question.rank_by == "lift" else "n"),
+            by_lift=scope.question.rank_by == "lift",
         )
         return named(scope, scope.engine.make("answer", rows, scope.constraint.values))
 
