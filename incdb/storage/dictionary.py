@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from incdb.engine.engine import Engine, Table
+from incdb.engine.settings import IS_DUCKDB_1
 from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, rows_of, sql
 from incdb.errors import UsageError
 from incdb.storage.details import Details
@@ -151,7 +152,7 @@ class Decoder:
         self._lists, self._has_labels = engine.make("decoder", lists), has_labels
 
     def with_ordinals(self, sets: Sql) -> Statement:
-        return sql("storage/dictionary:ordinals", sets=sets, decoder=self._lists)
+        return sql("storage/dictionary:ordinals", sets=sets, decoder=self._lists, is_duckdb_1=IS_DUCKDB_1)
 
     def items(self, ordinals: str = "ordinals") -> Sql:
         return Sql(f"list_select((SELECT items FROM {self._lists}), {ordinals})")

@@ -14,39 +14,21 @@ JOIN {directory} ON bitmap = {root} * (1::BIGINT << 32) + items[-1]
 SELECT sets.* EXCLUDE (items), {prefix_starts}
 FROM {sets} AS sets {prefix_joins}
 
--- name: siblings
--- Reads located parents; gives those with the same prefix side by side, with the rarest last.
-SELECT set_row, prefix, last_id, len(items) AS size, start, blocks, part
-FROM {parents}
-ORDER BY prefix, last_position DESC
-
 -- name: families
--- Reads the table of siblings; gives each prefix that two or more of them share.
-SELECT family.*, items
-FROM (
-    SELECT
-        min(rowid) AS first_sibling,
-        count(*) AS siblings,
-        min(set_row) AS set_row,
-        min(size) AS size,
-        min(blocks) AS blocks,
-        min(part) AS part
-    FROM {siblings}
+-- Reads parents; gives a row for each prefix that two or more of them share. It lists their rows,
+-- and the starts of their last items' bitmaps.
+SELECT family.*, items, len(items) AS size
+FROM {parents}
+JOIN (
+    SELECT min(set_row) AS set_row, list(set_row) AS set_rows, list(start) AS starts, min(blocks) AS blocks, min(part) AS part
+    FROM {located}
     GROUP BY prefix
     HAVING count(*) > 1
-) AS family
-JOIN {parents} USING (set_row)
+) AS family USING (set_row)
 
 -- name: family_groups
 -- Reads families; gives each part and size, with the number of blocks that its unions have.
-SELECT part, size, sum(siblings * (siblings - 1) // 2 * blocks) FROM {families} GROUP BY part, size
-
--- name: share_of_families
--- Reads families; gives one thread's share. A small family goes to one thread, while in a large
--- one each thread takes every so many parents.
-SELECT *, if(siblings > 32, {thread} + 1, 1) AS first_later, if(siblings > 32, {threads}, 1) AS stride
-FROM {families}
-WHERE part = {part} AND size = {size} AND (siblings > 32 OR rowid % {threads} = {thread})
+SELECT part, size, sum(len(starts) * (len(starts) - 1) // 2 * blocks) FROM {families} GROUP BY part, size
 
 -- name: addressed_words
 -- Reads the starts of the bitmaps that a statement uses; gives their words by address.
@@ -58,7 +40,7 @@ JOIN (SELECT bitmap, start FROM {directory} WHERE start IN {starts}) USING (bitm
 -- Reads located sets; gives a row for each block of each. DuckDB builds a join's table from the side
 -- that it expects to be smaller, and it does not expect `unnest` to add rows. The second branch has
 -- no rows but a huge estimate, so that these rows always stream through the joins that follow.
-SELECT *, unnest(range(blocks)) AS block FROM {sets}
+SELECT *, unnest(range(blocks))::INTEGER AS block FROM {sets}
 UNION ALL BY NAME
 (SELECT NULL AS block FROM range(1000000000000) LIMIT (SELECT 0))
 
@@ -94,29 +76,29 @@ GROUP BY set_row
 -- those of its prefix and of its last item, and they are computed once for all of its unions. A
 -- block in which the prefix or the parent has no bits goes no further.
 WITH words AS MATERIALIZED {words},
-siblings AS MATERIALIZED (SELECT rowid AS sibling, set_row, last_id, start FROM {siblings} WHERE part = {part}),
 prefix_blocks AS (
-    SELECT *, unnest(range(first_later, if(({any_word}) != 0, siblings, 0), stride)) AS later
-    FROM (
-        SELECT first_sibling, siblings, first_later, stride, block, {prefix_words}
-        FROM {blocks} AS sets {prefix_joins}
-    )
+    SELECT block, blocks, starts, {each_word}, unnest(set_rows) AS parent, unnest(starts) AS start
+    FROM (SELECT block, blocks, set_rows, starts, {prefix_words} FROM {blocks} AS sets {prefix_joins})
 ),
 parent_blocks AS (
-    SELECT * EXCLUDE (later), unnest(range(if(({any_word}) != 0, later, 0))) AS earlier
+    SELECT
+        * EXCLUDE (starts, start, longest),
+        unnest(list_filter(if(longest >= {fewest} AND ({any_word}) != 0, starts, NULL), lambda other: other > start)) AS other
     FROM (
-        SELECT first_sibling, later, block, set_row::BIGINT << 32 AS first, {shared_words}
+        SELECT parent::BIGINT << 32 AS first, if(blocks = 1, {least}, 1) AS needed, start, starts, block, longest, {shared_words}
         FROM prefix_blocks AS a
-        JOIN siblings ON sibling = first_sibling + later
         JOIN words AS b ON address = start + block
     )
 )
-SELECT (parents >> 32)::INTEGER AS parent, (parents & ((1::BIGINT << 32) - 1))::INTEGER AS id, n
+SELECT (key >> 32)::INTEGER AS parent, (bitmap & 4294967295)::INTEGER AS id, n
 FROM (
-    SELECT first + last_id AS parents, sum(weight * ({shared_bits})::INTEGER)::BIGINT AS n
-    FROM parent_blocks AS a
-    JOIN siblings ON sibling = first_sibling + earlier
-    JOIN words AS b ON address = start + block
-    GROUP BY parents
-    HAVING n >= {least}
+    SELECT if(n >= needed, first + other, NULL) AS key, sum(n)::BIGINT AS n
+    FROM (
+        SELECT first, other, needed, weight * ({shared_bits})::INTEGER AS n
+        FROM parent_blocks AS a
+        JOIN words AS b ON address = other + block
+    )
+    GROUP BY key
+    HAVING sum(n) >= {least}
 )
+JOIN {directory} ON start = key & 4294967295

@@ -67,6 +67,11 @@ WITH runs AS MATERIALIZED (
         GROUP BY ALL
     )
 ),
+blocks AS (
+    SELECT runs.root, runs.weight, earlier_blocks + i AS number, first_block + i::INTEGER AS block, len(items)::INTEGER AS longest
+    FROM (SELECT *, unnest(range(blocks)) AS i FROM runs) AS runs
+    JOIN {sorted} AS baskets ON baskets.rowid = first_row + i * {block_bits}
+),
 bits AS (
     SELECT cells + id AS cell, bitstring_agg(bit, 0, {block_bits} - 1)::BLOB AS bytes
     FROM (
@@ -83,22 +88,20 @@ bits AS (
     GROUP BY cell
     OFFSET 0
 )
-SELECT root * (1::BIGINT << 32) + (cell & 4294967295) AS bitmap, block, weight::BIGINT AS weight, {words_of_bytes}
+SELECT root * (1::BIGINT << 32) + (cell & 4294967295) AS bitmap, block, weight::BIGINT AS weight, longest, {words_of_bytes}
 FROM bits
-JOIN (
-    SELECT root, weight, earlier_blocks + unnest(range(blocks)) AS number, first_block + unnest(range(blocks))::INTEGER AS block
-    FROM runs
-) ON number = cell >> 32
+JOIN blocks ON number = cell >> 32
 
 -- name: directory
 -- Reads the words; lays the bitmaps end to end, and gives each one the address of its first block.
 -- Whole databases are grouped into parts that have about `part_size` addresses.
 SELECT bitmap, blocks, start, min(start) OVER (PARTITION BY bitmap >> 32) // {part_size} AS part
 FROM (
-    SELECT *, (sum(blocks) OVER (ORDER BY bitmap ROWS UNBOUNDED PRECEDING) - blocks)::BIGINT AS start
+    SELECT *, (sum(blocks) OVER (ORDER BY bitmap >> 32, position ROWS UNBOUNDED PRECEDING) - blocks)::INTEGER AS start
     FROM (
         SELECT bitmap, max(max(block)) OVER (PARTITION BY bitmap >> 32) + 1 AS blocks
         FROM {words}
         GROUP BY bitmap
     )
+    JOIN (SELECT id, position FROM {items}) ON id = bitmap & 4294967295
 )

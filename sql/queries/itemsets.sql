@@ -1,13 +1,15 @@
 -- From frequent sets to the answer of `itemsets`.
 
 -- name: answer
--- Reads sets with ordinals; returns them with the most frequent first.
+-- Reads sets with ordinals; returns them with the most frequent first, and then the shortest. The
+-- count and the length are one number, because DuckDB sorts a short key much faster.
 SELECT {items} AS itemset, n AS count, n / {baskets} AS support, {more}
 FROM {sets}
 ORDER BY
     {segment}
     lift DESC, -- if by_lift
-    n DESC, len(ordinals)::INTEGER ASC, ordinals ASC
+    n * 1048576 - len(ordinals) DESC,
+    ordinals ASC
 
 -- name: with_lift
 -- Reads sets and the counts of single items; adds each set's support over the product of its items'

@@ -72,7 +72,12 @@ FROM ordered
 
 -- name: ordinals
 -- Reads sets; gives each with the sorted ordinals of its items in place of their ids.
+-- Taking the 16 smallest is three times as fast as sorting, but DuckDB 1.5 cannot do that in a list.
 SELECT
     * EXCLUDE (items),
-    list_sort(list_select((SELECT ordinal_by_id FROM {decoder}), items), 'ASC') AS ordinals
-FROM (SELECT * FROM {sets} OFFSET 0)
+    list_sort(items, 'ASC') AS ordinals -- if is_duckdb_1
+    if(len(items) BETWEEN 1 AND 16, list_aggregate(items, 'min', 16), list_sort(items, 'ASC')) AS ordinals -- unless is_duckdb_1
+FROM (
+    SELECT * REPLACE (list_select((SELECT ordinal_by_id FROM {decoder}), items) AS items)
+    FROM (SELECT * FROM {sets} OFFSET 0)
+)

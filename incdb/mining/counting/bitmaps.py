@@ -64,36 +64,29 @@ class BasketBitmaps:
     def count_unions(self, parents: Sql, longest: int, least: int) -> Table:
         """`Kernel.count_unions`, for parents that have at most `longest` items."""
         engine = self.engine
-        siblings = engine.make(
-            "siblings", sql("mining/bitmaps:siblings", parents=self._locate_last(parents))
-        )
-        with_items = sql("mining/bitmaps:families", siblings=siblings, parents=parents)
+        located = self._locate_last(parents)
+        with_items = sql("mining/bitmaps:families", located=located, parents=parents)
         families = engine.make("families", self._locate_prefix(with_items, self._prefix(longest)))
         groups = engine.run(sql("mining/bitmaps:family_groups", families=families))
 
-        def count_groups() -> Iterator[Statement]:
-            for part, size, blocks in groups or [(0, 2, 0)]:
-                prefix, is_in_group = self._prefix(size), f"part = {part} AND size = {size}"
-                starts = rows_of(siblings, is_in_group, "start")
-                if prefix:
-                    starts = union([starts, rows_of(families, is_in_group, self._starts(prefix))])
-                threads = slice_count(engine, blocks * self.width)
-                share = partial(
-                    sql, "mining/bitmaps:share_of_families", families=families, part=part, size=size
-                )
-                shares = union(share(thread=n, threads=threads) for n in range(threads))
-                yield sql(
-                    "mining/bitmaps:count_unions",
-                    **self._shared_slots(shares, prefix, starts),
-                    siblings=siblings,
-                    part=part,
-                    any_word=self._each_word("w{0}", " | "),
-                    shared_words=self._each_word("a.w{0} & b.w{0} AS w{0}"),
-                    least=least,
-                )
+        def count_group(part: int, size: int, blocks: int) -> Statement:
+            prefix, is_in_group = self._prefix(size), f"part = {part} AND size = {size}"
+            used = f"unnest(flatten([starts, [{_each(prefix, 'start{0}')}]]))"
+            starts = rows_of(families, is_in_group, used)
+            shares = rows_of(union(slices(engine, families, blocks * self.width)), is_in_group)
+            return sql(
+                "mining/bitmaps:count_unions",
+                **self._shared_slots(shares, prefix, starts),
+                directory=self.directory,
+                each_word=self._each_word("w{0}"),
+                any_word=self._each_word("w{0}", " | "),
+                shared_words=self._each_word("a.w{0} & b.w{0} AS w{0}"),
+                fewest=min(len(prefix) + 2, 64),
+                least=least,
+            )
 
-        unions = engine.gather("unions", count_groups())
-        engine.drop(siblings, families)
+        unions = engine.gather("unions", (count_group(*each) for each in groups or [(0, 2, 0)]))
+        engine.drop(families)
         return unions
 
     def _count_long(self, sets: Sql) -> Statement:

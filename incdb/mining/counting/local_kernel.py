@@ -110,7 +110,7 @@ class LocalKernel(Kernel):
 
     def _build(self, sets: Wanted) -> BasketBitmaps:
         if self._suits_one_database(sets.members):
-            return one_database(self.engine, self.baskets, sets)
+            return one_database(self.engine, self.baskets, sets, self.items)
         return conditional_databases(self.engine, self.baskets, sets, self.items)
 
     @cached_property
