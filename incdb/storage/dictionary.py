@@ -152,7 +152,9 @@ class Decoder:
         self._lists, self._has_labels = engine.make("decoder", lists), has_labels
 
     def with_ordinals(self, sets: Sql) -> Statement:
-        return sql("storage/dictionary:ordinals", sets=sets, decoder=self._lists, is_duckdb_1=IS_DUCKDB_1)
+        return sql(
+            "storage/dictionary:ordinals", sets=sets, decoder=self._lists, is_duckdb_1=IS_DUCKDB_1
+        )
 
     def items(self, ordinals: str = "ordinals") -> Sql:
         return Sql(f"list_select((SELECT items FROM {self._lists}), {ordinals})")

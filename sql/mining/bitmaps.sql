@@ -2,6 +2,10 @@
 -- repeats one expression for each word column, and one named after a prefix repeats for each of
 -- the prefix's items.
 
+-- name: numbered
+-- Reads a table of sets; gives those in a range of lengths, with their rowids.
+SELECT rowid AS set_row, items FROM {sets} WHERE len(items) BETWEEN {shortest} AND {longest}
+
 -- name: locate_last
 -- Reads sets; gives each with the `start` of its last item's bitmap. A set is left out if one of its
 -- items has no bitmap, because its count is then 0.
@@ -14,13 +18,23 @@ JOIN {directory} ON bitmap = {root} * (1::BIGINT << 32) + items[-1]
 SELECT sets.* EXCLUDE (items), {prefix_starts}
 FROM {sets} AS sets {prefix_joins}
 
+-- name: parts
+-- Reads located sets; gives each part, with the number of blocks that its sets have.
+SELECT part, sum(blocks) FROM {sets} GROUP BY part
+
 -- name: families
 -- Reads parents; gives a row for each prefix that two or more of them share. It lists their rows,
 -- and the starts of their last items' bitmaps.
 SELECT family.*, items, len(items) AS size
 FROM {parents}
 JOIN (
-    SELECT min(set_row) AS set_row, list(set_row) AS set_rows, list(start) AS starts, min(blocks) AS blocks, min(part) AS part
+    SELECT
+        min(set_row) AS set_row,
+        list(set_row) AS set_rows,
+        list(start) AS starts,
+        max(start) AS last,
+        min(blocks) AS blocks,
+        min(part) AS part
     FROM {located}
     GROUP BY prefix
     HAVING count(*) > 1
@@ -31,10 +45,14 @@ JOIN (
 SELECT part, size, sum(len(starts) * (len(starts) - 1) // 2 * blocks) FROM {families} GROUP BY part, size
 
 -- name: addressed_words
--- Reads the starts of the bitmaps that a statement uses; gives their words by address.
-SELECT start + block AS address, words.* EXCLUDE (bitmap, block)
+-- Reads located sets or families; gives the words of their bitmaps by address. It leaves out the
+-- blocks whose baskets are too short to contain `fewest` items.
+SELECT start + block AS address, words.* EXCLUDE (bitmap, block, longest)
 FROM {words} AS words
-JOIN (SELECT bitmap, start FROM {directory} WHERE start IN {starts}) USING (bitmap)
+JOIN (
+    SELECT bitmap, start FROM {directory} WHERE start IN (SELECT unnest(flatten([{starts}])) FROM {sets})
+) USING (bitmap)
+WHERE longest >= {fewest}
 
 -- name: each_block
 -- Reads located sets; gives a row for each block of each. DuckDB builds a join's table from the side
@@ -72,33 +90,36 @@ FROM (
 GROUP BY set_row
 
 -- name: count_unions
--- Reads the blocks of families; counts the union of each two siblings (Eclat). A parent's words are
--- those of its prefix and of its last item, and they are computed once for all of its unions. A
--- block in which the prefix or the parent has no bits goes no further.
+-- Reads the blocks of families; counts the union of each two parents in a family (Eclat). A parent's
+-- words are those of its prefix and of its last item. They are computed once for its unions with all
+-- the later parents, whose bitmaps have higher addresses.
+--
+-- Adding up a union's blocks is the slowest step. So the blocks that cannot matter share the key
+-- NULL: those with no baskets, and a union's only block if it has too few.
 WITH words AS MATERIALIZED {words},
-prefix_blocks AS (
-    SELECT block, blocks, starts, {each_word}, unnest(set_rows) AS parent, unnest(starts) AS start
-    FROM (SELECT block, blocks, set_rows, starts, {prefix_words} FROM {blocks} AS sets {prefix_joins})
+parents AS (
+    SELECT block, blocks, starts, last, {each_word}, unnest(set_rows) AS parent, unnest(starts) AS start
+    FROM (SELECT block, blocks, set_rows, starts, last, {prefix_words} FROM {blocks} AS sets {prefix_joins})
 ),
-parent_blocks AS (
-    SELECT
-        * EXCLUDE (starts, start, longest),
-        unnest(list_filter(if(longest >= {fewest} AND ({any_word}) != 0, starts, NULL), lambda other: other > start)) AS other
+unions AS (
+    SELECT * EXCLUDE (starts, start), unnest(list_filter(starts, lambda other: other > start)) AS other
     FROM (
-        SELECT parent::BIGINT << 32 AS first, if(blocks = 1, {least}, 1) AS needed, start, starts, block, longest, {shared_words}
-        FROM prefix_blocks AS a
+        SELECT parent::BIGINT << 32 AS first, if(blocks = 1, {least}, 1) AS needed, start, starts, block, {shared_words}
+        FROM parents AS a
         JOIN words AS b ON address = start + block
+        WHERE start < last
     )
-)
-SELECT (key >> 32)::INTEGER AS parent, (bitmap & 4294967295)::INTEGER AS id, n
-FROM (
-    SELECT if(n >= needed, first + other, NULL) AS key, sum(n)::BIGINT AS n
+),
+counts AS (
+    SELECT if(bits >= needed, first + other, NULL) AS key, sum(bits)::BIGINT AS n
     FROM (
-        SELECT first, other, needed, weight * ({shared_bits})::INTEGER AS n
-        FROM parent_blocks AS a
+        SELECT first, other, needed, weight * ({shared_bits})::INTEGER AS bits
+        FROM unions AS a
         JOIN words AS b ON address = other + block
     )
     GROUP BY key
-    HAVING sum(n) >= {least}
+    HAVING n >= {least}
 )
+SELECT (key >> 32)::INTEGER AS parent, (bitmap & 4294967295)::INTEGER AS id, n
+FROM counts
 JOIN {directory} ON start = key & 4294967295

@@ -55,7 +55,8 @@ SELECT coalesce(sum(n * n) // sum(n), 0) FROM (SELECT count(*) AS n FROM {sorted
 -- name: pack
 -- Reads the table of sorted baskets; gives each item's words in each block of each database.
 -- A run is a database's baskets of one weight. It begins a new block, so the bit of a basket among
--- those of all blocks is its rowid plus the run's `shift`.
+-- those of all blocks is its rowid plus the run's `shift`. A block's first basket is its `longest`,
+-- except that `sort` does not tell lengths of 64 and more apart.
 WITH runs AS MATERIALIZED (
     SELECT
         *,
@@ -68,7 +69,12 @@ WITH runs AS MATERIALIZED (
     )
 ),
 blocks AS (
-    SELECT runs.root, runs.weight, earlier_blocks + i AS number, first_block + i::INTEGER AS block, len(items)::INTEGER AS longest
+    SELECT
+        runs.root,
+        runs.weight,
+        earlier_blocks + i AS number,
+        first_block + i::INTEGER AS block,
+        if(len(items) < 64, len(items), 2147483647)::INTEGER AS longest
     FROM (SELECT *, unnest(range(blocks)) AS i FROM runs) AS runs
     JOIN {sorted} AS baskets ON baskets.rowid = first_row + i * {block_bits}
 ),
@@ -94,6 +100,7 @@ JOIN blocks ON number = cell >> 32
 
 -- name: directory
 -- Reads the words; lays the bitmaps end to end, and gives each one the address of its first block.
+-- A database's bitmaps are in the order that their items have in a set.
 -- Whole databases are grouped into parts that have about `part_size` addresses.
 SELECT bitmap, blocks, start, min(start) OVER (PARTITION BY bitmap >> 32) // {part_size} AS part
 FROM (

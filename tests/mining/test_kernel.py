@@ -60,14 +60,13 @@ def counted(engine, baskets, sets):
 def counted_unions(engine, baskets, parents):
     """The unions of `parents` that have a positive count."""
     prefixes = [str(items[:-1]) for items in parents]
-    lasts = [items[-1] for items in parents]
-    rows = table(engine, items=pa.array(parents, IDS), prefix=prefixes, last_position=lasts)
+    rows = table(engine, items=pa.array(parents, IDS), prefix=prefixes)
     sizes, kernel = [len(items) for items in parents], kernel_of(engine, baskets)
     kernel.prepare(rows, len(parents), min(sizes) + 1)
     numbered = CandidateLevel(2, max(sizes) + 1, rows, len(parents)).numbered
     by_row = dict(engine.run(rows_of(numbered, columns="set_row, items")))
     unions = engine.run(rows_of(kernel.count_unions(numbered, max(sizes), 1)))
-    return {(*by_row[first], by_row[second][-1]): n for first, second, n in unions}
+    return {(*by_row[parent], item): n for parent, item, n in unions}
 
 
 def subsets(last, *sizes):

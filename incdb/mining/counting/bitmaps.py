@@ -9,13 +9,12 @@ DuckDB joins on such a dense key by indexing an array, without hashing or copyin
 item's words costs almost nothing. `projection.py` builds the bitmaps.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.settings import IS_DUCKDB_1
-from incdb.engine.slicing import slice_count, slices
+from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 
 WORD_BITS = 128
@@ -40,52 +39,44 @@ class BasketBitmaps:
     is_conditional: bool
     """Whether each first item has its own database. It then needs no bitmap itself."""
 
-    def count(self, sets: Table, longest: int) -> Table:
+    def count(self, sets: Table, shortest: int, longest: int) -> Table:
         """The `set_row` and count `n` of those `sets` that occur. They have two items or more."""
         engine, prefix = self.engine, self._prefix(min(longest, _MOST_JOINED_ITEMS))
-        numbered = rows_of(sets, columns="rowid AS set_row, items")
-        short = rows_of(numbered, f"len(items) <= {_MOST_JOINED_ITEMS}")
+        short = sql("mining/bitmaps:numbered", sets=sets, shortest=0, longest=_MOST_JOINED_ITEMS)
         located = engine.make("located", self._locate_prefix(self._locate_last(short), prefix))
-        parts = engine.run(f"SELECT part, sum(blocks) FROM {located} GROUP BY part") or [(0, 0)]
+        parts = engine.run(sql("mining/bitmaps:parts", sets=located)) or [(0, 0)]
 
         def count_part(part: int, blocks: int) -> Statement:
-            starts = rows_of(located, f"part = {part}", self._starts(prefix, "start"))
-            shares = union(slices(engine, located, blocks * self.width))
-            counted = rows_of(shares, f"part = {part}")
-            return sql("mining/bitmaps:count", **self._shared_slots(counted, prefix, starts))
+            slots = self._slots(located, f"part = {part}", blocks, prefix, "[start]", shortest)
+            return sql("mining/bitmaps:count", **slots)
 
         counts = engine.gather("counts", (count_part(*part) for part in parts))
         if longest > _MOST_JOINED_ITEMS:
-            long = rows_of(numbered, f"len(items) > {_MOST_JOINED_ITEMS}")
+            first = _MOST_JOINED_ITEMS + 1
+            long = sql("mining/bitmaps:numbered", sets=sets, shortest=first, longest=longest)
             counts.size += engine.insert(counts, self._count_long(long))
         engine.drop(located)
         return counts
 
     def count_unions(self, parents: Sql, longest: int, least: int) -> Table:
         """`Kernel.count_unions`, for parents that have at most `longest` items."""
-        engine = self.engine
-        located = self._locate_last(parents)
+        engine, located = self.engine, self._locate_last(parents)
         with_items = sql("mining/bitmaps:families", located=located, parents=parents)
         families = engine.make("families", self._locate_prefix(with_items, self._prefix(longest)))
-        groups = engine.run(sql("mining/bitmaps:family_groups", families=families))
+        groups = engine.run(sql("mining/bitmaps:family_groups", families=families)) or [(0, 2, 0)]
 
         def count_group(part: int, size: int, blocks: int) -> Statement:
-            prefix, is_in_group = self._prefix(size), f"part = {part} AND size = {size}"
-            used = f"unnest(flatten([starts, [{_each(prefix, 'start{0}')}]]))"
-            starts = rows_of(families, is_in_group, used)
-            shares = rows_of(union(slices(engine, families, blocks * self.width)), is_in_group)
+            is_in_group, prefix = f"part = {part} AND size = {size}", self._prefix(size)
             return sql(
                 "mining/bitmaps:count_unions",
-                **self._shared_slots(shares, prefix, starts),
+                **self._slots(families, is_in_group, blocks, prefix, "starts", size + 1),
                 directory=self.directory,
                 each_word=self._each_word("w{0}"),
-                any_word=self._each_word("w{0}", " | "),
                 shared_words=self._each_word("a.w{0} & b.w{0} AS w{0}"),
-                fewest=min(len(prefix) + 2, 64),
                 least=least,
             )
 
-        unions = engine.gather("unions", (count_group(*each) for each in groups or [(0, 2, 0)]))
+        unions = engine.gather("unions", (count_group(*group) for group in groups))
         engine.drop(families)
         return unions
 
@@ -125,16 +116,26 @@ class BasketBitmaps:
             ),
         )
 
-    def _starts(self, prefix: range, *others: str) -> str:
-        return f"unnest([{join([*others, *(f'start{place}' for place in prefix)])}])"
+    def _slots(
+        self, located: Table, where: str, blocks: int, prefix: range, starts: str, shortest: int
+    ) -> dict[str, Sql]:
+        """The slots that both counting statements have, for the `located` rows that pass `where`.
 
-    def _shared_slots(self, located: Sql, prefix: range, starts: Statement) -> dict[str, Sql]:
-        """The slots that both counting statements have. `starts` are those of the bitmaps used."""
+        Those rows lead to so many `blocks`, in sets of at least `shortest` items. `starts` is the
+        SQL for a list of the bitmaps that a row uses besides those of its `prefix`.
+        """
         in_prefix = join((f"item{place}.w{{0}}" for place in prefix), " & ") or "-1::HUGEINT"
-        tables = {"words": self.words, "directory": self.directory}
+        shares = union(slices(self.engine, located, blocks * self.width))
         return {
-            "words": sql("mining/bitmaps:addressed_words", **tables, starts=starts),
-            "blocks": sql("mining/bitmaps:each_block", sets=located),
+            "words": sql(
+                "mining/bitmaps:addressed_words",
+                words=self.words,
+                directory=self.directory,
+                sets=rows_of(located, where),
+                starts=Sql(f"{starts}, [{_each(prefix, 'start{0}')}]"),
+                fewest=shortest - 1 if self.is_conditional else shortest,
+            ),
+            "blocks": sql("mining/bitmaps:each_block", sets=rows_of(shares, where)),
             "prefix_joins": _each(
                 prefix, "JOIN words AS item{0} ON item{0}.address = start{0} + block", " "
             ),

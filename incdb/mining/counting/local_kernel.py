@@ -58,7 +58,9 @@ class LocalKernel(Kernel):
     def count(self, sets: Table, least: Sql | None = None) -> Table:
         shortest, longest, members = self.engine.row(sql("mining/counts:set_sizes", sets=sets))
         bitmaps = self._bitmaps or self._build(Wanted(sets, shortest or 2, members or 0))
-        counted = with_counts(self.engine, sets, bitmaps.count(sets, longest or 2), least)
+        counted = with_counts(
+            self.engine, sets, bitmaps.count(sets, shortest or 2, longest or 2), least
+        )
         if not self._bitmaps:
             self.engine.drop(bitmaps.words)
         return counted

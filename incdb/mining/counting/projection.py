@@ -39,7 +39,9 @@ class Wanted(NamedTuple):
     """About how many bitmaps counting them reads, which is one for each item of each set."""
 
 
-def one_database(engine: Engine, baskets: EncodedBaskets, sets: Wanted, items: Sql) -> BasketBitmaps:
+def one_database(
+    engine: Engine, baskets: EncodedBaskets, sets: Wanted, items: Sql
+) -> BasketBitmaps:
     """Bitmaps over all the baskets, for counting `sets` and their unions."""
     rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
     return _pack(engine, baskets, [rows], sets, items, is_conditional=False)
@@ -79,7 +81,13 @@ def conditional_databases(
 
 
 def _pack(
-    engine: Engine, baskets: EncodedBaskets, turns: Iterable[Statement], sets: Wanted, items: Sql, *, is_conditional: bool
+    engine: Engine,
+    baskets: EncodedBaskets,
+    turns: Iterable[Statement],
+    sets: Wanted,
+    items: Sql,
+    *,
+    is_conditional: bool,
 ) -> BasketBitmaps:
     """Turn the baskets (root, weight, items) of some databases into bitmaps, a turn at a time."""
     fewest, is_wanted = sets.shortest - 1, TRUE
@@ -96,10 +104,20 @@ def _pack(
     columns = join(
         f"bytes[{w * size + 1}:{(w + 1) * size}]::BIT::HUGEINT AS w{w}" for w in range(width)
     )
-    pack = partial(sql, "mining/projection:pack", block_bits=WORD_BITS * width, is_wanted=is_wanted, words_of_bytes=columns, weight=baskets.weight, is_weighted=baskets.is_weighted)
+    pack = partial(
+        sql,
+        "mining/projection:pack",
+        block_bits=WORD_BITS * width,
+        is_wanted=is_wanted,
+        words_of_bytes=columns,
+        weight=baskets.weight,
+        is_weighted=baskets.is_weighted,
+    )
     words = engine.gather("words", (pack(sorted=rows) for rows in chain([first], sorted_turns)))
     engine.drop(scratch)
-    directory = sql("mining/projection:directory", words=words, items=items, part_size=_ADDRESSES_PER_PART)
+    directory = sql(
+        "mining/projection:directory", words=words, items=items, part_size=_ADDRESSES_PER_PART
+    )
     return BasketBitmaps(engine, words, engine.make("directory", directory), width, is_conditional)
 
 
