@@ -128,9 +128,9 @@ class ItemsetTable:
         """The expanded items, as sets of one item."""
         return self._items_where("expanded", _ITEM_AS_SET)
 
-    def has_unexpanded_items(self) -> bool:
-        """Whether some basket has an item that is not expanded."""
-        return bool(self.engine.count(self._items_where("n > 0 AND NOT expanded")))
+    def last_id(self) -> int | None:
+        """The highest id of an item that is in some basket."""
+        return self.engine.value(self._items_where("n > 0", "max(id)")) or None
 
     def expanded(self, depths: str = TRUE) -> Statement:
         """key, segment, items, depth, spare and n of the expanded sets of two items or more."""

@@ -15,19 +15,23 @@ SELECT
     id,
     segment,
     code,
-    covers
+    covers,
+    position
 FROM {items}
 
 -- name: tiers
 -- Reads ranked items. Returns the highest rank that is a root by itself, the highest that can begin
--- a root, the highest that can be part of a root, and the number of items whose rank differs from
--- their id.
+-- a root, and the highest that can be part of a root. The last column says whether the ids up to
+-- `last_id` can serve as ranks: nearly all of them are ranked, and in nearly the same order.
 SELECT
     count(*) FILTER (covers = 3),
     count(*) FILTER (covers IN (3, 1)),
     count(*) FILTER (covers > 0),
-    count(*) FILTER (rank != id)
+    bool_and(covers = 3) AND count(*) >= 0.9 * {last_id} AND corr(rank, id) > 0.9
 FROM {ranks}
+
+-- name: use_ids_as_ranks
+UPDATE {ranks} SET rank = id
 
 -- name: possible
 -- Reads items, and returns the number of possible pairs of two items in the same segment.
@@ -105,11 +109,8 @@ WHERE coalesce(n >= {least}, n != 0)
 -- name: ranked_baskets
 -- Reads baskets of two or more items, replaces each item id with its rank, and removes the items
 -- that have no rank.
-SELECT if({has_all}, ranks, list_filter(ranks, lambda rank: rank IS NOT NULL)) AS items, weight
-FROM (
-    SELECT list_select({rank_by_id}, items) AS ranks, weight
-    FROM (SELECT items, {weight}::INTEGER AS weight FROM {baskets} WHERE len(items) > 1 OFFSET 0)
-)
+SELECT list_filter(list_select({rank_by_id}, items), lambda rank: rank IS NOT NULL) AS items, weight
+FROM (SELECT items, {weight}::INTEGER AS weight FROM {baskets} WHERE len(items) > 1 OFFSET 0)
 
 -- name: roots
 -- Reads ranked baskets, and returns a row for each two-item root in each basket.
@@ -153,7 +154,7 @@ HAVING coalesce(n >= {least}, n != 0)
 SELECT
     xor(a.code, b.code) AS key,
     a.segment,
-    [a.id, b.id] AS items,
+    if(a.position < b.position, [a.id, b.id], [b.id, a.id]) AS items,
     {depth} AS depth,
     b.covers * {depth} AS spare,
     n

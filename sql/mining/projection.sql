@@ -81,9 +81,12 @@ blocks AS (
 bits AS (
     SELECT cells + id AS cell, bitstring_agg(bit, 0, {block_bits} - 1)::BLOB AS bytes
     FROM (
-        SELECT place // {block_bits} * (1::BIGINT << 32) AS cells, (place % {block_bits})::INTEGER AS bit, unnest(items) AS id
+        SELECT cells, bit, unnest(items) AS id
         FROM (
-            SELECT baskets.rowid + shift AS place, items
+            SELECT
+                (baskets.rowid + shift) // {block_bits} * (1::BIGINT << 32) AS cells,
+                ((baskets.rowid + shift) % {block_bits})::INTEGER AS bit,
+                items
             FROM {sorted} AS baskets
             JOIN (SELECT root, weight, earlier_blocks * {block_bits} - first_row AS shift FROM runs) AS runs
                 ON runs.root = baskets.root

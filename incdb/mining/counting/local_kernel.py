@@ -34,6 +34,7 @@ class _Ranked(NamedTuple):
     slices: list[Statement]
     work: int
     longest: int
+    last_rank: int
     single_roots: int
     first_items: int
     root_items: int
@@ -41,11 +42,11 @@ class _Ranked(NamedTuple):
 
 class LocalKernel(Kernel):
     def __init__(
-        self, engine: Engine, baskets: EncodedBaskets, items: Sql, *, has_all: bool = False
+        self, engine: Engine, baskets: EncodedBaskets, items: Sql, last_id: int | None = None
     ):
-        """`has_all` promises that the baskets hold no other items, which saves filtering them."""
+        """`last_id` is the highest id in the baskets. If it is known, they may need no ranking."""
         super().__init__(engine, baskets, items)
-        self._has_all = has_all
+        self._last_id = last_id
         self._bitmaps: BasketBitmaps | None = None
         """The bitmaps that `prepare` has built, which later counts reuse."""
 
@@ -78,7 +79,7 @@ class LocalKernel(Kernel):
 
     def ranked_pairs(self, least: int | None) -> Table:
         ranked, total = self._ranked, self.baskets.total
-        counter = PairCounter(self.engine, total, ranked.single_roots, self.ranks.size, ranked.work)
+        counter = PairCounter(self.engine, total, ranked.single_roots, ranked.last_rank, ranked.work)
         return counter.count(ranked.slices, least)
 
     def ranked_roots(self, least: int | None) -> Table:
@@ -118,13 +119,17 @@ class LocalKernel(Kernel):
     @cached_property
     def _ranked(self) -> _Ranked:
         engine, table = self.engine, self.baskets.rows
-        *tiers, renumbered = engine.row(sql("mining/pairs:tiers", ranks=self.ranks))
-        if renumbered or not self._has_all or not isinstance(table, Table):
-            table = self._rank()
+        ranks, last = self.ranks, self._last_id
+        *tiers, ids_are_ranks = engine.row(sql("mining/pairs:tiers", ranks=ranks, last_id=last))
+        if last and ids_are_ranks and isinstance(table, Table):
+            engine.run(sql("mining/pairs:use_ids_as_ranks", ranks=ranks))
+            tiers = [last] * len(tiers)
+        else:
+            table, last = self._rank(), ranks.size
         sizes = engine.row(sql("mining/counts:basket_sizes", baskets=table))
         work, longest = (n or 0 for n in sizes)
         parts = slices(engine, table, work, f"items, {self.baskets.weight} AS weight")
-        return _Ranked(parts, work, longest, *tiers)
+        return _Ranked(parts, work, longest, last, *tiers)
 
     def _rank(self) -> Table:
         engine, rows = self.engine, self.baskets.rows
@@ -140,7 +145,6 @@ class LocalKernel(Kernel):
                 baskets=part,
                 rank_by_id=lookup(ranks),
                 weight=self.baskets.weight,
-                has_all=self._has_all,
             )
             for part in parts
         )

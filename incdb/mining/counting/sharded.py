@@ -68,12 +68,12 @@ class ShardedKernel(Kernel):
 
 
 def kernel_for(
-    engine: Engine, baskets: EncodedBaskets, items: Sql, *, has_all: bool = False
+    engine: Engine, baskets: EncodedBaskets, items: Sql, last_id: int | None = None
 ) -> Kernel:
     """A sharded kernel if the baskets are on a cluster, and otherwise a local one."""
     if engine.shards.holds(baskets.rows):
         return ShardedKernel(engine, baskets, items)
-    return LocalKernel(engine, baskets, items, has_all=has_all)
+    return LocalKernel(engine, baskets, items, last_id)
 
 
 def count_sets(engine: Engine, baskets: EncodedBaskets, items: Sql, sets: Table) -> Table:

@@ -151,8 +151,7 @@ class Search:
         candidates = Candidates(self.scope, itemsets, skips_known=False)
         if candidates.max_size < 2 or self._mine_each_shard(baskets):
             return
-        has_all = not itemsets.has_unexpanded_items()
-        kernel = kernel_for(engine, baskets, itemsets.expanded_items(), has_all=has_all)
+        kernel = kernel_for(engine, baskets, itemsets.expanded_items(), itemsets.last_id())
         self.work = kernel.work()
         self._run(candidates, lambda: kernel, depth=1)
 
