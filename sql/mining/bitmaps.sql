@@ -111,7 +111,7 @@ unions AS (
     )
 ),
 counts AS (
-    SELECT if(bits >= needed, first + other, NULL) AS key, sum(bits)::BIGINT AS n
+    SELECT if(abs(bits) >= needed, first + other, NULL) AS key, sum(bits)::BIGINT AS n
     FROM (
         SELECT first, other, needed, weight * ({shared_bits})::INTEGER AS bits
         FROM unions AS a

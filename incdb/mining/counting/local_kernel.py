@@ -79,7 +79,9 @@ class LocalKernel(Kernel):
 
     def ranked_pairs(self, least: int | None) -> Table:
         ranked, total = self._ranked, self.baskets.total
-        counter = PairCounter(self.engine, total, ranked.single_roots, ranked.last_rank, ranked.work)
+        counter = PairCounter(
+            self.engine, total, ranked.single_roots, ranked.last_rank, ranked.work
+        )
         return counter.count(ranked.slices, least)
 
     def ranked_roots(self, least: int | None) -> Table:
