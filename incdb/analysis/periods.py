@@ -112,8 +112,8 @@ class Digest(_TwoPeriods):
         return self._compare(subject, "digest", float(self.fdr))
 
     def _periods(self, sales: Sales) -> tuple[Period, Period, tuple[str, ...]]:
-        engine, is_due = sales.scope.engine, windows.is_due(self.now, sales.time_type)
-        extremes = sql("analysis/periods:extremes", rows=sales.rows, is_due=is_due)
+        engine, latest_due = sales.scope.engine, windows.latest_due(self.now, sales.time_type)
+        extremes = sql("analysis/periods:extremes", rows=sales.rows, latest_due=latest_due)
         whole_periods = sql(
             "analysis/periods:whole_periods",
             extremes=engine.shards.gather(extremes),

@@ -13,8 +13,8 @@ from incdb.queries.miner import miner_of
 from incdb.queries.spec import Spec
 from incdb.queries.summary import Dates
 from incdb.sources.dataset import Dataset
+from incdb.sources.lines.lines import Lines
 from incdb.sources.lines.segments import refuse_split_baskets
-from incdb.sources.lines.source import Lines
 from incdb.sources.lines.window import Instant, due_span, instant, moment, span
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import LeftOut

@@ -147,7 +147,7 @@ def _described(
         if not condition or filters.is_stable(condition, lines.rows.columns, engine):
             lines.check(types := lines.types())
             lines.check_customers(types)
-            return lines.source, types, lines.rows.names
+            return replace(source, **lines.ambiguities.adopted), types, lines.rows.names
     return _described(warehouse, engine, replace(source, is_stable=False))
 
 

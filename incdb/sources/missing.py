@@ -6,7 +6,7 @@ since `NA` may be sodium and `nan` a bread. Other text columns keep their text.
 
 from collections.abc import Sequence
 
-from incdb.engine.sql import Sql, join, literal
+from incdb.engine.sql import Sql, join, literal, sql
 from incdb.sources.types import is_float, is_number, plain
 
 MARKERS = ["", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", r"\N"]
@@ -20,18 +20,15 @@ def nullify_id(value: Sql, kind: str) -> Sql:
     """SQL for a value of the type `kind`, or NULL if it is NaN or one of the `MARKERS`."""
     if plain(kind) != "VARCHAR":
         return _nullify_nan(value, kind)
-    text = f"{value}::VARCHAR"
-    is_long = f"strlen({text}) > {max(map(len, MARKERS))} AND NOT suffix({text}, ' ')"  # is quick
-    is_marker = f'list_contains({literal(MARKERS)}, trim({text}) COLLATE "binary")'
-    return Sql(f"CASE WHEN {is_long} THEN {value} WHEN NOT {is_marker} THEN {value} END")
+    longest = max(map(len, MARKERS))
+    return sql("sources/missing:id", value=value, markers=literal(MARKERS), longest=longest)
 
 
 def nullify_item(value: Sql, kind: str) -> Sql:
     """SQL for a value of the type `kind`, or NULL if it is NaN or one of the `ITEM_MARKERS`."""
     if plain(kind) != "VARCHAR":
         return _nullify_nan(value, kind)
-    markers = join(map(literal, ITEM_MARKERS))
-    return Sql(f'CASE WHEN {value}::VARCHAR COLLATE "binary" NOT IN ({markers}) THEN {value} END')
+    return sql("sources/missing:item", value=value, markers=join(map(literal, ITEM_MARKERS)))
 
 
 def nullify_anonymous(customer: Sql, kind: str, anonymous: Sequence[Placeholder]) -> Sql:
@@ -41,8 +38,8 @@ def nullify_anonymous(customer: Sql, kind: str, anonymous: Sequence[Placeholder]
     """
     if not anonymous:
         return customer
-    values = (exact_cast(literal(as_text(value)), kind) for value in anonymous)
-    return Sql(f"CASE WHEN ({customer} IN ({join(values)})) IS NOT TRUE THEN {customer} END")
+    values = join(exact_cast(literal(as_text(value)), kind) for value in anonymous)
+    return sql("sources/missing:customer", value=customer, anonymous=values)
 
 
 def as_text(value: Placeholder) -> str:
@@ -52,11 +49,9 @@ def as_text(value: Placeholder) -> str:
 
 def exact_cast(value: Sql, kind: str) -> Sql:
     """SQL for a value as the type `kind`, or NULL if it has no equal there: 2.6 is not 3."""
-    cast = f"TRY_CAST({value} AS {kind})"
-    if is_number(kind) and not is_float(kind):
-        return Sql(f"CASE WHEN {cast} = TRY_CAST({value} AS DOUBLE) THEN {cast} END")
-    return Sql(cast)
+    is_exact = is_number(kind) and not is_float(kind)
+    return sql("sources/missing:exact_cast", value=value, type=Sql(kind), is_exact=is_exact)
 
 
 def _nullify_nan(value: Sql, kind: str) -> Sql:
-    return Sql(f"CASE WHEN NOT isnan({value}) THEN {value} END") if is_float(kind) else value
+    return sql("sources/missing:number", value=value) if is_float(kind) else value

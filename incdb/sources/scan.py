@@ -16,7 +16,7 @@ from math import isqrt
 from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, rows_of, sql, union
+from incdb.engine.sql import NULL, Sql, Statement, join, literal, name, rows_of, sql, union
 from incdb.errors import SourceError
 from incdb.messages import Message
 from incdb.sources import row_filter
@@ -85,11 +85,11 @@ class Schema:
                 engine.columns(rows_of(row, row_filter.condition(condition)))
 
     def select(
-        self, files: Sequence[DataFile], local: Mapping[str, str], within: Sql = TRUE
+        self, files: Sequence[DataFile], local: Mapping[str, str], within: range | None = None
     ) -> Statement:
         """The rows of files that lie at these `local` paths, with `FILE`.
 
-        `within` is a condition on DuckDB's own columns, such as `file_row_number`.
+        `within` limits each file to a range of its rows.
         """
         united = {column.lower(): kind for column, kind in self.columns.items()}
         groups = defaultdict(list)
@@ -106,7 +106,7 @@ class Schema:
         return union(self._select_alike(some, local, within) for some in scans)
 
     def _select_alike(
-        self, files: list[DataFile], local: Mapping[str, str], within: Sql
+        self, files: list[DataFile], local: Mapping[str, str], within: range | None
     ) -> Statement:
         """One scan of files that have the same partition columns, and agree on column types."""
         found = {c.lower(): (c, kind) for file in files for c, kind in file.columns.items()}
@@ -118,8 +118,14 @@ class Schema:
                 value = Sql(f"{_by_file([file.partition[own] for file in files])}::{kind}")
             values.append(f"{self._widened(value, column, kind, path)} AS {name(column)}")
         differ = any(file.columns != files[0].columns or file.partition for file in files[1:])
-        rows = read((local[file.path] for file in files), by_name=differ)
-        return rows_of(rows, within, join([*values, f"{path} AS {FILE}"]))
+        return sql(
+            "sources/parquet:scan",
+            columns=join(values),
+            path=path,
+            files=read((local[file.path] for file in files), by_name=differ),
+            start=within.start if within else None,
+            stop=within.stop if within else None,
+        )
 
     def _widened(self, value: Sql, column: str, kind: str, path: Sql) -> str:
         """SQL that casts a value to the united type, and fails if that would change it."""
@@ -173,6 +179,11 @@ class ScanRows(Rows):
     def fetch(self, paths: list[str]) -> Fetch: ...
 
     @property
+    def has_row_numbers(self) -> bool:
+        """Whether `Schema.select` can take a range. A user's column may hide DuckDB's numbers."""
+        return self.can_split_files and "file_row_number" not in map(str.lower, self.columns)
+
+    @property
     def first_files(self) -> list[str]:
         """About the first megabyte of the new files. An earlier reading checked the others."""
         paths, held = list[str](), 0
@@ -186,10 +197,10 @@ class ScanRows(Rows):
         return sql("sources/sample", rows=self.of_files(self.first_files), size=size)
 
     def heads(self, paths: list[str], size: int) -> Sql:
-        if not self.can_split_files or "file_row_number" in map(str.lower, self.columns):
+        if not self.has_row_numbers:
             return self.of_files(paths)
         files = list(map(self.data_file, paths))
-        return self.schema.select(files, self.local(paths), Sql(f"file_row_number < {size}"))
+        return self.schema.select(files, self.local(paths), range(size))
 
     @cached_property
     def relation(self) -> Sql:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from incdb.engine import transit
 from incdb.engine.engine import Engine
 from incdb.engine.shards import evaluate
-from incdb.engine.sql import TRUE, Sql, Statement, name
+from incdb.engine.sql import Sql, Statement, name
 from incdb.sources import scan
 from incdb.sources.scan import DataFile, Schema
 from incdb.sources.types import element_of
@@ -82,11 +82,11 @@ class Derived:
 
 @dataclass(frozen=True)
 class Split:
-    """Some whole files, or the half-open range `rows` of one file."""
+    """Some whole files, or a range of the `rows` of one file."""
 
     files: tuple[DataFile, ...]
     fetch: scan.Fetch
-    rows: tuple[int, int] | None
+    rows: range | None
 
 
 @dataclass(frozen=True)
@@ -97,10 +97,8 @@ class ParquetSource:
     splits: list[Split]
 
     def part(self, engine: Engine, part: TaskInput, storage: Storage) -> Sql:
-        split, within = self.splits[part], TRUE
-        if split.rows:
-            within = Sql("file_row_number >= {} AND file_row_number < {}".format(*split.rows))
-        return self.schema.select(split.files, split.fetch(engine), within)
+        split = self.splits[part]
+        return self.schema.select(split.files, split.fetch(engine), split.rows)
 
 
 @dataclass(frozen=True)

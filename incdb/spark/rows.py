@@ -114,12 +114,9 @@ class ParquetRows(_SpreadRows):
         rows = sum(counts.values())
         lines = rows * self._lines_per_row(needed)
         size = ceil(rows / sizes.splits(lines, cores))
-        can_split_files = self._rows.can_split_files and "file_row_number" not in map(
-            str.lower, schema.columns
-        )
         splits = [
             Split(tuple(map(self._rows.data_file, group)), self._rows.fetch(group), within)
-            for group, within in _splits(counts, size, can_split_files=can_split_files)
+            for group, within in _splits(counts, size, can_split_files=self._rows.has_row_numbers)
         ]
         parts = NumberedParts(len(splits), sizes.tasks(len(splits), lines, cores))
         return SourceInput(ParquetSource(Schema(needed, schema.mixed), splits), parts, lines)
@@ -127,13 +124,13 @@ class ParquetRows(_SpreadRows):
 
 def _splits(
     counts: dict[str, int], size: int, *, can_split_files: bool
-) -> Iterator[tuple[list[str], tuple[int, int] | None]]:
+) -> Iterator[tuple[list[str], range | None]]:
     """Group small files and divide large ones, into splits of up to `size` rows."""
     group, group_rows = list[str](), 0
     for path, count in counts.items():
         if count > size and can_split_files:
             step = ceil(count / ceil(count / size))
-            yield from (([path], (first, first + step)) for first in range(0, count, step))
+            yield from (([path], range(first, first + step)) for first in range(0, count, step))
             continue
         if group and group_rows + count > size:
             yield group, None

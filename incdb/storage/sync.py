@@ -14,7 +14,7 @@ import duckdb
 from incdb.engine import transit
 from incdb.engine.sql import TRUE, Sql, Statement, literal, rows_of, sql
 from incdb.sources.lines import window as windows
-from incdb.sources.lines.source import Lines
+from incdb.sources.lines.lines import Lines
 from incdb.sources.lines.window import Instant, Span
 from incdb.storage import fingerprints
 from incdb.storage.baskets import BasketStore, Snapshot

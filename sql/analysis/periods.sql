@@ -2,7 +2,7 @@
 
 -- name: extremes
 -- Reads lines; returns their first time, their last, and the last that is not in the future.
-SELECT min(ts) AS first, max(ts) AS last, max(ts) FILTER ({is_due}) AS due FROM {rows} WHERE isfinite(ts)
+SELECT min(ts) AS first, max(ts) AS last, max(ts) FILTER (ts <= {latest_due}) AS due FROM {rows} WHERE isfinite(ts)
 
 -- name: whole_periods
 -- Reads the extremes of all shards. Returns the start of the earlier periods, the start and end of

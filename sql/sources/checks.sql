@@ -3,7 +3,11 @@
 
 -- name: lines
 -- Reads rows; gives each one's file, basket and list of text cells.
-SELECT {file} AS file, {tid} AS tid, {cells} AS cells
+SELECT
+    {file} AS file,
+    {tid} AS tid,  -- if tid
+    row_number() OVER () AS tid,  -- unless tid
+    {cells} AS cells
 FROM {rows}
 
 -- name: first_lines
@@ -12,6 +16,10 @@ SELECT cells
 FROM {lines}
 WHERE len(cells) > 0 AND file IS NOT DISTINCT FROM $path
 LIMIT {most}
+
+-- name: distinct_cells
+-- Reads rows; gives the distinct texts in their cells.
+SELECT DISTINCT cell FROM (SELECT unnest({cells}) AS cell FROM {rows}) WHERE cell != ''
 
 -- name: first_rows
 -- Reads rows in their order; gives each file's first ones, as lists of cells.

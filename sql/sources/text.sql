@@ -27,7 +27,10 @@ WHERE list_count(incdb_cells) > 0
 
 -- name: lines
 -- Reads text files; gives each line whole.
-SELECT line, {numbers}[file_index::BIGINT + 1] AS incdb_file_number
+SELECT
+    replace(line, chr(9), ' ') AS line,  -- if tabs_are_spaces
+    line,  -- unless tabs_are_spaces
+    {numbers}[file_index::BIGINT + 1] AS incdb_file_number
 FROM read_csv(
     {paths}, columns = {{'line': 'VARCHAR'}}, delim = chr(31), quote = '', escape = '', comment = '',
     new_line = '\n', header = false, auto_detect = false, hive_partitioning = false
@@ -41,14 +44,24 @@ WHERE line IS NOT NULL
 GROUP BY incdb_file_number
 
 -- name: basket_lines
--- Reads rows with one basket each; gives the list of items, and any columns that the user named.
+-- Reads rows with one basket each, as `cells` or as whole lines; gives the list of items, and any
+-- columns that the user named.
 -- It skips blank rows, and repeats of the header, which exports have if they were concatenated.
 WITH lines AS (
-    SELECT incdb_file_number, {cells} AS cells FROM {rows}
+    SELECT
+        incdb_file_number,
+        [{cells}] AS cells  -- if cells
+        string_split(line, {delimiter}) AS cells  -- unless cells
+    FROM {rows}
 ), baskets AS (
-    SELECT incdb_file_number, {columns} FROM lines WHERE {differs_from_header}
+    SELECT incdb_file_number, {columns}
+    FROM lines
+    WHERE {tidy_cells} != {header}  -- if header
 )
-SELECT * FROM baskets WHERE len(incdb_cells) > 0 OR coalesce({named}) IS NOT NULL
+SELECT *
+FROM baskets
+WHERE len(incdb_cells) > 0
+    OR coalesce({named}) IS NOT NULL  -- if named
 
 -- name: spmf
 -- Reads the lines of one SPMF file; gives each basket's items, by their @ITEM names if they have any.
@@ -83,11 +96,22 @@ SELECT
 FROM read_json_objects({paths}, format = {format}, hive_partitioning = false)
 
 -- name: json_texts
--- Reads JSON records; gives those that are not empty, with the `texts` at some JSON pointers. One
--- expression for each key would take minutes to plan if there are thousands.
-SELECT *, [{text} FOR leaf IN json_extract(exact, {pointers})] AS texts
-FROM {rows}
-WHERE exact != '{{}}'
+-- Reads JSON records; gives some columns of those that are not empty. The values at plain keys are
+-- extracted as one list, `texts`, because an expression for each of thousands takes minutes to plan.
+SELECT incdb_file_number, {columns}
+FROM (
+    SELECT *, [{text} FOR leaf IN json_extract(exact, {pointers})] AS texts
+    FROM {rows}
+    WHERE exact != '{{}}'
+)
+
+-- name: json_baskets
+-- Reads JSON records that are all arrays; gives each one's items.
+SELECT incdb_file_number, {items} AS incdb_cells FROM {rows}
+
+-- name: json_amounts
+-- An expression: a list of JSON values as numbers, with NULL for a marker such as NA.
+[if(list_contains({markers}, upper(x)), NULL, x) FOR x IN [{text} FOR leaf IN {leaves}]]::DOUBLE[]
 
 -- name: json_keys
 -- Reads rows with a list of JSON objects; gives each key with the files that have it.
@@ -99,6 +123,10 @@ FROM (
 GROUP BY key
 ORDER BY key
 
+-- name: json_types
+-- Reads JSON records; gives the types that one value has in them.
+SELECT list(DISTINCT json_type({value})) FROM {rows}
+
 -- name: json_shapes
 -- Reads JSON records; gives the structure of one value in each file, and under NULL in all of them.
 SELECT incdb_file_number, json_group_structure({value})
@@ -106,12 +134,17 @@ FROM {rows}
 GROUP BY ROLLUP (incdb_file_number)
 
 -- name: json_example
--- Reads JSON records; gives the first file in which an expression is not NULL, and its value there.
-SELECT incdb_file_number, ({value})::VARCHAR AS example
+-- Reads JSON records; gives the first file in which a list of `values` has one of a certain type,
+-- and that value.
+SELECT incdb_file_number, [x FOR x IN {values} IF json_type(x) = {type}][1]::VARCHAR AS example
 FROM {rows}
 WHERE example IS NOT NULL
 ORDER BY ALL
 LIMIT 1
+
+-- name: json_other_than_object
+-- Reads JSON records; gives the first file that has one which is no object, and that record.
+SELECT incdb_file_number, original::VARCHAR FROM {rows} WHERE json_type(exact) != 'OBJECT' ORDER BY ALL LIMIT 1
 
 -- name: united
 -- Reads the batches of rows from all the files. It replaces each row's file number by the path, and
@@ -124,9 +157,9 @@ FROM ({batches})
 -- or is plain text in a file where the tids of complete rows have digits. If the file has no
 -- complete row to compare with, a row of the second kind must also be at least half blank.
 WITH worded AS (
-    SELECT incdb_file AS file, {tid} AS words, {is_filled} AS is_filled, [{blanks}] AS blanks
+    SELECT incdb_file AS file, {tid}::VARCHAR AS words, {is_filled} AS is_filled, [{blanks}] AS blanks
     FROM {rows}
-    WHERE NOT regexp_full_match({tid}, '\S*\d\S*')
+    WHERE NOT regexp_full_match({tid}::VARCHAR, '\S*\d\S*')
 ), footers AS (
     SELECT file, words
     FROM worded
@@ -141,8 +174,8 @@ WITH worded AS (
         )
 )
 DELETE FROM {rows}
-WHERE NOT ({is_filled}) AND [incdb_file, {tid}] IN (SELECT [file, words] FROM footers)
-RETURNING {tid}
+WHERE NOT ({is_filled}) AND [incdb_file, {tid}::VARCHAR] IN (SELECT [file, words] FROM footers)
+RETURNING {tid}::VARCHAR
 
 -- name: lookalikes
 -- Reads a column of items; counts the groups of items that differ only in case, letter width or a
@@ -150,7 +183,8 @@ RETURNING {tid}
 SELECT count(*), min(spellings)
 FROM (
     SELECT list(item ORDER BY item) AS spellings
-    FROM (SELECT DISTINCT {item} AS item FROM {rows})
+    FROM (SELECT DISTINCT {column} AS item FROM {rows})  -- unless is_list
+    FROM (SELECT DISTINCT unnest({column}) AS item FROM {rows})  -- if is_list
     GROUP BY rtrim(lower(translate(item, {full_width}, {ascii})), '.')
     HAVING count(*) > 1
 )

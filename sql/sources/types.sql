@@ -10,7 +10,7 @@ FROM (
     SELECT unnest($cells::VARCHAR[]), unnest($files::VARCHAR[])
 )
 GROUP BY cell
-HAVING NOT {missing}
+HAVING NOT list_contains({markers}, upper(cell))
 
 -- name: witness
 -- Reads values; of those that meet a condition, gives the one with the largest measure.

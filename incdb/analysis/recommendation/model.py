@@ -10,7 +10,7 @@ from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.queries.sellers import Sellers
-from incdb.sources.types import element_of, parts
+from incdb.sources.types import element_of, packed, parts
 
 NO_SEGMENT = object()
 """The default of `segment`, because None means the segment of the baskets whose `by` is NULL."""
@@ -62,13 +62,6 @@ class Model:
             by_value=by_value,
         )
         return replace(self, answer=rows)
-
-
-def packed(values: Sequence[str]) -> Sql:
-    """A segment's `by_value`, given an expression for each `by` column. Without any it is 0."""
-    if len(values) < 2:
-        return join(values or ["0"])
-    return Sql(f"struct_pack({join(f'part{n} := {value}' for n, value in enumerate(values))})")
 
 
 def typed_segment(engine: Engine, values: Sequence[object], types: Sequence[str]) -> Statement:

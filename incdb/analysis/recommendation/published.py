@@ -8,7 +8,7 @@ import pyarrow
 from pyarrow import parquet
 
 from incdb import paths
-from incdb.analysis.recommendation.model import Model, packed
+from incdb.analysis.recommendation.model import Model
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, rows_of, sql
 from incdb.errors import MissingError, SourceError, UsageError
@@ -17,6 +17,7 @@ from incdb.paths import PathLike
 from incdb.queries.sellers import Sellers
 from incdb.sources.files import access
 from incdb.sources.files.object_storage import Objects
+from incdb.sources.types import packed
 from incdb.storage import records
 from incdb.views import footer
 from incdb.views.footer import Footer

@@ -100,9 +100,7 @@ class FileRows(Rows):
         if not self._root_partition:
             return inner
         own = set(map(folded, stored))
-        return {
-            c: value for c, value in self._root_partition.items() if folded(c) not in own
-        } | inner
+        return {c: v for c, v in self._root_partition.items() if folded(c) not in own} | inner
 
     def local(self, paths: Iterable[str]) -> dict[str, str]:
         """A local path for each of these files, valid while the rows are open."""

@@ -32,13 +32,8 @@ class LakeRows(ScanRows):
 
     def __init__(self, request: Request, schema: pyarrow.Schema):
         super().__init__(request.location, request.reader, request.engine)
-        self.access, self._cleanup, self._memo = (
-            request.access,
-            request.cleanup,
-            request.memo,
-        )
-        needs = request.needs
-        self._table_schema = schema
+        self.access, self._cleanup, self._memo = request.access, request.cleanup, request.memo
+        needs, self._table_schema = request.needs, schema
         self.used = pyarrow.schema(f for f in schema if needs.is_item_info or needs.is_read(f.name))
         """The columns that are used."""
         self._copies: dict[str, str] = {}

@@ -87,7 +87,7 @@ class _ParquetRows(FileRows, ScanRows):
         same_schema_as = {}
         if len(local) > 1:
             paths = scan.patterns(local.values())
-            same_schema_as = dict(self.reader.run(sql("sources/schemas", paths=paths)))
+            same_schema_as = dict(self.reader.run(sql("sources/parquet:schemas", paths=paths)))
         described: dict[str, Columns] = {}
         for path, copy in local.items():
             if (example := same_schema_as.get(copy, path)) not in described:

@@ -33,11 +33,8 @@ class Select(Kind):
         if not (isinstance(text, str) and _SELECT.match(text)) or os.path.exists(text):  # noqa: PTH110, Path.exists raises on long text
             return None
         catalog = given.catalog()
-        return Location(
-            cls.name,
-            syntax.with_absolute_paths(_single_select(text, catalog), catalog),
-            "the SELECT",
-        )
+        select = syntax.with_absolute_paths(_single_select(text, catalog), catalog)
+        return Location(cls.name, select, "the SELECT")
 
     def open(self, request: Request) -> Rows:
         select = Statement(self.location.address)

@@ -31,27 +31,22 @@ class WarehouseTable(Kind):
         for parts in (_split_name(text), [text]):
             for *found, is_stored in tables:
                 if found[2].lower() == parts[-1].lower() and _resolves_to(catalog, parts, found):
-                    table = name(
-                        *found[1:] if found[0] == _default_database(catalog, given.home) else found
-                    )
+                    is_at_home = found[0] == _default_database(catalog, given.home)
+                    table = name(*found[1:] if is_at_home else found)
                     if is_stored:
                         return Location(WarehouseTable.name, table, f"table {text!r}")
                     return Location(SqlView.name, table, repr(text))
         return None
 
     def open(self, request: Request) -> Rows:
-        return _TableRows(
-            self.location, request.reader, request.engine, self._qualified_name(request)
-        )
+        table = self._qualified_name(request)
+        return _TableRows(self.location, request.reader, request.engine, table)
 
     def _qualified_name(self, request: Request) -> Sql:
         """The fully qualified name, which no USE, search path or temporary table can redirect."""
         parts = _split_name(self.location.address)
-        return (
-            name(*parts)
-            if parts[2:]
-            else name(_default_database(request.reader, request.home), *parts)
-        )
+        database = [] if parts[2:] else [_default_database(request.reader, request.home)]
+        return name(*database, *parts)
 
     def needs_catalog(self, *, holds_state: bool) -> bool:
         return not holds_state

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from incdb.engine.sql import NULL, Sql, join, literal, rows_of, sql
+from incdb.engine.sql import NULL, Sql, join, literal, name, sql
 from incdb.messages import Message
 from incdb.sources import cells, row_filter
 from incdb.sources.detect import advice, basket_rows, cell_patterns
@@ -65,7 +65,7 @@ class _Checks:
         self.source, self.rows, self.ambiguities, self.paths = source, rows, ambiguities, paths
         self.reader = rows.reader.as_user(in_order=True)
         self.tid = [rows.column(column, "tid") for column in source.tid]
-        self.file = Sql(FILE) if paths else NULL
+        self.file = name(FILE) if paths else NULL
         self.is_one_sample = not paths or len(paths) == 1
 
     def run(self) -> None:
@@ -82,11 +82,8 @@ class _Checks:
 
     @cached_property
     def sample(self) -> Sql:
-        return (
-            self.rows.heads(self.paths, SAMPLE_ROWS)
-            if self.paths
-            else self.rows.sample(SAMPLE_ROWS)
-        )
+        rows = self.rows
+        return rows.heads(self.paths, SAMPLE_ROWS) if self.paths else rows.sample(SAMPLE_ROWS)
 
     def _other_files(self, suspects: Collection[str | None]) -> Sql | None:
         """The rows of the files that are not under suspicion, if there are any."""
@@ -142,9 +139,10 @@ class _Checks:
         if plain(element_of(kind) or kind) != "VARCHAR" or source.dialect not in (None, "literal"):
             return
         texts = cells.texts(value, kind)
-        basket = fill_down.basket(self.rows, self.tid) if self.tid else "row_number() OVER ()"
-        slots = {"rows": self.sample, "file": self.file, "tid": Sql(basket), "cells": texts}
-        lines = sql("sources/checks:lines", **slots)
+        basket = fill_down.basket(self.rows, self.tid) if self.tid else None
+        lines = sql(
+            "sources/checks:lines", rows=self.sample, file=self.file, tid=basket, cells=texts
+        )
         summary = sql(
             "sources/checks:cells",
             lines=lines,
@@ -163,8 +161,8 @@ class _Checks:
         suspects = {each.path: each for each in found if self._is_suspect(each)}
         known = set[str]()
         if others := self._other_files(suspects):
-            distinct = rows_of(others, columns=f"DISTINCT unnest({texts})")
-            known = {text for (text,) in self.reader.run(distinct) if text}
+            distinct = sql("sources/checks:distinct_cells", rows=others, cells=texts)
+            known = {text for (text,) in self.reader.run(distinct)}
             if separator := source.separator:
                 known = {part for text in known for part in cell_patterns.parts(text, separator)}
         for each in suspects.values():

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import NULL, Sql, join, literal, name, rows_of, sql
+from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.sources.missing import nullify_id
-from incdb.sources.rows import FILE, Rows
+from incdb.sources.rows import Rows
 
 _CONCLUSIVE = 20
 """If this many baskets of a file fill a column only once, that is not by chance."""
@@ -42,9 +42,9 @@ def filled(
         for column, value in values.items()
         if column in tid
     ]:
-        file = Sql(FILE) if rows.files else NULL
+        columns, has_files = join(from_above), bool(rows.files)
         relation = sql(
-            "sources/lines:fill_from_above", rows=relation, columns=join(from_above), file=file
+            "sources/lines:fill_from_above", rows=relation, columns=columns, has_files=has_files
         )
     shared = [
         f"{_basket_value(column, value, basket(rows, tid))} AS {name(column)}"
@@ -99,11 +99,8 @@ class BlankSearch:
         found = defaultdict(list)
         suspects = self._filled_once(sample, used)
         others = other_files({each.file for each in suspects if each.once < _CONCLUSIVE})
-        sparse = (
-            {each.column for each in self._fillings(others, used) if each.has_gaps}
-            if others
-            else ()
-        )
+        elsewhere = self._fillings(others, used) if others else []
+        sparse = {each.column for each in elsewhere if each.has_gaps}
         for each in suspects:
             if each.once >= _CONCLUSIVE or each.column not in sparse:
                 found[each.file].append(each.column)
@@ -144,10 +141,8 @@ class BlankSearch:
 
 def _basket_value(column: str, value: Sql, tid: Sql) -> str:
     """SQL for a line's value or else its basket's, of which there must be only one."""
-    low, high = (f"{end}({value}) OVER (PARTITION BY {tid})" for end in ("min", "max"))
     message = literal(f"fill_down cannot fill {column!r}, which has several values in basket ")
-    shared = f"if({low} != {high} AND {tid} IS NOT NULL, error({message} || {tid}), {low})"
-    return f"coalesce({value}, {shared})"
+    return sql("sources/lines:fill_from_basket", value=value, tid=tid, message=message)
 
 
 def _value(rows: Rows, column: str) -> Sql:

@@ -13,7 +13,7 @@ from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError, caused_by
 from incdb.sources import row_filter
-from incdb.sources.lines.item_info import KEY, ItemInfo, attributes
+from incdb.sources.lines.item_info import ItemInfo, attributes
 from incdb.sources.rows import Rows
 from incdb.sources.warehouse import Warehouse
 
@@ -101,5 +101,5 @@ class BoundConditions:
             own=join(f"incdb_{column} AS {column}" for column in own),
             visible=join(visible),
             lines=lines,
-            info=Sql(f"LEFT JOIN {self.info} AS info ON {KEY} = line.item" if self.info else ""),
+            info=self.info,
         )

@@ -1,18 +1,20 @@
 """How a source's rows hold baskets: the columns for each role, and how items are written."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from incdb.engine.sql import Sql, literal, name
 from incdb.sources import cells
+from incdb.sources.detect.ambiguity import Ambiguities
 from incdb.sources.lines import layout
 from incdb.sources.location import Location
 from incdb.sources.missing import Placeholder
+from incdb.sources.needs import BasketLines, Needs
 from incdb.sources.rows import Rows
+from incdb.sources.types import each
 
 
 @dataclass(frozen=True)
-class Shape(ABC):
+class Shape:
     """What the user said about the rows, and what `checks` found out from them."""
 
     location: Location
@@ -45,6 +47,17 @@ class Shape(ABC):
     """Whether each item is written with a quantity, as in `2× tea`, which is to be removed."""
     anonymous: tuple[Placeholder, ...] | None = None
     """The values of `customer` that mean an unknown customer, if the user has listed them."""
+    is_stable: bool = True
+    """Whether an unchanged file is sure to give the same lines: see `row_filter.is_stable`."""
+    by: str | tuple[str, ...] | None = None
+    """The column, or the columns, whose values divide the baskets into segments."""
+    time_of_day: str | None = None
+    time_type: str | None = None
+    """The type that `time` stands for, if the column is text or numbers."""
+    only_sheet: str | None = None
+    """The one sheet of a workbook that held data when the source was described."""
+    keeps_start: bool = False
+    """Whether a basket's first time is needed: to order baskets, or for `adjust` by a period."""
 
     @property
     def details(self) -> dict[str, tuple[str, str]]:
@@ -54,9 +67,43 @@ class Shape(ABC):
         return {key: (column, argument) for key, (column, argument) in named.items() if column}
 
     @property
-    @abstractmethod
+    def item_columns(self) -> tuple[str, ...]:
+        return (self.item,) if self.layout == "long" else self.columns
+
+    @property
     def other_columns(self) -> tuple[str, ...]:
         """The named columns that are not items."""
+        times, details = [self.time, self.time_of_day], [c for c, _ in self.details.values()]
+        return (*self.tid, *filter(None, times), *each(self.by), *details)
+
+    @property
+    def shard_key(self) -> Sql:
+        """The column to shard by. Without a tid it is a row's content, which no move can change."""
+        return name("tid") if self.tid else name("tid", "content")
+
+    def needs(self, ambiguities: Ambiguities) -> Needs:
+        """The columns that a reader has to provide, and their roles."""
+        line = (*self.tid[:1], self.item, *self.tid[1:], *filter(None, [self.time]))
+        are_known = bool(self.columns) or self.has_only_items
+        basket_lines = BasketLines(
+            self.other_columns, are_known, self.separator, self.dialect == "spmf"
+        )
+        return Needs(
+            (*self.tid, *self.item_columns, *each(self.by), *each(self.customer), *self.strata),
+            self.time,
+            self.row_filter,
+            line if self.tid and self.layout == "long" else (),
+            are_baskets=True,
+            in_columns=self.layout != "long",
+            time_of_day=self.time_of_day,
+            also=self.fill_down or (),
+            header=self.header,
+            are_literal=self.dialect == "literal",
+            only_sheet=self.only_sheet,
+            value=self.value,
+            basket_lines=basket_lines if self.layout == "basket" else None,
+            ambiguities=ambiguities,
+        )
 
     def item_cells(self, rows: Rows) -> tuple[Sql, str]:
         """SQL for the cell, or the list of cells, that holds a row's items; and its type."""

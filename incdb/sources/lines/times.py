@@ -4,9 +4,11 @@ The time may also be a whole number that only gives an order, such as a visit's 
 held as that many microseconds after 1970, so that later steps need no second form for it.
 """
 
+from functools import partial
+
 from incdb.engine.engine import Engine
 from incdb.engine.failures import source_error
-from incdb.engine.sql import Sql, literal, name, rows_of
+from incdb.engine.sql import Sql, literal, name, sql
 from incdb.errors import SourceError
 from incdb.messages import Message
 from incdb.sources.missing import nullify_id
@@ -31,9 +33,9 @@ def detect_type(rows: Rows, reader: Engine, sample: Sql, time: str) -> str | Non
     if is_number(rows.columns[column]):
         return WHOLE_NUMBER
     if plain(rows.columns[column]) == "VARCHAR":
-        first = rows_of(sample, columns=f"min({_text(column)}) AS time")
+        first = partial(sql, "sources/lines:time_is_readable", rows=sample, text=_text(column))
         for kind, reading in _READINGS.items():
-            if reader.count(first, f"{reading.of('time')} IS NOT NULL"):
+            if reader.value(first(reading=reading.of("time"))):
                 return kind
     return None
 

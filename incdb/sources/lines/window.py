@@ -25,8 +25,7 @@ def interval(engine: Engine, length: object, argument: str) -> str:
     """Check a length of time, and give it as text that DuckDB reads."""
     text = f"{length // timedelta(microseconds=1)} us" if isinstance(length, timedelta) else length
     has_unit = isinstance(text, str) and re.search(r"[A-Za-z]", text)
-    is_usable = "TRY_CAST($text AS INTERVAL) BETWEEN INTERVAL '1 us' AND INTERVAL '1000 years'"
-    if not (has_unit and engine.value(f"SELECT {is_usable}", {"text": text})):
+    if not (has_unit and engine.value(sql("sources/lines:is_usable_length"), {"text": text})):
         raise UsageError(
             f"{argument} must be a length of time such as '90 days', up to 1,000 years, "
             f"not {length!r}.",
@@ -83,13 +82,13 @@ def due_span(engine: Engine, lines: Sql, now: Instant, time_type: str) -> Span:
 
 
 def _latest_times(engine: Engine, lines: Sql, now: Instant, time_type: str) -> Sql:
-    latest = sql("sources/lines:latest_times", lines=lines, is_due=is_due(now, time_type))
+    latest = sql("sources/lines:latest_times", lines=lines, latest_due=latest_due(now, time_type))
     return engine.shards.gather(latest)
 
 
-def is_due(now: Instant, time_type: str) -> Sql:
-    """The condition that a line's `ts` is at most a day ahead of the clock."""
-    return Sql(f"ts <= {moment(now + _DAY, time_type)}")
+def latest_due(now: Instant, time_type: str) -> Sql:
+    """A day ahead of the clock. A line with a later time is taken to be in the future."""
+    return moment(now + _DAY, time_type)
 
 
 def moment(instant: Instant | Sql, time_type: str) -> Sql:

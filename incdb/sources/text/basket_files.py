@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, literal, name, sql
+from incdb.engine.sql import Statement, join, literal, name, sql
 from incdb.errors import SourceError
 from incdb.messages import Message
 from incdb.sources.cells import tidy, tidy_list
@@ -36,12 +36,10 @@ def read(
     assert needs.basket_lines
     quote, by_header = options.quote_character, defaultdict[Row, list[TextFile]](list)
     for file in files:
-        if needs.basket_lines.is_spmf or (
-            options.delimiter in (None, " ") and _is_spmf(file, needs)
-        ):
-            yield TextBatch(
-                sql("sources/text:spmf", lines=_lines([file])), {file.path: [ITEMS]}, " "
-            )
+        may_be_spmf = options.delimiter in (None, " ")
+        if needs.basket_lines.is_spmf or (may_be_spmf and _is_spmf(file, needs)):
+            baskets = sql("sources/text:spmf", lines=_lines([file]))
+            yield TextBatch(baskets, {file.path: [ITEMS]}, " ")
         else:
             delimiter = options.delimiter or _delimiter(file, needs)
             by_header[_remove_header(file, delimiter, quote, needs)].append(file)
@@ -57,8 +55,12 @@ def read(
                 yield _batch(same, found, width, quote if is_quoted else "", needs)
 
 
-def _lines(files: Sequence[TextFile]) -> Statement:
-    return sql("sources/text:lines", **scan_slots(files))
+def _lines(files: Sequence[TextFile], *, tabs_are_spaces: bool = False) -> Statement:
+    return sql("sources/text:lines", **scan_slots(files), tabs_are_spaces=tabs_are_spaces)
+
+
+def _first_rows(file: TextFile, delimiter: str, quote: str) -> list[Row]:
+    return list(header.rows(file.head(basket_rows.ROWS), delimiter, quote))
 
 
 def _batch(
@@ -72,9 +74,7 @@ def _batch(
     places = [at for at, column in enumerate(names) if folded(column) not in others]
     for file in files:
         header.require(file.path, names, file.required_columns(needs), needs)
-        rows = [
-            row.cells for row in header.rows(file.head(basket_rows.ROWS), found.delimiter, quote)
-        ]
+        rows = [row.cells for row in _first_rows(file, found.delimiter, quote)]
         if not needs.basket_lines.are_known:
             sample = [[r[at] for at in places if at < len(r)] for r in rows if r != found.cells]
             basket_rows.check(file.path, [names[at] for at in places], sample, needs.ambiguities)
@@ -82,24 +82,23 @@ def _batch(
             _check_overflow(file.path, found.cells, rows, needs)
     if quote:
         source = csv.cells(files, width, found.delimiter, quote)
-        cells = f"[{join(map(header.positional, range(width)))}]"
     else:
-        line = "replace(line, chr(9), ' ')" if found.delimiter == " " else "line"
-        source, cells = _lines(files), f"string_split({line}, {literal(found.delimiter)})"
+        source = _lines(files, tabs_are_spaces=found.delimiter == " ")
     used = [c for c in names if needs.is_filtered(c) or folded(c) in map(folded, needs.named)]
     chosen = f"list_select(cells, {[at + 1 for at in places]}::INTEGER[])"
     items = tidy_list("cells" if len(places) == len(names) else chosen)
     columns = [f"{tidy(f'cells[{names.index(c) + 1}]')} AS {name(c)}" for c in used]
     if needs.is_filtered(ITEMS) and ITEMS not in map(folded, used):
         columns.append(f"{items} AS {ITEMS}")
-    differs = f"{tidy_list('cells')} != {tidy_list(literal(list(found.cells)))}"
     baskets = sql(
         "sources/text:basket_lines",
         rows=source,
-        cells=Sql(cells),
+        cells=join(map(header.positional, range(width))) if quote else None,
+        delimiter=literal(found.delimiter),
         columns=join([*columns, f"{items} AS {CELLS}"]),
-        named=join(map(name, used)) or NULL,
-        differs_from_header=Sql(differs) if found.cells else TRUE,
+        named=join(map(name, used)),
+        tidy_cells=tidy_list("cells"),
+        header=tidy_list(literal(list(found.cells))) if found.cells else None,
     )
     return TextBatch(baskets, {file.path: [*used, ITEMS] for file in files}, found.delimiter)
 
@@ -123,11 +122,7 @@ def _check_overflow(
 
 def _remove_header(file: TextFile, delimiter: str, quote: str, needs: Needs) -> Row:
     """Blank out the file's header and return it. Without a header, the row has no cells."""
-    rows = (
-        []
-        if needs.header is False
-        else [*header.rows(file.head(basket_rows.ROWS), delimiter, quote)]
-    )
+    rows = [] if needs.header is False else _first_rows(file, delimiter, quote)
     separator = (needs.basket_lines and needs.basket_lines.separator) or "\n"
     parts = [[part.strip() for cell in r.cells for part in cell.split(separator)] for r in rows]
     place = basket_rows.find_header(parts)

@@ -13,12 +13,11 @@ def remove(reader: Engine, table: Sql, columns: Iterable[str], line: Sequence[st
 
     `line` lists the columns that every line of a basket fills, with the tid first.
     """
-    tid = Sql(f"{name(line[0])}::VARCHAR")
     is_filled = join((f"{name(column)} IS NOT NULL" for column in line), " AND ")
     blanks = join(f"{name(c)} IS NULL" for c in columns if not c.startswith("incdb_"))
     if not reader.count(table, f"NOT ({is_filled})"):
         return []
-    slots = {"rows": table, "tid": tid, "is_filled": is_filled, "blanks": blanks}
+    slots = {"rows": table, "tid": name(line[0]), "is_filled": is_filled, "blanks": blanks}
     deleted = reader.run(sql("sources/text:delete_footers", **slots))
     shown = ", ".join(map(repr, sorted({words for (words,) in deleted})[:_MOST_NAMED]))
     return [f"Left out rows that look like footers, not baskets: {shown}."] if deleted else []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, literal, name, sql
+from incdb.engine.sql import Slot, Sql, join, literal, name, sql
 from incdb.messages import Message
 from incdb.sources.detect.ambiguity import Ambiguities
 from incdb.wording import counted
@@ -14,9 +14,9 @@ _FULL_WIDTH = "".join(map(chr, range(0xFF01, 0xFF5F)))
 
 def lookalike_notes(reader: Engine, table: Sql, column: str, kind: str) -> list[str]:
     """A note on the items that may be one item, typed in two ways."""
-    item = name(column) if kind == "VARCHAR" else Sql(f"unnest({name(column)})")
+    items: dict[str, Slot] = {"rows": table, "column": name(column), "is_list": kind != "VARCHAR"}
     letters = {"full_width": literal(_FULL_WIDTH), "ascii": literal(_ASCII)}
-    number, first = reader.row(sql("sources/text:lookalikes", rows=table, item=item, **letters))
+    number, first = reader.row(sql("sources/text:lookalikes", **items, **letters))
     if not number:
         return []
     return [

@@ -21,6 +21,7 @@ from incdb.engine.sql import Sql, Statement, join, literal, name, rows_of, sql
 from incdb.errors import SourceError
 from incdb.messages import Message
 from incdb.sources.csv_options import CsvOptions
+from incdb.sources.missing import MARKERS
 from incdb.sources.needs import Needs, folded
 from incdb.sources.rows import FILE
 from incdb.sources.text import filter_usage, readings
@@ -88,8 +89,8 @@ class _Values:
         self.text: str = name(column)
         """SQL for the part of a cell that is converted."""
         self._column = name(column)
-        is_missing = Sql(readings.is_missing("cell"))
-        distinct = sql("sources/types:values", rows=rows, column=self._column, missing=is_missing)
+        markers = literal(MARKERS)
+        distinct = sql("sources/types:values", rows=rows, column=self._column, markers=markers)
         bound = {"cells": list(earlier), "files": list(earlier.values())}
         self.table = reader.make("values", distinct, bound)
 

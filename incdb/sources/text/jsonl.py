@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, literal, name, rows_of, sql
+from incdb.engine.sql import Sql, Statement, join, literal, name, sql
 from incdb.errors import MissingError, SourceError
 from incdb.messages import Message
 from incdb.sources.cells import tidy, tidy_list
+from incdb.sources.missing import MARKERS
 from incdb.sources.needs import Needs, folded
-from incdb.sources.rows import CELLS
 from incdb.sources.text import header
-from incdb.sources.text.readings import is_missing
-from incdb.sources.text.text_file import FILE_NUMBER, TextBatch, TextFile, in_scans, scan_slots
+from incdb.sources.text.text_file import TextBatch, TextFile, in_scans, scan_slots
 
 
 def read(reader: Engine, files: Sequence[TextFile], needs: Needs) -> TextBatch:
@@ -22,9 +21,9 @@ def read(reader: Engine, files: Sequence[TextFile], needs: Needs) -> TextBatch:
     records = _Records(reader, files, needs)
     if needs.basket_lines and not reader.count(records.table, "json_type(exact) != 'ARRAY'"):
         items = records.list_of_texts(_elements("exact"), "A basket")
-        rows = rows_of(records.table, columns=f"{FILE_NUMBER}, {items} AS {CELLS}")
+        rows = sql("sources/text:json_baskets", rows=records.table, items=items)
         return TextBatch(rows, {file.path: () for file in files})
-    if found := records.example("if(json_type(exact) != 'OBJECT', original, NULL)"):
+    if found := records.example(sql("sources/text:json_other_than_object", rows=records.table)):
         raise SourceError(
             f"{found[0]} has a line that is no JSON object: {found[1]:.60}. "
             + Message("If each line is a list of items, give {layout}.", layout="basket")
@@ -62,23 +61,26 @@ class _Records:
             if folded(column) not in values and (value := self._value(column, keys)):
                 values[folded(column)] = f"{value} AS {name(header.unreserved(column.strip()))}"
         columns = {self._files[n].path: self._checked_columns(n) for n in self._files}
-        records = sql(
+        rows = sql(
             "sources/text:json_texts",
+            columns=join(values.values()),
             rows=self.table,
             pointers=literal(list(map(_pointer, self._plain_keys or [""]))),
             text=tidy(_text("leaf")),
         )
-        rows = rows_of(records, columns=join([FILE_NUMBER, *values.values()]))
         return TextBatch(rows, columns)
 
-    def example(self, value: str) -> tuple[str, str] | None:
-        """A file, and a result of the SQL `value` in it that is not NULL."""
-        first = sql("sources/text:json_example", rows=self.table, value=Sql(value))
+    def example(self, first: Statement) -> tuple[str, str] | None:
+        """Run a statement that finds a file and a value in it, and return them if it does."""
         return next(((self._files[n].path, text) for n, text in self._reader.run(first)), None)
+
+    def _first_of_type(self, values: Sql, kind: str) -> tuple[str, str] | None:
+        slots = {"rows": self.table, "values": values, "type": literal(kind)}
+        return self.example(sql("sources/text:json_example", **slots))
 
     def list_of_texts(self, values: Sql, subject: str) -> Sql:
         """SQL that turns a list of JSON `values` into text. None of them may be a list."""
-        if found := self.example(f"[x FOR x IN {values} IF json_type(x) = 'ARRAY'][1]"):
+        if found := self._first_of_type(values, "ARRAY"):
             raise SourceError(
                 f"{subject} in {found[0]} has a list within a list, such as {found[1]:.60}. "
                 "Flatten the lists first, as flatten() does in a SELECT."
@@ -124,7 +126,7 @@ class _Records:
         is_named = folded(column) in map(folded, needs.named)
         kinds = []
         if is_named or needs.is_filtered(column):
-            kinds = reader.value(rows_of(self.table, columns=f"list(DISTINCT json_type({value}))"))
+            kinds = reader.value(sql("sources/text:json_types", rows=self.table, value=value))
         if not (path or "ARRAY" in kinds or "OBJECT" in kinds):
             places = range(len(self._plain_keys), len(self._plain_keys) + len(spelled))
             self._plain_keys += spelled
@@ -139,7 +141,7 @@ class _Records:
             leaves = Sql(f"flatten([{members} FOR leaf IN {leaves}])")
             if depth == len(path):
                 self._add_column(column, [n for numbers in spellings.values() for n in numbers])
-        if found := self.example(f"[x FOR x IN {leaves} IF json_type(x) = 'OBJECT'][1]"):
+        if found := self._first_of_type(leaves, "OBJECT"):
             field = next(iter(json.loads(found[1])), "id")
             raise SourceError(
                 f"{column!r} holds objects, such as {found[1]:.60}. Name a field of theirs, as in "
@@ -148,8 +150,8 @@ class _Records:
         if "ARRAY" not in kinds and not reader.count(self.table, f"len({leaves}) > 1"):
             return tidy(_text(f"({leaves})[1]"))
         if needs.is_value(column):
-            texts = f"[{tidy(_text('leaf'))} FOR leaf IN {leaves}]"
-            return f"[if({is_missing('x')}, NULL, x) FOR x IN {texts}]::DOUBLE[]"
+            slots = {"leaves": leaves, "text": tidy(_text("leaf")), "markers": literal(MARKERS)}
+            return sql("sources/text:json_amounts", **slots)
         return self.list_of_texts(leaves, repr(column))
 
     def _nested_value(self, column: str, value: Sql) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from incdb.engine.sql import Sql, literal
-from incdb.sources.missing import MARKERS
 
 _TIMES = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%I:%M:%S%p"]
 _TIME_SUFFIXES = [f"{gap}{time}" for gap in (" ", ", ", "T") for time in _TIMES]
@@ -47,11 +46,6 @@ ZONED_TIME = Reading(
     f"{_ISO_DATE}.*{_ZONE}",
     rf"TRY_CAST(regexp_replace(value, ' ({_OFFSET})$', '\1') AS TIMESTAMPTZ)",
 )
-
-
-def is_missing(text: str) -> str:
-    """SQL that tests for a marker such as NA, which stands for a missing number or date."""
-    return f"list_contains({literal(MARKERS)}, upper({text}))"
 
 
 def numbers(decimal: str | None, *, has_commas: bool) -> Iterator[Reading]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from incdb.engine.sql import Sql, literal
+from incdb.engine.sql import Slot, Sql, literal
 from incdb.sources.needs import Needs, folded
 
 LINES_SEARCHED = 100
@@ -64,9 +64,6 @@ def in_scans(files: Sequence[TextFile]) -> Iterator[Sequence[TextFile]]:
         yield files[start : start + _FILES_PER_SCAN]
 
 
-def scan_slots(files: Sequence[TextFile]) -> dict[str, Sql]:
+def scan_slots(files: Sequence[TextFile]) -> dict[str, Slot]:
     """The slots `paths` and `numbers` of the scans in sql/sources/text.sql."""
-    return {
-        "paths": literal([str(file.copy) for file in files]),
-        "numbers": Sql([file.number for file in files]),
-    }
+    return {"paths": literal([str(f.copy) for f in files]), "numbers": [f.number for f in files]}
