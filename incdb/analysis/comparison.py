@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from incdb.analysis.parts import Part, count_in_each
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, join, rows_of
 from incdb.messages import Message
 from incdb.mining import answer
 from incdb.mining.counting.kernel import EncodedBaskets
@@ -21,6 +21,8 @@ from incdb.queries.summary import Summary, segments_of
 from incdb.queries.survey import sizes_of
 from incdb.queries.tallies.expected import in_strata, with_expected
 from incdb.wording import counted
+
+_sql = SqlFile("analysis/comparison")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class _MinedSide:
         scope, miner = scope.over(baskets), frequent_miner_of(scope.question)
         with scope.naming_smallest_segment(sizes):
             frequent = miner.find(scope, baskets, sizes)
-            keys = sql("analysis/comparison:keys", rows=miner.kept_rows(scope, frequent))
+            keys = _sql("keys", rows=miner.kept_rows(scope, frequent))
         rows = scope.engine.make("rows", keys, scope.constraint.values)
         return _MinedSide(side, scope, frequent, rows)
 
@@ -74,7 +76,7 @@ def compare_sides(
     that q-value or less are kept, and the largest change comes first.
     """
     before, after = (_MinedSide.of(scope, side) for side in sides)
-    changes = item_changes or sql("analysis/comparison:no_item_changes")
+    changes = item_changes or _sql("no_item_changes")
     tested, sets = _test_rows(scope, before, after, changes)
     shown = _result_rows(scope, sides, tested, sets, has_on_sale=bool(item_changes), fdr=fdr)
     rows = answer.named(scope, scope.engine.make("comparison", shown))
@@ -94,20 +96,16 @@ def compare_sides(
 
 def _range_changes(scope: Scope, sets: Table, item_changes: Sql) -> dict[str, list[str]]:
     """The launched and the withdrawn items of `sets`. Those in the most sets come first."""
-    changed = sql("analysis/comparison:changed_items", sets=sets, item_changes=item_changes)
+    changed = _sql("changed_items", sets=sets, item_changes=item_changes)
     decoder = scope.decoder(changed)
-    lists = sql(
-        "analysis/comparison:range_changes",
-        changed=decoder.with_ordinals(changed),
-        items=decoder.items(),
-    )
+    lists = _sql("range_changes", changed=decoder.with_ordinals(changed), items=decoder.items())
     return dict(scope.engine.run(lists))
 
 
 def with_q_values(scope: Scope, cells: Statement) -> Table:
     """Add `p`, `log_p` and `q` to 2×2 tables (a, b, c, d): Fisher's test, and its correction."""
     tested = formulas.with_p(scope.engine.make("cells", cells), "two_sided")
-    return scope.engine.make("tested", sql("analysis/comparison:q_values", rows=tested))
+    return scope.engine.make("tested", _sql("q_values", rows=tested))
 
 
 def fdr_in_words(fdr: float | None) -> dict[str, str]:
@@ -137,15 +135,10 @@ def _test_rows(
     """The rows of either answer with their counts and tests, and the sets behind their keys."""
     engine = scope.engine
     parts = [Part.mined(mined.side.baskets, mined.frequent) for mined in (before, after)]
-    rows = engine.make(
-        "rows", sql("analysis/comparison:either", before=before.rows, after=after.rows)
-    )
-    sets = engine.make(
-        "sets",
-        sql("analysis/comparison:sets", rows=rows, before=parts[0].known, after=parts[1].known),
-    )
-    cells = sql(
-        "analysis/comparison:cells",
+    rows = engine.make("rows", _sql("either", before=before.rows, after=after.rows))
+    sets = engine.make("sets", _sql("sets", rows=rows, before=parts[0].known, after=parts[1].known))
+    cells = _sql(
+        "cells",
         rows=rows,
         sets=sets,
         counts=count_in_each(scope, parts, sets),
@@ -161,8 +154,8 @@ def _test_rows(
 def _expected(mined: _MinedSide, rows: Table, sets: Table) -> Sql:
     """With `adjust`, each rule's expected count in this part."""
     if not mined.scope.question.adjust:
-        return sql("analysis/comparison:none_expected")
-    rules = sql("analysis/comparison:side_sizes", rows=rows, sets=sets)
+        return _sql("none_expected")
+    rules = _sql("side_sizes", rows=rows, sets=sets)
     return with_expected(mined.scope, rules, in_strata(mined.scope, sets))
 
 
@@ -190,15 +183,15 @@ def _result_rows(
         *decoder.label_columns(**ordinals),
         *answer.by_column(scope, "compared.segment"),
     ]
-    return sql(
-        "analysis/comparison:rows",
+    return _sql(
+        "rows",
         rows=tested,
         sets=scope.engine.make("sets", decoder.with_ordinals(sets)),
         columns=join(columns),
         before=Sql(sides[0].name),
         after=Sql(sides[1].name),
         is_adjusted=bool(question.adjust),
-        fdr=Sql(f"{1.0 if fdr is None else fdr!r}::DOUBLE"),
+        fdr=fdr or 1.0,
         is_by_excess=fdr is not None,
         segment_order=answer.by_order(scope),
     )

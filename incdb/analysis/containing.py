@@ -2,12 +2,14 @@
 
 from incdb.analysis import reading
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, name
 from incdb.mining import notes
 from incdb.queries.summary import Summary
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import LeftOut
+
+_sql = SqlFile("analysis/containing")
 
 
 def containing(
@@ -17,12 +19,9 @@ def containing(
         types = opened.types()
         lines = opened.bring_all(types)
         remarks = notes.texts(notes.on_left_out(LeftOut(engine.shards.size(lines, "tid IS NULL"))))
-        lines = rows_of(lines, "tid IS NOT NULL")
         wanted = reading.given_items(engine, items, types.item)
-        holders = sql("analysis/containing:holders", lines=lines, wanted=wanted, size=wanted.size)
-        tids = holders if wanted.size else lines
-        whole = sql(
-            "analysis/containing:baskets", lines=lines, tids=tids, max_size=dataset.max_size
+        whole = _sql(
+            "baskets", lines=lines, wanted=wanted, size=wanted.size, max_size=dataset.max_size
         )
         found = engine.held("found", engine.shards.gather(whole))
         summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, remarks)
@@ -31,21 +30,19 @@ def containing(
 
 
 def _result_rows(baskets: Sql, dataset: Dataset, info: Sql | None) -> Statement:
-    time, value = dataset.source.time, "ts" if dataset.source.has_dates else "epoch_us(ts)"
-    columns = [
-        reading.tid_columns(dataset.source),
-        *([f"{value} AS {name(time)}"] if time else []),
-        "items",
-    ]
+    source, labels = dataset.source, None
     if dataset.label:
-        baskets = sql(
-            "analysis/containing:labels", baskets=baskets, info=info, label=name(dataset.label)
-        )
-        columns.append("items_labels")
-    return sql("analysis/containing:rows", baskets=baskets, columns=join(columns))
+        labels = _sql("labels", baskets=baskets, info=info, label=name(dataset.label))
+    return _sql(
+        "rows",
+        baskets=baskets,
+        tid=reading.tid_columns(source),
+        time=name(source.time) if source.time else None,
+        has_dates=source.has_dates,
+        has_order=bool(source.time) and not source.has_dates,
+        labels=labels,
+    )
 
 
 def _count_baskets(engine: Engine, lines: Sql, max_size: int | None) -> int:
-    if max_size is None:
-        return engine.shards.size(rows_of(lines, columns="DISTINCT tid"))
-    return engine.shards.size(sql("analysis/overview:basket_sizes", lines=lines, max_size=max_size))
+    return engine.shards.size(_sql("ids", lines=lines, max_size=max_size))

@@ -1,11 +1,12 @@
 """`contrast`: a comparison of the baskets that have a certain kind of line with other baskets."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from incdb.analysis.comparison import Side, compare_sides
 from incdb.analysis.subject import QuerySubject, Sales
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, join, sql
+from incdb.engine.sql import join, name, sql
 from incdb.errors import UsageError
 from incdb.queries.summary import Summary
 from incdb.sources.lines.line_conditions import LineConditions
@@ -57,16 +58,11 @@ class Contrast:
             (f"line.{key} IS NOT DISTINCT FROM chosen.{key}" for key in basket.split(", ")), " AND "
         )
 
-        def lines_of(lines: Sql, holders: Sql, how: str) -> Sql:
-            slots = {"lines": lines, "baskets": holders, "is_same": is_same}
-            return sql("analysis/contrast:lines", **slots, how=Sql(how))
-
         def satisfying(argument: str) -> Table:
-            slots = {"lines": sales.rows, "basket": basket, "condition": Sql(f"in_{argument}")}
+            slots = {"lines": sales.rows, "basket": basket, "condition": name(f"in_{argument}")}
             return scope.engine.shards.make(argument, sql("analysis/contrast:holders", **slots))
 
-        in_group = satisfying("group")
-        rest = lines_of(sales.rows, in_group, "ANTI")
-        if self.against is not None:
-            rest = lines_of(rest, satisfying("against"), "SEMI")
-        return sales.baskets(rest), sales.baskets(lines_of(sales.rows, in_group, "SEMI"))
+        lines = partial(sql, lines=sales.rows, group=satisfying("group"), is_same=is_same)
+        against = None if self.against is None else satisfying("against")
+        rest = lines("analysis/contrast:rest", against=against)
+        return sales.baskets(rest), sales.baskets(lines("analysis/contrast:group"))

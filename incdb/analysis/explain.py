@@ -70,7 +70,7 @@ def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
     """Answer the question for a sample of the baskets, and give the statements that did it."""
     engine, question = seen.scope.engine, seen.scope.question
     sampled = sql("analysis/explain:sample", lines=seen.lines, size=_SAMPLE)
-    lines = engine.make("lines", rows_of(engine.shards.gather(sampled)))
+    lines = engine.make("lines", engine.shards.gather(sampled))
     if seen.baskets > _SAMPLE:
         question = question.for_sample(Fraction(_SAMPLE, seen.baskets))
     miner = miner_of(question)

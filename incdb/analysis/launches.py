@@ -8,7 +8,7 @@ is then under 0.1%. Withdrawn is the same with time reversed.
 from collections.abc import Sequence
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import rows_of, sql, union
+from incdb.engine.sql import sql, union
 
 _EXPECTED_SALES = 7
 
@@ -18,7 +18,7 @@ def launched_or_withdrawn(engine: Engine, baskets: Sequence[Table]) -> Table:
 
     The tables of `baskets` cover the time from the earlier period's start to the later one's end.
     """
-    timed = union(rows_of(table, columns="segment, start, items") for table in baskets)
+    timed = union(baskets)
     changes = sql(
         "analysis/launches:changes",
         sales=engine.shards.gather(sql("analysis/launches:item_sales", baskets=timed)),

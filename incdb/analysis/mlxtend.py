@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from incdb.analysis.reading import COUNTS
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, join, name, rows_of
+from incdb.engine.sql import Sql, join, name, sql
 from incdb.errors import UsageError
 from incdb.mining.measures import formulas
+from incdb.queries.rules.generation import counts_of_answer
 
 if TYPE_CHECKING:
     import pandas
@@ -15,12 +15,13 @@ if TYPE_CHECKING:
 def frame(engine: Engine, rows: Sql) -> "pandas.DataFrame":
     columns = engine.columns(rows).keys()
     if columns >= {"lhs_count", "rhs_count"}:
-        counts = rows_of(rows, columns=f"lhs, rhs, {COUNTS}")
-        measured = formulas.add(counts, formulas.MLXTEND, Sql("baskets"), tested=0)
-        shown = join(["lhs AS antecedents", "rhs AS consequents", *map(name, formulas.MLXTEND)])
-        return _with_frozensets(engine, rows_of(measured, columns=shown))
+        rules = formulas.add(counts_of_answer(rows), formulas.MLXTEND, name("baskets"), tested=0)
+        measures = join(map(name, formulas.MLXTEND))
+        return _with_frozensets(
+            engine, sql("analysis/mlxtend:rules", rules=rules, measures=measures)
+        )
     if columns >= {"itemset", "support"}:
-        return _with_frozensets(engine, rows_of(rows, columns="support, itemset AS itemsets"))
+        return _with_frozensets(engine, sql("analysis/mlxtend:itemsets", sets=rows))
     raise UsageError("to_mlxtend is for itemsets and rules, with their support.")
 
 

@@ -7,7 +7,7 @@ from html import escape
 from math import ceil
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, rows_of
 from incdb.errors import BudgetError
 from incdb.mining import notes
 from incdb.mining.budget import Budget
@@ -20,6 +20,8 @@ from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.per_segment import PerSegment
 from incdb.wording import counted
+
+_sql = SqlFile("analysis/overview")
 
 SUPPORTS = ("0.9", "0.5", "0.2", "0.1", "0.05", "0.02", "0.01", "0.005", "0.002", "0.001")
 
@@ -41,9 +43,9 @@ class Estimate:
 
     def __str__(self) -> str:
         about = "" if self.is_exact else "about "
-        found = (
-            "too many to count quickly" if self.itemsets is None else f"{about}{self.itemsets:,}"
-        )
+        found = "too many to count quickly"
+        if self.itemsets is not None:
+            found = f"{about}{self.itemsets:,}"
         return f"{self.min_support:>11}  {self.min_count:>9,}  {found}"
 
 
@@ -112,36 +114,22 @@ def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview
     with dataset.source.open(warehouse, engine) as opened:
         seen = survey(opened, warehouse, dataset, Itemsets(min_support="1"), Budget(_MOST_ITEMSETS))
         lines = seen.lines
-        sizes = sql("analysis/overview:basket_sizes", lines=lines, max_size=dataset.max_size)
+        sizes = _sql("basket_sizes", lines=lines, max_size=dataset.max_size)
         kept = engine.shards.make("sizes", sizes)
         if kept.size < seen.baskets:
-            lines = rows_of(lines, f"tid IN (SELECT tid FROM {kept})")
+            lines = _sql("kept_lines", lines=lines, baskets=kept)
         items = engine.count(seen.scope.dictionary.occurring(lines), "item IS NOT NULL")
         sample = _sample(seen.scope, lines, kept)
     histogram = notes.histogram(engine, kept, "size")
-    spans = engine.shards.gather(rows_of(kept, columns="min(first) AS first, max(last) AS last"))
-    least, median, mean, most = engine.row(
-        sql("analysis/overview:size_figures", histogram=histogram)
-    )
-    shown = "" if dataset.source.has_dates else "epoch_us"
-    first, last = engine.row(rows_of(spans, columns=f"{shown}(min(first)), {shown}(max(last))"))
+    sizes = _sql("size_figures", histogram=histogram)
+    spans = engine.shards.gather(_sql("span", baskets=kept))
+    times = _sql("total_span", shards=spans, has_dates=dataset.source.has_dates)
+    least, median, mean, most, first, last = engine.row(sizes) + engine.row(times)
     remarks = notes.texts([*seen.notes, *notes.on_huge_baskets(engine, histogram)])
     estimates = tuple(_estimates(seen.scope, sample, kept.size)) if sample.size else ()
     left_out = seen.baskets - kept.size
-    return Overview(
-        kept.size,
-        items,
-        least,
-        median,
-        mean,
-        most,
-        first,
-        last,
-        seen.skipped,
-        left_out,
-        estimates,
-        remarks,
-    )
+    figures = least, median, mean, most, first, last
+    return Overview(kept.size, items, *figures, seen.skipped, left_out, estimates, remarks)
 
 
 def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
@@ -150,7 +138,7 @@ def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:
     (pairs,) = shards.sums(rows_of(sizes, columns="sum(size * (size - 1) // 2)"))
     parts = ceil(max(sizes.size / _SAMPLE_BASKETS, pairs / _SAMPLE_PAIRS))
     if parts > 1:
-        lines = shards.make("sample", rows_of(lines, f"hash(hash(tid)) % {parts} = 0"))
+        lines = shards.make("sample", _sql("sample", lines=lines, parts=parts))
     return scope.dictionary.baskets(lines, shards.size(lines))
 
 
@@ -172,14 +160,9 @@ def _count_itemsets(scope: Scope, sample: Table, counts: Table, threshold: int) 
     items = scope.engine.count(counts, f"n >= {threshold}")
     if items < 2:
         return items
+    sizes, least = PerSegment.single(sample.size), PerSegment.single(threshold)
     try:
-        found = search(
-            scope,
-            EncodedBaskets.of(sample),
-            counts,
-            PerSegment.single(sample.size),
-            PerSegment.single(threshold),
-        )
+        found = search(scope, EncodedBaskets.of(sample), counts, sizes, least)
     except BudgetError:
         return None
     return scope.engine.count(found.sets)

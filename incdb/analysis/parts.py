@@ -8,13 +8,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, rows_of, sql, union
+from incdb.engine.sql import Sql, SqlFile, rows_of, union
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.counting.sharded import count_sets
 from incdb.mining.frequent import Frequent
 from incdb.mining.scope import Scope
 from incdb.storage.itemsets import ItemsetTable, Space
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("analysis/parts")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Part:
     def mined(baskets: Table, frequent: Frequent) -> "Part":
         known: Sql = frequent.known
         if frequent.closed:
-            known = sql("analysis/parts:with_closed", known=known, closed=frequent.closed)
+            known = _sql("with_closed", known=known, closed=frequent.closed)
         return Part(baskets, frequent.sizes, frequent.itemsets.item_rows(), known)
 
 
@@ -43,21 +45,17 @@ def count_in_each(scope: Scope, parts: Sequence[Part], sets: Table) -> Table:
     engine = scope.engine
     items = ItemsetTable.scratch(engine, Space((), is_gated=True, premise=""))
     item_counts = union(rows_of(part.item_counts, columns="id, n") for part in parts)
-    used = engine.make("used", sql("analysis/parts:used_items", sets=sets, counts=item_counts))
+    used = engine.make("used", _sql("used_items", sets=sets, counts=item_counts))
     items.create(rows_of(used, columns="id, segment, covers"), used)
-    ordered = engine.make("sets", sql("analysis/parts:reordered", sets=sets, items=items.items))
-    counts = engine.make("counts", sql("analysis/parts:counts_table"))
+    ordered = engine.make("sets", _sql("reordered", sets=sets, items=items.items))
+    counts = engine.make("counts", _sql("counts_table"))
     for index, part in enumerate(parts):
-        unknown = engine.make(
-            "unknown", sql("analysis/parts:unknown", sets=ordered, known=part.known)
-        )
-        counted = rows_of(part.known, "false")
+        uncounted = _sql("unknown", sets=ordered, known=part.known)
+        unknown, counted = engine.make("unknown", uncounted), None
         if unknown.size and part.baskets.size:
-            counted = rows_of(
-                count_sets(engine, EncodedBaskets.of(part.baskets), items.items, unknown)
-            )
-        of_part = sql(
-            "analysis/parts:counts",
+            counted = count_sets(engine, EncodedBaskets.of(part.baskets), items.items, unknown)
+        of_part = _sql(
+            "counts",
             part=index,
             sets=sets,
             known=part.known,

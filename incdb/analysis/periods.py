@@ -10,13 +10,15 @@ from incdb.analysis.launches import launched_or_withdrawn
 from incdb.analysis.subject import Sales, Subject
 from incdb.arguments import one_of, positive_int, share
 from incdb.engine.engine import Table
-from incdb.engine.sql import literal, rows_of, sql
+from incdb.engine.sql import SqlFile, literal
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.queries.summary import Summary
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS, Instant
 from incdb.wording import counted
+
+_sql = SqlFile("analysis/periods")
 
 Times = tuple[str | date, str | date]
 
@@ -29,11 +31,11 @@ class Period(NamedTuple):
 
     def baskets(self, sales: Sales) -> Table:
         start, end = (windows.moment(instant, sales.time_type) for instant in self)
-        return sales.baskets(rows_of(sales.rows, f"ts >= {start} AND ts < {end}"))
+        return sales.baskets(_sql("rows", rows=sales.rows, start=start, end=end))
 
     def in_words(self, sales: Sales) -> str:
         start, end = (windows.moment(instant, sales.time_type) for instant in self)
-        return str(sales.scope.engine.value(sql("analysis/periods:in_words", start=start, end=end)))
+        return str(sales.scope.engine.value(_sql("in_words", start=start, end=end)))
 
 
 class _TwoPeriods(ABC):
@@ -113,9 +115,9 @@ class Digest(_TwoPeriods):
 
     def _periods(self, sales: Sales) -> tuple[Period, Period, tuple[str, ...]]:
         engine, latest_due = sales.scope.engine, windows.latest_due(self.now, sales.time_type)
-        extremes = sql("analysis/periods:extremes", rows=sales.rows, latest_due=latest_due)
-        whole_periods = sql(
-            "analysis/periods:whole_periods",
+        extremes = _sql("extremes", rows=sales.rows, latest_due=latest_due)
+        whole_periods = _sql(
+            "whole_periods",
             extremes=engine.shards.gather(extremes),
             unit=literal(self.period),
             against=int(self.against),
@@ -136,9 +138,8 @@ class Digest(_TwoPeriods):
 
     def _describe(self, side: str) -> str:
         last = f"the last whole {self.period}"
-        return (
-            last if side == "after" else f"the {counted(self.against, self.period)} before {last}"
-        )
+        earlier = f"the {counted(self.against, self.period)} before {last}"
+        return last if side == "after" else earlier
 
 
 def _covering_baskets(

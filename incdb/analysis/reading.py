@@ -9,9 +9,6 @@ from incdb.errors import UsageError
 from incdb.sources.lines.source import Source
 from incdb.sources.types import is_number
 
-COUNTS = "count AS n, lhs_count AS lhs_n, rhs_count AS rhs_n, round(count / support) AS baskets"
-"""Selects from an answer's rules the counts that the measures' formulas read."""
-
 
 def listed(items: object) -> list[object]:
     """One basket's items as a list. A single item may be given without a list."""

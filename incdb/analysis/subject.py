@@ -116,9 +116,8 @@ class QuerySubject(Subject):
             yield Sales(scope, seen.lines, lines.types().time, baskets, notes.texts(remarks))
 
     def answer(self) -> Sql:
-        return fresh.mine(self.engine, self._warehouse, self.dataset, self.question, self._budget)[
-            0
-        ]
+        query = self.dataset, self.question, self._budget
+        return fresh.mine(self.engine, self._warehouse, *query)[0]
 
 
 class ViewSubject(Subject):

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from incdb.analysis.subject import Sales
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, literal, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, SqlFile, literal
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import Instant
 from incdb.views.recent import Recent
 from incdb.wording import counted
+
+_sql = SqlFile("analysis/trend_periods")
 
 LAST_PERIOD = "Last period"
 """The topic under which a result's question says that its last period is partial."""
@@ -25,8 +27,6 @@ _LONG_GAP = 2 * 365 * 86_400 * 1_000_000
 class TrendPeriod(NamedTuple):
     baskets: Table
     begins: Instant | None
-    condition: str = TRUE
-    """Selects its rows from those after period 0."""
     begins_text: str | None = None
     ends_early_at: str | None = None
     """The time of the last line, if the data ends before the period does."""
@@ -50,11 +50,9 @@ class Timeline:
             instant = windows.parse(engine, since, sales.time_type, "since")
             start = windows.moment(instant, sales.time_type)
             is_later = Sql(f"ts >= {start}")
-        later: Sql = sql(
-            "analysis/trend_periods:later", rows=sales.rows, is_later=is_later, since=start
-        )
+        later: Sql = _sql("later", rows=sales.rows, is_later=is_later, since=start)
         if unit:
-            in_units = sql("analysis/trend_periods:in_units", rows=later, unit=literal(unit))
+            in_units = _sql("in_units", rows=later, unit=literal(unit))
             later = engine.shards.make("later", in_units)
         periods, notes = _later_periods(sales, later, unit), tuple[str, ...]()
         if not periods:
@@ -63,9 +61,9 @@ class Timeline:
             periods, notes = _join_short_end(sales, later, periods, unit)
         elif len(periods) > 1:
             notes = _on_stray_end(periods[-2], periods[-1], unit)
-        earlier = rows_of(sales.rows, f"NOT ({is_later})")
-        firsts = engine.shards.gather(rows_of(earlier, columns="min(ts) AS ts"))
-        first = engine.value(rows_of(firsts, columns="epoch_us(min(ts))"))
+        earlier = _sql("earlier", rows=sales.rows, is_later=is_later)
+        firsts = engine.shards.gather(_sql("first_time", rows=earlier))
+        first = engine.value(_sql("start", shards=firsts))
         zero = TrendPeriod(sales.baskets(earlier), first)
         return Timeline([zero, *periods], unit, recent is not None, notes)
 
@@ -91,12 +89,12 @@ class Timeline:
 
 def _later_periods(sales: Sales, later: Sql, unit: str | None) -> list[TrendPeriod]:
     engine, periods = sales.scope.engine, []
-    times = engine.shards.gather(sql("analysis/trend_periods:times", rows=later))
-    found = sql("analysis/trend_periods:periods", times=times, unit=literal(unit) if unit else None)
+    times = engine.shards.gather(_sql("times", rows=later))
+    found = _sql("periods", times=times, unit=literal(unit) if unit else None)
     for begins, begins_text, ends_early_at in engine.run(found):
-        condition = f"epoch_us(begins) = {begins}" if unit else TRUE
-        if (baskets := sales.baskets(rows_of(later, condition))).size:
-            periods.append(TrendPeriod(baskets, begins, condition, begins_text, ends_early_at))
+        rows = _sql("rows", rows=later, one=begins, other=begins) if unit else later
+        if (baskets := sales.baskets(rows)).size:
+            periods.append(TrendPeriod(baskets, begins, begins_text, ends_early_at))
     return periods
 
 
@@ -119,7 +117,7 @@ def _join_short_end(
     *others, before, last = periods
     if last.baskets.size >= _LEAST_SHARE * before.baskets.size:
         return periods, ()
-    both = rows_of(later, f"{before.condition} OR {last.condition}")
+    both = _sql("rows", rows=later, one=before.begins, other=last.begins)
     note = (
         f"The data ends early in the last {unit}, which has only "
         f"{counted(last.baskets.size, 'basket')}. It is joined to the period before it."

@@ -22,7 +22,7 @@ from incdb.analysis.subject import Subject
 from incdb.analysis.trend_periods import Timeline
 from incdb.arguments import one_of, positive_int, share
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, join, rows_of, sql
+from incdb.engine.sql import SqlFile, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.messages import Mention, Message, pass_to_baskets
 from incdb.mining import answer
@@ -37,6 +37,8 @@ from incdb.sources.lines.window import PERIODS
 from incdb.storage.per_segment import PerSegment, scaled
 from incdb.views.recent import Recent
 from incdb.wording import counted
+
+_sql = SqlFile("analysis/trends")
 
 
 @dataclass(frozen=True)
@@ -73,18 +75,15 @@ class Trends:
         notes = sales.notes + timeline.notes
         if not tested.size:
             largest = PerSegment.single(max(part.sizes.high for part in parts))
-            cause = (
-                "min_count" if miner.threshold(largest).low == miner.least > 1 else "min_support"
-            )
-            notes += (
-                Message("No itemset is frequent in any period. Try a lower {}.", Mention(cause)),
-            )
+            is_at_floor = miner.threshold(largest).low == miner.least > 1
+            cause = Mention("min_count" if is_at_floor else "min_support")
+            notes += (Message("No itemset is frequent in any period. Try a lower {}.", cause),)
         elif not rows.size:
             notes += (why_no_change(scope, tested, fdr),)
         words = timeline.in_words()
         least = counted(miner.least, "basket")
         words["Periods"] += f". To be frequent in a period, a set needs at least {least}"
-        baskets, fewest = scope.engine.row(sql("analysis/trends:totals", periods=miner.periods))
+        baskets, fewest = scope.engine.row(_sql("totals", periods=miner.periods))
         return rows, Summary(
             baskets,
             miner.threshold(PerSegment.single(fewest)).low,
@@ -130,8 +129,8 @@ class _PeriodMiner:
         """A frequent set is in at least `least` baskets of a period, whatever its support."""
         self.scope, self.engine, self.least = scope, scope.engine, least
         self._support = float_lower_bound(scope.question.min_support)
-        self._sets = self.engine.make("sets", sql("analysis/trends:sets_table"))
-        self.periods = self.engine.make("periods", sql("analysis/trends:periods_table"))
+        self._sets = self.engine.make("sets", _sql("sets_table"))
+        self.periods = self.engine.make("periods", _sql("periods_table"))
 
     def threshold(self, sizes: PerSegment) -> PerSegment:
         return sizes.scaled(self._support, self.least)
@@ -143,9 +142,8 @@ class _PeriodMiner:
         item_counts = baskets.count_items(engine)
         if recent and recent.earlier_sets:
             sizes = PerSegment.single(recent.earlier_baskets)
-            sets = rows_of(
-                recent.earlier_sets, f"n >= {self.threshold(sizes).of()}", "*, 0 AS segment"
-            )
+            least = self.threshold(sizes).of()
+            sets = _sql("stored_sets", sets=recent.earlier_sets, least=least)
             part = Part(table, sizes, item_counts, sets)
         else:
             sizes = sizes_of(scope, table)
@@ -153,18 +151,18 @@ class _PeriodMiner:
                 frequent = search(scope, baskets, item_counts, sizes, self.threshold(sizes))
             part, sets = Part.mined(table, frequent), frequent.sets
         passing = scope.filter_sets(sets, scope.constraint.condition)
-        new = sql("analysis/trends:new_sets", frequent=passing, sets=self._sets)
+        new = _sql("new_sets", frequent=passing, sets=self._sets)
         self._sets.size += engine.insert(self._sets, new, scope.constraint.values)
         scope.budget.admit(self._sets.size)
-        period = sql("analysis/trends:period", number=number, sizes=sizes.rows, begins=begins)
+        period = _sql("period", number=number, sizes=sizes.rows, begins=begins)
         engine.insert(self.periods, period)
         return part
 
     def classify(self, parts: list[Part]) -> Table:
         """Each set's class and supports, and the test of its last period against the others."""
         most = sum(part.sizes.high for part in parts)
-        classes = sql(
-            "analysis/trends:classes",
+        classes = _sql(
+            "classes",
             sets=self._sets,
             periods=self.periods,
             counts=count_in_each(self.scope, parts, self._sets),
@@ -176,15 +174,15 @@ class _PeriodMiner:
 
 def _result_rows(scope: Scope, tested: Table, time_type: str, fdr: float | None) -> Table:
     decoder = scope.decoder(rows_of(tested, columns="unnest(items) AS id"))
-    rows = sql(
-        "analysis/trends:rows",
+    rows = _sql(
+        "rows",
         sets=decoder.with_ordinals(tested),
         items=decoder.items(),
-        since=windows.moment(Sql("begins"), time_type),
-        until=windows.moment(Sql("ends"), time_type),
-        frequent_since=windows.moment(Sql("run_begins"), time_type),
+        since=windows.moment(name("begins"), time_type),
+        until=windows.moment(name("ends"), time_type),
+        frequent_since=windows.moment(name("run_begins"), time_type),
         more=join([*decoder.label_columns(itemset="ordinals"), *answer.by_column(scope)]),
-        fdr=Sql(f"{1.0 if fdr is None else fdr!r}::DOUBLE"),
+        fdr=fdr or 1.0,
         segment_order=answer.by_order(scope),
     )
     return answer.named(scope, scope.engine.make("trends", rows))

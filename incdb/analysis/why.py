@@ -10,7 +10,7 @@ from incdb.analysis import reading
 from incdb.analysis.recommendation.model import NO_SEGMENT, segment_values, typed_segment
 from incdb.analysis.subject import Subject
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, join, name, rows_of, sql, union
+from incdb.engine.sql import TRUE, join, name, rows_of, sql, union
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.mining.scope import Scope
@@ -104,12 +104,10 @@ def _given(scope: Scope[Spec], parts: list[list[object]], segment: int) -> Table
             raise UsageError(
                 f"The items are of type {item_type}, but why was given {items!r:.80}.{hint}"
             )
-        side = [f"{number > 0} AS {name(cfq.IS_NEXT)}"] if spec.has_separate_sides else []
-        typed.append(rows_of(table, columns=join([f"{number} AS part", "item", *side])))
-    dictionary: Sql = rows_of(scope.dictionary.items, f"segment = {segment}")
-    given = engine.make(
-        "given", sql("queries/why:given", parts=union(typed), dictionary=dictionary)
-    )
+        side = name(cfq.IS_NEXT) if spec.has_separate_sides else None
+        typed.append(sql("queries/why:part", items=table, part=number, side=side))
+    tables = {"parts": union(typed), "dictionary": scope.dictionary.items}
+    given = engine.make("given", sql("queries/why:given", **tables, segment=segment))
     may_repeat = spec.has_steps or spec.has_separate_sides
     if not may_repeat and engine.value(rows_of(given, columns="count(DISTINCT item)")) < given.size:
         raise UsageError(f"The two sides of a {spec.noun} cannot share an item.")

@@ -46,6 +46,16 @@ def sql(statement: str, /, **slots: Slot) -> Statement:
     return Statement(text.format_map({slot: _fill(value) for slot, value in slots.items()}))
 
 
+class SqlFile:
+    """`sql` for the parts of one file, for a module that runs many of them."""
+
+    def __init__(self, file: str):
+        self._file = file
+
+    def __call__(self, part: str, /, **slots: Slot) -> Statement:
+        return sql(f"{self._file}:{part}", **slots)
+
+
 def name(*parts: str) -> Sql:
     """Quote a name, or the parts of a qualified one."""
     return join((_quoted(part) for part in parts), ".")

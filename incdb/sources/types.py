@@ -1,10 +1,8 @@
 """The column types of a source, and which conversions between types are lossless."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from incdb.engine.sql import Sql, join
 from incdb.errors import SourceError
 from incdb.messages import Message
 
@@ -33,13 +31,6 @@ def each(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
 def one_or_more(names: tuple[str, ...]) -> str | tuple[str, ...] | None:
     """The reverse of `each`."""
     return names[0] if len(names) == 1 else names or None
-
-
-def packed(values: Sequence[str]) -> Sql:
-    """SQL for a value such as `by_value`: the only one of `values`, a struct of several, or 0."""
-    if len(values) < 2:
-        return join(values or ["0"])
-    return Sql(f"struct_pack({join(f'part{n} := {value}' for n, value in enumerate(values))})")
 
 
 def parts(value: str, count: int) -> list[str]:

@@ -15,7 +15,7 @@ from incdb.engine import transit
 from incdb.engine.engine import Engine, is_scratch
 from incdb.engine.opening import Resources
 from incdb.engine.shards import evaluate
-from incdb.engine.sql import Sql, literal, name, rows_of, sql
+from incdb.engine.sql import Sql, as_select, literal, name, sql
 from incdb.errors import ClusterError
 from incdb.spark import chunks
 from incdb.spark.chunks import ArrowChunk
@@ -125,7 +125,7 @@ class TaskSpec:
                 with chunks.unpacked(engine, packed) as rows:
                     engine.create(table, rows)
             for view, relation in self.relations:
-                own = rows_of(relation.part(engine, part, self.setup.storage))
+                own = as_select(relation.part(engine, part, self.setup.storage))
                 kind = "TEMP VIEW" if is_scratch(view) else "VIEW"
                 engine.run(f"CREATE {kind} {view} AS {own}")
             yield from action(Task(engine, self.setup, part, self.work.load(engine)))

@@ -4,7 +4,17 @@
 -- Reads lines; gives each item of each basket once, and whether the basket's newest line is later.
 -- That is NULL for a basket without a time.
 SELECT tid, by_value, item, max(newest) OVER (PARTITION BY tid) >= {since} AS is_later
-FROM (SELECT tid, by_value, item, max(ts) AS newest FROM {lines} WHERE tid IS NOT NULL GROUP BY ALL)
+FROM (
+    SELECT
+        tid,
+        by_value,  -- if has_by
+        0 AS by_value,  -- unless has_by
+        item,
+        max(ts) AS newest
+    FROM {lines}
+    WHERE tid IS NOT NULL
+    GROUP BY ALL
+)
 QUALIFY coalesce(count(item) OVER (PARTITION BY tid, by_value) <= {max_size}, true) AND item IS NOT NULL
 
 -- name: learned
@@ -31,16 +41,21 @@ ANTI JOIN {lines} USING (basket, item)
 QUALIFY row_number() OVER (PARTITION BY basket ORDER BY place ASC) <= {n}
 
 -- name: scores
--- Reads the test baskets, the training counts, each method's suggestions, and the items for which
--- the model has any. Returns each method's hit rate and coverage. The bestsellers cover every item
--- that is not alone in its segment.
-WITH suggestions AS (
-    SELECT 'model' AS method, basket, item FROM {by_model}
+-- Reads the test baskets, the training counts, the model, and each method's suggestions. Returns each
+-- method's hit rate and coverage. The model covers an item if it suggests something for that item
+-- alone. The bestsellers cover every item that is not alone in its segment.
+WITH covered AS (
+    SELECT DISTINCT by_value, lhs[1] FROM {model} WHERE len(lhs) = 1  -- if has_rules
+    SELECT DISTINCT by_value, item FROM {model}  -- unless has_rules
+),
+suggestions AS (
+    SELECT 'model' AS method, tid AS basket, item FROM {by_model}  -- if has_rules
+    SELECT 'model' AS method, basket, item FROM {by_model}  -- unless has_rules
     UNION ALL
     SELECT 'bestsellers', basket, item FROM {by_bestsellers}
 ),
 methods AS (
-    SELECT 'model' AS method, count(*) AS items FROM (SELECT DISTINCT by_value, item FROM {covered})
+    SELECT 'model' AS method, count(*) AS items FROM covered
     UNION ALL
     SELECT 'bestsellers', count(*) FROM (FROM {learned} QUALIFY count(*) OVER (PARTITION BY by_value) > 1)
 )

@@ -8,6 +8,14 @@ FROM {lines}
 GROUP BY tid
 HAVING coalesce(size <= {max_size}, true)
 
+-- name: kept_lines
+-- Reads lines and the baskets that are not too large; gives the lines of those.
+SELECT * FROM {lines} WHERE tid IN (SELECT tid FROM {baskets})
+
+-- name: sample
+-- Reads lines; gives those of one basket in `parts`, chosen independently of its shard.
+SELECT * FROM {lines} WHERE hash(hash(tid)) % {parts} = 0
+
 -- name: size_figures
 -- Reads a histogram of baskets; gives their least, median, mean and greatest size.
 SELECT
@@ -16,3 +24,12 @@ SELECT
     sum(size * n) / sum(n),
     max(size)
 FROM (SELECT *, sum(n) OVER (ORDER BY size) AS so_far, sum(n) OVER () AS baskets FROM {histogram})
+
+-- name: span
+-- Reads one shard's `basket_sizes`; gives the first and the last time.
+SELECT min(first) AS first, max(last) AS last FROM {baskets}
+
+-- name: total_span
+-- Reads the spans of all shards; gives the whole span, as numbers if the times only give an order.
+SELECT min(first), max(last) FROM {shards}  -- if has_dates
+SELECT epoch_us(min(first)), epoch_us(max(last)) FROM {shards}  -- unless has_dates

@@ -30,9 +30,19 @@ SELECT 0 AS part, 0::UHUGEINT AS key, 0::BIGINT AS n LIMIT 0
 
 -- name: counts
 -- Reads sets and the three places where a part has counts; returns the counts that are not zero.
-SELECT {part} AS part, sets.key, coalesce(known.n, counted.n, single.n) AS n
-FROM {sets} AS sets
-LEFT JOIN {known} AS known ON known.key = sets.key
-LEFT JOIN {counted} AS counted ON counted.key = sets.key
-LEFT JOIN {item_counts} AS single ON single.id = if(len(sets.items) = 1, sets.items[1], NULL)
-WHERE coalesce(known.n, counted.n, single.n) > 0
+SELECT *
+FROM (
+    SELECT
+        {part} AS part,
+        sets.key,
+        coalesce(
+            known.n,
+            counted.n,  -- if counted
+            single.n
+        ) AS n
+    FROM {sets} AS sets
+    LEFT JOIN {known} AS known ON known.key = sets.key
+    LEFT JOIN {counted} AS counted ON counted.key = sets.key  -- if counted
+    LEFT JOIN {item_counts} AS single ON single.id = if(len(sets.items) = 1, sets.items[1], NULL)
+)
+WHERE n > 0

@@ -32,6 +32,10 @@ SELECT
     after_starts::DATE::VARCHAR
 FROM started
 
+-- name: rows
+-- Reads lines; returns those in a period.
+SELECT * FROM {rows} WHERE ts >= {start} AND ts < {end}
+
 -- name: in_words
 -- Reads a period's start and end; returns it as text. Whole days are given as the first and the last.
 SELECT

@@ -108,7 +108,11 @@ QUALIFY row_number() OVER (PARTITION BY tid, by_value ORDER BY place ASC, item A
 
 -- name: rows
 -- Reads suggestions and their rules; returns the result, each basket's best first.
-SELECT {columns}
+SELECT
+    {ids},  -- if ids
+    basket.item,
+    rhs_labels[list_position(rhs, basket.item)] AS label,  -- if has_labels
+    {columns}
 FROM {suggestions} AS basket
 JOIN {rules} AS rule USING (place)
 ORDER BY basket.tid ASC, basket.by_value ASC, place ASC, basket.item ASC

@@ -56,6 +56,18 @@ ORDER BY place ASC
 -- Reads ranked bestsellers with their ordinals; returns each segment's list, the best first.
 SELECT segment, list(ordinal ORDER BY place ASC) FROM {sellers} GROUP BY segment
 
+-- name: sellers
+-- Reads bestsellers with their ordinals; returns them with each segment's ordinal as its value.
+SELECT segment AS by_value, item, n, ordinal FROM {sellers}
+
+-- name: kind
+-- Returns one kind of item in one segment, to find fillers for.
+SELECT {segment} AS by_value, {kind} AS kind
+
+-- name: kinds
+-- Reads the kinds of all items; returns those of some `items` in the same form.
+SELECT {segment} AS by_value, kind FROM {kinds} WHERE item IN (SELECT item FROM {items})
+
 -- name: fillers
 -- Reads some allowed bestsellers; returns their ranks and ordinals, the best first.
 SELECT place, ordinal FROM {found} JOIN {sellers} USING (by_value, item) ORDER BY place ASC, ordinal ASC

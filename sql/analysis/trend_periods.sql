@@ -4,6 +4,18 @@
 -- Reads all rows; returns those after period 0.
 SELECT *, {since} AS begins FROM {rows} WHERE {is_later}
 
+-- name: earlier
+-- Reads all rows; returns those of period 0.
+SELECT * FROM {rows} WHERE NOT ({is_later})
+
+-- name: first_time
+-- Reads one shard's rows of period 0; returns their first time.
+SELECT min(ts) AS ts FROM {rows}
+
+-- name: start
+-- Reads the first time in each shard; returns the start of period 0 as a number.
+SELECT epoch_us(min(ts)) FROM {shards}
+
 -- name: in_units
 -- Reads rows that all begin at `since`, which may be NULL; returns them with the start of their
 -- day, week, month, quarter or year, but none earlier than `since`.
@@ -28,3 +40,7 @@ SELECT
     END
 FROM (SELECT begins, min(first) AS first, max(last) AS last FROM {times} GROUP BY begins)
 ORDER BY begins
+
+-- name: rows
+-- Reads later rows; returns those of one or two periods, which are given by their starts.
+SELECT * FROM {rows} WHERE epoch_us(begins) IN ({one}, {other})

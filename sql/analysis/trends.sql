@@ -6,6 +6,10 @@ SELECT 0::UHUGEINT AS key, 0 AS segment, []::INTEGER[] AS items LIMIT 0
 -- name: periods_table
 SELECT 0 AS part, 0 AS segment, 0::BIGINT AS baskets, 0::BIGINT AS begins LIMIT 0
 
+-- name: stored_sets
+-- Reads the sets that a view kept from before its last addition; returns those frequent in period 0.
+SELECT *, 0 AS segment FROM {sets} WHERE n >= {least}
+
 -- name: new_sets
 -- Reads a period's frequent sets; returns those that no earlier period had.
 SELECT key, segment, items FROM {frequent} ANTI JOIN {sets} USING (key)

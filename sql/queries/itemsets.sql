@@ -3,7 +3,12 @@
 -- name: answer
 -- Reads sets with ordinals; returns them with the most frequent first, and then the shortest. The
 -- count and the length are one number, because DuckDB sorts a short key much faster.
-SELECT {items} AS itemset, n AS count, n / {baskets} AS support, {more}
+SELECT
+    {items} AS itemset,
+    n AS count,
+    n / {baskets} AS support,
+    lift,  -- if has_lift
+    {more}
 FROM {sets}
 ORDER BY
     {segment}
@@ -38,6 +43,10 @@ JOIN item_counts USING (key)
 -- name: gaps
 -- Reads the frequent sets and those that pass the constraint; returns the longer sets that fail it.
 SELECT key, items FROM {frequent} ANTI JOIN {passing} USING (key) WHERE len(items) > 1
+
+-- name: none_covered
+-- The table of `subset_keys`, before any is found.
+SELECT key, n FROM {sets} LIMIT 0
 
 -- name: subset_keys
 -- Reads sets; returns the key of each subset with one item fewer, and its supersets' highest count.

@@ -5,8 +5,11 @@
 SELECT segment, start::DATE AS day, {total} AS n FROM {baskets} GROUP BY segment, day
 
 -- name: added_days
--- Reads several counts for each day; adds them up.
-SELECT segment, day, sum(n)::BIGINT AS n FROM {days} GROUP BY segment, day HAVING sum(n) > 0
+-- Reads the counts of each day and their change; adds them up.
+SELECT segment, day, sum(n)::BIGINT AS n
+FROM (FROM {days} UNION ALL FROM {change})
+GROUP BY segment, day
+HAVING sum(n) > 0
 
 -- name: sizes
 -- Reads the days; gives each segment's number of baskets.
@@ -33,6 +36,16 @@ FROM {items}
 JOIN (SELECT id, segment FROM {classes} WHERE covers IS NOT NULL) USING (id)
 JOIN since USING (segment, launch)
 
+-- name: needed
+-- Reads items with their thresholds; gives the count at which the sets of each are searched for.
+SELECT
+    id,
+    segment,
+    launch,
+    greatest({lowered}, {floor}) AS needed  -- if lowered
+    greatest(threshold, {floor}) AS needed  -- unless lowered
+FROM {launches}
+
 -- name: ordered
 -- Reads items and their counts; gives each its `place`, newest first and then rarest first. An item
 -- that reaches its own `needed` count can be a root, and has a tier. Tier 0 is searched in all
@@ -47,6 +60,14 @@ SELECT
     END AS tier
 FROM {items}
 JOIN (SELECT id, n FROM {counts}) USING (id)
+
+-- name: tiers
+-- Reads ordered items; gives the tiers that have a root.
+SELECT DISTINCT tier FROM {items} WHERE tier IS NOT NULL
+
+-- name: roots
+-- Reads ordered items; gives one tier's roots, each with a segment of its own and its threshold `n`.
+SELECT id, place AS segment, needed AS n FROM {items} WHERE tier = {tier}
 
 -- name: classes
 -- Reads ordered items, and all items' counts in a tier's baskets; gives their classes for its search.
@@ -110,6 +131,10 @@ SELECT key, segment, items, n, launch FROM {subsets} WHERE n >= {least}
 
 -- name: distinct_sets
 SELECT key, any_value(segment) AS segment, any_value(items) AS items, max(n) AS n FROM {sets} GROUP BY key
+
+-- name: no_counts
+-- The table of the parts of sets' counts, before any is counted.
+SELECT 0::UHUGEINT AS key, NULL::DATE AS launch, 0::BIGINT AS n LIMIT 0
 
 -- name: cuts
 -- Reads sets; gives each distinct launch the number of periods from it on.
@@ -177,9 +202,9 @@ LEFT JOIN (SELECT key, launch, sum(n)::BIGINT AS n FROM {counts} GROUP BY key, l
 -- name: bounds
 -- Reads the items of a view that was just mined; gives each a bound on the count of any untracked
 -- set of which it is a newest item.
-SELECT id, launch, least(n, mined_at - 1)::BIGINT AS bound
+SELECT id, launch, least(n, needed - 1)::BIGINT AS bound
 FROM {items}
-LEFT JOIN (SELECT id, {least} AS mined_at FROM {launches}) USING (id)
+LEFT JOIN (SELECT id, needed FROM {needed}) USING (id)
 
 -- name: with_item_counts
 SELECT launches.*, n FROM {launches} AS launches JOIN {items} USING (id)
@@ -191,6 +216,10 @@ SELECT count(*) > 0 FROM {launches} AS own JOIN {found} AS found USING (id) WHER
 -- name: is_any_same
 -- Reads the same; gives whether any item has one day in both.
 SELECT count(*) > 0 FROM {launches} JOIN {found} USING (id, launch)
+
+-- name: forget_unsold
+-- Deletes the launches of the items that are no longer in any basket.
+DELETE FROM {launches} WHERE id NOT IN (SELECT id FROM {sold})
 
 -- name: new_items
 -- Reads the first days of added baskets; gives the items that are in no older basket.
@@ -214,3 +243,15 @@ WHERE n >= {floor}
 SELECT * EXCLUDE (n) FROM {sets}
 UNION ALL BY NAME
 SELECT * FROM {subsets} ANTI JOIN {known} USING (key, launch)
+
+-- name: baskets_since
+-- Reads baskets; gives those from a day on.
+SELECT segment, items, start FROM {baskets} WHERE start >= {day}::DATE
+
+-- name: verified_sets
+-- Reads `to_verify` with its counts; gives the sets that occur. Unlike the subsets, they have a depth.
+SELECT * FROM {counted} WHERE depth IS NOT NULL AND n > 0
+
+-- name: verified_subsets
+-- Reads the same; gives the older subsets that occur.
+SELECT * EXCLUDE (depth, spare) FROM {counted} WHERE depth IS NULL AND n > 0

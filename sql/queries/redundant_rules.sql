@@ -14,6 +14,10 @@ SELECT
 FROM {rules} AS rule
 JOIN {known} AS lhs ON lhs.key = lhs_key
 
+-- name: none_beaten
+-- The table of `beaten_rules`, before any is found.
+SELECT lhs_key, rhs_key FROM {rules} LIMIT 0
+
 -- name: next_probes
 -- Reads probes; takes one more item from each, in order, so that no subset is made twice.
 SELECT

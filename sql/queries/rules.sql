@@ -2,29 +2,27 @@
 
 -- name: grow
 -- Reads splits; gives each with one more item, later than the last moved, on the growing side.
-SELECT * EXCLUDE (id, next, code) REPLACE (xor(side, code) AS side, next AS moved)
-FROM (
-    SELECT *, unnest(items[moved + 1:]) AS id, unnest(range(moved + 1, len(items) + 1)) AS next
-    FROM {splits}
-    WHERE len(items) > {size}
+-- With `passing`, it drops those whose growing side is known to fail an anti-monotone constraint.
+-- With `counts`, it drops those known to lack confidence, which only falls as the right side grows.
+WITH grown AS (
+    SELECT * EXCLUDE (id, next, code) REPLACE (xor(side, code) AS side, next AS moved)
+    FROM (
+        SELECT *, unnest(items[moved + 1:]) AS id, unnest(range(moved + 1, len(items) + 1)) AS next
+        FROM {splits}
+        WHERE len(items) > {size}
+    )
+    JOIN {movable} USING (id)
 )
-JOIN {movable} USING (id)
-
--- name: prune_side
--- Reads splits; drops those whose growing side is known to fail an anti-monotone constraint.
 SELECT split.*
-FROM {splits} AS split
-ANTI JOIN (SELECT key FROM {known} EXCEPT SELECT key FROM {passing}) AS failed ON failed.key = side
-
--- name: prune_confidence
--- Reads splits; drops those known to lack confidence, which only falls as the right side grows.
-SELECT split.*
-FROM {splits} AS split
-LEFT JOIN {counts} AS lhs ON lhs.key = xor(split.key, side) AND {same_baskets}
-WHERE coalesce({test}, true)
+FROM grown AS split
+ANTI JOIN (SELECT key FROM {known} EXCEPT SELECT key FROM {passing}) AS failed ON failed.key = side  -- if passing
+LEFT JOIN {counts} AS lhs ON lhs.key = xor(split.key, side)  -- if counts
+    AND lhs.launch = split.launch  -- if has_launch
+WHERE coalesce({is_confident}, true)  -- if counts
 
 -- name: confident
--- Reads splits and the counts of their sides; gives the confident ones as rules.
+-- Reads splits and the counts of their sides; gives the confident ones as rules. With
+-- `since_launch`, a side has a count for each launch, and the rule's own launch is the right one.
 SELECT
     split.key,
     split.segment,
@@ -36,11 +34,17 @@ SELECT
     lhs.size + rhs.size AS s_size,
     lhs.size AS lhs_size,
     rhs.size AS rhs_size,
-    {more}
-FROM (SELECT *, {lhs} AS lhs_key, {rhs} AS rhs_key FROM {splits}) AS split
-JOIN (SELECT *, len(items) AS size FROM {counts}) AS lhs ON lhs.key = lhs_key AND {lhs_same_baskets}
-JOIN (SELECT *, len(items) AS size FROM {counts}) AS rhs ON rhs.key = rhs_key AND {rhs_same_baskets}
-WHERE {test}
+    split.launch,  -- if has_launch
+    split.baskets  -- if has_launch
+FROM (
+    SELECT *, xor(key, side) AS lhs_key, side AS rhs_key FROM {splits}  -- if grows_rhs
+    SELECT *, side AS lhs_key, xor(key, side) AS rhs_key FROM {splits}  -- unless grows_rhs
+) AS split
+JOIN (SELECT *, len(items) AS size FROM {counts}) AS lhs ON lhs.key = lhs_key
+    AND lhs.launch = split.launch  -- if has_launch
+JOIN (SELECT *, len(items) AS size FROM {counts}) AS rhs ON rhs.key = rhs_key
+    AND rhs.launch = split.launch  -- if has_launch
+WHERE {is_confident}
 
 -- name: movable_items
 -- Reads the frequent items and their facts; returns those that may be on the growing side.
@@ -66,6 +70,10 @@ FROM {rules} AS rule
 JOIN {sides} AS lhs ON lhs.key = lhs_key
 QUALIFY row_number() OVER (PARTITION BY rule.key ORDER BY lhs_n ASC, rhs_size ASC, ordinals ASC) = 1
 
+-- name: used_sets
+-- Reads sets and rules; gives the sets that are a side of some rule.
+SELECT * FROM {sets} WHERE key IN (SELECT unnest([lhs_key, rhs_key]) FROM {rules})
+
 -- name: sides
 -- Reads sets with ordinals; gives each with its items, and its place in their order.
 SELECT key, place, {items} AS items, {more}
@@ -79,11 +87,37 @@ SELECT
     rule.n AS count,
     rule.n / {baskets} AS support,
     rule.n / lhs_n AS confidence,
-    {lift} AS lift,
+    rule.n / expected AS lift,  -- if is_adjusted
+    {plain_lift} AS lift,  -- unless is_adjusted
     lhs_n AS lhs_count,
     rhs_n AS rhs_count,
-    {more}
+    launch,  -- if has_launch
+    baskets,  -- if has_launch
+    l.side_labels AS lhs_labels,  -- if has_labels
+    r.side_labels AS rhs_labels,  -- if has_labels
+    {measures},  -- if measures
+    expected,  -- if is_adjusted
+    {plain_lift} AS plain_lift,  -- if is_adjusted
+    {by_columns}
 FROM {rules} AS rule
 JOIN {sides} AS l ON l.key = lhs_key
 JOIN {sides} AS r ON r.key = rhs_key
 ORDER BY {segment} lift DESC, confidence DESC, rule.n DESC, l.place ASC, r.place ASC
+
+-- name: best_measures
+-- Reads rules; gives the highest confidence of those that reach the lift. Also gives the highest
+-- lift of all, and the confidence of the rule that has it.
+SELECT max(n / lhs_n) FILTER ({has_lift}), max({lift}), arg_max(n / lhs_n, {lift}) FROM {rules}
+
+-- name: counts_of_answer
+-- Reads an answer of rules; gives the counts that the formulas of the measures read.
+SELECT
+    *,  -- if keeps_all
+    lhs,  -- unless keeps_all
+    rhs,  -- unless keeps_all
+    expected,  -- if is_adjusted
+    count AS n,
+    lhs_count AS lhs_n,
+    rhs_count AS rhs_n,
+    round(count / support) AS baskets
+FROM {rules}

@@ -24,7 +24,7 @@ eligible AS (
     SELECT id, segment, n, norm, shared
     FROM norms
     JOIN (SELECT id, segment, item FROM {items}) USING (id)
-    JOIN (SELECT {info_key} AS item, {within} AS shared FROM {info}) USING (item)
+    JOIN (SELECT incdb_item AS item, {within} AS shared FROM {info}) USING (item)
     WHERE id IN (SELECT id FROM {facts} WHERE {is_kept})
 ),
 common AS (
@@ -50,6 +50,10 @@ LIMIT {limit}
 SELECT pair.*, coalesce(tally.n, 0)::BIGINT AS n
 FROM {pairs} AS pair
 LEFT JOIN {sums} AS tally USING (key)
+
+-- name: rare
+-- Reads counted pairs; returns those whose lift is at most `max_lift`, allowing for rounding.
+SELECT * FROM {pairs} WHERE {max_lift} * expected * (1 + 1e-12) >= n
 
 -- name: lower_tail
 -- Reads 2×2 tables; swaps their columns, so that the test for a high count tests for a low one.

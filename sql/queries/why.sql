@@ -1,12 +1,21 @@
 -- Explaining one row. `given` has the row's items, each with an id of its own and with its `part`.
 
+-- name: part
+-- Reads the items of one part of the row; adds its number and, if ids are confined to one side of a
+-- rule, whether it is the right side.
+SELECT
+    {part} AS part,
+    item,
+    {part} > 0 AS {side}  -- if side
+FROM {items}
+
 -- name: given
--- Reads the items of each part, and the dictionary of one segment; numbers the items, and adds the
--- id that each has in the baskets. The natural join is on the item and, if the dictionary confines
+-- Reads the items of each part, and the dictionary; numbers the items, and adds the id that each
+-- has in one segment's baskets. The natural join is on the item and, if the dictionary confines
 -- ids to one side of a rule, on the side.
 SELECT row_number() OVER (ORDER BY part, item)::INTEGER AS id, 0 AS segment, *
 FROM {parts}
-NATURAL LEFT JOIN (SELECT * EXCLUDE (id, segment), id AS basket_id FROM {dictionary})
+NATURAL LEFT JOIN (SELECT * EXCLUDE (id, segment), id AS basket_id FROM {dictionary} WHERE segment = {segment})
 
 -- name: parts
 -- Reads `given`; returns each part's ids in the baskets, its items, and those that have no id.
@@ -48,14 +57,16 @@ FROM (SELECT {lists}::INTEGER[][] AS lists)
 -- Reads baskets; returns them with only some items.
 SELECT * REPLACE (list_filter(items, lambda id: list_contains({ids}, id)) AS items) FROM {baskets}
 
--- name: key
--- Reads items; returns the key of a set of them.
-SELECT bit_xor(code) FROM {items} WHERE list_contains({ids}, id)
+-- name: has_row
+-- Reads itemsets or rules as keys, and the items' codes; returns 1 if the row is among them.
+SELECT 1
+FROM {rows}
+WHERE key = (SELECT bit_xor(code) FROM {items} WHERE list_contains({ids}, id))
+    AND lhs_key = (SELECT bit_xor(code) FROM {items} WHERE list_contains({lhs_ids}, id))  -- if lhs_ids
 
--- name: rule_counts
--- Reads an answer of rules; returns the counts that the measures' formulas read.
-SELECT count AS n, lhs_count AS lhs_n, rhs_count AS rhs_n, round(count / support) AS baskets, {expected} AS expected
-FROM {rules}
+-- name: one_rule
+-- Returns a rule's counts as the row that the formulas of the measures read.
+SELECT {count} AS n, {lhs_count} AS lhs_n, {rhs_count} AS rhs_n, {expected} AS expected
 
 -- name: partners
 -- Reads the baskets that contain an item; returns its pairs with their counts.
@@ -68,11 +79,13 @@ FROM {given} AS given
 JOIN {info} AS info ON info.incdb_item = given.item
 
 -- name: count_above
--- Reads rows; counts those whose value is above `$own`, allowing for rounding. Every defined value
--- is above a NULL.
+-- Reads rows; counts those whose value is better than `$own`, allowing for rounding. Every defined
+-- value is better than a NULL.
 SELECT count(*)
 FROM {rows}
-WHERE {column} IS NOT NULL AND coalesce({column} > $own::DOUBLE + abs($own::DOUBLE) * 1e-12, true)
+WHERE {column} IS NOT NULL
+    AND coalesce({column} > $own::DOUBLE + abs($own::DOUBLE) * 1e-12, true)  -- unless is_p_value
+    AND coalesce({column} < $own::DOUBLE - abs($own::DOUBLE) * 1e-12, true)  -- if is_p_value
 
 -- name: most_frequent_row
 -- Reads itemsets or rules; gives the count, the threshold and some measures of the most frequent.

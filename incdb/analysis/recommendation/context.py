@@ -68,11 +68,9 @@ def of_view(view: StoredView) -> Context:
         return view.dataset(warehouse).read_info(warehouse, engine, item_type)
 
     def sellers() -> Sellers | None:
-        return (
-            StoredView.open(view.session, view.state, view.record.name).sellers()
-            if has_sellers
-            else None
-        )
+        if not has_sellers:
+            return None
+        return StoredView.open(view.session, view.state, view.record.name).sellers()
 
     source, question = view.store.record.source, view.record.definition.question
     return Context(view.session, source, question, read_info, sellers, view.answer.table)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from incdb.analysis.recommendation import recommend
 from incdb.analysis.recommendation.model import Model
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, rows_of, sql
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.mining.budget import Budget
@@ -18,6 +18,8 @@ from incdb.sources.lines import window as windows
 from incdb.sources.types import each
 from incdb.sources.warehouse import Warehouse
 from incdb.wording import counted
+
+_sql = SqlFile("analysis/evaluation")
 
 
 def evaluate(
@@ -40,30 +42,27 @@ def evaluate(
     )
     model = Model(engine, answer, each(question.by), summary.sellers)
     if model.sellers:
-        suggested: Sql = Suggestions(engine, model.rows, model.sellers, tests, n).table
-        covered = rows_of(model.rows, columns="by_value, item")
+        trained: Sql = model.rows
+        suggested: Sql = Suggestions(engine, trained, model.sellers, tests, n).table
     else:
-        rules = recommend.ranked_rules(model)
+        trained = recommend.ranked_rules(model)
         keyed = rows_of(tests, columns="basket AS tid, by_value, items")
-        by_rules = sql("analysis/recommend:suggestions", rules=rules, baskets=keyed, n=n)
-        suggested = rows_of(by_rules, columns="tid AS basket, item")
-        covered = rows_of(rules, "len(lhs) = 1", "by_value, lhs[1] AS item")
+        suggested = sql("analysis/recommend:suggestions", rules=trained, baskets=keyed, n=n)
     lines = sql("queries/related/suggestions:lines", baskets=tests)
     offered = bestsellers(engine, sellers, tests, n)
-    popular = sql("analysis/evaluation:first_new", offered=offered, lines=lines, n=n)
-    rows = sql(
-        "analysis/evaluation:scores",
+    popular = _sql("first_new", offered=offered, lines=lines, n=n)
+    rows = _sql(
+        "scores",
         tests=tests,
         learned=sellers,
         by_model=suggested,
-        covered=covered,
+        model=trained,
+        has_rules=not model.sellers,
         by_bestsellers=popular,
     )
     tested = f"one hidden item of each basket from {since} on, among {counted(n, 'suggestion')}"
-    return (
-        engine.make("evaluation", rows),
-        replace(summary, words={"Tested": tested}, sellers=None),
-    )
+    summary = replace(summary, words={"Tested": tested}, sellers=None)
+    return engine.make("evaluation", rows), summary
 
 
 def _split(
@@ -75,16 +74,17 @@ def _split(
         types = opened.types()
         start = windows.parse(engine, since, types.time, "since")
         lines = opened.bring_all(types)
-        timed = sql(
-            "analysis/evaluation:lines",
-            lines=lines if dataset.source.by else rows_of(lines, columns="*, 0 AS by_value"),
+        timed = _sql(
+            "lines",
+            lines=lines,
+            has_by=bool(dataset.source.by),
             since=windows.moment(start, types.time),
             max_size=dataset.max_size,
         )
         timed_lines = engine.shards.make("lines", timed)
-    counts = engine.shards.total(sql("analysis/evaluation:learned", lines=timed_lines))
+    counts = engine.shards.total(_sql("learned", lines=timed_lines))
     sellers = engine.held("sellers", counts)
-    tests = recommend.numbered(engine, sql("analysis/evaluation:tests", lines=timed_lines))
+    tests = recommend.numbered(engine, _sql("tests", lines=timed_lines))
     for table, lack in (
         (sellers, "before since to learn from"),
         (tests, "of two items from since on"),

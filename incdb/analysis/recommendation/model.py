@@ -10,7 +10,8 @@ from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.queries.sellers import Sellers
-from incdb.sources.types import element_of, packed, parts
+from incdb.sources.lines.roles import packed
+from incdb.sources.types import element_of, parts
 
 NO_SEGMENT = object()
 """The default of `segment`, because None means the segment of the baskets whose `by` is NULL."""

@@ -10,14 +10,14 @@ from pyarrow import parquet
 from incdb import paths
 from incdb.analysis.recommendation.model import Model
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, rows_of, sql
+from incdb.engine.sql import Sql, sql
 from incdb.errors import MissingError, SourceError, UsageError
 from incdb.messages import Message
 from incdb.paths import PathLike
 from incdb.queries.sellers import Sellers
 from incdb.sources.files import access
 from incdb.sources.files.object_storage import Objects
-from incdb.sources.types import packed
+from incdb.sources.lines.roles import packed
 from incdb.storage import records
 from incdb.views import footer
 from incdb.views.footer import Footer
@@ -30,7 +30,7 @@ def read(engine: Engine, path: PathLike, storage_options: object) -> Model:
     with ExitStack() as cleanup:
         about, rows = _contents(_local(path, storage_options, cleanup), str(path))
     with engine.registered(rows) as view:
-        model = Model(engine, engine.make("answer", rows_of(view)), about.by)
+        model = Model(engine, engine.make("answer", view), about.by)
     if about.query != "related":
         return model
     lists = pyarrow.Table.from_pylist(

@@ -9,7 +9,7 @@ from incdb.analysis.recommendation.context import BasketsBase, Context, dataset_
 from incdb.analysis.recommendation.model import NO_SEGMENT, Model
 from incdb.arguments import one_of
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.mining import notes
@@ -19,10 +19,13 @@ from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.queries.related.spec import Related
 from incdb.queries.related.suggestions import Suggestions
+from incdb.queries.rules.generation import counts_of_answer
 from incdb.queries.rules.spec import Rules
 from incdb.sources.dataset import Dataset
 from incdb.sources.warehouse import Warehouse
 from incdb.storage.dictionary import Dictionary
+
+_sql = SqlFile("analysis/recommend")
 
 RowsAndNotes = tuple[Table, tuple[str, ...]]
 
@@ -69,18 +72,18 @@ def ranked_rules(model: Model, rank_by: str = "confidence") -> Table:
     columns, rules = [column for column in model.columns if column not in model.by], model.rows
     rank_by = one_of(rank_by, [c for c in columns if c in ("count", *formulas.FORMULAS)], "rank_by")
     if rank_by in formulas.P_VALUES:  # tiny p-values underflow, so rank by the logarithm too
-        counts = rows_of(rules, columns=f"*, {reading.COUNTS}")
-        cells = sql("mining/fisher:cells", rules=counts, baskets=Sql("baskets"), tested=0)
+        counts = counts_of_answer(rules, keeps_all=True)
+        cells = sql("mining/fisher:cells", rules=counts, baskets=name("baskets"), tested=0)
         kept = join([*map(name, columns), "by_value", "p", "log_p"])
         rules = rows_of(formulas.with_p(cells, "one_sided"), columns=kept)
     order = formulas.best_first(rank_by)
-    return model.engine.make("ranked", sql("analysis/recommend:rank", rules=rules, order=order))
+    return model.engine.make("ranked", _sql("rank", rules=rules, order=order))
 
 
 def numbered(engine: Engine, baskets: Sql) -> Table:
     """Collect baskets from their shards, and number them in the column `basket`."""
-    rows = engine.shards.gather(rows_of(baskets))
-    return engine.make("baskets", sql("analysis/recommend:numbered", baskets=rows))
+    rows = engine.shards.gather(baskets)
+    return engine.make("baskets", _sql("numbered", baskets=rows))
 
 
 def _by_partners(
@@ -96,11 +99,9 @@ def _by_partners(
             Message("{rank_by} is for rules. Related items are ranked by their scores."),
             argument="rank_by",
         )
-    more = (
-        [(arguments.question(model), context.read_info(engine, model.item_type))]
-        if arguments.where
-        else []
-    )
+    more = []
+    if arguments.where:
+        more.append((arguments.question(model), context.read_info(engine, model.item_type)))
     assert model.sellers
     suggestions = Suggestions(
         engine, model.rows, model.sellers, numbered(engine, baskets), arguments.n, more
@@ -124,15 +125,13 @@ def _by_rules(
     remarks: tuple[str, ...] = ()
     if arguments.where is not None:
         ranked, remarks = _filter_by_constraint(model, ranked, context, arguments)
-    suggestions = sql(
-        "analysis/recommend:suggestions", rules=ranked, baskets=baskets, n=arguments.n
-    )
-    label = "rhs_labels[list_position(rhs, basket.item)] AS label"
-    labels = [label] if "rhs_labels" in model.columns else []
+    suggestions = _sql("suggestions", rules=ranked, baskets=baskets, n=arguments.n)
     own = [f"rule.{name(column)}" for column in model.columns if column not in model.by]
-    rows = sql(
-        "analysis/recommend:rows",
-        columns=join([*id_columns, "basket.item", *labels, *own]),
+    rows = _sql(
+        "rows",
+        ids=join(id_columns),
+        has_labels="rhs_labels" in model.columns,
+        columns=join(own),
         suggestions=engine.shards.gather(suggestions),
         rules=ranked,
     )
@@ -149,12 +148,12 @@ def _filter_by_constraint(
 ) -> RowsAndNotes:
     """The rules that satisfy `where`, judged by the item info as it is now."""
     engine = model.engine
-    dictionary = engine.make("dictionary", sql("analysis/recommend:dictionary", rules=rules))
+    dictionary = engine.make("dictionary", _sql("dictionary", rules=rules))
     info = context.read_info(engine, model.item_type)
     scope = Scope(arguments.question(model), Dictionary(engine, dictionary), info, Budget())
-    keyed = sql("analysis/recommend:keys", rules=rules)
+    keyed = _sql("keys", rules=rules)
     if condition := scope.constraint.condition:
-        sets = sql("analysis/recommend:sets", rules=keyed, dictionary=dictionary)
+        sets = _sql("sets", rules=keyed, dictionary=dictionary)
         keyed = scope.filter_by_constraint(keyed, condition, engine.make("sets", sets))
     kept = engine.make("rules", keyed, scope.constraint.values)
     return kept, tuple(notes.on_unknown(scope, scope.catalog))
@@ -168,7 +167,7 @@ def _baskets(
     if not arguments.is_for_many:
         assert segment
         given = reading.given_items(engine, items, model.item_type)
-        one = sql("analysis/recommend:one_basket", items=given, segment=segment)
+        one = _sql("one_basket", items=given, segment=segment)
         return engine.make("baskets", one), []
     if isinstance(items, BasketsBase):
         dataset = dataset_of(items, context.session)
@@ -207,10 +206,7 @@ def _read_baskets(
     with dataset.source.open(warehouse, engine) as opened:
         lines = opened.bring_all(opened.types())
         if segment:
-            lines = sql(
-                "analysis/recommend:in_segment",
-                lines=lines,
-                segment=engine.held("segment", segment),
-            )
+            stored = engine.held("segment", segment)
+            lines = _sql("in_segment", lines=lines, segment=stored)
         slots = {"lines": lines, "type": Sql(model.item_type), "max_size": dataset.max_size}
-        return engine.shards.make("baskets", sql("analysis/recommend:baskets", **slots))
+        return engine.shards.make("baskets", _sql("baskets", **slots))

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 from heapq import merge, nsmallest
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 from threading import Lock
 from typing import Any
 
@@ -23,7 +23,7 @@ from incdb.analysis.recommendation.recommend import ranked_rules
 from incdb.arguments import positive_int
 from incdb.engine import transit
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.paths import PathLike
 from incdb.queries.related.fillers import Fillers, placed
@@ -31,6 +31,8 @@ from incdb.queries.related.suggestions import BITS
 from incdb.sources.lines.item_info import KEY
 from incdb.sources.types import parts
 from incdb.wording import counted
+
+_sql = SqlFile("analysis/recommender")
 
 Suggest = Callable[[int, set[int], int], list[int]]
 """Given a segment, a basket and n, returns up to n items that are not in the basket."""
@@ -53,9 +55,9 @@ class Recommender:
         engine, sellers = model.engine, model.sellers
         rows: Sql = model.rows if sellers else ranked_rules(model)
         if sellers:
-            used = sql("analysis/recommender:partner_items", rows=rows, sellers=sellers.items)
+            used = _sql("partner_items", rows=rows, sellers=sellers.items)
         else:
-            used = sql("analysis/recommender:suggested_items", rules=rows)
+            used = _sql("suggested_items", rules=rows)
         found = engine.make("found", used)
         items, segments = (_with_ordinals(engine, found, column) for column in ("item", "by_value"))
         self._items = [item for (item,) in _in_order(engine, items, "item")]
@@ -140,7 +142,7 @@ class _Ordinals:
     def encoded(self, rows: Sql) -> Statement:
         """Add the ordinals `segment` and `ordinal` to `rows` (by_value, item, …)."""
         tables = {"items": self.items, "segments": self.segments}
-        return sql("analysis/recommender:encoded", rows=rows, **tables)
+        return _sql("encoded", rows=rows, **tables)
 
 
 class _PartnerSuggester:
@@ -148,13 +150,11 @@ class _PartnerSuggester:
 
     def __init__(self, tables: _Ordinals, rows: Sql):
         engine = tables.engine
-        lists = tables.encoded(rows_of(rows, columns="by_value, item, related, score"))
-        pairs = engine.make(
-            "pairs", sql("analysis/recommender:pairs", lists=lists, items=tables.items)
-        )
+        numbered = _sql("pairs", lists=tables.encoded(rows), items=tables.items)
+        pairs = engine.make("pairs", numbered)
         in_order = f"SELECT partner, score FROM {pairs} ORDER BY segment, ordinal"
         self._partners, self._scores = engine.connection.sql(in_order).fetchnumpy().values()
-        spans = engine.run(sql("analysis/recommender:spans", pairs=pairs))
+        spans = engine.run(_sql("spans", pairs=pairs))
         self._spans = {(segment, item): slice(*span) for segment, item, *span in spans}
 
     def __call__(self, segment: int, basket: set[int], n: int) -> list[int]:
@@ -180,10 +180,8 @@ class _LhsNode:
 class _RuleSuggester:
     def __init__(self, tables: _Ordinals, rules: Sql):
         self._roots = defaultdict[int, _LhsNode](_LhsNode)
-        lines = tables.encoded(sql("analysis/recommender:rule_items", rules=rules))
-        for segment, place, lhs, rhs in tables.engine.run(
-            sql("analysis/recommender:rules", lines=lines)
-        ):
+        lines = tables.encoded(_sql("rule_items", rules=rules))
+        for segment, place, lhs, rhs in tables.engine.run(_sql("rules", lines=lines)):
             side = self._roots[segment]
             for item in lhs:
                 side = side.children.get(item) or side.children.setdefault(item, _LhsNode())
@@ -204,7 +202,7 @@ class _Bestsellers:
     def __init__(self, tables: _Ordinals, model: Model):
         assert model.sellers
         sellers = tables.encoded(placed(model.sellers.items))
-        lists = sql("analysis/recommender:bestsellers", sellers=sellers)
+        lists = _sql("bestsellers", sellers=sellers)
         self._lists: dict[int, list[int]] = dict(tables.engine.run(lists))
 
     def __call__(self, segment: int, basket: Sequence[object], most: int) -> Iterable[int]:
@@ -230,8 +228,8 @@ class _ConstrainedBestsellers:
             with engine.registered(sent) as view:
                 return engine.make("copy", transit.received(view, types))
 
-        columns = "segment AS by_value, item, n, ordinal"
-        self._sellers = copied(rows_of(tables.encoded(model.sellers.items), columns=columns))
+        sellers = tables.encoded(model.sellers.items)
+        self._sellers = copied(_sql("sellers", sellers=sellers))
         self._constraints = [(question, info and copied(info))]
         self._item_type, self._lock = model.item_type, Lock()
         described = self._constraints[0][1]
@@ -245,19 +243,14 @@ class _ConstrainedBestsellers:
     def __call__(self, segment: int, basket: Sequence[object], most: int) -> Iterable[int]:
         most = max(32, 1 << most.bit_length())  # rounded up, so that more calls hit the cache
         kinds = {self._kinds[item] for item in basket if item in self._kinds}
-        lists = chain(
-            (self._of_kind(segment, kind, most) for kind in kinds),
-            (
-                self._of_unknown_item(segment, item, most)
-                for item in basket
-                if item not in self._kinds
-            ),
-        )
+        unknown = [item for item in basket if item not in self._kinds]
+        lists = [self._of_kind(segment, kind, most) for kind in kinds]
+        lists += [self._of_unknown_item(segment, item, most) for item in unknown]
         return (item for (_, item), _ in groupby(merge(*lists)))
 
     def _find_for_kind(self, segment: int, kind: int, most: int) -> list[tuple[int, int]]:
         with self._lock, self._engine.transaction():
-            return self._first(self._known, Statement(f"SELECT {kind} AS kind"), segment, most)
+            return self._first(self._known, _sql("kind", segment=segment, kind=kind), most)
 
     def _find_for_unknown_item(
         self, segment: int, item: object, most: int
@@ -265,20 +258,18 @@ class _ConstrainedBestsellers:
         with self._lock, self._engine.transaction():
             given = reading.given_items(self._engine, [item], self._item_type)
             fillers = Fillers(self._engine, self._sellers, self._constraints, given)
-            kinds = rows_of(fillers.kinds, f"item IN (SELECT item FROM {given})")
-            return self._first(fillers, kinds, segment, most)
+            kinds = _sql("kinds", segment=segment, kinds=fillers.kinds, items=given)
+            return self._first(fillers, kinds, most)
 
-    def _first(
-        self, fillers: Fillers, kinds: Sql, segment: int, most: int
-    ) -> list[tuple[int, int]]:
+    def _first(self, fillers: Fillers, kinds: Sql, most: int) -> list[tuple[int, int]]:
         """The sales rank and the ordinal of each allowed bestseller, the best first."""
-        found = fillers.first(rows_of(kinds, columns=f"{segment} AS by_value, kind"), most)
-        ranked = sql("analysis/recommender:fillers", found=found, sellers=self._sellers)
+        found = fillers.first(kinds, most)
+        ranked = _sql("fillers", found=found, sellers=self._sellers)
         return self._engine.run(ranked)
 
 
 def _with_ordinals(engine: Engine, rows: Sql, column: str) -> Table:
-    distinct = sql("analysis/recommender:ordinals", rows=rows, column=name(column))
+    distinct = _sql("ordinals", rows=rows, column=name(column))
     return engine.make("ordinals", distinct)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from incdb.engine.sql import Sql, join, rows_of, sql
+from incdb.engine.sql import Sql, join, name, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.messages import Mention, Message
 from incdb.mining.answer import AllBaskets, AnswerBuilder
@@ -133,11 +133,13 @@ class Diagnosis:
     def _nearest_row(self, scope: Scope[FrequentSpec], found: Frequent) -> str | None:
         """Name every threshold that the most frequent row of the `found` sets fails."""
         spec = scope.question
-        measures = {**self.measures(scope, found), "customers": Sql("customers")}
-        asked = {name: least for name in measures if (least := getattr(spec, f"min_{name}"))}
+        measures = {**self.measures(scope, found), "customers": name("customers")}
+        asked = {
+            measure: least for measure in measures if (least := getattr(spec, f"min_{measure}"))
+        }
         if not asked:
             return None
-        removed: dict[str, Any] = {f"min_{name}": None for name in asked}
+        removed: dict[str, Any] = {f"min_{measure}": None for measure in asked}
         if "lift" in asked:
             removed["measures"] = ("lift",)
         relaxed = scope.with_question(replace(spec.without_top(), **removed), _BUDGET)
@@ -151,13 +153,13 @@ class Diagnosis:
             "queries/why:most_frequent_row",
             rows=rows,
             threshold=self.frequent.threshold.of(),
-            measures=join(measures[name] for name in asked),
+            measures=join(measures[measure] for measure in asked),
         )
         for count, threshold, *values in scope.engine.run(first, scope.constraint.values):
             figures = {"count": count} if count < threshold else {}
-            for (name, least), value in zip(asked.items(), values, strict=True):
+            for (measure, least), value in zip(asked.items(), values, strict=True):
                 if value is not None and value < float_lower_bound(str(least)):
-                    figures[name] = value
+                    figures[measure] = value
             return _failures(spec, figures)
         return None
 
@@ -165,12 +167,12 @@ class Diagnosis:
 def _failures(spec: FrequentSpec, figures: Mapping[str, float]) -> str:
     """`figures` has the row's value of each measure that is below its threshold."""
     failed, advice = [], []
-    for name, value in figures.items():
-        option = "min_support" if name == "count" and spec.min_support else f"min_{name}"
+    for measure, value in figures.items():
+        option = "min_support" if measure == "count" and spec.min_support else f"min_{measure}"
         shown, least = (
             (f"{value:,}", value) if isinstance(value, int) else (f"{value:.4g}", rounded(value))
         )
-        failed.append(Message("{} ({} {})", Mention(option), name, shown))
-        advice.append(Mention.of(f"min_{name}", least))
+        failed.append(Message("{} ({} {})", Mention(option), measure, shown))
+        advice.append(Mention.of(f"min_{measure}", least))
     options, settings = Message.joined(" and ", failed), Message.joined(" with ", advice)
     return Message("The most frequent {} fails {}, so {} gives rows.", spec.noun, options, settings)

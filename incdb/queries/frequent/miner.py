@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, name, sql
 from incdb.errors import UsageError, caused_by
 from incdb.maintenance.itemset_maintainer import ItemsetMaintainer
 from incdb.maintenance.maintainer import Maintainer
@@ -150,10 +150,10 @@ def frequent_miner_of(spec: Spec) -> FrequentMiner[Any]:
 
 
 def within_max_support(scope: Scope[FrequentSpec], frequent: Frequent, rows: Sql) -> Sql:
-    """Floats are compared, so that a row passes a limit equal to its own reported support."""
     if not (most := scope.question.max_support):
         return rows
-    return rows_of(rows, f"n / {frequent.baskets()} <= '{to_float(most)!r}'::DOUBLE")
+    limit, baskets = to_float(most), frequent.baskets()
+    return sql("queries/frequent:within_max_support", rows=rows, baskets=baskets, limit=limit)
 
 
 def keep_top(
@@ -165,11 +165,9 @@ def keep_top(
         return rows
     if spec.rank_by in SUMS:
         rows = tallied.with_sums(scope, frequent, rows)
-    groups = f"PARTITION BY {per}_key" if per else "PARTITION BY segment" if spec.by else ""
+    group = name(f"{per}_key") if per else name("segment") if spec.by else None
     order = formulas.best_first("n" if spec.rank_by == "count" else spec.rank_by)
-    return Statement(
-        f"{rows_of(rows)} QUALIFY rank() OVER ({groups} ORDER BY {order}) <= {spec.top}"
-    )
+    return sql("queries/frequent:top", rows=rows, group=group, order=order, top=spec.top)
 
 
 def leading_order(scope: Scope[FrequentSpec]) -> Sql:

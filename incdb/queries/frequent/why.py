@@ -109,12 +109,9 @@ def is_kept(inquiry: Inquiry[FrequentSpec], baskets: Table, **changes: Any) -> b
     )
     miner = frequent_miner_of(trial)
     frequent = miner.find(scope, EncodedBaskets.of(baskets), sizes_of(scope, baskets))
-    keys = {"key": inquiry.all_ids} | ({"lhs_key": list(inquiry.ids[0])} if spec.has_sides else {})
-    is_row = (
-        f"{column} = ({sql('queries/why:key', items=frequent.items, ids=Sql(ids))})"
-        for column, ids in keys.items()
-    )
-    rows = rows_of(miner.kept_rows(scope, frequent), join(is_row, " AND "), "1")
+    tables = {"rows": miner.kept_rows(scope, frequent), "items": frequent.items}
+    lhs_ids = inquiry.ids[0] if spec.has_sides else None
+    rows = sql("queries/why:has_row", **tables, ids=inquiry.all_ids, lhs_ids=lhs_ids)
     return bool(engine.run(rows, scope.constraint.values))
 
 
@@ -140,7 +137,8 @@ def answer_row(inquiry: Inquiry[FrequentSpec], columns: str) -> tuple[Any, ...] 
 def count_above(
     inquiry: Inquiry[FrequentSpec], rows: Sql, column: str, own: SupportsFloat | None
 ) -> int:
-    """The number of `rows` with a higher value than the row's `own`, which may be undefined."""
-    higher = sql("queries/why:count_above", rows=rows, column=name(column))
+    """The number of `rows` with a better value than the row's `own`, which may be undefined."""
+    is_p_value = column == "p_value"  # the only measure of which less is better
+    better = sql("queries/why:count_above", rows=rows, column=name(column), is_p_value=is_p_value)
     value = None if own is None else float(own)
-    return int(inquiry.scope.engine.value(higher, {"own": value}))
+    return int(inquiry.scope.engine.value(better, {"own": value}))

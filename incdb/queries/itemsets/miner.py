@@ -1,7 +1,7 @@
 """From frequent sets to the rows of `itemsets`."""
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, join, name, rows_of
 from incdb.mining.answer import by_column, named
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
@@ -12,6 +12,8 @@ from incdb.queries.itemsets.spec import Itemsets
 from incdb.queries.itemsets.why import explain
 from incdb.queries.options import to_float
 from incdb.queries.tallies import tallied
+
+_sql = SqlFile("queries/itemsets")
 
 
 class ItemsetMiner(FrequentMiner[Itemsets]):
@@ -32,14 +34,14 @@ class ItemsetMiner(FrequentMiner[Itemsets]):
     def answer(self, scope: Scope[Itemsets], frequent: Frequent) -> Table:
         decoder, sums = scope.decoder(frequent.items), tallied.columns(scope)
         sets = tallied.with_sums(scope, frequent, self.kept_rows(scope, frequent))
-        lift = ["lift"] if scope.question.has_lift else []
         labels = decoder.label_columns(itemset="ordinals")
-        rows = sql(
-            "queries/itemsets:answer",
+        rows = _sql(
+            "answer",
             sets=decoder.with_ordinals(sets),
             items=decoder.items(),
             baskets=frequent.baskets(),
-            more=join([*lift, *frequent.columns, *labels, *sums, *by_column(scope)]),
+            has_lift=scope.question.has_lift,
+            more=join([*frequent.columns, *labels, *sums, *by_column(scope)]),
             segment=leading_order(scope),
             by_lift=scope.question.rank_by == "lift",
         )
@@ -49,12 +51,12 @@ class ItemsetMiner(FrequentMiner[Itemsets]):
         explain(inquiry)
 
     def thresholded_measures(self, scope: Scope[Itemsets], frequent: Frequent) -> dict[str, Sql]:
-        return {"lift": Sql("lift")}
+        return {"lift": name("lift")}
 
 
 def with_lift(sets: Sql, counts: Sql, baskets: Sql) -> Statement:
     """Give `sets` their `lift`. `counts` has the count `n` of each item, as a set of one."""
-    return sql("queries/itemsets:with_lift", sets=sets, counts=counts, baskets=baskets)
+    return _sql("with_lift", sets=sets, counts=counts, baskets=baskets)
 
 
 def _closed_or_maximal(scope: Scope[Itemsets], frequent: Frequent, sets: Sql) -> Statement:
@@ -64,16 +66,14 @@ def _closed_or_maximal(scope: Scope[Itemsets], frequent: Frequent, sets: Sql) ->
     both pass. A superset's count is passed down through the gaps, one item at a time.
     """
     engine = scope.engine
-    sets = supersets = engine.make("sets", rows_of(sets), scope.constraint.values)
-    gaps = engine.make("gaps", sql("queries/itemsets:gaps", frequent=frequent.sets, passing=sets))
-    covered = engine.make("covered", rows_of(sets, "false", "key, n"))
+    sets = supersets = engine.make("sets", sets, scope.constraint.values)
+    gaps = engine.make("gaps", _sql("gaps", frequent=frequent.sets, passing=sets))
+    covered = engine.make("covered", _sql("none_covered", sets=sets))
     while supersets.size:
-        subsets = sql("queries/itemsets:subset_keys", sets=supersets, items=frequent.items)
+        subsets = _sql("subset_keys", sets=supersets, items=frequent.items)
         found = engine.make("subsets", subsets)
-        engine.insert(covered, rows_of(found))
-        supersets = engine.make(
-            "gaps", sql("queries/itemsets:covered_gaps", gaps=gaps, subsets=found)
-        )
+        engine.insert(covered, found)
+        supersets = engine.make("gaps", _sql("covered_gaps", gaps=gaps, subsets=found))
         engine.drop(found)
     is_maximal = scope.question.kind == "maximal"
-    return sql("queries/itemsets:uncovered", sets=sets, covered=covered, any_count=is_maximal)
+    return _sql("uncovered", sets=sets, covered=covered, any_count=is_maximal)

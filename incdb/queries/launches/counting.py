@@ -1,29 +1,24 @@
 """Counting the baskets of each day, each item's launch, and sets from a given day on."""
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Statement, rows_of, sql
+from incdb.engine.sql import SqlFile, Statement, rows_of
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.counting.sharded import kernel_for
 from incdb.mining.scope import Scope
 
+_sql = SqlFile("queries/launches")
+
 
 def count_days(engine: Engine, baskets: EncodedBaskets) -> Table:
     """The number `n` of baskets of each `segment` on each `day`."""
-    days = sql("queries/launches:days", baskets=baskets.rows, total=baskets.total)
+    days = _sql("days", baskets=baskets.rows, total=baskets.total)
     return engine.held("days", engine.shards.total(days))
 
 
 def find_launches(engine: Engine, baskets: EncodedBaskets) -> Table:
     """Each item's `id`, its count `n`, and its `launch`: the first day of a basket that has it."""
-    each = sql(
-        "queries/launches:first_days",
-        baskets=baskets.rows,
-        weight=baskets.weight,
-        total=baskets.total,
-    )
-    return engine.make(
-        "launches", sql("queries/launches:launches", shards=engine.shards.gather(each))
-    )
+    each = _sql("first_days", baskets=baskets.rows, weight=baskets.weight, total=baskets.total)
+    return engine.make("launches", _sql("launches", shards=engine.shards.gather(each)))
 
 
 def count_since(scope: Scope, baskets: EncodedBaskets, sets: Table) -> Table:
@@ -35,32 +30,26 @@ def count_since(scope: Scope, baskets: EncodedBaskets, sets: Table) -> Table:
     counts each set together with each of its ranges, in one pass however many launches there are.
     """
     engine = scope.engine
-    counts = engine.make("counts", rows_of(sets, "false", "key, launch, 0::BIGINT AS n"))
+    counts = engine.make("counts", _sql("no_counts"))
     if sets.size:
-        cuts = engine.make("cuts", sql("queries/launches:cuts", sets=sets))
+        cuts = engine.make("cuts", _sql("cuts", sets=sets))
         last_id = engine.value(rows_of(scope.dictionary.items, columns="max(id)"))
         ranges = {"last_id": last_id, "bits": cuts.size.bit_length()}
         days = count_days(engine, baskets)
-        periods = engine.make(
-            "periods", sql("queries/launches:periods", days=days, cuts=cuts, **ranges)
-        )
+        periods = engine.make("periods", _sql("periods", days=days, cuts=cuts, **ranges))
         slots = {"baskets": baskets.rows, "periods": periods, "weight": baskets.weight}
         if (singles := engine.make("singles", rows_of(sets, "len(items) = 1"))).size:
-            each = sql("queries/launches:item_periods", **slots, sets=singles, total=baskets.total)
+            each = _sql("item_periods", **slots, sets=singles, total=baskets.total)
             found = engine.shards.total(each)
-            engine.insert(
-                counts, sql("queries/launches:item_counts", counts=found, sets=singles, cuts=cuts)
-            )
+            engine.insert(counts, _sql("item_counts", counts=found, sets=singles, cuts=cuts))
         if singles.size < sets.size:
-            parts = engine.make(
-                "parts", sql("queries/launches:set_ranges", sets=sets, cuts=cuts, **ranges)
-            )
-            marked = engine.shards.make("baskets", sql("queries/launches:basket_ranges", **slots))
+            parts = engine.make("parts", _sql("set_ranges", sets=sets, cuts=cuts, **ranges))
+            marked = engine.shards.make("baskets", _sql("basket_ranges", **slots))
             engine.insert(counts, _count(engine, marked, parts, baskets.is_weighted))
-    return engine.make("counted", sql("queries/launches:with_counts", sets=sets, counts=counts))
+    return engine.make("counted", _sql("with_counts", sets=sets, counts=counts))
 
 
 def _count(engine: Engine, baskets: Table, sets: Table, is_weighted: bool) -> Statement:
-    items = sql("queries/launches:members", sets=sets)
+    items = _sql("members", sets=sets)
     kernel = kernel_for(engine, EncodedBaskets(baskets, baskets.size, is_weighted), items)
     return rows_of(kernel.count(sets), columns="key, launch, n")

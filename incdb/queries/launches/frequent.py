@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, as_select, name
 from incdb.mining import top
 from incdb.mining.answer import AnswerBuilder
 from incdb.mining.counting.kernel import EncodedBaskets
@@ -18,6 +18,8 @@ from incdb.queries.launches.search import search_newest_first
 from incdb.storage.dictionary import lookup
 from incdb.storage.itemsets import ItemsetTable, Space
 from incdb.storage.per_segment import PerSegment, scaled
+
+_sql = SqlFile("queries/launches")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,31 +35,28 @@ class FrequentSinceLaunch(Frequent):
 
     @property
     def sets(self) -> Statement:
-        return rows_of(self._sets)
+        return as_select(self._sets)
 
     @cached_property
     def side_counts(self) -> Table:
         """A side has a row for each `launch` from which it is counted."""
-        counts = sql(
-            "queries/launches:side_counts",
-            sets=self._sets,
-            subsets=self.subsets,
-            least=self.threshold.of(),
+        counts = _sql(
+            "side_counts", sets=self._sets, subsets=self.subsets, least=self.threshold.of()
         )
         return self.itemsets.engine.make("side_counts", counts)
 
     @cached_property
     def known(self) -> Table:
-        known = sql("queries/launches:distinct_sets", sets=self.side_counts)
+        known = _sql("distinct_sets", sets=self.side_counts)
         return self.itemsets.engine.make("known", known)
 
     def baskets(self, segment: str = "segment") -> Sql:
-        return Sql("baskets")
+        return name("baskets")
 
     @cached_property
     def _sets(self) -> Table:
         sets = self.itemsets.reaching(self.threshold)
-        frequent = sql("queries/launches:frequent", sets=sets, launches=self.launches)
+        frequent = _sql("frequent", sets=sets, launches=self.launches)
         return self.itemsets.engine.make("frequent", frequent)
 
 
@@ -70,15 +69,11 @@ def find(
     launches = with_thresholds(scope, items, count_days(engine, baskets), sizes)
 
     def search(
-        trial: Scope,
-        _: EncodedBaskets,
-        counts: Sql,
-        __: PerSegment,
-        floor: PerSegment,
+        trial: Scope, _: EncodedBaskets, counts: Sql, __: PerSegment, floor: PerSegment
     ) -> Frequent:
         itemsets = ItemsetTable.scratch(engine, Space((), is_gated=True, premise=""))
-        least = Sql(f"greatest(threshold, {floor.of()})")
-        subsets = fill(trial, itemsets, baskets, counts, launches, least)
+        needed = with_needed(launches, floor=floor.of())
+        subsets = fill(trial, itemsets, baskets, counts, needed)
         return FrequentSinceLaunch(itemsets, sizes, floor, launches=launches, subsets=subsets)
 
     if spec.has_threshold:
@@ -97,45 +92,41 @@ def with_thresholds(scope: Scope, items: Sql, days: Sql, sizes: PerSegment) -> T
     """
     spec = scope.question
     threshold = scaled("baskets", float_lower_bound(spec.min_support), spec.least_count, sizes.high)
-    rows = sql(
-        "queries/launches:thresholds",
-        items=items,
-        classes=space.classes(scope, ()),
-        days=days,
-        threshold=threshold,
+    rows = _sql(
+        "thresholds", items=items, classes=space.classes(scope, ()), days=days, threshold=threshold
     )
     return scope.engine.make("launches", rows)
 
 
+def with_needed(launches: Table, *, lowered: Sql | None = None, floor: Sql | int = 1) -> Statement:
+    """Give each item the count that is `needed` by a set of which it is the newest item.
+
+    That is its threshold, or else `lowered`, an expression of its threshold; but at least `floor`.
+    """
+    return _sql("needed", launches=launches, lowered=lowered, floor=floor)
+
+
 def fill(
-    scope: Scope,
-    itemsets: ItemsetTable,
-    baskets: EncodedBaskets,
-    counts: Sql,
-    launches: Table,
-    least: Sql,
+    scope: Scope, itemsets: ItemsetTable, baskets: EncodedBaskets, counts: Sql, launches: Sql
 ) -> Table:
-    """Create `itemsets` with the sets that reach `least`, which is SQL over their root's launch.
+    """Create `itemsets` with the sets that reach the count from `with_needed` in `launches`.
 
     Returns the counts of their `older_subsets`.
     """
     itemsets.create(space.classes(scope, ()), counts, include_absent=True)
-    items = rows_of(launches, columns=f"id, segment, launch, {least} AS needed")
-    found = search_newest_first(scope, baskets, counts, items, scope.budget)
+    found = search_newest_first(scope, baskets, counts, launches, scope.budget)
     itemsets.add(found, PerSegment.single(0))
     scope.engine.report("counting the sides of rules")
     subsets = scope.engine.make("subsets", older_subsets(scope, itemsets, found, launches))
     return count_since(scope, baskets, subsets)
 
 
-def older_subsets(scope: Scope, itemsets: ItemsetTable, sets: Sql, launches: Table) -> Statement:
+def older_subsets(scope: Scope, itemsets: ItemsetTable, sets: Sql, launches: Sql) -> Statement:
     """Each of the `sets` without its root, if the other items are older, with the root's `launch`.
 
     These are all the counts that confidence and lift need beside those of the frequent sets. For
     any older subset of a frequent set, that subset together with the root is frequent too.
     """
-    days = lookup(rows_of(launches, columns="id, launch AS value"))
+    days = lookup(launches, "launch")
     slots = {"sets": sets, "items": itemsets.item_rows(), "launch_by_id": days}
-    return sql(
-        "queries/launches:older_subsets", **slots, are_needed=scope.question.needs_subset_counts
-    )
+    return _sql("older_subsets", **slots, are_needed=scope.question.needs_subset_counts)

@@ -2,8 +2,9 @@
 
 The invariant: the tracked sets and their older subsets have exact counts. An untracked set has a
 count of at most its newest item's `bound`, plus its count in the open partition, which has the
-baskets added since the last mine. A refresh mines the open partition at the count that each bound
-lacks to its item's threshold, and counts what it finds there in the baskets since those launches.
+baskets added since the last mine. A refresh mines the open partition at the gap between each item's
+bound and its threshold. The sets that it finds there, the *survivors*, are then counted in all the
+baskets since their launches.
 
 The bounds hold only while launches stay as they are. A change that moves one takes a new mine.
 """
@@ -12,7 +13,7 @@ from dataclasses import replace
 from functools import partial
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, literal, rows_of, sql, union
+from incdb.engine.sql import SqlFile, literal, rows_of, sql
 from incdb.errors import BudgetError
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
@@ -34,6 +35,8 @@ from incdb.storage.increment import Increment
 from incdb.storage.itemsets import Space
 from incdb.storage.per_segment import PerSegment, scaled
 
+_sql = SqlFile("queries/launches")
+
 _FREE_OPEN_BASKETS = 1_000
 _MOST_OPEN_SHARE = 0.1
 """Each refresh mines the whole open partition, so at this share of all baskets a mine is due."""
@@ -53,13 +56,7 @@ class LaunchMaintainer(Maintainer):
 
     _sizes: PerSegment
 
-    def __init__(
-        self,
-        scope: Scope,
-        tracked: Tracked,
-        builder: AnswerBuilder,
-        baskets: int | None,
-    ):
+    def __init__(self, scope: Scope, tracked: Tracked, builder: AnswerBuilder, baskets: int | None):
         """`baskets` is the view's size before the change, or None if it is new."""
         self.scope, self.engine, self.tracked = scope, scope.engine, tracked
         self._builder, self._baskets = builder, baskets
@@ -88,11 +85,8 @@ class LaunchMaintainer(Maintainer):
         size = self._sizes.total(self.engine)
         with self.scope.naming_smallest_segment(self._sizes):
             try:
-                found = (
-                    None
-                    if plan.strategy == "remine"
-                    else self._follow(change.increment, history, size)
-                )
+                follows = plan.strategy != "remine"
+                found = self._follow(change.increment, history, size) if follows else None
             except _CannotFollowError as error:
                 plan, found = replace(plan, strategy="remine", reason=str(error)), None
             found = found or self._remine(history, size)
@@ -113,8 +107,8 @@ class LaunchMaintainer(Maintainer):
                 return "the item info changed what the constraint says of some items"
         if not (scope.question.has_threshold and self.tracked.record.is_complete):
             return "top has no threshold to track sets by"
-        is_open = increment.added and self._open_baskets().size + increment.added
-        if is_open > _FREE_OPEN_BASKETS + _MOST_OPEN_SHARE * baskets:
+        open_size = increment.added and self._open_baskets().size + increment.added
+        if open_size > _FREE_OPEN_BASKETS + _MOST_OPEN_SHARE * baskets:
             return "a large share of the baskets has come since the last mine"
         return None
 
@@ -122,11 +116,11 @@ class LaunchMaintainer(Maintainer):
         """Bring the table of days up to date, and return the size of each segment."""
         engine = self.engine
         if plan.strategy == "remine":
-            engine.create(self._days, rows_of(count_days(engine, EncodedBaskets(history.rows, 0))))
+            engine.create(self._days, count_days(engine, EncodedBaskets(history.rows, 0)))
         elif increment.changed:
-            both = union(map(rows_of, [self._days, count_days(engine, _changed(increment))]))
-            engine.create(self._days, sql("queries/launches:added_days", days=both))
-        sizes = engine.make("sizes", sql("queries/launches:sizes", days=self._days))
+            change = count_days(engine, _changed(increment))
+            engine.create(self._days, _sql("added_days", days=self._days, change=change))
+        sizes = engine.make("sizes", _sql("sizes", days=self._days))
         require_few_segments(sizes.size)
         return PerSegment.read(engine, sizes)
 
@@ -142,21 +136,18 @@ class LaunchMaintainer(Maintainer):
             tracked.itemsets.create(space.classes(scope, ()), items)
             return launched.find(scope, baskets, self._sizes, self._builder)
         launches = launched.with_thresholds(scope, items, self._days, self._sizes)
-        fill = partial(launched.fill, scope, tracked.itemsets, baskets, items, launches)
-        least = scaled(
-            "threshold", 1 - tracked.slack, 1, self._sizes.high + scope.question.least_count
-        )
+        fill = partial(launched.fill, scope, tracked.itemsets, baskets, items)
+        most = self._sizes.high + scope.question.least_count
+        lowered = scaled("threshold", 1 - tracked.slack, 1, most)
+        needed = launched.with_needed(launches, lowered=lowered)
         try:
-            subsets = fill(least)
+            subsets = fill(needed)
         except BudgetError:
             if not tracked.slack:
                 raise
-            subsets = fill(least := Sql("threshold"))
-        engine.create(self._subsets, rows_of(subsets))
-        engine.create(
-            self._launches,
-            sql("queries/launches:bounds", items=items, launches=launches, least=least),
-        )
+            subsets = fill(needed := launched.with_needed(launches))
+        engine.create(self._subsets, subsets)
+        engine.create(self._launches, _sql("bounds", items=items, needed=needed))
         tracked.record.sets = tracked.record.sets_mined = tracked.itemsets.sizes()[0]
         return self._frequent(launches)
 
@@ -166,9 +157,7 @@ class LaunchMaintainer(Maintainer):
         if increment.changed:
             self._update_launches(increment, history, size)
             self._add_counts(increment)
-        counted = sql(
-            "queries/launches:with_item_counts", launches=self._launches, items=itemsets.item_rows()
-        )
+        counted = _sql("with_item_counts", launches=self._launches, items=itemsets.item_rows())
         launches = launched.with_thresholds(scope, counted, self._days, self._sizes)
         if self.engine.count(launches, "bound >= threshold AND n >= threshold"):
             raise _CannotFollowError("a threshold fell below the counts that are tracked")
@@ -179,26 +168,18 @@ class LaunchMaintainer(Maintainer):
     def _update_launches(self, increment: Increment, history: History, size: int) -> None:
         """Add the new items. All baskets are read only if one on a day of launch was removed."""
         engine = self.engine
-        first_days = find_launches(
-            engine, EncodedBaskets(rows_of(increment.differing, "weight > 0"), 0)
-        )
+        first_days = find_launches(engine, _with_sign(increment, 1))
         slots = {"launches": self._launches, "found": first_days}
-        has_moved = engine.value(sql("queries/launches:is_any_earlier", **slots))
+        has_moved = engine.value(_sql("is_any_earlier", **slots))
         if increment.removed and not has_moved:
-            removed = find_launches(
-                engine, EncodedBaskets(rows_of(increment.differing, "weight < 0"), 0)
-            )
-            if engine.value(
-                sql("queries/launches:is_any_same", launches=self._launches, found=removed)
-            ):
+            removed = find_launches(engine, _with_sign(increment, -1))
+            if engine.value(_sql("is_any_same", launches=self._launches, found=removed)):
                 now = find_launches(engine, history.baskets(size))
-                engine.delete(self._launches, f"id NOT IN ({rows_of(now, columns='id')})")
-                has_moved = engine.value(
-                    sql("queries/launches:is_any_earlier", launches=now, found=self._launches)
-                )
+                engine.run(_sql("forget_unsold", launches=self._launches, sold=now))
+                has_moved = engine.value(_sql("is_any_earlier", launches=now, found=self._launches))
         if has_moved:
             raise _CannotFollowError("the change moved the launch of an item")
-        engine.insert(self._launches, sql("queries/launches:new_items", **slots))
+        engine.insert(self._launches, _sql("new_items", **slots))
 
     def _add_counts(self, increment: Increment) -> None:
         engine, itemsets, baskets = self.engine, self.tracked.itemsets, _changed(increment)
@@ -208,11 +189,11 @@ class LaunchMaintainer(Maintainer):
         subsets = engine.make("subsets", rows_of(self._subsets, columns="* EXCLUDE (n)"))
         if subsets.size:
             counts = count_since(self.scope, baskets, subsets)
-            engine.run(sql("queries/launches:add_counts", subsets=self._subsets, counts=counts))
+            engine.run(_sql("add_counts", subsets=self._subsets, counts=counts))
         if increment.removed:  # an item that is no longer sold may come back with another launch
             itemsets.drop_absent()
             engine.delete(self._subsets, "n = 0")
-        self.tracked.open.add(rows_of(increment.differing, "weight > 0"))
+        self.tracked.open.add(_with_sign(increment, 1).rows)
 
     def _open_baskets(self) -> EncodedBaskets:
         rows = self.tracked.open.rows()
@@ -221,7 +202,7 @@ class LaunchMaintainer(Maintainer):
     def _mine_open_partition(self, launches: Table) -> Table:
         """The untracked sets that may have become frequent."""
         scope, baskets = self.scope, self._open_baskets()
-        items = sql("queries/launches:room", launches=launches, floor=scope.question.least_count)
+        items = _sql("room", launches=launches, floor=scope.question.least_count)
         most = min(_FREE_SURVIVORS + 3 * self.tracked.record.sets_mined, scope.budget.results)
         try:
             found = search_newest_first(
@@ -235,19 +216,13 @@ class LaunchMaintainer(Maintainer):
         """Count the survivors and their older subsets, in the baskets since their launches."""
         scope, engine, itemsets = self.scope, self.engine, self.tracked.itemsets
         older = launched.older_subsets(scope, itemsets, survivors, launches)
-        wanted = sql(
-            "queries/launches:to_verify", sets=survivors, subsets=older, known=self._subsets
-        )
+        wanted = _sql("to_verify", sets=survivors, subsets=older, known=self._subsets)
         first = engine.value(rows_of(survivors, columns="min(launch)::VARCHAR"))
-        recent = rows_of(
-            history.baskets(size).rows, f"start >= {literal(first)}::DATE", "segment, items, start"
-        )
+        recent = _sql("baskets_since", baskets=history.baskets(size).rows, day=literal(first))
         baskets = EncodedBaskets.of(engine.shards.make("baskets", recent))
         counted = count_since(scope, baskets, engine.make("wanted", wanted))
-        itemsets.add(rows_of(counted, "depth IS NOT NULL AND n > 0"), PerSegment.single(0))
-        engine.insert(
-            self._subsets, rows_of(counted, "depth IS NULL AND n > 0", "* EXCLUDE (depth, spare)")
-        )
+        itemsets.add(_sql("verified_sets", counted=counted), PerSegment.single(0))
+        engine.insert(self._subsets, _sql("verified_subsets", counted=counted))
         self.tracked.record.sets += survivors.size
 
     def _frequent(self, launches: Table) -> Frequent:
@@ -266,6 +241,11 @@ class LaunchMaintainer(Maintainer):
             read_all = (scope, EncodedBaskets(history.rows, size), found.sizes)
             remarks += self._builder.why_empty(scope, found, size, lambda: read_all)
         return remarks
+
+
+def _with_sign(increment: Increment, sign: int) -> EncodedBaskets:
+    """The baskets that were added (1) or removed (-1), without their weights."""
+    return EncodedBaskets(rows_of(increment.differing, f"weight * {sign} > 0"), 0)
 
 
 def _changed(increment: Increment) -> EncodedBaskets:

@@ -10,7 +10,7 @@ The kernel prunes by the lowest threshold that it is asked for. Roots are theref
 """
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
@@ -18,6 +18,8 @@ from incdb.mining.search.level_loop import Search
 from incdb.storage.dictionary import lookup
 from incdb.storage.itemsets import ItemsetTable, Space
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("queries/launches")
 
 _TIER_RATIO = 3
 """The thresholds of one tier differ by less than this factor."""
@@ -34,30 +36,20 @@ def search_newest_first(
     The sets have key, segment, items, depth, spare, n and launch.
     """
     engine, has_tiers = scope.engine, baskets.size >= _FEWEST_FOR_TIERS
-    ordered = engine.make(
-        "ordered",
-        sql(
-            "queries/launches:ordered",
-            items=items,
-            counts=counts,
-            ratio=_TIER_RATIO,
-            has_tiers=has_tiers,
-        ),
-    )
-    places = lookup(rows_of(ordered, columns="id, place AS value"))
-    found = engine.make("found", sql("queries/launches:no_sets"))
-    for (tier,) in engine.run(rows_of(ordered, "tier IS NOT NULL", "DISTINCT tier")):
-        roots = rows_of(ordered, f"tier = {tier}")
-        threshold = PerSegment.read(engine, rows_of(roots, columns="place AS segment, needed AS n"))
+    in_order = _sql("ordered", items=items, counts=counts, ratio=_TIER_RATIO, has_tiers=has_tiers)
+    ordered = engine.make("ordered", in_order)
+    places = lookup(ordered, "place")
+    found = engine.make("found", _sql("no_sets"))
+    for (tier,) in engine.run(_sql("tiers", items=ordered)):
+        roots = _sql("roots", items=ordered, tier=tier)
+        threshold = PerSegment.read(engine, roots)
         some = baskets.containing(engine, roots) if tier else baskets
         own_counts = some.count_items(engine) if tier else counts
-        classes = sql("queries/launches:classes", items=ordered, counts=own_counts, tier=tier)
+        classes = _sql("classes", items=ordered, counts=own_counts, tier=tier)
         itemsets = ItemsetTable.scratch(engine, Space((), is_gated=False, premise=""))
         itemsets.create(classes, own_counts)
         Search(scope, itemsets, threshold, threshold, budget=budget).mine(some)
-        sets = sql(
-            "queries/launches:rooted", sets=itemsets.expanded(), items=ordered, places=places
-        )
+        sets = _sql("rooted", sets=itemsets.expanded(), items=ordered, places=places)
         found.size += engine.insert(found, sets)
         engine.drop(itemsets.items, itemsets.sets)
         budget.admit(found.size)

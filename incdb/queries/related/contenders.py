@@ -10,17 +10,12 @@ falls to one of its bounds is *stale*: it gets lower bounds, and all its pairs a
 """
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement
 from incdb.queries.miner import TableNames
 from incdb.queries.related.ranking import Ranking
 from incdb.queries.related.tables import PairCounts
 
-_FLOOR_SHARE = Sql(0.85)
-"""A new floor, as a share of the item's cutoff."""
-_COUNT_SHARE = Sql(0.8)
-"""A new `low_n`, as a share of the item's count."""
-_HIGHER_COUNT = "greatest(n, old_n)"
-"""By this count, a changed pair is a contender if it was one before the change or is one now."""
+_sql = SqlFile("queries/related/contenders")
 
 
 class Contenders:
@@ -41,18 +36,17 @@ class Contenders:
         partners = ranking.partners(self._counts.compact())
         cutoffs = ranking.cutoffs(partners)
         engine.create(self._bounds, self._new_bounds(ranking.items, cutoffs))
-        selected = rows_of(self._select(partners, "n"), columns="lhs_key, rhs_key, n")
-        engine.create(self._contenders, selected, ranking.values)
+        engine.create(self._contenders, self._select(partners, is_change=False), ranking.values)
         return ranking.rows(self._contenders, cutoffs)
 
     def update(self, change: Table) -> Table:
         """Follow a `change` from `PairCounts.add`, and return the answer."""
         engine, ranking = self._engine, self._ranking
         tables = {"bounds": self._bounds, "items": ranking.items}
-        engine.run(sql("queries/related/contenders:add_bounds", **tables, count_share=_COUNT_SHARE))
-        self._merge(ranking.partners(self._counts.changed_pairs(change), _HIGHER_COUNT))
+        engine.run(_sql("add_bounds", **tables))
+        self._merge(ranking.partners(self._counts.changed_pairs(change), is_change=True))
         cutoffs = ranking.cutoffs(self._contenders)
-        stale = sql("queries/related/contenders:stale", **tables, cutoffs=cutoffs)
+        stale = _sql("stale", **tables, cutoffs=cutoffs)
         if (stale_items := engine.make("stale", stale)).size:
             self._lower_bounds(stale_items)
         return ranking.rows(self._contenders, cutoffs)
@@ -61,24 +55,21 @@ class Contenders:
         """More contenders can only raise a cutoff, so the earlier cutoffs can still be used."""
         ranking = self._ranking
         partners = ranking.partners(self._counts.pairs_of(stale))
-        cutoffs = ranking.cutoffs(rows_of(partners, f"lhs_key IN (SELECT id FROM {stale})"))
-        new = self._new_bounds(stale, cutoffs)
-        self._engine.run(
-            sql("queries/related/contenders:lower_bounds", bounds=self._bounds, new=new)
-        )
+        cutoffs = ranking.cutoffs(partners, stale)
+        tables = {"bounds": self._bounds, "new": self._new_bounds(stale, cutoffs)}
+        self._engine.run(_sql("lower_bounds", **tables))
         self._merge(partners)
 
     def _merge(self, partners: Sql) -> None:
         engine, ranking = self._engine, self._ranking
-        selected = engine.make("selected", self._select(partners, _HIGHER_COUNT), ranking.values)
+        selected = engine.make("selected", self._select(partners, is_change=True), ranking.values)
         tables = {"contenders": self._contenders, "selected": selected}
         least = ranking.scope.question.min_count
-        engine.run(sql("queries/related/contenders:merge", **tables, least=least))
+        engine.run(_sql("merge", **tables, least=least))
 
-    def _select(self, partners: Sql, count: str) -> Statement:
-        slots = {"partners": partners, "bounds": self._bounds, "n": Sql(count)}
-        return sql("queries/related/contenders:select", **slots)
+    def _select(self, partners: Sql, *, is_change: bool) -> Statement:
+        tables = {"partners": partners, "bounds": self._bounds}
+        return _sql("select", **tables, is_change=is_change)
 
     def _new_bounds(self, items: Table, cutoffs: Table) -> Statement:
-        shares = {"floor_share": _FLOOR_SHARE, "count_share": _COUNT_SHARE}
-        return sql("queries/related/contenders:new_bounds", items=items, cutoffs=cutoffs, **shares)
+        return _sql("new_bounds", items=items, cutoffs=cutoffs)

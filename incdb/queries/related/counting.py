@@ -2,13 +2,15 @@
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import Sql, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile
 from incdb.errors import BudgetError
 from incdb.messages import Message
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.counting.pairs import PairCounter
 from incdb.storage.dictionary import USABLE_MEMORY
+
+_sql = SqlFile("queries/related/counting")
 
 _LONGEST_BASKET = 20_000
 """One basket of this many items has 200 million pairs, and takes minutes."""
@@ -25,18 +27,16 @@ def count_pairs(
     ids of a store, pass `has_commonest_first`.
     """
     engine.report("counting pairs")
-    extents = engine.shards.gather(sql("queries/related/counting:extent", baskets=baskets.rows))
-    totals = rows_of(extents, columns="sum(work)::BIGINT, max(longest), max(last)")
-    work, longest, last = (n or 0 for n in engine.row(totals))
+    extents = engine.shards.gather(_sql("extent", baskets=baskets.rows))
+    totals = _sql("total_extent", shards=extents)
+    work, longest, last = engine.row(totals)
     _refuse_huge_basket(engine, longest, budget)
     work //= engine.shards.count(baskets.rows)
 
     def count_in_shard() -> Table:
         rows, weight = baskets.rows, baskets.weight
         if has_commonest_first:
-            rows = sql(
-                "queries/related/counting:reversed_baskets", baskets=rows, last=last, weight=weight
-            )
+            rows = _sql("reversed_baskets", baskets=rows, last=last, weight=weight)
         table = engine.held("baskets", rows)
         counter = PairCounter(engine, baskets.total, last, last, work)
         return counter.count_all(slices(engine, table, work, f"items, {weight} AS weight"))
@@ -46,7 +46,7 @@ def count_pairs(
     else:  # `total` would copy them
         pairs = count_in_shard()
     if has_commonest_first:
-        return sql("queries/related/counting:reversed_pairs", pairs=pairs, last=last)
+        return _sql("reversed_pairs", pairs=pairs, last=last)
     return pairs
 
 

@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 
 from incdb.cfq import tree
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, join, rows_of
 from incdb.mining.budget import Budget
 from incdb.mining.question import Question
 from incdb.mining.scope import Scope
 from incdb.queries.related import ranking
 from incdb.storage.dictionary import Dictionary
+
+_sql = SqlFile("queries/related/fillers")
 
 Constraints = Sequence[tuple[Question, Sql | None]]
 """Questions that have a `where`, each with the item info that it is evaluated on."""
@@ -21,42 +23,39 @@ Constraints = Sequence[tuple[Question, Sql | None]]
 
 def placed(sellers: Sql) -> Statement:
     """Give `sellers` (by_value, item, n) their `place` in their segment, from 1."""
-    return sql("queries/related/fillers:placed", sellers=sellers)
+    return _sql("placed", sellers=sellers)
 
 
 class Fillers:
     def __init__(self, engine: Engine, sellers: Sql, constraints: Constraints, items: Sql):
         """Fillers can then be found for the `sellers` and for the `items` (item)."""
         self._engine = engine
-        numbered = sql("queries/related/fillers:dictionary", sellers=sellers, items=items)
+        numbered = _sql("dictionary", sellers=sellers, items=items)
         self._items = engine.make("dictionary", numbered)
         dictionary = Dictionary(engine, self._items)
         self.scopes = [Scope(asked, dictionary, info, Budget()) for asked, info in constraints]
         self.kinds = engine.make("kinds", self._kinds())
         """Each `item` and its `kind`."""
-        with_kinds = sql(
-            "queries/related/fillers:sellers", placed=placed(sellers), kinds=self.kinds
-        )
-        self._sellers = engine.make("sellers", with_kinds)
+        tables = {"placed": placed(sellers), "kinds": self.kinds}
+        self._sellers = engine.make("sellers", _sql("sellers", **tables))
 
     def allowed(self, pairs: Sql) -> Statement:
         """Those of some `pairs` (item, related, …) that satisfy the constraints."""
-        keyed = sql("queries/related/fillers:with_ids", pairs=pairs, items=self._items)
+        keyed = _sql("with_ids", pairs=pairs, items=self._items)
         return rows_of(self._passing(keyed)[-1], columns="* EXCLUDE (lhs_key, rhs_key)")
 
     def first(self, wanted: Sql, most: int) -> Table:
         """For each of the `wanted` (by_value, kind), its first `most` fillers (item, place)."""
         engine, start, end = self._engine, 0, 2 * most
-        short = engine.make("short", rows_of(wanted, columns="DISTINCT by_value, kind"))
-        columns = "by_value, id AS kind, item, place"
-        found = engine.make("fillers", rows_of(self._sellers, "false", columns))
+        short = engine.make("short", _sql("wanted", kinds=wanted))
+        found = engine.make("fillers", _sql("none", sellers=self._sellers))
         while short.size and start < self._sellers.size:
             tables = {"short": short, "kinds": self.kinds, "sellers": self._sellers}
-            batch = sql("queries/related/fillers:batch", **tables, start=start, end=end)
+            batch = _sql("batch", **tables, start=start, end=end)
             passing = self._passing(batch)
-            first = sql("queries/related/fillers:first", allowed=passing[-1], most=most)
+            first = _sql("first", allowed=passing[-1], most=most)
             engine.insert(found, first)
-            left = sql("queries/related/fillers:still_short", short=short, found=found, most=most)
+            left = _sql("still_short", short=short, found=found, most=most)
             previous, short = short, engine.make("short", left)
             engine.drop(previous, *passing)
             start, end = end, min(8 * end, self._sellers.size)
@@ -69,8 +68,8 @@ class Fillers:
             joins.append(f"JOIN {scope.facts} AS facts{number} USING (id)")
             facts += [f"facts{number}.{fact}" for fact in scope.constraint.facts]
         equal = list(self._equal_facts())
-        return sql(
-            "queries/related/fillers:kinds",
+        return _sql(
+            "kinds",
             items=self._items,
             joins=join(joins, " "),
             facts=join(["0", *facts]),

@@ -21,6 +21,7 @@ from incdb.queries.related.spec import Related
 from incdb.queries.related.tables import PairCounts
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.increment import Increment
+from incdb.storage.per_segment import in_segments
 
 _PER_PAIR = {"counted": 150e-9, "merged": 400e-9, "ranked": 200e-9}
 """Seconds on two cores. Only their ratios matter."""
@@ -96,11 +97,9 @@ class PairMaintainer(Maintainer):
 
     def _changed_segments(self, increment: Increment) -> Sql:
         """A condition on `segment`. It is TRUE if all changed, as replacing all rows is faster."""
-        if not self.scope.question.by:
-            return TRUE
-        touched = rows_of(increment.totals, "added + removed > 0", "segment")
-        if self.scope.engine.count(self.counts.segments, f"segment NOT IN ({touched})"):
-            return Sql(f"segment IN ({touched})")
+        is_changed, engine = in_segments(increment.totals, "added + removed > 0"), self.scope.engine
+        if self.scope.question.by and engine.count(self.counts.segments, f"NOT {is_changed}"):
+            return is_changed
         return TRUE
 
     def _notes(self, baskets: int | None, is_empty: bool) -> list[Note]:

@@ -65,13 +65,12 @@ def _useful_pairs(scope: Scope, baskets: EncodedBaskets, counts: Table) -> Sql:
     """Count pairs without the items that can be in no row, or baskets without a required item."""
     engine, pushdown, least = scope.engine, scope.pushdown, scope.question.min_count or 1
     if least > 1 or scope.constraint.condition:
-        kept = rows_of(space.classes(scope, ()), "covers IS NOT NULL", "id")
-        useful = engine.make("useful", rows_of(counts, f"n >= {least} AND id IN ({kept})"))
+        tables = {"counts": counts, "classes": space.classes(scope, ())}
+        kept = sql("queries/related/counting:useful_items", **tables, least=least)
+        useful = engine.make("useful", kept)
         if useful.size < counts.size:
-            is_wanted = lookup(rows_of(useful, columns="id, true AS value"))
-            narrowed = sql(
-                "queries/related/counting:narrowed", baskets=baskets.rows, is_wanted=is_wanted
-            )
+            tables = {"baskets": baskets.rows, "is_wanted": lookup(useful, "true")}
+            narrowed = sql("queries/related/counting:narrowed", **tables)
             baskets = EncodedBaskets.of(engine.shards.make("baskets", narrowed))
         for group in filter(None, (pushdown.lhs.keep, pushdown.rhs.keep, *pushdown.s.required[:2])):
             baskets = baskets.containing(engine, rows_of(scope.facts, group))

@@ -6,9 +6,10 @@ unscaled score of its n-th best partner, and only the pairs that reach it are so
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, SqlFile, join, rows_of
 from incdb.messages import Message
 from incdb.mining import answer
 from incdb.mining.budget import Counted
@@ -17,6 +18,8 @@ from incdb.mining.scope import Scope
 from incdb.queries import empty
 from incdb.queries.related.spec import Related
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("queries/related/ranking")
 
 _MAX_HEAP_VALUES = 5_000_000
 """Up to this many values, every item gets a heap in which its cutoff is found."""
@@ -34,8 +37,8 @@ class Ranking:
         self.values = {"discount": spec.discount, "shrink": spec.shrink, "damping": spec.damping}
         self._engine.report("ranking partners")
         self._known_items = rows_of(scope.dictionary.items, segments)
-        items = sql(
-            "queries/related/ranking:items",
+        items = _sql(
+            "items",
             items=scope.labelled(self._known_items),
             counts=counts,
             baskets=sizes.of(),
@@ -44,69 +47,74 @@ class Ranking:
         )
         self.items = self._engine.make("items", items, self.values)
 
-    def partners(self, pairs: Sql, count: str = "n") -> Sql:
-        """The `pairs` whose `count` reaches `min_count`, in the directions that `where` allows."""
-        is_frequent = f"{count} >= {self.scope.question.min_count}"
-        return _partners(self.scope, pairs, self._known_items, is_frequent)
+    def partners(self, pairs: Sql, *, is_change: bool = False) -> Sql:
+        """The `pairs` that reach `min_count`, in the directions that `where` allows.
 
-    def cutoffs(self, partners: Sql) -> Table:
-        """Each item's `id` and `cutoff`. If it has too few partners, that is NULL or missing."""
+        Changed pairs have an `old_n` too, and are kept if either count is high enough.
+        """
+        least = self.scope.question.min_count
+        return _partners(self.scope, pairs, self._known_items, least, is_change=is_change)
+
+    def cutoffs(self, partners: Sql, only: Table | None = None) -> Table:
+        """The `id` and `cutoff` of every item, or `only` of some.
+
+        If an item has too few partners, its cutoff is NULL or its row is missing.
+        """
         engine, n = self._engine, self.scope.question.n
-        if self.items.size * n > min(self.scope.budget.results, _MAX_HEAP_VALUES):
-            partners = self._of_long_lists(partners)
-        if n > _LONGEST_HEAP:
-            partners, n = rows_of(partners, "false"), 1
-        cutoffs = sql("queries/related/ranking:cutoffs", partners=partners, items=self.items, n=n)
+        is_large = self.items.size * n > min(self.scope.budget.results, _MAX_HEAP_VALUES)
+        cutoffs = _sql(
+            "cutoffs",
+            partners=partners,
+            items=self.items,
+            only=only,
+            partner_counts=self._count_partners(partners, only or self.items) if is_large else None,
+            fits_in_heap=n <= _LONGEST_HEAP,
+            n=n if n <= _LONGEST_HEAP else 1,
+        )
         with engine.direct_grouping(self.items.size + 2):
             return engine.make("cutoffs", cutoffs, self.values)
 
     def rows(self, partners: Sql, cutoffs: Table) -> Table:
         """The answer, in its order."""
         scope = self.scope
-        more = ["lhs.label AS item_label", "rhs.label AS related_label"] if scope.label else []
-        if scope.question.by:
-            more.append(answer.BY_COLUMNS)
-        slots = {"partners": partners, "cutoffs": cutoffs, "items": self.items}
-        rows = sql(
-            "queries/related/ranking:answer",
-            finalists=sql("queries/related/ranking:finalists", **slots),
+        rows = _sql(
+            "answer",
+            partners=partners,
+            cutoffs=cutoffs,
             items=self.items,
             n=scope.question.n,
-            more=join(more),
+            has_labels=bool(scope.label),
+            by_columns=answer.BY_COLUMNS if scope.question.by else None,
         )
         table = self._engine.make("answer", rows, self.values)
         scope.budget.admit(table.size, _PAIRS)
         return answer.named(scope, table)
 
-    def _of_long_lists(self, partners: Sql) -> Statement:
-        """Check the answer's size, and return the partners of the items that have `n` or more.
-
-        Heaps cannot spill to disk. This keeps them as small as the answer.
-        """
+    def _count_partners(self, partners: Sql, items: Table) -> Table:
+        """Count the partners of some `items`, and fail if the answer would be too large."""
         engine, n = self._engine, self.scope.question.n
-        each = sql("queries/related/ranking:partner_counts", partners=partners, items=self.items)
+        each = _sql("partner_counts", partners=partners, items=items)
         with engine.direct_grouping(self.items.size + 2):
             counts = engine.make("partner_counts", each)
         rows = engine.value(rows_of(counts, columns=f"sum(least(partners, {n}))"))
         self.scope.budget.admit(rows or 0, _PAIRS)
-        return rows_of(partners, f"lhs_key IN (SELECT id FROM {counts} WHERE partners >= {n})")
+        return counts
 
 
-def allowed(scope: Scope, partners: Sql) -> Statement:
-    """The `partners` (lhs_key, rhs_key, …) that satisfy `where`. Run it with that one's values."""
+def allowed(scope: Scope, partners: Sql) -> Sql:
+    """The `partners` (lhs_key, rhs_key, …) that satisfy `where`. Run it with its values."""
     if not (condition := scope.constraint.condition):
-        return rows_of(partners)
+        return partners
     side_tests = [
         f"{key} IN (SELECT id FROM {scope.facts} WHERE {test})"
         for key, bounds in (("lhs_key", scope.pushdown.lhs), ("rhs_key", scope.pushdown.rhs))
         for test in filter(None, (bounds.keep, *bounds.required))
     ]
     sides_pass = join([TRUE, *side_tests], " AND ")
-    rules = sql("queries/related/ranking:as_rules", partners=partners, sides_pass=sides_pass)
+    rules = _sql("as_rules", partners=partners, sides_pass=sides_pass)
     sides = rows_of(scope.facts, columns="id AS key, [id] AS items")
-    unions = rows_of(rules, columns="key, [lhs_key, rhs_key] AS items")
-    passing = scope.filter_by_constraint(rules, condition, unions, sides)
-    return rows_of(passing, columns="* EXCLUDE (key, s_size, lhs_size, rhs_size)")
+    passing = scope.filter_by_constraint(rules, condition, rules, sides)
+    return rows_of(passing, columns="* EXCLUDE (key, items, s_size, lhs_size, rhs_size)")
 
 
 def why_empty(scope: Scope[Related], baskets: int, all_pairs: Callable[[], Sql]) -> list[Note]:
@@ -114,7 +122,7 @@ def why_empty(scope: Scope[Related], baskets: int, all_pairs: Callable[[], Sql])
 
     def cause() -> str:
         pairs, least = all_pairs(), scope.question.min_count
-        found = _partners(scope, pairs, scope.facts, TRUE)
+        found = _partners(scope, pairs, scope.facts, least=0)
         kind = Message("pair that satisfies {where}") if scope.question.where else "pair"
         if most := scope.engine.value(rows_of(found, columns="max(n)")):
             return (
@@ -134,10 +142,10 @@ def why_empty(scope: Scope[Related], baskets: int, all_pairs: Callable[[], Sql])
     return empty.notes(scope, baskets, cause)
 
 
-def _partners(scope: Scope, pairs: Sql, items: Sql, is_wanted: str) -> Sql:
+def _partners(scope: Scope, pairs: Sql, items: Sql, least: int, *, is_change: bool = False) -> Sql:
     """A constraint is expensive to test, so it is tested once, and only for some `items` (id)."""
-    both = sql("queries/related/ranking:both_directions", pairs=pairs, is_wanted=Sql(is_wanted))
+    both = partial(_sql, "both_directions", pairs=pairs, least=least)
     if not scope.constraint.condition:
-        return both
-    own = rows_of(both, f"lhs_key IN ({rows_of(items, columns='id')})")
-    return scope.engine.make("partners", allowed(scope, own), scope.constraint.values)
+        return both(is_change=is_change, items=None)
+    passing = allowed(scope, both(is_change=is_change, items=items))
+    return scope.engine.make("partners", passing, scope.constraint.values)

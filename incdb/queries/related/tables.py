@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, name, rows_of, sql
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.queries.miner import TableNames
 from incdb.queries.related.counting import count_pairs
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("queries/related/tables")
 
 _MAX_LOG_SHARE = 0.5
 """The log is merged into `pairs` when it has this many rows for each of that table's."""
@@ -50,9 +52,9 @@ class PairCounts:
         """Add the counts of an increment, and return the change of each pair in it."""
         engine = self.engine
         change = engine.make("change", _encoded(count_pairs(engine, increment, budget)))
-        engine.insert(self.log, rows_of(change))
+        engine.insert(self.log, change)
         for table, key, counts in self._count_others(increment):
-            engine.run(sql("queries/related/tables:add", counts=table, change=counts, key=key))
+            engine.run(_sql("add", counts=table, change=counts, key=key))
         return change
 
     def is_log_long(self) -> bool:
@@ -70,18 +72,18 @@ class PairCounts:
 
     def changed_pairs(self, change: Table) -> Statement:
         """The pairs in a result of `add`, with their counts after it (`n`) and before (`old_n`)."""
-        return self._look_up("queries/related/tables:changed_pairs", change=change)
+        return self._look_up("changed_pairs", change=change)
 
     def pairs_of(self, items: Table) -> Statement:
         """All pairs of some `items` (id), with the same columns."""
-        return self._look_up("queries/related/tables:pairs_of", items=items)
+        return self._look_up("pairs_of", items=items)
 
     def _look_up(self, statement: str, **slots: Sql) -> Statement:
-        found = sql(statement, pairs=self.pairs, log=self.log, **slots)
+        found = _sql(statement, pairs=self.pairs, log=self.log, **slots)
         return _decoded(self.engine.make("pairs", found))
 
     def _merged(self) -> Statement:
-        return sql("queries/related/tables:merged", pairs=self.pairs, log=self.log)
+        return _sql("merged", pairs=self.pairs, log=self.log)
 
     def _replace_pairs(self, pairs: Statement) -> None:
         self.engine.create(self.pairs, pairs)
@@ -91,14 +93,14 @@ class PairCounts:
         """For segments and for items: the table, its key, and the counts in `baskets`."""
         sizes = sql("queries/related/counting:sizes", baskets=baskets.rows, total=baskets.total)
         return [
-            (self.segments, Sql("segment"), self.engine.shards.total(sizes)),
-            (self.items, Sql("id"), baskets.count_items(self.engine)),
+            (self.segments, name("segment"), self.engine.shards.total(sizes)),
+            (self.items, name("id"), baskets.count_items(self.engine)),
         ]
 
 
 def _encoded(pairs: Sql) -> Statement:
-    return sql("queries/related/tables:encode", pairs=pairs)
+    return _sql("encode", pairs=pairs)
 
 
 def _decoded(pairs: Sql) -> Statement:
-    return sql("queries/related/tables:decode", pairs=pairs)
+    return _sql("decode", pairs=pairs)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from incdb.engine.sql import TRUE, rows_of
+from incdb.engine.sql import TRUE, sql
 from incdb.errors import BudgetError
 from incdb.messages import Mention, Message
 from incdb.mining.budget import Budget
@@ -16,11 +16,11 @@ from incdb.queries.rules import generation, trimming
 from incdb.queries.rules.spec import RuleSpec
 
 _BUDGET = Budget(1_000_000)
-"""The most rules that an explanation is worth."""
+"""An explanation gives up if it would have to make more rules than this."""
 
 
 def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
-    """Make the frequent sets' rules with ever less confidence, until there are some."""
+    """Lower `min_confidence` step by step until there are rules, and describe the best of them."""
     question = scope.question
     asked = Fraction(question.min_confidence or 0)
     lift = trimming.lift(question, frequent.baskets())
@@ -41,13 +41,11 @@ def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
         if not found.size:
             continue
         has_lift = trimming.has_lift(question, frequent) if question.min_lift else TRUE
-        best = scope.engine.value(rows_of(found, has_lift, "max(n / lhs_n)"))
+        measures = sql("queries/rules:best_measures", rules=found, has_lift=has_lift, lift=lift)
+        best, highest, own = scope.engine.row(measures)
         if best is not None:
             yield _try_lower("confidence", asked, best)
             return
-        highest, own = scope.engine.row(
-            rows_of(found, columns=f"max({lift}), arg_max(n / lhs_n, {lift})")
-        )
         also = Message(" with {min_confidence}", min_confidence=rounded(own))
         yield _try_lower(
             "lift", Fraction(question.min_lift or 0), highest, "" if confidence == asked else also

@@ -2,7 +2,7 @@
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, rows_of
 from incdb.messages import Message
 from incdb.mining.budget import ITEMSETS, Counted
 from incdb.mining.frequent import Frequent
@@ -11,6 +11,8 @@ from incdb.mining.scope import Scope
 from incdb.queries.rules.spec import RuleSpec
 from incdb.queries.tallies import tallied
 from incdb.storage.per_segment import round_up
+
+_sql = SqlFile("queries/rules")
 
 RULES = Counted(
     "rules", Message("raise {min_confidence}, add 'count(rhs) = 1', ") + ITEMSETS.advice
@@ -23,6 +25,13 @@ def tested_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
     return scope.engine.held("rules", tallied.adjusted(scope, frequent, found))
 
 
+def counts_of_answer(
+    rules: Sql, *, keeps_all: bool = False, is_adjusted: bool = False
+) -> Statement:
+    """Give an answer's `rules` their counts for `formulas`, beside the sides or all columns."""
+    return _sql("counts_of_answer", rules=rules, keeps_all=keeps_all, is_adjusted=is_adjusted)
+
+
 def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
     """The rules that reach the confidence and pass the constraint.
 
@@ -33,34 +42,32 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
     engine.report("making rules")
     grows_rhs = _looseness(pushdown.rhs) <= _looseness(pushdown.lhs)
     bounds = pushdown.rhs if grows_rhs else pushdown.lhs
-    movable = sql(
-        "queries/rules:movable_items",
+    movable = _sql(
+        "movable_items",
         items=frequent.items,
         facts=scope.facts,
         is_allowed=Sql(bounds.keep or TRUE),
     )
-    unsplit = sql(
-        "queries/rules:first_splits", sets=frequent.sets, min_size=max(2, pushdown.s.min_size)
-    )
+    unsplit = _sql("first_splits", sets=frequent.sets, min_size=max(2, pushdown.s.min_size))
     splits = engine.make("splits", unsplit)
     rules = engine.make("rules", rows_of(_as_rules(splits, frequent, True, confident), "false"))
     for size in range(1, (bounds.max_size or 2**31) + 1):
-        moves = engine.value(sql("queries/rules:count_moves", splits=splits, size=size))
+        moves = engine.value(_sql("count_moves", splits=splits, size=size))
         if not moves:
             break
         scope.budget.admit_candidates(moves * 4, RULES)
-        grown = sql("queries/rules:grow", splits=splits, movable=movable, size=size)
-        if bounds.prune:
-            passing = scope.filter_sets(known, bounds.prune)
-            grown = sql("queries/rules:prune_side", splits=grown, known=known, passing=passing)
-        if grows_rhs and size != bounds.max_size:
-            grown = sql(
-                "queries/rules:prune_confidence",
-                splits=grown,
-                counts=frequent.side_counts,
-                same_baskets=_same_baskets(frequent, "lhs"),
-                test=confident,
-            )
+        prunes_confidence = grows_rhs and size != bounds.max_size
+        grown = _sql(
+            "grow",
+            splits=splits,
+            movable=movable,
+            size=size,
+            known=known,
+            passing=scope.filter_sets(known, bounds.prune) if bounds.prune else None,
+            counts=frequent.side_counts if prunes_confidence else None,
+            has_launch=prunes_confidence and "launch" in frequent.columns,
+            is_confident=confident,
+        )
         previous, splits = splits, engine.make("splits", grown, scope.constraint.values)
         engine.drop(previous)
         if size >= bounds.min_size:
@@ -78,23 +85,14 @@ def _looseness(bounds: cfq.Bounds) -> tuple[int, bool]:
 
 
 def _as_rules(splits: Table, frequent: Frequent, grows_rhs: bool, confident: Sql) -> Statement:
-    grown, rest = Sql("side"), Sql("xor(key, side)")
-    return sql(
-        "queries/rules:confident",
+    return _sql(
+        "confident",
         splits=splits,
         counts=frequent.side_counts,
-        lhs_same_baskets=_same_baskets(frequent, "lhs"),
-        rhs_same_baskets=_same_baskets(frequent, "rhs"),
-        more=join(f"split.{column}" for column in frequent.columns),
-        lhs=rest if grows_rhs else grown,
-        rhs=grown if grows_rhs else rest,
-        test=confident,
+        has_launch="launch" in frequent.columns,
+        grows_rhs=grows_rhs,
+        is_confident=confident,
     )
-
-
-def _same_baskets(frequent: Frequent, side: str) -> Sql:
-    """The condition that a side's count is of the baskets in which its rule is measured."""
-    return Sql(f"{side}.launch = split.launch") if "launch" in frequent.columns else TRUE
 
 
 def _confident(scope: Scope[RuleSpec], baskets: int) -> Sql:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, join, name, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.messages import Mention, Message
 from incdb.mining.answer import by_column, named
@@ -29,6 +29,8 @@ from incdb.storage.derivation import Derivation
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.per_segment import PerSegment
 
+_sql = SqlFile("queries/rules")
+
 R = TypeVar("R", bound=RuleSpec)
 
 
@@ -45,7 +47,7 @@ class RuleMiner(FrequentMiner[R]):
         if spec.one_per_itemset:
             kept = trimming.one_per_itemset(scope, frequent, kept)
         if needed := {*spec.measures, spec.rank_by} - {"count", *SUMS}:
-            each = sql("queries/rules:count_per_segment", rules=tested)
+            each = _sql("count_per_segment", rules=tested)
             tests = PerSegment.read(scope.engine, each).of()
             kept = formulas.add(
                 kept, sorted(needed), frequent.baskets(), tests, are_adjusted=bool(spec.adjust)
@@ -58,30 +60,24 @@ class RuleMiner(FrequentMiner[R]):
         decoder, sums = scope.decoder(frequent.items), tallied.columns(scope)
         kept = self.kept_rows(scope, frequent)
         rules = engine.held("rules", tallied.with_sums(scope, frequent, kept))
-        is_used = f"key IN (SELECT unnest([lhs_key, rhs_key]) FROM {rules})"
-        labels = decoder.label_columns(side="ordinals")
-        sides = sql(
-            "queries/rules:sides",
-            sets=decoder.with_ordinals(
-                known if rules.size > known.size else rows_of(known, is_used)
-            ),
-            items=decoder.items(),
-            more=join(labels),
-        )
+        used = _sql("used_sets", sets=known, rules=rules)
+        sets = decoder.with_ordinals(known if rules.size > known.size else used)
+        labels = join(decoder.label_columns(side="ordinals"))
+        sides = _sql("sides", sets=sets, items=decoder.items(), more=labels)
         baskets = frequent.baskets("rule.segment")
-        more = ["l.side_labels AS lhs_labels", "r.side_labels AS rhs_labels"] if labels else []
-        more += [*map(name, spec.measures), *sums]
-        if spec.adjust:
-            more += ["expected", f"{trimming.plain_lift(baskets)} AS plain_lift"]
-        rows = sql(
-            "queries/rules:answer",
+        rows = _sql(
+            "answer",
             rules=rules,
             lhs=scope.typed("l.items", "lhs"),
             rhs=scope.typed("r.items", "rhs"),
             sides=engine.make("sides", sides),
             baskets=baskets,
-            lift=trimming.lift(spec, baskets),
-            more=join([*frequent.columns, *more, *by_column(scope, "rule.segment")]),
+            plain_lift=trimming.plain_lift(baskets),
+            is_adjusted=bool(spec.adjust),
+            has_launch="launch" in frequent.columns,
+            has_labels=bool(labels),
+            measures=join([*map(name, spec.measures), *sums]),
+            by_columns=join(by_column(scope, "rule.segment")),
             segment=leading_order(scope),
         )
         return named(scope, engine.make("answer", rows, scope.constraint.values))
@@ -127,8 +123,7 @@ def _level_column(
         raise UsageError(message, argument=argument, value=level)
     if info.level:
         message = Message(
-            "{} cannot be given with {LEVEL}. Give {lhs_level} and {rhs_level}.",
-            Mention(argument),
+            "{} cannot be given with {LEVEL}. Give {lhs_level} and {rhs_level}.", Mention(argument)
         )
         raise UsageError(message, argument=argument, value=level)
     column = info.column(warehouse, engine, level, argument)

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, sql
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures import formulas
 from incdb.mining.question import float_lower_bound
@@ -10,6 +10,8 @@ from incdb.mining.scope import Scope
 from incdb.queries.rules.generation import RULES
 from incdb.queries.rules.spec import RuleSpec
 from incdb.storage.per_segment import round_up
+
+_sql = SqlFile("queries/redundant_rules")
 
 
 def lift(question: RuleSpec, baskets: Sql) -> Sql:
@@ -43,23 +45,19 @@ def without_redundant(scope: Scope, frequent: Frequent, rules: Sql) -> Statement
     Each round removes one more item from the left sides of the rules that are not yet beaten.
     """
     engine = scope.engine
-    rules = engine.make("rules", rows_of(rules))
-    first = sql("queries/redundant_rules:first_probes", rules=rules, known=frequent.known)
+    rules = engine.held("rules", rules)
+    first = _sql("first_probes", rules=rules, known=frequent.known)
     probes = engine.make("probes", first)
-    beaten = engine.make("beaten", rows_of(rules, "false", "lhs_key, rhs_key"))
-    while steps := engine.value(sql("queries/redundant_rules:count_steps", probes=probes)):
+    beaten = engine.make("beaten", _sql("none_beaten", rules=rules))
+    while steps := engine.value(_sql("count_steps", probes=probes)):
         scope.budget.admit_candidates(steps, RULES)
-        step = sql("queries/redundant_rules:next_probes", probes=probes, items=frequent.items)
+        step = _sql("next_probes", probes=probes, items=frequent.items)
         smaller = engine.make("probes", step)
         engine.drop(probes)
-        engine.insert(
-            beaten, sql("queries/redundant_rules:beaten_rules", probes=smaller, rules=rules)
-        )
-        probes = engine.make(
-            "probes", sql("queries/redundant_rules:unbeaten", rows=smaller, beaten=beaten)
-        )
+        engine.insert(beaten, _sql("beaten_rules", probes=smaller, rules=rules))
+        probes = engine.make("probes", _sql("unbeaten", rows=smaller, beaten=beaten))
         engine.drop(smaller)
-    return sql("queries/redundant_rules:unbeaten", rows=rules, beaten=beaten)
+    return _sql("unbeaten", rows=rules, beaten=beaten)
 
 
 def one_per_itemset(scope: Scope, frequent: Frequent, rules: Sql) -> Statement:

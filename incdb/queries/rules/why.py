@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import TRUE, join, name, rows_of, sql
 from incdb.mining.measures import formulas
 from incdb.queries.frequent import why
 from incdb.queries.inquiry import Inquiry, ratio
+from incdb.queries.rules.generation import counts_of_answer
 from incdb.queries.rules.spec import RuleSpec
 from incdb.queries.tallies import one_row
 
@@ -41,10 +42,8 @@ def _measures(inquiry: Inquiry[RuleSpec], total: int, names: Collection[str]) ->
     figures = inquiry.figures
     if not (names and figures["count"]):
         return dict.fromkeys(names)
-    rule = Statement(
-        f"SELECT {figures['count']} AS n, {figures['lhs_count']} AS lhs_n, "
-        f"{figures['rhs_count']} AS rhs_n, '{figures.get('expected', 0)!r}'::DOUBLE AS expected"
-    )
+    counts = {key: figures[key] for key in ("count", "lhs_count", "rhs_count")}
+    rule = sql("queries/why:one_rule", **counts, expected=float(figures.get("expected", 0)))
     measured = formulas.add(rule, names, total, 1, are_adjusted=bool(inquiry.scope.question.adjust))
     values = inquiry.scope.engine.row(rows_of(measured, columns=join(map(name, names))))
     return dict(zip(names, values, strict=True))
@@ -61,7 +60,7 @@ def _check_levels(inquiry: Inquiry[RuleSpec]) -> None:
 def _check_other_rules(inquiry: Inquiry[RuleSpec]) -> None:
     """A rule is compared only with rules over its own items, so the other items are left out."""
     spec = inquiry.scope.question
-    narrowed = sql("queries/why:narrowed", baskets=inquiry.baskets, ids=Sql(inquiry.all_ids))
+    narrowed = sql("queries/why:narrowed", baskets=inquiry.baskets, ids=inquiry.all_ids)
     baskets = inquiry.scope.engine.shards.make("baskets", narrowed)
     all_rules = {"one_per_itemset": False} if spec.one_per_itemset else {}
     if not (spec.redundant or why.is_kept(inquiry, baskets, **all_rules)):
@@ -79,9 +78,7 @@ def _count_better(inquiry: Inquiry[RuleSpec], total: int) -> int:
         return why.count_above(inquiry, rivals, spec.rank_by, inquiry.figures[spec.rank_by])
     measure = "p_value" if spec.rank_by in formulas.P_VALUES else spec.rank_by
     own = _measures(inquiry, total, [measure])[measure]
-    expected = Sql("expected") if spec.adjust else NULL
-    counts = sql("queries/why:rule_counts", rules=rivals, expected=expected)
-    rivals = formulas.add(counts, [measure], Sql("baskets"), 1, are_adjusted=bool(spec.adjust))
-    if measure == "p_value":  # the lowest is the best
-        rivals, own = rows_of(rivals, columns="-p_value AS p_value"), own and -own
+    is_adjusted = bool(spec.adjust)
+    counts = counts_of_answer(rivals, is_adjusted=is_adjusted)
+    rivals = formulas.add(counts, [measure], name("baskets"), 1, are_adjusted=is_adjusted)
     return why.count_above(inquiry, rivals, measure, own)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from incdb.engine.sql import rows_of, sql, union
+from incdb.engine.sql import sql, union
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.mining import notes
@@ -47,12 +47,11 @@ class SubstituteMaintainer(Maintainer):
         tallies = updated_tallies(scope, self.table, self.slack, change, plan, history, items)
         empty = empty_sets(scope)
         sums = tallies.sums("counts", union([items, empty]))
-        extents = engine.make(
-            "sizes", sql("queries/substitutes:sizes", sums=sums, empty_sets=empty)
-        )
+        each = sql("queries/substitutes:sizes", sums=sums, empty_sets=empty)
+        extents = engine.make("sizes", each)
         require_few_segments(extents.size)
         sizes = PerSegment.read(engine, extents, "baskets")
-        baskets = engine.value(rows_of(extents, columns="sum(baskets)")) or 0
+        baskets = sizes.total(engine)
         if plan.strategy == "none" and not (change.is_restated or change.earlier_scope):
             return Outcome(
                 plan, baskets, 1, notes=lambda empty: _notes(SimilarPairs(scope, sizes), empty)

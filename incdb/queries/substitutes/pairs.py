@@ -6,7 +6,7 @@ only those that are expected in enough baskets are counted.
 
 from incdb.arguments import require_attribute
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, join, name, rows_of, sql
 from incdb.messages import Message
 from incdb.mining import answer
 from incdb.mining.budget import Counted
@@ -18,8 +18,10 @@ from incdb.queries.empty import rounded
 from incdb.queries.options import to_float
 from incdb.queries.substitutes.spec import Substitutes
 from incdb.queries.tallies.expected import in_strata, with_expected
-from incdb.sources.lines.item_info import KEY, attributes
+from incdb.sources.lines.item_info import attributes
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("queries/substitutes")
 
 _PAIRS = Counted(
     "pairs of like items",
@@ -29,7 +31,7 @@ _PAIRS = Counted(
 
 def singles(scope: Scope) -> Statement:
     """Each item as a set (key, segment, items)."""
-    return sql("queries/substitutes:singles", items=scope.dictionary.items)
+    return _sql("singles", items=scope.dictionary.items)
 
 
 class SimilarPairs:
@@ -45,7 +47,7 @@ class SimilarPairs:
         """Those pairs, and in a view also the ones that miss `min_expected` only by its slack."""
         pairs = rows_of(self.tracked, formulas.at_least("expected", least))
         sums = scope.tallies.sums("pairs", pairs, self.tracked)
-        self._counted = sql("queries/substitutes:counted", pairs=pairs, sums=sums)
+        self._counted = _sql("counted", pairs=pairs, sums=sums)
 
     def occurring(self) -> Statement:
         """The `id` of each item that is in some basket."""
@@ -54,17 +56,17 @@ class SimilarPairs:
     def rows(self) -> Table:
         """The answer, in its order."""
         scope, most = self.scope, to_float(self._spec.max_lift)
-        rare = rows_of(self._counted, formulas.at_least(f"{most!r}::DOUBLE * expected", "n"))
+        rare = _sql("rare", pairs=self._counted, max_lift=most)
         if scope.question.adjust:
             pairs = self.engine.make("pairs", rare)
             tested = formulas.with_poisson(pairs, is_upper=False)
         else:
             cells = sql("mining/fisher:cells", rules=rare, baskets=self._sizes.of(), tested=0)
-            pairs = self.engine.make("pairs", sql("queries/substitutes:lower_tail", cells=cells))
+            pairs = self.engine.make("pairs", _sql("lower_tail", cells=cells))
             tested = formulas.with_p(pairs, "one_sided")
         decoder = scope.decoder(rows_of(pairs, columns="unnest(items) AS id"))
-        select = sql(
-            "queries/substitutes:rows",
+        select = _sql(
+            "rows",
             pairs=decoder.with_ordinals(tested),
             items=decoder.items(),
             more=join([*decoder.label_columns(itemset="ordinals"), *answer.by_column(scope)]),
@@ -113,22 +115,21 @@ class SimilarPairs:
     def _expected(self, least: float) -> Statement:
         """The pairs that satisfy `where` and have an `expected` count of `least` or more."""
         scope, engine = self.scope, self.engine
-        candidates = sql(
-            "queries/substitutes:candidates",
+        candidates = _sql(
+            "candidates",
             strata=self._strata,
             items=scope.dictionary.items,
             info=scope.info,
-            info_key=Sql(KEY),
             within=name(self._spec.within),
             facts=scope.facts,
             is_kept=Sql(scope.pushdown.s.keep or TRUE),
-            least=Sql(least * (1 - 1e-9)),
+            least=least * (1 - 1e-9),
             limit=scope.budget.results + 1,
         )
         pairs = engine.make("pairs", candidates)
         scope.budget.admit(pairs.size, _PAIRS)
         if condition := scope.constraint.condition:
-            passing = rows_of(scope.filter_sets(pairs, condition))
+            passing = scope.filter_sets(pairs, condition)
             pairs = engine.make("pairs", passing, scope.constraint.values)
         expected = with_expected(scope, pairs, self._strata)
         return rows_of(expected, formulas.at_least("expected", least))

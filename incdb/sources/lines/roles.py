@@ -1,6 +1,6 @@
 """The type and the SQL of the column that plays each role in a line: tid, item, time and so on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,7 +17,6 @@ from incdb.sources.types import (
     element_of,
     is_nested,
     one_or_more,
-    packed,
     plain,
 )
 
@@ -121,6 +120,13 @@ class Roles:
         if is_nested(kind):
             raise SourceError(f"Column {column!r} is {kind}; {argument} takes single values.")
         return plain(kind)
+
+
+def packed(values: Sequence[str]) -> Sql:
+    """SQL for a value such as `by_value`: the only one of `values`, a struct of several, or 0."""
+    if len(values) < 2:
+        return join(values or ["0"])
+    return Sql(f"struct_pack({join(f'part{n} := {value}' for n, value in enumerate(values))})")
 
 
 def as_type(value: str, kind: str) -> Sql:

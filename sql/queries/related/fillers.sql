@@ -33,6 +33,14 @@ FROM {pairs} AS pair
 JOIN {items} AS lhs ON lhs.item = pair.item
 JOIN {items} AS rhs ON rhs.item = pair.related
 
+-- name: wanted
+-- Reads kinds in segments; returns each once. At first they are all short of fillers.
+SELECT DISTINCT by_value, kind FROM {kinds}
+
+-- name: none
+-- The table of fillers, before any is found.
+SELECT by_value, id AS kind, item, place FROM {sellers} LIMIT 0
+
 -- name: batch
 -- Reads kinds that are short of fillers; pairs each with the sellers in a range of places.
 SELECT short.by_value, short.kind AS lhs_key, seller.id AS rhs_key, seller.item, place

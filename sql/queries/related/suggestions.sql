@@ -56,13 +56,13 @@ WHERE own IS NOT DISTINCT FROM by_value
 -- name: line_kinds
 -- Reads baskets; returns the kinds of each one's items.
 SELECT DISTINCT basket, by_value, kind
-FROM (SELECT basket, by_value, unnest(items) AS item FROM {baskets})
+FROM (SELECT basket, by_value, unnest(items) AS item FROM {short})
 JOIN {kinds} USING (item)
 
 -- name: allowed_sellers
 -- Reads those kinds, and each kind's fillers; returns the fillers of each basket's items.
 SELECT DISTINCT basket, filler.item, place
-FROM {lines} AS line
+FROM {kinds} AS line
 JOIN {fillers} AS filler ON filler.kind = line.kind AND filler.by_value IS NOT DISTINCT FROM line.by_value
 
 -- name: fill
@@ -76,13 +76,17 @@ FROM (
 JOIN {short} USING (basket)
 QUALIFY found + row_number() OVER (PARTITION BY basket ORDER BY offer.place ASC) <= {n}
 
--- name: label
--- Reads the item info; returns the label of one item.
-SELECT text FROM (SELECT {key} AS known, {label}::VARCHAR AS text FROM {info}) WHERE known = {item}
-
 -- name: rows
 -- Reads suggestions and their baskets; returns them as users see them, each basket's best first.
-SELECT {columns}
+WITH labels AS NOT MATERIALIZED (SELECT incdb_item AS known, {label}::VARCHAR AS text FROM {info})  -- if label
+SELECT
+    {first},  -- if first
+    suggestion.item,
+    (SELECT text FROM labels WHERE known = suggestion.item) AS label,  -- if label
+    score,
+    because,
+    (SELECT text FROM labels WHERE known = because) AS because_label,  -- if label
+    because IS NULL AS is_filler
 FROM {suggestions} AS suggestion
 JOIN {baskets} AS basket ON basket.basket = suggestion.basket
 ORDER BY basket.tid ASC, basket.by_value ASC, suggestion.place ASC
