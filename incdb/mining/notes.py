@@ -71,9 +71,9 @@ def on_untimed(engine: Engine, lines: Sql) -> Iterator[Note]:
         yield Note("lines", Message("Left out {} with a {NULL_TIME}.", counted(untimed, "basket")))
 
 
-def on_dominant_customer(engine: Engine, rows: Sql, source: Source) -> Iterator[Note]:
+def on_dominant_customer(engine: Engine, rows: Sql, source: Source, baskets: int) -> Iterator[Note]:
     """`baskets` refuses an id that stands for all guests, but it may reach a view later."""
-    if message := find_dominant(engine, rows, source):
+    if message := find_dominant(engine, rows, source, at_least=baskets):
         yield Note("lines", message + " The view counts it as one customer until it is made again.")
 
 

@@ -232,7 +232,7 @@ class Refresh:
         if question.follows_customers:
             store = self.view.store
             yield from notes.on_dominant_customer(
-                engine, store.at(self._snapshot), store.record.source
+                engine, store.at(self._snapshot), store.record.source, self.record.baskets
             )
             return
         if is_mined or self._may_change_huge_baskets():

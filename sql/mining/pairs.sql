@@ -34,8 +34,13 @@ FROM {ranks}
 UPDATE {ranks} SET rank = id
 
 -- name: possible
--- Reads items, and returns the number of possible pairs of two items in the same segment.
-SELECT coalesce(sum(n * (n - 1) // 2), 0) FROM (SELECT count(*) AS n FROM {items} GROUP BY segment)
+-- Reads items. Returns the number of possible pairs, within a segment, that cover the required groups,
+-- and about which share of the pairs in the baskets do.
+WITH classes AS (SELECT segment, covers, count(*) AS items, sum(n)::DOUBLE AS lines FROM {items} GROUP BY ALL)
+SELECT
+    coalesce(sum(a.items * (b.items - (a.covers = b.covers)::INTEGER)) FILTER (a.covers | b.covers = 3), 0) // 2,
+    coalesce(sum(a.lines * b.lines) FILTER (a.covers | b.covers = 3) / nullif(sum(a.lines * b.lines), 0), 0)
+FROM classes AS a JOIN classes AS b USING (segment)
 
 -- name: all_partners
 -- Reads ranked baskets. Returns a row for each item of each basket, with the basket's common items

@@ -55,6 +55,9 @@ SELECT * REPLACE (
 )
 FROM {lines}
 
+-- name: most_lines_of_a_customer
+SELECT coalesce(max(n), 0) FROM (SELECT count(customer) AS n FROM {lines} GROUP BY customer)
+
 -- name: dominant_customer
 -- Reads lines. If a customer has at least `$baskets` baskets, `$percent` percent of all and `$times`
 -- times the median customer's, gives that customer, their baskets, all baskets and the median.

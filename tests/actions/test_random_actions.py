@@ -9,9 +9,14 @@ from brute_actions import NextFollower, SubstituteFollower, TalliedFollower
 from follower import Follower, follow, seeds
 from stores import EVERY_STORE, STORES, Hive, Parquet
 
+from incdb.mining.measures import sums
+
 
 @seeds(steps=3, each=3)
-def test_tallies(seed, steps, tmp_path):
+def test_tallies(seed, steps, tmp_path, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(sums, "_BASKETS_IN_ONE_BATCH", 1)
+        monkeypatch.setattr(sums, "_LINES_PER_BATCH", 50)
     follow(seed, tmp_path, EVERY_STORE, steps, kinds=(TalliedFollower,))
 
 

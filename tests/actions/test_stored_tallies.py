@@ -31,3 +31,13 @@ def test_a_refresh_reads_no_old_baskets(adjust, con, db, monkeypatch):
         con.execute(change)
         assert view.refresh("icap").history_passes == 0
         assert question.read(view) == question.answer(baskets_in(con, "sales"), {}) != {}
+
+
+def test_a_view_with_adjust_may_be_mined_while_it_has_no_rules(con, db):
+    con.execute(f"create table sales as {LINES.format(0, 10)}")
+    question = Tallied({"min_count": 12}, 0.2, options={"adjust": ["size"]})
+    view = question.ask(db.baskets("sales", tid="tid", item="item")).materialize("rules")
+    assert question.read(view) == {}
+    con.execute(f"insert into sales {LINES.format(10, 140)}")
+    view.refresh("icap")
+    assert question.read(view) == question.answer(baskets_in(con, "sales"), {}) != {}

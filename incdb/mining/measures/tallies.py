@@ -45,6 +45,9 @@ class Tallies:
         """Start a view's tally anew. Its tables are made by the next call of `sums`."""
         self._is_new.add(name)
 
+    def is_new(self, name: str) -> bool:
+        return name in self._is_new
+
     def sums(self, name: str, sets: Sql, spare: Sql | None = None) -> Sql:
         """The table of a measure's sums, once it has those of some `sets` (key, segment, items).
 
@@ -52,7 +55,7 @@ class Tallies:
         refresh is likely to need.
         """
         table, measure = self.tables[name], self.measures[name]
-        if is_new := name in self._is_new:
+        if is_new := self.is_new(name):
             table.clear()
         missing = table.unknown(sets)
         if missing.size or is_new:

@@ -215,10 +215,11 @@ class Search:
         self.engine.report("counting pairs")
         in_one_basket = comb(kernel.longest(), 2)
         self.budget.admit_candidates(in_one_basket)
-        if self.border_limit is not None and not self.itemsets.space.groups:
+        if self.border_limit is not None:
             possible = sql("mining/pairs:possible", items=self.itemsets.expanded_items())
-            likely = min(self.engine.value(possible), kernel.work() // 2) // _PAIRS_PER_DISTINCT
-            if max(in_one_basket, likely) > self.border_limit:
+            pairs, share = self.engine.row(possible)
+            likely = min(pairs, share * kernel.work() / 2) / _PAIRS_PER_DISTINCT
+            if max(share * in_one_basket, likely) > self.border_limit:
                 self.border_limit = None
         least = None if self.keeps_border else self.tracking.low
         for sets, check_subsets in candidates.occurring(kernel, least):

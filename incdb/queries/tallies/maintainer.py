@@ -42,6 +42,8 @@ class TallyMaintainer(Maintainer):
         )
         tallies.expected = stored.table if stored else None
         outcome = self.counts.run(change, plan, requested, history)
+        if stored and tallies.is_new("counts"):  # no rule needed them, but the next refresh will
+            tallies.sums("counts", empty_sets(scope))
         if outcome.rows:
             for table in tallies.tables.values():
                 table.keep(tracked.itemsets.known(PerSegment.single(0)))

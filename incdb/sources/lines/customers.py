@@ -10,12 +10,16 @@ _MIN_PERCENT = 20
 _MIN_TIMES_MEDIAN = 20
 
 
-def find_dominant(reader: Engine, lines: Sql, source: Shape) -> str | None:
+def find_dominant(reader: Engine, lines: Sql, source: Shape, at_least: int = 0) -> str | None:
     """A message, if one `customer` of the `lines` has far more baskets than a person would.
 
-    There is none if the user has accepted every customer with `anonymous=[]`.
+    There is none if the user has accepted every customer with `anonymous=[]`. If the lines are
+    known to make `at_least` some baskets, a quick count can rule out a large share.
     """
     if not source.customer or source.anonymous == ():
+        return None
+    most = sql("sources/lines:most_lines_of_a_customer", lines=lines)
+    if at_least and 100 * reader.value(most) < _MIN_PERCENT * at_least:
         return None
     limits = {"baskets": _MIN_BASKETS, "percent": _MIN_PERCENT, "times": _MIN_TIMES_MEDIAN}
     dominant = sql("sources/lines:dominant_customer", lines=lines)
