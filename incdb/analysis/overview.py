@@ -13,7 +13,7 @@ from incdb.mining import notes
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
-from incdb.mining.search.level_loop import search
+from incdb.mining.search.one_off import search
 from incdb.queries.itemsets.spec import Itemsets
 from incdb.queries.survey import survey
 from incdb.sources.dataset import Dataset

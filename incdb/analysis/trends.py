@@ -29,7 +29,7 @@ from incdb.mining import answer
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
-from incdb.mining.search.level_loop import search
+from incdb.mining.search.one_off import search
 from incdb.queries.summary import Summary, segments_of
 from incdb.queries.survey import count_lines, sizes_of
 from incdb.sources.lines import window as windows

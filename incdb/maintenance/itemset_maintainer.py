@@ -19,7 +19,7 @@ from incdb.mining.notes import Note
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
 from incdb.mining.search import space
-from incdb.mining.search.level_loop import can_skip_to_closed
+from incdb.mining.search.one_off import can_skip_to_closed
 from incdb.sources.lines.window import Instant
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.increment import Increment

@@ -11,7 +11,8 @@ from incdb.mining.answer import AnswerBuilder
 from incdb.mining.budget import TooMuchWorkError
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.search import sides, space
-from incdb.mining.search.level_loop import Search, can_skip_to_closed, search_closed
+from incdb.mining.search.level_loop import Search
+from incdb.mining.search.one_off import can_skip_to_closed, search_closed
 from incdb.storage.increment import NEWEST
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment

@@ -13,7 +13,7 @@ from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.frequent import Frequent
 from incdb.mining.scope import Scope
-from incdb.mining.search.level_loop import search
+from incdb.mining.search.one_off import search
 from incdb.storage.per_segment import PerSegment
 
 _FIRST_BUDGET = 20_000

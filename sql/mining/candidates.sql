@@ -56,6 +56,13 @@ FROM (SELECT count(*) AS siblings FROM {parents} GROUP BY prefix)
 -- Reads parents; gives those that share their prefix with another.
 SELECT items FROM {parents} WHERE prefix IN (SELECT prefix FROM {parents} GROUP BY prefix HAVING count(*) > 1)
 
+-- name: numbered
+-- Reads a table of parents; gives one batch of them, numbered consecutively. Within a transaction,
+-- rowids are near 2⁵⁵, which leaves no room for an item in the same 64 bits.
+SELECT (rowid % 1000000000)::INTEGER AS set_row, *
+FROM {parents}
+WHERE {batches} = 1 OR hash(prefix) % {batches} = {batch}
+
 -- name: sibling_pairs
 -- Reads parents. For each two that share a prefix, returns the first's row and the second's last item.
 SELECT a.set_row AS parent, b.last_id AS id

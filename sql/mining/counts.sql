@@ -11,6 +11,9 @@ LEFT JOIN (SELECT set_row, sum(n)::BIGINT AS total FROM {counts} GROUP BY set_ro
     ON set_row = sets.rowid
 WHERE coalesce(coalesce(total, 0) >= {least}, true)
 
+-- name: distinct_ids
+SELECT DISTINCT id FROM {items}
+
 -- name: containing
 -- Reads baskets; gives those that contain a wanted item. `is_wanted` is a list indexed by item id.
 SELECT segment, items

@@ -5,8 +5,8 @@
 SELECT 0 AS root, {weight} AS weight, items FROM {baskets}
 
 -- name: sizes
--- Reads baskets and items; gives the numbers of lines and of items, and the memory in bytes.
-SELECT coalesce(sum(len(items)), 0), (SELECT count(*) FROM {items}), ({memory}) FROM {baskets}
+-- Reads baskets and items; gives the numbers of lines and of items.
+SELECT coalesce(sum(len(items)), 0), (SELECT count(*) FROM {items}) FROM {baskets}
 
 -- name: masks
 -- Reads sets; gives each first item a mask that has a bit for each of its partners. Where there are
@@ -16,19 +16,22 @@ FROM (SELECT items[1] AS root, unnest(items[2:]::INTEGER[]) AS partner FROM {set
 GROUP BY root
 
 -- name: project
--- Reads baskets and masks; gives each root's baskets, with only the root's partners in them.
--- If there are many roots, the items that are no root's partner are first removed from each basket.
-WITH narrowed AS (
+-- Reads baskets and masks; gives the baskets of each root in this `turn`, with only the root's
+-- partners in them. If there are many roots, the items that are no root's partner are first removed
+-- from each basket.
+WITH masks AS NOT MATERIALIZED (SELECT * FROM {masks} WHERE root % {turns} = {turn}),
+narrowed AS (
     SELECT
         items,
         weight,
-        if({has_many_roots}, list_filter(items, lambda id: get_bit(any_mask, id::INTEGER & {last_bit})::BOOLEAN), items) AS partners
-    FROM (SELECT items, {weight} AS weight FROM {baskets}), (SELECT bit_or(mask) AS any_mask FROM {masks})
+        list_filter(items, lambda id: get_bit(any_mask, id::INTEGER & {last_bit})::BOOLEAN) AS partners -- if has_many_roots
+        items AS partners -- unless has_many_roots
+    FROM (SELECT items, {weight} AS weight FROM {baskets}), (SELECT bit_or(mask) AS any_mask FROM masks)
     OFFSET 0
 )
 SELECT root, weight, list_filter(partners, lambda id: get_bit(mask, id::INTEGER & {last_bit})::BOOLEAN) AS items
 FROM (SELECT unnest(items) AS root, partners, weight FROM narrowed WHERE len(partners) >= {fewest})
-JOIN {masks} USING (root)
+JOIN masks USING (root)
 OFFSET 0
 
 -- name: sort
@@ -93,7 +96,7 @@ bits AS (
                 AND runs.weight = baskets.weight -- if is_weighted
         )
     )
-    WHERE {is_wanted}
+    WHERE id IN (SELECT unnest(items) FROM {wanted}) -- if wanted
     GROUP BY cell
     OFFSET 0
 )

@@ -63,7 +63,7 @@ def counted_unions(engine, baskets, parents):
     rows = table(engine, items=pa.array(parents, IDS), prefix=prefixes)
     sizes, kernel = [len(items) for items in parents], kernel_of(engine, baskets)
     kernel.prepare(rows, len(parents), min(sizes) + 1)
-    numbered = CandidateLevel(2, max(sizes) + 1, rows, len(parents)).numbered
+    numbered = CandidateLevel(2, max(sizes) + 1, rows, len(parents)).numbered()
     by_row = dict(engine.run(rows_of(numbered, columns="set_row, items")))
     unions = engine.run(rows_of(kernel.count_unions(numbered, max(sizes), 1)))
     return {(*by_row[parent], item): n for parent, item, n in unions}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, Statement, sql
 from incdb.storage.dictionary import lookup
 
 
@@ -47,7 +47,7 @@ class EncodedBaskets:
 
     def containing(self, engine: Engine, items: Sql) -> "EncodedBaskets":
         """The baskets that contain at least one of the `items` (id)."""
-        is_wanted = lookup(rows_of(items, columns="DISTINCT id, true AS value"))
+        is_wanted = lookup(sql("mining/counts:distinct_ids", items=items), "true")
         select = sql("mining/counts:containing", baskets=self.rows, is_wanted=is_wanted)
         return EncodedBaskets.of(engine.shards.make("containing", select))
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import Sql, Statement, rows_of, sql, union
+from incdb.engine.sql import Sql, Statement, sql, union
 from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
 from incdb.mining.counting.kernel import EncodedBaskets, Kernel, with_counts
 from incdb.mining.counting.pairs import PairCounter
-from incdb.mining.counting.projection import Wanted, conditional_databases, one_database
+from incdb.mining.counting.projection import BitmapBuilder, Wanted
 from incdb.storage.dictionary import lookup
 
 _ASSUMED_ITEMS_PER_BASKET = 16
@@ -114,9 +114,10 @@ class LocalKernel(Kernel):
         )
 
     def _build(self, sets: Wanted) -> BasketBitmaps:
+        builder = BitmapBuilder(self.engine, self.baskets, self.items, sets)
         if self._suits_one_database(sets.members):
-            return one_database(self.engine, self.baskets, sets, self.items)
-        return conditional_databases(self.engine, self.baskets, sets, self.items)
+            return builder.one_database()
+        return builder.conditional_databases()
 
     @cached_property
     def _ranked(self) -> _Ranked:
@@ -135,7 +136,6 @@ class LocalKernel(Kernel):
 
     def _rank(self) -> Table:
         engine, rows = self.engine, self.baskets.rows
-        ranks = rows_of(self.ranks, columns="id, rank::UINTEGER AS value")
         parts = (
             slices(engine, rows, _ASSUMED_ITEMS_PER_BASKET * rows.size)
             if isinstance(rows, Table)
@@ -145,7 +145,7 @@ class LocalKernel(Kernel):
             sql(
                 "mining/pairs:ranked_baskets",
                 baskets=part,
-                rank_by_id=lookup(ranks),
+                rank_by_id=lookup(self.ranks, "rank::UINTEGER"),
                 weight=self.baskets.weight,
             )
             for part in parts

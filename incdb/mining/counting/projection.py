@@ -7,6 +7,7 @@ begin with their rarest item, so these databases are small.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from math import sqrt
@@ -14,7 +15,7 @@ from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import TRUE, Sql, Statement, join, rows_of, sql, union
+from incdb.engine.sql import Sql, Statement, join, sql, union
 from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.storage.dictionary import USABLE_MEMORY
@@ -39,86 +40,76 @@ class Wanted(NamedTuple):
     """About how many bitmaps counting them reads, which is one for each item of each set."""
 
 
-def one_database(
-    engine: Engine, baskets: EncodedBaskets, sets: Wanted, items: Sql
-) -> BasketBitmaps:
-    """Bitmaps over all the baskets, for counting `sets` and their unions."""
-    rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
-    return _pack(engine, baskets, [rows], sets, items, is_conditional=False)
+@dataclass(frozen=True)
+class BitmapBuilder:
+    """Builds the bitmaps for counting some sets and their supersets."""
 
+    engine: Engine
+    baskets: EncodedBaskets
+    items: Sql
+    """The id and position of each item that the sets may have."""
+    sets: Wanted
 
-def conditional_databases(
-    engine: Engine, baskets: EncodedBaskets, sets: Wanted, items: Sql
-) -> BasketBitmaps:
-    """Bitmaps for counting `sets` and their unions, which are made of some `items`."""
-    sizes = sql(
-        "mining/projection:sizes", baskets=baskets.rows, items=items, memory=Sql(USABLE_MEMORY)
-    )
-    lines, item_count, memory = engine.row(sizes)
-    scale = item_count.bit_length()
-    last_bit = min(_MOST_MASK_BITS, 4 << scale, max(_BITS_IN_ALL_MASKS >> scale, 256)) - 1
-    masks = engine.make("masks", sql("mining/projection:masks", sets=sets.rows, last_bit=last_bit))
-    shares = [baskets.rows]
-    if isinstance(baskets.rows, Table):
-        shares = [*slices(engine, baskets.rows, 10 * lines)]
-    turns = 1 + lines * _BYTES_PER_LINE // memory
+    def one_database(self) -> BasketBitmaps:
+        baskets = self.baskets
+        rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
+        return self._pack([rows], is_conditional=False)
 
-    def project(turn: int) -> Statement:
-        return union(
-            sql(
-                "mining/projection:project",
-                baskets=share,
-                weight=baskets.weight,
-                masks=rows_of(masks, f"root % {turns} = {turn}"),
-                last_bit=last_bit,
-                has_many_roots=masks.size > _FEW_ROOTS,
-                fewest=sets.shortest - 1,
-            )
-            for share in shares
+    def conditional_databases(self) -> BasketBitmaps:
+        engine, rows = self.engine, self.baskets.rows
+        lines, items = engine.row(sql("mining/projection:sizes", baskets=rows, items=self.items))
+        scale = items.bit_length()
+        last_bit = min(_MOST_MASK_BITS, 4 << scale, max(_BITS_IN_ALL_MASKS >> scale, 256)) - 1
+        masks = engine.make(
+            "masks", sql("mining/projection:masks", sets=self.sets.rows, last_bit=last_bit)
+        )
+        shares = slices(engine, rows, 10 * lines) if isinstance(rows, Table) else [rows]
+        turns = 1 + lines * _BYTES_PER_LINE // engine.value(USABLE_MEMORY)
+        project = partial(
+            sql,
+            "mining/projection:project",
+            weight=self.baskets.weight,
+            masks=masks,
+            last_bit=last_bit,
+            has_many_roots=masks.size > _FEW_ROOTS,
+            fewest=self.sets.shortest - 1,
+            turns=turns,
+        )
+        return self._pack(
+            (union(project(baskets=share, turn=turn) for share in shares) for turn in range(turns)),
+            is_conditional=True,
         )
 
-    return _pack(engine, baskets, map(project, range(turns)), sets, items, is_conditional=True)
-
-
-def _pack(
-    engine: Engine,
-    baskets: EncodedBaskets,
-    turns: Iterable[Statement],
-    sets: Wanted,
-    items: Sql,
-    *,
-    is_conditional: bool,
-) -> BasketBitmaps:
-    """Turn the baskets (root, weight, items) of some databases into bitmaps, a turn at a time."""
-    fewest, is_wanted = sets.shortest - 1, TRUE
-    if not is_conditional:
-        fewest = sets.shortest
-        is_wanted = Sql(f"id IN ({rows_of(sets.rows, columns='unnest(items)')})")
-    # The sort is a statement of its own, because beside one DuckDB spills the bits without bound.
-    scratch = engine.scratch("projected")
-    sort = partial(sql, "mining/projection:sort", fewest=fewest, is_weighted=baskets.is_weighted)
-    sorted_turns = (engine.create(scratch, sort(baskets=rows)) for rows in turns)
-    first = next(sorted_turns)
-    width = _width(engine.value(sql("mining/projection:typical_size", sorted=first)), sets.members)
-    size = WORD_BITS // 8
-    columns = join(
-        f"bytes[{w * size + 1}:{(w + 1) * size}]::BIT::HUGEINT AS w{w}" for w in range(width)
-    )
-    pack = partial(
-        sql,
-        "mining/projection:pack",
-        block_bits=WORD_BITS * width,
-        is_wanted=is_wanted,
-        words_of_bytes=columns,
-        weight=baskets.weight,
-        is_weighted=baskets.is_weighted,
-    )
-    words = engine.gather("words", (pack(sorted=rows) for rows in chain([first], sorted_turns)))
-    engine.drop(scratch)
-    directory = sql(
-        "mining/projection:directory", words=words, items=items, part_size=_ADDRESSES_PER_PART
-    )
-    return BasketBitmaps(engine, words, engine.make("directory", directory), width, is_conditional)
+    def _pack(self, turns: Iterable[Statement], *, is_conditional: bool) -> BasketBitmaps:
+        """Turn the baskets (root, weight, items) of some databases into bitmaps, turn by turn."""
+        engine, sets, is_weighted = self.engine, self.sets, self.baskets.is_weighted
+        fewest = sets.shortest - 1 if is_conditional else sets.shortest
+        # The sort is a statement of its own, because beside one DuckDB spills the bits without end.
+        scratch = engine.scratch("projected")
+        sort = partial(sql, "mining/projection:sort", fewest=fewest, is_weighted=is_weighted)
+        sorted_turns = (engine.create(scratch, sort(baskets=rows)) for rows in turns)
+        first = next(sorted_turns)
+        typical_size = engine.value(sql("mining/projection:typical_size", sorted=first))
+        width, size = _width(typical_size, sets.members), WORD_BITS // 8
+        pack = partial(
+            sql,
+            "mining/projection:pack",
+            block_bits=WORD_BITS * width,
+            wanted=None if is_conditional else sets.rows,
+            words_of_bytes=join(
+                f"bytes[{w * size + 1}:{(w + 1) * size}]::BIT::HUGEINT AS w{w}"
+                for w in range(width)
+            ),
+            weight=self.baskets.weight,
+            is_weighted=is_weighted,
+        )
+        words = engine.gather("words", (pack(sorted=rows) for rows in chain([first], sorted_turns)))
+        engine.drop(scratch)
+        slots = {"words": words, "items": self.items}
+        directory = engine.make(
+            "directory", sql("mining/projection:directory", **slots, part_size=_ADDRESSES_PER_PART)
+        )
+        return BasketBitmaps(engine, words, directory, width, is_conditional)
 
 
 def _width(baskets: int, members: int) -> int:

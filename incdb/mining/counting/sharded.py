@@ -24,14 +24,15 @@ class ShardedKernel(Kernel):
 
     def count(self, sets: Table, least: Sql | None = None) -> Table:
         engine = self.engine
-        numbered = engine.make("sets", rows_of(sets, columns="rowid AS number, items"))
-        counts: Sql = rows_of(numbered, columns="number AS set_row, 0 AS n")
-        if sets.size:
-            each = self._per_shard(
-                lambda kernel: rows_of(kernel.count(numbered), "n != 0", "number AS set_row, n")
-            )
-            counts = engine.shards.total(each)
-        counted = with_counts(engine, sets, counts, least)
+        numbered = engine.make("sets", sql("mining/shards:numbered", sets=sets))
+
+        def count(kernel: Kernel) -> Sql:
+            return sql("mining/shards:occurring", counted=kernel.count(numbered))
+
+        counts = sql("mining/shards:no_counts")
+        counted = with_counts(
+            engine, sets, self._total(count, None) if sets.size else counts, least
+        )
         engine.drop(numbered)
         return counted
 
@@ -40,7 +41,7 @@ class ShardedKernel(Kernel):
         self._prepared = joins, size
 
     def count_unions(self, parents: Sql, longest: int, least: int) -> Sql:
-        held, prepared = self.engine.make("parents", rows_of(parents)), self._prepared
+        held, prepared = self.engine.make("parents", parents), self._prepared
 
         def count(kernel: Kernel) -> Sql:
             kernel.prepare(held, *prepared)

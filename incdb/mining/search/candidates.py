@@ -27,16 +27,14 @@ class CandidateLevel:
     joins: int
     """How many pairs of parents differ in their last item alone."""
 
-    @property
-    def numbered(self) -> Statement:
-        """The parents, each with a small `set_row`. Within a transaction, rowids are near 2⁵⁵."""
-        return rows_of(self.parents, columns="(rowid % 1000000000)::INTEGER AS set_row, *")
+    def numbered(self, batches: int = 1, batch: int = 0) -> Statement:
+        """The parents, or one batch of them, each with a small `set_row`."""
+        return sql("mining/candidates:numbered", parents=self.parents, batches=batches, batch=batch)
 
     def batches(self) -> Iterator[Statement]:
         """The numbered parents, split by prefix so that each batch's candidates fit in memory."""
-        parts = -(-self.joins // _JOINS_PER_BATCH)
-        for part in range(parts):
-            yield rows_of(self.numbered, f"hash(prefix) % {parts} = {part}")
+        batches = -(-self.joins // _JOINS_PER_BATCH)
+        return (self.numbered(batches, batch) for batch in range(batches))
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,7 @@ class Candidates:
         With `check_subsets`, their subsets in the space must all be expanded too.
         """
         itemsets, prune = self.itemsets, self.scope.pushdown.s.prune
-        new = itemsets.unknown(sets) if self.skips_known else rows_of(sets)
+        new = itemsets.unknown(sets) if self.skips_known else sets
         table = self.scope.engine.make("candidates", new)
         if check_subsets and table.size:
             tables = {"items": itemsets.expanded_items(), "expanded": itemsets.expanded()}
@@ -101,14 +99,14 @@ class Candidates:
             free = sql("mining/candidates:without_conflicts", sets=table, conflicts=conflicts)
             table = self._narrow(table, free)
         if prune and table.size:
-            table = self._narrow(table, rows_of(self.scope.filter_sets(table, prune)))
+            table = self._narrow(table, self.scope.filter_sets(table, prune))
         return table
 
     @property
     def _root_size(self) -> int:
         return max(1, len(self.itemsets.space.groups))
 
-    def _narrow(self, table: Table, select: Statement) -> Table:
+    def _narrow(self, table: Table, select: Sql) -> Table:
         narrowed = self.scope.engine.make("candidates", select, self.scope.constraint.values)
         self.scope.engine.drop(table)
         return narrowed
@@ -117,7 +115,7 @@ class Candidates:
         return sql(
             "mining/candidates:unions",
             extensions=extensions,
-            parents=level.numbered,
+            parents=level.numbered(),
             items=self.itemsets.expanded_items(),
             depth=level.depth,
             has_counts=has_counts,

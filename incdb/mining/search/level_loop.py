@@ -8,16 +8,12 @@ from fractions import Fraction
 from functools import partial
 from math import comb
 
-from incdb import cfq
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, rows_of, sql
-from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets, Kernel
 from incdb.mining.counting.sharded import kernel_for
-from incdb.mining.frequent import Frequent
 from incdb.mining.scope import Scope
-from incdb.mining.search import sides, space
 from incdb.mining.search.candidates import CandidateLevel, Candidates
 from incdb.mining.search.local_passes import LocalPasses
 from incdb.mining.search.lookahead import look_ahead
@@ -28,73 +24,10 @@ from incdb.storage.per_segment import PerSegment
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
 """A level may track this many infrequent sets for each frequent one, plus the free ones."""
-_NODES_PER_RESULT = 4
-"""The search for closed sets may visit this many sets for each one that the budget allows."""
 _PAIRS_PER_DISTINCT = 4
 """At least one in about this many of the pairs that could occur does, and so joins the border."""
 _LARGE_LEVEL = 500_000
-"""Before it counts this many candidates, the search checks that its answer can fit the budget."""
-
-
-def search(
-    scope: Scope, baskets: EncodedBaskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
-) -> Frequent:
-    """Find the frequent sets and the sides of their rules, in scratch tables and with no border.
-
-    `counts` are those of the items (id, n), and `sizes` the numbers of baskets.
-    """
-    try:
-        itemsets = _search(scope, baskets, counts, threshold, "all")[0]
-    except BudgetError:
-        if not can_skip_to_closed(scope):
-            raise
-        return search_closed(scope, baskets, counts, sizes, threshold)
-    sides.complete(scope, itemsets, baskets)
-    return Frequent(itemsets, sizes, threshold)
-
-
-def can_skip_to_closed(scope: Scope) -> bool:
-    """Whether the question's closed or maximal sets can be found without all frequent ones."""
-    question = scope.question
-    return (
-        question.kind != "all"
-        and not question.min_customers
-        and cfq.is_item_filter(scope.constraint)
-    )
-
-
-def search_closed(
-    scope: Scope, baskets: EncodedBaskets, counts: Sql, sizes: PerSegment, threshold: PerSegment
-) -> Frequent:
-    """Find only the closed or the maximal sets. The budget counts those."""
-    for_nodes = scope.with_question(
-        scope.question, Budget(_NODES_PER_RESULT * scope.budget.results)
-    )
-    try:
-        itemsets, perfect = _search(for_nodes, baskets, counts, threshold, scope.question.kind)
-    except BudgetError:
-        scope.budget.admit(for_nodes.budget.results)
-        raise
-    assert perfect
-    closed = perfect.closed_sets()
-    scope.budget.admit(closed.size)
-    return Frequent(itemsets, sizes, threshold, closed)
-
-
-def _search(
-    scope: Scope, baskets: EncodedBaskets, counts: Sql, threshold: PerSegment, kind: str
-) -> tuple[ItemsetTable, PerfectExtensions | None]:
-    itemsets = ItemsetTable.scratch(
-        scope.engine, space.choose(scope, counts, baskets, border=False)
-    )
-    itemsets.create(space.classes(scope, itemsets.space.groups), counts)
-    search, bounds = Search(scope, itemsets, threshold, threshold), scope.pushdown.s
-    if not (bounds.required or bounds.prune or bounds.max_size):
-        search.perfect = PerfectExtensions(itemsets, kind)
-    search.mine(baskets)
-    if kind == "all" and search.perfect and (implied := search.perfect.implied()):
-        itemsets.add(implied, threshold)
-    return itemsets, search.perfect
+"""Before it counts this many candidates, the search may check that its answer can fit the budget."""
 
 
 def search_partition(
@@ -180,14 +113,14 @@ class Search:
             self._count_first_levels(candidates, kernel())
         is_first, before, perfect = not candidates.skips_known, self._frequent, self.perfect
         is_pruned = self.scope.pushdown.s.prune or self.scope.conflicts
-        may_look_ahead = not is_pruned and len(self.itemsets.space.groups) < 2
-        depth, level, is_fertile = max(depth, 2), None, False
+        may_look_ahead = self._finds_all and not is_pruned and len(self.itemsets.space.groups) < 2
+        depth, previous = max(depth, 2), None
         parents = candidates.parents(depth)
         while True:
             if perfect:
-                self._charge(perfect.take_out(level.parents if level else None, parents))
-            if level:
-                self.engine.drop(level.parents)
+                self._charge(perfect.take_out(previous.parents if previous else None, parents))
+            if previous:
+                self.engine.drop(previous.parents)
             if not parents.size:
                 return
             level = candidates.level(depth, parents)
@@ -195,16 +128,19 @@ class Search:
             if is_first and level.joins:
                 kernel().prepare(parents, level.joins, depth + 1)
             has_grown = is_first or 10 * (self._frequent - before) > _LARGE_LEVEL
-            may_explode = is_fertile or self._frequent + level.joins > self.budget.results
-            is_large = has_grown and may_explode and level.joins > _LARGE_LEVEL
-            if may_look_ahead and is_large and self._finds_all:
+            if may_look_ahead and has_grown and self._may_explode(level, previous):
                 look_ahead(kernel(), level, self.threshold, candidates.max_size, self.budget)
                 may_look_ahead = False
-            kept, depth = self._count(candidates, level, kernel), depth + 1
+            kept, depth, previous = self._count(candidates, level, kernel), depth + 1, level
             if not is_first:
                 kept = candidates.parents(depth)
             parents = kept or self.engine.make("parents", rows_of(level.parents, "false"))
-            is_fertile = 2 * parents.size > level.joins
+
+    def _may_explode(self, level: CandidateLevel, previous: CandidateLevel | None) -> bool:
+        """Whether a large level could exceed the budget, or most of the last one was frequent."""
+        is_dense = previous is not None and 2 * level.parents.size > previous.joins
+        may_exceed = self._frequent + level.joins > self.budget.results
+        return level.joins > _LARGE_LEVEL and (is_dense or may_exceed)
 
     def _charge(self, frequent: int) -> None:
         self._frequent += frequent
@@ -252,7 +188,7 @@ class Search:
             if kept is None:
                 kept = counted
             else:
-                kept.size += self.engine.insert(kept, rows_of(counted))
+                kept.size += self.engine.insert(kept, counted)
                 self.engine.drop(counted)
         return kept
 

@@ -9,7 +9,7 @@ A set's `depth` is the number of items after its root, and `spare` is what those
 
 from math import prod
 
-from incdb.engine.sql import TRUE, Sql, rows_of
+from incdb.engine.sql import TRUE, Sql, sql
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
 from incdb.storage.itemsets import Space
@@ -23,8 +23,8 @@ def choose(scope: Scope, counts: Sql, baskets: EncodedBaskets, *, border: bool) 
     engine = scope.engine
 
     def extent(group: str) -> tuple[int, int]:
-        members = f"id IN ({rows_of(scope.facts, group, 'id')})"
-        return engine.row(rows_of(counts, members, "coalesce(sum(n), 0), count(*)"))
+        slots = {"counts": counts, "facts": scope.facts}
+        return engine.row(sql("mining/space:extent", **slots, is_member=Sql(group)))
 
     extents = {group: extent(group) for group in scope.pushdown.s.required}
     groups = sorted(extents, key=extents.__getitem__)[:2]
@@ -49,15 +49,19 @@ def premise(scope: Scope) -> str:
 def classes(scope: Scope, groups: tuple[str, ...]) -> Sql:
     """Each item's id, segment and `covers`, which is NULL if it is out."""
     bounds = scope.pushdown.s
-    keep = "false" if scope.pushdown.impossible else bounds.keep or TRUE
+    passing = None
     if bounds.prune:
-        singles = rows_of(scope.facts, columns="id AS key, [id] AS items")
-        passing = rows_of(scope.filter_sets(singles, bounds.prune), columns="key")
-        keep = f"({keep}) AND id IN ({passing})"
-    first, second = (groups * 2)[:2] if groups else (TRUE, TRUE)
-    covers = f"CASE WHEN {keep} THEN ({first})::INTEGER + 2 * ({second})::INTEGER END::UTINYINT"
-    rows = rows_of(scope.facts, columns=f"id, segment, {covers} AS covers")
-    return scope.engine.make("classes", rows, scope.constraint.values) if bounds.prune else rows
+        passing = scope.filter_sets(sql("mining/space:singletons", facts=scope.facts), bounds.prune)
+    first, second = map(Sql, (groups * 2)[:2] if groups else (TRUE, TRUE))
+    rows = sql(
+        "mining/space:classes",
+        facts=scope.facts,
+        is_kept=Sql("false" if scope.pushdown.impossible else bounds.keep or TRUE),
+        passing=passing,
+        first=first,
+        second=second,
+    )
+    return scope.engine.make("classes", rows, scope.constraint.values) if passing else rows
 
 
 def longest_side(scope: Scope, groups: tuple[str, ...]) -> int:

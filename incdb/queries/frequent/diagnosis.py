@@ -14,7 +14,7 @@ from incdb.mining.budget import Budget
 from incdb.mining.frequent import Frequent
 from incdb.mining.question import float_lower_bound
 from incdb.mining.scope import Scope
-from incdb.mining.search.level_loop import search
+from incdb.mining.search.one_off import search
 from incdb.queries.empty import rounded
 from incdb.queries.frequent.spec import FrequentSpec
 from incdb.queries.tallies import tallied

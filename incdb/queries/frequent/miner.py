@@ -20,7 +20,7 @@ from incdb.mining.measures import formulas
 from incdb.mining.measures.sums import Sums
 from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
-from incdb.mining.search.level_loop import search
+from incdb.mining.search.one_off import search
 from incdb.queries import empty
 from incdb.queries.frequent.diagnosis import Diagnosis
 from incdb.queries.frequent.spec import FrequentSpec

@@ -15,7 +15,7 @@ from incdb.maintenance.planner import Plan
 from incdb.messages import Message
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
-from incdb.mining.search.level_loop import search
+from incdb.mining.search.one_off import search
 from incdb.queries.next_rules.spec import NextRules
 from incdb.queries.survey import sizes_of
 
