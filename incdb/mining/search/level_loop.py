@@ -27,7 +27,7 @@ _SLACK_PER_FREQUENT = 2
 _PAIRS_PER_DISTINCT = 4
 """At least one in about this many of the pairs that could occur does, and so joins the border."""
 _LARGE_LEVEL = 500_000
-"""Before it counts this many candidates, the search may check that its answer can fit the budget."""
+"""Before it counts this many candidates, the search may check that its answer fits the budget."""
 
 
 def search_partition(
