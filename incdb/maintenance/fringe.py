@@ -26,7 +26,7 @@ _FREE_ROWS, _ROWS_PER_SET = 300_000, 10
 """The stored fringe is trimmed once it may have more than this many rows."""
 _FREE_WORK, _WORK_PER_PAIR, _MAX_WORK = 1_000_000, 6, 10_000_000
 """The rows that one step of a walk may make. On dense data, bitmaps are faster."""
-_TESTS_PER_BASKET = 4
+_TESTS_PER_BASKET = 10
 """A history pass may test each basket for this many sets, on average."""
 
 

@@ -34,7 +34,7 @@ JOIN (SELECT basket, max(line) AS last_line FROM numbered GROUP BY basket) USING
 
 -- name: walk
 -- Reads the increment's lines; extends each tracked set in each basket by each later item. Gives the
--- net count of each tracked set, and of each other set if that is more than the base's `rise`. One
+-- net count of each tracked set, and of each other set unless it is within the base's `rise`. One
 -- more row is always given, unless a step would make more than `room` rows: then there are none.
 -- The walk marks such a step with a row that has no key.
 WITH RECURSIVE lines AS MATERIALIZED {lines},
@@ -61,7 +61,7 @@ counted AS MATERIALIZED (
     FROM walk
     WHERE size > 1
     GROUP BY key, id, is_tracked
-    HAVING is_tracked OR n > {rise}
+    HAVING is_tracked OR abs(n) > {rise}
 )
 SELECT *
 FROM (FROM counted UNION ALL SELECT NULL, NULL, NULL, NULL)
@@ -69,11 +69,12 @@ WHERE NOT EXISTS (FROM counted WHERE key IS NULL)
 
 -- name: add_excess
 -- Reads the result of `walk`; adds to each untracked set's excess what it gained beyond the `rise`.
+-- An excess is never negative, because a set's gains are not seen while one of its items is rare.
 MERGE INTO {fringe} AS stored
 USING (SELECT key, id, n - {rise} AS excess FROM {walked} WHERE NOT is_tracked) AS gained
     ON stored.key = gained.key
-WHEN MATCHED THEN UPDATE SET excess = stored.excess + gained.excess
-WHEN NOT MATCHED THEN INSERT
+WHEN MATCHED THEN UPDATE SET excess = greatest(stored.excess + gained.excess, 0)
+WHEN NOT MATCHED AND gained.excess > 0 THEN INSERT
 
 -- name: trimmed
 -- Gives the fringe as it is once the base has risen by 1.
