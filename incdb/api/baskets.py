@@ -91,7 +91,7 @@ class Baskets(BasketsBase):
         Args:
             min_support: The minimum share of baskets, such as 0.01.
             min_count: The minimum number of baskets, as an alternative to `min_support`. With `by`
-                both may be given, and this is then a floor for small segments.
+                both may be given, and a row must then reach both.
             where: A constraint on the items, such as "sum(S.price) <= 50".
             params: The values of the `$names` in `where`.
             kind: "all", "closed" (no superset has the same count) or "maximal" (no superset is
@@ -105,8 +105,8 @@ class Baskets(BasketsBase):
             min_lift: The minimum lift: the support divided by the product of the items' supports.
             measures: "lift" adds that column, as `min_lift` and `rank_by="lift"` do.
             since_launch: Measure each row only in the baskets since its newest item was first sold,
-                and add the columns `launch` and `baskets`. It needs `time`. `min_count` is then a
-                floor beside `min_support`, and is 10 by default.
+                and add the columns `launch` and `baskets`. It needs `time`. A row must then reach
+                both `min_support` and `min_count`, which is 10 by default.
 
         Returns:
             A `Query` with the columns `itemset`, `count` and `support`, the most frequent first.
@@ -148,7 +148,7 @@ class Baskets(BasketsBase):
         Args:
             min_support: The minimum share of baskets, such as 0.01.
             min_count: The minimum number of baskets, as an alternative to `min_support`. With `by`
-                both may be given, and this is then a floor for small segments.
+                both may be given, and a row must then reach both.
             min_confidence: The minimum share of the baskets with `lhs` that also have `rhs`.
             where: A constraint on `lhs`, `rhs` or their union `S`, such as "count(rhs) = 1".
             params: The values of the `$names` in `where`.
@@ -168,11 +168,11 @@ class Baskets(BasketsBase):
             max_support: Leave out the rows that are in a greater share of the baskets.
             one_per_itemset: Of the rules over the same items, keep only the most confident.
             since_launch: Measure each row only in the baskets since its newest item was first sold,
-                and add the columns `launch` and `baskets`. It needs `time`. `min_count` is then a
-                floor beside `min_support`, and is 10 by default.
+                and add the columns `launch` and `baskets`. It needs `time`. A row must then reach
+                both `min_support` and `min_count`, which is 10 by default.
             lhs_level: A column of `item_info` whose values take the place of the items on the left.
             rhs_level: The same on the right, as in product => category. A rule is left out if one
-                item has both a value on its left and a value on its right.
+                item belongs to both of its sides, as in pasta => pantry.
 
         Returns:
             A `Query` with the columns `lhs`, `rhs`, `count`, `support`, `confidence`, `lift`,
@@ -217,8 +217,8 @@ class Baskets(BasketsBase):
                 and only baskets that are at least that much older than the newest are counted.
             first_time: Whether `rhs` has only items that the customer had not bought in the basket
                 of `lhs` or before it. This leaves out repeat purchases.
-            where: A constraint as in `rules`. "not lhs && rhs" keeps an item off one side if it
-                is on the other.
+            where: A constraint as in `rules`. "not lhs && rhs" means that the two sides have no
+                item in common.
             params: As in `rules`.
             min_lift: As in `rules`.
             redundant: As in `rules`.
@@ -279,8 +279,8 @@ class Baskets(BasketsBase):
 
         Returns:
             A `Query` with the columns `sequence` (a list of sorted lists), `count` (customers),
-            `support`, and `confidence`, which is the count over that of the sequence without
-            its last step.
+            `support`, and `confidence`, which is the count divided by the count of the same
+            sequence without its last step.
 
         Example:
             >>> cards = db.baskets(

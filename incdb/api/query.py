@@ -123,7 +123,7 @@ class Query(Analyses):
 
         Args:
             name: The view's name. The answer is the table `incdb.<name>`.
-            slack: Also count the itemsets that are up to this share below the threshold, so that
+            slack: Also count the itemsets down to `1 - slack` times the threshold, so that
                 fewer refreshes must read old baskets. It never changes the answer.
             strategy: The preferred way to refresh: "auto", "icap" or "nfup".
             window: Use only the lines within this length of time before the newest line, such as
@@ -205,7 +205,7 @@ class Query(Analyses):
             )
 
     def contrast(self, group: str, against: str | None = None) -> Result:
-        """Measure the itemsets or rules in a group of baskets and in the rest, and test each gap.
+        """Compare each itemset or rule between a group of baskets and the other baskets.
 
         Args:
             group: A SQL condition on a line, over the columns of the source and of `item_info`.

@@ -22,8 +22,9 @@ class Status:
 
     Attributes:
         view: The view's name.
-        health: "ok"; "due"; "overdue", once the next scheduled time or an hour has passed,
-            whichever is sooner; or "failing", until a refresh succeeds.
+        health: "ok", "due", "overdue" or "failing". A view that is due becomes overdue after an
+            hour, or at its next scheduled time if that is sooner. After a failed refresh, it is
+            failing until a refresh succeeds.
         as_of: When the source was last read, and the answer matched it.
         age: The time since `as_of`.
         schedule: The view's schedule, if it has one.

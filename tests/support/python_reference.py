@@ -101,7 +101,9 @@ def _entry(subject):
                 rows = [(f"`{entry.name}`", entry.description) for entry in section.value]
                 yield _table(("argument" if kind == "parameters" else "attribute", "meaning"), rows)
             case "returns":
-                yield f"**Returns:** {section.value[0].description}"
+                # griffe takes any text before a colon on the first line for a type.
+                parts = section.value[0].annotation, section.value[0].description
+                yield f"**Returns:** {': '.join(filter(None, parts))}"
             case _:
                 yield f"```pycon\n{section.value.contents}\n```"
 

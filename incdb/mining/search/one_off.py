@@ -1,6 +1,5 @@
 """A search whose tables are not kept, so that it needs no border and may skip sets."""
 
-
 from incdb import cfq
 from incdb.engine.sql import Sql
 from incdb.errors import BudgetError
