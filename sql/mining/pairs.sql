@@ -9,14 +9,15 @@
 
 -- name: ranks
 -- Reads items, and ranks them by the required groups that they cover, then by segment, and then by
--- position.
+-- position. `place` keeps that order if `use_ids_as_ranks` changes the ranks.
 SELECT
     row_number() OVER (ORDER BY list_position([3, 1, 2, 0], covers), segment, position)::INTEGER AS rank,
     id,
     segment,
     code,
     covers,
-    position
+    position,
+    rank AS place
 FROM {items}
 
 -- name: tiers
@@ -155,11 +156,12 @@ HAVING coalesce(n >= {least}, n != 0)
 
 -- name: pairs_as_sets
 -- Reads counted pairs of ranks, and returns them as itemsets with keys and item ids. Their `depth`
--- is 0 if they are two-item roots, and 1 otherwise.
+-- is 0 if they are two-item roots, and 1 otherwise. A pair has the segment of its first item, because
+-- `since_launch` gives each item a segment of its own.
 SELECT
     xor(a.code, b.code) AS key,
-    a.segment,
-    if(a.position < b.position, [a.id, b.id], [b.id, a.id]) AS items,
+    if(a.place < b.place, a.segment, b.segment) AS segment,
+    if(a.place < b.place, [a.id, b.id], [b.id, a.id]) AS items,
     {depth} AS depth,
     b.covers * {depth} AS spare,
     n
