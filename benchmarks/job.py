@@ -42,7 +42,7 @@ class Job:
         merged = sorted((dict(self.arguments) | arguments).items())
         return replace(self, arguments=tuple(pair for pair in merged if pair[1] is not None))
 
-    def ask(self, kind: str, **arguments: Any) -> "Job":
+    def ask(self, kind: str, /, **arguments: Any) -> "Job":
         return replace(self.given(**arguments), kind=kind)
 
     def get(self, argument: str) -> Any:

@@ -71,7 +71,7 @@ class Shop:
     files: Files
     products: Path
 
-    def ask(self, kind: str, **arguments: object) -> Job:
+    def ask(self, kind: str, /, **arguments: object) -> Job:
         """A query of the sales. An `item_info` of True stands for the products."""
         if arguments.get("item_info"):
             arguments["item_info"] = str(self.products)
