@@ -7,7 +7,7 @@ maintenance algorithms then run on the derived baskets as they would on any othe
 from typing import NamedTuple
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, rows_of
+from incdb.engine.sql import Sql, as_select
 from incdb.storage.baskets import BasketStore, Snapshot
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.increment import Increment, revisited
@@ -86,4 +86,4 @@ class Derivation:
     def _table(self, baskets: Sql) -> Table:
         if isinstance(baskets, Table):
             return baskets
-        return self.stored.engine.shards.make("baskets", rows_of(baskets))
+        return self.stored.engine.shards.make("baskets", as_select(baskets))

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Slot, Sql, Statement, join, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, join
+
+_sql = SqlFile("storage/tallies")
 
 AddUp = Callable[[Sql], Iterator[Sql]]
 """Reads the baskets for some sets (key, segment, items), and yields their sums in parts."""
@@ -109,7 +111,3 @@ class TotalsTable:
             store(buyers, _sql("buyers", sums=held))
             yield held
             self.engine.drop(held)
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"storage/tallies:{statement}", **slots)

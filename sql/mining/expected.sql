@@ -8,6 +8,10 @@ SELECT md5_number('segment ' || segment) AS key, segment, []::INTEGER[] AS items
 -- Reads rules; gives the sets that are their sides.
 SELECT key, segment, items FROM {known} WHERE key IN (SELECT unnest([lhs_key, rhs_key]) FROM {rules})
 
+-- name: one_rule
+-- A rule whose sides have the keys 1 and 2.
+SELECT 1 AS lhs_key, 2 AS rhs_key, {lhs_size} AS lhs_size, {rhs_size} AS rhs_size
+
 -- name: strata
 -- Reads the counts in each stratum of some sets and of each segment's empty set; gives the sets'
 -- with their stratum's number, its baskets and, if size is one of the strata, their size.

@@ -7,6 +7,9 @@ SELECT 0::UHUGEINT AS key, 0 AS segment, []::INTEGER[] AS items LIMIT 0
 -- Reads sets; gives each one that has no sums yet.
 SELECT DISTINCT ON (key) key, segment, items FROM {wanted} ANTI JOIN {known} USING (key)
 
+-- name: both
+SELECT key, segment, items FROM {sets} UNION ALL SELECT key, segment, items FROM {others}
+
 -- name: delete_other_sets
 DELETE FROM {known} WHERE len(items) > 0 AND key NOT IN (SELECT key FROM {kept})
 

@@ -11,10 +11,12 @@ from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import Slot, Sql, Statement, join, sql, union
+from incdb.engine.sql import Slot, Sql, SqlFile, Statement, join, union
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.sources.types import is_float
 from incdb.storage.dictionary import lookup
+
+_sql = SqlFile("mining/sums")
 
 SIZE = "len(items)"
 """The stratum of a basket's size."""
@@ -144,10 +146,6 @@ class _Walk:
             if (lower := engine.make("reached", descend)).size:
                 yield from self._from(lower, size + 1)
             engine.drop(lower)
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"mining/sums:{statement}", **slots)
 
 
 def total_type(value_type: str) -> str:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache, partial
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import Sql, rows_of, union
+from incdb.engine.sql import Sql, sql
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.measures.sums import Sums
 from incdb.storage.tallies import CountsTable, TotalsTable
@@ -61,8 +61,8 @@ class Tallies:
         if missing.size or is_new:
             self.engine.report(f"adding up {name}")
             if spare and self.slack:
-                more = rows_of(spare, columns="key, segment, items")
-                missing = table.unknown(union([missing, more]))
+                more = sql("storage/tallies:both", sets=missing, others=spare)
+                missing = table.unknown(more)
             table.add(missing, partial(measure.add_up, self.engine, self._baskets()))
             self._is_new.discard(name)
         return table.sums

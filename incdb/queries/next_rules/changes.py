@@ -5,9 +5,11 @@ has become old enough for `within`. For first purchases, it can also differ if a
 These baskets are *affected*. They and the baskets that follow them are *needed*.
 """
 
-from incdb.engine.sql import Slot, Sql, Statement, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, sql
 from incdb.storage.baskets import Snapshot
 from incdb.storage.derivation import Transition
+
+_sql = SqlFile("queries/next_changes")
 
 
 class AffectedBaskets:
@@ -55,7 +57,3 @@ class AffectedBaskets:
     def _cutoffs(self, snapshot: Snapshot, within: Sql) -> Sql:
         found = sql("queries/next_baskets:cutoffs", baskets=self._baskets(snapshot), within=within)
         return self._store.engine.make("cutoffs", found)
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/next_changes:{statement}", **slots)

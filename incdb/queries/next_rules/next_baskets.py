@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import Slot, Sql, Statement, name, sql
+from incdb.engine.sql import Slot, Sql, SqlFile, name
 from incdb.errors import BudgetError
 from incdb.messages import Message
 from incdb.mining.budget import Budget
@@ -21,6 +21,8 @@ from incdb.storage.baskets import Snapshot
 from incdb.storage.derivation import Derivation, Transition
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.increment import Increment
+
+_sql = SqlFile("queries/next_baskets")
 
 _LINES_PER_BATCH = 2_000_000
 """Lists cannot spill to disk, so the baskets within a time are merged in batches."""
@@ -125,7 +127,3 @@ class NextBaskets(Derivation):
                     )
                 )
         return spans
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/next_baskets:{statement}", **slots)

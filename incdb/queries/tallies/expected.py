@@ -9,10 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import NULL, Sql, Statement, join, literal, rows_of, sql, union
+from incdb.engine.sql import NULL, Sql, SqlFile, Statement, join, literal, sql
 from incdb.mining.measures.sums import SIZE, Sums
 from incdb.mining.scope import Scope
 from incdb.storage.details import Details
+
+_sql = SqlFile("mining/expected")
 
 
 def measure(adjust: tuple[str, ...], details: Details) -> Sums:
@@ -28,32 +30,32 @@ def measure(adjust: tuple[str, ...], details: Details) -> Sums:
 def empty_sets(scope: Scope) -> Statement:
     """Each segment's set of no items, whose count is the number of baskets."""
     segments = scope.dictionary.segments or Statement("SELECT 0 AS segment")
-    return sql("mining/expected:empty_sets", segments=segments)
+    return _sql("empty_sets", segments=segments)
 
 
 def in_strata(scope: Scope, sets: Sql, spare: Sql | None = None) -> Table:
     """Each of the `sets`' `key` and count `n` in each `stratum`, which has so many `baskets`."""
-    wanted = union([rows_of(sets, columns="key, segment, items"), empty_sets(scope)])
+    wanted = sql("storage/tallies:both", sets=sets, others=empty_sets(scope))
     return _strata(scope, scope.tallies.sums("counts", wanted, spare), sets)
 
 
 def with_expected(scope: Scope, rules: Sql, strata: Table) -> Table:
     """`rules` has each side's key and size. `expected` is NULL if the sides share no stratum."""
-    return _joined(scope, rules, sql("mining/expected:totals", rules=rules, strata=strata))
+    return _joined(scope, rules, _sql("totals", rules=rules, strata=strata))
 
 
 def of_rules(scope: Scope, rules: Table, known: Sql, spare: Sql) -> Table:
     """Give rules `expected`. Their sides are among the `known` sets."""
     stored, missing = scope.tallies.expected, rules
     if stored:
-        unknown = sql("mining/expected:unknown", rules=rules, stored=stored)
+        unknown = _sql("unknown", rules=rules, stored=stored)
         missing = scope.engine.make("rules", unknown)
     if missing.size or not stored:
-        strata = in_strata(scope, sql("mining/expected:sides", known=known, rules=missing), spare)
+        strata = in_strata(scope, _sql("sides", known=known, rules=missing), spare)
         if not stored:
             return with_expected(scope, rules, strata)
-        totals = sql("mining/expected:totals", rules=missing, strata=strata)
-        scope.engine.insert(stored, sql("mining/expected:to_store", rules=missing, totals=totals))
+        totals = _sql("totals", rules=missing, strata=strata)
+        scope.engine.insert(stored, _sql("to_store", rules=missing, totals=totals))
     return _joined(scope, rules, stored)
 
 
@@ -65,15 +67,15 @@ class StoredExpected:
     table: Sql
 
     def clear(self) -> None:
-        self.scope.engine.create(self.table, sql("mining/expected:none"))
+        self.scope.engine.create(self.table, _sql("none"))
 
     @contextmanager
     def following(self, change: Table) -> Iterator[None]:
         """Keep the table exact while the block adds a `change` to the counts."""
         engine, counts = self.scope.engine, self.scope.tallies.counts["counts"]
         columns = join(self.scope.measures["counts"].columns)
-        strata = sql(
-            "mining/expected:is_local",
+        strata = _sql(
+            "is_local",
             sums=counts.sums,
             change=change,
             empty_sets=empty_sets(self.scope),
@@ -83,8 +85,8 @@ class StoredExpected:
             self.clear()
             yield
             return
-        changed = sql(
-            "mining/expected:in_changed_strata",
+        changed = _sql(
+            "in_changed_strata",
             sums=counts.sums,
             change=change,
             strata=columns,
@@ -93,17 +95,17 @@ class StoredExpected:
         old = self._totals(changed, counts.sets)
         yield
         new = self._totals(changed, counts.sets)
-        engine.run(sql("mining/expected:replace_terms", stored=self.table, old=old, new=new))
+        engine.run(_sql("replace_terms", stored=self.table, old=old, new=new))
 
     def drop_stale(self) -> None:
         """Delete the rules of which a side has lost its tally."""
         sets = self.scope.tallies.counts["counts"].sets
-        self.scope.engine.run(sql("mining/expected:drop_stale", stored=self.table, sets=sets))
+        self.scope.engine.run(_sql("drop_stale", stored=self.table, sets=sets))
 
     def _totals(self, sums: Statement, sets: Sql) -> Table:
         engine = self.scope.engine
         strata = _strata(self.scope, engine.make("sums", sums), sets)
-        return engine.make("totals", sql("mining/expected:totals", rules=self.table, strata=strata))
+        return engine.make("totals", _sql("totals", rules=self.table, strata=strata))
 
 
 def _same_stratum(scope: Scope, *more: str) -> Sql:
@@ -114,8 +116,8 @@ def _same_stratum(scope: Scope, *more: str) -> Sql:
 def _strata(scope: Scope, sums: Sql, sets: Sql) -> Table:
     counts = scope.measures["counts"]
     size = dict(zip(counts.strata, counts.columns, strict=True)).get(SIZE, NULL)
-    select = sql(
-        "mining/expected:strata",
+    select = _sql(
+        "strata",
         sums=sums,
         sets=sets,
         empty_sets=empty_sets(scope),
@@ -126,5 +128,5 @@ def _strata(scope: Scope, sums: Sql, sets: Sql) -> Table:
 
 
 def _joined(scope: Scope, rules: Sql, totals: Sql) -> Table:
-    select = sql("mining/expected:with_expected", rules=rules, totals=totals)
+    select = _sql("with_expected", rules=rules, totals=totals)
     return scope.engine.make("rules", select)

@@ -20,19 +20,17 @@ def sums(inquiry: Inquiry[Spec]) -> dict[str, Any]:
     holders = rows_of(inquiry.baskets, contains_all(inquiry.all_ids))
     tallies = scope.over(EncodedBaskets.of(engine.shards.make("holders", holders))).tallies
     sets = _as_sets(inquiry, [inquiry.all_ids])
-    row = tallied.with_totals(scope, rows_of(sets, columns="key"), tallies.sums(TOTALS, sets))
-    return dict(zip(totals, engine.row(row)[1:], strict=True))
+    row = engine.row(tallied.with_totals(scope, sets, tallies.sums(TOTALS, sets)))
+    return dict(zip(totals, row[-len(totals) :], strict=True))
 
 
 def expected(inquiry: Inquiry[Spec], lhs: Sequence[int], rhs: Sequence[int]) -> float:
     """The number of baskets in which chance would put both sides, within the strata of `adjust`."""
     scope = inquiry.scope.over(EncodedBaskets.of(inquiry.baskets))
     strata = in_strata(scope, _as_sets(inquiry, [lhs, rhs]))
-    rule = Statement(
-        f"SELECT 1 AS lhs_key, 2 AS rhs_key, {len(lhs)} AS lhs_size, {len(rhs)} AS rhs_size"
-    )
+    rule = sql("mining/expected:one_rule", lhs_size=len(lhs), rhs_size=len(rhs))
     found = with_expected(scope, rule, strata)
-    return float(scope.engine.value(rows_of(found, columns="expected")) or 0)
+    return float(scope.engine.value(f"SELECT expected FROM {found}") or 0)
 
 
 def _as_sets(inquiry: Inquiry[Spec], sets: Sequence[Sequence[int]]) -> Statement:

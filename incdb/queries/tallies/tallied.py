@@ -3,13 +3,15 @@
 from fractions import Fraction
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, rows_of
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures.sums import Sums, total_type
 from incdb.mining.measures.tallies import TOTALS
 from incdb.mining.scope import Scope
 from incdb.queries.tallies import expected
 from incdb.storage.details import Details
+
+_sql = SqlFile("queries/tallies")
 
 
 def totals(details: Details) -> list[Sums]:
@@ -25,10 +27,9 @@ def totals(details: Details) -> list[Sums]:
 
 def columns(scope: Scope) -> list[str]:
     """Those of `customers` and `value` that the answer has."""
-    measure = scope.measures.get(TOTALS)
-    has = (
-        {"customers": "customer" in measure.strata, "value": measure.value_type} if measure else {}
-    )
+    if not (measure := scope.measures.get(TOTALS)):
+        return []
+    has = {"customers": "customer" in measure.strata, "value": measure.value_type}
     return [column for column, is_present in has.items() if is_present]
 
 
@@ -39,7 +40,7 @@ def with_sums(scope: Scope, frequent: Frequent, rows: Sql) -> Sql:
     rows, has_sides = _held(scope, rows), scope.question.has_sides
     if scope.engine.columns(rows).keys() >= set(wanted):
         return rows
-    sets = sql("queries/tallies:sets_of_rows", known=frequent.known, rows=rows)
+    sets = _sql("sets_of_rows", known=frequent.known, rows=rows)
     totals = scope.tallies.sums(TOTALS, sets if has_sides else rows, _spare(scope, frequent, rows))
     return with_totals(scope, rows, totals)
 
@@ -47,8 +48,8 @@ def with_sums(scope: Scope, frequent: Frequent, rows: Sql) -> Sql:
 def with_totals(scope: Scope, rows: Sql, totals: Sql) -> Statement:
     """Give rows the `columns` from a table of totals."""
     value_type = scope.measures[TOTALS].value_type
-    return sql(
-        "queries/tallies:with_totals",
+    return _sql(
+        "with_totals",
         rows=rows,
         totals=totals,
         has_customers="customers" in columns(scope),
@@ -76,13 +77,13 @@ def _spare(scope: Scope, frequent: Frequent, rows: Sql) -> Statement:
     """The sets that are within a view's slack of making one of the `rows`."""
     sets, share = _near(scope, frequent), float(1 - scope.tallies.slack)
     if scope.question.has_sides:
-        sets = sql(
-            "queries/tallies:nearly_confident",
+        sets = _sql(
+            "nearly_confident",
             sets=sets,
             items=frequent.itemsets.item_rows(),
             confidence=share * float(Fraction(scope.question.min_confidence or 0)),
         )
-    return sql("queries/tallies:nearly_as_common", sets=sets, rows=rows, share=share)
+    return _sql("nearly_as_common", sets=sets, rows=rows, share=share)
 
 
 def _near(scope: Scope, frequent: Frequent) -> Statement:
@@ -93,4 +94,4 @@ def _near(scope: Scope, frequent: Frequent) -> Statement:
 def _held(scope: Scope, rows: Sql) -> Table:
     if isinstance(rows, Table):
         return rows
-    return scope.engine.make("rows", rows_of(rows), scope.constraint.values)
+    return scope.engine.make("rows", rows, scope.constraint.values)
