@@ -64,7 +64,7 @@ KINDS: dict[str, tuple[Arguments, list[Arguments]]] = {
             {"time": "day", "adjust": ("size", "week")},
             {"one_per_itemset": True},
             {"time": "day", "since_launch": True},
-            {"item_info": True, "rhs_level": "category"},
+            {"item_info": True, "rhs_level": "category", "where": "count(S) <= 3"},
         ],
     ),
     "next_rules": (
