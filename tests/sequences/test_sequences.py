@@ -167,6 +167,21 @@ def test_a_late_basket_and_merged_customers(con, shop, tmp_path):
     assert published == {"A → B": "1.0", "B → C": "1.0", "A → B → C": "1.0"}
 
 
+def test_a_bound_on_the_border_is_settled_when_it_reaches_the_threshold(con, shop, monkeypatch):
+    """The first customer is heavy, and is assumed to support `A B C`, but does not."""
+    monkeypatch.setattr("incdb.queries.sequences.tiers._LEAST_HEAVY_LINES", 0)
+    histories = ["1:C 2:C 3:C 4:B 5:C 6:A 7:B", "1:A 2:B 3:C", "1:A 2:C", "1:A 2:C", "1:B 2:C"]
+    view = shop([*histories, "1:A 2:B"]).sequences(min_count=3, min_steps=3).materialize("v")
+    assert counts(view) == {}
+
+    con.execute("insert into sales values (6002, 6, 3, 'C')")
+    assert (view.refresh().history_passes, counts(view)) == (1, {})
+
+    con.execute("insert into sales values (1007, 1, 8, 'C')")
+    view.refresh()
+    assert counts(view) == {"A B C": 3}
+
+
 def test_the_command_and_a_file_of_views(tmp_path):
     path = tmp_path / "shop.duckdb"
     with duckdb.connect(path) as con:

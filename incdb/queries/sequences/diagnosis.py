@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from incdb.engine.sql import Sql, rows_of
+from incdb.engine.sql import Slot, Sql, Statement, sql
 from incdb.messages import Mention, Message
 from incdb.mining.notes import Note
 from incdb.queries import empty
@@ -18,10 +18,9 @@ def why_empty(tree: SequenceTree, customers: PerSegment) -> list[Note]:
 
 def _cause(tree: SequenceTree, customers: PerSegment) -> str:
     """Either no frequent sequence passes `where`, or none of those is confident enough."""
-    scope, spec, engine = tree.scope, tree.scope.question, tree.scope.engine
-    frequent = tree.rows(f"n >= {spec.thresholds(customers).of()} AND steps >= {spec.min_steps}")
-    matching = rows_of(answer.matching(tree, frequent), columns="count(*), max(n / base_n)")
-    passing, confidence = engine.row(matching, scope.constraint.values)
+    scope, matching = tree.scope, answer.matching(tree, answer.frequent(tree, customers))
+    best = _sql("most_confident", sequences=matching)
+    passing, confidence = scope.engine.row(best, scope.constraint.values)
     if not passing:
         return _too_rare(tree, customers)
     if confidence is None:
@@ -40,16 +39,16 @@ def _too_rare(tree: SequenceTree, customers: PerSegment) -> str:
     scope, spec = tree.scope, tree.scope.question
 
     def most_frequent(sequences: Sql) -> tuple[float | None, int]:
-        shares = rows_of(sequences, "n > 0", f"n, n / {customers.of()} AS support")
-        best = rows_of(shares, columns="max(support), arg_max(n, support)")
+        best = _sql("most_frequent", sequences=sequences, customers=customers.of())
         return scope.engine.row(best, scope.constraint.values)
 
     satisfying = " that satisfies the constraint" if scope.constraint.condition else ""
     cause = f"No sequence of {counted(spec.min_steps, 'step')} or more{satisfying} is frequent."
     subject = "Of those that were counted, the most frequent"
-    support, count = most_frequent(answer.matching(tree, tree.rows(f"steps >= {spec.min_steps}")))
-    if not support and not scope.engine.count(tree.expanded_items()):
-        subject, (support, count) = "The most frequent item", most_frequent(tree.rows("size = 1"))
+    long_enough = _sql("counted", tree=tree.table, min_steps=spec.min_steps)
+    support, count = most_frequent(answer.matching(tree, long_enough))
+    if not support and not scope.engine.count(tree.expanded(1)):
+        subject, (support, count) = "The most frequent item", most_frequent(tree.rows())
     if support:
         cause += Message(
             " {} has a support of {:.3g} ({}): try {min_support} or less.",
@@ -68,3 +67,7 @@ def _too_rare(tree: SequenceTree, customers: PerSegment) -> str:
     return (
         cause + " You can also loosen " + Message.joined(" or ", limits) + "." if limits else cause
     )
+
+
+def _sql(statement: str, **slots: Slot) -> Statement:
+    return sql(f"queries/sequences/diagnosis:{statement}", **slots)

@@ -7,16 +7,13 @@ sample of the customers and follows only a random few of the sequences at each l
 stands for the ones that were passed over.
 """
 
-from collections.abc import Callable
 from typing import NoReturn
 
-from incdb.engine.sql import Statement, rows_of, sql
+from incdb.engine.sql import Slot, Statement, sql
 from incdb.errors import BudgetError
 from incdb.messages import Message
-from incdb.mining.scope import Scope
-from incdb.queries.sequences.counting import SequenceCounter
+from incdb.queries.sequences.counting import SequenceCounter, extensions
 from incdb.queries.sequences.histories import Histories
-from incdb.queries.sequences.spec import Sequences
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.per_segment import PerSegment
 
@@ -36,12 +33,10 @@ _MARGIN = 2
 class SizeGuard:
     """Holds one search to the size budget."""
 
-    def __init__(
-        self, scope: Scope[Sequences], histories: Callable[[], Histories], threshold: PerSegment
-    ):
-        self._scope, self._histories, self._threshold = scope, histories, threshold
+    def __init__(self, histories: Histories, threshold: PerSegment):
+        self._scope, self._histories, self._threshold = histories.scope, histories, threshold
         self._has_estimated = False
-        self.most_candidates = scope.budget.results * _CANDIDATES_PER_RESULT
+        self.most_candidates = self._scope.budget.results * _CANDIDATES_PER_RESULT
 
     def admit(self, found: int) -> None:
         if found > self._scope.budget.results:
@@ -60,7 +55,7 @@ class SizeGuard:
         self._has_estimated = True
         self._scope.engine.report("estimating the number of sequences")
         limit = _MARGIN * self._scope.budget.results
-        sample = _SampledSearch(self._scope, self._histories(), self._threshold)
+        sample = _SampledSearch(self._histories, self._threshold)
         if all(sample.exceeds(limit, seed) for seed in (1, 2)):
             self._refuse(f"an estimated {limit:,} sequences or more")
 
@@ -77,38 +72,35 @@ class SizeGuard:
 
 
 class _SampledSearch:
-    def __init__(self, scope: Scope[Sequences], histories: Histories, threshold: PerSegment):
-        self._scope, engine = scope, scope.engine
-        one_in = max(1, histories.lines // _SAMPLE_LINES)
+    def __init__(self, histories: Histories, threshold: PerSegment):
+        self._engine = histories.scope.engine
+        one_in = max(1, histories.lines_and_pairs()[0] // _SAMPLE_LINES)
         sample = histories.sample(one_in)
-        scaled = sql(
-            "queries/sequences/lookahead:sample_threshold",
-            thresholds=threshold.rows,
-            one_in=one_in,
-            least=_LEAST_SAMPLE_COUNT,
+        scaled = _sql(
+            "threshold", thresholds=threshold.rows, one_in=one_in, least=_LEAST_SAMPLE_COUNT
         )
-        self._threshold = PerSegment.read(engine, scaled)
-        self._items = SequenceTree(scope)
-        self._items.reset(sample.item_counts())
-        self._items.expand(1, self._threshold)
-        self._bitmaps = sample.encode(self._items.expanded_items())
+        self._threshold = PerSegment.read(self._engine, scaled)
+        self._tree = SequenceTree(histories.scope)
+        self._tree.reset(sample.item_counts())
+        self._tree.expand(1, self._threshold)
+        self._counter = SequenceCounter(self._tree, sample, self._tree.expanded(1))
 
     def exceeds(self, limit: int, seed: int) -> bool:
         """Whether the estimated number of frequent sequences is above `limit`."""
-        scope, engine = self._scope, self._scope.engine
-        tree = SequenceTree(scope, engine.make("tree", rows_of(self._items.table)))
-        counter = SequenceCounter(scope, tree.table, self._bitmaps, has_all_pairs=False)
-        size, weight, total = 1, 1.0, 0.0
-        while found := engine.count(level := tree.rows(f"size = {size} AND is_expanded")):
+        tree, size, weight, total = self._tree, 1, 1.0, 0.0
+        self._engine.run(_sql("keep_items", tree=tree.table))
+        while found := self._engine.count(tree.expanded(size)):
             total += weight * found
             if total > limit:
                 return True
             weight *= max(found / _FOLLOWED, 1)
-            followed = Statement(f"{level} ORDER BY hash(items, starts, {seed}) LIMIT {_FOLLOWED}")
-            anchors = tree.anchors(followed, has_wide_baskets=self._bitmaps.has_wide_baskets)
-            counts = counter.count_extensions(anchors, size, continues=size > 1)
-            is_frequent = f"n >= {self._threshold.low}"
+            followed = _sql("followed", sequences=tree.expanded(size), seed=seed, most=_FOLLOWED)
+            counts = self._counter.count_extensions(followed, size, continues=size > 1)
             size += 1
-            tree.insert(tree.children(rows_of(counts, is_frequent, "*, 0 AS suffix"), size))
+            tree.add_extensions(extensions(counts), size, self._threshold.low)
             tree.expand(size, self._threshold)
         return False
+
+
+def _sql(statement: str, **slots: Slot) -> Statement:
+    return sql(f"queries/sequences/lookahead:{statement}", **slots)

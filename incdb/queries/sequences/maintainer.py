@@ -6,11 +6,10 @@ view stores its whole tree, whose unexpanded sequences are the negative border. 
 other customers only if one of those has become frequent.
 """
 
-from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
+from typing import NamedTuple
 
-from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, Statement, literal, rows_of, sql
+from incdb.engine.sql import Slot, Statement, as_select, sql
 from incdb.errors import BudgetError
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
@@ -19,11 +18,12 @@ from incdb.mining.notes import Note
 from incdb.mining.scope import Scope
 from incdb.queries.miner import ViewState
 from incdb.queries.sequences import answer
-from incdb.queries.sequences.counting import SequenceCounter
+from incdb.queries.sequences.counting import add_counts_in
 from incdb.queries.sequences.diagnosis import why_empty
 from incdb.queries.sequences.histories import Histories
-from incdb.queries.sequences.search import SequenceSearch, count_given, count_pairs
+from incdb.queries.sequences.search import SequenceSearch
 from incdb.queries.sequences.spec import Sequences
+from incdb.queries.sequences.tiers import TieredCounter
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.per_segment import PerSegment
@@ -35,6 +35,16 @@ _SMALL = 10_000
 """With fewer baskets or sequences than this, neither strategy takes a noticeable time."""
 
 
+class _TreeState(NamedTuple):
+    ceiling: int
+    """The highest count or bound on the border."""
+    due: int
+    """The number of sequences on the border that reach the threshold."""
+    expanded: int
+    frequent: int
+    """The number of expanded sequences that still have at least half the count they need."""
+
+
 class SequenceMaintainer(Maintainer):
     """Owns the tables `sequences` (the tree), `sequence_sizes` and `sequence_space`."""
 
@@ -42,6 +52,7 @@ class SequenceMaintainer(Maintainer):
         self._scope, self._view, self._engine = scope, view, scope.engine
         self._tree = SequenceTree(scope, view.table("sequences"))
         self._sizes, self._space = view.table("sequence_sizes"), view.table("sequence_space")
+        self._heavy_length: int | None = None
 
     def plan(self, change: Change, requested: str) -> Plan:
         """The border is always stored, so a request for `nfup` is served by `icap`."""
@@ -50,13 +61,13 @@ class SequenceMaintainer(Maintainer):
         figures = partial(Figures, baskets, increment.added, increment.removed)
         if self._view.baskets is None:
             return Plan("remine", "there is nothing to build on yet", figures())
-        threshold = self._threshold(self._sizes)
-        state = _sql("tree_state", tree=self._tree.table, threshold=threshold.of())
-        ceiling, due, expanded, frequent = engine.row(state)
+        signature, last_item, self._heavy_length = engine.row(as_select(self._space))
+        threshold = self._scope.question.thresholds(PerSegment.read(engine, self._sizes))
+        ceiling, due, expanded, frequent = self._tree_state(threshold)
         plan = partial(Plan, figures=figures(threshold=max(threshold.low, 1), ceiling=ceiling))
         if requested == "remine":
             return plan("remine", "it was asked for")
-        if self._has_other_space(change):
+        if signature != self._signature or self._has_other_facts(change, last_item):
             return plan("remine", "the constraint now allows other sequences")
         if not (increment.changed or due):
             return plan("none", "no basket changed, and the tracked sequences hold the answer")
@@ -71,52 +82,46 @@ class SequenceMaintainer(Maintainer):
     def run(self, change: Change, plan: Plan, requested: str, history: History) -> Outcome:
         scope, engine, tree = self._scope, self._engine, self._tree
 
-        @cache
-        def everyone() -> Histories:
+        def read_all() -> Histories:
             baskets = history.baskets(plan.figures.baskets).rows
-            return Histories.of(scope, engine.make("baskets", rows_of(baskets)))
+            return Histories.of(scope, engine.make("baskets", baskets))
 
-        if plan.strategy == "remine":
-            engine.create(self._sizes, everyone().sizes())
+        everyone = read_all() if plan.strategy == "remine" else None
+        if everyone:
+            engine.create(self._sizes, everyone.sizes())
         elif change.increment.changed:
-            self._count_change(change.of_customers())
+            self._count_change(Histories.of(scope, change.of_customers(), is_change=True))
         customers = PerSegment.read(engine, self._sizes)
         threshold = scope.question.thresholds(customers)
-        segments, baskets = engine.row(rows_of(self._sizes, columns="count(*), sum(baskets)"))
+        segments, baskets = engine.row(_sql("totals", sizes=self._sizes))
         require_few_segments(segments)
         remarks = partial(self._notes, customers)
-        outcome = partial(Outcome, plan, baskets or 0, max(threshold.low, 1), notes=remarks)
+        outcome = partial(Outcome, plan, baskets, max(threshold.low, 1), notes=remarks)
         if plan.strategy == "none" and not (change.is_restated or change.earlier_scope):
             return outcome()
-        is_new = plan.strategy == "remine"
-        if is_new or engine.count(tree.rows(f"NOT is_expanded AND n >= {threshold.of()}")):
+        if everyone or self._tree_state(threshold).due:
             with scope.naming_smallest_segment(customers):
-                self._search(everyone, threshold, is_new=is_new)
+                self._search(everyone or read_all(), threshold, is_new=bool(everyone))
         self._save(threshold)
         return outcome(answer.rows(tree, customers))
 
-    def _count_change(self, baskets: Table) -> None:
+    def _count_change(self, changed: Histories) -> None:
         """Add the changed customers' new histories to all counts, and subtract their old ones."""
-        scope, engine, tree = self._scope, self._engine, self._tree
-        changed = Histories(scope, baskets, is_change=True)
+        engine, tree = self._engine, self._tree
         engine.create(self._sizes, _sql("add_sizes", old=self._sizes, change=changed.sizes()))
-        if (bases := engine.make("bases", tree.rows("n_of_all IS NOT NULL"))).size:
-            count_given(tree, bases, changed, "n_of_all")
+        if (bases := engine.make("bases", tree.bases())).size:
+            add_counts_in(changed, tree, bases, "n_of_all")
         relevant = changed.with_required_items()
         items = engine.make("counts", relevant.item_counts())
-        tree.add_counts(items)
-        tree.add_items(items)
-        counter = SequenceCounter(scope, tree.table, relevant.encode(tree.expanded_items()))
-        pairs = count_pairs(tree, counter)
-        tree.add_counts(pairs)
+        tree.add_extension_counts(items)
+        tree.add_extensions(items, 1)
+        counter = TieredCounter(tree, relevant, self._heavy_length)
+        pairs = engine.make("counts", counter.count_pairs())
+        tree.add_extension_counts(pairs)
         tree.add_pairs(pairs)
-        if (largest := tree.largest_size()) > 2:
-            sizes = range(3, largest + 1)
-            tree.add_counts(counter.count(tree.rows("size > 2"), sizes, continues=True))
+        counter.add_to_longer()
 
-    def _search(
-        self, everyone: Callable[[], Histories], threshold: PerSegment, *, is_new: bool
-    ) -> None:
+    def _search(self, everyone: Histories, threshold: PerSegment, *, is_new: bool) -> None:
         """Track the sequences within the slack as well, if the budget has room for them."""
         slack = self._view.slack
         lowered = _sql(
@@ -126,20 +131,24 @@ class SequenceMaintainer(Maintainer):
         )
         search = SequenceSearch(self._tree, everyone, PerSegment.read(self._engine, lowered))
         try:
-            search.mine() if is_new else search.complete()
+            if is_new:
+                self._heavy_length = search.mine()
+            else:
+                search.complete(self._heavy_length)
         except BudgetError:
             if is_new and not slack:
                 raise
-            SequenceSearch(self._tree, everyone, threshold).mine()
+            self._heavy_length = SequenceSearch(self._tree, everyone, threshold).mine()
 
-    def _threshold(self, sizes: Sql) -> PerSegment:
-        return self._scope.question.thresholds(PerSegment.read(self._engine, sizes))
+    def _tree_state(self, threshold: PerSegment) -> _TreeState:
+        state = _sql("tree_state", tree=self._tree.table, threshold=threshold.of())
+        return _TreeState(*self._engine.row(state))
 
     def _save(self, threshold: PerSegment) -> None:
         engine = self._engine
-        space = f"{literal(self._signature)} AS signature, coalesce(max(id), 0) AS last_item"
-        engine.create(self._space, rows_of(self._scope.dictionary.items, columns=space))
-        extents = rows_of(self._sizes, columns="segment, baskets, NULL AS newest")
+        space = _sql("space", items=self._scope.dictionary.items, heavy_length=self._heavy_length)
+        engine.create(self._space, space, {"signature": self._signature})
+        extents = _sql("extents", sizes=self._sizes)
         table = ThresholdTable.first(engine, extents, threshold, has_segments=True)
         table.save(self._view.table("thresholds"))
 
@@ -149,21 +158,17 @@ class SequenceMaintainer(Maintainer):
         pushdown = self._scope.pushdown
         return repr((pushdown.s, pushdown.lhs, pushdown.rhs))
 
-    def _has_other_space(self, change: Change) -> bool:
+    def _has_other_facts(self, change: Change, last_item: int) -> bool:
         """Whether the tree was pruned by facts that no longer hold. New items do not matter."""
-        signature, last_item = self._engine.row(rows_of(self._space))
-        if signature != self._signature:
-            return True
         if not change.earlier_scope:
             return False
-        scopes = (change.earlier_scope, self._scope)
-        old, new = (rows_of(scope.facts, f"id <= {last_item}") for scope in scopes)
-        return bool(self._engine.count(Statement(f"{old} EXCEPT {new}")))
+        old, new = change.earlier_scope.facts, self._scope.facts
+        return bool(self._engine.count(_sql("lost_facts", old=old, new=new, last_item=last_item)))
 
     def _notes(self, customers: PerSegment, is_empty: bool) -> list[Note]:
         said = notes.on_constraint(self._scope, self._scope.dictionary.items)
         return said + why_empty(self._tree, customers) if is_empty else said
 
 
-def _sql(statement: str, **slots: Sql | int) -> Statement:
+def _sql(statement: str, **slots: Slot) -> Statement:
     return sql(f"queries/sequences/maintenance:{statement}", **slots)

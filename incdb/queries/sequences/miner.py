@@ -38,7 +38,7 @@ class SequenceMiner(Miner[Sequences]):
         customers = PerSegment.read(engine, engine.make("sizes", histories.sizes()))
         threshold, tree = scope.question.thresholds(customers), SequenceTree(scope)
         with scope.naming_smallest_segment(customers):
-            SequenceSearch(tree, lambda: histories, threshold, keeps_border=False).mine()
+            SequenceSearch(tree, histories, threshold, keeps_border=False).mine()
         return Mined(answer.rows(tree, customers), threshold, partial(why_empty, tree, customers))
 
     def why(self, inquiry: Inquiry[Sequences]) -> None:

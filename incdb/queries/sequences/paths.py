@@ -10,7 +10,7 @@ item. One AND then extends a sequence for 63 customers.
 from functools import cached_property
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, rows_of, sql
+from incdb.engine.sql import Slot, Sql, Statement, sql
 from incdb.queries.sequences.slots import STREAMED, BatchCounter, Level
 
 
@@ -19,28 +19,18 @@ class PathCounter(BatchCounter):
         """With a `tree`, it counts only the candidates whose pairs are expanded in that."""
         self._engine, self._events, self._item_ids, self._tree = engine, events, item_ids, tree
 
-    def derive(self, anchors: Sql, parents: Level | None) -> Level:
+    def derive(self, anchors: Sql, parents: Level | None, *, is_last: bool) -> Level:
+        sequences = self._sql("sequences", anchors=anchors)
         if parents:
-            sequences = rows_of(anchors, "anchor % 2 = 1", "parent AS anchor, item")
-            select = self._sql("states", anchors=anchors, matches=self._matches(parents, sequences))
+            select = self._matches(parents, sequences)
         else:
-            select = self._sql("first_states", anchors=anchors, events=self._events)
+            select = self._sql("first_states", sequences=sequences, events=self._events)
         states = self._engine.make("states", select)
         return Level(states, [states])
 
-    def resume(self, anchors: Sql, parents: Level) -> Level:
-        """Counting the candidates has already made their states."""
-        if not parents.matches:
-            return self.derive(anchors, parents)
-        parents.tables.remove(parents.matches)
-        states = self._sql("states", anchors=anchors, matches=parents.matches)
-        return Level(states, [parents.matches])
-
     def count(self, level: Level, candidates: Sql | None) -> Statement:
         if candidates is None:
-            ends = self._sql("ends", states=level.countable, events=self._events)
-            successors = self._sql("successors", earlier=ends, events=self._events)
-            return self._sql("count_successors", successors=successors)
+            return self._sql("count_successors", states=level.countable, events=self._events)
         level.matches = self._engine.make("matches", self._matches(level, candidates))
         level.tables.append(level.matches)
         return self._sql("count", matches=level.matches)
@@ -51,12 +41,10 @@ class PathCounter(BatchCounter):
 
     @cached_property
     def _transitions(self) -> Table:
-        successors = self._sql("successors", earlier=self._events, events=self._events)
-        if self._tree:
-            successors = self._sql("of_expanded_pairs", successors=successors, tree=self._tree)
-        return self._engine.make("transitions", self._sql("transitions", successors=successors))
+        select = self._sql("transitions", events=self._events, tree=self._tree)
+        return self._engine.make("transitions", select)
 
-    def _sql(self, statement: str, **tables: Sql) -> Statement:
+    def _sql(self, statement: str, **tables: Slot) -> Statement:
         return sql(
             f"queries/sequences/paths:{statement}",
             **tables,

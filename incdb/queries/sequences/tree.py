@@ -5,15 +5,14 @@ tree. Only items and pairs that no customer has may be missing. So if all freque
 tree are expanded, the tree holds every frequent sequence that the constraint allows.
 
 The tree leaves out what the anti-monotone part of the constraint rules out. What remains includes
-the prefix, the suffix and the sibling of each of its sequences, from which candidates are made.
+the subsequences by which candidates are made and pruned.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.engine.sql import TRUE, Slot, Sql, Statement, name, sql
 from incdb.mining.scope import Scope
 from incdb.queries.sequences.spec import Sequences
 from incdb.storage.per_segment import PerSegment
@@ -41,107 +40,112 @@ class SequenceTree:
 
     # Reading
 
-    def rows(self, where: str = TRUE) -> Statement:
-        return rows_of(self.table, f"size > 0 AND {where}")
+    def rows(self) -> Statement:
+        return _sql("rows", tree=self.table)
 
-    def largest_size(self) -> int:
-        return int(self._engine.value(rows_of(self.table, columns="max(size)")))
+    def expanded(self, size: int | None = None) -> Statement:
+        """The expanded sequences of one size, or of all."""
+        return _sql("expanded", tree=self.table, size=size)
 
-    def expanded_items(self) -> Statement:
-        return rows_of(self.table, "size = 1 AND is_expanded", "item")
+    def bases(self) -> Statement:
+        """The sequences that are also counted among all customers, in `n_of_all`."""
+        return _sql("bases", tree=self.table)
 
-    def anchors(self, sequences: Sql, *, has_wide_baskets: bool) -> Statement:
-        """The anchors by which some of its `sequences` may be extended."""
-        return _sql(
-            "both_anchors",
-            sequences=sequences,
-            max_steps=self.scope.question.max_steps or NO_LIMIT,
-            has_wide_baskets=has_wide_baskets,
-        )
+    def largest_size(self, sequences: Sql | None = None) -> int:
+        """The most items in any of its sequences, or in any of these."""
+        return int(self._engine.value(_sql("largest_size", sequences=sequences or self.table)))
 
-    def candidates(self, size: int) -> Statement:
-        """The extensions to `size` items, at least 3, that the expanded sequences make."""
+    def counts_by_size(self) -> dict[int, int]:
+        """For a tree from `of_one`, the count of each prefix."""
+        return dict(self._engine.run(_sql("counts_by_size", tree=self.table)))
+
+    def candidates(self, size: int, most: int, *, is_first: bool) -> Table:
+        """New rows of `size` items, at least 3, made from the expanded sequences, up to `most`.
+
+        If it `is_first`, the tree has no sequence of that size yet.
+        """
         gaps = self.scope.question.limits_gaps
         joined = _sql("candidates", tree=self.table, size=size - 1, limits_gaps=gaps)
-        return self._untracked(joined, size)
-
-    def children(self, extensions: Sql, size: int) -> Table:
-        """New rows of one `size`, for the allowed `extensions` (anchor, item, suffix, n)."""
-        scope, pushdown = self.scope, self.scope.pushdown
-        select = _sql(
-            "children",
-            extensions=extensions,
-            tree=self.table,
-            size=size,
-            allowed=self._allowed,
-            max_steps=scope.question.max_steps or NO_LIMIT,
-            max_size=_most_items(pushdown.s),
-            max_lhs_size=_most_items(pushdown.lhs),
-            max_rhs_size=_most_items(pushdown.rhs),
-        )
-        rows = self._engine.make("children", select)
-        keyed = rows_of(rows, columns="id AS key, items")
-        values = scope.constraint.values
-        if pushdown.s.prune:
-            passing = rows_of(scope.filter_sets(keyed, pushdown.s.prune), columns="key")
-            rows.size -= self._engine.delete(rows, f"id NOT IN ({passing})", values)
-        if pushdown.lhs.prune:
-            passing = rows_of(scope.filter_sets(keyed, pushdown.lhs.prune), columns="key")
-            update = f"UPDATE {rows} SET may_continue = false WHERE id NOT IN ({passing})"
-            self._engine.run(update, values)
-        return rows
+        return self._children(joined, size, most, may_exist=not is_first)
 
     # Writing
 
     def reset(self, item_counts: Sql) -> None:
         """Make the table, with only the empty sequence and the single items."""
         self._engine.create(self.table, _sql("root"))
-        self.add_items(item_counts)
+        self.add_extensions(item_counts, 1)
 
-    def add_items(self, counts: Sql) -> None:
-        """Insert the items in `counts` (anchor, item, n) that the tree lacks."""
-        extensions = rows_of(counts, columns="*, 0 AS suffix")
-        self.insert(self.children(self._untracked(extensions, 1), 1))
+    def add_extensions(self, counts: Sql, size: int, least: int = 1) -> None:
+        """Insert those of the `counts` (anchor, item, n) that are new, and at least `least`."""
+        extensions = _sql("extensions", counts=counts, least=least)
+        self.insert(self._children(extensions, size))
 
-    def add_pairs(self, counts: Sql) -> None:
-        """Insert the pairs of expanded items in `counts` (anchor, item, n) that the tree lacks."""
-        extensions = _sql("pairs", counts=counts, tree=self.table)
-        self.insert(self.children(self._untracked(extensions, 2), 2))
+    def add_pairs(self, counts: Sql, least: int = 1) -> None:
+        """The same for pairs of expanded items, which need their suffix to make candidates."""
+        self.insert(self._children(_sql("pairs", counts=counts, tree=self.table, least=least), 2))
 
-    def insert(self, children: Table, counts: Sql | None = None) -> None:
-        """Insert and drop the result of `children`, with their own counts or with these."""
-        rows = _sql("with_counts", sequences=children, counts=counts) if counts else children
-        self._engine.insert(self.table, rows_of(rows))
-        self._engine.drop(children)
+    def insert(self, rows: Sql) -> None:
+        self._engine.insert(self.table, rows)
 
     def add_counts(self, counts: Sql, column: str = "n") -> None:
-        """Add `counts` (anchor, item, n) to a column of the sequences that the tree has."""
-        self._engine.run(_sql("add_counts", tree=self.table, counts=counts, column=Sql(column)))
+        """Add `counts` (id, n) to a column."""
+        self._engine.run(_sql("add_counts", tree=self.table, counts=counts, column=name(column)))
+
+    def add_extension_counts(self, counts: Sql) -> None:
+        """Add `counts` (anchor, item, n) to those of the sequences that the tree has."""
+        self.add_counts(_sql("with_ids", tree=self.table, counts=counts))
 
     def expand(self, size: int, threshold: PerSegment) -> int:
         """Mark the sequences of a size that reach the threshold. Returns how many are new."""
-        is_due = f"size = {size} AND NOT is_expanded AND n >= {threshold.of()}"
-        return int(self._engine.value(f"UPDATE {self.table} SET is_expanded = true WHERE {is_due}"))
+        update = _sql("expand", tree=self.table, size=size, threshold=threshold.of())
+        return int(self._engine.value(update))
 
-    def _untracked(self, extensions: Sql, size: int) -> Statement:
-        return _sql("untracked", extensions=extensions, tree=self.table, size=size)
+    def start_bases(self, sequences: Sql) -> Table:
+        """Give `n_of_all` a 0 where it is missing for the bases of `sequences`; return those."""
+        missing = _sql("missing_bases", tree=self.table, sequences=sequences)
+        bases = self._engine.make("bases", missing, self.scope.constraint.values)
+        self._engine.run(_sql("start_bases", tree=self.table, bases=bases))
+        return bases
 
-    @cached_property
-    def _allowed(self) -> Statement:
-        """The items that a sequence may have, and whether each may be on either side."""
-        pushdown = self.scope.pushdown
-        return _sql(
-            "allowed",
-            facts=self.scope.facts,
+    def _children(
+        self, extensions: Sql, size: int, most: int | None = None, *, may_exist: bool = True
+    ) -> Table:
+        """New rows of one `size`, for the allowed `extensions` (anchor, item, n, …)."""
+        scope, pushdown = self.scope, self.scope.pushdown
+        select = _sql(
+            "children",
+            extensions=extensions,
+            most=most,
+            may_exist=may_exist,
+            tree=self.table,
+            size=size,
+            facts=scope.facts,
             in_s=Sql("false" if pushdown.impossible else pushdown.s.keep or TRUE),
             in_lhs=Sql(pushdown.lhs.keep or TRUE),
             in_rhs=Sql(pushdown.rhs.keep or TRUE),
+            max_steps=scope.question.max_steps or NO_LIMIT,
+            max_size=_most_items(pushdown.s),
+            max_lhs_size=_most_items(pushdown.lhs),
+            max_rhs_size=_most_items(pushdown.rhs),
         )
+        rows = self._engine.make("children", select)
+        if most is None or rows.size < most:
+            rows.size -= self._prune("drop_failing", rows, pushdown.s.prune)
+            self._prune("end_failing", rows, pushdown.lhs.prune)
+        return rows
+
+    def _prune(self, statement: str, rows: Table, condition: cfq.Condition | None) -> int:
+        """Run a statement on the `rows` whose items fail a condition. Returns their number."""
+        if not condition:
+            return 0
+        passing = self.scope.filter_sets(_sql("keyed", sequences=rows), condition)
+        change = _sql(statement, sequences=rows, passing=passing)
+        return int(self._engine.value(change, self.scope.constraint.values))
 
 
 def _most_items(side: cfq.Bounds) -> int:
     return NO_LIMIT if side.max_size is None else side.max_size
 
 
-def _sql(statement: str, **slots: Sql | int) -> Statement:
+def _sql(statement: str, **slots: Slot) -> Statement:
     return sql(f"queries/sequences/tree:{statement}", **slots)

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from incdb.engine.sql import rows_of
 from incdb.queries.inquiry import Inquiry, ratio
+from incdb.queries.sequences.counting import add_counts_in
 from incdb.queries.sequences.histories import Histories
-from incdb.queries.sequences.search import count_given
 from incdb.queries.sequences.spec import Sequences
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.wording import counted
@@ -41,7 +40,7 @@ def _counts(inquiry: Inquiry[Sequences], spec: Sequences) -> tuple[int, int]:
     scope = inquiry.scope.with_question(replace(spec, max_steps=None), inquiry.scope.budget)
     tree = SequenceTree.of_one(scope, inquiry.ids)
     prefixes = scope.engine.make("prefixes", tree.rows())
-    count_given(tree, prefixes, Histories.of(scope, inquiry.baskets), "n")
-    counts = dict(scope.engine.run(rows_of(tree.table, columns="size, n")))
+    add_counts_in(Histories.of(scope, inquiry.baskets), tree, prefixes, "n")
+    counts = tree.counts_by_size()
     size = len(inquiry.all_ids)
     return counts[size], counts[size - len(inquiry.ids[-1])]

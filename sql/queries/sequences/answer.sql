@@ -1,11 +1,17 @@
 -- The answer as users see it.
 
+-- name: frequent
+SELECT * FROM {tree} WHERE n >= {threshold} AND steps >= {min_steps}
+
+-- name: items
+SELECT * FROM {items} WHERE id IN (SELECT item FROM {singles})
+
 -- name: with_sides
 -- Reads frequent sequences; adds the count of the sequence without its last step, and the keys
 -- and sizes that a constraint reads.
 SELECT
-    found.* EXCLUDE (anchor, item, suffix, n_of_all, may_continue, is_expanded),
-    if(found.steps > 1, {base_n}, NULL) AS base_n,
+    found.* EXCLUDE (anchor, item, suffix, sibling, n_of_all, may_continue, is_exact, is_expanded),
+    if(found.steps > 1, base.{base_n}, NULL) AS base_n,
     found.id AS key,
     found.size AS s_size,
     2 * found.id AS lhs_key,
@@ -13,6 +19,7 @@ SELECT
     2 * found.id + 1 AS rhs_key,
     found.size - lhs_size AS rhs_size
 FROM {sequences} AS found JOIN {tree} AS base ON base.id = found.base
+WHERE found.steps > 1 -- if mentions_lhs
 
 -- name: sides
 -- Reads the same; gives the items of each side.
@@ -28,7 +35,18 @@ CASE
 END
 
 -- name: rows
--- Reads the sequences to return; gives them with the most frequent first.
-SELECT {steps} AS sequence, n AS count, n / {customers} AS support, n / base_n AS confidence, {more}
-FROM (SELECT *, {decoded} FROM {sequences} OFFSET 0)
+-- Reads the sequences that pass `where`; gives the confident ones, with the most frequent first.
+SELECT
+    {steps} AS sequence, n AS count, n / {customers} AS support, n / base_n AS confidence,
+    [[one.label FOR one IN step] FOR step IN {labelled_steps}] AS sequence_labels, -- if labelled
+    {by}
+FROM (
+    SELECT
+        *,
+        list_select({items}, items) AS item_values,
+        list_select({labelled}, items) AS labelled, -- if labelled
+    FROM {sequences}
+    WHERE n * {denominator} >= base_n * {numerator} -- if has_min_confidence
+    OFFSET 0
+)
 ORDER BY {segment} n DESC, size ASC, flatten(sequence) ASC, starts ASC

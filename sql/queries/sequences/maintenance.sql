@@ -6,9 +6,23 @@ FROM (FROM {old} UNION ALL FROM {change})
 GROUP BY segment
 HAVING sum(baskets) > 0
 
+-- name: totals
+SELECT count(*), coalesce(sum(baskets), 0) FROM {sizes}
+
+-- name: extents
+SELECT segment, baskets, NULL AS newest FROM {sizes}
+
+-- name: space
+-- Gives what the tree was made with: the pushed constraint, the highest id of an item, and the
+-- number of baskets from which a customer is heavy.
+SELECT $signature AS signature, coalesce(max(id), 0) AS last_item, {heavy_length}::BIGINT AS heavy_length
+FROM {items}
+
+-- name: lost_facts
+FROM {old} WHERE id <= {last_item} EXCEPT FROM {new}
+
 -- name: tree_state
--- Reads the tree; gives the highest count on the border, the border's frequent sequences, the
--- expanded sequences, and those of them that still have at least half the count they need.
+-- Reads the tree; gives the figures of `_TreeState`.
 SELECT
     coalesce(max(n) FILTER (NOT is_expanded), 0),
     count(*) FILTER (NOT is_expanded AND n >= threshold),
