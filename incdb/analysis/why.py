@@ -55,13 +55,13 @@ class Why:
         return Verdict(row, figures, inquiry.reasons, (*notes, *inquiry.notes))
 
     def _parts(self, spec: Spec) -> list[list[object]]:
-        """The items of the itemset, of each side, or of each step."""
+        """The items of each part of the row, such as each side of a rule."""
         columns = spec.item_columns
         later = columns[len(self.positional) :]
         if len(self.positional) > len(columns) or self.named.keys() != set(later):
             raise UsageError(f"For {spec.query}, call why({', '.join(columns)}).")
         values = [*self.positional, *(self.named[column] for column in later)]
-        parts = list(map(reading.listed, _steps(values[0]) if spec.has_steps else values))
+        parts = list(map(reading.listed, spec.row_parts(values)))
         if not (parts and all(parts)):
             raise UsageError(f"why needs at least one item in each part of the {spec.noun}.")
         return parts
@@ -86,12 +86,6 @@ class Why:
         return int(segment)
 
 
-def _steps(sequence: object) -> list[object]:
-    if not reading.is_many(sequence):
-        raise UsageError(f"A sequence is a list of lists of items, not {sequence!r:.80}.")
-    return list(sequence)
-
-
 def _given(scope: Scope[Spec], parts: list[list[object]], segment: int) -> Table:
     """The table `Inquiry.given`."""
     engine, spec = scope.engine, scope.question
@@ -108,7 +102,7 @@ def _given(scope: Scope[Spec], parts: list[list[object]], segment: int) -> Table
         typed.append(sql("queries/why:part", items=table, part=number, side=side))
     tables = {"parts": union(typed), "dictionary": scope.dictionary.items}
     given = engine.make("given", sql("queries/why:given", **tables, segment=segment))
-    may_repeat = spec.has_steps or spec.has_separate_sides
+    may_repeat = spec.has_repeated_items or spec.has_separate_sides
     if not may_repeat and engine.value(rows_of(given, columns="count(DISTINCT item)")) < given.size:
         raise UsageError(f"The two sides of a {spec.noun} cannot share an item.")
     return given

@@ -71,7 +71,7 @@ class Tabular(ABC):
 
     @property
     def threshold(self) -> int:
-        """The minimum count that was applied, as a number of baskets.
+        """The minimum count that was applied, in baskets, or in customers for sequences.
 
         Example:
             >>> sales.itemsets(min_support=0.1).threshold
@@ -393,7 +393,9 @@ class Result(Tabular):
         baskets, threshold = counted(self.summary.baskets, "basket"), self.summary.threshold
         usual = f"from {baskets}"
         if self._noun != "pair" or threshold > 1:  # substitutes may never meet
-            usual += f", at a count of {threshold:,} or more"
+            unit = self.summary.population
+            least = f"{threshold:,}" if unit == "basket" else counted(threshold, unit)
+            usual += f", at a count of {least} or more"
         return f"{counted(len(self), self._noun)} {self._heading or usual}"
 
     def to_mlxtend(self) -> "pandas.DataFrame":

@@ -317,4 +317,5 @@ def _only_kind(noun: str) -> Callable[[Summary], Asked]:
 
 
 def _summary(view: ViewRecord) -> Summary:
-    return Summary(view.baskets, view.threshold, notes.texts(view.notes))
+    population = view.definition.question.presentation.population
+    return Summary(view.baskets, view.threshold, notes.texts(view.notes), population=population)

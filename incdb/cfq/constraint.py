@@ -72,18 +72,20 @@ def parse(
     attributes: Mapping[str, str],
     pairs: bool = False,
     separate_sides: bool = False,
-    of_sequences: bool = False,
+    repeats: bool = False,
+    optional_lhs: bool = False,
 ) -> Constraint:
     """Check a constraint. `attributes` maps item_info's columns to their DuckDB types.
 
     `side_types` has the type of `lhs` or `rhs`, if that side's items are not of `item_type`.
     `pairs` says that each side is one item, so that `rhs.price <= lhs.price` has a meaning.
     With `separate_sides`, an item has one id for each side, and the column `IS_NEXT` says which.
-    With `of_sequences`, any item may repeat. Unless the constraint mentions `lhs`, that side may
-    be empty, and the result's `rules` is false so that the push-down does not assume two sides.
+    With `repeats`, a row may have an item more than once, as it may with `separate_sides`.
+    With `optional_lhs`, that side may be empty unless the constraint mentions it. The result's
+    `rules` is then false, so that the push-down does not assume two sides.
     """
     _check_arguments(where, params)
-    repeats = separate_sides or of_sequences
+    repeats |= separate_sides
     resolver = Resolver(params or {}, rules, item_type, attributes, pairs, repeats, side_types)
     conjuncts = _conjuncts(where, resolver) if where and where.strip() else ()
     written = tree.all_of(
@@ -102,7 +104,7 @@ def parse(
         condition=condition,
         summed=summed,
         mentions=resolver.mentions,
-        rules="lhs" in resolver.sides if of_sequences else rules,
+        rules="lhs" in resolver.sides if optional_lhs else rules,
         conjuncts=conjuncts,
         root=root,
         names=facts,

@@ -26,8 +26,10 @@ class Question:
     """Whether `where` may refer to `lhs` and `rhs`."""
     has_single_item_sides: ClassVar[bool] = False
     """Whether each side is one item, so that `rhs.price <= lhs.price` has a meaning."""
-    has_steps: ClassVar[bool] = False
-    """Whether a row is a sequence, in which an item may repeat and `lhs` may be empty."""
+    has_optional_lhs: ClassVar[bool] = False
+    """Whether `lhs` may be empty, in which case a row fails a `where` that mentions it."""
+    has_repeated_items: ClassVar[bool] = False
+    """Whether a row may have one item several times."""
     needs_side_counts: ClassVar[bool] = False
     """Whether the answer needs the count of each side, even if the side fails the constraint."""
 

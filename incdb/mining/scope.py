@@ -44,7 +44,8 @@ def parse_constraint(
             attributes=columns,
             pairs=question.has_single_item_sides,
             separate_sides=question.has_separate_sides,
-            of_sequences=question.has_steps,
+            repeats=question.has_repeated_items,
+            optional_lhs=question.has_optional_lhs,
         )
 
 

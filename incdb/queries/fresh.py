@@ -61,4 +61,5 @@ def mine(
         oversized=None if question.needs_times else surveyed.baskets - total,
         segments=segments_of(scope.dictionary, sizes, mined.threshold),
         sellers=mined.sellers,
+        population=question.presentation.population,
     )

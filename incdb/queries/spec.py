@@ -134,6 +134,10 @@ class Spec(Question):
         """If so, the baskets that have no time are left out."""
         return self.follows_customers or self.since_launch
 
+    def row_parts(self, values: list[object]) -> list[object]:
+        """The groups of items in a row, given a user's value for each of the `item_columns`."""
+        return values
+
     def check_analysis(self, call: str) -> None:
         """Raise an error if an option rules out a method, such as "compare" or "recommend"."""
 

@@ -40,6 +40,8 @@ class Summary:
     """`comparison`, `digest` or `trends`, for an analysis. `segments` describes its last period."""
     range_changes: dict[str, list[str]] = field(default_factory=dict)
     """The items of a comparison that were `launched`, and those `withdrawn`, as text."""
+    population: str = "basket"
+    """What the threshold counts."""
 
 
 def segments_of(

@@ -49,6 +49,7 @@ def test_the_spade_paper(shop):
         **dict.fromkeys(["B A", "F A", "BF A", "D A", "D B", "D F", "D BF"], 2),
         **dict.fromkeys(["D B A", "D F A", "D BF A"], 2),
     }
+    assert str(found).startswith("18 sequences from 10 baskets, at a count of 2 customers or more")
     rows = found.fetchall()
     assert rows[0] == ([["A"]], 4, 1.0, None)
     assert rows[-1] == ([["D"], ["B", "F"], ["A"]], 2, 0.5, 1.0)
@@ -153,6 +154,7 @@ def test_a_late_basket_and_merged_customers(con, shop, tmp_path):
     )
     view = query.materialize("paths", publish=tmp_path / "paths.csv")
     assert counts(view) == {"A B": 2}
+    assert "at a count of 2 customers or more" in str(view.result())
 
     con.execute("insert into sales values (1, 1, 2, 'B')")
     assert view.refresh().strategy == "icap"
@@ -272,6 +274,8 @@ def test_mistakes(db, shop):
             baskets.sequences(**arguments)
     with pytest.raises(incdb.UsageError, match=r"pass customer=… and time=…"):
         db.baskets("sales", tid="tid", item="item").sequences(0.5)
+    with pytest.raises(incdb.UsageError, match="a list of lists"):
+        baskets.sequences(0.5).why("AB")
     with pytest.raises(incdb.UsageError, match="recommend"):
         baskets.sequences(0.5).recommend(["A"])
 

@@ -1,13 +1,15 @@
 """From the tree of counted sequences to the rows that users see."""
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Slot, Sql, Statement, join, sql
+from incdb.engine.sql import Sql, SqlFile, Statement, join
 from incdb.mining.answer import by_column, by_order, named
 from incdb.mining.question import float_lower_bound
 from incdb.queries.sequences.histories import required_groups
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.dictionary import lookup
 from incdb.storage.per_segment import PerSegment, round_up
+
+_sql = SqlFile("queries/sequences/answer")
 
 
 def rows(tree: SequenceTree, customers: PerSegment) -> Table:
@@ -51,8 +53,6 @@ def matching(tree: SequenceTree, sequences: Sql) -> Statement:
     )
     if not constraint.condition:
         return found
-    return scope.filter_by_constraint(found, constraint.condition, found, _sql("sides", sequences=found))
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/answer:{statement}", **slots)
+    return scope.filter_by_constraint(
+        found, constraint.condition, found, _sql("sides", sequences=found)
+    )

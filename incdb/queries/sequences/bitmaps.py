@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Slot, Sql, Statement, sql
+from incdb.engine.sql import Sql, SqlFile, Statement
 from incdb.queries.sequences.histories import Histories
 from incdb.sources.lines.window import as_interval
+
+_sql = SqlFile("queries/sequences/bitmaps")
 
 _LINES_PER_BATCH = 400_000
 _WIDEST_SPAN = 32
@@ -122,7 +124,3 @@ def _layout(histories: Histories, visits: Table, *, allows_paths: bool) -> State
         widest_span=_WIDEST_SPAN if spec.within is not None and not spec.limits_gaps else -1,
         lines_per_batch=_LINES_PER_BATCH,
     )
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/bitmaps:{statement}", **slots)

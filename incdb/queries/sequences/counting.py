@@ -8,7 +8,7 @@ with is kept, so that the next level of a search starts from there.
 from functools import cached_property
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Slot, Sql, Statement, sql
+from incdb.engine.sql import Sql, SqlFile, Statement
 from incdb.queries.sequences.bitmaps import Batch, encode
 from incdb.queries.sequences.histories import Histories
 from incdb.queries.sequences.paths import PathCounter
@@ -16,6 +16,8 @@ from incdb.queries.sequences.slots import BatchCounter, DeadlineSlots, Level, Un
 from incdb.queries.sequences.tree import NO_LIMIT, SequenceTree
 from incdb.queries.sequences.windows import WindowSlots
 from incdb.storage.dictionary import USABLE_MEMORY
+
+_sql = SqlFile("queries/sequences/counting")
 
 _MEMORY_PER_KEPT_SLOT = 200
 """A slot takes an eighth of this many bytes, which leaves the rest for the joins."""
@@ -130,7 +132,3 @@ def add_counts_in(histories: Histories, tree: SequenceTree, sequences: Table, co
     if (largest := tree.largest_size(sequences)) > 1:
         counter = SequenceCounter(tree, histories, _sql("items", sequences=sequences))
         tree.add_counts(counter.count(sequences, range(2, largest + 1)), column)
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/counting:{statement}", **slots)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from incdb.engine.sql import Slot, Sql, Statement, sql
+from incdb.engine.sql import Sql, SqlFile
 from incdb.messages import Mention, Message
 from incdb.mining.notes import Note
 from incdb.queries import empty
@@ -10,6 +10,8 @@ from incdb.queries.sequences import answer
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.per_segment import PerSegment
 from incdb.wording import counted
+
+_sql = SqlFile("queries/sequences/diagnosis")
 
 
 def why_empty(tree: SequenceTree, customers: PerSegment) -> list[Note]:
@@ -67,7 +69,3 @@ def _too_rare(tree: SequenceTree, customers: PerSegment) -> str:
     return (
         cause + " You can also loosen " + Message.joined(" or ", limits) + "." if limits else cause
     )
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/diagnosis:{statement}", **slots)

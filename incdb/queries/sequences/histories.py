@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Slot, Sql, Statement, join, sql
+from incdb.engine.sql import Slot, Sql, SqlFile, Statement, join
 from incdb.mining.scope import Scope
 from incdb.queries.sequences.spec import Sequences
+
+_sql = SqlFile("queries/sequences/histories")
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,3 @@ class Histories:
 def required_groups(scope: Scope[Sequences]) -> list[str]:
     """Conditions on an item's facts, each of which some item of every returned sequence meets."""
     return list(dict.fromkeys([*scope.pushdown.s.required, *scope.pushdown.rhs.required]))
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/histories:{statement}", **slots)

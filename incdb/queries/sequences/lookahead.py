@@ -9,13 +9,15 @@ stands for the ones that were passed over.
 
 from typing import NoReturn
 
-from incdb.engine.sql import Slot, Statement, sql
+from incdb.engine.sql import SqlFile
 from incdb.errors import BudgetError
 from incdb.messages import Message
 from incdb.queries.sequences.counting import SequenceCounter, extensions
 from incdb.queries.sequences.histories import Histories
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("queries/sequences/lookahead")
 
 _EXPENSIVE = 20_000_000
 """The rows that a step may read without an estimate first. They take about a second."""
@@ -100,7 +102,3 @@ class _SampledSearch:
             tree.add_extensions(extensions(counts), size, self._threshold.low)
             tree.expand(size, self._threshold)
         return False
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/lookahead:{statement}", **slots)

@@ -9,7 +9,7 @@ other customers only if one of those has become frequent.
 from functools import partial
 from typing import NamedTuple
 
-from incdb.engine.sql import Slot, Statement, as_select, sql
+from incdb.engine.sql import SqlFile, as_select
 from incdb.errors import BudgetError
 from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
@@ -28,6 +28,8 @@ from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.per_segment import PerSegment
 from incdb.storage.thresholds import ThresholdTable
+
+_sql = SqlFile("queries/sequences/maintenance")
 
 _BLOAT = 3
 """Mine again once this many times more sequences are expanded than a new mine would expand."""
@@ -168,7 +170,3 @@ class SequenceMaintainer(Maintainer):
     def _notes(self, customers: PerSegment, is_empty: bool) -> list[Note]:
         said = notes.on_constraint(self._scope, self._scope.dictionary.items)
         return said + why_empty(self._tree, customers) if is_empty else said
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/maintenance:{statement}", **slots)

@@ -1,6 +1,6 @@
 """The options of `sequences`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from incdb.errors import UsageError
@@ -22,7 +22,8 @@ class Sequences(Spec):
     implied_by = ("min_steps", "max_steps", "max_gap", "contiguous")
     follows_customers = True
     has_sides = True
-    has_steps = True
+    has_optional_lhs = True
+    has_repeated_items = True
 
     min_support: str | None = option(
         SHARE, "The minimum share of customers, such as 0.01.", alterable=True
@@ -71,6 +72,12 @@ class Sequences(Spec):
     def limits_time(self) -> bool:
         """Whether a step is restricted to fewer baskets than all those after the step before."""
         return self.limits_gaps or self.within is not None
+
+    def row_parts(self, values: list[object]) -> list[object]:
+        (sequence,) = values
+        if not isinstance(sequence, Iterable) or isinstance(sequence, str | bytes):
+            raise UsageError(f"A sequence is a list of lists of items, not {sequence!r:.80}.")
+        return list(sequence)
 
     def describe_baskets(self) -> dict[str, str]:
         limits = ["in consecutive baskets" if self.contiguous else "in order"]

@@ -13,11 +13,13 @@ and the number of heavy ones, so they do not get looser with time.
 from functools import cached_property
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Slot, Sql, Statement, sql, union
+from incdb.engine.sql import Sql, SqlFile, Statement, union
 from incdb.queries.sequences.counting import SequenceCounter, extensions
 from incdb.queries.sequences.histories import Histories
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("queries/sequences/tiers")
 
 _HEAVY_PER_THRESHOLD = 0.5
 """The number of heavy customers, as a share of the threshold. With more, fewer bounds suffice."""
@@ -93,7 +95,3 @@ class TieredCounter:
     @property
     def _assumed(self) -> Sql | None:
         return self._heavy and _sql("assumed", customers=self._heavy.customers)
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/tiers:{statement}", **slots)

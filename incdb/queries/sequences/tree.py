@@ -12,10 +12,12 @@ from collections.abc import Sequence
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Slot, Sql, Statement, name, sql
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, name
 from incdb.mining.scope import Scope
 from incdb.queries.sequences.spec import Sequences
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("queries/sequences/tree")
 
 NO_LIMIT = 2**31 - 1
 
@@ -145,7 +147,3 @@ class SequenceTree:
 
 def _most_items(side: cfq.Bounds) -> int:
     return NO_LIMIT if side.max_size is None else side.max_size
-
-
-def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/tree:{statement}", **slots)
