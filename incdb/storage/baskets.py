@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import NULL, Sql, SqlFile, Statement, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.sources.detect.ambiguity import Kind
@@ -25,6 +25,8 @@ from incdb.storage.details import Details
 from incdb.storage.dictionary import Dictionary
 from incdb.storage.records import RecordTable
 from incdb.storage.state import State
+
+_sql = SqlFile("storage/baskets")
 
 
 @dataclass
@@ -126,9 +128,9 @@ class BasketStore:
         engine, copy = self.engine, BasketStore.scratch(self.engine, replace(self.record))
         if self.record.version:
             engine.shards.create(copy.fragments, rows_of(self.fragments))
-            engine.create(copy.dictionary.items, rows_of(self.dictionary.items))
+            engine.create(copy.dictionary.items, self.dictionary.items)
             if copy.dictionary.segments and self.dictionary.segments:
-                engine.create(copy.dictionary.segments, rows_of(self.dictionary.segments))
+                engine.create(copy.dictionary.segments, self.dictionary.segments)
         return copy
 
     def require_at_hand(self, state: State) -> None:
@@ -169,8 +171,8 @@ class BasketStore:
 
     def at(self, snapshot: Snapshot, among: Sql | None = None) -> Statement:
         """The fragments that a snapshot sees, out of all of them or of those in `among`."""
-        return sql(
-            "storage/baskets:at",
+        return _sql(
+            "at",
             fragments=among or self.fragments,
             version=snapshot.version,
             within=snapshot.span.holds(self.record.types.time),
@@ -182,15 +184,14 @@ class BasketStore:
         details, may_be_split = dictionary.details, may_be_split and self.record.may_have_split
 
         def merged() -> Statement:
-            find_split = sql("storage/baskets:split", fragments=fragments)
+            find_split = _sql("split", fragments=fragments)
             slots = {"fragments": fragments, "basket": dictionary.basket}
-            rows = sql("storage/baskets:whole", **slots, details=join(details.of_fragment()))
+            rows = _sql("whole", **slots, details=join(details.of_fragment()))
             if may_be_split and (split := engine.make("split", find_split)).size:
                 slots |= {"whole": rows, "split": split, "details": join(details.of_fragments())}
-                rows = sql("storage/baskets:merge", **slots)
-            small = f"len(items) <= {max_size}" if max_size else TRUE
-            columns = join(["tid, segment, items, ts", *details.columns])
-            return rows_of(dictionary.with_segments(rows), small, columns)
+                rows = _sql("merge", **slots)
+            rows = dictionary.with_segments(rows)
+            return _sql("baskets", rows=rows, details=join(details.columns), max_size=max_size)
 
         return engine.shards.derive(merged)
 
@@ -202,15 +203,15 @@ class BasketStore:
         ):
             return Touched(added, False, False)
         was, now = (seen.span.holds(self.record.types.time) for seen in (before, after))
-        touched = sql(
-            "storage/baskets:touched",
+        touched = _sql(
+            "touched",
             fragments=self.fragments,
             version=before.version,
             has_moved=before.span != after.span,
             was_within=was,
             is_within=now,
         )
-        oldest, has_split = self.engine.row(sql("storage/baskets:oldest", fragments=touched))
+        oldest, has_split = self.engine.row(_sql("oldest", fragments=touched))
         if oldest is None or oldest > before.version:
             return Touched(added, False, has_split)
         rows = self.engine.make("fragments", rows_of(touched, f"added >= {oldest}"))
@@ -220,8 +221,8 @@ class BasketStore:
         span, time_type = snapshot.span, self.record.types.time
         if span == Span() and not self.record.may_have_split:
             return LeftOut()
-        counts = sql(
-            "storage/baskets:left_out",
+        counts = _sql(
+            "left_out",
             fragments=self.fragments,
             version=snapshot.version,
             within=span.holds(time_type),
@@ -232,8 +233,8 @@ class BasketStore:
 
     def digest(self) -> tuple[int, int, str | None, Instant | None]:
         """The present version's number of lines, their fingerprint, and the last tid and time."""
-        sums = self.engine.shards.gather(sql("storage/baskets:sums", fragments=self._current))
-        return self.engine.row(sql("storage/baskets:digest", sums=sums, mask=fingerprints.MASK))
+        sums = self.engine.shards.gather(_sql("sums", fragments=self._current))
+        return self.engine.row(_sql("digest", sums=sums, mask=fingerprints.MASK))
 
     @property
     def line_hash(self) -> Sql:
@@ -276,23 +277,20 @@ class BasketStore:
         `by_content`, by their items too.
         """
         shards, version = self.engine.shards, self.record.version + 1
-        among = Sql(f"file IN (FROM {files})") if files else TRUE
         if by_content:
             encoded = partial(self._encoded, lines, self._add_items(lines))
             found: Sql = shards.make("found", lambda: self.engine.gather("found", encoded()))
         else:
             measures, key = fingerprints.measures(self.line_hash), join(self._key)
-            found = sql("storage/baskets:fingerprints", lines=lines, key=key, measures=measures)
-        compare = partial(self.for_tasks()._mark_missing, found, among, version, by_content)
+            found = _sql("fingerprints", lines=lines, key=key, measures=measures)
+        compare = partial(self.for_tasks()._mark_missing, found, files, version, by_content)
         differences = rows_of(shards.revise(self.fragments, compare), "NOT is_move")
-        differing, missing = shards.sums(
-            sql("storage/baskets:count_differences", differences=differences)
-        )
+        differing, missing = shards.sums(_sql("count_differences", differences=differences))
         if differing:
             self.record.version, self.record.may_have_removed = version, True
         if differing > missing:
             slots = {"lines": lines, "differences": differences, "same": _same(self._key)}
-            self._add(shards.make("lines", sql("storage/baskets:arrived", **slots)))
+            self._add(shards.make("lines", _sql("arrived", **slots)))
 
     @property
     def _key(self) -> list[str]:
@@ -302,7 +300,7 @@ class BasketStore:
         details = self.dictionary.details
         lists = ["[]::INTEGER[] AS line_items", "[amount] AS amounts"] if details.lists else []
         more = join([*details.keys, *lists])
-        return sql("storage/baskets:schema", lines=lines, basket=self.dictionary.basket, more=more)
+        return _sql("schema", lines=lines, basket=self.dictionary.basket, more=more)
 
     def _add_items(self, lines: Sql) -> int:
         """Add the lines' items to the dictionary. Returns the mean number of lines in a shard."""
@@ -312,8 +310,8 @@ class BasketStore:
         return size // self.engine.shards.count(lines)
 
     def _encoded(self, lines: Sql, size: int) -> list[Statement]:
-        measures = f"{fingerprints.measures(self.line_hash)}, {self.record.version} AS added"
-        measures = join([measures, *self.dictionary.details.listed()])
+        added, lists = f"{self.record.version} AS added", self.dictionary.details.listed()
+        measures = join([fingerprints.measures(self.line_hash), added, *lists])
         return list(self.dictionary.encode(lines, size, join(self._key), measures))
 
     def _add(self, lines: Sql) -> None:
@@ -327,38 +325,34 @@ class BasketStore:
         if not self.record.may_have_split:
             version = self.record.version
             slots = {"fragments": self.fragments, "version": version, "has_older": version > 1}
-            self.record.may_have_split = self.engine.value(
-                sql("storage/baskets:has_split", **slots)
-            )
+            self.record.may_have_split = self.engine.value(_sql("has_split", **slots))
 
-    def _mark_missing(self, found: Sql, among: Sql, version: int, by_content: bool) -> Table:
+    def _mark_missing(self, found: Sql, files: Sql | None, version: int, by_content: bool) -> Table:
         """Mark the fragments that were not `found` as removed, and return all differences.
 
         A fragment that has only moved to another file gets that file's number instead.
         """
-        engine, same = self.engine, _same(["fingerprint", *self._key])
-        details, content = self.dictionary.details, ""
-        if by_content:
-            content = " AND list_sort(stored.items) = list_sort(found.items)"
-            for pair in zip(details.compared("stored."), details.compared("found."), strict=True):
-                content += " AND {} = {}".format(*pair)
-        compared = sql(
-            "storage/baskets:differences",
+        engine, details = self.engine, self.dictionary.details
+        amounts = zip(details.compared("stored."), details.compared("found."), strict=True)
+        compared = _sql(
+            "differences",
             fragments=self.fragments,
-            among=among,
+            files=files,
             found=found,
-            same=Sql(same + content),
+            same=_same(["fingerprint", *self._key]),
+            by_content=by_content,
+            same_amounts=join((f"AND {stored} = {found}" for stored, found in amounts), " "),
             key=join(f"coalesce(stored.{c}, found.{c}) AS {c}" for c in self._key),
         )
         differences = engine.make("differences", compared)
         if differences.size and not by_content:
-            moves = engine.make("moves", sql("storage/baskets:moves", differences=differences))
+            moves = engine.make("moves", _sql("moves", differences=differences))
             if moves.size:
                 tables = {"fragments": self.fragments, "differences": differences, "moves": moves}
-                engine.run(sql("storage/baskets:follow_moves", **tables))
+                engine.run(_sql("follow_moves", **tables))
         if differences.size:
             tables = {"fragments": self.fragments, "differences": differences}
-            engine.run(sql("storage/baskets:mark_removed", **tables, version=version))
+            engine.run(_sql("mark_removed", **tables, version=version))
         return differences
 
 

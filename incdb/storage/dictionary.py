@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.settings import IS_DUCKDB_1
-from incdb.engine.sql import NULL, TRUE, Sql, Statement, join, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, join, rows_of
 from incdb.errors import UsageError
 from incdb.storage.details import Details
+
+_sql = SqlFile("storage/dictionary")
 
 MOST_SEGMENTS = 100_000
 
@@ -43,12 +45,12 @@ class Dictionary:
 
     def create(self, lines: Sql) -> None:
         """Make the empty tables, with the types that `lines` have."""
-        self.engine.create(self.items, sql("storage/dictionary:items_schema", lines=lines))
+        self.engine.create(self.items, _sql("items_schema", lines=lines))
         self.create_segments(lines)
 
     def create_segments(self, rows: Sql) -> None:
         if self.segments:
-            self.engine.create(self.segments, sql("storage/dictionary:segments_schema", rows=rows))
+            self.engine.create(self.segments, _sql("segments_schema", rows=rows))
 
     def widen(self, types: dict[str, str]) -> None:
         """Cast the stored items and segment values to the `types` that lines now have."""
@@ -59,33 +61,30 @@ class Dictionary:
 
     def occurring(self, lines: Sql) -> Table:
         """The number of lines `n` of each `item`, including NULL, in each segment."""
-        key = "by_value, item" if self.segments else "item"
-        counts = sql("storage/dictionary:occurring", lines=lines, key=Sql(key))
+        counts = _sql("occurring", lines=lines, segments=self.segments)
         return self.engine.held("occurring", self.engine.shards.total(counts))
 
     def add_segments(self, rows: Sql) -> None:
         """Number the values of `by` in `rows` that are new."""
         if self.segments:
-            new = sql("storage/dictionary:new_segments", rows=rows, segments=self.segments)
+            new = _sql("new_segments", rows=rows, segments=self.segments)
             require_few_segments(self.engine.insert(self.segments, new))
 
     def add_items(self, occurring: Table) -> None:
         self.add_segments(occurring)
         found = self.with_segments(occurring)
-        new = sql("storage/dictionary:new_items", occurring=found, items=self.items)
+        new = _sql("new_items", occurring=found, items=self.items)
         self.engine.insert(self.items, new)
 
     def fill(self, occurring: Table, threshold: Sql) -> None:
         """Number the items for a single query, after `add_segments` has numbered its segments."""
         found = self.with_segments(occurring)
-        numbered = sql("storage/dictionary:for_one_query", occurring=found, threshold=threshold)
+        numbered = _sql("for_one_query", occurring=found, threshold=threshold)
         self.engine.create(self.items, numbered)
 
     def with_segments(self, rows: Sql) -> Statement:
         """Add a `segment` column to `rows`. It comes from `by_value`, or is 0 without `by`."""
-        if self.segments:
-            return sql("storage/dictionary:with_segments", rows=rows, segments=self.segments)
-        return rows_of(rows, columns="*, 0 AS segment")
+        return _sql("with_segments", rows=rows, segments=self.segments)
 
     def value_of(self, segment: str) -> Sql:
         """A segment's value of `by`, as SQL."""
@@ -93,30 +92,27 @@ class Dictionary:
         return Sql(f"(SELECT known_value FROM {values} WHERE known_segment = {segment})")
 
     def encode(
-        self, lines: Sql, size: int, groups: Sql, measures: str = "", *, every: bool = True
+        self, lines: Sql, size: int, groups: Sql, measures: Sql | None = None, *, every: bool = True
     ) -> Iterator[Statement]:
         """Group `size` lines by some columns, with their `items` and any other `measures`.
 
         DuckDB cannot spill lists to disk, so the rows come in parts that fit in memory. Unless
         `every` is set, groups that have no item in the dictionary are left out.
         """
-        known_by, same_segment = NULL, TRUE
-        if self.segments:
-            known_by = self.value_of("segment")
-            same_segment = Sql("by_value IS NOT DISTINCT FROM known_by")
         needed = size * _BYTES_PER_LINE
         parts = 1 + needed // self.engine.value(USABLE_MEMORY) if needed > _ALWAYS_FITS else 1
         for part in range(parts):
-            yield sql(
-                "storage/dictionary:encode",
+            yield _sql(
+                "encode",
                 lines=lines,
-                is_in_part=Sql(f"hash(tid) // 1024 % {parts} = {part}") if parts > 1 else TRUE,
                 items=self.items,
-                known_by=known_by,
-                same_segment=same_segment,
-                join=Sql("LEFT JOIN" if every else "JOIN"),
+                segments=self.segments,
                 groups=groups,
-                measures=Sql(measures and f"{measures},"),
+                measures=measures,
+                every=every,
+                has_parts=parts > 1,
+                parts=parts,
+                part=part,
             )
 
     def baskets(
@@ -148,13 +144,11 @@ class Decoder:
     def __init__(self, engine: Engine, items: Sql, *, has_labels: bool, order: str = "item"):
         """`items` has the id, item and label of each item that is in a set, and its `order`."""
         by_id = lookup(Sql("ordered"), "ordinal")
-        lists = sql("storage/dictionary:decoder", items=items, lookup=by_id, order=Sql(order))
+        lists = _sql("decoder", items=items, lookup=by_id, order=Sql(order))
         self._lists, self._has_labels = engine.make("decoder", lists), has_labels
 
     def with_ordinals(self, sets: Sql) -> Statement:
-        return sql(
-            "storage/dictionary:ordinals", sets=sets, decoder=self._lists, is_duckdb_1=IS_DUCKDB_1
-        )
+        return _sql("ordinals", sets=sets, decoder=self._lists, is_duckdb_1=IS_DUCKDB_1)
 
     def items(self, ordinals: str = "ordinals") -> Sql:
         return Sql(f"list_select((SELECT items FROM {self._lists}), {ordinals})")
@@ -173,7 +167,7 @@ def lookup(rows: Sql, value: str = "value", where: str = TRUE) -> Statement:
 
     `value` and `where` are SQL, and are not quoted.
     """
-    return sql("storage/dictionary:lookup", rows=rows, value=Sql(value), where=Sql(where))
+    return _sql("lookup", rows=rows, value=Sql(value), where=Sql(where))
 
 
 def require_few_segments(segments: int) -> None:

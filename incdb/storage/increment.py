@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
+from incdb.engine.sql import Sql, SqlFile, Statement, join, rows_of, union
 from incdb.sources.lines.window import END_OF_TIME
 from incdb.storage.baskets import BasketStore, Snapshot
+
+_sql = SqlFile("storage/increment")
 
 NEWEST = Sql(f"coalesce(epoch_us(ts), if(ts > 'epoch', {END_OF_TIME}, NULL))")
 """The time of a basket's newest line in microseconds, even if it is infinite."""
 
-_NO_ROWS = sql("storage/increment:empty")
-_NO_TOTALS = sql("storage/increment:totals", rows=_NO_ROWS)
+_NO_ROWS = _sql("empty")
+_NO_TOTALS = _sql("totals", rows=_NO_ROWS)
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ class Increment:
     def of(engine: Engine, rows: Table) -> "Increment":
         if not rows.size:
             return Increment(engine)
-        totals = engine.shards.gather(sql("storage/increment:totals", rows=rows))
-        figures = engine.row(rows_of(totals, columns="sum(added), sum(removed), max(longest)"))
+        totals = engine.shards.gather(_sql("totals", rows=rows))
+        figures = engine.row(_sql("overall", totals=totals))
         return Increment(engine, rows, rows.size, totals, *figures)
 
     @property
@@ -67,18 +69,17 @@ class Increment:
         """Roughly how many pairs there are in the baskets of more than `size` items."""
         if self.longest <= size:
             return 0
-        pairs = rows_of(self.rows, f"len(items) > {size}", "sum(len(items) * len(items))")
-        return self.engine.shards.sums(pairs)[0]
+        return self.engine.shards.sums(_sql("pairs_beyond", rows=self.rows, size=size))[0]
 
     def splits_baskets(self) -> bool:
         """Whether two of the added baskets have the same tid, and so lie in different segments."""
-        tids = rows_of(self.rows, "weight > 0", "count(*) - count(DISTINCT tid)")
+        tids = _sql("repeated_tids", rows=self.rows)
         return bool(self.size and self.engine.shards.sums(tids)[0])
 
     @cached_property
     def item_counts(self) -> Table:
         """Each item's id, segment, net count `n`, and `gain`: its count in the added baskets."""
-        counts = sql("storage/increment:item_counts", rows=self.rows)
+        counts = _sql("item_counts", rows=self.rows)
         return self.engine.held("item_counts", self.engine.shards.total(counts, ("n", "gain")))
 
 
@@ -111,7 +112,7 @@ def _weighted(
 
 
 def _as_increment(engine: Engine, baskets: Sql) -> Table:
-    rows = sql("storage/increment:rows", baskets=baskets, newest=NEWEST)
+    rows = _sql("rows", baskets=baskets, newest=NEWEST)
     return engine.make("increment", rows)
 
 
@@ -123,15 +124,14 @@ def _net(store: BasketStore, rows: Table) -> Table:
     starts = details.start("start")
     content = join(["segment", "items", *details.keys, *starts, *details.compared()])
     has_tid = bool(store.record.source.tid)
-    name = Sql("tid") if has_tid else None
-    net = sql("storage/increment:net", rows=rows, has_tid=has_tid, name=name, content=content)
+    net = _sql("net", rows=rows, has_tid=has_tid, content=content)
     return engine.make("increment", net)
 
 
 def revisited(store: BasketStore, before: Snapshot, after: Snapshot, max_size: int | None) -> Table:
     """All baskets of the customers who have a changed one, before (weight -1) and after (1)."""
     touched = store.touched(before, after).fragments
-    of_customers = sql("storage/increment:of_customers", fragments=store.fragments, touched=touched)
+    of_customers = _sql("of_customers", fragments=store.fragments, touched=touched)
     fragments = store.engine.make("fragments", of_customers)
     baskets = _weighted(store, fragments, [(before, -1), (after, 1)], max_size)
     return store.engine.make("revisited", baskets)

@@ -12,7 +12,7 @@ is a set outside the search space that is counted because it is one side of a ru
 from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Sql, Statement, name, rows_of, sql, union
+from incdb.engine.sql import TRUE, Slot, Sql, Statement, name, rows_of, sql, union
 from incdb.storage.per_segment import PerSegment
 
 _EXPANDED, _BORDER, _SIDE = "role = 'expanded'", "role = 'border'", "role = 'side'"
@@ -65,9 +65,11 @@ class ItemsetTable:
 
         An item that has no row in `counts` (id, n) is left out, unless `include_absent`.
         """
-        rank = Sql("row_number() OVER (ORDER BY n, id)")
-        self.engine.create(self.items, self._new_items(classes, counts, rank, include_absent))
-        self.engine.create(self.sets, sql("storage/itemsets:sets"))
+        items = self._sql(
+            "items", classes=classes, counts=counts, include_absent=include_absent, are_new=False
+        )
+        self.engine.create(self.items, items)
+        self.engine.create(self.sets, self._sql("sets"))
 
     def for_partition(self, counts: Sql, least: PerSegment) -> "ItemsetTable":
         """Scratch tables for a part of the baskets, in which the items have these `counts`.
@@ -77,7 +79,7 @@ class ItemsetTable:
         local = ItemsetTable.scratch(self.engine, self.space)
         items = self._sql("partition_items", counts=counts, least=least.of())
         self.engine.create(local.items, items)
-        self.engine.create(local.sets, sql("storage/itemsets:sets"))
+        self.engine.create(local.sets, self._sql("sets"))
         return local
 
     def copy_near(self, target: "ItemsetTable", least: PerSegment) -> None:
@@ -91,7 +93,7 @@ class ItemsetTable:
 
     def copied(self) -> "ItemsetTable":
         """A copy whose sets are in a scratch table."""
-        return replace(self, sets=self.engine.make("sets", rows_of(self.sets)))
+        return replace(self, sets=self.engine.make("sets", self.sets))
 
     # Reading
 
@@ -161,7 +163,7 @@ class ItemsetTable:
 
     def fallen_below(self, floor: PerSegment) -> Table:
         """The expanded items and sets whose count has fallen below `floor`."""
-        select = self._sql("fallen", floor=floor.of(), is_gated=self.space.is_gated)
+        select = self._sql("fallen", floor=floor.of())
         return self.engine.make("fallen", select)
 
     # Updating
@@ -169,7 +171,8 @@ class ItemsetTable:
     def add_items(self, classes: Sql, counts: Sql = _NO_COUNTS) -> None:
         """Add the new items in `classes`, as the rarest so far, and add `counts` (id, n) to all."""
         changed = self._sql("changed_items", classes=classes, counts=counts)
-        self._run("add_items", changed=self._new_items(changed, counts, Sql("-id"), True))
+        rows = self._sql("items", classes=changed, counts=counts, include_absent=True, are_new=True)
+        self._run("add_items", changed=rows)
 
     def add_item_counts(self, counts: Sql) -> None:
         self._add_counts(self.items, counts, "id")
@@ -187,13 +190,12 @@ class ItemsetTable:
 
         Returns the number of sets added.
         """
-        is_expanded = Sql(f"n >= {tracking.of()}" if tracking else "false")
-        is_kept = TRUE if with_border else is_expanded
-        select = self._sql("with_roles", counted=counted, is_expanded=is_expanded, is_kept=is_kept)
+        least = tracking.of() if tracking else None
+        select = self._sql("with_roles", counted=counted, tracking=least, with_border=with_border)
         return self.engine.insert(self.sets, select)
 
     def add_sides(self, counted: Sql) -> None:
-        self.engine.insert(self.sets, sql("storage/itemsets:as_sides", counted=counted))
+        self.engine.insert(self.sets, self._sql("as_sides", counted=counted))
 
     def keep_sides(self, needed: Sql) -> None:
         """Delete the sides that are not among the `needed` ones."""
@@ -227,22 +229,12 @@ class ItemsetTable:
         test = f"{_BORDER} AND n = 0 AND depth < 2" if absent_only else _BORDER
         self.engine.delete(self.sets, f"{test} AND {self.among}")
 
-    def _sql(self, statement: str, **slots: Sql | int) -> Statement:
+    def _sql(self, statement: str, **slots: Slot) -> Statement:
         own = {"items": self.items, "sets": self.sets, "among": self.among}
-        return sql(f"storage/itemsets:{statement}", **own, **slots)
+        return sql(f"storage/itemsets:{statement}", **own, is_gated=self.space.is_gated, **slots)
 
-    def _run(self, statement: str, **slots: Sql | int) -> None:
+    def _run(self, statement: str, **slots: Slot) -> None:
         self.engine.run(self._sql(statement, **slots))
-
-    def _new_items(self, classes: Sql, counts: Sql, rank: Sql, include_absent: bool) -> Statement:
-        return sql(
-            "storage/itemsets:items",
-            classes=classes,
-            counts=counts,
-            rank=rank,
-            join=Sql("LEFT JOIN" if include_absent else "JOIN"),
-            is_gated=self.space.is_gated,
-        )
 
     def _items_where(self, test: str, columns: str = "*") -> Statement:
         return rows_of(self.items, f"({test}) AND {self.among}", columns)
@@ -255,5 +247,5 @@ class ItemsetTable:
         return union([items, self._sets(set_test, "key, segment, items, n")])
 
     def _add_counts(self, table: Sql, counts: Sql, key: str) -> int:
-        update = sql("storage/itemsets:add_counts", table=table, counts=counts, key=name(key))
+        update = self._sql("add_counts", table=table, counts=counts, key=name(key))
         return int(self.engine.value(update))

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement
 from incdb.sources.lines.window import Instant
+
+_sql = SqlFile("storage/partitions")
 
 
 @dataclass(frozen=True)
@@ -22,20 +24,20 @@ class OpenPartition:
 
     def rows(self, among: Sql = TRUE) -> Statement:
         """The baskets of the segments that meet `among`: items, newest, weight and segment."""
-        return rows_of(self.table, among, "*" if self.has_segments else "*, 0 AS segment")
+        return _sql("rows", open=self.table, among=among, has_segments=self.has_segments)
 
     def sizes(self) -> Sql:
         """Each segment's number of baskets `n`."""
-        return self.engine.shards.total(sql("storage/partitions:sizes", baskets=self.rows()))
+        return self.engine.shards.total(_sql("sizes", baskets=self.rows()))
 
     def newest(self) -> Sql:
         """The `newest` time of each segment, with a row for each shard."""
-        return self.engine.shards.gather(sql("storage/partitions:newest", baskets=self.rows()))
+        return self.engine.shards.gather(_sql("newest", baskets=self.rows()))
 
     def clear(self, beside: Sql | None = None) -> None:
         """Empty the table. On Spark it is sharded like the baskets `beside`, if they are given."""
         self.engine.shards.clear(
-            self.table, self._stored_columns(sql("storage/partitions:empty")), beside or self.table
+            self.table, self._stored_columns(_sql("empty")), beside or self.table
         )
 
     def add(self, baskets: Sql) -> None:
@@ -44,17 +46,16 @@ class OpenPartition:
 
     def cancel_removals(self) -> None:
         """Cancel each removed basket against an equal added one."""
-        net = sql("storage/partitions:net", baskets=self.rows())
+        net = _sql("net", baskets=self.rows())
         self.engine.shards.create(self.table, self._stored_columns(net))
 
     def remove(self, segments: Sql) -> None:
         """Delete the baskets of the segments that meet a condition."""
-        others = rows_of(self.rows(), f"NOT ({segments})")
+        others = self.rows(Sql(f"NOT ({segments})"))
         self.engine.shards.create(self.table, self._stored_columns(others))
 
     def _stored_columns(self, baskets: Sql) -> Statement:
-        segment = ", segment" if self.has_segments else ""
-        return rows_of(baskets, columns=f"items, newest, weight{segment}")
+        return _sql("stored_columns", baskets=baskets, has_segments=self.has_segments)
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,14 @@ class ClosedPartitions:
     @staticmethod
     def in_window(partitions: Sql, cutoff: Instant | None) -> Statement:
         """The partitions that still have baskets after `cutoff`. The others' bounds are dropped."""
-        return rows_of(partitions, TRUE if cutoff is None else f"newest > {cutoff}")
+        return _sql(
+            "in_window", partitions=partitions, cutoff=cutoff, has_window=cutoff is not None
+        )
 
     def replace(self, partitions: Sql, among: Sql = TRUE) -> None:
-        columns = "segment, bound::BIGINT AS bound, newest"
-        self.engine.create(self.table, rows_of(partitions, among, columns))
+        self.engine.create(self.table, _sql("closed", partitions=partitions, among=among))
 
     def close(self, mined: Sql, newest: Sql) -> None:
         """Add the bounds of those `mined` open partitions (segment, n, closes) that close now."""
-        closing = sql("storage/partitions:closing", mined=mined, newest=newest)
+        closing = _sql("closing", mined=mined, newest=newest)
         self.engine.insert(self.table, closing)

@@ -8,7 +8,9 @@ from fractions import Fraction
 from math import ceil
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import TRUE, Sql, Statement, rows_of
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, rows_of
+
+_sql = SqlFile("storage/per_segment")
 
 
 @dataclass(frozen=True)
@@ -20,18 +22,17 @@ class PerSegment:
 
     @staticmethod
     def single(n: int) -> "PerSegment":
-        return PerSegment(Statement(f"SELECT 0 AS segment, {n}::BIGINT AS n"), n, n)
+        return PerSegment(_sql("single", n=n), n, n)
 
     @staticmethod
     def read(engine: Engine, rows: Sql, column: str = "n") -> "PerSegment":
         """Take the numbers from a `column` of some rows, and query their range."""
         numbers = rows_of(rows, columns=f"segment, {column} AS n")
-        low, high = engine.row(rows_of(numbers, columns="min(n), max(n)"))
-        return PerSegment(numbers, low or 0, high or 0)
+        return PerSegment(numbers, *engine.row(_sql("range", numbers=numbers)))
 
-    def total(self, engine: Engine) -> int:
-        """The sum over all segments."""
-        return int(engine.value(rows_of(self.rows, columns="sum(n)")) or 0)
+    def total(self, engine: Engine, among: Sql = TRUE) -> int:
+        """The sum over the segments that meet a condition."""
+        return int(engine.value(_sql("total", numbers=self.rows, among=among)))
 
     def of(self, segment: str = "segment") -> Sql:
         """SQL for the number of a row's segment. It is a constant if all segments have the same."""

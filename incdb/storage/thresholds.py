@@ -6,9 +6,11 @@ The *ceiling* is an upper bound on the count of any itemset that the view does n
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import TRUE, Slot, Sql, Statement, rows_of, sql
+from incdb.engine.sql import TRUE, Slot, Sql, SqlFile, Statement, rows_of
 from incdb.storage.increment import Increment
 from incdb.storage.per_segment import PerSegment, in_segments
+
+_sql = SqlFile("storage/thresholds")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class ThresholdTable:
         engine: Engine, sizes: Sql, threshold: PerSegment, *, has_segments: bool
     ) -> "ThresholdTable":
         """The table after mining from scratch. `sizes` has segment, baskets and newest (a time)."""
-        select = sql("storage/thresholds:first", sizes=sizes, threshold=threshold.of())
+        select = _sql("first", sizes=sizes, threshold=threshold.of())
         return ThresholdTable(engine, select, has_segments=has_segments)
 
     @staticmethod
@@ -65,8 +67,8 @@ class ThresholdTable:
 
         `threshold` is an SQL expression over baskets, is_changed, old_baskets and old_threshold.
         """
-        select = sql(
-            "storage/thresholds:after",
+        select = _sql(
+            "after",
             stored=stored,
             totals=increment.totals,
             items=increment.item_counts,
@@ -78,7 +80,7 @@ class ThresholdTable:
     @staticmethod
     def stored_as_partitions(stored: Sql) -> Statement:
         """Each segment as a single closed partition, whose bound is the segment's ceiling."""
-        return rows_of(stored, columns="segment, ceiling AS bound, newest")
+        return _sql("as_partitions", rows=stored)
 
     @staticmethod
     def has_open_baskets(engine: Engine, stored: Sql) -> bool:
@@ -88,11 +90,11 @@ class ThresholdTable:
         return self.stored_as_partitions(self._rows)
 
     def save(self, stored: Sql) -> None:
-        self.engine.create(stored, sql("storage/thresholds:stored", rows=self._rows))
+        self.engine.create(stored, _sql("stored", rows=self._rows))
 
     @property
     def summary(self) -> ThresholdSummary:
-        summary = sql("storage/thresholds:summary", rows=self._rows)
+        summary = _sql("summary", rows=self._rows)
         self._summary = self._summary or ThresholdSummary(*self.engine.row(summary))
         return self._summary
 
@@ -105,9 +107,7 @@ class ThresholdTable:
         return PerSegment(self._numbers("threshold"), *self.summary.threshold_range)
 
     def baskets_in(self, segments: Sql) -> int:
-        if segments == TRUE:
-            return self.summary.baskets
-        return int(self.engine.value(rows_of(self._rows, segments, "sum(baskets)")) or 0)
+        return self.summary.baskets if segments == TRUE else self.sizes.total(self.engine, segments)
 
     def above_ceiling(self) -> PerSegment:
         """Each segment's ceiling plus one. Every set with that count or more is tracked."""
@@ -129,11 +129,11 @@ class ThresholdTable:
         self, tracking: PerSegment, closing_share: float, least_closing_count: int
     ) -> Table:
         """The segments whose open partition NFUP must mine now. The SQL describes the columns."""
-        select = sql(
-            "storage/thresholds:to_mine",
+        select = _sql(
+            "to_mine",
             rows=self._rows,
             tracking=tracking.of(),
-            closing_share=Sql(closing_share),
+            closing_share=closing_share,
             least_closing_count=least_closing_count,
         )
         return self.engine.make("to_mine", select)
@@ -174,10 +174,10 @@ class ThresholdTable:
 
     def _update(self, statement: str, numbers: Sql, among: Sql, **slots: Slot) -> None:
         if self._has_segments:
-            numbers = sql("storage/thresholds:each_number", rows=self._rows, numbers=numbers)
+            numbers = _sql("each_number", rows=self._rows, numbers=numbers)
             among = Sql(f"segment = numbered AND {among}")
         else:
-            numbers = sql("storage/thresholds:only_number", numbers=numbers)
+            numbers = _sql("only_number", numbers=numbers)
         slots |= {"rows": self._rows, "numbers": numbers, "among": among}
-        self.engine.run(sql(f"storage/thresholds:{statement}", **slots))
+        self.engine.run(_sql(statement, **slots))
         self._summary = None

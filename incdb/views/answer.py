@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, Statement, join, name, rows_of, sql
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.messages import Message
 from incdb.sources.lines.window import Instant
 from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord
+
+_sql = SqlFile("views/changes")
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,7 @@ class AnswerTable:
     def rows(self) -> Statement:
         """The rows in their order. A refresh appends a changed segment, so this sorts by `by`."""
         by = self.view.definition.question.by_columns()
-        order = join([*(f"{name(column)} ASC NULLS LAST" for column in by), "rowid ASC"])
-        return Statement(f"SELECT * FROM {self.table} ORDER BY {order}")
+        return _in_order(self.table, first=join(f"{name(c)} ASC NULLS LAST" for c in by))
 
     def replace(self, rows: Table, now: Instant, values: Sql | None, *, is_news: bool) -> None:
         """Replace the answer with `rows`, and log the rows that entered and left it.
@@ -44,39 +45,32 @@ class AnswerTable:
         row still becomes the view's last change if `is_news`, for example after new baskets.
         """
         engine, view, table = self.state.engine, self.view, self.table
-        in_order, is_replaced = Statement(f"SELECT * FROM {rows} ORDER BY rowid"), TRUE
-        if values:
-            by = view.definition.question.by_columns().items()
-            same = (f"{value} IS NOT DISTINCT FROM {table}.{name(column)}" for column, value in by)
-            is_replaced = Sql(f"EXISTS ({rows_of(values, join(same, ' AND '))})")
-        old = rows_of(table, is_replaced) if view.last_change else rows_of(rows, "false")
-        slots = {"old": old, "new": rows, "same_row": self._same_row}
-        changes = sql("views/changes:compare", **slots, run=view.last_run, at=now)
-        found = 0
+        is_replaced, found = self._is_among(values) if values else TRUE, 0
+        changes = self._compare(table, rows, is_replaced, now)
         if not view.last_change:
             self._refuse_log_columns()
-            engine.create(self._log, rows_of(changes, "false"))
+            engine.create(self._log, _sql("empty_log", answer=rows))
             view.created = now
-        elif engine.value(sql("views/changes:have_same_types", old=table, new=rows)):
+        elif engine.value(_sql("have_same_types", old=table, new=rows)):
             found = engine.insert(self._log, changes)
         else:  # a type has widened
-            engine.create(self._log, Statement(f"FROM {self._log} UNION ALL BY NAME ({changes})"))
+            engine.create(self._log, _sql("widened_log", log=self._log, changes=changes))
             found = engine.count(self._log, f"run = {view.last_run}")
             types = engine.columns(rows).items()
             casts = join(f"{name(c)}::{kind} AS {name(c)}" for c, kind in types)
-            engine.create(table, Statement(f"SELECT {casts} FROM {table} ORDER BY rowid"))
+            engine.create(table, _in_order(table, casts))
         if values:
             engine.delete(table, is_replaced)
-            engine.insert(table, in_order)
+            engine.insert(table, _in_order(rows))
         else:
-            engine.create(table, in_order)
+            engine.create(table, _in_order(rows))
         if found or is_news or not view.last_change:
             view.last_change = view.last_run
         self._trim(now)
 
     def past(self) -> Past:
         make = self.state.engine.make
-        return Past(self.view, make("past", rows_of(self.table)), make("log", rows_of(self._log)))
+        return Past(self.view, make("past", self.table), make("log", self._log))
 
     def follow(self, past: Past) -> None:
         """Log how a new answer differs from that of the view's earlier definition.
@@ -93,22 +87,21 @@ class AnswerTable:
             f"TRY_CAST({name(c) if c in was else 'NULL'} AS {kind}) AS {name(c)}"
             for c, kind in now.items()
         )
-        found, old = view.created, rows_of(self.table, "false")
+        found, old = view.created, self.table
         if is_alike:
-            old = rows_of(past.rows, columns=aligned)
+            old = engine.make("past", rows_of(past.rows, columns=aligned))
             engine.insert(self._log, rows_of(past.log, columns=f"run, found, change, {aligned}"))
             view.created, view.changes_from = past.view.created, past.view.changes_from
-        slots = {"old": old, "new": self.table, "same_row": self._same_row}
-        engine.insert(self._log, sql("views/changes:compare", **slots, run=view.last_run, at=found))
+        engine.insert(self._log, self._compare(old, self.table, is_alike, found))
 
     def last_changes(self) -> Statement:
-        return self._ordered(sql("views/changes:of_run", log=self._log, run=self.view.last_change))
+        return self._ordered(_sql("of_run", log=self._log, run=self.view.last_change))
 
     def net_changes(self, since: Instant) -> Statement:
         """The changes since a time, without rows that were both added and removed since then."""
         view = self.view
         if since < view.created:
-            return self._ordered(rows_of(self.table, columns="'added' AS change, *"))
+            return self._ordered(_sql("all_added", answer=self.table))
         if view.changes_from is not None and since < view.changes_from:
             raise UsageError(
                 Message(
@@ -118,15 +111,11 @@ class AnswerTable:
                 )
             )
         slots = {"log": self._log, "answer": self.table, "identity": self._identity}
-        return self._ordered(
-            sql("views/changes:net", **slots, same_row=self._same_row, since=since)
-        )
+        return self._ordered(_sql("net", **slots, same_row=self._same_row, since=since))
 
     def differences(self, fresh: Sql) -> tuple[int, int]:
         """How many of some `fresh` rows the answer lacks, and how many others it has."""
-        return self.state.engine.row(
-            sql("views/changes:differences", fresh=fresh, stored=self.table)
-        )
+        return self.state.engine.row(_sql("differences", fresh=fresh, stored=self.table))
 
     @property
     def _log(self) -> Sql:
@@ -142,6 +131,15 @@ class AnswerTable:
         columns = map(name, self.view.definition.question.identity)
         return join((f"old.{c} IS NOT DISTINCT FROM new.{c}" for c in columns), " AND ")
 
+    def _compare(self, old: Sql, new: Sql, is_replaced: Sql | bool, now: Instant) -> Statement:
+        rows = {"old": old, "new": new, "identity": self._identity, "same_row": self._same_row}
+        return _sql("compare", **rows, is_replaced=is_replaced, run=self.view.last_run, at=now)
+
+    def _is_among(self, values: Sql) -> Sql:
+        by = self.view.definition.question.by_columns().items()
+        same = (f"{value} IS NOT DISTINCT FROM {self.table}.{name(column)}" for column, value in by)
+        return _sql("in_segments", values=values, same_segment=join(same, " AND "))
+
     def _refuse_log_columns(self) -> None:
         for column in self.view.definition.question.by_columns():
             if column.lower() in ("run", "found", "change"):
@@ -151,20 +149,22 @@ class AnswerTable:
                 )
 
     def _ordered(self, changes: Statement) -> Statement:
-        return sql("views/changes:ordered", changes=changes, identity=self._identity)
+        return _sql("ordered", changes=changes, identity=self._identity)
 
     def _trim(self, now: Instant) -> None:
         """Delete the changes beyond `keep_changes`, except those of the last run that had any."""
         engine, view, keep = self.state.engine, self.view, self.view.definition.keep_changes
         if isinstance(keep, str):
-            newest = sql("views/changes:newest_beyond_age", log=self._log, now=now)
+            newest = _sql("newest_beyond_age", log=self._log, now=now)
             too_old = engine.value(newest, {"keep": keep})
         elif view.last_run > keep:
-            too_old = engine.value(
-                sql("views/changes:newest_beyond_runs", log=self._log, keep=keep)
-            )
+            too_old = engine.value(_sql("newest_beyond_runs", log=self._log, keep=keep))
         else:
             return
         if too_old is not None:
             engine.delete(self._log, f"found <= {too_old} AND run != {view.last_change}")
             view.changes_from = too_old
+
+
+def _in_order(answer: Sql, columns: Sql | None = None, first: Sql | None = None) -> Statement:
+    return _sql("in_order", answer=answer, columns=columns, first=first)

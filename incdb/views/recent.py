@@ -6,13 +6,15 @@ sets that were frequent before them. With `by` the tids have their segments, and
 
 from dataclasses import dataclass
 
-from incdb.engine.sql import Sql, rows_of
+from incdb.engine.sql import Sql, SqlFile
 from incdb.mining.scope import Scope
 from incdb.queries.spec import Spec
 from incdb.storage.increment import Increment
 from incdb.storage.per_segment import PerSegment
 from incdb.views.catalog import Earlier
 from incdb.views.stored import StoredView
+
+_sql = SqlFile("views/recent")
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,12 @@ def remember(
     record, question = view.record, scope.question
     has_all_sets = not (question.top or question.since_launch) and question.kind == "all"
     if increment.added and "trends" in question.analyses and has_all_sets:
-        added = rows_of(increment.differing, "weight > 0", "tid, segment" if question.by else "tid")
+        added = _sql("added", increment=increment.differing, has_segments=bool(question.by))
         view.engine.shards.create(view.table("recent"), added)
         record.has_recent = True
         if not question.by:
             frequent = view.tracked(scope).itemsets.reaching(PerSegment.single(record.threshold))
-            view.engine.create(view.table("previous"), rows_of(frequent, columns="key, items, n"))
+            view.engine.create(view.table("previous"), _sql("previous", frequent=frequent))
             record.earlier = Earlier(record.baskets, record.threshold)
     if is_invalid:
         record.earlier = None
@@ -49,13 +51,8 @@ def recall(view: StoredView) -> Recent | None:
         return None
     tids, earlier = view.table("recent"), record.earlier
     if segments := view.store.dictionary.segments:
-        added = rows_of(
-            Sql(f"{tids} JOIN {segments} USING (segment)"), columns="tid AS t, by_value AS v"
-        )
-        return Recent(
-            Sql(f"EXISTS ({rows_of(added, 't = tid AND v IS NOT DISTINCT FROM by_value')})")
-        )
-    is_added = Sql(f"tid IN (FROM {tids})")
+        return Recent(_sql("is_added_in_segment", added=tids, segments=segments))
+    is_added = _sql("is_added", added=tids)
     if earlier is None or record.definition.question.threshold(earlier.baskets) < earlier.threshold:
         return Recent(is_added)  # the view has been altered since, so period 0 must be mined
     return Recent(is_added, view.table("previous"), earlier.baskets)

@@ -109,7 +109,7 @@ class Refresh:
     def _save_store(self) -> None:
         stored, levels = self.view.store.record, self._levels
         if levels and levels.memo and levels.memo != stored.levels:
-            self.engine.create(self._levels_copy, rows_of(levels.table))
+            self.engine.create(self._levels_copy, levels.table)
             stored.levels = levels.memo
         store_records(self.view.state).save(stored)
 

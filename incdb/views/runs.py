@@ -5,11 +5,13 @@ import logging
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
-from incdb.engine.sql import Statement, sql
+from incdb.engine.sql import SqlFile, Statement
 from incdb.sources.lines.window import Instant
 from incdb.storage.state import State
 from incdb.views.catalog import ViewRecord, view_records
 from incdb.wording import counted
+
+_sql = SqlFile("views/runs")
 
 KEPT = 1_000
 """How many runs of each view the log keeps."""
@@ -72,8 +74,8 @@ def log(state: State, view: ViewRecord, run: Run) -> Run:
     """Store a run as the view's `last_run`, and save the view. Returns it with its row counts."""
     changes = state.table("changes", view.id)
     if view.last_run == 1:  # the first answer is not in the log of changes
-        changes = sql("views/runs:first_changes", answer=state.answer(view.name))
-    insert = sql("views/runs:insert", runs=state.table("runs"), changes=changes)
+        changes = _sql("first_changes", answer=state.answer(view.name))
+    insert = _sql("insert", runs=state.table("runs"), changes=changes)
     values = {"view": view.id, "number": view.last_run, **asdict(run)}
     added, removed = state.engine.row(insert, values)
     if view.last_run > KEPT:
@@ -89,7 +91,7 @@ def delete(state: State, view: ViewRecord, last: int) -> None:
 
 def transfer(state: State, old: ViewRecord, new: ViewRecord) -> None:
     """Give the runs of a view to the view that replaces it."""
-    state.engine.run(f"UPDATE {state.table('runs')} SET view = {new.id} WHERE view = {old.id}")
+    state.engine.run(_sql("transfer", runs=state.table("runs"), old=old.id, new=new.id))
 
 
 def announce(name: str, run: Run) -> None:
@@ -101,12 +103,10 @@ def announce(name: str, run: Run) -> None:
 
 def of(state: State, view: ViewRecord) -> Statement:
     """A view's runs, the oldest first."""
-    return sql("views/runs:of_view", runs=state.table("runs"), view=view.id)
+    return _sql("of_view", runs=state.table("runs"), view=view.id)
 
 
 def last(state: State, view: ViewRecord) -> tuple[Instant, str | None, float]:
     """The start time, strategy and duration in seconds of a view's last run."""
-    return state.engine.row(
-        f"SELECT epoch_us(started), strategy, seconds FROM {state.table('runs')} "
-        f"WHERE view = {view.id} AND number = {view.last_run}"
-    )
+    select = _sql("timing", runs=state.table("runs"), view=view.id, number=view.last_run)
+    return state.engine.row(select)

@@ -65,6 +65,11 @@ FROM {fragments}
 WHERE tid IN (FROM {split})
 GROUP BY {basket}
 
+-- name: baskets
+SELECT tid, segment, items, ts, {details}
+FROM {rows}
+WHERE len(items) <= {max_size} -- if max_size
+
 -- name: sums
 -- Reads the fragments of one shard; gives their totals.
 SELECT sum(lines) AS lines, sum(fingerprint) AS fingerprint, max(tid) AS tid, max(ts) AS ts
@@ -99,8 +104,12 @@ SELECT
     {key},
     coalesce(stored.fingerprint, found.fingerprint) AS fingerprint,
     false AS is_move
-FROM (SELECT rowid, * FROM {fragments} WHERE removed IS NULL AND {among}) AS stored
+FROM (
+    SELECT rowid, * FROM {fragments} WHERE removed IS NULL
+        AND file IN (FROM {files}) -- if files
+) AS stored
 FULL JOIN {found} AS found ON {same}
+    AND list_sort(stored.items) = list_sort(found.items) {same_amounts} -- if by_content
 WHERE stored.fingerprint IS NULL OR found.fingerprint IS NULL
 
 -- name: moves

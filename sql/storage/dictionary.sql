@@ -10,7 +10,12 @@ SELECT 0 AS segment, by_value FROM {rows} WHERE false
 
 -- name: occurring
 -- Reads lines; gives the number of lines of each item, or of each item in each segment.
-SELECT {key}, count(*) AS n FROM {lines} GROUP BY {key}
+SELECT
+    by_value, -- if segments
+    item,
+    count(*) AS n
+FROM {lines}
+GROUP BY ALL
 
 -- name: new_segments
 -- Reads values of `by`; numbers those that are new.
@@ -19,9 +24,12 @@ FROM (SELECT DISTINCT by_value FROM {rows}) AS found
 WHERE NOT EXISTS (FROM {segments} AS old WHERE old.by_value IS NOT DISTINCT FROM found.by_value)
 
 -- name: with_segments
-SELECT found.*, segment
+SELECT
+    found.*,
+    segment -- if segments
+    0 AS segment -- unless segments
 FROM {rows} AS found
-JOIN {segments} AS segments ON segments.by_value IS NOT DISTINCT FROM found.by_value
+JOIN {segments} AS segments ON segments.by_value IS NOT DISTINCT FROM found.by_value -- if segments
 
 -- name: new_items
 -- Reads the items in some lines; gives the next ids to those that are new, the most frequent first.
@@ -51,11 +59,18 @@ SELECT
         ELSE list_filter(ids, lambda id, place: list_position(ids, id) = place AND id IS NOT NULL)
     END AS items
 FROM (
-    SELECT {groups}, {measures} list(id) AS ids
+    SELECT
+        {groups},
+        {measures}, -- if measures
+        list(id) AS ids
     FROM {lines}
-    {join} (SELECT id, item AS known_item, {known_by} AS known_by FROM {items})
-        ON item = known_item AND {same_segment}
-    WHERE {is_in_part}
+    LEFT -- if every
+    JOIN (
+        SELECT id, item AS known_item FROM {items} -- unless segments
+        SELECT id, item AS known_item, by_value AS known_by FROM {items} JOIN {segments} USING (segment) -- if segments
+    ) ON item = known_item
+        AND by_value IS NOT DISTINCT FROM known_by -- if segments
+    WHERE hash(tid) // 1024 % {parts} = {part} -- if has_parts
     GROUP BY {groups}
 )
 

@@ -27,7 +27,8 @@ WITH repeated AS (SELECT tid FROM {rows} GROUP BY tid HAVING count(*) > 1 OR NOT
 numbered AS (
     SELECT
         *,
-        {name} AS name,
+        tid AS name, -- if has_tid
+        NULL AS name, -- unless has_tid
         row_number() OVER (PARTITION BY name, {content}, weight ORDER BY newest) AS nth
     FROM (SELECT * REPLACE (list_sort(items) AS items) FROM {rows} SEMI JOIN repeated USING (tid))
 )
@@ -50,6 +51,18 @@ SELECT
     max(len(items)) AS longest
 FROM {rows}
 GROUP BY segment
+
+-- name: overall
+-- Reads `totals`; gives the numbers of added and removed baskets, and the size of the largest.
+SELECT sum(added), sum(removed), max(longest) FROM {totals}
+
+-- name: pairs_beyond
+-- Reads an increment; gives about twice the number of pairs in its baskets of more than `size` items.
+SELECT sum(len(items) * len(items)) FROM {rows} WHERE len(items) > {size}
+
+-- name: repeated_tids
+-- Reads an increment; gives how many added baskets have the tid of an earlier one.
+SELECT count(*) - count(DISTINCT tid) FROM {rows} WHERE weight > 0
 
 -- name: item_counts
 -- Reads an increment; gives the net change of each item's count, and its count in the added baskets.

@@ -1,17 +1,21 @@
 -- Items and itemsets with exact counts. `among` is a condition that selects segments.
 
 -- name: items
--- Reads items' classes and counts; gives their rows. `position` is the order of items in a set.
+-- Reads items' classes and counts; gives their rows. `position` is the order of items in a set:
+-- the rarest first, and items that `are_new` since the last mine before all others.
 SELECT
     id,
     segment,
     md5_number(id::VARCHAR) AS code,
     covers,
-    (list_position([3, 1, 2, 0], covers)::BIGINT << 40) + {rank} AS position,
+    (list_position([3, 1, 2, 0], covers)::BIGINT << 40)
+        + row_number() OVER (ORDER BY n, id) AS position, -- unless are_new
+        - id AS position, -- if are_new
     coalesce(n, 0)::BIGINT AS n,
     coalesce(NOT {is_gated} AND covers < 3, false) AS expanded
 FROM {classes}
-{join} (SELECT id, n FROM {counts}) USING (id)
+LEFT -- if include_absent
+JOIN (SELECT id, n FROM {counts}) USING (id)
 
 -- name: sets
 -- The empty table of sets. A set's `key` is the XOR of its items' codes.
@@ -103,9 +107,9 @@ WHERE {key} = changed
 
 -- name: with_roles
 -- Reads counted candidates; gives their rows for the table of sets.
-SELECT key, segment, items, depth, spare, n, if({is_expanded}, 'expanded', 'border') AS role
+SELECT key, segment, items, depth, spare, n, if(n >= {tracking}, 'expanded', 'border') AS role
 FROM {counted}
-WHERE {is_kept}
+WHERE n >= {tracking} -- unless with_border
 
 -- name: as_sides
 -- Reads counted sides of rules; gives their rows for the table of sets.

@@ -3,6 +3,21 @@
 -- name: empty
 SELECT []::INTEGER[] AS items, NULL::BIGINT AS newest, 0::BIGINT AS weight, 0 AS segment LIMIT 0
 
+-- name: stored_columns
+SELECT
+    items,
+    newest,
+    weight,
+    segment, -- if has_segments
+FROM {baskets}
+
+-- name: rows
+SELECT
+    *,
+    0 AS segment, -- unless has_segments
+FROM {open}
+WHERE {among}
+
 -- name: sizes
 SELECT segment, sum(weight)::BIGINT AS n FROM {baskets} GROUP BY segment
 
@@ -16,6 +31,13 @@ SELECT list_sort(items) AS items, newest, sum(weight)::BIGINT AS weight, segment
 FROM {baskets}
 GROUP BY ALL
 HAVING sum(weight) > 0
+
+-- name: closed
+SELECT segment, bound::BIGINT AS bound, newest FROM {partitions} WHERE {among}
+
+-- name: in_window
+SELECT * FROM {partitions}
+WHERE newest > {cutoff} -- if has_window
 
 -- name: closing
 -- Reads the count `n` at which each open partition was mined; gives those that close. No untracked

@@ -75,6 +75,9 @@ FROM (
 -- Reads the rows; gives the columns that are kept between refreshes.
 SELECT * EXCLUDE (gain, closed, changed, is_changed) FROM {rows}
 
+-- name: as_partitions
+SELECT segment, ceiling AS bound, newest FROM {rows}
+
 -- name: summary
 -- Reads the rows; gives the fields of `ThresholdSummary`, in order.
 SELECT

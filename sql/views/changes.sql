@@ -1,13 +1,44 @@
 -- The log of the rows that entered and left a view's answer.
 
+-- name: in_order
+-- Reads an answer; gives its rows in their order, perhaps after sorting by some keys `first`.
+SELECT
+    * -- unless columns
+    {columns} -- if columns
+FROM {answer}
+ORDER BY
+    {first}, -- if first
+    rowid ASC
+
+-- name: in_segments
+-- A condition on an answer's row: that it is of one of these values of `by`.
+EXISTS (FROM {values} WHERE {same_segment})
+
 -- name: compare
--- Reads two answers; gives the rows that only one has, with the run that found this and when.
+-- Reads two answers, of which the old one's rows must meet `is_replaced`. Gives the rows that only one
+-- has, with the run that found this and when. Joining on lists is slow, so it is done only once.
+WITH unmatched AS MATERIALIZED (
+    SELECT incdb_old, incdb_new
+    FROM (SELECT rowid AS incdb_old, {identity} FROM {old} WHERE {is_replaced}) AS old
+    FULL JOIN (SELECT rowid AS incdb_new, {identity} FROM {new}) AS new ON {same_row}
+    WHERE incdb_old IS NULL OR incdb_new IS NULL
+)
 SELECT {run}::BIGINT AS run, {at}::BIGINT AS found, *
 FROM (
-    SELECT 'added' AS change, * FROM {new} AS new ANTI JOIN {old} AS old ON {same_row}
+    SELECT 'added' AS change, * FROM {new} WHERE rowid IN (SELECT incdb_new FROM unmatched)
     UNION ALL
-    SELECT 'removed', * FROM {old} AS old ANTI JOIN {new} AS new ON {same_row}
+    SELECT 'removed', * FROM {old} WHERE rowid IN (SELECT incdb_old FROM unmatched)
 )
+
+-- name: empty_log
+SELECT 0::BIGINT AS run, 0::BIGINT AS found, 'added' AS change, * FROM {answer} WHERE false
+
+-- name: widened_log
+-- Reads the log, and changes whose types are wider; gives both in the wider types.
+FROM {log} UNION ALL BY NAME FROM {changes}
+
+-- name: all_added
+SELECT 'added' AS change, * FROM {answer}
 
 -- name: net
 -- Reads the log of changes; gives the rows whose presence differs from that at a given time.

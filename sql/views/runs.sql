@@ -26,3 +26,9 @@ SELECT 1 AS run, 'added' AS change FROM {answer}
 
 -- name: of_view
 SELECT * EXCLUDE (view, number) FROM {runs} WHERE view = {view} ORDER BY number
+
+-- name: timing
+SELECT epoch_us(started), strategy, seconds FROM {runs} WHERE view = {view} AND number = {number}
+
+-- name: transfer
+UPDATE {runs} SET view = {new} WHERE view = {old}

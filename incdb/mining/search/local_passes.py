@@ -10,13 +10,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.sql import Sql, rows_of
+from incdb.engine.sql import Sql, SqlFile
 from incdb.errors import BudgetError
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.counting.sharded import count_sets
 from incdb.storage.itemsets import ItemsetTable
 from incdb.storage.per_segment import PerSegment
+
+_sql = SqlFile("mining/local_passes")
 
 _MIN_BOUND = 19
 """The lowest bound for any shard. With a lower one, too many sets are frequent by chance."""
@@ -53,15 +55,13 @@ class LocalPasses:
             )
         except BudgetError:
             return None
-        common = engine.count(found, f"2 * shards > {shards}")
-        if engine.count(found) > _FREE_CANDIDATES + _CANDIDATES_PER_COMMON_SET * common:
+        reported, common = engine.row(_sql("count_reported", found=found, shards=shards))
+        if reported > _FREE_CANDIDATES + _CANDIDATES_PER_COMMON_SET * common:
             return None
         engine.report("verifying the shards' sets")
-        unverified = engine.make(
-            "sets", rows_of(found, f"shards < {shards}", "* EXCLUDE (n, shards)")
-        )
+        unverified = engine.make("sets", _sql("unverified", found=found, shards=shards))
         counted = count_sets(engine, self.baskets, items, unverified)
-        engine.insert(counted, rows_of(found, f"shards = {shards}", "* EXCLUDE (shards)"))
+        engine.insert(counted, _sql("exact", found=found, shards=shards))
         return counted
 
     def _mine_shard(self, search: LocalSearch, least: int, to_share: int, most: int) -> Sql:
@@ -69,4 +69,4 @@ class LocalPasses:
         own, _, _ = self.baskets.moments(self.engine)
         bound = least + to_share * own // max(self.size, 1)
         found = search(replace(self.baskets, size=own), PerSegment.single(bound + 1), most)
-        return rows_of(found.expanded(), columns="*, 1 AS shards")
+        return _sql("reported", sets=found.expanded())
