@@ -24,17 +24,17 @@ _SAMPLE = 1_000
 
 def explain(engine: Engine, warehouse: Warehouse, dataset: Dataset, question: Spec) -> str:
     with dataset.source.open(warehouse, engine) as lines:
-        seen = survey(lines, warehouse, dataset, question, Budget())
-        statements = list(_statements(seen, dataset))
-    return "\n".join([*_overview(seen, dataset), *_constraints(seen), "", *statements])
+        surveyed = survey(lines, warehouse, dataset, question, Budget())
+        statements = list(_statements(surveyed, dataset))
+    return "\n".join([*_overview(surveyed, dataset), *_constraints(surveyed), "", *statements])
 
 
-def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
-    question, engine = seen.scope.question, seen.scope.engine
-    items = engine.value(rows_of(seen.scope.dictionary.items, columns="count(DISTINCT item)"))
+def _overview(surveyed: Survey, dataset: Dataset) -> Iterator[str]:
+    question, engine = surveyed.scope.question, surveyed.scope.engine
+    items = engine.value(rows_of(surveyed.scope.dictionary.items, columns="count(DISTINCT item)"))
     yield (
         f"{question.noun.capitalize()}s from {dataset.source.location.label}: "
-        f"{counted(seen.baskets, 'basket')}, {counted(items, 'item')}."
+        f"{counted(surveyed.baskets, 'basket')}, {counted(items, 'item')}."
     )
     caveat = ", before max_size leaves baskets out" if dataset.max_size else ""
     yield from question.describe_plan()
@@ -44,40 +44,40 @@ def _overview(seen: Survey, dataset: Dataset) -> Iterator[str]:
     elif question.by:
         yield f"Each {question.segment_noun} is mined on its own, with a threshold of its own."
     elif not question.needs_times:
-        yield f"The threshold comes to a count of {question.threshold(seen.baskets):,}{caveat}."
+        yield f"The threshold comes to a count of {question.threshold(surveyed.baskets):,}{caveat}."
 
 
-def _constraints(seen: Survey) -> Iterator[str]:
-    pushdown = seen.scope.pushdown
+def _constraints(surveyed: Survey) -> Iterator[str]:
+    pushdown = surveyed.scope.pushdown
     if pushdown.impossible:
         yield f"Nothing can satisfy the constraint: {pushdown.impossible.rstrip('.')}."
     for step in pushdown.steps:
         yield ""
         yield step.text
-        yield indent("\n".join(_step(seen, step)), "  ")
+        yield indent("\n".join(_step(surveyed, step)), "  ")
 
 
-def _step(seen: Survey, step: Step) -> Iterator[str]:
+def _step(surveyed: Survey, step: Step) -> Iterator[str]:
     yield f"means    {step.meaning}"
     yield f"class    {step.kind}"
     yield f"applied  {step.applied}"
-    engine, facts = seen.scope.engine, seen.scope.facts
+    engine, facts = surveyed.scope.engine, surveyed.scope.facts
     total = engine.count(facts)
     yield f"leaves   {engine.count(facts, step.leaves or 'true'):,} of {counted(total, 'item')}"
 
 
-def _statements(seen: Survey, dataset: Dataset) -> Iterator[str]:
+def _statements(surveyed: Survey, dataset: Dataset) -> Iterator[str]:
     """Answer the question for a sample of the baskets, and give the statements that did it."""
-    engine, question = seen.scope.engine, seen.scope.question
-    sampled = sql("analysis/explain:sample", lines=seen.lines, size=_SAMPLE)
+    engine, question = surveyed.scope.engine, surveyed.scope.question
+    sampled = sql("analysis/explain:sample", lines=surveyed.lines, size=_SAMPLE)
     lines = engine.make("lines", engine.shards.gather(sampled))
-    if seen.baskets > _SAMPLE:
-        question = question.for_sample(Fraction(_SAMPLE, seen.baskets))
+    if surveyed.baskets > _SAMPLE:
+        question = question.for_sample(Fraction(_SAMPLE, surveyed.baskets))
     miner = miner_of(question)
     engine.trace = ran = list[str]()
     try:
         with suppress(BudgetError):
-            stored, info = seen.scope.derivation.stored, seen.scope.info
+            stored, info = surveyed.scope.derivation.stored, surveyed.scope.info
             scope = miner.scope(question, stored, info, miner.sample_budget)
             sample = scope.derivation.from_lines(lines, lines.size, dataset.max_size)
             baskets, sizes = EncodedBaskets.of(sample), sizes_of(scope, sample)

@@ -112,24 +112,26 @@ class Overview:
 def overview(engine: Engine, warehouse: Warehouse, dataset: Dataset) -> Overview:
     engine.report("reading baskets")
     with dataset.source.open(warehouse, engine) as opened:
-        seen = survey(opened, warehouse, dataset, Itemsets(min_support="1"), Budget(_MOST_ITEMSETS))
-        lines = seen.lines
+        surveyed = survey(
+            opened, warehouse, dataset, Itemsets(min_support="1"), Budget(_MOST_ITEMSETS)
+        )
+        lines = surveyed.lines
         sizes = _sql("basket_sizes", lines=lines, max_size=dataset.max_size)
         kept = engine.shards.make("sizes", sizes)
-        if kept.size < seen.baskets:
+        if kept.size < surveyed.baskets:
             lines = _sql("kept_lines", lines=lines, baskets=kept)
-        items = engine.count(seen.scope.dictionary.occurring(lines), "item IS NOT NULL")
-        sample = _sample(seen.scope, lines, kept)
+        items = engine.count(surveyed.scope.dictionary.occurring(lines), "item IS NOT NULL")
+        sample = _sample(surveyed.scope, lines, kept)
     histogram = notes.histogram(engine, kept, "size")
     sizes = _sql("size_figures", histogram=histogram)
     spans = engine.shards.gather(_sql("span", baskets=kept))
     times = _sql("total_span", shards=spans, has_dates=dataset.source.has_dates)
     least, median, mean, most, first, last = engine.row(sizes) + engine.row(times)
-    remarks = notes.texts([*seen.notes, *notes.on_huge_baskets(engine, histogram)])
-    estimates = tuple(_estimates(seen.scope, sample, kept.size)) if sample.size else ()
-    left_out = seen.baskets - kept.size
+    remarks = notes.texts([*surveyed.notes, *notes.on_huge_baskets(engine, histogram)])
+    estimates = tuple(_estimates(surveyed.scope, sample, kept.size)) if sample.size else ()
+    left_out = surveyed.baskets - kept.size
     figures = least, median, mean, most, first, last
-    return Overview(kept.size, items, *figures, seen.skipped, left_out, estimates, remarks)
+    return Overview(kept.size, items, *figures, surveyed.skipped, left_out, estimates, remarks)
 
 
 def _sample(scope: Scope, lines: Sql, sizes: Table) -> Table:

@@ -106,14 +106,14 @@ class QuerySubject(Subject):
         if with_times:
             dataset = replace(dataset, source=replace(self.source, keeps_start=True))
         with self.source.open(self._warehouse, engine, conditions=conditions) as lines:
-            seen = survey(lines, self._warehouse, dataset, self.question, self._budget)
-            scope = seen.scope
+            surveyed = survey(lines, self._warehouse, dataset, self.question, self._budget)
+            scope = surveyed.scope
 
             def baskets(rows: Sql) -> Table:
                 return scope.derivation.from_lines(rows, engine.shards.size(rows), dataset.max_size)
 
-            remarks = [*seen.notes, *notes.on_constraint(scope, scope.dictionary.items)]
-            yield Sales(scope, seen.lines, lines.types().time, baskets, notes.texts(remarks))
+            remarks = [*surveyed.notes, *notes.on_constraint(scope, scope.dictionary.items)]
+            yield Sales(scope, surveyed.lines, lines.types().time, baskets, notes.texts(remarks))
 
     def answer(self) -> Sql:
         query = self.dataset, self.question, self._budget

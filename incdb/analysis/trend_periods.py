@@ -18,7 +18,7 @@ _sql = SqlFile("analysis/trend_periods")
 LAST_PERIOD = "Last period"
 """The topic under which a result's question says that its last period is partial."""
 
-_LEAST_SHARE = 0.25
+_MIN_SHARE = 0.25
 """A partial last period is joined to the one before if it has under this share of its baskets."""
 _LONG_GAP = 2 * 365 * 86_400 * 1_000_000
 """Two years, in microseconds."""
@@ -60,7 +60,7 @@ class Timeline:
         if len(periods) > 1 and periods[-1].ends_early_at:
             periods, notes = _join_short_end(sales, later, periods, unit)
         elif len(periods) > 1:
-            notes = _on_stray_end(periods[-2], periods[-1], unit)
+            notes = _note_on_distant_end(periods[-2], periods[-1], unit)
         earlier = _sql("earlier", rows=sales.rows, is_later=is_later)
         firsts = engine.shards.gather(_sql("first_time", rows=earlier))
         first = engine.value(_sql("start", shards=firsts))
@@ -98,10 +98,12 @@ def _later_periods(sales: Sales, later: Sql, unit: str | None) -> list[TrendPeri
     return periods
 
 
-def _on_stray_end(before: TrendPeriod, last: TrendPeriod, unit: str | None) -> tuple[str, ...]:
+def _note_on_distant_end(
+    before: TrendPeriod, last: TrendPeriod, unit: str | None
+) -> tuple[str, ...]:
     """A mistyped year makes a last period of its own, in which every set seems to have faded."""
     is_far = (last.begins or 0) - (before.begins or 0) > _LONG_GAP
-    if not is_far or last.baskets.size >= _LEAST_SHARE * before.baskets.size:
+    if not is_far or last.baskets.size >= _MIN_SHARE * before.baskets.size:
         return ()
     return (
         f"The last {unit} begins on {last.begins_text}, years after the others, and has only "
@@ -115,7 +117,7 @@ def _join_short_end(
 ) -> tuple[list[TrendPeriod], tuple[str, ...]]:
     """In a last period of only a few baskets, nearly every set would seem to fade."""
     *others, before, last = periods
-    if last.baskets.size >= _LEAST_SHARE * before.baskets.size:
+    if last.baskets.size >= _MIN_SHARE * before.baskets.size:
         return periods, ()
     both = _sql("rows", rows=later, one=before.begins, other=last.begins)
     note = (

@@ -49,7 +49,7 @@ def describe(
         _refuse_without_info(label=label)
     elif info.level:
         source = replace(source, level=info)
-    source, types, names = _described(warehouse, engine, source)
+    source, types, names = _inspect_rows(warehouse, engine, source)
     dataset = Dataset(source, info, max_size)
     columns = attributes(engine, dataset.read_info(warehouse, engine, types.item))
     if info and label is not None:
@@ -135,7 +135,7 @@ def refuse_ambiguous_strata(source: Source, columns: list[str], adjust: tuple[st
             )
 
 
-def _described(
+def _inspect_rows(
     warehouse: Warehouse, engine: Engine, source: Source
 ) -> tuple[Source, Types, list[str]]:
     """The source with the settings that its rows decide, its types and the names of its columns.
@@ -148,7 +148,7 @@ def _described(
             lines.check(types := lines.types())
             lines.check_customers(types)
             return replace(source, **lines.ambiguities.adopted), types, lines.rows.names
-    return _described(warehouse, engine, replace(source, is_stable=False))
+    return _inspect_rows(warehouse, engine, replace(source, is_stable=False))
 
 
 def _with_layout(location: Location, layout: str, tid: tuple[str, ...], item: object) -> Source:

@@ -47,8 +47,8 @@ class _RowsWithFields:
     def sample(self, size: int) -> Sql:
         return self._extended(self._rows.sample(size))
 
-    def heads(self, paths: list[str], size: int) -> Sql:
-        return self._extended(self._rows.heads(paths, size))
+    def sample_each(self, paths: list[str], size: int) -> Sql:
+        return self._extended(self._rows.sample_each(paths, size))
 
     def require_in_each_file(self, columns: Collection[str]) -> None:
         self._rows.require_in_each_file([*self._parents.values(), *columns])

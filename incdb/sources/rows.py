@@ -104,7 +104,7 @@ class Rows(ABC):
         """The files that are checked when the source is described."""
         return list(self.files or ())
 
-    def heads(self, paths: list[str], size: int) -> Sql:
+    def sample_each(self, paths: list[str], size: int) -> Sql:
         """At least the first `size` rows of each of these files."""
         return self.of_files(paths)
 

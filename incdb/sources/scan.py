@@ -196,7 +196,7 @@ class ScanRows(Rows):
     def sample(self, size: int) -> Sql:
         return sql("sources/sample", rows=self.of_files(self.first_files), size=size)
 
-    def heads(self, paths: list[str], size: int) -> Sql:
+    def sample_each(self, paths: list[str], size: int) -> Sql:
         if not self.has_row_numbers:
             return self.of_files(paths)
         files = list(map(self.data_file, paths))

@@ -231,7 +231,7 @@ SET n = subsets.n + counts.n
 FROM {counts} AS counts
 WHERE counts.key = subsets.key AND counts.launch = subsets.launch AND counts.n != 0
 
--- name: room
+-- name: needed_in_open_partition
 -- Reads items with their thresholds and bounds; gives those that can be in a frequent set, each with
 -- the count that its untracked sets need in the open partition. It is NULL if they cannot be frequent.
 SELECT id, segment, launch, CASE WHEN n >= threshold THEN threshold - bound END AS needed

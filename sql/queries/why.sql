@@ -57,6 +57,17 @@ FROM (SELECT {lists}::INTEGER[][] AS lists)
 -- Reads baskets; returns them with only some items.
 SELECT * REPLACE (list_filter(items, lambda id: list_contains({ids}, id)) AS items) FROM {baskets}
 
+-- name: first_days
+-- Reads one shard's baskets; returns the first day of each of some items.
+SELECT id, min(start::DATE) AS day
+FROM (SELECT unnest(items) AS id, start FROM {baskets})
+WHERE list_contains({ids}, id)
+GROUP BY id
+
+-- name: launch
+-- Reads `first_days` of all shards; returns the latest launch, unless one of the items has none.
+SELECT max(day) FROM (SELECT min(day) AS day FROM {shards} GROUP BY id) HAVING count(*) = {items}
+
 -- name: has_row
 -- Reads itemsets or rules as keys, and the items' codes; returns 1 if the row is among them.
 SELECT 1

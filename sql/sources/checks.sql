@@ -29,9 +29,9 @@ GROUP BY file
 ORDER BY file
 
 -- name: cells
--- Reads lines, and gives for each file: its distinct cells; its
--- distinct lines that start like a list, with commas between their cells; whether nearly every
--- basket has just one cell; and whether all lines have equally many cells.
+-- Reads lines, and gives for each file: its distinct cells; its distinct lines that start like a
+-- list, with commas between their cells; whether nearly every basket has just one cell; and whether
+-- all lines have equally many cells.
 -- Unless `keeps_all`, it leaves out the files whose cells are plainly the names of items.
 WITH lines AS MATERIALIZED (
     SELECT file, tid, len(cells) AS width, [cell FOR cell IN cells IF trim(cell) != ''] AS filled
@@ -49,14 +49,14 @@ WITH lines AS MATERIALIZED (
     SELECT
         file,
         list(cell) AS texts,
-        avg(regexp_matches(cell, {unusual})::INTEGER) >= 0.25 OR bool_or(starts_with(cell, 'c(')) AS are_unusual,
-        bool_or(list_contains({paddings}, cell)) AS has_padding
+        avg(regexp_matches(cell, {unusual})::INTEGER) >= 0.25 OR bool_or(starts_with(cell, 'c(')) AS are_unusual,  -- unless keeps_all
+        bool_or(list_contains({paddings}, cell)) AS has_padding  -- unless keeps_all
     FROM (SELECT DISTINCT file, unnest(filled) AS cell FROM lines)
     GROUP BY file
 )
 SELECT files.file, list_sort(texts)[:{most}], coalesce(list_sort(lists)[:{most}], []), are_alone, has_equal_widths
 FROM files JOIN cells ON files.file IS NOT DISTINCT FROM cells.file
-WHERE {keeps_all} OR are_alone OR are_unusual OR lists IS NOT NULL OR (has_padding AND has_equal_widths)
+WHERE are_alone OR are_unusual OR lists IS NOT NULL OR (has_padding AND has_equal_widths)  -- unless keeps_all
 ORDER BY files.file
 
 -- name: fillings

@@ -110,6 +110,15 @@ coalesce(
 -- Gives whether $text is a length of time that a window can have.
 SELECT TRY_CAST($text AS INTERVAL) BETWEEN INTERVAL '1 us' AND INTERVAL '1000 years'
 
+-- name: is_in_span
+-- An expression: whether a line is after a cutoff and up to an end. Only a cutoff drops NULL times.
+(
+    true
+    AND ts > {cutoff}  -- if cutoff
+    AND ts <= {end}  -- if end
+    OR ts IS NULL  -- unless cutoff
+)
+
 -- name: window_limits
 -- Reads each shard's latest times; gives a window's cutoff and end, in microseconds.
 SELECT epoch_us(coalesce(max(due), max(newest)) - $window::INTERVAL), epoch_us(max(due)) FROM {times}

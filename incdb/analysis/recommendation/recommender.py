@@ -26,7 +26,7 @@ from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, SqlFile, Statement, join, name, rows_of
 from incdb.errors import UsageError
 from incdb.paths import PathLike
-from incdb.queries.related.fillers import Fillers, placed
+from incdb.queries.related.fillers import Fillers, by_sales
 from incdb.queries.related.suggestions import BITS
 from incdb.sources.lines.item_info import KEY
 from incdb.sources.types import parts
@@ -201,7 +201,7 @@ class _RuleSuggester:
 class _Bestsellers:
     def __init__(self, tables: _Ordinals, model: Model):
         assert model.sellers
-        sellers = tables.encoded(placed(model.sellers.items))
+        sellers = tables.encoded(by_sales(model.sellers.items))
         lists = _sql("bestsellers", sellers=sellers)
         self._lists: dict[int, list[int]] = dict(tables.engine.run(lists))
 

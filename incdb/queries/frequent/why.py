@@ -19,7 +19,7 @@ from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.scope import Scope
 from incdb.queries.frequent.miner import frequent_miner_of
 from incdb.queries.frequent.spec import FrequentSpec
-from incdb.queries.inquiry import Inquiry, contains_all, ratio
+from incdb.queries.inquiry import Inquiry, ratio
 from incdb.queries.options import to_float
 from incdb.queries.survey import sizes_of
 from incdb.queries.tallies import one_row
@@ -60,11 +60,10 @@ def count_row(
 
 def _launch(inquiry: Inquiry[FrequentSpec]) -> date | None:
     """The latest of the items' launches, or None if one of them was never sold."""
-    engine = inquiry.scope.engine
-    each = (f"min(start::DATE) FILTER ({contains_all([item])})" for item in inquiry.all_ids)
-    shards = engine.run(rows_of(engine.shards.gather(rows_of(inquiry.baskets, columns=join(each)))))
-    launches = [min(filter(None, days), default=None) for days in zip(*shards, strict=True)]
-    return None if None in launches else max(filter(None, launches))
+    engine, ids = inquiry.scope.engine, inquiry.all_ids
+    days = engine.shards.gather(sql("queries/why:first_days", baskets=inquiry.baskets, ids=ids))
+    launch: date | None = engine.value(sql("queries/why:launch", shards=days, items=len(set(ids))))
+    return launch
 
 
 def check_items_and_sums(inquiry: Inquiry[FrequentSpec]) -> None:

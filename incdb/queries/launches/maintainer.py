@@ -6,7 +6,7 @@ baskets added since the last mine. A refresh mines the open partition at the gap
 bound and its threshold. The sets that it finds there, the *survivors*, are then counted in all the
 baskets since their launches.
 
-The bounds hold only while launches stay as they are. A change that moves one takes a new mine.
+The bounds hold only while launches stay as they are. A change that moves one needs a new mine.
 """
 
 from dataclasses import replace
@@ -37,13 +37,15 @@ from incdb.storage.per_segment import PerSegment, scaled
 
 _sql = SqlFile("queries/launches")
 
-_FREE_OPEN_BASKETS = 1_000
-_MOST_OPEN_SHARE = 0.1
+_MAX_OPEN_SHARE = 0.1
 """Each refresh mines the whole open partition, so at this share of all baskets a mine is due."""
-_FREE_SURVIVORS = 100_000
+_EXTRA_OPEN_BASKETS = 1_000
+"""Allowed beyond that share, so that a small view is not mined again at every refresh."""
+_EXTRA_SURVIVORS = 100_000
+"""The open partition may give this many sets, plus three times those of the last mine."""
 
 
-class _CannotFollowError(Exception):
+class _MustRemineError(Exception):
     """The tracked sets are of no use for this change. The message says why."""
 
 
@@ -85,9 +87,13 @@ class LaunchMaintainer(Maintainer):
         size = self._sizes.total(self.engine)
         with self.scope.naming_smallest_segment(self._sizes):
             try:
-                follows = plan.strategy != "remine"
-                found = self._follow(change.increment, history, size) if follows else None
-            except _CannotFollowError as error:
+                is_incremental = plan.strategy != "remine"
+                found = (
+                    self._apply_increment(change.increment, history, size)
+                    if is_incremental
+                    else None
+                )
+            except _MustRemineError as error:
                 plan, found = replace(plan, strategy="remine", reason=str(error)), None
             found = found or self._remine(history, size)
         self.engine.report("writing the answer")
@@ -108,7 +114,7 @@ class LaunchMaintainer(Maintainer):
         if not (scope.question.has_threshold and self.tracked.record.is_complete):
             return "top has no threshold to track sets by"
         open_size = increment.added and self._open_baskets().size + increment.added
-        if open_size > _FREE_OPEN_BASKETS + _MOST_OPEN_SHARE * baskets:
+        if open_size > _EXTRA_OPEN_BASKETS + _MAX_OPEN_SHARE * baskets:
             return "a large share of the baskets has come since the last mine"
         return None
 
@@ -151,7 +157,7 @@ class LaunchMaintainer(Maintainer):
         tracked.record.sets = tracked.record.sets_mined = tracked.itemsets.sizes()[0]
         return self._frequent(launches)
 
-    def _follow(self, increment: Increment, history: History, size: int) -> Frequent:
+    def _apply_increment(self, increment: Increment, history: History, size: int) -> Frequent:
         scope, itemsets = self.scope, self.tracked.itemsets
         itemsets.add_items(space.classes(scope, ()))
         if increment.changed:
@@ -160,7 +166,7 @@ class LaunchMaintainer(Maintainer):
         counted = _sql("with_item_counts", launches=self._launches, items=itemsets.item_rows())
         launches = launched.with_thresholds(scope, counted, self._days, self._sizes)
         if self.engine.count(launches, "bound >= threshold AND n >= threshold"):
-            raise _CannotFollowError("a threshold fell below the counts that are tracked")
+            raise _MustRemineError("a threshold fell below the counts that are tracked")
         if (survivors := self._mine_open_partition(launches)).size:
             self._verify(survivors, launches, history, size)
         return self._frequent(launches)
@@ -178,7 +184,7 @@ class LaunchMaintainer(Maintainer):
                 engine.run(_sql("forget_unsold", launches=self._launches, sold=now))
                 has_moved = engine.value(_sql("is_any_earlier", launches=now, found=self._launches))
         if has_moved:
-            raise _CannotFollowError("the change moved the launch of an item")
+            raise _MustRemineError("the change moved the launch of an item")
         engine.insert(self._launches, _sql("new_items", **slots))
 
     def _add_counts(self, increment: Increment) -> None:
@@ -202,14 +208,16 @@ class LaunchMaintainer(Maintainer):
     def _mine_open_partition(self, launches: Table) -> Table:
         """The untracked sets that may have become frequent."""
         scope, baskets = self.scope, self._open_baskets()
-        items = _sql("room", launches=launches, floor=scope.question.least_count)
-        most = min(_FREE_SURVIVORS + 3 * self.tracked.record.sets_mined, scope.budget.results)
+        items = _sql(
+            "needed_in_open_partition", launches=launches, floor=scope.question.least_count
+        )
+        most = min(_EXTRA_SURVIVORS + 3 * self.tracked.record.sets_mined, scope.budget.results)
         try:
             found = search_newest_first(
                 scope, baskets, baskets.count_items(self.engine), items, Budget(most)
             )
         except BudgetError:
-            raise _CannotFollowError("nfup would have had to count too many sets") from None
+            raise _MustRemineError("nfup would have had to count too many sets") from None
         return self.engine.make("survivors", self.tracked.itemsets.unknown(found))
 
     def _verify(self, survivors: Table, launches: Table, history: History, size: int) -> None:

@@ -54,8 +54,8 @@ def _refuse_huge_basket(engine: Engine, longest: int, budget: Budget) -> None:
     pairs = longest * (longest - 1) // 2
     if pairs <= budget.results:
         return
-    fitting = int((2 * engine.value(USABLE_MEMORY) / _BYTES_PER_PAIR) ** 0.5)
-    if longest > (most := min(fitting, _LONGEST_BASKET)):
+    fits_in_memory = int((2 * engine.value(USABLE_MEMORY) / _BYTES_PER_PAIR) ** 0.5)
+    if longest > (most := min(fits_in_memory, _LONGEST_BASKET)):
         more_memory = Message(", raise {memory_limit}") if longest <= _LONGEST_BASKET else ""
         raise BudgetError(
             f"One basket has {longest:,} items, which alone make {pairs:,} pairs. "

@@ -21,14 +21,14 @@ Constraints = Sequence[tuple[Question, Sql | None]]
 """Questions that have a `where`, each with the item info that it is evaluated on."""
 
 
-def placed(sellers: Sql) -> Statement:
+def by_sales(sellers: Sql) -> Statement:
     """Give `sellers` (by_value, item, n) their `place` in their segment, from 1."""
-    return _sql("placed", sellers=sellers)
+    return _sql("by_sales", sellers=sellers)
 
 
 class Fillers:
     def __init__(self, engine: Engine, sellers: Sql, constraints: Constraints, items: Sql):
-        """Fillers can then be found for the `sellers` and for the `items` (item)."""
+        """`sellers` may be suggested, for baskets that have those or other `items` (item)."""
         self._engine = engine
         numbered = _sql("dictionary", sellers=sellers, items=items)
         self._items = engine.make("dictionary", numbered)
@@ -36,13 +36,13 @@ class Fillers:
         self.scopes = [Scope(asked, dictionary, info, Budget()) for asked, info in constraints]
         self.kinds = engine.make("kinds", self._kinds())
         """Each `item` and its `kind`."""
-        tables = {"placed": placed(sellers), "kinds": self.kinds}
+        tables = {"by_sales": by_sales(sellers), "kinds": self.kinds}
         self._sellers = engine.make("sellers", _sql("sellers", **tables))
 
     def allowed(self, pairs: Sql) -> Statement:
         """Those of some `pairs` (item, related, …) that satisfy the constraints."""
         keyed = _sql("with_ids", pairs=pairs, items=self._items)
-        return rows_of(self._passing(keyed)[-1], columns="* EXCLUDE (lhs_key, rhs_key)")
+        return rows_of(self._apply_constraints(keyed)[-1], columns="* EXCLUDE (lhs_key, rhs_key)")
 
     def first(self, wanted: Sql, most: int) -> Table:
         """For each of the `wanted` (by_value, kind), its first `most` fillers (item, place)."""
@@ -52,7 +52,7 @@ class Fillers:
         while short.size and start < self._sellers.size:
             tables = {"short": short, "kinds": self.kinds, "sellers": self._sellers}
             batch = _sql("batch", **tables, start=start, end=end)
-            passing = self._passing(batch)
+            passing = self._apply_constraints(batch)
             first = _sql("first", allowed=passing[-1], most=most)
             engine.insert(found, first)
             left = _sql("still_short", short=short, found=found, most=most)
@@ -77,7 +77,7 @@ class Fillers:
             rhs=join(["0", *(rhs for _, rhs in equal)]),
         )
 
-    def _passing(self, pairs: Sql) -> list[Table]:
+    def _apply_constraints(self, pairs: Sql) -> list[Table]:
         """The pairs of ids that are left after each constraint."""
         tables = []
         for scope in self.scopes:

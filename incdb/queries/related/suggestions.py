@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, SqlFile, Statement, join, name, rows_of
 from incdb.mining import notes
-from incdb.queries.related.fillers import Constraints, Fillers, placed
+from incdb.queries.related.fillers import Constraints, Fillers, by_sales
 from incdb.queries.sellers import Sellers
 
 BITS = 100
@@ -89,5 +89,5 @@ class Suggestions:
 
 def bestsellers(engine: Engine, sellers: Sql, baskets: Sql, n: int) -> Statement:
     """The first sellers (item, place) for each basket, of which at least `n` are not in it."""
-    places = engine.make("places", placed(sellers))
+    places = engine.make("places", by_sales(sellers))
     return _sql("bestsellers", baskets=baskets, sellers=places, n=n, most=places.size)

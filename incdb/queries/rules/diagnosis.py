@@ -19,7 +19,7 @@ _BUDGET = Budget(1_000_000)
 """An explanation gives up if it would have to make more rules than this."""
 
 
-def weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
+def explain_weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[str]:
     """Lower `min_confidence` step by step until there are rules, and describe the best of them."""
     question = scope.question
     asked = Fraction(question.min_confidence or 0)

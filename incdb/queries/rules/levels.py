@@ -67,7 +67,7 @@ class LevelBaskets(Derivation):
         return _sql("mapping", **slots, is_right=bool(side))
 
     def _describe(self, side: int) -> Statement:
-        """The info of one side's values. A level has the attributes that all its items share."""
+        """The item info of one side. A level has the attributes that all its items share."""
         level, label = self._levels[side], self._spec.label
         used = {each.casefold() for each in self._spec.attributes}
         columns = [column for column in self._columns if column.casefold() in used]

@@ -90,7 +90,7 @@ class RuleMiner(FrequentMiner[R]):
         return {"confidence": Sql("n / lhs_n"), "lift": lift}
 
     def failed_measures(self, scope: Scope[R], frequent: Frequent) -> Iterator[str]:
-        return diagnosis.weak_rules(scope, frequent)
+        return diagnosis.explain_weak_rules(scope, frequent)
 
 
 class BasketRuleMiner(RuleMiner[Rules]):

@@ -2,43 +2,31 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import ClassVar
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
 from incdb.sources.csv_options import CsvOptions
-from incdb.sources.kind import Request
-from incdb.sources.kinds.files import FileKind
-from incdb.sources.kinds.text_rows import TextRows
+from incdb.sources.kinds.text_rows import TextKind
 from incdb.sources.needs import Needs
-from incdb.sources.rows import Rows
 from incdb.sources.text import basket_files, csv, formulas, jsonl, xlsx
 from incdb.sources.text.decoding import decode
 from incdb.sources.text.text_file import TextBatch, TextFile
 
 
-class Text(FileKind):
+class Text(TextKind):
     name = "csv"
-    suffixes: ClassVar[tuple[str, ...]] = (
+    suffixes = (
         *(".csv", ".tsv", ".txt", ".dat"),
         *(".csv.gz", ".tsv.gz", ".dat.gz", ".csv.zst"),
     )
-    is_text = True
-
-    def open(self, request: Request) -> Rows:
-        return TextRows(request, self, self)
 
     def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[TextBatch]:
         for file in files:
             decode(file, self.location.csv.encoding, needs)
         return _read_csv(reader, files, self.location.csv, needs)
 
-    def guarded(self, reader: Engine, table: Sql, needs: Needs) -> Sql:
-        """The parsed rows, in which reading a cell whose value is unknown raises an error."""
-        return table
 
-
-class Workbook(Text):
+class Workbook(TextKind):
     name = "xlsx"
     suffixes = (".xlsx", ".xlsm")
 
@@ -52,7 +40,7 @@ class Workbook(Text):
         return formulas.guarded(reader, table, needs)
 
 
-class JsonLines(Text):
+class JsonLines(TextKind):
     name = "jsonl"
     suffixes = tuple(f".{a}{b}" for a in ("jsonl", "ndjson", "json") for b in ("", ".gz", ".zst"))
 

@@ -7,13 +7,13 @@ whether those get the same columns and types on their own as they would among al
 
 import json
 import re
+from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Protocol
 
 import duckdb
 
@@ -27,18 +27,25 @@ from incdb.sources.files.filesystem import Stamps, digest
 from incdb.sources.kind import Request
 from incdb.sources.kinds.files import FileKind, FileRows
 from incdb.sources.needs import Needs, folded
-from incdb.sources.rows import FILE
+from incdb.sources.rows import FILE, Rows
 from incdb.sources.text import footers, ids
 from incdb.sources.text.inference import Inferred, Witnesses, infer
 from incdb.sources.text.text_file import FILE_NUMBER, TextBatch, TextFile
 
 
-class TextFormat(Protocol):
-    def parse(
-        self, reader: Engine, files: Sequence[TextFile], needs: Needs
-    ) -> Iterable[TextBatch]: ...
+class TextKind(FileKind):
+    is_text = True
 
-    def guarded(self, reader: Engine, table: Sql, needs: Needs) -> Sql: ...
+    def open(self, request: Request) -> Rows:
+        return TextRows(request, self)
+
+    @abstractmethod
+    def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[TextBatch]:
+        """The files' rows, with every cell as text."""
+
+    def guarded(self, reader: Engine, table: Sql, needs: Needs) -> Sql:
+        """The parsed rows, in which reading a cell whose value is unknown raises an error."""
+        return table
 
 
 @dataclass(frozen=True)
@@ -66,9 +73,9 @@ class TextRows(FileRows):
     is_cheap = False
     infers_types = True
 
-    def __init__(self, request: Request, kind: FileKind, text_format: TextFormat):
+    def __init__(self, request: Request, kind: TextKind):
         super().__init__(request, kind)
-        self._format, self._memo = text_format, json.loads(request.memo or "{}")
+        self._kind, self._memo = kind, json.loads(request.memo or "{}")
 
     def _data_files(self, suffixes: tuple[str, ...]) -> Stamps:
         """Excel keeps a lock file called `~$name.xlsx` beside a workbook that is open."""
@@ -144,9 +151,8 @@ class TextRows(FileRows):
 
     def _with_notes(self, parsed: _Parsed) -> _Parsed:
         self.notes += parsed.cells.notes
-        (self.notes if self.needs.is_item_info else self.type_problems).extend(
-            parsed.inferred.problems
-        )
+        problems = self.notes if self.needs.is_item_info else self.type_problems
+        problems += parsed.inferred.problems
         return parsed
 
     def _infer(self, cells: _TextCells, witnesses: Mapping[str, Witnesses]) -> _Parsed:
@@ -165,7 +171,7 @@ class TextRows(FileRows):
                 for number, (path, local) in enumerate(self.local(paths).items(), 1)
             ]
             with _naming_the_file(files, needs):
-                batches = list(self._format.parse(reader, files, needs))
+                batches = list(self._kind.parse(reader, files, needs))
                 own = {path: each for batch in batches for path, each in batch.columns.items()}
                 table = reader.make("text", *_united(batches, files, own))
         reader, notes = self.reader, []
@@ -179,7 +185,7 @@ class TextRows(FileRows):
                 reader, table, [spellings[folded(c)] for c in needs.ids], needs.ambiguities
             )
         return _TextCells(
-            self._format.guarded(reader, table, needs),
+            self._kind.guarded(reader, table, needs),
             types,
             {file.path: [*own[file.path], *file.partitions] for file in files},
             all(batch.delimiter == "," for batch in batches),

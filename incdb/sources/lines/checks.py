@@ -83,14 +83,14 @@ class _Checks:
     @cached_property
     def sample(self) -> Sql:
         rows = self.rows
-        return rows.heads(self.paths, SAMPLE_ROWS) if self.paths else rows.sample(SAMPLE_ROWS)
+        return rows.sample_each(self.paths, SAMPLE_ROWS) if self.paths else rows.sample(SAMPLE_ROWS)
 
     def _other_files(self, suspects: Collection[str | None]) -> Sql | None:
         """The rows of the files that are not under suspicion, if there are any."""
         if not (self.paths and suspects):
             return None
         others = [path for path in self.rows.files or () if path not in suspects]
-        return self.rows.heads(others, SAMPLE_ROWS) if others else None
+        return self.rows.sample_each(others, SAMPLE_ROWS) if others else None
 
     def _check_item_columns(self) -> None:
         """Check columns whose cells are all items. Text files are checked as they are parsed."""
@@ -98,7 +98,7 @@ class _Checks:
         if source.columns or source.has_only_items:
             return
         names = layout.item_columns(rows, (), source.other_columns)
-        texts = join(cells.tidy(layout.slot(column, rows.columns[column])) for column in names)
+        texts = join(cells.tidy(layout.as_text(column, rows.columns[column])) for column in names)
         first_rows = sql(
             "sources/checks:first_rows",
             rows=self.sample,
@@ -166,7 +166,7 @@ class _Checks:
             if separator := source.separator:
                 known = {part for text in known for part in cell_patterns.parts(text, separator)}
         for each in suspects.values():
-            if report := self._finding(each, known):
+            if report := self._diagnose(each, known):
                 report()
 
     def _check_padding(self, found: _CellSummary, lines: Sql) -> None:
@@ -182,15 +182,15 @@ class _Checks:
 
     def _is_suspect(self, found: _CellSummary) -> bool:
         """Whether there is a finding, or may be one once the other files' items are known."""
-        return self._may_be_joined(found) or self._finding(found, set()) is not None
+        return self._may_join_items(found) or self._diagnose(found, set()) is not None
 
-    def _may_be_joined(self, found: _CellSummary) -> bool:
+    def _may_join_items(self, found: _CellSummary) -> bool:
         """Whether each basket is one cell, with some usual separator and without the user's."""
         text, given = "\0".join(found.texts), self.source.separator
         has_separators = not set(text).isdisjoint(cell_patterns.SEPARATORS)
         return found.are_alone and has_separators and not (given and given in text)
 
-    def _finding(self, found: _CellSummary, known: Set[str]) -> Callable[[], object] | None:
+    def _diagnose(self, found: _CellSummary, known: Set[str]) -> Callable[[], object] | None:
         """A function that reports what the cells seem to hold, unless each is one item.
 
         `known` has the items of the source's other files.
@@ -222,7 +222,7 @@ class _Checks:
                 + Message("If they do, give {separator}. ", separator=joined[0])
                 + Message("If each cell is one item, give {separator}.", separator=False)
             )
-        if source.separator and not dialect and self._may_be_joined(found):
+        if source.separator and not dialect and self._may_join_items(found):
             other = cell_patterns.find_separator(texts, are_alone=True, known=known)
             if other and known >= set(cell_patterns.parts(other[1], other[0])):
                 return reporter(

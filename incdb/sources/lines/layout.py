@@ -30,7 +30,7 @@ def items(layout: str, rows: Rows, chosen: Sequence[str], others: Sequence[str])
     """SQL for the list of a row's items, in any layout but `long`."""
     if layout == "basket" and not chosen and CELLS in rows.columns:
         return name(CELLS)
-    item = {"onehot": _item_if_set, "wide": _column_equals_value, "basket": slot}[layout]
+    item = {"onehot": _item_if_set, "wide": _column_equals_value, "basket": as_text}[layout]
     listed = join(
         item(column, rows.columns[column]) for column in item_columns(rows, chosen, others)
     )
@@ -39,7 +39,7 @@ def items(layout: str, rows: Rows, chosen: Sequence[str], others: Sequence[str])
     return Sql(f"list_filter([{listed}]::VARCHAR[], lambda value: value IS NOT NULL)")
 
 
-def slot(column: str, kind: str) -> Sql:
+def as_text(column: str, kind: str) -> Sql:
     """A cell of the basket layout as text. pandas pads rows with NaN, which turns 7 into 7.0."""
     if is_nested(kind):
         raise SourceError(

@@ -1,7 +1,6 @@
 """An open source, read as lines: one row for each item of a basket."""
 
 from dataclasses import replace
-from hashlib import blake2b
 
 import duckdb
 
@@ -11,6 +10,7 @@ from incdb.errors import SourceError, caused_by
 from incdb.messages import Message
 from incdb.sources import missing, row_filter
 from incdb.sources.detect.ambiguity import Ambiguities, Kind
+from incdb.sources.files.filesystem import digest
 from incdb.sources.lines import amounts, checks, customers, fill_down
 from incdb.sources.lines.level import Levels
 from incdb.sources.lines.line_conditions import BoundConditions
@@ -34,8 +34,8 @@ class Lines:
         """The files' stamps, or None if a file with the same stamp may give other lines."""
         stamps = self.rows.files if self.source.is_stable else None
         if stamps and self.source.fill_down:  # a basket's first line may be in another file
-            digest = blake2b(ascii(sorted(stamps.items())).encode(), digest_size=8).hexdigest()
-            stamps = {path: f"{stamp}:{digest}" for path, stamp in stamps.items()}
+            of_all = digest(ascii(sorted(stamps.items())))
+            stamps = {path: f"{stamp}:{of_all}" for path, stamp in stamps.items()}
         if stamps and self.levels:
             return {path: f"{stamp}:{self.levels.digest}" for path, stamp in stamps.items()}
         return stamps
@@ -48,7 +48,7 @@ class Lines:
 
     @property
     def columns_read(self) -> list[tuple[str, str]]:
-        """The names and types that decide the lines. Other columns may come and go."""
+        """The names and types of the columns that the lines are made from."""
         needs, columns = self.source.needs(self.ambiguities), self.rows.columns.items()
         read = [(c, kind) for c, kind in columns if needs.is_read(c) or c.startswith("incdb_")]
         return read if needs.in_columns else sorted(read)
@@ -90,8 +90,8 @@ class Lines:
     def check_new_files(self, known: dict[str, str], tolerated: list[Kind] | None) -> list[Kind]:
         """Fail if a file that is not among the `known` ones, as `files` gave them, is ambiguous.
 
-        Returns the kinds of ambiguity that are `tolerated`. None stands for those of the files with
-        known paths or, if none of them is left, of all the files.
+        The kinds of ambiguity that are `tolerated` are allowed, and are returned. If that is None,
+        they are the kinds found in the known files or, if none of those is left, in all the files.
         """
         stamps = self.rows.files or {}
         new = [path for path in stamps if not known.get(path, "").startswith(stamps[path])]
@@ -112,15 +112,13 @@ class Lines:
 
     def bring(self, lines: Statement, beside: Sql | None = None) -> Sql:
         """Make selected lines cheap to scan. On Spark they are sharded as the table `beside` is."""
-        return self.rows.engine.shards.repartition(
-            self.rows.bring(lines), self.source.shard_key, beside
-        )
+        shards = self.rows.engine.shards
+        return shards.repartition(self.rows.bring(lines), self.source.shard_key, beside)
 
     def bring_all(self, types: Types) -> Sql:
         """Every line, for one query. On Spark, rows without a tid get content hashes as ids."""
-        return self.bring(
-            self.select(types, lasting=self.rows.is_spread or self.source.keeps_start)
-        )
+        lasting = self.rows.is_spread or self.source.keeps_start
+        return self.bring(self.select(types, lasting=lasting))
 
     def select(
         self,
@@ -134,8 +132,8 @@ class Lines:
         """The lines as (tid, ts, item, file) and, with `by`, by_value; then any `details`.
 
         They come from all the files or from some `paths`. `where` is a condition on `position`.
-        If rows without a tid must be recognised in a later reading, their ids must be `lasting`.
-        Unless it `inspects` them, the lines are not checked and give no notes.
+        A row without a tid gets a number or, if `lasting`, an id that a later reading gives it too.
+        If `inspects` is false, the lines are not checked and give no notes.
         """
         is_checked = self.ambiguities.are_checked or self.rows.is_spread
         if inspects and not is_checked and self.rows.is_sampled_cheaply:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import TRUE, Sql, literal, sql
+from incdb.engine.sql import Sql, literal, sql
 from incdb.errors import UsageError
 from incdb.sources.types import ZONED
 
@@ -53,13 +53,9 @@ class Span:
         """The condition that a line's `ts` is in the span."""
         if self.cutoff == END_OF_TIME:
             return Sql("false")
-        if self.cutoff is None and self.end is not None:  # without a window, NULL times stay
-            return Sql(f"(ts IS NULL OR ts <= {moment(self.end, time_type)})")
-        limits = {">": self.cutoff, "<=": self.end}
-        tests = [
-            f"ts {sign} {moment(at, time_type)}" for sign, at in limits.items() if at is not None
-        ]
-        return Sql(f"({' AND '.join(tests) or TRUE})")
+        limits = self.cutoff, self.end
+        cutoff, end = (None if at is None else moment(at, time_type) for at in limits)
+        return sql("sources/lines:is_in_span", cutoff=cutoff, end=end)
 
 
 def span(engine: Engine, lines: Sql, window: str | None, now: Instant, time_type: str) -> Span:

@@ -1,13 +1,13 @@
 -- The bestsellers that may fill up suggestions. Every row has the `by_value` of its segment.
 
--- name: placed
+-- name: by_sales
 -- Reads items with their counts; returns each with its place in its segment, from 1.
 SELECT by_value, item, row_number() OVER (PARTITION BY by_value ORDER BY n DESC, item ASC) AS place
 FROM {sellers}
 
 -- name: sellers
--- Reads the placed sellers; returns each with its kind.
-SELECT * FROM {placed} JOIN {kinds} USING (item)
+-- Reads the result of `by_sales`; returns each with its kind.
+SELECT * FROM {by_sales} JOIN {kinds} USING (item)
 
 -- name: dictionary
 -- Reads the sellers and some other items; numbers them all.

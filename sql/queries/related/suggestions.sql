@@ -47,7 +47,7 @@ LEFT JOIN (SELECT basket, count(*) AS suggested FROM {suggestions} GROUP BY bask
 WHERE found < {n}
 
 -- name: bestsellers
--- Reads baskets and the placed sellers; returns enough of them for each basket to get `n` new items.
+-- Reads baskets and the sellers with their places; returns enough of them for each basket to get `n` new items.
 SELECT basket, item, place
 FROM (SELECT basket, by_value, unnest(range(1, least({n} + len(items), {most}) + 1)) AS place FROM {baskets}) AS wanted
 JOIN (SELECT by_value AS own, item, place FROM {sellers}) USING (place)
