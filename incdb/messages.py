@@ -108,6 +108,16 @@ class Message(str):
         return self.joined, ("", self.parts)
 
 
+def parts_of(text: str) -> tuple[Part, ...]:
+    """What to store beside a text, for `restored`. Plain text needs nothing."""
+    return text.parts if isinstance(text, Message) else ()
+
+
+def restored(text: str, parts: Iterable[Part]) -> str:
+    """A stored text as the message that it was."""
+    return Message.joined("", parts) or text
+
+
 def pass_to_baskets(*arguments: str) -> Message:
     """Advice to give some arguments of `baskets`, such as "pass time=… to baskets()"."""
     mentions = (Mention.of(argument, ...) for argument in arguments)
@@ -116,7 +126,7 @@ def pass_to_baskets(*arguments: str) -> Message:
 
 def spelled(text: str, spell: Callable[[Mention], str]) -> str:
     """The text, with each argument that it mentions spelled by a function."""
-    parts = text.parts if isinstance(text, Message) else [text]
+    parts = parts_of(text) or [text]
     return "".join(spell(part) if isinstance(part, Mention) else part for part in parts)
 
 

@@ -19,13 +19,17 @@ def containing(
         types = opened.types()
         lines = opened.bring_all(types)
         remarks = notes.texts(notes.on_left_out(LeftOut(engine.shards.size(lines, "tid IS NULL"))))
+        items = reading.listed(items)
         wanted = reading.given_items(engine, items, types.item)
         whole = _sql(
             "baskets", lines=lines, wanted=wanted, size=wanted.size, max_size=dataset.max_size
         )
         found = engine.held("found", engine.shards.gather(whole))
-        summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, remarks)
         info = dataset.read_info(warehouse, engine, types.item) if dataset.label else None
+        if dataset.label and not found.size:
+            labelled = _sql("labelled_items", info=info, label=name(dataset.label))
+            remarks += reading.on_labels(engine, items, labelled)
+        summary = Summary(_count_baskets(engine, lines, dataset.max_size), 1, remarks)
     return engine.make("baskets", _result_rows(found, dataset, info)), summary
 
 

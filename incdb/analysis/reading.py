@@ -6,6 +6,7 @@ from typing import TypeGuard
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Sql, join, name, sql
 from incdb.errors import UsageError
+from incdb.mining.scope import label_hint
 from incdb.sources.lines.source import Source
 from incdb.sources.types import is_number
 
@@ -23,6 +24,13 @@ def given_items(engine: Engine, items: object, item_type: str) -> Table:
     rounds = is_number(item_type) and item_type != "FLOAT"
     select = sql("analysis/recommend:given_items", type=Sql(item_type), rounds=rounds)
     return engine.make("given", select, {"texts": list(map(_as_text, listed(items)))})
+
+
+def on_labels(engine: Engine, items: object, labelled: Sql) -> tuple[str, ...]:
+    """A note for each of a user's `items` that is really the label of a `labelled` item."""
+    known = engine.held("labelled", labelled)
+    hints = {text: label_hint(engine, known, text) for text in map(_as_text, listed(items))}
+    return tuple(f"There is no item {text!r}.{hint}" for text, hint in hints.items() if hint)
 
 
 def tid_columns(source: Source) -> Sql:

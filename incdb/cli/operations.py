@@ -48,7 +48,8 @@ def status(output: Output, connection: Connection) -> None:
             writer.records(_STATUS_COLUMNS, list(map(_record, found)))
     unhealthy = [view for view in found if not view.is_healthy]
     for view in unhealthy:
-        terminal.error(f"{view.view} is {view.health}. {view.last_error or ''}".rstrip())
+        cause = " " + view.last_error if view.last_error else ""
+        terminal.error(f"{view.view} is {view.health}." + cause)
     if unhealthy:
         raise typer.Exit(1)
 

@@ -7,7 +7,7 @@ from typing import Literal
 from incdb import cfq
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, join, name, sql
-from incdb.messages import Message, Part
+from incdb.messages import Message, Part, restored
 from incdb.mining.scope import Scope
 from incdb.sources.lines.customers import find_dominant
 from incdb.sources.lines.item_info import DIFFERING
@@ -40,7 +40,7 @@ class Note:
 
 
 def texts(notes: Iterable[Note]) -> tuple[str, ...]:
-    return tuple(Message.joined("", note.parts) or note.text for note in notes)
+    return tuple(restored(note.text, note.parts) for note in notes)
 
 
 def on_left_out(lines: LeftOut) -> Iterator[Note]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
 
 from incdb import cfq
 from incdb.arguments import require_attribute
+from incdb.engine.engine import Engine
 from incdb.engine.sql import NULL, Sql, Statement, join, name, sql
 from incdb.errors import BudgetError, caused_by
 from incdb.messages import Message
@@ -126,13 +127,9 @@ class Scope(Generic[Q]):
         return sql("mining/scope:labelled", items=items, label=label, **info)
 
     def label_hint(self, text: object) -> str:
-        """A sentence that names the items with this label, for a user who gave it as an item."""
         if not self.label:
             return ""
-        items = self.labelled(self.dictionary.items)
-        found = self.engine.value(sql("mining/scope:with_label", items=items), {"label": str(text)})
-        codes = " or ".join(map(repr, found or ()))
-        return f" That is a label: give the item itself, {codes}." if codes else ""
+        return label_hint(self.engine, self.labelled(self.dictionary.items), text)
 
     @property
     def _info_join(self) -> dict[str, Sql | None]:
@@ -230,3 +227,10 @@ class Scope(Generic[Q]):
 
 def _named(expressions: Mapping[str, str]) -> Sql:
     return join(f"{expression} AS {name(alias)}" for alias, expression in expressions.items())
+
+
+def label_hint(engine: Engine, items: Sql, text: object) -> str:
+    """A sentence that names the `items` with this label, for a user who gave it as an item."""
+    found = engine.value(sql("mining/scope:with_label", items=items), {"label": str(text)})
+    codes = " or ".join(map(repr, found or ()))
+    return f" That is a label: give the item itself, {codes}." if codes else ""

@@ -7,6 +7,7 @@ from typing import Any
 
 from incdb.errors import UsageError
 from incdb.maintenance.tracked import TrackingRecord
+from incdb.messages import Part
 from incdb.mining.notes import Note
 from incdb.queries import registry
 from incdb.queries.spec import Spec
@@ -60,6 +61,8 @@ class Failure:
     time: Instant
     count: int
     error: str
+    parts: tuple[Part, ...] = ()
+    """The error's parts, from which the command line spells its arguments as options."""
 
 
 @dataclass

@@ -10,7 +10,7 @@ from pathlib import Path
 from incdb.engine.redaction import redact
 from incdb.errors import Error, SourceError, UsageError
 from incdb.maintenance.planner import Plan
-from incdb.messages import Message
+from incdb.messages import Message, parts_of
 from incdb.sources.lines.source import Source
 from incdb.sources.lines.window import instant
 from incdb.sources.location import Location
@@ -292,7 +292,8 @@ def _failure_logged(
             view.last_run += 1
             if marks_failing and isinstance(error, Exception):
                 count = view.failure.count + 1 if view.failure else 1
-                view.failure = Failure(instant(session.now()), count, str(failed.error))
+                message = failed.error or ""
+                view.failure = Failure(instant(session.now()), count, message, parts_of(message))
             runs.log(state, view, failed)
         raise
 
@@ -301,5 +302,5 @@ def _failed_run(started: datetime, clock: float, error: BaseException) -> Run:
     if isinstance(error, KeyboardInterrupt):
         message = "Interrupted."
     else:
-        message = str(error) if isinstance(error, Error) else redact(repr(error))
+        message = error.message if isinstance(error, Error) else redact(repr(error))
     return Run(started, None, seconds=time.perf_counter() - clock, error=message)

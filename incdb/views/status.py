@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
+from incdb.messages import restored
 from incdb.sources.lines.window import Instant
 from incdb.storage.state import State
 from incdb.views import catalog, runs
@@ -94,7 +95,7 @@ def _status(state: State, view: ViewRecord, now: Instant) -> Status:
         last_strategy=strategy,
         last_seconds=seconds,
         failures=failure.count if failure else 0,
-        last_error=failure.error if failure else None,
+        last_error=restored(failure.error, failure.parts) if failure else None,
     )
 
 

@@ -28,6 +28,9 @@ FROM (SELECT tid, unnest(items) AS item FROM {baskets}) AS member
 LEFT JOIN {info} AS info ON info.incdb_item = member.item
 GROUP BY member.tid
 
+-- name: labelled_items
+SELECT incdb_item AS item, {label} AS label FROM {info}
+
 -- name: rows
 -- Reads baskets and perhaps their labels; gives the result.
 SELECT

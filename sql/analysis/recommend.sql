@@ -53,6 +53,11 @@ SELECT DISTINCT
     if(NOT {rounds} OR TRY_CAST(typed AS DOUBLE) = TRY_CAST(text AS DOUBLE), typed, NULL) AS item
 FROM (SELECT text, TRY_CAST(text AS {type}) AS typed FROM unnest($texts::VARCHAR[]) AS _(text))
 
+-- name: labelled_items
+-- Reads rules or related items; gives each item that can lead to a suggestion, with its label.
+SELECT DISTINCT unnest(lhs) AS item, unnest(lhs_labels) AS label FROM {answer}  -- if are_rules
+SELECT DISTINCT item, item_label AS label FROM {answer}  -- unless are_rules
+
 -- name: one_basket
 -- Reads the given items and their segment; returns them as one basket.
 SELECT 0 AS tid, by_value, (SELECT coalesce(list(item), []) FROM {items} WHERE item IS NOT NULL) AS items

@@ -58,6 +58,8 @@ SELECT EXISTS (FROM {new} EXCEPT FROM {old}) OR EXISTS (FROM {old} EXCEPT FROM {
 
 -- name: with_label
 -- Reads labelled items; returns the first few that have `$label`, ignoring case and outer spaces.
+-- It returns none if that text is an item too.
 SELECT list_sort(list(DISTINCT item::VARCHAR))[:3]
 FROM {items}
 WHERE lower(trim(label::VARCHAR)) = lower(trim($label))
+    AND NOT EXISTS (FROM {items} WHERE item::VARCHAR = $label)

@@ -67,6 +67,20 @@ def test_status_fails_until_the_view_is_refreshed(shop):
     assert (idle.exit_code, json.loads(idle.stdout), idle.stderr) == (0, [], "")
 
 
+def test_status_spells_the_arguments_of_a_stored_error_as_options(shop):
+    sales, info = shop.folder / "lines.csv", shop.folder / "info.csv"
+    sales.write_text("tid,item\n1,a\n")
+    info.write_text("item,name\na,apple\n")
+    roles = ["--tid", "tid", "--item", "item", "--item-info", info, "--label", "name"]
+    assert call(shop, "create", "labelled", sales, *roles, "--min-count", 1).exit_code == 0
+    info.write_text("item,name\na,apple\na,pear\n")
+    refused = call(shop, "refresh", "labelled").stderr.removeprefix("Error: labelled: ")
+    assert "two different rows in --item-info" in refused
+    assert f"Error: labelled is failing. {refused}" in call(shop, "status").stderr
+    with shop.connect() as db:
+        assert "two different rows in item_info" in db.status()[0].last_error
+
+
 @pytest.mark.parametrize("extra", [["often"], ["--strategy", "remine"]])
 def test_due_chooses_the_views_and_strategies_itself(extra, shop):
     assert call(shop, "refresh", "--due", *extra).exit_code == 2

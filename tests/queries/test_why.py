@@ -135,6 +135,16 @@ def test_a_label_given_as_an_item(con, load):
     hint = "That is a label: give the item itself, 'A'."
     assert f"No basket has 'apple pie'. {hint}" in str(sales.itemsets(0.25).why("apple pie"))
     assert hint in sales.itemsets(0.25, where="'Apple Pie' in S").notes[0]
+    for ask in (sales.containing, sales.rules(0.25, min_confidence=0).recommend):
+        assert f"There is no item 'apple pie'. {hint}" in ask(iter(["apple pie"])).notes
+    related = sales.related().materialize("v")
+    assert f"There is no item 'apple pie'. {hint}" in related.recommend("apple pie").notes
+    assert related.recommend("A").notes == ()
+
+
+def test_an_item_that_is_also_a_label_gets_no_hint(con, load):
+    con.execute("create table products as select 'A' as item, 'a' as name")
+    assert load(["A", "B"], item_info="products", label="name").containing(["A", "B"]).notes == ()
 
 
 @pytest.mark.parametrize("kind", ["closed", "maximal"])

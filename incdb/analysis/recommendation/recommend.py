@@ -59,11 +59,15 @@ def recommend(model: Model, context: Context, arguments: RecommendArguments) -> 
     if not (model.by and arguments.is_for_many and arguments.segment is NO_SEGMENT):
         segment = model.segment(arguments.segment)
         model = model.within(segment)
+    if not arguments.is_for_many:
+        arguments = replace(arguments, items=reading.listed(arguments.items))
     baskets, id_columns = _baskets(model, context, arguments, segment)
     suggest = _by_partners if model.sellers else _by_rules
     rows, remarks = suggest(model, context, arguments, baskets, id_columns)
     if not rows.size and model.by and segment and not engine.count(model.answer):
         return rows, (f"The segment {arguments.segment!r} has no rows to suggest from.",)
+    if not arguments.is_for_many:
+        remarks = (*_on_labels(model, arguments.items, rows), *remarks)
     return rows, remarks
 
 
@@ -84,6 +88,17 @@ def numbered(engine: Engine, baskets: Sql) -> Table:
     """Collect baskets from their shards, and number them in the column `basket`."""
     rows = engine.shards.gather(baskets)
     return engine.make("baskets", _sql("numbered", baskets=rows))
+
+
+def _on_labels(model: Model, items: object, suggestions: Table) -> tuple[str, ...]:
+    """If none of a basket's items led to a suggestion, they may have been given as labels."""
+    engine, are_rules = model.engine, not model.sellers
+    if not model.columns.keys() & {"lhs_labels", "item_label"}:
+        return ()
+    if suggestions.size if are_rules else engine.count(suggestions, "NOT is_filler"):
+        return ()
+    labelled = _sql("labelled_items", answer=model.answer, are_rules=are_rules)
+    return reading.on_labels(engine, items, labelled)
 
 
 def _by_partners(
