@@ -11,6 +11,8 @@ lemma: a set that is frequent overall is frequent in some partition. The rest di
   is mined at the threshold minus the closed partitions' bounds, and is closed once it is large.
 - Sets that are found in it and are not yet tracked are counted in all the baskets. The paper would
   classify them as emerging instead.
+- Where `fringe.py` can bound each untracked set separately, the open partition is mined only to
+  close it.
 """
 
 from incdb.engine.sql import Sql, rows_of, sql

@@ -193,7 +193,7 @@ def _why_incremental(strategy: str, figures: Figures) -> str:
         return "counting the change against the stored border is cheaper than mining again"
     if figures.border is not None:
         return f"the border has grown to {figures.border:,} sets, which is too many to update"
-    return "mining the open partition is cheaper than mining everything again"
+    return "looking for new sets in the recent baskets is cheaper than mining everything again"
 
 
 def _unavailable(figures: Figures) -> dict[str, str]:

@@ -4,12 +4,14 @@ from datetime import timedelta
 from random import Random
 
 import brute
+import pyarrow.parquet as pq
 import pytest
 from follower import follow, seeds
-from helpers import START, itemsets_of, sell
+from helpers import START, itemsets_of, lines, sell
 from stores import STORES
 
-from incdb.maintenance import fringe, nfup
+from incdb.engine.settings import IS_DUCKDB_1
+from incdb.maintenance import fringe, nfup, planner
 
 ITEMS = "ABCDEFGHIJKL"
 
@@ -91,6 +93,36 @@ def test_too_much_work_falls_back_to_mining(limit, con, db, mined, monkeypatch):
             assert view.refresh("nfup").strategy == "nfup"
         check(view, baskets, 70)
     assert mined
+
+
+@pytest.mark.parametrize(("strategy", "expected"), [("auto", "nfup"), ("icap", "icap")])
+def test_a_large_border_is_given_up(strategy, expected, con, db, mined, monkeypatch):
+    monkeypatch.setattr(planner, "_SMALL_BORDER", 0)
+    rng = Random(6)
+    items = [f"{letter}{number}" for letter in ITEMS for number in range(5)]
+    baskets = [rng.sample(items, 5) for _ in range(1_000)]
+    sell(con, baskets)
+    query = db.baskets("sales", tid="tid", item="item").itemsets(min_count=40)
+    view = query.materialize("v", strategy=strategy, slack=0.5)
+    sell(con, new := [items[:3]] * 45)
+    assert view.refresh().strategy == expected
+    check(view, baskets + new, 40)
+    assert (bool(view.border().fetchall()), mined) == (expected == "icap", [])
+
+
+def test_a_small_refresh_runs_few_statements(db, tmp_path, caplog):
+    rng = Random(7)
+    for day, size in enumerate([3_000, 20, 20]):
+        pq.write_table(lines(random_baskets(rng, size), 10_000 * day), tmp_path / f"{day}.parquet")
+        if not day:
+            query = db.baskets(tmp_path, tid="tid", item="item").itemsets(min_count=100)
+            view = query.materialize("v", strategy="nfup")
+        with caplog.at_level("DEBUG", "incdb.sql"):
+            caplog.clear()
+            assert view.refresh("nfup").history_passes == 0
+        on_callers_connection, for_file_cache = 2, 3 if IS_DUCKDB_1 else 0
+        ran = [record for record in caplog.records if record.name == "incdb.sql"]
+        assert len(ran) <= 40 + on_callers_connection + for_file_cache
 
 
 @seeds(steps=48, each=12)

@@ -59,4 +59,6 @@ def test_the_planner_follows_its_figures():
     assert plan(figures(border=9_000_000)).strategy == "nfup"
     assert plan(figures(added=900_000, removed=900_000)).strategy == "remine"
     assert plan(figures(border=None, closed_bound=2_000)).strategy == "remine"
+    assert plan(figures(border=None, is_fringe_spent=True)).strategy == "remine"
+    assert plan(figures(border=None, is_fringe_spent=True), "nfup").strategy == "nfup"
     assert plan(figures(obstacle="prices moved"), "icap").reason == "prices moved"
