@@ -42,6 +42,7 @@ class Question:
 
     min_support: str | None = None
     min_count: int | None = None
+    min_confidence: str | None = None
     min_customers: int | None = None
     top: int | None = None
     kind: str = "all"

@@ -122,8 +122,8 @@ class _Walk:
     def sums(self, baskets: Sql, size: int) -> Iterator[Statement]:
         """The sums in up to `size` baskets with lines, by batch and level."""
         engine, is_large = self.engine, size > _BASKETS_IN_ONE_BATCH
-        slots = self.slots | {"baskets": baskets, "tree": self.tree, "highest": self._highest}
-        top = engine.make("reached", _sql("start", **slots, is_large=is_large))
+        slots: dict[str, Slot] = {**self.slots, "tree": self.tree, "highest": self._highest}
+        top = engine.make("reached", _sql("start", **slots, baskets=baskets, is_large=is_large))
         batches = _sql("batches", reached=top, lines=_LINES_PER_BATCH)
         for batch in engine.run(batches) if is_large else [None]:
             yield from self._from(top, 1, batch)

@@ -8,7 +8,6 @@ from incdb.mining.frequent import Frequent
 from incdb.mining.measures.sums import Sums, total_type
 from incdb.mining.measures.tallies import TOTALS
 from incdb.mining.scope import Scope
-from incdb.queries.rules.spec import RuleSpec
 from incdb.queries.tallies import expected
 from incdb.storage.details import Details
 
@@ -77,7 +76,7 @@ def adjusted(scope: Scope, frequent: Frequent, rules: Sql) -> Sql:
 def _spare(scope: Scope, frequent: Frequent, rows: Sql) -> Statement:
     """The sets that are within a view's slack of making one of the `rows`."""
     sets, share = _near(scope, frequent), float(1 - scope.tallies.slack)
-    if isinstance(scope.question, RuleSpec):
+    if scope.question.has_sides:
         sets = _sql(
             "nearly_confident",
             sets=sets,
