@@ -20,8 +20,8 @@ from incdb.storage.thresholds import ThresholdTable
 
 MIN_HEADROOM = 8
 """If the base is closer than this to the threshold, too many sets reach it by chance."""
-_LOSSLESS_PAIRS = 200_000
-"""An increment with more pairs than this always raises the base."""
+_LOSSLESS_PAIRS = 20_000
+"""An increment with more pairs raises the base, unless it is too small to move the threshold."""
 _FREE_ROWS, _ROWS_PER_SET = 300_000, 10
 """The stored fringe is trimmed once it may have more than this many rows."""
 _FREE_WORK, _WORK_PER_PAIR, _MAX_WORK = 1_000_000, 6, 10_000_000
@@ -66,7 +66,9 @@ class Fringe:
             return False
         pairs = int(increment.changed * record.pairs_per_basket / 2)
         is_full = record.fringe_rows > _FREE_ROWS + _ROWS_PER_SET * record.sets
-        rise = max(self._free_rise(), int(pairs > _LOSSLESS_PAIRS))
+        baskets_per_count = self._thresholds.summary.baskets / self._threshold
+        is_large = pairs > _LOSSLESS_PAIRS and increment.changed > baskets_per_count / 3
+        rise = max(self._free_rise(), int(is_large))
         baskets = EncodedBaskets(increment.differing, increment.changed, increment.removed > 0)
         lines = self._sql("lines", baskets=baskets.rows, has_stems=False)
         room = min(_FREE_WORK + _WORK_PER_PAIR * pairs, _MAX_WORK)
