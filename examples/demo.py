@@ -129,7 +129,10 @@ def report(db: incdb.Database, page: Path) -> None:
 
 @contextmanager
 def connected(path: Path) -> Iterator[incdb.Database]:
-    with console.status("") as status, incdb.connect(path, progress=status.update) as db:
+    with (
+        console.status("") as status,
+        incdb.connect(path, memory_limit="1GB", progress=status.update) as db,
+    ):
         yield db
 
 
