@@ -40,18 +40,18 @@ def baskets_of(db, **more):
     return db.baskets("visits", **columns, **more, anonymous=[], fill_down=[])
 
 
-def set_heavy_customers_apart(monkeypatch, per_threshold=0.7):
-    """By default that happens only in large data."""
-    monkeypatch.setattr("incdb.queries.sequences.tiers._LEAST_HEAVY_LINES", 0)
-    monkeypatch.setattr("incdb.queries.sequences.tiers._LEAST_HEAVY_SHARE", 0)
-    monkeypatch.setattr("incdb.queries.sequences.tiers._HEAVY_PER_THRESHOLD", per_threshold)
+def use_tiers(monkeypatch):
+    """By default only large data has tiers. These suit thresholds of a few customers."""
+    monkeypatch.setattr("incdb.queries.sequences.tiers._LEAST_LINES", 0)
+    monkeypatch.setattr("incdb.queries.sequences.tiers._LEAST_SHARE", 0)
+    monkeypatch.setattr("incdb.queries.sequences.tiers._ASSUMED_PERCENTS", (100, 50))
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_limits_and_constraints(con, db, monkeypatch, seed):
     rng = Random(seed)
     if seed % 3 == 0:
-        set_heavy_customers_apart(monkeypatch, 1)
+        use_tiers(monkeypatch)
     histories = [random_history(rng, rng.randint(1, 6), 0.35, ITEMS[:5]) for _ in range(14)]
     store(con, histories)
     info = random_info(rng)
@@ -97,7 +97,7 @@ def test_long_histories_in_several_batches(con, db, monkeypatch, limits, density
     if len(str(limits)) % 2:
         monkeypatch.setattr("incdb.queries.sequences.counting._MEMORY_PER_KEPT_SLOT", 2**60)
     if len(str(limits)) % 3:
-        set_heavy_customers_apart(monkeypatch)
+        use_tiers(monkeypatch)
     lengths = [5, 20, 60, 63, 64, 124, 127, 200]
     histories = [random_history(rng, length, density, "abcd") for length in lengths]
     store(con, histories)
@@ -122,7 +122,7 @@ def test_clickstreams(con, db, seed, monkeypatch):
     monkeypatch.setattr("incdb.queries.sequences.bitmaps._LINES_PER_BATCH", 400)
     rng = Random(seed)
     if seed:
-        set_heavy_customers_apart(monkeypatch)
+        use_tiers(monkeypatch)
 
     def clicks(first, length):
         return [(first + n, set(rng.choices("abcdef", range(1, 7)))) for n in range(length)]
@@ -153,7 +153,7 @@ def with_tids(stores):
 @seeds(steps=40, each=5)
 def test_views(seed, steps, tmp_path, monkeypatch):
     if seed % 2 == 0:
-        set_heavy_customers_apart(monkeypatch, 1)
+        use_tiers(monkeypatch)
     follow(seed, tmp_path, with_tids(EVERY_STORE), steps, kinds=(SequenceFollower,))
 
 

@@ -170,8 +170,9 @@ def test_a_late_basket_and_merged_customers(con, shop, tmp_path):
 
 
 def test_a_bound_on_the_border_is_settled_when_it_reaches_the_threshold(con, shop, monkeypatch):
-    """The first customer is heavy, and is assumed to support `A B C`, but does not."""
-    monkeypatch.setattr("incdb.queries.sequences.tiers._LEAST_HEAVY_LINES", 0)
+    """The first customer is in a later tier, so is assumed to support `A B C`, but does not."""
+    monkeypatch.setattr("incdb.queries.sequences.tiers._LEAST_LINES", 0)
+    monkeypatch.setattr("incdb.queries.sequences.tiers._ASSUMED_PERCENTS", (50,))
     histories = ["1:C 2:C 3:C 4:B 5:C 6:A 7:B", "1:A 2:B 3:C", "1:A 2:C", "1:A 2:C", "1:B 2:C"]
     view = shop([*histories, "1:A 2:B"]).sequences(min_count=3, min_steps=3).materialize("v")
     assert counts(view) == {}

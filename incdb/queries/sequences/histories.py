@@ -48,10 +48,9 @@ class Histories:
     def sample(self, one_in: int) -> "Histories":
         return self._subset("sample", one_in=one_in)
 
-    def split(self, baskets: int) -> tuple["Histories", "Histories"]:
-        """Those with fewer than this many baskets, and the others."""
-        shorter = self._subset("by_length", length=baskets, is_longer=False)
-        return shorter, self._subset("by_length", length=baskets, is_longer=True)
+    def of_length(self, least: int | None, limit: int | None) -> "Histories":
+        """Those with at least `least` baskets, and fewer than `limit`."""
+        return self._subset("of_length", least=least, limit=limit) if least or limit else self
 
     def _subset(self, statement: str, **slots: Slot) -> "Histories":
         customers = self.scope.engine.make("customers", self._sql(statement, **slots))

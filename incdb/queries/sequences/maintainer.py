@@ -54,7 +54,7 @@ class SequenceMaintainer(Maintainer):
         self._scope, self._view, self._engine = scope, view, scope.engine
         self._tree = SequenceTree(scope, view.table("sequences"))
         self._sizes, self._space = view.table("sequence_sizes"), view.table("sequence_space")
-        self._heavy_length: int | None = None
+        self._tiers: list[int] = []
 
     def plan(self, change: Change, requested: str) -> Plan:
         """The border is always stored, so a request for `nfup` is served by `icap`."""
@@ -63,7 +63,7 @@ class SequenceMaintainer(Maintainer):
         figures = partial(Figures, baskets, increment.added, increment.removed)
         if self._view.baskets is None:
             return Plan("remine", "there is nothing to build on yet", figures())
-        signature, last_item, self._heavy_length = engine.row(as_select(self._space))
+        signature, last_item, self._tiers = engine.row(as_select(self._space))
         threshold = self._scope.question.thresholds(PerSegment.read(engine, self._sizes))
         ceiling, due, expanded, frequent = self._tree_state(threshold)
         plan = partial(Plan, figures=figures(threshold=max(threshold.low, 1), ceiling=ceiling))
@@ -117,7 +117,7 @@ class SequenceMaintainer(Maintainer):
         items = engine.make("counts", relevant.item_counts())
         tree.add_extension_counts(items)
         tree.add_extensions(items, 1)
-        counter = TieredCounter(tree, relevant, self._heavy_length)
+        counter = TieredCounter(tree, relevant, self._tiers)
         pairs = engine.make("counts", counter.count_pairs())
         tree.add_extension_counts(pairs)
         tree.add_pairs(pairs)
@@ -134,13 +134,13 @@ class SequenceMaintainer(Maintainer):
         search = SequenceSearch(self._tree, everyone, PerSegment.read(self._engine, lowered))
         try:
             if is_new:
-                self._heavy_length = search.mine()
+                self._tiers = search.mine()
             else:
-                search.complete(self._heavy_length)
+                search.complete(self._tiers)
         except BudgetError:
             if is_new and not slack:
                 raise
-            self._heavy_length = SequenceSearch(self._tree, everyone, threshold).mine()
+            self._tiers = SequenceSearch(self._tree, everyone, threshold).mine()
 
     def _tree_state(self, threshold: PerSegment) -> _TreeState:
         state = _sql("tree_state", tree=self._tree.table, threshold=threshold.of())
@@ -148,7 +148,7 @@ class SequenceMaintainer(Maintainer):
 
     def _save(self, threshold: PerSegment) -> None:
         engine = self._engine
-        space = _sql("space", items=self._scope.dictionary.items, heavy_length=self._heavy_length)
+        space = _sql("space", items=self._scope.dictionary.items, tiers=self._tiers)
         engine.create(self._space, space, {"signature": self._signature})
         extents = _sql("extents", sizes=self._sizes)
         table = ThresholdTable.first(engine, extents, threshold, has_segments=True)

@@ -8,7 +8,7 @@ from incdb.queries.sequences import answer
 from incdb.queries.sequences.counting import add_counts_in
 from incdb.queries.sequences.histories import Histories, required_groups
 from incdb.queries.sequences.lookahead import SizeGuard
-from incdb.queries.sequences.tiers import TieredCounter, choose_heavy_length
+from incdb.queries.sequences.tiers import TieredCounter, choose_tiers
 from incdb.queries.sequences.tree import SequenceTree
 from incdb.storage.per_segment import PerSegment
 
@@ -28,20 +28,20 @@ class SequenceSearch:
         self._all, self._relevant = histories, histories.with_required_items()
         self._guard = SizeGuard(self._relevant, threshold)
 
-    def mine(self) -> int | None:
-        """Make the tree anew. Returns the number of baskets from which a customer is heavy."""
-        heavy_length = choose_heavy_length(self._relevant, self._threshold)
+    def mine(self) -> list[int]:
+        """Make the tree anew. Returns the tiers that it chose, which `complete` needs."""
+        tiers = choose_tiers(self._relevant, self._threshold)
         self._tree.reset(self._relevant.item_counts())
-        self._grow(heavy_length, is_first=True)
-        return heavy_length
+        self._grow(tiers, is_first=True)
+        return tiers
 
-    def complete(self, heavy_length: int | None) -> None:
+    def complete(self, tiers: list[int]) -> None:
         """Expand every sequence that reaches the threshold, in a tree whose counts are current."""
-        self._grow(heavy_length, is_first=False)
+        self._grow(tiers, is_first=False)
 
-    def _grow(self, heavy_length: int | None, *, is_first: bool) -> None:
+    def _grow(self, tiers: list[int], *, is_first: bool) -> None:
         tree, threshold = self._tree, self._threshold
-        counter = TieredCounter(tree, self._relevant, heavy_length)
+        counter = TieredCounter(tree, self._relevant, tiers)
         size, largest = 1, tree.largest_size()
         found = 0 if is_first else self._engine.count(tree.expanded())
         while (new := tree.expand(size, threshold)) or size < largest:

@@ -10,7 +10,7 @@ SELECT * FROM {items} WHERE id IN (SELECT item FROM {singles})
 -- Reads frequent sequences; adds the count of the sequence without its last step, and the keys
 -- and sizes that a constraint reads.
 SELECT
-    found.* EXCLUDE (anchor, item, suffix, sibling, n_of_all, may_continue, is_exact, is_expanded),
+    found.* EXCLUDE (anchor, item, suffix, sibling, n_of_all, may_continue, tiers_left, is_expanded),
     if(found.steps > 1, base.{base_n}, NULL) AS base_n,
     found.id AS key,
     found.size AS s_size,

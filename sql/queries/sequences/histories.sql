@@ -51,5 +51,6 @@ SEMI JOIN (
 -- name: sample
 SELECT * FROM {customers} WHERE hash(customer) % {one_in} = 0
 
--- name: by_length
-SELECT * FROM {customers} WHERE (baskets >= {length}) = {is_longer}
+-- name: of_length
+SELECT * FROM {customers} WHERE baskets >= coalesce({least}, 0)
+    AND baskets < {limit} -- if limit

@@ -14,8 +14,8 @@ SELECT segment, baskets, NULL AS newest FROM {sizes}
 
 -- name: space
 -- Gives what the tree was made with: the pushed constraint, the highest id of an item, and the
--- number of baskets from which a customer is heavy.
-SELECT $signature AS signature, coalesce(max(id), 0) AS last_item, {heavy_length}::BIGINT AS heavy_length
+-- numbers of baskets at which the tiers begin.
+SELECT $signature AS signature, coalesce(max(id), 0) AS last_item, {tiers}::BIGINT[] AS tiers
 FROM {items}
 
 -- name: lost_facts

@@ -17,7 +17,7 @@ SELECT
     true AS may_continue,       -- whether all of its items may be in `lhs`
     0::BIGINT AS n,             -- the count among the customers who have the required items
     NULL::BIGINT AS n_of_all,   -- the count among all, if items are required and a confidence needs it
-    true AS is_exact,           -- if not, `n` is an upper bound (see `tiers.py`)
+    0 AS tiers_left,            -- unless it is 0, `n` is an upper bound (see `tiers.py`)
     true AS is_expanded
 
 -- name: rows
@@ -55,11 +55,11 @@ made AS (
         allowed.segment,
         prefix.size + 1 AS size,
         prefix.steps + new.anchor % 2 AS steps,
-        list_append(prefix.items, new.item) AS items,
-        if(is_new_step, list_append(prefix.starts, prefix.size + 1), prefix.starts) AS starts,
+        flatten([prefix.items, [new.item]]) AS items,
+        if(is_new_step, flatten([prefix.starts, [prefix.size + 1]]), prefix.starts) AS starts,
         prefix.may_continue AND in_lhs AS may_continue,
         new.n,
-        true AS is_exact,
+        0 AS tiers_left,
         false AS is_expanded,
         in_rhs
     FROM {extensions} AS new
