@@ -2,8 +2,9 @@
 
 | module | job |
 | --- | --- |
-| `histories` | turns each customer's baskets into bitmaps |
-| `counting` | counts given sequences in those bitmaps, by `slots` or by `paths` |
+| `histories`, `bitmaps` | find each customer's baskets, and turn them into bitmaps |
+| `counting` | counts given sequences in those bitmaps, by `slots`, `windows` or `paths` |
+| `tiers` | bounds most counts without reading the longest histories |
 | `tree` | stores the counted sequences, and proposes longer ones |
 | `search` | the level-wise search, which both mines and completes a view's tree |
 | `lookahead` | refuses a query whose answer would explode |
