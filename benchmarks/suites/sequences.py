@@ -82,6 +82,11 @@ def _million(bench: Bench) -> tuple[Job, int]:
     return _of_clicks(_copies(bench, 0, copies), min_support=bench.support(0.001)), copies
 
 
+def _once(bench: Bench) -> Bench:
+    """For the queries that are too slow to repeat."""
+    return replace(bench, repeat=1)
+
+
 def clicks(bench: Bench) -> Row:
     count = round(SESSIONS * bench.support(50 / SESSIONS))
     job = _of_clicks(public_files("clicks/events.parquet"), min_count=count)
@@ -89,8 +94,11 @@ def clicks(bench: Bench) -> Row:
 
 
 def million_sessions(bench: Bench) -> Row:
+    """seq2pat takes minutes, so it is stopped once it has taken twice as long as incdb."""
     job, _ = _million(bench)
-    ours, theirs = bench.query(job), bench.median("seq2pat", seq2pat, job, repeat=1)
+    ours = _once(bench).query(job)
+    limit = bench.timeout if ours.failure else 2 * ours.seconds
+    theirs = bench.median("seq2pat", seq2pat, job, repeat=1, limit=limit)
     row = ratio(ours, theirs, 2)
     if math.isnan(theirs.stopped_at):
         return row
@@ -102,7 +110,7 @@ def more_sessions(bench: Bench) -> Row:
     later = range(copies, copies + bench.steps(INCREMENTS))
     series = Series.growing(job, tuple(_copies(bench, n, n + 1, 10 * copies)[0] for n in later))
     view = bench.view(series)
-    return speedup(view, bench.query(series.last_job), 10, detail=history_passes(view))
+    return speedup(view, _once(bench).query(series.last_job), 10, detail=history_passes(view))
 
 
 def _of_chain(bench: Bench) -> Job:
@@ -120,12 +128,12 @@ def _of_chain(bench: Bench) -> Job:
 
 
 def chain(bench: Bench) -> Row:
-    ours = bench.query(_of_chain(bench))
+    ours = _once(bench).query(_of_chain(bench))
     return Row(ours, target="finishes", met=not ours.failure, detail=f"{ours.rows:,} rows")
 
 
 def day_of_chain(bench: Bench) -> Iterator[Row]:
-    return view_rows(bench, _of_chain(bench), CHAIN_DAYS, 4)
+    return view_rows(_once(bench), _of_chain(bench), CHAIN_DAYS, 4)
 
 
 SEQUENCES = Table(
@@ -133,7 +141,7 @@ SEQUENCES = Table(
     "Sequences",
     "The clicks are 52,619 real sessions, and 19 copies of them make a million. The chain is mined "
     'at a support of 0.46 with `level="category"`, `within="14 days"`, `max_steps=3` and '
-    '`memory_limit="2GB"`, which needs `--timeout 1200`.',
+    '`memory_limit="2GB"`. Only the query of the real sessions is repeated.',
     {
         "the clicks at a count of 50, against prefixspan": clicks,
         "a million sessions at 0.001, against seq2pat": million_sessions,

@@ -19,21 +19,27 @@ from incdb.storage.dictionary import USABLE_MEMORY
 
 _sql = SqlFile("queries/sequences/counting")
 
-_MEMORY_PER_KEPT_SLOT = 200
-"""A slot takes an eighth of this many bytes, which leaves the rest for the joins."""
+_MEMORY_PER_KEPT_SLOT = 100
+"""A slot takes a quarter of this many bytes, which leaves the rest for the joins."""
 
 
 class SequenceCounter:
     """Counts the sequences of a tree, and their extensions, in some histories."""
 
-    def __init__(self, tree: SequenceTree, histories: Histories, items: Sql | None = None):
+    def __init__(
+        self, tree: SequenceTree, histories: Histories, items: Sql | None = None, *, one_of: int = 1
+    ):
         """It counts sequences of some `items` (item), or else the candidates of a search.
 
         In those, all items and all pairs of consecutive items are expanded in the tree.
+        If it is `one_of` several counters, they share the memory equally.
         """
         self._engine, self._spec, self._tree = tree.scope.engine, tree.scope.question, tree
         self._bitmaps = encode(histories, items or tree.expanded(1))
-        self._batches = [self._choose(b, None if items else tree) for b in self._bitmaps.batches]
+        self._batches = [
+            self._choose(b, None if items else tree.table) for b in self._bitmaps.batches
+        ]
+        self._one_of = one_of
         self._kept: dict[BatchCounter, Level] = {}
         """The level that the last count ended with, for as many batches as memory allows."""
 
@@ -66,7 +72,7 @@ class SequenceCounter:
             level = self._kept.pop(batch, None)
             for size in range(sizes[0] - 1 if level else 1, sizes[-1]):
                 parents, own = level, _sql("of_size", rows=anchors, size=size)
-                if parents and continues and parents.matches:
+                if parents and continues and parents.matches:  # counting has derived it
                     parents.tables.remove(parents.matches)
                     level = Level(parents.matches, [parents.matches])
                 else:
@@ -84,23 +90,16 @@ class SequenceCounter:
     def _anchors(self, candidates: Sql, levels: int) -> Sql:
         """The anchors that the batches need. Only those that start anew need their ancestors."""
         has_ancestors = levels > 1 or len(self._kept) < len(self._batches)
-        anchors = _sql(
-            "anchors",
-            needed=_sql(
-                "ancestors" if has_ancestors else "own", of=candidates, tree=self._tree.table
-            ),
-            tree=self._tree.table,
-            max_steps=self._spec.max_steps or NO_LIMIT,
-        )
+        tree, max_steps = self._tree.table, self._spec.max_steps or NO_LIMIT
+        needed = _sql("ancestors" if has_ancestors else "own", candidates=candidates, tree=tree)
+        anchors = _sql("anchors", needed=needed, tree=tree, max_steps=max_steps)
         return self._engine.make("anchors", anchors) if has_ancestors else anchors
 
-    def _choose(self, batch: Batch, tree: SequenceTree | None) -> BatchCounter:
+    def _choose(self, batch: Batch, tree: Sql | None) -> BatchCounter:
         """The cheapest way to count in a batch."""
         engine, bitmaps = self._engine, self._bitmaps
         if batch.has_paths:
-            return PathCounter(
-                engine, batch.of(bitmaps.events), bitmaps.item_ids, tree and tree.table
-            )
+            return PathCounter(engine, batch.of(bitmaps.events), bitmaps.item_ids, tree)
         if batch.span is not None and bitmaps.has_repeats:
             return WindowSlots(engine, bitmaps, batch)
         if self._spec.limits_time or batch.has_long_histories:
@@ -117,7 +116,7 @@ class SequenceCounter:
 
     @cached_property
     def _most_kept_slots(self) -> int:
-        return int(self._engine.value(USABLE_MEMORY)) // _MEMORY_PER_KEPT_SLOT
+        return int(self._engine.value(USABLE_MEMORY)) // (_MEMORY_PER_KEPT_SLOT * self._one_of)
 
 
 def extensions(counts: Sql) -> Statement:

@@ -13,6 +13,8 @@ from incdb.wording import counted
 
 _sql = SqlFile("queries/sequences/diagnosis")
 
+_LIMITS = ("where", "max_gap", "within", "contiguous")
+
 
 def why_empty(tree: SequenceTree, customers: PerSegment) -> list[Note]:
     return empty.notes(tree.scope, customers.high, partial(_cause, tree, customers))
@@ -61,11 +63,8 @@ def _too_rare(tree: SequenceTree, customers: PerSegment) -> str:
         )
     else:
         cause += Message(" Try a lower {min_support} or {min_count}.")
-    limits = [
-        Mention(name)
-        for name in ("where", "max_gap", "within", "contiguous")
-        if getattr(spec, name)
-    ]
-    return (
-        cause + " You can also loosen " + Message.joined(" or ", limits) + "." if limits else cause
-    )
+    given = spec.arguments()
+    limits = [Mention(name) for name in _LIMITS if name in given]
+    if limits:
+        cause += " You can also loosen " + Message.joined(" or ", limits) + "."
+    return cause

@@ -43,13 +43,13 @@ def choose_tiers(histories: Histories, threshold: PerSegment) -> list[int]:
 
 
 class _Tier:
-    def __init__(self, tree: SequenceTree, histories: Histories):
-        self._tree, self._histories = tree, histories
+    def __init__(self, tree: SequenceTree, histories: Histories, one_of: int):
+        self._tree, self._histories, self._one_of = tree, histories, one_of
         self.sizes = _sql("sizes", customers=histories.customers)
 
     @cached_property
     def counter(self) -> SequenceCounter:
-        return SequenceCounter(self._tree, self._histories)
+        return SequenceCounter(self._tree, self._histories, one_of=self._one_of)
 
 
 class TieredCounter:
@@ -58,7 +58,7 @@ class TieredCounter:
     def __init__(self, tree: SequenceTree, histories: Histories, lengths: list[int]):
         self._tree, self._engine = tree, tree.scope.engine
         parts = [histories.of_length(*limits) for limits in pairwise([None, *lengths, None])]
-        self._first, *later = (_Tier(tree, part) for part in parts)
+        self._first, *later = (_Tier(tree, part, len(parts)) for part in parts)
         self._later = dict(zip(range(len(later), 0, -1), later, strict=True))
         """Each under the `tiers_left` of the sequences that are to be counted in it next."""
 

@@ -10,12 +10,12 @@ UNION ALL SELECT 2 * id FROM {sequences} -- if has_wide_baskets
 
 -- name: own
 -- Reads candidates; gives their anchors.
-SELECT DISTINCT anchor, false AS precedes_new_step FROM {of}
+SELECT DISTINCT anchor, false AS precedes_new_step FROM {candidates}
 
 -- name: ancestors
 -- Reads candidates and the tree; gives their anchors, and all those that these are derived from.
 WITH RECURSIVE needed (anchor, precedes_new_step) AS (
-    SELECT DISTINCT anchor, false FROM {of}
+    SELECT DISTINCT anchor, false FROM {candidates}
     UNION
     SELECT tree.anchor, precedes_new_step OR needed.anchor % 2 = 1
     FROM needed JOIN {tree} AS tree ON id = needed.anchor // 2 AND size > 1
