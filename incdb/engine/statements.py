@@ -15,6 +15,9 @@ log = logging.getLogger("incdb.sql")
 
 Values = Mapping[str, object]
 
+_WORTH_RELEASING = 10_000
+"""The rows from which a table's memory is worth a statement for each column."""
+
 
 class Table(Sql):
     """A table's name, with the number of rows that it was made with."""
@@ -102,6 +105,18 @@ class Runner:
         if tables:
             self.run(";\n".join(f"DROP TABLE IF EXISTS {table}" for table in tables))
             self._scratch[:] = [table for table in self._scratch if table not in tables]
+
+    def release(self, *tables: Table) -> None:
+        """Drop scratch tables, and free most of their memory now.
+
+        DuckDB keeps a dropped table's rows until the transaction ends, but not a dropped column's.
+        """
+        for table in tables:
+            if table.size >= _WORTH_RELEASING:
+                drops = [f"DROP COLUMN {name(column)}" for column in self.columns(table)]
+                changes = ["ADD COLUMN incdb_placeholder BOOLEAN", *drops]
+                self.run(";\n".join(f"ALTER TABLE {table} {change}" for change in changes))
+        self.drop(*tables)
 
     @contextmanager
     def registered(self, rows: object) -> Iterator[Sql]:

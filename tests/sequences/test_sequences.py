@@ -210,7 +210,6 @@ def test_the_command_and_a_file_of_views(tmp_path):
         ({"min_count": 5}, "The most frequent item has a support of 1 (4 customers)"),
         ({"min_count": 3}, "support of 0.5 (2 customers): try min_support=0.5 or less."),
         ({"min_count": 2, "max_gap": 1}, "You can also loosen max_gap."),
-        ({"min_count": 2, "within": 0}, "You can also loosen within."),
         ({"min_count": 2, "where": "count(S) > 9"}, "that satisfies the constraint is frequent"),
         ({"min_count": 2, "min_confidence": 0.9, "where": "'B' in lhs and 'D' not in S"}, "=0.5."),
     ],

@@ -108,7 +108,7 @@ class SequenceCounter:
 
     def _drop(self, level: Level | None) -> None:
         if level:
-            self._engine.drop(*level.tables)
+            self._engine.release(*level.tables)
 
     def _has_room(self) -> bool:
         kept = sum(table.size for level in self._kept.values() for table in level.tables)
