@@ -8,6 +8,7 @@ from incdb.analysis.subject import QuerySubject, Sales
 from incdb.engine.engine import Table
 from incdb.engine.sql import join, name, sql
 from incdb.errors import UsageError
+from incdb.messages import Message
 from incdb.queries.summary import Summary
 from incdb.sources.lines.line_conditions import LineConditions
 from incdb.views.asked import shown_sql
@@ -31,15 +32,18 @@ class Contrast:
         with subject.open(conditions=conditions) as sales:
             rest, group = self._split(sales)
         if not group.size:
-            raise UsageError(f"No basket has a line that satisfies group ({self.group}).")
+            raise UsageError(
+                Message("No basket has a line that satisfies {group} ({}).", self.group)
+            )
         if not rest.size and self.against is None:
             raise UsageError(
-                f"Every basket has a line that satisfies group ({self.group}), so none is left "
-                "to compare with."
+                Message("Every basket has a line that satisfies {group} ({}), ", self.group)
+                + "so none is left to compare with."
             )
         if not rest.size:
             raise UsageError(
-                f"No basket outside the group has a line that satisfies against ({self.against})."
+                "No basket outside the group has a line that satisfies "
+                + Message("{against} ({}).", self.against)
             )
         others = "all other baskets"
         if self.against is not None:

@@ -72,6 +72,11 @@ def contrast(
     ] = None,
 ) -> None:
     """Measure rules or itemsets in a group of baskets and in the rest, and test each difference."""
+    if not baskets.given():
+        raise UsageError(
+            "contrast reads a source, because a view does not store the columns of its lines. "
+            "Describe the source with options such as --tid and --item."
+        )
     with output.open(connection, source, baskets.item_info) as (db, writer):
         writer.result(question.of(baskets.of(db, source)).contrast(group, against))
 

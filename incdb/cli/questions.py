@@ -104,6 +104,12 @@ def _count_or_none(text: str) -> object:
 
 _KINDS = ", ".join(registry.SPECS)
 _ALL = {"query": Option(unchecked("KIND"), f"One of {_KINDS}.")} | _merged(registry.SPECS.values())
+_ALTERABLE = {
+    name
+    for spec in registry.SPECS.values()
+    for name, option in spec.options().items()
+    if option.alterable
+}
 _FLOOR = Option(
     ValueType(lambda value, name: value, "N", from_cli=_count_or_none),
     "The minimum number of baskets, or none to remove it.",
@@ -115,7 +121,7 @@ class ConstraintOptions(QueryOptions):
     pass
 
 
-@with_options({name: each for name, each in _ALL.items() if each.alterable} | {"min_count": _FLOOR})
+@with_options({name: _ALL[name] for name in _ALL if name in _ALTERABLE} | {"min_count": _FLOOR})
 class AlterOptions(QueryOptions):
     pass
 

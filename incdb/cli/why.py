@@ -3,6 +3,7 @@
 import json
 from typing import Annotated
 
+from incdb.cli import terminal
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
@@ -42,6 +43,7 @@ def why(
         if writer.format is Format.TABLE:
             writer.text(str(verdict))
             return
+        terminal.note(*verdict.notes)
         figures = verdict.figures
         types = {
             figure: _SQL_TYPES.get(type(v).__name__, "DOUBLE") for figure, v in figures.items()

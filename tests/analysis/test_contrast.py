@@ -199,3 +199,11 @@ def test_the_command(east, tmp_path):
     done = CliRunner().invoke(app, [*command.split(), "--group", "income > 9", "--against", "true"])
     assert done.exit_code == 0, done.output
     assert done.stdout.startswith("itemset,found_in,count_rest,count_group,")
+    done = CliRunner().invoke(app, [*command.split(), "--group", "incme > 9"])
+    assert "--group is not a valid condition" in done.stderr
+
+
+def test_the_command_refuses_a_view():
+    done = CliRunner().invoke(app, ["contrast", "my_view", "--group", "mailed"])
+    assert done.exit_code == 2
+    assert "a view does not store the columns" in done.stderr

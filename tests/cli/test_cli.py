@@ -127,6 +127,13 @@ def test_life_of_a_view(where):
     assert rows(f"refresh {where}") == []
 
 
+def test_alter_has_an_option_that_only_some_kinds_can_alter():
+    incdb(f"create v {SALES} --min-count 2 --min-lift 0")
+    assert rows("show v --db shop.duckdb")
+    incdb("alter v --db shop.duckdb --min-lift 9")
+    assert rows("show v --db shop.duckdb") == []
+
+
 def test_trends_of_a_view_and_of_a_source():
     add(["BC", "BC"], first=5)
     source = f"{SALES} --time ts --min-support 0.5"

@@ -252,3 +252,5 @@ def test_the_command(shop_file):
     assert printed.startswith("{A, B} => {C} is not in the answer.\n  It fails min_count")
     (row,) = json.loads(CliRunner().invoke(app, [*asked.split(), "--format", "json"]).stdout)
     assert (row["in_answer"], row["failed"]) == (False, ["min_count"])
+    unsold = CliRunner().invoke(app, [*asked.replace("A,B", "Z").split(), "--format", "json"])
+    assert "No basket has 'Z'." in unsold.stderr

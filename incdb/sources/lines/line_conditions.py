@@ -12,6 +12,7 @@ from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 from incdb.errors import UsageError, caused_by
+from incdb.messages import Mention, Message
 from incdb.sources import row_filter
 from incdb.sources.lines.item_info import ItemInfo, attributes
 from incdb.sources.rows import Rows
@@ -57,7 +58,7 @@ class LineConditions:
             of_info = {c: kind for c, kind in of_info.items() if c.casefold() not in taken}
         example = transit.nulls(of_source | of_info)
         for argument, text in self.texts.items():
-            doing = f"{argument} is not a valid condition on a line"
+            doing = Message("{} is not a valid condition on a line", Mention(argument))
             with caused_by(argument, text), translated(UsageError, doing):
                 rows.reader.columns(rows_of(example, row_filter.condition(text)))
         from_source = [column for column in of_source if column.casefold() in self.names]
