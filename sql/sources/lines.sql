@@ -56,7 +56,8 @@ SELECT * REPLACE (
 FROM {lines}
 
 -- name: most_lines_of_a_customer
-SELECT coalesce(max(n), 0) FROM (SELECT count(customer) AS n FROM {lines} GROUP BY customer)
+-- Gives an upper bound. Customers share 1,024 buckets, so that the groups fit in a small array.
+SELECT coalesce(max(n), 0) FROM (SELECT count(customer) AS n FROM {lines} GROUP BY hash(customer) % 1024)
 
 -- name: dominant_customer
 -- Reads lines. If a customer has at least `$baskets` baskets, `$percent` percent of all and `$times`

@@ -26,7 +26,7 @@ class WindowSlots(Slots):
             return self._sql(
                 "windows" if parents else "first_windows",
                 anchors=self._sql("chosen", anchors=anchors, kind=is_new_step, all=for_counting),
-                parents=parents and parents.tables[1],
+                parents=parents.tables[1] if parents else None,
                 shifted=self._shifted,
                 slots=join(f"{slot} AS slot_{d}" for d, slot in enumerate(slots)),
             )
@@ -62,5 +62,10 @@ class WindowSlots(Slots):
         return self._engine.make("shifted_bits", select)
 
     def _sql(self, statement: str, **slots: Slot) -> Statement:
-        constants = {"streamed": STREAMED, "all_bits": ALL_BITS, "item_ids": self._bitmaps.item_ids}
-        return sql(f"queries/sequences/windows:{statement}", **slots | constants)
+        return sql(
+            f"queries/sequences/windows:{statement}",
+            **slots,
+            streamed=STREAMED,
+            all_bits=ALL_BITS,
+            item_ids=self._bitmaps.item_ids,
+        )
