@@ -107,8 +107,11 @@ class SequenceCounter:
         return UnlimitedSlots(engine, bitmaps, batch)
 
     def _drop(self, level: Level | None) -> None:
-        if level:
+        """The levels of a single batch take too little memory to be worth releasing."""
+        if level and len(self._batches) > 1:
             self._engine.release(*level.tables)
+        elif level:
+            self._engine.drop(*level.tables)
 
     def _has_room(self) -> bool:
         kept = sum(table.size for level in self._kept.values() for table in level.tables)

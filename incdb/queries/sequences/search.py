@@ -61,7 +61,7 @@ class SequenceSearch:
                 self._guard.admit_candidates(candidates.size)
                 if candidates.size:
                     counter.insert(candidates, size, continues=is_first)
-                self._engine.release(candidates)
+                self._engine.drop(candidates)
             if size > 2:
                 counter.settle(size, threshold, continues=is_first)
         if required_groups(self._scope):
