@@ -23,8 +23,8 @@ SIZE = "len(items)"
 
 _ROOT_MASK_BITS = 2**14
 _MASK_BITS = 64
-_BASKETS_IN_ONE_BATCH = 100_000
-_LINES_PER_BATCH = 1_500_000
+_BASKETS_IN_ONE_BATCH = 30_000
+_LINES_PER_BATCH = 1_000_000
 """More baskets go down the tree in batches, which bounds the scratch tables and hash tables."""
 _FEW_FIRST_ITEMS = 500
 _WORK_PER_BASKET = 20
@@ -127,7 +127,7 @@ class _Walk:
         batches = _sql("batches", reached=top, lines=_LINES_PER_BATCH)
         for batch in engine.run(batches) if is_large else [None]:
             yield from self._from(top, 1, batch)
-        engine.drop(top)
+        engine.release(top)
 
     def _from(
         self, reached: Table, size: int, batch: tuple[int, ...] | None = None
@@ -145,7 +145,7 @@ class _Walk:
             descend = _sql("descend", steps=steps, tree=self.tree, size=size, last_bit=last_bit)
             if (lower := engine.make("reached", descend)).size:
                 yield from self._from(lower, size + 1)
-            engine.drop(lower)
+            engine.release(lower)
 
 
 def total_type(value_type: str) -> str:

@@ -67,7 +67,7 @@ class NextBaskets(Derivation):
         elif anew or transition.before != transition.after or not self._is_usable(transition):
             derived = self._derive_at(transition, transition.after)
             engine.create(table, derived)
-            engine.drop(derived)
+            engine.release(derived)
         return table
 
     def _is_usable(self, transition: Transition) -> bool:
@@ -104,7 +104,7 @@ class NextBaskets(Derivation):
                 for a, b, c in batches or [(0, 0, 0)]
             ]
         derived = engine.gather("next_baskets", parts)
-        engine.drop(ordered, later)
+        engine.release(*{ordered, later})
         return derived
 
     def _spans(self, wanted: Sql, ordered: Table, cutoffs: Sql | None) -> Table:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from incdb.engine.engine import Table
-from incdb.engine.sql import Sql, SqlFile, Statement, rows_of
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, rows_of
 from incdb.mining.frequent import Frequent
 from incdb.mining.measures.sums import Sums, total_type
 from incdb.mining.measures.tallies import TOTALS
@@ -81,6 +81,9 @@ def _spare(scope: Scope, frequent: Frequent, rows: Sql) -> Statement:
             "nearly_confident",
             sets=sets,
             items=frequent.itemsets.item_rows(),
+            facts=scope.facts,
+            may_be_lhs=Sql(scope.pushdown.lhs.keep or TRUE),
+            may_be_rhs=Sql(scope.pushdown.rhs.keep or TRUE),
             confidence=share * float(Fraction(scope.question.min_confidence or 0)),
         )
     return _sql("nearly_as_common", sets=sets, rows=rows, share=share)
