@@ -51,7 +51,7 @@ class PerSegment:
 
 def in_segments(table: Sql, where: str = TRUE) -> Sql:
     """A condition that selects the segments of those rows of a `table` that satisfy `where`."""
-    return Sql(f"segment IN (SELECT segment FROM {table} WHERE {where})")
+    return Sql(f"segment IN ({rows_of(table, where, 'segment')})")
 
 
 def scaled(column: str, share: Fraction, least: int, most: int) -> Sql:
