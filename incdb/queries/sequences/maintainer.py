@@ -31,10 +31,10 @@ from incdb.storage.thresholds import ThresholdTable
 
 _sql = SqlFile("queries/sequences/maintenance")
 
-_BLOAT = 3
-"""Mine again once this many times more sequences are expanded than a new mine would expand."""
+_BLOAT, _FREE_SEQUENCES = 3, 100
+"""Mine again once so many times more sequences are expanded than are `frequent`, plus a few."""
 _SMALL = 10_000
-"""With fewer baskets or sequences than this, neither strategy takes a noticeable time."""
+"""With fewer baskets than this, neither strategy takes a noticeable time."""
 
 
 class _TreeState(NamedTuple):
@@ -44,7 +44,7 @@ class _TreeState(NamedTuple):
     """The number of sequences on the border that reach the threshold."""
     expanded: int
     frequent: int
-    """The number of expanded sequences that still have at least half the count they need."""
+    """The number of expanded sequences that are still frequent, or within the slack."""
 
 
 class SequenceMaintainer(Maintainer):
@@ -75,7 +75,7 @@ class SequenceMaintainer(Maintainer):
             return plan("none", "no basket changed, and the tracked sequences hold the answer")
         if requested != "auto":
             return plan("icap", "it was asked for, and is the one incremental strategy here")
-        if expanded > _BLOAT * frequent + _SMALL:
+        if expanded > _BLOAT * frequent + _FREE_SEQUENCES:
             return plan("remine", "most of the tracked sequences are no longer frequent")
         if increment.changed and change.of_customers().size > baskets + _SMALL:
             return plan("remine", "the changed customers have too large a share of the baskets")
@@ -143,7 +143,8 @@ class SequenceMaintainer(Maintainer):
             self._tiers = SequenceSearch(self._tree, everyone, threshold).mine()
 
     def _tree_state(self, threshold: PerSegment) -> _TreeState:
-        state = _sql("tree_state", tree=self._tree.table, threshold=threshold.of())
+        share = float(1 - self._view.slack)
+        state = _sql("tree_state", tree=self._tree.table, threshold=threshold.of(), share=share)
         return _TreeState(*self._engine.row(state))
 
     def _save(self, threshold: PerSegment) -> None:

@@ -27,7 +27,7 @@ SELECT
     coalesce(max(n) FILTER (NOT is_expanded), 0),
     count(*) FILTER (NOT is_expanded AND n >= threshold),
     count(*) FILTER (is_expanded),
-    count(*) FILTER (is_expanded AND 2 * n >= threshold)
+    count(*) FILTER (is_expanded AND n >= floor({share} * threshold))
 FROM (SELECT n, is_expanded, {threshold} AS threshold FROM {tree} WHERE size > 0)
 
 -- name: tracking_threshold
