@@ -43,6 +43,7 @@ def count_in_each(scope: Scope, parts: Sequence[Part], sets: Table) -> Table:
     The rows have the index of the `part`, the `key` and the count `n`. Zeros are left out.
     """
     engine = scope.engine
+    # This table only gives the items an order. Nothing is searched, so any space will do.
     items = ItemsetTable.scratch(engine, Space((), is_gated=True, premise=""))
     item_counts = union(rows_of(part.item_counts, columns="id, n") for part in parts)
     used = engine.make("used", _sql("used_items", sets=sets, counts=item_counts))

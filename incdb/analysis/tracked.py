@@ -9,7 +9,7 @@ _OCCURRING = PerSegment.single(1)
 
 
 def itemsets(view: StoredView) -> Statement:
-    view.tracking_record("tracked")
+    view.tracking_record("tracked")  # raises an error if the view does not support this call
     tracked = view.current_itemsets()
     return _decoded(view, tracked, tracked.reaching(_OCCURRING))
 

@@ -19,7 +19,7 @@ LAST_PERIOD = "Last period"
 """The topic under which a result's question says that its last period is partial."""
 
 _MIN_SHARE = 0.25
-"""A partial last period is joined to the one before if it has under this share of its baskets."""
+"""A partial last period is merged into the one before if it is under this share of that size."""
 _LONG_GAP = 2 * 365 * 86_400 * 1_000_000
 """Two years, in microseconds."""
 
@@ -43,7 +43,7 @@ class Timeline:
 
     @staticmethod
     def cut(sales: Sales, since: object, unit: str | None, recent: Recent | None) -> "Timeline":
-        """Period 0 ends at `since`, or else before the `recent` baskets. Otherwise it is empty."""
+        """Period 0 ends at `since`, or before the `recent` baskets. With neither, it is empty."""
         engine = sales.scope.engine
         start, is_later = Sql(f"NULL::{sales.time_type}"), recent.is_added if recent else TRUE
         if since is not None:

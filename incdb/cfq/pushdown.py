@@ -35,6 +35,7 @@ class Bounds:
     prune: Condition | None
     """An anti-monotone condition. It refers to the set as side "s", even for `lhs` or `rhs`."""
     prune_facts: tuple[str, ...]
+    """The names of the facts that `prune` reads."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Step:
     text: str
     meaning: str
     kind: str
+    """Its class, such as "succinct" or "anti-monotone"."""
     applied: str
+    """Where the search applies it, in words."""
     leaves: str | None
     """A test of an item's facts that selects the items that this part keeps or requires."""
 

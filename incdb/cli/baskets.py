@@ -1,4 +1,4 @@
-"""The options that say where the baskets are. A new one is a new field."""
+"""The options that say how to read the baskets. To add one, add a field to `BasketOptions`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

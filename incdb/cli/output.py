@@ -45,6 +45,8 @@ class Output(Group):
     ) -> Iterator[tuple["Database", "Writer"]]:
         """Connect, to read `sources` or else the views, and yield the database and a writer.
 
+        Set `creates` for a command that creates views, whose state file need not exist yet.
+
         The writer writes a temporary file, which is printed or put in place after the database is
         closed. So a slow pipe does not keep the database locked, and a failure leaves no partial
         output.

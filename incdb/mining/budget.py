@@ -12,12 +12,12 @@ _CANDIDATES_PER_RESULT = 20
 
 @dataclass(frozen=True)
 class Counted:
-    """A kind of row that the budget limits."""
+    """A kind of row that the budget limits, with the words that an error message uses for it."""
 
     noun: str
     """In the plural."""
     advice: str
-    """What a user can do to get fewer, as it follows "You can"."""
+    """How to get fewer rows. It completes a sentence that begins "You can"."""
 
 
 ITEMSETS = Counted(

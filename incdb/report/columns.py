@@ -19,7 +19,7 @@ class Column:
     style: str
     meaning: str
     main: int | None
-    """Its position among the main figures."""
+    """Its position in `Presentation.main`, or None if it is not one of the main measures."""
     values: list[Any]
     steps: list[list[int]] | None = None
     """For a sequence, whose `values` are flat: the number of items in each of a row's steps."""

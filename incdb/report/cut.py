@@ -1,4 +1,4 @@
-"""Cuts an answer down to the rows that a page can hold, and says where the cut fell."""
+"""Cuts an answer down to the rows that a page can hold, and says which rows were kept."""
 
 from duckdb import DuckDBPyRelation
 

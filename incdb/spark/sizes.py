@@ -1,4 +1,7 @@
-"""Chooses the number of shards, splits and tasks for a number of lines."""
+"""Chooses the number of shards, splits and tasks for a number of lines.
+
+A *split* is a part of the source that is read at once. A *shard* is a part of the baskets.
+"""
 
 _MIN_LINES = 100_000
 """Fewer lines than this do not repay the cost of starting a task."""

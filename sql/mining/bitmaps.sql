@@ -1,6 +1,6 @@
--- Counting sets in bitmaps. `bitmaps.py` explains the layout. A slot that is named after words
--- repeats one expression for each word column, and one named after a prefix repeats for each of
--- the prefix's items.
+-- Counting sets in bitmaps. `bitmaps.py` explains the layout. A slot such as `shared_bits` or
+-- `prefix_words` repeats one expression for each word column. `prefix_starts` and `prefix_joins`
+-- repeat one for each item of the prefix, which is a set without its last item.
 
 -- name: numbered
 -- Reads a table of sets; gives those in a range of lengths, with their rowids.

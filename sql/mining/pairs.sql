@@ -20,7 +20,7 @@ SELECT
     rank AS place
 FROM {items}
 
--- name: tiers
+-- name: limits
 -- Reads ranked items. Returns the highest rank that is a root by itself, the highest that can begin
 -- a root, and the highest that can be part of a root. The last column says whether the ids up to
 -- `last_id` can serve as ranks: nearly all of them are ranked, and in nearly the same order.

@@ -37,7 +37,8 @@ OFFSET 0
 -- name: sort
 -- Reads the baskets of some databases; gives those that are long enough, in the order of their
 -- bits. Baskets of similar length share a block, so a long set has no bits in most blocks. The root
--- and the length are one number, because DuckDB sorts a short key much faster.
+-- and the length are one number, because DuckDB sorts a short key much faster. `fewest` must be at
+-- least 1, because an empty basket's number would be that of the next root.
 SELECT (place >> 6)::INTEGER AS root, * EXCLUDE (place)
 FROM (
     SELECT

@@ -1,5 +1,6 @@
 -- Reads sets; gives what is left of each without its root, or without one item of a two-item root.
 -- Every subset outside the search space is obtained in this way from the set or from a subset of it.
+-- `mining/search/space.py` defines root, `depth` and `spare`.
 WITH rooted AS (
     SELECT key, a.segment, items, spare, len(items) - depth AS root_size, a.code AS code1, b.code AS code2
     FROM {sets}

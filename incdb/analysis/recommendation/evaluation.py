@@ -36,12 +36,12 @@ def evaluate(
         raise UsageError("evaluate is for related items or rules, which make suggestions.")
     question.check_analysis("evaluate")
     dataset.source.require_dates("evaluate")
-    start, sellers, tests = _split(engine, warehouse, dataset, since)
+    start, item_counts, tests = _split(engine, warehouse, dataset, since)
     answer, summary = fresh.mine(
         engine, warehouse, replace(dataset, before=start), question, budget
     )
     model = Model(engine, answer, each(question.by), summary.sellers)
-    if model.sellers:
+    if model.sellers:  # related items; a model of rules has no bestsellers
         trained: Sql = model.rows
         suggested: Sql = Suggestions(engine, trained, model.sellers, tests, n).table
     else:
@@ -49,12 +49,12 @@ def evaluate(
         keyed = rows_of(tests, columns="basket AS tid, by_value, items")
         suggested = sql("analysis/recommend:suggestions", rules=trained, baskets=keyed, n=n)
     lines = sql("queries/related/suggestions:lines", baskets=tests)
-    offered = bestsellers(engine, sellers, tests, n)
+    offered = bestsellers(engine, item_counts, tests, n)
     popular = _sql("first_new", offered=offered, lines=lines, n=n)
     rows = _sql(
         "scores",
         tests=tests,
-        learned=sellers,
+        learned=item_counts,
         by_model=suggested,
         model=trained,
         has_rules=not model.sellers,
@@ -83,15 +83,15 @@ def _split(
         )
         timed_lines = engine.shards.make("lines", timed)
     counts = engine.shards.total(_sql("learned", lines=timed_lines))
-    sellers = engine.held("sellers", counts)
+    item_counts = engine.held("sellers", counts)
     tests = recommend.numbered(engine, _sql("tests", lines=timed_lines))
-    for table, lack in (
-        (sellers, "before since to learn from"),
+    for table, description in (
+        (item_counts, "before since to learn from"),
         (tests, "of two items from since on"),
     ):
         if not table.size:
             raise UsageError(
-                f"There are no baskets {lack}. "
+                f"There are no baskets {description}. "
                 + Message("{SUMMARY} shows the time that they span.")
             )
-    return start, sellers, tests
+    return start, item_counts, tests

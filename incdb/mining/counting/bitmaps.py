@@ -6,7 +6,10 @@ words, because DuckDB computes much faster on such columns than on lists or bit 
 
 The rows have consecutive *addresses*: the start of their bitmap plus the number of their block.
 DuckDB joins on such a dense key by indexing an array, without hashing or copying, so looking up an
-item's words costs almost nothing. `projection.py` builds the bitmaps.
+item's words costs almost nothing. `projection.py` builds the bitmaps, and explains *databases*.
+
+A set is *located* once it has the start of each of its items' bitmaps. A *family* is the parents
+that differ only in their last item. A *part* is a group of databases that one statement counts in.
 """
 
 from collections.abc import Iterable
@@ -121,8 +124,9 @@ class BasketBitmaps:
     ) -> dict[str, Sql]:
         """The slots that both counting statements have, for the `located` rows that pass `where`.
 
-        Those rows lead to so many `blocks`, in sets of at least `shortest` items. `starts` is the
-        SQL for a list of the bitmaps that a row uses besides those of its `prefix`.
+        `blocks` is the total number of blocks to count for those rows, and `shortest` is the size
+        of their smallest set. `starts` is SQL for a list of the starts of the bitmaps that a row
+        uses besides those of its `prefix`.
         """
         in_prefix = join((f"item{place}.w{{0}}" for place in prefix), " & ") or "-1::HUGEINT"
         shares = union(slices(self.engine, located, blocks * self.width))

@@ -44,7 +44,11 @@ class LocalKernel(Kernel):
     def __init__(
         self, engine: Engine, baskets: EncodedBaskets, items: Sql, last_id: int | None = None
     ):
-        """`last_id` is the highest id in the baskets. If it is known, they may need no ranking."""
+        """If `last_id` is given, the ids may be used as ranks, which saves rewriting the baskets.
+
+        No basket may then have a higher id, even of an item that is not among the `items`. Its
+        pairs would be counted for another item.
+        """
         super().__init__(engine, baskets, items)
         self._last_id = last_id
         self._bitmaps: BasketBitmaps | None = None
@@ -123,16 +127,16 @@ class LocalKernel(Kernel):
     def _ranked(self) -> _Ranked:
         engine, table = self.engine, self.baskets.rows
         ranks, last = self.ranks, self._last_id
-        *tiers, ids_are_ranks = engine.row(sql("mining/pairs:tiers", ranks=ranks, last_id=last))
+        *limits, ids_are_ranks = engine.row(sql("mining/pairs:limits", ranks=ranks, last_id=last))
         if last and ids_are_ranks and isinstance(table, Table):
             engine.run(sql("mining/pairs:use_ids_as_ranks", ranks=ranks))
-            tiers = [last] * len(tiers)
+            limits = [last] * len(limits)
         else:
             table, last = self._rank(), ranks.size
         sizes = engine.row(sql("mining/counts:basket_sizes", baskets=table))
         work, longest = (n or 0 for n in sizes)
         parts = slices(engine, table, work, f"items, {self.baskets.weight} AS weight")
-        return _Ranked(parts, work, longest, last, *tiers)
+        return _Ranked(parts, work, longest, last, *limits)
 
     def _rank(self) -> Table:
         engine, rows = self.engine, self.baskets.rows

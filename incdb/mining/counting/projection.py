@@ -3,7 +3,8 @@
 Few baskets make one database, in which each item has a bit for every basket. Otherwise there is a
 *conditional database* for each *root*, which is the first item of some sets. It has only the
 baskets that hold its root, and only the root's *partners*: the other items of those sets. Sets
-begin with their rarest item, so these databases are small.
+begin with their rarest item, so these databases are small. Here a root is always one item, even
+where the search (`search/space.py`) has two-item roots.
 """
 
 from collections.abc import Iterable
@@ -23,11 +24,14 @@ from incdb.storage.dictionary import USABLE_MEMORY
 _MOST_WORDS = 24
 _MOST_MASK_BITS = 2**14
 _BITS_IN_ALL_MASKS = 2**30
+"""Limits on the size of one root's mask of partners, and of all those masks together."""
 _FEW_ROOTS = 200
+"""With more roots than this, the items that are no root's partner are removed in advance."""
 _ADDRESSES_PER_PART = 2**17
 """A statement holds a copy of one part for each item of a set."""
 _BYTES_PER_LINE = 50
-"""The memory that building conditional databases takes. If they do not fit, they take turns."""
+"""The memory needed to build conditional databases. If it is too much, the roots are divided into
+groups, called *turns*, which are built one after another."""
 
 
 class Wanted(NamedTuple):
@@ -59,6 +63,7 @@ class BitmapBuilder:
         engine, rows = self.engine, self.baskets.rows
         lines, items = engine.row(sql("mining/projection:sizes", baskets=rows, items=self.items))
         scale = items.bit_length()
+        # A mask's size is a power of two, so `id & last_bit` is an item's bit in it.
         last_bit = min(_MOST_MASK_BITS, 4 << scale, max(_BITS_IN_ALL_MASKS >> scale, 256)) - 1
         masks = engine.make(
             "masks", sql("mining/projection:masks", sets=self.sets.rows, last_bit=last_bit)
@@ -84,7 +89,7 @@ class BitmapBuilder:
         """Turn the baskets (root, weight, items) of some databases into bitmaps, turn by turn."""
         engine, sets, is_weighted = self.engine, self.sets, self.baskets.is_weighted
         fewest = sets.shortest - 1 if is_conditional else sets.shortest
-        # The sort is a statement of its own, because beside one DuckDB spills the bits without end.
+        # Sorting is a separate statement. If it is part of `pack`, DuckDB spills to disk endlessly.
         scratch = engine.scratch("projected")
         sort = partial(sql, "mining/projection:sort", fewest=fewest, is_weighted=is_weighted)
         sorted_turns = (engine.create(scratch, sort(baskets=rows)) for rows in turns)
@@ -113,7 +118,7 @@ class BitmapBuilder:
 
 
 def _width(baskets: int, members: int) -> int:
-    """The words in a block, for databases of about so many baskets.
+    """The words in a block, for databases that have about this many `baskets`.
 
     Wide blocks spread the cost of a row over more words. But they waste more of the last block, and
     their statements take longer to plan, which matters when there are few sets.

@@ -23,9 +23,9 @@ from incdb.storage.per_segment import PerSegment
 
 _FREE_SLACK = 5_000
 _SLACK_PER_FREQUENT = 2
-"""A level may track this many infrequent sets for each frequent one, plus the free ones."""
+"""A level may track this many infrequent sets for each frequent one, plus `_FREE_SLACK`."""
 _PAIRS_PER_DISTINCT = 4
-"""At least one in about this many of the pairs that could occur does, and so joins the border."""
+"""For estimating the border: about one in this many possible pairs, or more, is in some basket."""
 _LARGE_LEVEL = 500_000
 """Before it counts this many candidates, the search may check that its answer fits the budget."""
 
@@ -40,7 +40,7 @@ def search_partition(
 ) -> ItemsetTable:
     """Find up to `most` sets that reach `count` in a part of the baskets.
 
-    Items that do not reach `least_item_count` in the `whole` are left out.
+    `whole` has the items' counts in all the baskets. Those below `least_item_count` are left out.
     """
     local = whole.for_partition(baskets.count_items(scope.engine), least_item_count)
     Search(scope, local, count, count, budget=Budget(most)).mine(baskets)
@@ -91,7 +91,8 @@ class Search:
     def expand(self, kernel: Callable[[], Kernel], depth: int) -> None:
         """Continue the search from a `depth`, after some border sets have been expanded.
 
-        `kernel` reads the history, so it is called only if there are new candidates.
+        `kernel` reads the history, so it is called only if there are new candidates. The search
+        must keep its border throughout, because only a first mine prepares `Kernel.count_unions`.
         """
         self._frequent = self.engine.count(self.itemsets.reaching(self.threshold))
         self._run(Candidates(self.scope, self.itemsets, skips_known=True), kernel, depth)
@@ -165,7 +166,7 @@ class Search:
     def _count(
         self, candidates: Candidates, level: CandidateLevel, kernel: Callable[[], Kernel]
     ) -> Table | None:
-        """Count and store a level's candidates, and give those that may be extended.
+        """Count and store a level's candidates, and return those that may be extended.
 
         A border needs every candidate, so they are listed and then counted. Without a border, the
         kernel counts all unions of parents, and only those that are tracked are ever listed.
@@ -183,8 +184,8 @@ class Search:
                 continue
             self._store(counted)
             if level.size >= candidates.max_size or self.tracking != self.threshold or not least:
-                is_final = f"n < {self.tracking.of()} OR len(items) >= {candidates.max_size}"
-                counted.size -= self.engine.delete(counted, is_final)
+                is_not_parent = f"n < {self.tracking.of()} OR len(items) >= {candidates.max_size}"
+                counted.size -= self.engine.delete(counted, is_not_parent)
             if kept is None:
                 kept = counted
             else:

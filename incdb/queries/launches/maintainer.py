@@ -53,7 +53,8 @@ class LaunchMaintainer(Maintainer):
     """Owns three tables beside the tracked sets and the open partition.
 
     `days` is as `count_days` returns it, `launches` has each item's `launch` and `bound`, and
-    `subsets` has the counts of the tracked sets' older subsets.
+    `subsets` has the counts of the tracked sets' *older subsets*. An older subset is a set without
+    its newest item, counted since that item's launch.
     """
 
     _sizes: PerSegment
@@ -67,7 +68,7 @@ class LaunchMaintainer(Maintainer):
         )
 
     def plan(self, change: Change, requested: str) -> Plan:
-        """There is no border, so `icap` means `nfup` too."""
+        """These views store no border, so a request for `icap` is treated as one for `nfup`."""
         increment = change.increment
         baskets = (self._baskets or 0) + increment.added - increment.removed
         least = self.scope.question.least_count
@@ -143,8 +144,8 @@ class LaunchMaintainer(Maintainer):
             return launched.find(scope, baskets, self._sizes, self._builder)
         launches = launched.with_thresholds(scope, items, self._days, self._sizes)
         fill = partial(launched.fill, scope, tracked.itemsets, baskets, items)
-        most = self._sizes.high + scope.question.least_count
-        lowered = scaled("threshold", 1 - tracked.slack, 1, most)
+        max_threshold = self._sizes.high + scope.question.least_count
+        lowered = scaled("threshold", 1 - tracked.slack, 1, max_threshold)
         needed = launched.with_needed(launches, lowered=lowered)
         try:
             subsets = fill(needed)
@@ -172,7 +173,10 @@ class LaunchMaintainer(Maintainer):
         return self._frequent(launches)
 
     def _update_launches(self, increment: Increment, history: History, size: int) -> None:
-        """Add the new items. All baskets are read only if one on a day of launch was removed."""
+        """Add the new items, and check that no launch has moved.
+
+        All baskets are read only if a removed basket had an item on that item's launch day.
+        """
         engine = self.engine
         first_days = find_launches(engine, _with_sign(increment, 1))
         slots = {"launches": self._launches, "found": first_days}
@@ -211,10 +215,10 @@ class LaunchMaintainer(Maintainer):
         items = _sql(
             "needed_in_open_partition", launches=launches, floor=scope.question.least_count
         )
-        most = min(_EXTRA_SURVIVORS + 3 * self.tracked.record.sets_mined, scope.budget.results)
+        limit = min(_EXTRA_SURVIVORS + 3 * self.tracked.record.sets_mined, scope.budget.results)
         try:
             found = search_newest_first(
-                scope, baskets, baskets.count_items(self.engine), items, Budget(most)
+                scope, baskets, baskets.count_items(self.engine), items, Budget(limit)
             )
         except BudgetError:
             raise _MustRemineError("nfup would have had to count too many sets") from None

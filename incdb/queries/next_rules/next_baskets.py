@@ -1,4 +1,4 @@
-"""The baskets that `next_rules` mines: each of a customer's, together with what came next.
+"""The baskets that `next_rules` mines: each basket joined with what its customer bought next.
 
 An item has two ids, one for being in the basket and one for being in what follows. The constraint
 keeps the first kind on the left of a rule and the second on the right, and nothing else differs.
@@ -25,10 +25,11 @@ from incdb.storage.increment import Increment
 _sql = SqlFile("queries/next_baskets")
 
 _LINES_PER_BATCH = 2_000_000
-"""Lists cannot spill to disk, so the baskets within a time are merged in batches."""
+"""Lists cannot spill to disk, so the baskets that follow `within` a time are merged in batches."""
 _LINES_PER_RESULT = 4
 """One customer's derived baskets may have this many lines for each row of the budget."""
-_ALWAYS_FITS = 2_000_000
+_MIN_LINE_LIMIT = 2_000_000
+"""They may always have this many lines, however small the budget is."""
 
 
 class NextBaskets(Derivation):
@@ -44,18 +45,20 @@ class NextBaskets(Derivation):
     def derive(self, baskets: Sql) -> Table:
         ordered = self._ordered(baskets)
         cutoffs = _sql("cutoffs", baskets=ordered, within=self._within)
-        return self._joined(ordered, ordered, cutoffs)
+        return self._join_with_next(ordered, ordered, cutoffs)
 
     def increment(self, transition: Transition) -> Increment:
         """Derive the affected baskets again, and compare them with the stored ones."""
-        is_usable = self._is_usable(transition)
-        old = transition.derived if is_usable else self._derive_at(transition, transition.before)
+        has_same_types = self._has_same_types(transition)
+        old = (
+            transition.derived if has_same_types else self._derive_at(transition, transition.before)
+        )
         affected = AffectedBaskets(transition, old, self._within, first_time=self._spec.first_time)
         ordered = self._ordered(affected.needed)
-        new = self._joined(
+        new = self._join_with_next(
             affected.among(ordered), ordered, affected.cutoffs, affected.bought_earlier
         )
-        self._update = (affected, new) if is_usable else None
+        self._update = (affected, new) if has_same_types else None
         return Increment.among(transition.store, _sql("weighted", old=affected.among(old), new=new))
 
     def store(self, transition: Transition, *, anew: bool) -> Sql:
@@ -64,13 +67,13 @@ class NextBaskets(Derivation):
             affected, new = self._update
             affected.delete_from(table)
             engine.insert(table, new)
-        elif anew or transition.before != transition.after or not self._is_usable(transition):
+        elif anew or transition.before != transition.after or not self._has_same_types(transition):
             derived = self._derive_at(transition, transition.after)
             engine.create(table, derived)
             engine.release(derived)
         return table
 
-    def _is_usable(self, transition: Transition) -> bool:
+    def _has_same_types(self, transition: Transition) -> bool:
         """Whether the stored derived baskets have the types that the source's baskets have now."""
         store = transition.store
         baskets = store.baskets(store.fragments, None, may_be_split=False)
@@ -85,7 +88,7 @@ class NextBaskets(Derivation):
         ordered = _sql("ordered", baskets=baskets, order=self._details.order)
         return self._engine.make("ordered", ordered)
 
-    def _joined(
+    def _join_with_next(
         self, wanted: Sql, ordered: Table, cutoffs: Sql | None, bought_earlier: Sql | None = None
     ) -> Table:
         """Derive the `wanted` ones among some ordered baskets."""
@@ -113,7 +116,7 @@ class NextBaskets(Derivation):
         spans = self._engine.make("spans", _sql("spans", **tables, within=self._within))
         busiest = self._engine.run(_sql("busiest", spans=spans))
         for customer, baskets, lines in busiest:
-            if lines > max(_LINES_PER_RESULT * self._budget.results, _ALWAYS_FITS):
+            if lines > max(_LINES_PER_RESULT * self._budget.results, _MIN_LINE_LIMIT):
                 raise BudgetError(
                     f"Customer {customer} has {baskets:,} baskets, which within "
                     f"{self._spec.within} are followed by {lines:,} lines. That is beyond the "

@@ -30,7 +30,7 @@ class RelatedMiner(Miner[Related]):
     def bind(
         self, spec: Related, dataset: Dataset, warehouse: Warehouse, engine: Engine
     ) -> tuple[Related, Source]:
-        return spec, dataset.source.only_items()
+        return spec, dataset.source.without_details()
 
     def mine(self, scope: Scope[Related], read: MiningInput) -> Mined:
         engine, baskets = scope.engine, EncodedBaskets.of(read.baskets)

@@ -44,7 +44,9 @@ def _measures(inquiry: Inquiry[RuleSpec], total: int, names: Collection[str]) ->
         return dict.fromkeys(names)
     counts = {key: figures[key] for key in ("count", "lhs_count", "rhs_count")}
     rule = sql("queries/why:one_rule", **counts, expected=float(figures.get("expected", 0)))
-    measured = formulas.add(rule, names, total, 1, are_adjusted=bool(inquiry.scope.question.adjust))
+    measured = formulas.add(
+        rule, names, total, tested=1, are_adjusted=bool(inquiry.scope.question.adjust)
+    )
     values = inquiry.scope.engine.row(rows_of(measured, columns=join(map(name, names))))
     return dict(zip(names, values, strict=True))
 
@@ -71,6 +73,7 @@ def _check_other_rules(inquiry: Inquiry[RuleSpec]) -> None:
 
 
 def _count_better(inquiry: Inquiry[RuleSpec], total: int) -> int:
+    """The number of rules in the answer that rank above this one for `top`."""
     spec = inquiry.scope.question
     is_rival = inquiry.has_part(spec.per, spec.item_columns.index(spec.per)) if spec.per else TRUE
     rivals = rows_of(inquiry.answer(), f"({is_rival})")
@@ -80,5 +83,5 @@ def _count_better(inquiry: Inquiry[RuleSpec], total: int) -> int:
     own = _measures(inquiry, total, [measure])[measure]
     is_adjusted = bool(spec.adjust)
     counts = counts_of_answer(rivals, is_adjusted=is_adjusted)
-    rivals = formulas.add(counts, [measure], name("baskets"), 1, are_adjusted=is_adjusted)
+    rivals = formulas.add(counts, [measure], name("baskets"), tested=1, are_adjusted=is_adjusted)
     return why.count_above(inquiry, rivals, measure, own)

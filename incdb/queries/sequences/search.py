@@ -2,6 +2,9 @@
 
 On an empty tree it is a first mine. On a view's tree it counts only the candidates that newly
 frequent sequences give rise to, as ICAP does after a promotion from the border.
+
+Customers are divided into *tiers* by their number of baskets. `tiers.py` explains how that saves
+counting in the longest histories.
 """
 
 from incdb.queries.sequences import answer
@@ -22,14 +25,14 @@ class SequenceSearch:
         *,
         keeps_border: bool = True,
     ):
-        """Unless it `keeps_border`, the tree may lack infrequent pairs, and cannot be completed."""
+        """Without `keeps_border`, infrequent pairs may be dropped, so `complete` cannot be used."""
         self._tree, self._threshold, self._keeps_border = tree, threshold, keeps_border
         self._scope, self._engine = tree.scope, tree.scope.engine
         self._all, self._relevant = histories, histories.with_required_items()
         self._guard = SizeGuard(self._relevant, threshold)
 
     def mine(self) -> list[int]:
-        """Make the tree anew. Returns the tiers that it chose, which `complete` needs."""
+        """Build the tree from scratch. Returns the tiers' boundaries, which `complete` needs."""
         tiers = choose_tiers(self._relevant, self._threshold)
         self._tree.reset(self._relevant.item_counts())
         self._grow(tiers, is_first=True)
@@ -50,7 +53,8 @@ class SequenceSearch:
             self._engine.report(f"counting sequences of {size} items")
             if new and size == 2:
                 # Most pairs of frequent items never occur, so they are counted without candidates.
-                self._guard.before(self._relevant.lines_and_pairs()[1])
+                _, pairs = self._relevant.lines_and_pairs()
+                self._guard.before(pairs)
                 tree.add_pairs(
                     counter.count_pairs(), least=1 if self._keeps_border else threshold.low
                 )
@@ -62,13 +66,16 @@ class SequenceSearch:
                 if candidates.size:
                     counter.insert(candidates, size, continues=is_first)
                 self._engine.drop(candidates)
-            if size > 2:
+            if size > 2:  # count the later tiers, where a sequence may still be frequent
                 counter.settle(size, threshold, continues=is_first)
         if required_groups(self._scope):
             self._count_bases()
 
     def _count_bases(self) -> None:
-        """A confidence divides by a count among all customers, with the required items or not."""
+        """Count the denominators of confidence among all customers.
+
+        The search itself reads only the customers who have the required items.
+        """
         tree = self._tree
         if (bases := tree.start_bases(answer.matching(tree, tree.expanded()))).size:
             add_counts_in(self._all, tree, bases, "n_of_all")

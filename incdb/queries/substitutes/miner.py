@@ -28,7 +28,7 @@ class SubstituteMiner(Miner[Substitutes]):
             message = Message("substitutes needs {item_info}, with a column {!r}.", spec.within)
             raise UsageError(message, argument="item_info")
         column = dataset.item_info.column(warehouse, engine, spec.within, "within")
-        return replace(spec, within=column, attributes=(column,)), dataset.source.only_items()
+        return replace(spec, within=column, attributes=(column,)), dataset.source.without_details()
 
     def measures(self, spec: Substitutes, details: Details) -> list[Sums]:
         return [expected.measure(spec.adjust, details), Sums("pairs")]

@@ -25,7 +25,7 @@ from incdb.sources.rows import Rows
 
 _ADDRESS = re.compile(r"iceberg://([^/?:@]+)/([^?]+\.[^?]+)(?:\?(.*))?")
 _UUID_SUFFIX = re.compile(r"#[-0-9a-f]{36}$")
-_STORED = ("type", "uri", "warehouse", "s3.endpoint", "s3.region")
+_STORED_PROPERTIES = ("type", "uri", "warehouse", "s3.endpoint", "s3.region")
 _SQLITE = "sqlite:///"
 _S3_PROPERTIES = {
     "key": "s3.access-key-id",
@@ -55,7 +55,7 @@ class Iceberg(Kind):
         location = _location(source.catalog.name, source.name(), source.catalog.properties)
         known: Any = given.frames.get(location.address, source)
         uuid = source.metadata.table_uuid
-        if known.metadata.table_uuid != uuid:  # two catalogs differ only in what is not stored
+        if known.metadata.table_uuid != uuid:  # another table has the same address
             location = replace(location, address=f"{location.address}#{uuid}")
         given.frames[location.address] = source
         return location
@@ -131,7 +131,7 @@ def _location(catalog: str, table: Iterable[str], properties: Mapping[str, str])
 
 def _without_secrets(properties: Mapping[str, Any]) -> dict[str, str]:
     """The properties that are safe to store. A URI with a user or a query may hold a password."""
-    public = {key: str(properties[key]) for key in _STORED if properties.get(key)}
+    public = {key: str(properties[key]) for key in _STORED_PROPERTIES if properties.get(key)}
     if public.get("uri", "").startswith(_SQLITE):
         public["uri"] = _SQLITE + os.path.abspath(public["uri"].removeprefix(_SQLITE))  # noqa: PTH100
     return {key: value for key, value in public.items() if not re.search("[@?]", value)}

@@ -181,7 +181,7 @@ class TextRows(FileRows):
             notes += footers.remove(reader, table, types, line)
             notes += ids.lookalike_notes(reader, table, line[1], types[line[1]])
         if needs.ids and needs.are_baskets and not needs.are_literal:
-            ids.check_digits(
+            ids.report_rounded_ids(
                 reader, table, [spellings[folded(c)] for c in needs.ids], needs.ambiguities
             )
         return _TextCells(

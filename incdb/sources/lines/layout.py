@@ -14,7 +14,10 @@ LAYOUTS = ("long", "basket", "onehot", "wide")
 
 
 def item_columns(rows: Rows, chosen: Sequence[str], others: Sequence[str]) -> list[str]:
-    """The `chosen` columns as they are spelled, or else all but the `others` and their structs."""
+    """The `chosen` columns, spelled as in the source.
+
+    If none are chosen, all columns except the `others` and any struct that contains one of those.
+    """
     taken = {rows.column(column, "a column") for column in others}
     structs = [column for column, kind in rows.columns.items() if "STRUCT" in kind]
     taken |= {c for c in structs for path in taken if path.lower().startswith(f"{c.lower()}.")}

@@ -82,7 +82,7 @@ class Source(shape.Shape):
 
     @property
     def has_dates(self) -> bool:
-        """Whether there is a time that is more than an order."""
+        """Whether the time column holds dates or timestamps. Whole numbers only give an order."""
         return self.time is not None and self.time_type != times.WHOLE_NUMBER
 
     def require_dates(self, feature: str) -> None:
@@ -115,8 +115,11 @@ class Source(shape.Shape):
             + Message(" for seconds or {date_format} for milliseconds.", date_format="epoch_ms")
         )
 
-    def only_items(self) -> "Source":
-        """The same without customer and value, unless their columns would then be items."""
+    def without_details(self) -> "Source":
+        """This source without its customer and value columns.
+
+        If the items are all the columns that have no other role, those two must keep their roles.
+        """
         if not self.item_columns:
             return self
         return replace(self, customer=None, anonymous=None, value=None)

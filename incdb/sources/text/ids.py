@@ -13,7 +13,7 @@ _FULL_WIDTH = "".join(map(chr, range(0xFF01, 0xFF5F)))
 
 
 def lookalike_notes(reader: Engine, table: Sql, column: str, kind: str) -> list[str]:
-    """A note on the items that may be one item, typed in two ways."""
+    """A note on items that may be two spellings of one item. `kind` is the column's SQL type."""
     items: dict[str, Slot] = {"rows": table, "column": name(column), "is_list": kind != "VARCHAR"}
     letters = {"full_width": literal(_FULL_WIDTH), "ascii": literal(_ASCII)}
     number, first = reader.row(sql("sources/text:lookalikes", **items, **letters))
@@ -25,7 +25,7 @@ def lookalike_notes(reader: Engine, table: Sql, column: str, kind: str) -> list[
     ]
 
 
-def check_digits(
+def report_rounded_ids(
     reader: Engine, table: Sql, columns: Sequence[str], ambiguities: Ambiguities
 ) -> None:
     """Report ids such as 2.02401E+17, which is what Excel makes of many different long ids."""
