@@ -48,6 +48,9 @@ class Mention:
                 return cls(name, {key: _literal(each) for key, each in value.items()})
         return cls(name, _literal(value))
 
+    def __add__(self, text: str) -> "Message":
+        return Message.joined("", [self, text])
+
     def __str__(self) -> str:
         match self.value:
             case None:

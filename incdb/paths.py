@@ -29,11 +29,13 @@ def checked(given: object, argument: str) -> Path:
     except (OSError, RuntimeError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise UsageError(
-            f"{argument} cannot use the path {str(given)!r:.200}: {cause}.", argument=argument
+            Mention(argument) + f" cannot use the path {str(given)!r:.200}: {cause}.",
+            argument=argument,
         ) from error
     if "\0" in str(path):
         raise UsageError(
-            f"{argument} cannot use the path {str(given)!r:.200}: it has a NUL.", argument=argument
+            Mention(argument) + f" cannot use the path {str(given)!r:.200}: it has a NUL.",
+            argument=argument,
         )
     return path
 
@@ -57,7 +59,7 @@ def folder(given: object, argument: str) -> Path:
     path = checked(given, argument).absolute()
     if not (path.is_dir() or (path.parent.is_dir() and not path.exists())):
         raise UsageError(
-            f"{argument} must be a folder, or a new one's place; {path} is neither.",
+            Mention(argument) + f" must be a folder, or a new one's place; {path} is neither.",
             argument=argument,
         )
     return path

@@ -12,7 +12,7 @@ from incdb.arguments import one_of, positive_int, share
 from incdb.engine.engine import Table
 from incdb.engine.sql import SqlFile, literal
 from incdb.errors import UsageError
-from incdb.messages import Message
+from incdb.messages import Mention, Message
 from incdb.queries.summary import Summary
 from incdb.sources.lines import window as windows
 from incdb.sources.lines.window import PERIODS, Instant
@@ -156,7 +156,8 @@ def _covering_baskets(
 def _parse(sales: Sales, argument: str, period: object) -> Period:
     if not isinstance(period, tuple | list) or len(period) != 2:
         raise UsageError(
-            f"{argument} must be a start and an end, such as ('2024-03-01', '2024-04-01'), "
+            Mention(argument)
+            + f" must be a start and an end, such as ('2024-03-01', '2024-04-01'), "
             f"not {period!r}.",
             argument=argument,
             value=period,
@@ -167,6 +168,7 @@ def _parse(sales: Sales, argument: str, period: object) -> Period:
     )
     if start >= end:
         raise UsageError(
-            f"{argument} must start before it ends. Its end is not part of it.", argument=argument
+            Mention(argument) + " must start before it ends. Its end is not part of it.",
+            argument=argument,
         )
     return Period(start, end)

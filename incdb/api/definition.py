@@ -8,7 +8,7 @@ from typing import Any
 
 from incdb.api import settings
 from incdb.errors import UsageError
-from incdb.messages import Message
+from incdb.messages import Mention, Message
 from incdb.sources import kinds
 from incdb.sources.lines.source import Source
 from incdb.sources.location import Location
@@ -73,8 +73,9 @@ def is_stored(session: Session, name: str, source: Source, definition: Definitio
         view = catalog.named(catalog.all_views(state), name)
         if view and (keys := differences(session, state, view, source, definition)):
             raise UsageError(
-                f"There is already a view {view.name!r}, which differs in {', '.join(keys)}. "
-                + Message("{PASS_REPLACE} to replace it.")
+                f"There is already a view {view.name!r}, which differs in "
+                + Message.joined(", ", map(Mention, keys))
+                + Message(". {PASS_REPLACE} to replace it.")
             )
     return view is not None
 

@@ -19,6 +19,7 @@ PHRASES = {
     "TO_BASKETS": "",
     "item_info_csv": "the same options with --item-info- before their names",
     "n": "-n",
+    "source": "the source",
 }
 
 

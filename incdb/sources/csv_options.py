@@ -52,7 +52,9 @@ def checked(given: object) -> CsvOptions:
                 f"item_info_csv has no option {option!r}.{hint}", argument="item_info_csv"
             )
         if value is not None and not (isinstance(value, str) and (value or option == "quote")):
-            raise UsageError(f"{option} must be text, not {value!r}.", argument=option, value=value)
+            raise UsageError(
+                Mention(option) + f" must be text, not {value!r}.", argument=option, value=value
+            )
     options = CsvOptions(**given)
     if options.delimiter and (len(options.delimiter) > 1 or options.delimiter in '"\r\n'):
         raise _refusal("delimiter", "is one character such as ';',", options.delimiter)

@@ -265,7 +265,7 @@ def _names(columns: object, argument: str) -> tuple[str, ...]:
 def _name(column: object, argument: str) -> str:
     if not isinstance(column, str) or not column:
         raise UsageError(
-            f"{argument} takes columns by their names, as text; not {column!r}.",
+            Mention(argument) + f" takes columns by their names, as text; not {column!r}.",
             argument=argument,
             value=column,
         )

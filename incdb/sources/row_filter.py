@@ -21,7 +21,7 @@ def checked(text: object, engine: Engine, argument: str = "row_filter") -> str:
     """The condition, with the files that it names given by their absolute paths."""
     if not isinstance(text, str):
         raise UsageError(
-            f"{argument} is a SQL condition such as 'quantity > 0', not {text!r}.",
+            Mention(argument) + f" is a SQL condition such as 'quantity > 0', not {text!r}.",
             argument=argument,
             value=text,
         )

@@ -130,6 +130,8 @@ def test_life_of_a_view(where):
 def test_alter_has_an_option_that_only_some_kinds_can_alter():
     incdb(f"create v {SALES} --min-count 2 --min-lift 0")
     assert rows("show v --db shop.duckdb")
+    refused = incdb(f"create v {SALES} --min-count 2 --min-lift 1", 2)
+    assert "differs in --min-lift." in refused.stderr
     incdb("alter v --db shop.duckdb --min-lift 9")
     assert rows("show v --db shop.duckdb") == []
 
@@ -326,6 +328,7 @@ def test_one_failed_refresh_does_not_stop_the_others():
         ("show v --db shop.duckdb -o lines --format csv", 2, "regular file"),
         ("trends v --db shop.duckdb --min-support 0.1", 2, "--item"),
         ("alter v --db shop.duckdb", 2, "what to change"),
+        (f"create w {SALES} --min-count 1 --keep-changes soon", 2, "--keep-changes must be"),
         (f"create w {SALES} --min-count 1 --per lhs", 2, "--per is for rules"),
         (f"create w {SALES} --top 1 --min-confidence 0 --kind closed", 2, "--kind is for itemsets"),
         (f"itemsets {SALES} --item ts --top 1", 2, "layout"),

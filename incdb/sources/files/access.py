@@ -12,6 +12,7 @@ from typing import Any
 
 from incdb.engine.redaction import redact
 from incdb.errors import Error, MissingError, ResourceError, SourceError, UsageError
+from incdb.messages import Mention
 
 S3 = ("s3", "s3a")
 
@@ -39,18 +40,19 @@ def checked(address: str, argument: str) -> str:
     bucket = rest.partition("/")[0]
     if protocol in ("http", "https") or not is_remote(address):
         raise UsageError(
-            f"{argument} cannot list files at such an address. Give object storage as in "
+            Mention(argument) + " cannot list files at such an address. Give object storage as in "
             "s3://bucket/folder, and other remote files as a query: SELECT * FROM 'https://…'",
             argument=argument,
         )
     if re.match(r"[^/@]*:[^@]*@", rest):
         raise UsageError(
-            f"{argument} must not hold credentials. Give them in storage_options.",
+            Mention(argument) + " must not hold credentials. Give them in storage_options.",
             argument=argument,
         )
     if not bucket or re.search(r"[*?\[]", bucket):
         raise UsageError(
-            f"{argument} must name one bucket, as in {protocol}://bucket/folder.", argument=argument
+            Mention(argument) + f" must name one bucket, as in {protocol}://bucket/folder.",
+            argument=argument,
         )
     return address.rstrip("/")
 

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql, literal, sql
 from incdb.errors import UsageError
+from incdb.messages import Mention
 from incdb.sources.types import ZONED
 
 Instant = int
@@ -27,7 +28,7 @@ def interval(engine: Engine, length: object, argument: str) -> str:
     has_unit = isinstance(text, str) and re.search(r"[A-Za-z]", text)
     if not (has_unit and engine.value(sql("sources/lines:is_usable_length"), {"text": text})):
         raise UsageError(
-            f"{argument} must be a length of time such as '90 days', up to 1,000 years, "
+            Mention(argument) + f" must be a length of time such as '90 days', up to 1,000 years, "
             f"not {length!r}.",
             argument=argument,
             value=length,
@@ -102,7 +103,7 @@ def parse(engine: Engine, value: object, time_type: str, argument: str) -> Insta
         found = engine.value(f"SELECT epoch_us(TRY_CAST($value AS {time_type}))", {"value": value})
     if found is None:
         raise UsageError(
-            f"{argument} must be a date or a time such as '2024-03-01', not {value!r}.",
+            Mention(argument) + f" must be a date or a time such as '2024-03-01', not {value!r}.",
             argument=argument,
             value=value,
         )
