@@ -60,7 +60,7 @@ def test_a_hopeless_refresh_is_refused_before_it_lists_the_sets(strategy, con, d
     )
     with caplog.at_level("DEBUG", "incdb.sql"), pytest.raises(incdb.BudgetError):
         view.refresh(strategy)
-    depths = {int(depth) for depth in re.findall(r"(\d+) AS depth", caplog.text)}
+    depths = {int(depth) for depth in re.findall(r"(\d+)(?:::SMALLINT)? AS depth", caplog.text)}
     assert {1, 2, 3} <= depths
     assert max(depths) < 7
     assert len(view.result()) == 3
