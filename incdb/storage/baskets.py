@@ -324,8 +324,10 @@ class BasketStore:
         self.engine.shards.extend(self.fragments, insert)
         if not self.record.may_have_split:
             version = self.record.version
-            slots = {"fragments": self.fragments, "version": version, "has_older": version > 1}
-            self.record.may_have_split = self.engine.value(_sql("has_split", **slots))
+            check = _sql(
+                "has_split", fragments=self.fragments, version=version, has_older=version > 1
+            )
+            self.record.may_have_split = self.engine.value(check)
 
     def _mark_missing(self, found: Sql, files: Sql | None, version: int, by_content: bool) -> Table:
         """Mark the fragments that were not `found` as removed, and return all differences.
