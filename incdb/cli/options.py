@@ -28,7 +28,7 @@ def option(text: str, metavar: str | None, *names: str, **settings: Any) -> Any:
 def panel(title: str) -> Callable[..., Any]:
     """Returns a function that declares a field of a `Group`, which `--help` lists under a title.
 
-    An option without a `metavar` is a flag, which is false by default. Any other is None.
+    An option whose `metavar` is "" is a flag, and defaults to False. Any other defaults to None.
     """
 
     def declare(text: str, metavar: str | None = "", *names: str, **settings: Any) -> Any:

@@ -28,7 +28,7 @@ _NUMBER_FORMATS = {
 
 
 def flat_columns(rows: DuckDBPyRelation) -> Sql:
-    """SQL for the columns, each list as one text. A missing label keeps its place."""
+    """SQL for the columns, each list as one text. A NULL in a list becomes an empty string."""
     return join(
         f"{_as_text(name(column), kind)} AS {name(column)}" if _is_list(kind) else name(column)
         for column, kind in zip(rows.columns, rows.types, strict=True)

@@ -39,7 +39,7 @@ def parts(value: str, count: int) -> list[str]:
 
 
 def plain(kind: str) -> str:
-    """An ENUM is read as text, since the user may add to its values."""
+    """The type to read a column as. An ENUM becomes text, since the user may add values to it."""
     return "VARCHAR" if kind.startswith("ENUM(") and kind.endswith(")") else kind
 
 

@@ -15,7 +15,8 @@ class OpenPartition:
     """Owns a table of recent baskets: items, newest, weight and, only with `by`, segment.
 
     Under NFUP these are the baskets that are in no closed partition. Under ICAP they are the added
-    and removed baskets that the far border's counts do not include yet.
+    and removed baskets that the far border's counts do not include yet. The *far border* is the
+    border sets that are too far below the threshold to be counted at each refresh.
     """
 
     engine: Engine
@@ -45,7 +46,7 @@ class OpenPartition:
         self.engine.shards.extend(self.table, insert)
 
     def cancel_removals(self) -> None:
-        """Cancel each removed basket against an equal added one."""
+        """Cancel each removed basket against an equal added one, or drop it if there is none."""
         net = _sql("net", baskets=self.rows())
         self.engine.shards.create(self.table, self._stored_columns(net))
 

@@ -3,6 +3,8 @@
 Each file has a stamp (its size and times), so only new and rewritten files are read. A table has
 none. Instead, one scan checks that the lines seen before still have the same total fingerprint, and
 then the other lines are new. If that check fails, each fragment's fingerprint is compared.
+
+A store's *horizon* is the latest time that it leaves out, because no view's window includes it.
 """
 
 from collections.abc import Callable, Iterator
@@ -40,6 +42,7 @@ def sync(
         step.run(record.horizon)
     if not record.version or not _covers_window(step, window, now):
         types = lines.types(record.types)
+        # These lines only give the window's span and are not stored, so their ids need not last.
         everything = lines.select(types, lasting=False)
         horizon = windows.span(lines.rows.reader, everything, window, now, types.time).cutoff
         if record.version and horizon is not None and record.horizon is not None:
@@ -135,7 +138,7 @@ class _Sync:
         size, fingerprint, last_tid, last_time = self.store.digest()
         trusts, has_position = self.trust == "old lines", self.record.position is not None
         line_sum = 0 if trusts else Sql(f"sum({self.store.line_hash})")
-        for guess, (old, new) in enumerate(self._old_and_new(last_tid, last_time)):
+        for attempt, (old, new) in enumerate(self._old_and_new(last_tid, last_time)):
             sums = sql("storage/baskets:old_lines", old=old, new=new, line_sum=line_sum)
             found, total, has_new = self.reader.shards.sums(sums)
             if found == size:
@@ -143,7 +146,7 @@ class _Sync:
                 if is_unchanged and has_new:
                     self._select()  # for its checks and notes
                     self._store(self.store.append, self._bring(new))
-                self._has_same_rows = is_unchanged and not (has_new or guess) and has_position
+                self._has_same_rows = is_unchanged and not has_new and attempt == 0 and has_position
                 return is_unchanged
         return False
 

@@ -8,7 +8,8 @@ from incdb.engine.sql import Sql, Statement, join, name, rows_of, sql
 
 _EXCESS = "(a * d - b * c)"
 
-# Over the cells of `fisher.sql`. One division of whole numbers, where possible, keeps ties exact.
+# The baskets with both sides of a rule are `a`, with only the left `b`, with only the right `c`,
+# and with neither `d`. Where possible, a formula divides only once, which keeps ties exact.
 FORMULAS = {
     "antecedent support": "(a + b) / total",
     "consequent support": "(a + c) / total",

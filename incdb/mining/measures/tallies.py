@@ -1,4 +1,4 @@
-"""A question's measures beside the count, added up for a set when it is first asked for."""
+"""The measures other than the count. A set's sums are computed when they are first needed."""
 
 from collections.abc import Callable
 from fractions import Fraction

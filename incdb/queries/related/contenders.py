@@ -1,6 +1,7 @@
 """The partners that are in an item's list or could soon enter it. A refresh ranks only these.
 
-Each item has two bounds: a `floor` under its cutoff, and `low_n` under its count. The invariant:
+An item's *cutoff* is the score that a partner needs to be among its n best. Each item has two
+bounds: a `floor` under its cutoff, and `low_n` under its count. The invariant:
 
     j is a contender of i  ⇔  (count(i, j) - discount) / low_n(j) ** damping ≥ floor(i)
 

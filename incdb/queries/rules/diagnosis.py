@@ -42,14 +42,13 @@ def explain_weak_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Iterator[s
             continue
         has_lift = trimming.has_lift(question, frequent) if question.min_lift else TRUE
         measures = sql("queries/rules:best_measures", rules=found, has_lift=has_lift, lift=lift)
-        best, highest, own = scope.engine.row(measures)
-        if best is not None:
-            yield _try_lower("confidence", asked, best)
+        best_confidence, best_lift, its_confidence = scope.engine.row(measures)
+        if best_confidence is not None:
+            yield _try_lower("confidence", asked, best_confidence)
             return
-        also = Message(" with {min_confidence}", min_confidence=rounded(own))
-        yield _try_lower(
-            "lift", Fraction(question.min_lift or 0), highest, "" if confidence == asked else also
-        )
+        also = Message(" with {min_confidence}", min_confidence=rounded(its_confidence))
+        min_lift = Fraction(question.min_lift or 0)
+        yield _try_lower("lift", min_lift, best_lift, "" if confidence == asked else also)
         return
 
 

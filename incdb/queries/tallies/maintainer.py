@@ -1,7 +1,7 @@
 """Keeping tallies exact, for itemsets and rules beside their counts, and for substitutes.
 
-A tally is a sum over baskets, so a refresh adds that of the change. The history
-is read only when the answer needs a set that has no tally yet.
+A tally is a sum over baskets, so a refresh adds the sum over the changed baskets. The history is
+read only when the answer needs a set that has no tally yet.
 """
 
 from collections.abc import Callable
@@ -21,6 +21,7 @@ from incdb.queries.tallies.expected import StoredExpected, empty_sets
 from incdb.storage.per_segment import PerSegment
 
 _ALWAYS_ADDED = 1_000
+"""The tallies are rebuilt if the changed baskets outnumber the view's by more than this."""
 
 
 @dataclass(frozen=True)

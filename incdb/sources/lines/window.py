@@ -1,4 +1,7 @@
-"""Sliding windows. A window's *cutoff* is the latest time that it leaves out."""
+"""Sliding windows. A window's *cutoff* is the latest time that it leaves out.
+
+A line is *due* unless its time is more than a day ahead of the clock.
+"""
 
 import re
 from dataclasses import dataclass
