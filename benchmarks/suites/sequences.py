@@ -94,7 +94,7 @@ def clicks(bench: Bench) -> Row:
 
 
 def million_sessions(bench: Bench) -> Row:
-    """seq2pat takes minutes, so it is stopped once it has taken twice as long as incdb."""
+    """seq2pat is stopped once it has taken twice as long as incdb, which meets the aim."""
     job, _ = _million(bench)
     ours = _once(bench).query(job)
     limit = bench.timeout if ours.failure else 2 * ours.seconds
