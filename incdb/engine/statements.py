@@ -15,7 +15,7 @@ log = logging.getLogger("incdb.sql")
 
 Values = Mapping[str, object]
 
-_WORTH_RELEASING = 10_000
+_WORTH_RELEASING = 50_000
 """The rows from which a table's memory is worth a statement for each column."""
 
 
@@ -102,21 +102,18 @@ class Runner:
         return int(self.value(f"DELETE FROM {table} WHERE {where}", values))
 
     def drop(self, *tables: Sql) -> None:
-        if tables:
-            self.run(";\n".join(f"DROP TABLE IF EXISTS {table}" for table in tables))
-            self._scratch[:] = [table for table in self._scratch if table not in tables]
-
-    def release(self, *tables: Table) -> None:
-        """Drop scratch tables, and free most of their memory now.
+        """Drop tables, and free most of the memory of a large scratch `Table` at once.
 
         DuckDB keeps a dropped table's rows until the transaction ends, but not a dropped column's.
         """
         for table in tables:
-            if table.size >= _WORTH_RELEASING:
+            if isinstance(table, Table) and is_scratch(table) and table.size >= _WORTH_RELEASING:
                 drops = [f"DROP COLUMN {name(column)}" for column in self.columns(table)]
                 changes = ["ADD COLUMN incdb_placeholder BOOLEAN", *drops]
                 self.run(";\n".join(f"ALTER TABLE {table} {change}" for change in changes))
-        self.drop(*tables)
+        if tables:
+            self.run(";\n".join(f"DROP TABLE IF EXISTS {table}" for table in tables))
+            self._scratch[:] = [table for table in self._scratch if table not in tables]
 
     @contextmanager
     def registered(self, rows: object) -> Iterator[Sql]:

@@ -110,4 +110,4 @@ class TotalsTable:
             store = self.engine.create if is_first and not index else self.engine.insert
             store(buyers, _sql("buyers", sums=held))
             yield held
-            self.engine.release(held)
+            self.engine.drop(held)

@@ -7,7 +7,7 @@ begin with their rarest item, so these databases are small. Here a root is alway
 where the search (`search/space.py`) has two-item roots.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -90,9 +90,8 @@ class BitmapBuilder:
         engine, sets, is_weighted = self.engine, self.sets, self.baskets.is_weighted
         fewest = sets.shortest - 1 if is_conditional else sets.shortest
         # Sorting is a separate statement. If it is part of `pack`, DuckDB spills to disk endlessly.
-        scratch = engine.scratch("projected")
         sort = partial(sql, "mining/projection:sort", fewest=fewest, is_weighted=is_weighted)
-        sorted_turns = (engine.create(scratch, sort(baskets=rows)) for rows in turns)
+        sorted_turns = (engine.make("projected", sort(baskets=rows)) for rows in turns)
         first = next(sorted_turns)
         typical_size = engine.value(sql("mining/projection:typical_size", sorted=first))
         width, size = _width(typical_size, sets.members), WORD_BITS // 8
@@ -108,8 +107,13 @@ class BitmapBuilder:
             weight=self.baskets.weight,
             is_weighted=is_weighted,
         )
-        words = engine.gather("words", (pack(sorted=rows) for rows in chain([first], sorted_turns)))
-        engine.drop(scratch)
+
+        def pack_each() -> Iterator[Statement]:
+            for table in chain([first], sorted_turns):
+                yield pack(sorted=table)
+                engine.drop(table)
+
+        words = engine.gather("words", pack_each())
         slots = {"words": words, "items": self.items}
         directory = engine.make(
             "directory", sql("mining/projection:directory", **slots, part_size=_ADDRESSES_PER_PART)

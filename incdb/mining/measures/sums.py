@@ -127,7 +127,7 @@ class _Walk:
         batches = _sql("batches", reached=top, lines=_LINES_PER_BATCH)
         for batch in engine.run(batches) if is_large else [None]:
             yield from self._from(top, 1, batch)
-        engine.release(top)
+        engine.drop(top)
 
     def _from(
         self, reached: Table, size: int, batch: tuple[int, ...] | None = None
@@ -145,7 +145,7 @@ class _Walk:
             descend = _sql("descend", steps=steps, tree=self.tree, size=size, last_bit=last_bit)
             if (lower := engine.make("reached", descend)).size:
                 yield from self._from(lower, size + 1)
-            engine.release(lower)
+            engine.drop(lower)
 
 
 def total_type(value_type: str) -> str:

@@ -70,7 +70,7 @@ class NextBaskets(Derivation):
         elif anew or transition.before != transition.after or not self._has_same_types(transition):
             derived = self._derive_at(transition, transition.after)
             engine.create(table, derived)
-            engine.release(derived)
+            engine.drop(derived)
         return table
 
     def _has_same_types(self, transition: Transition) -> bool:
@@ -107,7 +107,7 @@ class NextBaskets(Derivation):
                 for a, b, c in batches or [(0, 0, 0)]
             ]
         derived = engine.gather("next_baskets", parts)
-        engine.release(*{ordered, later})
+        engine.drop(*{ordered, later})
         return derived
 
     def _spans(self, wanted: Sql, ordered: Table, cutoffs: Sql | None) -> Table:

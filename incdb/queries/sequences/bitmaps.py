@@ -96,7 +96,7 @@ def encode(histories: Histories, items: Sql) -> Bitmaps:
         has_repeats=has_slots and engine.value(_sql("repeats", item_bits=item_bits)) >= _REPEATS,
         has_wide_baskets=has_wide_baskets,
     )
-    engine.release(layout, visits)
+    engine.drop(layout, visits)
     return bitmaps
 
 

@@ -107,10 +107,7 @@ class SequenceCounter:
         return UnlimitedSlots(engine, bitmaps, batch)
 
     def _drop(self, level: Level | None) -> None:
-        """The levels of a single batch take too little memory to be worth releasing."""
-        if level and len(self._batches) > 1:
-            self._engine.release(*level.tables)
-        elif level:
+        if level:
             self._engine.drop(*level.tables)
 
     def _has_room(self) -> bool:
