@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from threading import Thread
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -46,6 +48,8 @@ def prefixspan(job: Job, clock: Clock) -> Measure:
 def seq2pat(job: Job, clock: Clock) -> Measure:
     from sequential.seq2pat import Seq2Pat
 
+    # It mines in a child process, which would escape the limits on time and memory.
+    patch("sequential.seq2pat.Process", Thread).start()
     with clock:
         sessions = _sessions(job)
         miner = Seq2Pat(sessions, max_span=None)
