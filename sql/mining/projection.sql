@@ -17,15 +17,13 @@ GROUP BY root
 
 -- name: project
 -- Reads baskets and masks; gives the baskets of each root in this `turn`, with only the root's
--- partners in them. If there are many roots, the items that are no root's partner are first removed
--- from each basket.
+-- partners in them. The items that are no root's partner are first removed from each basket.
 WITH masks AS NOT MATERIALIZED (SELECT * FROM {masks} WHERE root % {turns} = {turn}),
 narrowed AS (
     SELECT
         items,
         weight,
-        list_filter(items, lambda id: get_bit(any_mask, id::INTEGER & {last_bit})::BOOLEAN) AS partners -- if has_many_roots
-        items AS partners -- unless has_many_roots
+        list_filter(items, lambda id: get_bit(any_mask, id::INTEGER & {last_bit})::BOOLEAN) AS partners
     FROM (SELECT items, {weight} AS weight FROM {baskets}), (SELECT bit_or(mask) AS any_mask FROM masks)
     OFFSET 0
 )

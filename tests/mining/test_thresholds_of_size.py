@@ -33,7 +33,6 @@ with duckdb.connect() as connection:
 SHRUNK = {
     "slices": [(slicing, "_WORK_PER_SLICE", 1)],
     "conditional databases": [(local_kernel, "_FREE_WORDS", -(10**9))],
-    "many roots": [(projection, "_FEW_ROOTS", 0)],
     "short masks": [(projection, "_MOST_MASK_BITS", 4)],
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
     "bitmaps in parts": [(projection, "_ADDRESSES_PER_PART", 5)],

@@ -135,7 +135,8 @@ class LocalKernel(Kernel):
             table, last = self._rank(), ranks.size
         sizes = engine.row(sql("mining/counts:basket_sizes", baskets=table))
         work, longest = (n or 0 for n in sizes)
-        parts = slices(engine, table, work, f"items, {self.baskets.weight} AS weight")
+        columns = f"items::UINTEGER[] AS items, {self.baskets.weight} AS weight"
+        parts = slices(engine, table, work, columns)
         return _Ranked(parts, work, longest, last, *limits)
 
     def _rank(self) -> Table:

@@ -16,6 +16,7 @@ from incdb.engine.sql import Sql, Statement, sql, union
 _MOST_CELLS = 2**22
 _SQUARE_SIDE = 2**11 - 2
 _WORK_PER_CELL = 8
+"""With a threshold, buckets prune what the array leaves, so a quarter of that size is faster."""
 _FEWEST_COLUMNS = 32
 """With fewer columns than this, an array saves less than it costs."""
 _PAIRS_PER_PART = 4_000_000
@@ -40,7 +41,7 @@ class PairCounter:
 
         `baskets` are the slices of a table of ranked `items` and their `weight`.
         """
-        columns = self._columns()
+        columns = self._columns(_WORK_PER_CELL if least is None else 4 * _WORK_PER_CELL)
         if columns < max(min(self.ranks, _FEWEST_COLUMNS), 1):
             return self._by_hashing(self._rare_partners(baskets, self.ranks), least, self.work // 2)
         rare = self.ranks - columns
@@ -74,13 +75,13 @@ class PairCounter:
         pairs.size += self.engine.insert(pairs, ranked)
         return pairs
 
-    def _columns(self) -> int:
+    def _columns(self, work_per_cell: int) -> int:
         """The number of columns in the array, chosen so that each cell has several pairs to count.
 
         DuckDB adds two to the range of each grouping key and rounds it up to a power of two, so
         a number that is two less than a power of two wastes no cells.
         """
-        cells = min(_MOST_CELLS, max(self.work // _WORK_PER_CELL, 1))
+        cells = min(_MOST_CELLS, max(self.work // work_per_cell, 1))
         bits = cells.bit_length() - 1 - (self.roots + 2).bit_length()
         return min(2 ** max(bits, 1) - 2, self.ranks)
 

@@ -25,8 +25,6 @@ _MOST_WORDS = 24
 _MOST_MASK_BITS = 2**14
 _BITS_IN_ALL_MASKS = 2**30
 """Limits on the size of one root's mask of partners, and of all those masks together."""
-_FEW_ROOTS = 200
-"""With more roots than this, the items that are no root's partner are removed in advance."""
 _ADDRESSES_PER_PART = 2**17
 """A statement holds a copy of one part for each item of a set."""
 _BYTES_PER_LINE = 50
@@ -76,7 +74,6 @@ class BitmapBuilder:
             weight=self.baskets.weight,
             masks=masks,
             last_bit=last_bit,
-            has_many_roots=masks.size > _FEW_ROOTS,
             fewest=self.sets.shortest - 1,
             turns=turns,
         )

@@ -39,7 +39,8 @@ def count_pairs(
             rows = _sql("reversed_baskets", baskets=rows, last=last, weight=weight)
         table = engine.held("baskets", rows)
         counter = PairCounter(engine, baskets.total, last, last, work)
-        return counter.count_all(slices(engine, table, work, f"items, {weight} AS weight"))
+        columns = f"items::UINTEGER[] AS items, {weight} AS weight"
+        return counter.count_all(slices(engine, table, work, columns))
 
     if engine.shards.holds(baskets.rows):
         pairs = engine.held("pairs", engine.shards.total(count_in_shard))
