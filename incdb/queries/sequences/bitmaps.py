@@ -20,7 +20,7 @@ _SHORTEST_HEAD = 8
 _REPEATS = 2
 
 
-class Batch(NamedTuple):
+class WordBatch(NamedTuple):
     """The words of some whole histories. Counting one batch at a time bounds the memory."""
 
     first: int
@@ -42,7 +42,7 @@ class Batch(NamedTuple):
 class Bitmaps:
     """The tables that the statements of the same names in `bitmaps.sql` make, where needed."""
 
-    batches: list[Batch]
+    batches: list[WordBatch]
     events: Table | None
     item_bits: Table | None
     starts: Table | None
@@ -65,7 +65,7 @@ def encode(histories: Histories, items: Sql) -> Bitmaps:
     edges = (histories.customers.size // 63 + 1) * ids * _NODES_PER_ITEM * ids
     allows_paths = not (has_wide_baskets or spec.limits_time) and edges < 2**63
     layout = engine.make("layout", _layout(histories, visits, allows_paths=allows_paths))
-    batches = [Batch(*row) for row in engine.run(_sql("batches", layout=layout))]
+    batches = [WordBatch(*row) for row in engine.run(_sql("batches", layout=layout))]
     has_heads = any(batch.has_heads for batch in batches)
     has_paths = any(batch.has_paths for batch in batches)
     has_slots = not all(batch.has_paths for batch in batches)

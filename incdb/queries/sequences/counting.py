@@ -9,7 +9,7 @@ from functools import cached_property
 
 from incdb.engine.engine import Table
 from incdb.engine.sql import Sql, SqlFile, Statement
-from incdb.queries.sequences.bitmaps import Batch, encode
+from incdb.queries.sequences.bitmaps import WordBatch, encode
 from incdb.queries.sequences.histories import Histories
 from incdb.queries.sequences.paths import PathCounter
 from incdb.queries.sequences.slots import BatchCounter, DeadlineSlots, Level, UnlimitedSlots
@@ -95,7 +95,7 @@ class SequenceCounter:
         anchors = _sql("anchors", needed=needed, tree=tree, max_steps=max_steps)
         return self._engine.make("anchors", anchors) if has_ancestors else anchors
 
-    def _choose(self, batch: Batch, tree: Sql | None) -> BatchCounter:
+    def _choose(self, batch: WordBatch, tree: Sql | None) -> BatchCounter:
         """The cheapest way to count in a batch."""
         engine, bitmaps = self._engine, self._bitmaps
         if batch.has_paths:

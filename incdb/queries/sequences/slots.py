@@ -18,7 +18,7 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.sql import Slot, Sql, Statement, sql
-from incdb.queries.sequences.bitmaps import Batch, Bitmaps
+from incdb.queries.sequences.bitmaps import Bitmaps, WordBatch
 
 STREAMED = Sql(sql("queries/sequences/counting:streamed"))
 ALL_BITS = 2**63 - 1
@@ -55,7 +55,7 @@ class BatchCounter(ABC):
 
 
 class Slots(BatchCounter):
-    def __init__(self, engine: Engine, bitmaps: Bitmaps, batch: Batch):
+    def __init__(self, engine: Engine, bitmaps: Bitmaps, batch: WordBatch):
         self._engine, self._bitmaps, self._batch = engine, bitmaps, batch
         self._item_bits, self._starts = batch.of(bitmaps.item_bits), batch.of(bitmaps.starts)
 
