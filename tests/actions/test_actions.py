@@ -321,7 +321,7 @@ def test_on_spark(sales, con, sharded, tmp_path):
     con.table("sales").write_parquet(path := str(tmp_path / "sales.parquet"))
     with incdb.connect(state=tmp_path / "views.duckdb", **sharded) as cluster:
         named = {"tid": "tid", "item": "item", "time": "ts", "value": "paid"}
-        with pytest.raises(incdb.UsageError, match="customer, min_customers and next_rules"):
+        with pytest.raises(incdb.UsageError, match="customer and the queries that need it"):
             cluster.baskets(path, **named, customer="who")
         here, there = (
             baskets.rules(0.1, min_confidence=0, adjust=["size", "week", "who"], measures="all")
