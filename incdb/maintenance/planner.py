@@ -24,10 +24,6 @@ _PER_BORDER_SET_MINED = 0.5e-6
 
 _FREE_BORDER = 1_000_000
 """A border of up to this many sets is worth storing, however few baskets there are."""
-_SMALL_BORDER = 100_000
-"""A border of up to this many sets is cheaper to update than NFUP's fringe."""
-_SETS_IN_SPARSE_BASKET = 100
-"""If the average basket contains more tracked sets than this, the fringe is slow to update."""
 _MAX_GROWTH = 3
 """Under NFUP, re-mine once the tracked sets have grown by this factor since the last mine."""
 
@@ -140,11 +136,6 @@ def border_limit(baskets: int, strategy: str, budget: int) -> int | None:
     if strategy == "nfup":
         return None
     return 4 * budget if strategy == "icap" else min(budget, max(_FREE_BORDER, baskets))
-
-
-def prefers_fringe(baskets: int, border: int, occurrences: int) -> bool:
-    """Whether to give up a border of this size. `occurrences` is the tracked sets' total count."""
-    return border > max(_SMALL_BORDER, baskets) and occurrences <= _SETS_IN_SPARSE_BASKET * baskets
 
 
 def _choose(

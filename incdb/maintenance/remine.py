@@ -48,8 +48,7 @@ def refresh(
         tracked.open.clear(beside=baskets.rows)
         try:
             search = _track(tracked, thresholds, baskets, counts, border_limit)
-            may_use_fringe = strategy == "auto" and fringe.is_possible(tracked, history)
-            if search.keeps_border and not (may_use_fringe and _suits_fringe(search, size)):
+            if search.keeps_border:
                 thresholds.set_ceilings(search.itemsets.ceilings())
                 icap.split_border(tracked, thresholds, TRUE)
             else:
@@ -79,15 +78,6 @@ def _track(
     sides.complete(tracked.scope, itemsets, baskets)
     tracked.record.pairs_per_basket = search.work / max(baskets.size, 1)
     return search
-
-
-def _suits_fringe(search: Search, baskets: int) -> bool:
-    """Whether NFUP's fringe would be cheaper to keep up to date than the border that was found."""
-    border, occurrences = search.engine.row(
-        sql("maintenance/figures:border", sets=search.itemsets.sets)
-    )
-    has_headroom = search.threshold.low - search.tracking.low >= 2 * fringe.MIN_HEADROOM
-    return has_headroom and planner.prefers_fringe(baskets, border, occurrences)
 
 
 def _keep_closed(

@@ -28,7 +28,3 @@ SELECT segment, count(*) AS n, max({newest}) AS newest FROM {baskets} GROUP BY s
 -- name: extents
 -- Reads `shard_extents`; adds them up.
 SELECT segment, sum(n)::BIGINT AS baskets, max(newest) AS newest FROM {shards} GROUP BY segment
-
--- name: border
--- Reads sets; gives the size of the border, and the total count of the other sets.
-SELECT count(*) FILTER (role = 'border'), coalesce(sum(n) FILTER (role != 'border'), 0) FROM {sets}

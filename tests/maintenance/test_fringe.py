@@ -11,7 +11,7 @@ from helpers import START, itemsets_of, lines, sell
 from stores import STORES
 
 from incdb.engine.settings import IS_DUCKDB_1
-from incdb.maintenance import fringe, nfup, planner
+from incdb.maintenance import fringe, nfup
 
 ITEMS = "ABCDEFGHIJKL"
 
@@ -95,9 +95,8 @@ def test_too_much_work_falls_back_to_mining(limit, con, db, mined, monkeypatch):
     assert mined
 
 
-@pytest.mark.parametrize(("strategy", "expected"), [("auto", "nfup"), ("icap", "icap")])
-def test_a_large_border_is_given_up(strategy, expected, con, db, mined, monkeypatch):
-    monkeypatch.setattr(planner, "_SMALL_BORDER", 0)
+@pytest.mark.parametrize(("strategy", "expected"), [("nfup", "nfup"), ("auto", "icap")])
+def test_a_set_rises_from_the_fringe_or_the_border(strategy, expected, con, db, mined):
     rng = Random(6)
     items = [f"{letter}{number}" for letter in ITEMS for number in range(5)]
     baskets = [rng.sample(items, 5) for _ in range(1_000)]
