@@ -47,12 +47,7 @@ def refresh(
         record.space = space.choose(scope, counts, baskets, border=border_limit is not None)
         tracked.open.clear(beside=baskets.rows)
         try:
-            search = _track(tracked, thresholds, baskets, counts, border_limit)
-            if search.keeps_border:
-                thresholds.set_ceilings(search.itemsets.ceilings())
-                icap.split_border(tracked, thresholds, TRUE)
-            else:
-                _keep_without_border(tracked, thresholds, search.itemsets, search.tracking)
+            _track(tracked, thresholds, baskets, counts, border_limit)
         except BudgetError:
             if not can_skip_to_closed(scope):
                 raise
@@ -69,7 +64,7 @@ def _track(
     baskets: EncodedBaskets,
     counts: Sql,
     border_limit: int | None,
-) -> Search:
+) -> None:
     itemsets = tracked.itemsets if border_limit is None else tracked.with_border
     search = Search(
         tracked.scope, itemsets, thresholds.threshold, tracked.tracking(thresholds), border_limit
@@ -77,7 +72,11 @@ def _track(
     search = _mine(search, baskets, counts)
     sides.complete(tracked.scope, itemsets, baskets)
     tracked.record.pairs_per_basket = search.work / max(baskets.size, 1)
-    return search
+    if search.keeps_border:
+        thresholds.set_ceilings(search.itemsets.ceilings())
+        icap.split_border(tracked, thresholds, TRUE)
+    else:
+        _keep_without_border(tracked, thresholds, search.itemsets, search.tracking)
 
 
 def _keep_closed(
