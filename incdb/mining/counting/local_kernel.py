@@ -11,7 +11,7 @@ from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, Statement, sql, union
 from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
 from incdb.mining.counting.kernel import EncodedBaskets, Kernel, with_counts
-from incdb.mining.counting.pairs import PairCounter
+from incdb.mining.counting.pairs import PairCounter, ranked_slices
 from incdb.mining.counting.projection import BitmapBuilder, Wanted
 from incdb.storage.dictionary import lookup
 
@@ -135,8 +135,7 @@ class LocalKernel(Kernel):
             table, last = self._rank(), ranks.size
         sizes = engine.row(sql("mining/counts:basket_sizes", baskets=table))
         work, longest = (n or 0 for n in sizes)
-        columns = f"items::UINTEGER[] AS items, {self.baskets.weight} AS weight"
-        parts = slices(engine, table, work, columns)
+        parts = ranked_slices(engine, table, self.baskets.weight, work)
         return _Ranked(parts, work, longest, last, *limits)
 
     def _rank(self) -> Table:

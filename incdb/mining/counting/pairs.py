@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
+from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, Statement, sql, union
 
 _MOST_CELLS = 2**22
@@ -22,6 +23,14 @@ _FEWEST_COLUMNS = 32
 _PAIRS_PER_PART = 4_000_000
 """Several small hash tables are faster than one large one, though each reads the baskets again."""
 _MOST_PARTS = 8
+
+
+def ranked_slices(engine: Engine, baskets: Table, weight: Sql, work: int) -> list[Statement]:
+    """A table of ranked baskets, in the form that `PairCounter` reads.
+
+    The ranks are cast here, once for each line, to save casting them for each pair.
+    """
+    return slices(engine, baskets, work, f"items::UINTEGER[] AS items, {weight} AS weight")
 
 
 @dataclass(frozen=True)

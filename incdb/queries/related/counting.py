@@ -1,13 +1,12 @@
 """Counting every pair that occurs, however rare. There may be many, so they can spill to disk."""
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.slicing import slices
 from incdb.engine.sql import Sql, SqlFile
 from incdb.errors import BudgetError
 from incdb.messages import Message
 from incdb.mining.budget import Budget
 from incdb.mining.counting.kernel import EncodedBaskets
-from incdb.mining.counting.pairs import PairCounter
+from incdb.mining.counting.pairs import PairCounter, ranked_slices
 from incdb.storage.dictionary import USABLE_MEMORY
 
 _sql = SqlFile("queries/related/counting")
@@ -39,8 +38,7 @@ def count_pairs(
             rows = _sql("reversed_baskets", baskets=rows, last=last, weight=weight)
         table = engine.held("baskets", rows)
         counter = PairCounter(engine, baskets.total, last, last, work)
-        columns = f"items::UINTEGER[] AS items, {weight} AS weight"
-        return counter.count_all(slices(engine, table, work, columns))
+        return counter.count_all(ranked_slices(engine, table, weight, work))
 
     if engine.shards.holds(baskets.rows):
         pairs = engine.held("pairs", engine.shards.total(count_in_shard))
