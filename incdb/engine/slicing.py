@@ -16,13 +16,8 @@ def slices(engine: Engine, table: Table, work: int, columns: str = "*") -> list[
 
     A table with enough row groups is scanned in parallel anyway, and is not split.
     """
-    count = slice_count(engine, work)
+    worthwhile = work // _WORK_PER_SLICE
+    count = min(worthwhile, engine.setting("threads")) if worthwhile > 1 else 1
     if count < 2 or table.size >= 2 * count * ROW_GROUP:
         return [rows_of(table, columns=columns)]
     return [rows_of(table, f"rowid % {count} = {part}", columns) for part in range(count)]
-
-
-def slice_count(engine: Engine, work: int) -> int:
-    """How many threads should share a step that expands to `work` rows."""
-    worthwhile = work // _WORK_PER_SLICE
-    return min(worthwhile, engine.setting("threads")) if worthwhile > 1 else 1
