@@ -32,6 +32,26 @@ FROM (SELECT unnest(items) AS root, partners, weight FROM narrowed WHERE len(par
 JOIN masks USING (root)
 OFFSET 0
 
+-- name: sample
+SELECT * FROM {baskets} LIMIT {size}
+
+-- name: has_many_repeats
+-- Reads a sample of projected baskets; says whether a third of them repeat another. Among all the
+-- baskets, the share of repeats is higher still.
+SELECT 3 * count(DISTINCT hash(root, items)) < 2 * count(*) FROM {baskets} WHERE len(items) >= {fewest}
+
+-- name: merged
+-- Reads projected baskets; merges the equal ones of each database. All the baskets of a block must have
+-- the same weight, so a merged basket is given once for each power of two in its total weight.
+SELECT root, sign(total) * (1::BIGINT << power) AS weight, items
+FROM (
+    SELECT root, items, sum(weight)::BIGINT AS total, unnest(range(len(bin(abs(total))))) AS power
+    FROM {baskets}
+    WHERE len(items) >= {fewest}
+    GROUP BY root, items
+)
+WHERE (abs(total) >> power) & 1 = 1
+
 -- name: sort
 -- Reads the baskets of some databases; gives those that are long enough, in the order of their
 -- bits. Baskets of similar length share a block, so a long set has no bits in most blocks. The root
@@ -51,8 +71,15 @@ FROM (
 )
 
 -- name: typical_size
--- Reads the same; gives the size of the database that the average basket is in.
-SELECT coalesce(sum(n * n) // sum(n), 0) FROM (SELECT count(*) AS n FROM {sorted} GROUP BY root)
+-- Reads the same; gives the size of the run (see `pack`) that the average basket is in.
+SELECT coalesce(sum(n * n) // sum(n), 0)
+FROM (
+    SELECT count(*) AS n
+    FROM {sorted}
+    GROUP BY
+        weight, -- if is_weighted
+        root
+)
 
 -- name: pack
 -- Reads the table of sorted baskets; gives each item's words in each block of each database.

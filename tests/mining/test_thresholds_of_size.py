@@ -37,6 +37,7 @@ SHRUNK = {
     "batches": [(candidates, "_JOINS_PER_BATCH", 8)],
     "bitmaps in parts": [(projection, "_ADDRESSES_PER_PART", 5)],
     "projection in turns": [(projection, "_BYTES_PER_LINE", MEMORY // 200)],
+    "merged baskets": [(projection, "_MIN_BASKETS_TO_MERGE", 0), (projection, "_SAMPLE_ONE_IN", 1)],
     "perfect extensions": [(perfect, "_LARGE_LEVEL", 0), (perfect, "_SETS_PER_EXTENSION", 99)],
     "look-ahead": [(level_loop, "_LARGE_LEVEL", 0)],
     "buckets": [

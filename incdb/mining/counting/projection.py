@@ -5,9 +5,12 @@ Few baskets make one database, in which each item has a bit for every basket. Ot
 baskets that hold its root, and only the root's *partners*: the other items of those sets. Sets
 begin with their rarest item, so these databases are small. Here a root is always one item, even
 where the search (`search/space.py`) has two-item roots.
+
+Where roots have few partners, a database repeats the same few baskets. These are then merged into
+weighted ones, which spares sorting and packing most of them.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -16,10 +19,12 @@ from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import Sql, Statement, join, sql, union
+from incdb.engine.sql import Sql, SqlFile, Statement, join, union
 from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.storage.dictionary import USABLE_MEMORY
+
+_sql = SqlFile("mining/projection")
 
 _MOST_WORDS = 24
 _MOST_MASK_BITS = 2**14
@@ -30,6 +35,7 @@ _ADDRESSES_PER_PART = 2**17
 _BYTES_PER_LINE = 50
 """The memory needed to build conditional databases. If it is too much, the roots are divided into
 groups, called *turns*, which are built one after another."""
+_MIN_BASKETS_TO_MERGE, _SAMPLE_ONE_IN = 100_000, 50
 
 
 class Wanted(NamedTuple):
@@ -54,54 +60,64 @@ class BitmapBuilder:
 
     def one_database(self) -> BasketBitmaps:
         baskets = self.baskets
-        rows = sql("mining/projection:all_baskets", baskets=baskets.rows, weight=baskets.weight)
-        return self._pack([rows], is_conditional=False)
+        rows = _sql("all_baskets", baskets=baskets.rows, weight=baskets.weight)
+        return self._pack([rows], is_conditional=False, is_weighted=baskets.is_weighted)
 
     def conditional_databases(self) -> BasketBitmaps:
         engine, rows = self.engine, self.baskets.rows
-        lines, items = engine.row(sql("mining/projection:sizes", baskets=rows, items=self.items))
+        lines, items = engine.row(_sql("sizes", baskets=rows, items=self.items))
         scale = items.bit_length()
         # A mask's size is a power of two, so `id & last_bit` is an item's bit in it.
         last_bit = min(_MOST_MASK_BITS, 4 << scale, max(_BITS_IN_ALL_MASKS >> scale, 256)) - 1
         masks = engine.make(
-            "masks", sql("mining/projection:masks", sets=self.sets.rows, last_bit=last_bit)
+            "masks", _sql("masks", sets=self.sets.rows, last_bit=last_bit)
         )
         shares = slices(engine, rows, 10 * lines) if isinstance(rows, Table) else [rows]
         turns = 1 + lines * _BYTES_PER_LINE // engine.value(USABLE_MEMORY)
+        fewest = self.sets.shortest - 1
         project = partial(
-            sql,
-            "mining/projection:project",
+            _sql,
+            "project",
             weight=self.baskets.weight,
             masks=masks,
             last_bit=last_bit,
-            fewest=self.sets.shortest - 1,
+            fewest=fewest,
             turns=turns,
         )
-        return self._pack(
-            (union(project(baskets=share, turn=turn) for share in shares) for turn in range(turns)),
-            is_conditional=True,
-        )
+        projected = [union(project(baskets=s, turn=turn) for s in shares) for turn in range(turns)]
+        merges = self.baskets.size >= _MIN_BASKETS_TO_MERGE and self._has_many_repeats(project)
+        if merges:
+            projected = [_sql("merged", baskets=each, fewest=fewest) for each in projected]
+        is_weighted = merges or self.baskets.is_weighted
+        return self._pack(projected, is_conditional=True, is_weighted=is_weighted)
 
-    def _pack(self, turns: Iterable[Statement], *, is_conditional: bool) -> BasketBitmaps:
+    def _has_many_repeats(self, project: Callable[..., Statement]) -> bool:
+        sample = _sql("sample", baskets=self.baskets.rows, size=self.baskets.size // _SAMPLE_ONE_IN)
+        projected, fewest = project(baskets=sample, turn=0), self.sets.shortest - 1
+        return bool(self.engine.value(_sql("has_many_repeats", baskets=projected, fewest=fewest)))
+
+    def _pack(
+        self, turns: Iterable[Statement], *, is_conditional: bool, is_weighted: bool
+    ) -> BasketBitmaps:
         """Turn the baskets (root, weight, items) of some databases into bitmaps, turn by turn."""
-        engine, sets, is_weighted = self.engine, self.sets, self.baskets.is_weighted
+        engine, sets = self.engine, self.sets
         fewest = sets.shortest - 1 if is_conditional else sets.shortest
         # Sorting is a separate statement. If it is part of `pack`, DuckDB spills to disk endlessly.
-        sort = partial(sql, "mining/projection:sort", fewest=fewest, is_weighted=is_weighted)
+        sort = partial(_sql, "sort", fewest=fewest, is_weighted=is_weighted)
         sorted_turns = (engine.make("projected", sort(baskets=rows)) for rows in turns)
         first = next(sorted_turns)
-        typical_size = engine.value(sql("mining/projection:typical_size", sorted=first))
+        typical_size = engine.value(_sql("typical_size", sorted=first, is_weighted=is_weighted))
         width, size = _width(typical_size, sets.members), WORD_BITS // 8
         pack = partial(
-            sql,
-            "mining/projection:pack",
+            _sql,
+            "pack",
             block_bits=WORD_BITS * width,
             wanted=None if is_conditional else sets.rows,
             words_of_bytes=join(
                 f"bytes[{w * size + 1}:{(w + 1) * size}]::BIT::HUGEINT AS w{w}"
                 for w in range(width)
             ),
-            weight=self.baskets.weight,
+            weight=Sql("weight" if is_weighted else "1"),
             is_weighted=is_weighted,
         )
 
@@ -113,7 +129,7 @@ class BitmapBuilder:
         words = engine.gather("words", pack_each())
         slots = {"words": words, "items": self.items}
         directory = engine.make(
-            "directory", sql("mining/projection:directory", **slots, part_size=_ADDRESSES_PER_PART)
+            "directory", _sql("directory", **slots, part_size=_ADDRESSES_PER_PART)
         )
         return BasketBitmaps(engine, words, directory, width, is_conditional)
 
