@@ -11,13 +11,18 @@ from incdb.engine.sql import Statement, rows_of
 _WORK_PER_SLICE = 400_000
 
 
+def threads_for(engine: Engine, work: int) -> int:
+    """How many threads are worth using for a statement that makes `work` rows."""
+    worthwhile = work // _WORK_PER_SLICE
+    return min(worthwhile, engine.setting("threads")) if worthwhile > 1 else 1
+
+
 def slices(engine: Engine, table: Table, work: int, columns: str = "*") -> list[Statement]:
     """Split `table` into up to one slice per thread. `work` is how many rows it expands to.
 
     A table with enough row groups is scanned in parallel anyway, and is not split.
     """
-    worthwhile = work // _WORK_PER_SLICE
-    count = min(worthwhile, engine.setting("threads")) if worthwhile > 1 else 1
+    count = threads_for(engine, work)
     if count < 2 or table.size >= 2 * count * ROW_GROUP:
         return [rows_of(table, columns=columns)]
     return [rows_of(table, f"rowid % {count} = {part}", columns) for part in range(count)]

@@ -10,7 +10,11 @@ just once in a large increment, so the base rises instead of those being stored,
 Motwani's lossy counting. When a set's bound reaches the threshold, it is counted in the history.
 """
 
-from incdb.engine.sql import Slot, Statement, rows_of, sql
+from functools import partial
+
+from incdb.engine.engine import Table
+from incdb.engine.slicing import threads_for
+from incdb.engine.sql import Slot, Statement, rows_of, sql, union
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
 from incdb.mining.counting.kernel import EncodedBaskets
@@ -26,7 +30,7 @@ _FREE_ROWS, _ROWS_PER_SET = 300_000, 10
 """The stored fringe is trimmed once it may have more than this many rows."""
 _FREE_WORK, _WORK_PER_PAIR, _MAX_WORK = 1_000_000, 6, 10_000_000
 """The rows that one step of a walk may make. On dense data, bitmaps are faster."""
-_TESTS_PER_BASKET = 10
+_TESTS_PER_BASKET = 40
 """A history pass may test each basket for this many sets, on average."""
 
 
@@ -70,11 +74,7 @@ class Fringe:
         is_large = pairs > _LOSSLESS_PAIRS and increment.changed > baskets_per_count / 3
         rise = max(self._free_rise(), int(is_large))
         baskets = EncodedBaskets(increment.differing, increment.changed, increment.removed > 0)
-        lines = self._sql("lines", baskets=baskets.rows, has_stems=False)
-        room = min(_FREE_WORK + _WORK_PER_PAIR * pairs, _MAX_WORK)
-        walked = engine.make(
-            "walked", self._sql("walk", lines=lines, total=baskets.total, rise=rise, room=room)
-        )
+        walked = self._walk(baskets, pairs, rise)
         if not walked.size:
             return False
         if record.fringe_base is None:
@@ -98,14 +98,15 @@ class Fringe:
         """
         engine, size = self._engine, self._thresholds.summary.baskets
         risen = engine.make("risen", self._sql("risen"))
-        tests = engine.value(self._sql("count_roots", risen=risen))
+        tests = engine.value(self._sql("count_tests", risen=risen))
         if tests > _FREE_WORK + _TESTS_PER_BASKET * size:
             return False
         select = self._sql("containing", baskets=history.baskets(size).rows, risen=risen)
         containing = engine.make("containing", select)
         self._track(self._sql("with_counts", risen=risen, containing=containing), 0)
         least = max(self._tracking, self._base + 1)
-        lines = self._sql("lines", baskets=containing, has_stems=True)
+        above_base = self._sql("above_base", containing=containing)
+        lines = self._sql("lines", baskets=above_base, has_stems=True)
         select = self._sql("extensions", lines=lines, risen=risen, least=least, room=_FREE_WORK)
         extensions = engine.make("extensions", select)
         if engine.value(self._sql("most_work", extensions=extensions)) > _FREE_WORK:
@@ -113,6 +114,15 @@ class Fringe:
         self._track(rows_of(extensions, "step > 0"), least)
         engine.run(self._sql("after_pass", extensions=extensions, least=least))
         return True
+
+    def _walk(self, baskets: EncodedBaskets, pairs: int, rise: int) -> Table:
+        """Count `baskets`, which have about this many `pairs`. No rows if that is too much work."""
+        parts = threads_for(self._engine, _WORK_PER_PAIR * pairs)
+        room = min(_FREE_WORK + _WORK_PER_PAIR * pairs, _MAX_WORK) // parts
+        walk = partial(self._sql, "walk", total=baskets.total, rise=rise, room=room, parts=parts)
+        lines = self._sql("lines", baskets=baskets.rows, has_stems=False)
+        walks = union(walk(part=part) for part in range(parts))
+        return self._engine.make("walked", self._sql("walks", lines=lines, walks=walks))
 
     def _free_rise(self) -> int:
         """How far the base can rise without passing the ceiling that a new mine would leave."""

@@ -77,10 +77,10 @@ def _count(
 
 
 def add_to_open_partition(tracked: Tracked, increment: Increment) -> None:
-    if increment.size:
-        tracked.open.add(increment.rows)
     if increment.size > increment.added:
-        tracked.open.cancel_removals()
+        tracked.open.add_and_remove(increment.rows)
+    elif increment.size:
+        tracked.open.add(increment.rows)
 
 
 def drop_border(tracked: Tracked) -> None:

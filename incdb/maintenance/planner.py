@@ -24,6 +24,7 @@ _PER_BORDER_SET_MINED = 0.5e-6
 
 _FREE_BORDER = 1_000_000
 """A border of up to this many sets is worth storing, however few baskets there are."""
+_BASKETS_PER_BORDER_SET = 4
 _MAX_GROWTH = 3
 """Under NFUP, re-mine once the tracked sets have grown by this factor since the last mine."""
 
@@ -131,11 +132,15 @@ def plan(figures: Figures, requested: str = "auto", preferred: str = "auto") -> 
 def border_limit(baskets: int, strategy: str, budget: int) -> int | None:
     """The largest border worth storing; None for no border.
 
-    Updating a larger border would take longer than mining NFUP's open partition would.
+    Updating a larger border would take longer than a refresh under NFUP.
     """
     if strategy == "nfup":
         return None
-    return 4 * budget if strategy == "icap" else min(budget, max(_FREE_BORDER, baskets))
+    return 4 * budget if strategy == "icap" else min(budget, _largest_border(baskets))
+
+
+def _largest_border(baskets: int) -> int:
+    return max(_FREE_BORDER, baskets // _BASKETS_PER_BORDER_SET)
 
 
 def _choose(
@@ -176,7 +181,7 @@ def _incremental(figures: Figures) -> str:
     """
     if figures.border is None:
         return "nfup"
-    return "icap" if figures.border <= 2 * max(_FREE_BORDER, figures.baskets) else "nfup"
+    return "icap" if figures.border <= 2 * _largest_border(figures.baskets) else "nfup"
 
 
 def _why_incremental(strategy: str, figures: Figures) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from incdb.engine.engine import Engine
-from incdb.engine.sql import TRUE, Sql, SqlFile, Statement
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, rows_of
 from incdb.sources.lines.window import Instant
 
 _sql = SqlFile("storage/partitions")
@@ -45,10 +45,18 @@ class OpenPartition:
         insert = partial(self.engine.insert, self.table, self._stored_columns(baskets))
         self.engine.shards.extend(self.table, insert)
 
-    def cancel_removals(self) -> None:
-        """Cancel each removed basket against an equal added one, or drop it if there is none."""
-        net = _sql("net", baskets=self.rows())
-        self.engine.shards.create(self.table, self._stored_columns(net))
+    def add_and_remove(self, baskets: Sql) -> None:
+        """Like `add`, but cancel each removed basket against an equal one here, or else ignore it.
+
+        Cancelling rewrites the table. It is skipped if no removed basket has the time of one here,
+        as is usual for those that leave a window.
+        """
+        shards = self.engine.shards
+        if not any(shards.sums(_sql("count_removable", baskets=baskets, open=self.table))):
+            self.add(rows_of(baskets, "weight > 0"))
+            return
+        self.add(baskets)
+        shards.create(self.table, self._stored_columns(_sql("net", baskets=self.rows())))
 
     def remove(self, segments: Sql) -> None:
         """Delete the baskets of the segments that meet a condition."""

@@ -33,14 +33,14 @@ FROM numbered
 JOIN (SELECT basket, max(line) AS last_line FROM numbered GROUP BY basket) USING (basket)
 
 -- name: walk
--- Reads the increment's lines; extends each tracked set in each basket by each later item. Gives the
--- net count of each tracked set, and of each other set unless it is within the base's `rise`. One
--- more row is always given, unless a step would make more than `room` rows: then there are none.
--- The walk marks such a step with a row that has no key.
-WITH RECURSIVE lines AS MATERIALIZED {lines},
-walk AS (
+-- Reads the table `lines` of `walks`. Starts from the items of one `part`, and extends each tracked set
+-- in each basket by each later item. Gives the net count of each tracked set, and of each other set
+-- unless it is within the base's `rise`. If a step would make more than `room` rows, the walk stops
+-- and gives a row that has no key.
+WITH RECURSIVE walk AS (
     SELECT code AS key, id, line, weight, 1 AS size, true AS is_tracked, if({max_size} > 1, later, 0) AS later
     FROM lines
+    WHERE id % {parts} = {part}
     UNION ALL (
         SELECT key, id, line, weight, size, is_tracked, if(is_tracked AND size < {max_size}, later, 0)
         FROM (
@@ -55,20 +55,23 @@ walk AS (
         UNION ALL
         SELECT NULL, NULL, NULL, NULL, 2, true, 0 FROM walk HAVING sum(later) > {room}
     )
-),
-counted AS MATERIALIZED (
-    SELECT key, id, is_tracked, {total} AS n
-    FROM walk
-    WHERE size > 1
-    GROUP BY key, id, is_tracked
-    HAVING is_tracked OR abs(n) > {rise}
 )
+SELECT key, id, is_tracked, {total} AS n
+FROM walk
+WHERE size > 1
+GROUP BY key, id, is_tracked
+HAVING is_tracked OR abs(n) > {rise}
+
+-- name: walks
+-- Reads the increment's lines, and runs a `walk` for each thread. Gives their rows and one more, or no
+-- rows at all if one of them stopped.
+WITH lines AS MATERIALIZED {lines}, counted AS MATERIALIZED {walks}
 SELECT *
 FROM (FROM counted UNION ALL SELECT NULL, NULL, NULL, NULL)
 WHERE NOT EXISTS (FROM counted WHERE key IS NULL)
 
 -- name: add_excess
--- Reads the result of `walk`; adds to each untracked set's excess what it gained beyond the `rise`.
+-- Reads the result of `walks`; adds to each untracked set's excess what it gained beyond the `rise`.
 -- An excess is never negative, because a set's gains are not seen while one of its items is rare.
 MERGE INTO {fringe} AS stored
 USING (SELECT key, id, n - {rise} AS excess FROM {walked} WHERE NOT is_tracked) AS gained
@@ -98,19 +101,31 @@ JOIN (SELECT key, items FROM {sets} UNION ALL SELECT code, [id] FROM {items}) AS
     ON prefix.key = xor(fringe.key, last.code)
 WHERE {base} + excess >= {threshold}
 
--- name: count_roots
--- Reads sets; gives the number of baskets that `containing` has to test for them.
-SELECT coalesce(sum(n), 0) FROM (SELECT items[1] AS id FROM {risen}) JOIN {items} USING (id)
+-- name: count_tests
+-- Reads sets; gives the number of times that `containing` has to test a basket for them.
+SELECT coalesce(sum(n), 0) FROM (SELECT DISTINCT items[1] AS id, items[2] FROM {risen}) JOIN {items} USING (id)
 
 -- name: containing
 -- Reads all baskets and the risen sets; gives each basket once for each of those that it contains.
--- That set is its `stem`.
+-- That set is its `stem`. Few baskets have a stem's first two items, and only those are tested for the
+-- others. `list_has_all` would be ten times slower than that test.
 SELECT stem, stem_position, items
-FROM (SELECT items, unnest(items) AS root FROM {baskets})
+FROM (
+    SELECT root, second, items
+    FROM (SELECT items, unnest(items) AS root FROM {baskets})
+    JOIN (SELECT DISTINCT items[1] AS root, items[2] AS second FROM {risen}) USING (root)
+    WHERE list_contains(items, second)
+    OFFSET 0
+)
 JOIN (
-    SELECT key AS stem, last_position AS stem_position, items[1] AS root, items[2:] AS others FROM {risen}
-) USING (root)
-WHERE if(list_contains(items, others[1]), list_bool_and([list_contains(items, other) FOR other IN others]), false)
+    SELECT key AS stem, last_position AS stem_position, items[1] AS root, items[2] AS second, items[3:] AS others
+    FROM {risen}
+) USING (root, second)
+WHERE coalesce(list_bool_and([list_contains(items, other) FOR other IN others]), true)
+
+-- name: above_base
+-- Reads the result of `containing`; leaves out the stems that are no more frequent than the base.
+SELECT * FROM {containing} WHERE stem IN (SELECT stem FROM {containing} GROUP BY stem HAVING count(*) > {base})
 
 -- name: with_counts
 -- Reads the risen sets and the result of `containing`; gives the sets with their counts.
@@ -119,14 +134,13 @@ FROM {risen} AS risen
 LEFT JOIN (SELECT stem AS key, count(*) AS n FROM {containing} GROUP BY stem) USING (key)
 
 -- name: extensions
--- Reads the lines of `containing`, from each stem's last item on. Counts the sets that extend a stem
+-- Reads the lines of `above_base`, from each stem's last item on. Counts the sets that extend a stem
 -- by one later item, and extends those that reach `least` in their turn. Gives those above the base,
 -- with the `work` of extending them. It stops after the first step whose work is more than `room`.
 WITH RECURSIVE lines AS MATERIALIZED {lines},
 walk AS (
     SELECT key, items, line, later, 0 AS step, count(*) OVER (PARTITION BY key) AS n
     FROM lines JOIN {risen} ON key = stem AND id = items[-1]
-    QUALIFY n > {base}
     UNION ALL
     SELECT * REPLACE (if(n >= {least}, later, 0) AS later)
     FROM (

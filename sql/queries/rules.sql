@@ -7,9 +7,8 @@
 WITH grown AS (
     SELECT * EXCLUDE (id, next, code) REPLACE (xor(side, code) AS side, next AS moved)
     FROM (
-        SELECT *, unnest(items[moved + 1:]) AS id, unnest(range(moved + 1, len(items) + 1)) AS next
-        FROM {splits}
-        WHERE len(items) > {size}
+        SELECT *, items[next] AS id
+        FROM (SELECT *, unnest(range(moved + 1, len(items) + 1)) AS next FROM {splits} WHERE len(items) > {size})
     )
     JOIN {movable} USING (id)
 )
@@ -21,8 +20,9 @@ LEFT JOIN {counts} AS lhs ON lhs.key = xor(split.key, side)  -- if counts
 WHERE coalesce({is_confident}, true)  -- if counts
 
 -- name: confident
--- Reads splits and the counts of their sides; gives the confident ones as rules. With
--- `since_launch`, a side has a count for each launch, and the rule's own launch is the right one.
+-- Reads splits whose growing side has `size` items, and the counts of their sides; gives the confident
+-- ones as rules. With `since_launch`, a side has a count for each launch, and the rule's own launch
+-- is the right one.
 SELECT
     split.key,
     split.segment,
@@ -31,18 +31,18 @@ SELECT
     split.n,
     lhs.n AS lhs_n,
     rhs.n AS rhs_n,
-    lhs.size + rhs.size AS s_size,
-    lhs.size AS lhs_size,
-    rhs.size AS rhs_size,
+    len(split.items) AS s_size,
+    if({grows_rhs}, s_size - {size}, {size}) AS lhs_size,
+    s_size - lhs_size AS rhs_size,
     split.launch,  -- if has_launch
     split.baskets  -- if has_launch
 FROM (
     SELECT *, xor(key, side) AS lhs_key, side AS rhs_key FROM {splits}  -- if grows_rhs
     SELECT *, side AS lhs_key, xor(key, side) AS rhs_key FROM {splits}  -- unless grows_rhs
 ) AS split
-JOIN (SELECT *, len(items) AS size FROM {counts}) AS lhs ON lhs.key = lhs_key
+JOIN {counts} AS lhs ON lhs.key = lhs_key
     AND lhs.launch = split.launch  -- if has_launch
-JOIN (SELECT *, len(items) AS size FROM {counts}) AS rhs ON rhs.key = rhs_key
+JOIN {counts} AS rhs ON rhs.key = rhs_key
     AND rhs.launch = split.launch  -- if has_launch
 WHERE {is_confident}
 

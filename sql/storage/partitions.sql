@@ -24,6 +24,12 @@ SELECT segment, sum(weight)::BIGINT AS n FROM {baskets} GROUP BY segment
 -- name: newest
 SELECT segment, max(newest) AS newest FROM {baskets} GROUP BY segment
 
+-- name: count_removable
+-- Reads added and removed baskets; gives the number of removed ones that have the time of an open one.
+SELECT count(*)
+FROM (SELECT newest FROM {baskets} WHERE weight < 0) AS removed
+SEMI JOIN {open} AS open ON open.newest IS NOT DISTINCT FROM removed.newest
+
 -- name: net
 -- Reads added and removed baskets; gives the net weight of equal ones. A removed basket that has
 -- no equal here was in a closed partition, whose bound still holds without it.

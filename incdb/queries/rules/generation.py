@@ -1,8 +1,11 @@
 """Rules from frequent itemsets, made by moving one more item at a time to one side."""
 
+from functools import partial
+
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, rows_of
+from incdb.engine.slicing import slices
+from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, rows_of, union
 from incdb.messages import Message
 from incdb.mining.budget import ITEMSETS, Counted
 from incdb.mining.frequent import Frequent
@@ -17,6 +20,8 @@ _sql = SqlFile("queries/rules")
 RULES = Counted(
     "rules", Message("raise {min_confidence}, add 'count(rhs) = 1', ") + ITEMSETS.advice
 )
+_WORK_PER_MOVE = 8
+"""Moving an item takes several joins, so it costs as much as this many rows of simple work."""
 
 
 def tested_rules(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
@@ -50,7 +55,15 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
     )
     unsplit = _sql("first_splits", sets=frequent.sets, min_size=max(2, pushdown.s.min_size))
     splits = engine.make("splits", unsplit)
-    rules = engine.make("rules", rows_of(_as_rules(splits, frequent, True, confident), "false"))
+    as_rules = partial(
+        _sql,
+        "confident",
+        counts=frequent.side_counts,
+        has_launch="launch" in frequent.columns,
+        grows_rhs=grows_rhs,
+        is_confident=confident,
+    )
+    rules = engine.make("rules", rows_of(as_rules(splits=splits, size=0), "false"))
     for size in range(1, (bounds.max_size or 2**31) + 1):
         moves = engine.value(_sql("count_moves", splits=splits, size=size))
         if not moves:
@@ -59,7 +72,7 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
         prunes_confidence = grows_rhs and size != bounds.max_size
         grown = _sql(
             "grow",
-            splits=splits,
+            splits=union(slices(engine, splits, _WORK_PER_MOVE * moves)),
             movable=movable,
             size=size,
             known=known,
@@ -71,7 +84,7 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
         previous, splits = splits, engine.make("splits", grown, scope.constraint.values)
         engine.drop(previous)
         if size >= bounds.min_size:
-            found = _as_rules(splits, frequent, grows_rhs, confident)
+            found = as_rules(splits=splits, size=size)
             if condition := scope.constraint.condition:
                 found = scope.filter_by_constraint(found, condition, known)
             rules.size += engine.insert(rules, found, scope.constraint.values)
@@ -82,17 +95,6 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
 def _looseness(bounds: cfq.Bounds) -> tuple[int, bool]:
     """How little the constraint restricts a side. The more restricted side is cheaper to list."""
     return bounds.max_size or 2**31, bounds.keep is None
-
-
-def _as_rules(splits: Table, frequent: Frequent, grows_rhs: bool, confident: Sql) -> Statement:
-    return _sql(
-        "confident",
-        splits=splits,
-        counts=frequent.side_counts,
-        has_launch="launch" in frequent.columns,
-        grows_rhs=grows_rhs,
-        is_confident=confident,
-    )
 
 
 def _confident(scope: Scope[RuleSpec], baskets: int) -> Sql:
