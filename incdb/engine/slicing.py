@@ -6,6 +6,7 @@ stops DuckDB from computing an expensive column twice or carrying a look-up list
 """
 
 from incdb.engine.engine import ROW_GROUP, Engine, Table
+from incdb.engine.settings import IS_DUCKDB_1
 from incdb.engine.sql import Statement, rows_of
 
 _WORK_PER_SLICE = 400_000
@@ -20,9 +21,10 @@ def threads_for(engine: Engine, work: int) -> int:
 def slices(engine: Engine, table: Table, work: int, columns: str = "*") -> list[Statement]:
     """Split `table` into up to one slice per thread. `work` is how many rows it expands to.
 
-    A table with enough row groups is scanned in parallel anyway, and is not split.
+    A table with enough row groups is scanned in parallel anyway, and is not split. But DuckDB 1.5
+    scans a table of any size with one thread if the current transaction has made it.
     """
     count = threads_for(engine, work)
-    if count < 2 or table.size >= 2 * count * ROW_GROUP:
+    if count < 2 or (table.size >= 2 * count * ROW_GROUP and not IS_DUCKDB_1):
         return [rows_of(table, columns=columns)]
     return [rows_of(table, f"rowid % {count} = {part}", columns) for part in range(count)]

@@ -64,7 +64,8 @@ class ItemsetMaintainer(Maintainer):
         thresholds.save(tracked.table("thresholds"))
         tracked.record.ceiling = summary.ceiling
         frequent = Frequent(tracked.itemsets, thresholds.sizes, thresholds.threshold, closed)
-        make_notes = partial(self._notes, frequent, history, summary.baskets)
+        mined = history if plan.strategy == "remine" else None
+        make_notes = partial(self._notes, frequent, mined, summary.baskets)
         outcome = Outcome(plan, summary.baskets, summary.lowest_threshold, notes=make_notes)
         rewrites_all = self._rewrites_all or plan.strategy == "remine"
         if not (rewrites_all or summary.changed_segments):
@@ -225,15 +226,13 @@ class ItemsetMaintainer(Maintainer):
         return True
 
     def _notes(
-        self, frequent: Frequent, history: History, baskets: int, is_empty: bool
+        self, frequent: Frequent, mined: History | None, baskets: int, is_empty: bool
     ) -> list[Note]:
+        """To explain an empty answer, only a refresh that has `mined` the history may read it."""
         scope = self.scope
         remarks = notes.on_constraint(scope, rows_of(frequent.itemsets.item_rows(), "n > 0"))
         if is_empty:
-            remarks += self._builder.why_empty(
-                scope,
-                frequent,
-                baskets,
-                lambda: (scope, EncodedBaskets(history.rows, baskets), frequent.sizes),
-            )
+            every = mined and (scope, EncodedBaskets(mined.rows, baskets), frequent.sizes)
+            read_all = (lambda: every) if every else None
+            remarks += self._builder.why_empty(scope, frequent, baskets, read_all)
         return remarks

@@ -31,9 +31,12 @@ class AnswerBuilder(Protocol):
         """The rows as users see them, in their order."""
 
     def why_empty(
-        self, scope: Scope[Any], frequent: Frequent, baskets: int, read_all: AllBaskets
+        self, scope: Scope[Any], frequent: Frequent, baskets: int, read_all: AllBaskets | None
     ) -> list[Note]:
-        """Notes that name the conditions which left the answer without rows."""
+        """Notes that name the conditions which left the answer without rows.
+
+        With `read_all`, it may mine the baskets again to find a threshold that gives rows.
+        """
 
 
 def by_column(scope: Scope, segment: str = "segment") -> list[str]:

@@ -92,7 +92,7 @@ GROUP BY set_row
 -- name: count_unions
 -- Reads the blocks of families; counts the union of each two parents in a family (Eclat). A parent's
 -- words are those of its prefix and of its last item. They are computed once for its unions with all
--- the later parents, whose bitmaps have higher addresses.
+-- the later parents, whose bitmaps have higher addresses. A block in which it has no bits is skipped.
 --
 -- Adding up a union's blocks is the slowest step. So the blocks that cannot matter share the key
 -- NULL: those with no baskets, and a union's only block if it has too few.
@@ -101,14 +101,15 @@ parents AS (
     SELECT block, blocks, starts, last, {each_word}, unnest(set_rows) AS parent, unnest(starts) AS start
     FROM (SELECT block, blocks, set_rows, starts, last, {prefix_words} FROM {blocks} AS sets {prefix_joins})
 ),
+shared AS (
+    SELECT parent::BIGINT << 32 AS first, if(blocks = 1, {least}, 1) AS needed, start, starts, block, {shared_words}
+    FROM parents AS a
+    JOIN words AS b ON address = start + block
+    WHERE start < last
+),
 unions AS (
     SELECT * EXCLUDE (starts, start), unnest(list_filter(starts, lambda other: other > start)) AS other
-    FROM (
-        SELECT parent::BIGINT << 32 AS first, if(blocks = 1, {least}, 1) AS needed, start, starts, block, {shared_words}
-        FROM parents AS a
-        JOIN words AS b ON address = start + block
-        WHERE start < last
-    )
+    FROM (SELECT * REPLACE (if(({any_word}) = 0, 2147483647, start) AS start) FROM shared)
 ),
 counts AS (
     SELECT if(abs(bits) >= needed, first + other, NULL) AS key, sum(bits)::BIGINT AS n

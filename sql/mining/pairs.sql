@@ -16,7 +16,6 @@ SELECT
     segment,
     code,
     covers,
-    position,
     rank AS place
 FROM {items}
 

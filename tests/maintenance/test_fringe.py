@@ -109,6 +109,17 @@ def test_a_set_rises_from_the_fringe_or_the_border(strategy, expected, con, db, 
     assert (bool(view.border().fetchall()), mined) == (expected == "icap", [])
 
 
+def test_an_empty_view_is_not_mined_again_for_its_note(con, db, monkeypatch):
+    sell(con, random_baskets(Random(8), 300))
+    query = db.baskets("sales", tid="tid", item="item").rules(min_count=60, min_confidence=0.1)
+    view = query.materialize("v")
+    assert "gives rows" in view.result().notes[-1]
+    monkeypatch.delattr("incdb.queries.frequent.diagnosis.search")
+    sell(con, [["A", "B"]])
+    assert view.refresh().strategy != "remine"
+    assert view.result().notes[-1] == "No rule reaches a count of 60. Try a lower threshold."
+
+
 def test_a_small_refresh_runs_few_statements(db, tmp_path, caplog):
     rng = Random(7)
     for day, size in enumerate([3_000, 20, 20]):
@@ -128,6 +139,7 @@ def test_a_small_refresh_runs_few_statements(db, tmp_path, caplog):
 def test_random_changes_with_any_headroom(seed, steps, tmp_path, monkeypatch):
     monkeypatch.setattr(fringe, "MIN_HEADROOM", 2)
     monkeypatch.setattr(fringe, "_LOSSLESS_PAIRS", 0 if seed % 2 else 10**6)
+    monkeypatch.setattr(fringe, "threads_for", lambda engine, work: 1 + seed % 3)
     monkeypatch.setattr(nfup, "_CLOSING_SHARE", 0.9)
     monkeypatch.setattr("follower.STRATEGIES", ["nfup"])
     monkeypatch.setattr("follower.SLACKS", [0.5, 0.7])

@@ -18,11 +18,14 @@ from incdb.mining.search.candidates import CandidateLevel
 IDS = pa.list_(pa.int32())
 
 
-@pytest.fixture(params=["one database", "conditional databases"])
+@pytest.fixture(params=["one database", "conditional databases", "merged baskets"])
 def engine(request, monkeypatch):
-    """An engine whose kernels use each of the two layouts in turn."""
-    if request.param == "conditional databases":
+    """An engine whose kernels use each layout in turn."""
+    if request.param != "one database":
         monkeypatch.setattr(local_kernel, "_MAX_BASKETS_IN_ONE_DATABASE", -1)
+    if request.param == "merged baskets":
+        monkeypatch.setattr(projection, "_MIN_BASKETS_TO_MERGE", 0)
+        monkeypatch.setattr(projection.BitmapBuilder, "_has_many_repeats", lambda *_: True)
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         yield Engine(connection)
 
@@ -100,7 +103,7 @@ def test_weights_and_mixed_lengths_in_several_blocks_and_parts(engine, monkeypat
     assert unions == positive(expected(baskets, subsets(8, 3, 4)))
 
 
-def test_threads_share_a_large_family(engine, monkeypatch):
+def test_one_large_family_with_many_threads(engine, monkeypatch):
     monkeypatch.setattr(slicing, "_WORK_PER_SLICE", 1)
     engine.run("SET threads = 5")
     rng = Random(0)
@@ -109,6 +112,19 @@ def test_threads_share_a_large_family(engine, monkeypatch):
         unions = counted_unions(engine, baskets, [(1, item) for item in range(2, 41)])
     triples = [(1, *pair) for pair in combinations(range(2, 41), 2)]
     assert unions == positive(expected(baskets, triples))
+
+
+@pytest.mark.parametrize(("last", "merges"), [(6, True), (30, False)])
+def test_baskets_are_merged_only_where_they_repeat(last, merges, con):
+    rng, engine = Random(0), Engine(con)
+    distinct = [sorted(rng.sample(range(1, last + 1), 5)) for _ in range(2_000)]
+    baskets, sets = [(items, 1) for items in distinct], subsets(last, 3)[::7]
+    engine.trace = []
+    with engine.transaction():
+        assert counted(engine, baskets * 60, sets) == {
+            one: 60 * sum(map(set(one).issubset, distinct)) for one in sets
+        }
+    assert any("GROUP BY root, items" in statement for statement in engine.trace) == merges
 
 
 def test_no_baskets_or_no_sets(engine):

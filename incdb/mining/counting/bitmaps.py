@@ -75,6 +75,7 @@ class BasketBitmaps:
                 **self._slots(families, is_in_group, blocks, prefix, "starts", size + 1),
                 directory=self.directory,
                 each_word=self._each_word("w{0}"),
+                any_word=self._each_word("w{0}", " | "),
                 shared_words=self._each_word("a.w{0} & b.w{0} AS w{0}"),
                 least=least,
             )

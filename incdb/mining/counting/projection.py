@@ -69,9 +69,7 @@ class BitmapBuilder:
         scale = items.bit_length()
         # A mask's size is a power of two, so `id & last_bit` is an item's bit in it.
         last_bit = min(_MOST_MASK_BITS, 4 << scale, max(_BITS_IN_ALL_MASKS >> scale, 256)) - 1
-        masks = engine.make(
-            "masks", _sql("masks", sets=self.sets.rows, last_bit=last_bit)
-        )
+        masks = engine.make("masks", _sql("masks", sets=self.sets.rows, last_bit=last_bit))
         shares = slices(engine, rows, 10 * lines) if isinstance(rows, Table) else [rows]
         turns = 1 + lines * _BYTES_PER_LINE // engine.value(USABLE_MEMORY)
         fewest = self.sets.shortest - 1

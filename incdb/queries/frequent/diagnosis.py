@@ -74,7 +74,7 @@ class Diagnosis:
                     )
                 )
 
-    def threshold_too_high(self, baskets: int, read_all: AllBaskets) -> str:
+    def threshold_too_high(self, baskets: int, read_all: AllBaskets | None) -> str:
         """Mine again at lower thresholds, if there are few enough baskets for that to be quick."""
         spec, threshold = self.scope.question, self.frequent.threshold.low
         if nearest := self._nearest_row(self.scope, self.frequent):
@@ -93,6 +93,8 @@ class Diagnosis:
                 )
             if is_large:
                 return cause + " Try a lower threshold."
+        if read_all is None:
+            return cause + " Try a lower threshold."
         scope, every, sizes = read_all()
         counts = every.count_items(scope.engine)
         highest = scope.engine.value(rows_of(counts, columns="max(n)")) or 0

@@ -127,7 +127,7 @@ class FrequentMiner(Miner[F]):
         return PerSegment.read(engine, sql("queries/launches:sizes", days=table("days")))
 
     def why_empty(
-        self, scope: Scope[F], frequent: Frequent, baskets: int, read_all: AllBaskets
+        self, scope: Scope[F], frequent: Frequent, baskets: int, read_all: AllBaskets | None
     ) -> list[Note]:
         diagnosis = Diagnosis(scope, frequent, self, self.thresholded_measures)
 

@@ -99,7 +99,7 @@ class LaunchMaintainer(Maintainer):
             found = found or self._remine(history, size)
         self.engine.report("writing the answer")
         rows = self._builder.answer(self.scope, found)
-        make_notes = partial(self._notes, found, history, size)
+        make_notes = partial(self._notes, found, size)
         return Outcome(plan, size, max(found.threshold.low, 1), rows, notes=make_notes)
 
     def _obstacle(self, change: Change, baskets: int) -> str | None:
@@ -246,12 +246,11 @@ class LaunchMaintainer(Maintainer):
             self.scope.budget.admit(self.engine.count(found.sets))
         return found
 
-    def _notes(self, found: Frequent, history: History, size: int, is_empty: bool) -> list[Note]:
+    def _notes(self, found: Frequent, size: int, is_empty: bool) -> list[Note]:
         scope = self.scope
         remarks = notes.on_constraint(scope, rows_of(self.tracked.itemsets.item_rows(), "n > 0"))
         if is_empty:
-            read_all = (scope, EncodedBaskets(history.rows, size), found.sizes)
-            remarks += self._builder.why_empty(scope, found, size, lambda: read_all)
+            remarks += self._builder.why_empty(scope, found, size, None)
         return remarks
 
 
