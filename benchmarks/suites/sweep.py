@@ -18,7 +18,7 @@ MAX_COST = 3  # of an option, as a multiple of the query without it, unless the 
 
 # Each shop, with the supports for its itemsets and rules, its next rules, and its sequences.
 SHOPS: dict[str, tuple[Callable[[Data], shops.Shop], float, float, float]] = {
-    "Coop": (shops.coop, 0.003, 0.005, 0.5),
+    "Coop": (shops.coop, 0.003, 0.005, 0.8),
     "Online Retail": (shops.online_retail, 0.01, 0.01, 0.03),
     "the chain": (shops.chain, 0.0005, 0.005, 0.2),
 }
