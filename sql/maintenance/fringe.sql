@@ -102,8 +102,15 @@ JOIN (SELECT key, items FROM {sets} UNION ALL SELECT code, [id] FROM {items}) AS
 WHERE {base} + excess >= {threshold}
 
 -- name: count_tests
--- Reads sets; gives the number of times that `containing` has to test a basket for them.
-SELECT coalesce(sum(n), 0) FROM (SELECT DISTINCT items[1] AS id, items[2] FROM {risen}) JOIN {items} USING (id)
+-- Reads sets; gives the number of times that `containing` has to test a basket for them, which also
+-- bounds its rows. It tests the baskets of a first item for each second item, and the baskets of those
+-- two for each longer set that begins with them.
+SELECT coalesce(sum(n), 0)
+FROM (
+    SELECT n FROM (SELECT DISTINCT items[1] AS id, items[2] FROM {risen}) JOIN {items} USING (id)
+    UNION ALL
+    SELECT n FROM (SELECT items[1:2] AS items FROM {risen}) JOIN {sets} USING (items)
+)
 
 -- name: containing
 -- Reads all baskets and the risen sets; gives each basket once for each of those that it contains.

@@ -95,6 +95,19 @@ def test_too_much_work_falls_back_to_mining(limit, con, db, mined, monkeypatch):
     assert mined
 
 
+def test_many_risen_sets_that_begin_alike_are_too_much_work(con, db, mined, monkeypatch):
+    """A history pass would copy each of 510 baskets for each of 255 sets that end with Z."""
+    monkeypatch.setattr(fringe, "_FREE_WORK", 20_000)
+    baskets = ["ABCDEFGHZ"] * 480 + ["ABCDEFGH"] * 100 + ["YZ"] * 200
+    sell(con, baskets)
+    query = db.baskets("sales", tid="tid", item="item").itemsets(min_count=510)
+    view = query.materialize("v", strategy="nfup", slack=0.04)
+    sell(con, new := ["ABCDEFGHZ"] * 30)
+    assert view.refresh("nfup").strategy == "nfup"
+    check(view, baskets + new, 510)
+    assert mined
+
+
 @pytest.mark.parametrize(("strategy", "expected"), [("nfup", "nfup"), ("auto", "icap")])
 def test_a_set_rises_from_the_fringe_or_the_border(strategy, expected, con, db, mined):
     rng = Random(6)
