@@ -130,6 +130,7 @@ class SequenceMaintainer(Maintainer):
             "tracking_threshold",
             thresholds=threshold.scaled(1 - slack).rows,
             frequent=threshold.rows,
+            sizes=self._sizes,
         )
         search = SequenceSearch(self._tree, everyone, PerSegment.read(self._engine, lowered))
         try:

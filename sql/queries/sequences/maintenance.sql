@@ -33,5 +33,9 @@ FROM (SELECT n, is_expanded, {threshold} AS threshold FROM {tree} WHERE size > 0
 -- name: tracking_threshold
 -- Reads the thresholds with and without slack; gives the one to expand from. At a high count, a
 -- tenth less would multiply the number of sequences, so the slack is at most 4 standard deviations.
-SELECT segment, greatest(slack.n, frequent.n - floor(4 * sqrt(frequent.n))::BIGINT) AS n
-FROM {thresholds} AS slack JOIN {frequent} AS frequent USING (segment)
+-- The same happens at a high support, so it is also at most a quarter of the customers who may lack
+-- a frequent sequence, or 3 if that is more.
+SELECT
+    segment,
+    greatest(slack.n, frequent.n - floor(4 * sqrt(frequent.n))::BIGINT, frequent.n - greatest((sizes.n - frequent.n) // 4, 3)) AS n
+FROM {thresholds} AS slack JOIN {frequent} AS frequent USING (segment) LEFT JOIN {sizes} AS sizes USING (segment)
