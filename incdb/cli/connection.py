@@ -27,19 +27,25 @@ class Connection(Group):
         "A separate DuckDB file for the views. --db is then only read.", "FILE"
     )
     init: Path | None = _option("A file of SQL to run first on each connection.", "FILE")
-    spark: str | None = _option("Mine on this Spark cluster.", "MASTER")
+    spark: str | None = _option(
+        "Mine on this Spark master, such as yarn. It needs --storage.", "MASTER"
+    )
     storage: str | None = _option("The shared folder in which Spark keeps the baskets.", "FOLDER")
     storage_option: list[str] | None = _option(
-        "An option for object storage. May be repeated.", "NAME=VALUE"
+        "A credential or setting for object storage, such as profile=prod. May be repeated.",
+        "NAME=VALUE",
     )
-    budget: int | None = _option("The maximum number of rows that a query may have.", "N")
+    budget: int | None = _option(
+        "Stop with an error if an answer would have more rows than this. The default is 5,000,000.",
+        "N",
+    )
     threads: int | None = _option("The number of threads that DuckDB may use.", "N")
     memory_limit: str | None = _option("The memory that DuckDB may use, such as 2GB.", "SIZE")
     temp_directory: Path | None = _option(
         "The folder that DuckDB uses when memory is short.", "FOLDER"
     )
     lock_timeout: float | None = _option(
-        "The number of seconds to wait for a locked file.", "SECONDS"
+        "How long to wait for a file that another process has locked. The default is 10.", "SECONDS"
     )
 
     def require_views(self) -> None:

@@ -47,7 +47,10 @@ def create(
     settings: NewView,
     connection: Connection,
 ) -> None:
-    """Store a query as a view. Without --query it has itemsets, or rules with --min-confidence."""
+    """Store a query's answer as a view, which can then be refreshed.
+
+    By default the view holds itemsets, or rules if you give --min-confidence.
+    """
     with connection.open(creates=True) as db:
         is_refresh = not settings.replace and name.lower() in map(str.lower, db.views())
         view = question.of(baskets.of(db, source)).materialize(name, **settings.given())
@@ -62,10 +65,10 @@ def apply(
     connection: Connection,
     dry_run: Annotated[bool, option("Only say what would happen.", "", "--dry-run")] = False,
     prune: Annotated[
-        bool, option("Drop the views that the file does not have.", "", "--prune")
+        bool, option("Drop the views that are not in the file.", "", "--prune")
     ] = False,
 ) -> None:
-    """Make the views match a file."""
+    """Create, alter or rebuild views so that they match their definitions in a TOML file."""
     with (
         output.open(connection, read_only=dry_run, creates=True) as (db, writer),
         missing_as_usage_error(),
@@ -87,7 +90,9 @@ def refresh(
         list[str] | None, argument("The views to refresh. By default, all of them.", "[NAME]...")
     ] = None,
     strategy: Strategy = "auto",
-    due: Annotated[bool, option("Refresh only the views that are due.", "", "--due")] = False,
+    due: Annotated[
+        bool, option("Refresh only the views whose schedule is due.", "", "--due")
+    ] = False,
 ) -> None:
     """Bring views up to date with their sources."""
     if not due:

@@ -70,7 +70,7 @@ def relocate(
     new: Annotated[str, argument("Where the same data is now.", "NEW")],
     connection: Connection,
 ) -> None:
-    """Point views at a source, item info or warehouse that has moved."""
+    """Tell the views that their source, --item-info or --db file has moved."""
     with connection.open() as db:
         moved = db.relocate(old, new)
     terminal.say(f"Relocated {', '.join(moved)}.")

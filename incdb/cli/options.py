@@ -49,7 +49,17 @@ def share(text: str) -> float:
 Name = Annotated[str, argument("The view's name.", "NAME")]
 Source = Annotated[str, argument("A table, a SELECT, or a file, folder or glob.", "SOURCE")]
 NameOrSource = Annotated[
-    str, argument("A view's name. With --item or --layout, it is a source instead.", "NAME|SOURCE")
+    str,
+    argument(
+        "A view's name. Or a table, SELECT or file, if you also give --item or --layout.",
+        "NAME|SOURCE",
+    ),
 ]
-Since = Annotated[str | None, option("The date or time from which to start.", "TIME")]
-Strategy = Annotated[str, option("The way to refresh: auto, icap, nfup or remine.", "NAME")]
+Strategy = Annotated[
+    str,
+    option(
+        "The way to refresh: icap or nfup (update the stored counts), remine (read the whole "
+        "source and mine again) or auto. All give the same answer.",
+        "NAME",
+    ),
+]

@@ -33,7 +33,7 @@ class Output(Group):
     output: Path | None = _option(
         "Write to this .csv, .json, .parquet or .xlsx file.", "FILE", "--output", "-o"
     )
-    flat: bool = _option("Write each list as one text, such as 'gin, tonic'.")
+    flat: bool = _option("Write each list of items as a string, such as 'gin, tonic'.")
 
     @contextmanager
     def open(

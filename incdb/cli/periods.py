@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import NameOrSource, Since, Source, option
+from incdb.cli.options import NameOrSource, Source, option
 from incdb.cli.output import Output
 from incdb.cli.queries import PANEL
 from incdb.cli.questions import AnyQuery, QueryOptions, pick, with_options
@@ -18,10 +18,13 @@ if TYPE_CHECKING:
     from incdb import Baskets, Query, View
     from incdb.cli.writer import Writer
 
-Period = Annotated[
-    tuple[str, str], option("The start and end of a period. The end is not included.", "START END")
-]
-
+_BEFORE = option("The start and end of the earlier period. The end is not included.", "START END")
+_AFTER = option("The start and end of the later period. The end is not included.", "START END")
+_SINCE = option(
+    "Compare the baskets from this time on with the earlier ones. A source needs it. By default, "
+    "a view compares the baskets that were added last.",
+    "TIME",
+)
 _UNIT = option("The length of a period: day, week, month, quarter or year.", "UNIT")
 _FDR = option("The false discovery rate: the share of rows that may be false alarms.", "SHARE")
 
@@ -29,14 +32,14 @@ _FDR = option("The false discovery rate: the share of rows that may be false ala
 @command(PANEL)
 def compare(
     name: NameOrSource,
-    before: Period,
-    after: Period,
+    before: Annotated[tuple[str, str], _BEFORE],
+    after: Annotated[tuple[str, str], _AFTER],
     baskets: BasketOptions,
     question: AnyQuery,
     output: Output,
     connection: Connection,
 ) -> None:
-    """Measure rules or itemsets in two periods, and test each change."""
+    """Measure rules or itemsets in two periods, and test whether each change is significant."""
     with query_or_view(name, baskets, question, output, connection) as (subject, writer):
         writer.result(subject.compare(before, after))
 
@@ -52,7 +55,7 @@ def digest(
     against: Annotated[int, option("The number of earlier periods to compare with.", "N")] = 4,
     fdr: Annotated[float, _FDR] = 0.05,
 ) -> None:
-    """List what changed by more than chance in the last whole period."""
+    """List the rules or itemsets that changed significantly in the last complete period."""
     with query_or_view(name, baskets, question, output, connection) as (subject, writer):
         writer.result(subject.digest(period, against, fdr))
 
@@ -61,17 +64,23 @@ def digest(
 def contrast(
     source: Source,
     group: Annotated[
-        str, option("A SQL condition. Baskets with a line that satisfies it form the group.", "SQL")
+        str,
+        option("A SQL condition. The group is the baskets in which some row satisfies it.", "SQL"),
     ],
     baskets: BasketOptions,
     question: AnyQuery,
     output: Output,
     connection: Connection,
     against: Annotated[
-        str | None, option("Compare only with baskets that have a line that satisfies this.", "SQL")
+        str | None,
+        option(
+            "A SQL condition that chooses the second group in the same way. By default, "
+            "that is all the other baskets.",
+            "SQL",
+        ),
     ] = None,
 ) -> None:
-    """Measure rules or itemsets in a group of baskets and in the rest, and test each difference."""
+    """Compare rules or itemsets between a group of baskets and the other baskets."""
     if not baskets.given():
         raise UsageError(
             "contrast reads a source, because a view does not store the columns of its lines. "
@@ -94,7 +103,7 @@ def trends(
     question: TrendOptions,
     output: Output,
     connection: Connection,
-    since: Since = None,
+    since: Annotated[str | None, _SINCE] = None,
     period: Annotated[str | None, _UNIT] = None,
     min_count: Annotated[
         int,
@@ -106,7 +115,7 @@ def trends(
     ] = 2,
     fdr: Annotated[float | None, _FDR] = None,
 ) -> None:
-    """Classify itemsets as steady, emerging or faded."""
+    """Classify itemsets as steady, emerging or faded, by when they were frequent."""
     with query_or_view(name, baskets, question, output, connection) as (subject, writer):
         writer.result(subject.trends(since, period, min_count, fdr))
 

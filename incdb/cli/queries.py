@@ -35,7 +35,7 @@ _SUMMARY_COLUMNS = {
 
 @command(PANEL)
 def summary(source: Source, baskets: BasketOptions, output: Output, connection: Connection) -> None:
-    """Describe the baskets, and say how many itemsets some thresholds give."""
+    """Describe the baskets, and estimate the number of itemsets at several minimum supports."""
     with output.open(connection, source, baskets.item_info) as (db, writer):
         overview = baskets.of(db, source).summary()
         if writer.format is Format.TABLE:
@@ -86,7 +86,10 @@ def evaluate(
         int, option("The number of suggestions for each basket.", "N", "-n")
     ] = 10,
 ) -> None:
-    """Test related items, or rules, against the bestsellers on later baskets."""
+    """Test how well suggestions predict later baskets, compared with suggesting bestsellers.
+
+    The suggestions come from related items, or from rules if you give --min-confidence.
+    """
     with output.open(connection, source, baskets.item_info) as (db, writer):
         query = question.of(baskets.of(db, source), registry.FOR_EVALUATION)
         writer.result(query.evaluate(since, suggestions))

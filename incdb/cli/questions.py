@@ -85,6 +85,16 @@ def _kinds_with(name: str) -> list[str]:
     return [query for query, spec in registry.SPECS.items() if name in spec.options()]
 
 
+def _help_by_kind(name: str) -> str:
+    """An option's help. If it differs between kinds of query, each text names its kinds."""
+    kinds: dict[str, list[str]] = {}
+    for query in _kinds_with(name):
+        kinds.setdefault(registry.SPECS[query].options()[name].help, []).append(query)
+    if len(kinds) == 1:
+        return next(iter(kinds))
+    return "\n\n".join(f"For {', '.join(queries)}: {text}" for text, queries in kinds.items())
+
+
 def _merged(specs: Iterable[type[Spec]]) -> dict[str, Option]:
     """The options of several kinds. A name such as `within` can take other values in each."""
     merged: dict[str, Option] = {}
@@ -93,9 +103,8 @@ def _merged(specs: Iterable[type[Spec]]) -> dict[str, Option]:
             first = merged.setdefault(name, option)
             if option.type.metavar not in first.type.metavar.split("|"):
                 values = replace(first.type, metavar=f"{first.type.metavar}|{option.type.metavar}")
-                text = f"As in the queries {', '.join(_kinds_with(name))}."
-                merged[name] = replace(first, type=values, help=text)
-    return merged
+                merged[name] = replace(first, type=values)
+    return {name: replace(option, help=_help_by_kind(name)) for name, option in merged.items()}
 
 
 def _count_or_none(text: str) -> object:
@@ -103,7 +112,10 @@ def _count_or_none(text: str) -> object:
 
 
 _KINDS = ", ".join(registry.SPECS)
-_ALL = {"query": Option(unchecked("KIND"), f"One of {_KINDS}.")} | _merged(registry.SPECS.values())
+_QUERY = Option(
+    unchecked("KIND"), f"The kind of query: {_KINDS}. By default, the other options decide."
+)
+_ALL = {"query": _QUERY} | _merged(registry.SPECS.values())
 _ALTERABLE = {
     name
     for spec in registry.SPECS.values()
@@ -112,7 +124,7 @@ _ALTERABLE = {
 }
 _FLOOR = Option(
     ValueType(lambda value, name: value, "N", from_cli=_count_or_none),
-    "The minimum number of baskets, or none to remove it.",
+    "The minimum number of baskets (for sequences, customers). 'none' removes this threshold.",
 )
 
 

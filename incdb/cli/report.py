@@ -30,9 +30,12 @@ def report(
     connection: Connection,
     others: OtherViews,
     title: Annotated[str | None, option("The page's title.", "TEXT", show_default="NAME")] = None,
-    since: Annotated[str | None, option("Add trends from this date or time on.", "TIME")] = None,
+    since: Annotated[
+        str | None, option("Add the trends of an itemsets view, from this time on.", "TIME")
+    ] = None,
     period: Annotated[
-        str | None, option("Add trends by day, week, month, quarter or year.", "UNIT")
+        str | None,
+        option("Add the trends of an itemsets view, by day, week, month, quarter or year.", "UNIT"),
     ] = None,
     before: Annotated[
         tuple[str, str] | None, option("Compare this period with --after.", "START END")
@@ -45,7 +48,7 @@ def report(
         option("Add what changed in the last whole day, week, month, quarter or year.", "UNIT"),
     ] = None,
 ) -> None:
-    """Write a view as one HTML file, with charts, that works offline."""
+    """Write a report on a view: one HTML file with charts, which works offline."""
     if (before is None) != (after is None):
         raise UsageError("A comparison needs both --before START END and --after START END.")
     with connection.open(read_only=True) as db:

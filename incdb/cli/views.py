@@ -7,12 +7,14 @@ from incdb.cli import terminal
 from incdb.cli.app import command
 from incdb.cli.baskets import BasketOptions
 from incdb.cli.connection import Connection
-from incdb.cli.options import Format, Name, Since, Strategy, argument, option
+from incdb.cli.options import Format, Name, Strategy, argument, option
 from incdb.cli.output import Output
 from incdb.cli.questions import ConstraintOptions
 from incdb.errors import UsageError
 
 PANEL = "Look at a view"
+
+_SINCE = option("Print the net changes of all the refreshes that ran after this time.", "TIME")
 
 
 @command(PANEL)
@@ -21,7 +23,10 @@ def show(
     output: Output,
     connection: Connection,
     definition: Annotated[
-        bool, option("Print the view's definition, as in views.toml, instead.", "", "--definition")
+        bool,
+        option(
+            "Print the view's definition instead, as TOML for `incdb apply`.", "", "--definition"
+        ),
     ] = False,
 ) -> None:
     """Print a view's answer."""
@@ -68,7 +73,7 @@ def recommend(
         option("The value of the view's --by column. Repeat it for each column.", "VALUE"),
     ] = None,
 ) -> None:
-    """Suggest items by a view's related items or rules, for one basket or for many."""
+    """Suggest items to add to one basket or to many, from a view of related items or rules."""
     if bool(items) == bool(source):
         raise UsageError("Give either the items of one basket, or --baskets SOURCE.")
     if items and baskets.given():
@@ -81,8 +86,10 @@ def recommend(
 
 
 @command(PANEL)
-def changes(name: Name, output: Output, connection: Connection, since: Since = None) -> None:
-    """Print the rows that entered and left a view's answer, last time or since a given time."""
+def changes(
+    name: Name, output: Output, connection: Connection, since: Annotated[str | None, _SINCE] = None
+) -> None:
+    """Print the rows that entered and left a view's answer when its data last changed."""
     with output.open(connection) as (db, writer):
         writer.result(db.view(name).changes(since))
 
@@ -96,7 +103,7 @@ def runs(name: Name, output: Output, connection: Connection) -> None:
 
 @command(PANEL)
 def border(name: Name, output: Output, connection: Connection) -> None:
-    """Print the stored negative border: the smallest sets that are too rare."""
+    """Print the stored negative border: itemsets that are too rare, though no subset is."""
     with output.open(connection) as (db, writer):
         db.view(name).border().read(writer.rows)
 

@@ -15,11 +15,12 @@ from incdb.cli.questions import AnyQuery
 from incdb.errors import UsageError
 
 _ROW = argument(
-    "An itemset, or a rule's two sides. Put commas between items, or write a JSON list.",
+    "An itemset, as in `gin,tonic`, or a rule's left and right sides, as in `gin,tonic "
+    "limes`. Each may also be a JSON list.",
     "[ITEMS]...",
 )
-_STEP = option("One step of a sequence; repeat it for each.", "ITEMS")
-_SEGMENT = option("With --by, the segment; repeat it for each column.", "VALUE")
+_STEP = option("The items of one step of a sequence. Repeat it for each step.", "ITEMS")
+_SEGMENT = option("The row's value in the --by column. Repeat it for each such column.", "VALUE")
 _SQL_TYPES = {"int": "BIGINT", "date": "DATE"}
 
 
@@ -34,7 +35,7 @@ def why(
     step: Annotated[list[str] | None, _STEP] = None,
     segment: Annotated[list[str] | None, _SEGMENT] = None,
 ) -> None:
-    """Explain why one row is in an answer, or why it is missing."""
+    """Explain why a rule, itemset or sequence is in the answer, or why it is missing."""
     parts: list[object] = [_items(text) for text in row or ()]
     if step:
         parts.append([_items(text) for text in step])

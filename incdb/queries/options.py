@@ -122,10 +122,21 @@ PARAMS = ValueType(_dump_params, "NAME=VALUE", list[str], load_params)
 
 MIN_SUPPORT = Option(SHARE, "The minimum share of baskets, such as 0.01.", alterable=True)
 MIN_COUNT = Option(COUNT, "The minimum number of baskets.", alterable=True)
-MIN_LIFT = Option(RATIO, "The minimum lift.", panel=TRIMMING, alterable=True)
-SINCE_LAUNCH = Option(FLAG, "Measure a row only since its newest item was first sold.", False)
+MIN_LIFT = Option(
+    RATIO,
+    "The minimum lift: the count divided by the count expected by chance.",
+    panel=TRIMMING,
+    alterable=True,
+)
+SINCE_LAUNCH = Option(
+    FLAG,
+    "Measure each result only in the baskets since its newest item was first sold. It needs "
+    "--time.",
+    False,
+)
 ADJUST = Option(
     ValueType(arguments.column_names, "STRATUM", list[str], one_or_more),
-    "Compute lift among baskets of the same size, period or column value. May be repeated.",
+    "Compute the lift among similar baskets. Give 'size', a period such as 'week', or a "
+    "column. May be repeated.",
     default=(),
 )

@@ -42,7 +42,9 @@ class Spec(Question):
     """Whether it reads each customer's baskets in order, and so needs `customer` and `time`."""
 
     where: str | None = option(
-        unchecked("CONDITION"), "A constraint on the items, such as 'sum(S.price) <= 50'."
+        unchecked("CONDITION"),
+        "A constraint on the items, such as 'sum(S.price) <= 50'. S is all the items of a "
+        "result, lhs and rhs are a rule's sides, and price is a column of --item-info.",
     )
     params: dict[str, Any] = option(
         PARAMS,
@@ -51,7 +53,9 @@ class Spec(Question):
         flags=("--param", "--params"),
     )
     by: tuple[str, ...] = option(
-        COLUMNS, "Mine each value of this column separately. May be repeated.", ()
+        COLUMNS,
+        "Give a separate answer for each value of this column, such as a store. May be repeated.",
+        (),
     )
     label: str | None = None
     attributes: tuple[str, ...] = field(default=(), compare=False)

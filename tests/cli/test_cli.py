@@ -556,3 +556,9 @@ def test_help_does_not_load_the_engine():
     assert "refresh" in done.stdout
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert not loaded & {"duckdb", "sqlglot", "numpy", "pandas", "pyarrow"}
+
+
+def test_help_gives_each_meaning_of_an_option_that_differs_between_kinds():
+    shown = CliRunner().invoke(app, ["create", "--help"], env={"COLUMNS": "200"}).output
+    assert "For sequences: The minimum number of customers." in shown
+    assert "For substitutes: Pair only items" in shown

@@ -22,19 +22,27 @@ from incdb.queries.options import (
 from incdb.queries.spec import Spec, percent
 from incdb.wording import counted
 
-RANK_BY_HELP = "The measure by which --top chooses rows."
+RANK_BY_HELP = "The measure by which --top chooses rows, such as count or lift."
 
 
 @dataclass(frozen=True, kw_only=True)
 class FrequentSpec(Spec):
     min_support: str | None = MIN_SUPPORT.field()
     min_count: int | None = MIN_COUNT.field()
-    min_customers: int | None = option(COUNT, "The minimum number of customers.")
+    min_customers: int | None = option(
+        COUNT, "The minimum number of different customers. It needs --customer."
+    )
     max_support: str | None = option(
-        SHARE, "Leave out rows whose support is above this.", panel=TRIMMING, alterable=True
+        SHARE,
+        "Leave out the results that are in a greater share of the baskets than this.",
+        panel=TRIMMING,
+        alterable=True,
     )
     top: int | None = option(
-        COUNT, "Keep only this many rows. By count, it needs no threshold.", panel=TRIMMING
+        COUNT,
+        "Keep only this many rows, and any that tie with the last. If they are ranked by count, "
+        "you need no --min-support or --min-count.",
+        panel=TRIMMING,
     )
     rank_by: str = option(
         choice("MEASURE", "count", "support", *SUMS), RANK_BY_HELP, "count", panel=TRIMMING

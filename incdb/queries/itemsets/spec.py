@@ -38,7 +38,8 @@ class Itemsets(FrequentSpec):
 
     kind: str = option(
         choice("KIND", "all", "closed", "maximal"),
-        "Which itemsets to keep: all, closed or maximal.",
+        "Which itemsets to keep: all (the default), closed (no superset has the same count) or "
+        "maximal (no superset is frequent).",
         "all",
         panel=TRIMMING,
     )
@@ -46,7 +47,7 @@ class Itemsets(FrequentSpec):
         choice("MEASURE", "count", "support", "lift", *SUMS), RANK_BY_HELP, "count", panel=TRIMMING
     )
     measures: tuple[str, ...] = option(
-        measure_names(_check_measures), "Extra columns to add: lift, or all.", (), panel=TRIMMING
+        measure_names(_check_measures), "Give 'lift' to add that column.", (), panel=TRIMMING
     )
     min_lift: str | None = replace(MIN_LIFT, alterable=False).field()  # it may add a column
     since_launch: bool = SINCE_LAUNCH.field()

@@ -24,9 +24,13 @@ class NextRules(RuleSpec):
     follows_customers = True
 
     within: str | int | None = option(
-        unchecked("TIME"), "Use all baskets that follow within this time, such as '14 days'."
+        unchecked("TIME"),
+        "Look at all of the customer's baskets within this time, such as '14 days', and not "
+        "just the next one.",
     )
-    first_time: bool = option(FLAG, "Only items that the customer had never bought.", False)
+    first_time: bool = option(
+        FLAG, "Predict only items that the customer has not bought before.", False
+    )
 
     @property
     def has_separate_sides(self) -> bool:

@@ -20,7 +20,7 @@ _scoring = partial(option, panel="Related items", alterable=True)
 @dataclass(frozen=True, kw_only=True)
 class Related(Spec):
     query = "related"
-    help = "Find each item's best partners: what is bought together with it."
+    help = "Find each item's partners: the items that customers also bought."
     miner = "incdb.queries.related.miner:RelatedMiner"
     presentation = PRESENTATION
     noun = "pair"
@@ -36,13 +36,21 @@ class Related(Spec):
         flags=("-n", "--partners"),
     )
     discount: float = _scoring(
-        FLOAT, "Lowers the score of rarely seen pairs. The default is 0.8.", 0.8
+        FLOAT,
+        "Subtracted from a pair's count, to lower the score of rare pairs. The default is 0.8.",
+        0.8,
     )
     shrink: float = _scoring(
-        FLOAT, "Lowers the scores of rarely sold items. The default is 20.", 20
+        FLOAT,
+        "Added to the item's count, which divides its partners' scores. This lowers the scores "
+        "of rarely sold items. The default is 20.",
+        20,
     )
     damping: float = _scoring(
-        FLOAT, "Lowers the score of popular partners. The default is 0.25.", 0.25
+        FLOAT,
+        "A score is divided by the partner's count to this power, from 0 to 2. This lowers the "
+        "score of popular partners. The default is 0.25.",
+        0.25,
     )
 
     def __post_init__(self) -> None:

@@ -52,17 +52,29 @@ class RuleSpec(FrequentSpec):
     one_per_itemset = False
 
     min_confidence: str | None = option(
-        SHARE_OR_ZERO, "The minimum confidence of a rule, such as 0.6.", alterable=True
+        SHARE_OR_ZERO,
+        "The minimum confidence, such as 0.6: how often a rule's right side is bought, given "
+        "that its left side is.",
+        alterable=True,
     )
     redundant: bool = option(
-        FLAG, "Drop a rule if a simpler one is as confident.", True, panel=TRIMMING
+        FLAG,
+        "Leave out a rule if its confidence is no higher than with only a part of its left side.",
+        True,
+        panel=TRIMMING,
     )
     per: str | None = option(
-        choice("SIDE", "lhs", "rhs"), "Apply --top to each lhs, or to each rhs.", panel=TRIMMING
+        choice("SIDE", "lhs", "rhs"),
+        "Apply --top to each left side (lhs) or each right side (rhs). Rules are then ranked by "
+        "lift, unless you give --rank-by.",
+        panel=TRIMMING,
     )
     rank_by: str = option(ValueType(_check_ranking, "MEASURE"), RANK_BY_HELP, panel=TRIMMING)
     measures: tuple[str, ...] = option(
-        MEASURES, "Extra columns to add, such as conviction,p_value, or all.", (), panel=TRIMMING
+        MEASURES,
+        "Extra columns to add, such as 'conviction,p_value'. 'all' adds every measure.",
+        (),
+        panel=TRIMMING,
     )
 
     @classmethod
@@ -122,11 +134,18 @@ class Rules(RuleSpec):
 
     adjust: tuple[str, ...] = ADJUST.field()
     one_per_itemset: bool = option(
-        FLAG, "Keep the most confident rule over the same items.", False, panel=TRIMMING
+        FLAG,
+        "Of the rules that have the same items, keep only the most confident.",
+        False,
+        panel=TRIMMING,
     )
     since_launch: bool = SINCE_LAUNCH.field()
-    lhs_level: str | None = option(unchecked("COLUMN"), "Put this attribute on the left side.")
-    rhs_level: str | None = option(unchecked("COLUMN"), "Put this attribute on the right side.")
+    lhs_level: str | None = option(
+        unchecked("COLUMN"),
+        "A column of --item-info, such as a category, to use in place of the items on a rule's "
+        "left side.",
+    )
+    rhs_level: str | None = option(unchecked("COLUMN"), "Like --lhs-level, for the right side.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -30,9 +30,15 @@ class Sequences(Spec):
     )
     min_count: int | None = option(COUNT, "The minimum number of customers.", alterable=True)
     min_confidence: str | None = option(
-        SHARE_OR_ZERO, "The minimum share of customers who go on to the last step.", alterable=True
+        SHARE_OR_ZERO,
+        "Of the customers who took the earlier steps, the minimum share who also took the last.",
+        alterable=True,
     )
-    min_steps: int = option(COUNT, "The minimum number of steps.", 2)
+    min_steps: int = option(
+        COUNT,
+        "The minimum number of steps. A step is one or more items in one basket. The default is 2.",
+        2,
+    )
     max_steps: int | None = option(COUNT, "The maximum number of steps.")
     max_gap: str | int | None = option(
         unchecked("TIME"), "The maximum time between two steps, such as '7 days'."

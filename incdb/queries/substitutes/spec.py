@@ -21,12 +21,21 @@ class Substitutes(Spec):
     item_columns = ("itemset",)
 
     within: str = option(
-        unchecked("COLUMN"), "The column of --item-info in which both items must agree.", REQUIRED
+        unchecked("COLUMN"),
+        "Pair only items with the same value in this column of --item-info, such as a category.",
+        REQUIRED,
     )
     min_expected: str = option(
-        RATIO, "The minimum count that chance would give a pair. The default is 5.", 5
+        RATIO,
+        "Consider only pairs that chance alone would put in at least this many baskets. The "
+        "default is 5.",
+        5,
     )
-    max_lift: str = option(RATIO, "The maximum lift of a pair. The default is 0.5.", 0.5)
+    max_lift: str = option(
+        RATIO,
+        "The maximum ratio of a pair's count to the count expected by chance. The default is 0.5.",
+        0.5,
+    )
     adjust: tuple[str, ...] = ADJUST.field()
 
     def __post_init__(self) -> None:
