@@ -1,5 +1,6 @@
 """A warehouse that changes at random, and the baskets that incdb should find in it."""
 
+import os
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 from fractions import Fraction
@@ -96,6 +97,10 @@ class Warehouse:
         self.store.close()
 
     def source(self, **columns):
+        if "INCDB_STEPS" in os.environ and self.columns == SHAPES["lists"]:
+            # Few baskets have a second row here, so in a long run some later file has only one such
+            # basket, whose second row has no time. A refresh rightly refuses that as ambiguous.
+            return self._source(**columns, fill_down=[])
         try:
             return self._source(**columns)
         except incdb.SourceError as error:  # by chance, NULLs may look like those of an export
