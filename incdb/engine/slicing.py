@@ -14,8 +14,10 @@ _WORK_PER_SLICE = 400_000
 
 def threads_for(engine: Engine, work: int) -> int:
     """How many threads are worth using for a statement that makes `work` rows."""
-    worthwhile = work // _WORK_PER_SLICE
-    return min(worthwhile, engine.setting("threads")) if worthwhile > 1 else 1
+    if (worthwhile := work // _WORK_PER_SLICE) < 2:
+        return 1
+    engine.expects_small_tables = False  # branches whose rows keep their order run one by one
+    return int(min(worthwhile, engine.setting("threads")))
 
 
 def slices(engine: Engine, table: Table, work: int, columns: str = "*") -> list[Statement]:

@@ -14,10 +14,9 @@ WHERE column0 IS DISTINCT FROM {end_marker}
 -- name: csv_rows
 -- Reads csv_cells; gives the cells tidied and named, without blank rows and repeats of the header.
 -- The cells are tidied as a list, because an expression for each of 2,000 columns takes gigabytes.
+-- The `unnest` keeps DuckDB from tidying them again in the filter. OFFSET 0 would read with one thread.
 WITH tidied AS (
-    SELECT [{tidy} FOR cell IN [{cells}]] AS incdb_cells, incdb_file_number
-    FROM {rows}
-    OFFSET 0  -- keeps DuckDB from tidying the cells again in the filter
+    SELECT unnest([[{tidy} FOR cell IN [{cells}]]]) AS incdb_cells, incdb_file_number FROM {rows}
 )
 SELECT {columns}, incdb_file_number
 FROM tidied
