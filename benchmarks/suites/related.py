@@ -57,7 +57,7 @@ def serving(bench: Bench) -> Iterator[Row]:
 def hit_rates(bench: Bench) -> Iterator[Row]:
     import incdb
 
-    job = data.real("online_retail")
+    job = data.public("online_retail")
     with incdb.connect() as db:
         sales = db.baskets(job.files[0].parent, **job.arguments_of("baskets"), time="ts", **RETAIL)
         model, popular = sales.related().evaluate(SINCE).fetchall()
