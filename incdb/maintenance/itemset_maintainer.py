@@ -11,7 +11,7 @@ from incdb.maintenance.maintainer import Change, History, Maintainer, Outcome
 from incdb.maintenance.planner import Figures, Plan
 from incdb.maintenance.tracked import Tracked
 from incdb.mining import notes, top
-from incdb.mining.answer import AnswerBuilder
+from incdb.mining.answer import AllBaskets, AnswerBuilder
 from incdb.mining.budget import TooMuchWorkError
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.mining.frequent import Frequent
@@ -24,7 +24,7 @@ from incdb.sources.lines.window import Instant
 from incdb.storage.dictionary import require_few_segments
 from incdb.storage.increment import Increment
 from incdb.storage.partitions import ClosedPartitions
-from incdb.storage.per_segment import scaled
+from incdb.storage.per_segment import PerSegment, scaled
 from incdb.storage.thresholds import ThresholdTable
 
 
@@ -64,8 +64,15 @@ class ItemsetMaintainer(Maintainer):
         thresholds.save(tracked.table("thresholds"))
         tracked.record.ceiling = summary.ceiling
         frequent = Frequent(tracked.itemsets, thresholds.sizes, thresholds.threshold, closed)
-        mined = history if plan.strategy == "remine" else None
-        make_notes = partial(self._notes, frequent, mined, summary.baskets)
+
+        def read_all() -> tuple[Scope, EncodedBaskets, PerSegment]:
+            return self.scope, EncodedBaskets(history.rows, summary.baskets), frequent.sizes
+
+        # To explain an empty answer, only a refresh that has mined the history may read it.
+        has_mined = plan.strategy == "remine"
+        make_notes = partial(
+            self._notes, frequent, read_all if has_mined else None, summary.baskets
+        )
         outcome = Outcome(plan, summary.baskets, summary.lowest_threshold, notes=make_notes)
         rewrites_all = self._rewrites_all or plan.strategy == "remine"
         if not (rewrites_all or summary.changed_segments):
@@ -226,13 +233,10 @@ class ItemsetMaintainer(Maintainer):
         return True
 
     def _notes(
-        self, frequent: Frequent, mined: History | None, baskets: int, is_empty: bool
+        self, frequent: Frequent, read_all: AllBaskets | None, baskets: int, is_empty: bool
     ) -> list[Note]:
-        """To explain an empty answer, only a refresh that has `mined` the history may read it."""
         scope = self.scope
         remarks = notes.on_constraint(scope, rows_of(frequent.itemsets.item_rows(), "n > 0"))
         if is_empty:
-            every = mined and (scope, EncodedBaskets(mined.rows, baskets), frequent.sizes)
-            read_all = (lambda: every) if every else None
             remarks += self._builder.why_empty(scope, frequent, baskets, read_all)
         return remarks

@@ -83,15 +83,16 @@ class BitmapBuilder:
             turns=turns,
         )
         projected = [union(project(baskets=s, turn=turn) for s in shares) for turn in range(turns)]
-        merges = self.baskets.size >= _MIN_BASKETS_TO_MERGE and self._has_many_repeats(project)
+        is_large = self.baskets.size >= _MIN_BASKETS_TO_MERGE
+        merges = is_large and self._has_many_repeats(project, fewest)
         if merges:
             projected = [_sql("merged", baskets=each, fewest=fewest) for each in projected]
         is_weighted = merges or self.baskets.is_weighted
         return self._pack(projected, is_conditional=True, is_weighted=is_weighted)
 
-    def _has_many_repeats(self, project: Callable[..., Statement]) -> bool:
+    def _has_many_repeats(self, project: Callable[..., Statement], fewest: int) -> bool:
         sample = _sql("sample", baskets=self.baskets.rows, size=self.baskets.size // _SAMPLE_ONE_IN)
-        projected, fewest = project(baskets=sample, turn=0), self.sets.shortest - 1
+        projected = project(baskets=sample, turn=0)
         return bool(self.engine.value(_sql("has_many_repeats", baskets=projected, fewest=fewest)))
 
     def _pack(
