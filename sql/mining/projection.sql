@@ -32,9 +32,6 @@ FROM (SELECT unnest(items) AS root, partners, weight FROM narrowed WHERE len(par
 JOIN masks USING (root)
 OFFSET 0
 
--- name: sample
-SELECT * FROM {baskets} LIMIT {size}
-
 -- name: has_many_repeats
 -- Reads a sample of projected baskets; says whether a third of them repeat another. Among all the
 -- baskets, the share of repeats is higher still.

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.slicing import slices
-from incdb.engine.sql import Sql, SqlFile, Statement, join, union
+from incdb.engine.sql import Sql, SqlFile, Statement, join, sql, union
 from incdb.mining.counting.bitmaps import WORD_BITS, BasketBitmaps
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.storage.dictionary import USABLE_MEMORY
@@ -91,7 +91,8 @@ class BitmapBuilder:
         return self._pack(projected, is_conditional=True, is_weighted=is_weighted)
 
     def _has_many_repeats(self, project: Callable[..., Statement], fewest: int) -> bool:
-        sample = _sql("sample", baskets=self.baskets.rows, size=self.baskets.size // _SAMPLE_ONE_IN)
+        baskets = self.baskets
+        sample = sql("sources/sample", rows=baskets.rows, size=baskets.size // _SAMPLE_ONE_IN)
         projected = project(baskets=sample, turn=0)
         return bool(self.engine.value(_sql("has_many_repeats", baskets=projected, fewest=fewest)))
 
