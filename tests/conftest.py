@@ -11,6 +11,7 @@ from papers import ICAP_BEFORE, ICAP_ITEMS
 from table_files import write_table
 
 import incdb
+from incdb.sources.kinds import text
 
 pytest.register_assert_rewrite("follower", "brute_related")
 
@@ -67,6 +68,19 @@ def db(con):
 def write(tmp_path):
     """Writes columns and rows to a file of the given name in `tmp_path`."""
     return lambda name, columns, rows: write_table(tmp_path / name, columns, rows)
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The names of the text files that have been parsed."""
+    names, decode = [], text.decode
+
+    def recording(file, *others):
+        names.append(file.path.rpartition("/")[2])
+        decode(file, *others)
+
+    monkeypatch.setattr(text, "decode", recording)
+    return names
 
 
 @pytest.fixture

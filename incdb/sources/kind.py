@@ -11,6 +11,7 @@ from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.sources.files import listing
 from incdb.sources.files.access import Access
+from incdb.sources.kept_text import KeptText
 from incdb.sources.location import Location, Move
 from incdb.sources.needs import Needs
 from incdb.sources.rows import Rows
@@ -80,6 +81,7 @@ class Request:
     """The `Rows.memo` from the last time that the location was read, or empty text."""
     identities: dict[str, str]
     """The UUID that the table at each address must have. A kind adds those that are missing."""
+    kept_text: KeptText
 
     def spread(self, rows: ScanRows) -> Rows:
         """Hand the rows to Spark's tasks if `spreads` is set, or else return them unchanged."""

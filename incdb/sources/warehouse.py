@@ -17,6 +17,7 @@ from incdb.errors import Error, SourceError, UsageError
 from incdb.sources import kinds, syntax
 from incdb.sources.fields import with_fields
 from incdb.sources.files.access import Access
+from incdb.sources.kept_text import KeptText
 from incdb.sources.kind import Request, SourceArgument, Spark
 from incdb.sources.kinds import table
 from incdb.sources.location import Location
@@ -55,6 +56,7 @@ class Warehouse:
     """That view's table UUIDs: see `Request.identities`."""
     now: Callable[[], datetime] = field(default_factory=lambda: partial(datetime.now, UTC))
     """The clock, by which a line is in the future."""
+    kept_text: KeptText = field(default_factory=KeptText)
     _located: set[Location] = field(default_factory=set, init=False)
     _reader: Engine | None = field(default=None, init=False)
     _logged_notes: set[str] = field(default_factory=set, init=False)
@@ -156,6 +158,7 @@ class Warehouse:
                 spreads=spreads,
                 memo=memo,
                 identities=self.identities,
+                kept_text=self.kept_text,
             )
             rows = with_fields(kind.open(request), needs.named)
             if spreads and not rows.is_spread:

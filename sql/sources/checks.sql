@@ -32,12 +32,14 @@ ORDER BY file
 -- Reads lines, and gives for each file: its distinct cells; its distinct lines that start like a
 -- list, with commas between their cells; whether nearly every basket has just one cell; and whether
 -- all lines have equally many cells.
--- Unless `keeps_all`, it leaves out the files whose cells are plainly the names of items.
-WITH lines AS MATERIALIZED (
+-- Unless `keeps_all`, it leaves out the files whose cells are plainly the names of items. It does
+-- not list their cells, because the lists would take more memory than the files.
+WITH lines AS MATERIALIZED (  -- if keeps_all
+WITH lines AS NOT MATERIALIZED (  -- unless keeps_all
     SELECT file, tid, len(cells) AS width, [cell FOR cell IN cells IF trim(cell) != ''] AS filled
     FROM {lines}
     WHERE len(filled) > 0
-), files AS (
+), shapes AS (
     SELECT
         file,
         list(DISTINCT array_to_string(filled, ',')) FILTER (filled[1][1] IN ('[', '(', '{{', 'f')) AS lists,
@@ -45,18 +47,26 @@ WITH lines AS MATERIALIZED (
         min(width) = max(width) AS has_equal_widths
     FROM lines
     GROUP BY file
-), cells AS (
+), contents AS (
     SELECT
         file,
-        list(cell) AS texts,
-        avg(regexp_matches(cell, {unusual})::INTEGER) >= 0.25 OR bool_or(starts_with(cell, 'c(')) AS are_unusual,  -- unless keeps_all
-        bool_or(list_contains({paddings}, cell)) AS has_padding  -- unless keeps_all
+        avg(regexp_matches(cell, {unusual})::INTEGER) >= 0.25 OR bool_or(starts_with(cell, 'c(')) AS are_unusual,
+        bool_or(list_contains({paddings}, cell)) AS has_padding
     FROM (SELECT DISTINCT file, unnest(filled) AS cell FROM lines)
+    GROUP BY file
+), files AS (
+    SELECT shapes.*
+    FROM shapes
+    JOIN contents ON shapes.file IS NOT DISTINCT FROM contents.file  -- unless keeps_all
+    WHERE are_alone OR are_unusual OR lists IS NOT NULL OR (has_padding AND has_equal_widths)  -- unless keeps_all
+), texts AS (
+    SELECT file, list(DISTINCT cell) AS texts
+    FROM (SELECT file, unnest(filled) AS cell FROM lines)
+    WHERE file IN (SELECT file FROM files)  -- unless keeps_all
     GROUP BY file
 )
 SELECT files.file, list_sort(texts)[:{most}], coalesce(list_sort(lists)[:{most}], []), are_alone, has_equal_widths
-FROM files JOIN cells ON files.file IS NOT DISTINCT FROM cells.file
-WHERE are_alone OR are_unusual OR lists IS NOT NULL OR (has_padding AND has_equal_widths)  -- unless keeps_all
+FROM files JOIN texts ON files.file IS NOT DISTINCT FROM texts.file
 ORDER BY files.file
 
 -- name: fillings

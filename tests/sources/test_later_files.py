@@ -4,7 +4,6 @@ import pytest
 from helpers import item_counts, itemsets_of, records
 
 import incdb
-from incdb.sources.kinds import text
 
 LINES = {"tid": "tid", "item": "item"}
 LONG = "0.1234567890123456789"
@@ -74,19 +73,6 @@ def test_the_inferred_type_of_a_time_may_change(db, write, tmp_path):
     write("1.csv", ["tid", "item", "at"], [(2, "jam", "2024-01-02T10:00:00Z")])
     view.refresh()
     assert itemsets_of(view) == {("jam",): 1}
-
-
-@pytest.fixture
-def parsed(monkeypatch):
-    """The names of the text files that have been parsed."""
-    names, decode = [], text.decode
-
-    def recording(file, *others):
-        names.append(file.path.rpartition("/")[2])
-        decode(file, *others)
-
-    monkeypatch.setattr(text, "decode", recording)
-    return names
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])

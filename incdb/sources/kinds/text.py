@@ -49,6 +49,10 @@ class JsonLines(TextKind):
             decode(file, self.location.csv.encoding, needs)
         return [jsonl.read(reader, files, needs)]
 
+    def needs_of_parsing(self, needs: Needs) -> Needs:
+        """How a nested value is read depends on its role."""
+        return needs
+
 
 def _read_csv(
     reader: Engine, files: Sequence[TextFile], options: CsvOptions, needs: Needs

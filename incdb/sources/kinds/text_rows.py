@@ -10,7 +10,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +24,7 @@ from incdb.errors import SourceError
 from incdb.messages import Message
 from incdb.sources import row_filter
 from incdb.sources.files.filesystem import Stamps, digest
+from incdb.sources.kept_text import KeptText, TextCells
 from incdb.sources.kind import Request
 from incdb.sources.kinds.files import FileKind, FileRows
 from incdb.sources.needs import Needs, folded
@@ -43,27 +44,18 @@ class TextKind(FileKind):
     def parse(self, reader: Engine, files: Sequence[TextFile], needs: Needs) -> Iterable[TextBatch]:
         """The files' rows, with every cell as text."""
 
+    def needs_of_parsing(self, needs: Needs) -> Needs:
+        """The part of `needs` that decides the cells, in files that have all the named columns."""
+        return needs if needs.basket_lines else replace(needs, ids=(), value=None)
+
     def guarded(self, reader: Engine, table: Sql, needs: Needs) -> Sql:
         """The parsed rows, in which reading a cell whose value is unknown raises an error."""
         return table
 
 
 @dataclass(frozen=True)
-class _TextCells:
-    """The text in some files."""
-
-    rows: Sql
-    types: dict[str, str]
-    columns: dict[str, Collection[str]]
-    """The columns of each file, by its path."""
-    has_commas: bool
-    """Whether the comma is the delimiter of every file."""
-    notes: list[str]
-
-
-@dataclass(frozen=True)
 class _Parsed:
-    cells: _TextCells
+    cells: TextCells
     inferred: Inferred
     signature: str
     """A digest of all that decides the columns and their types."""
@@ -76,6 +68,7 @@ class TextRows(FileRows):
     def __init__(self, request: Request, kind: TextKind):
         super().__init__(request, kind)
         self._kind, self._memo = kind, json.loads(request.memo or "{}")
+        self._kept = request.kept_text if request.needs.are_baskets else KeptText()
 
     def _data_files(self, suffixes: tuple[str, ...]) -> Stamps:
         """Excel keeps a lock file called `~$name.xlsx` beside a workbook that is open."""
@@ -155,7 +148,7 @@ class TextRows(FileRows):
         problems += parsed.inferred.problems
         return parsed
 
-    def _infer(self, cells: _TextCells, witnesses: Mapping[str, Witnesses]) -> _Parsed:
+    def _infer(self, cells: TextCells, witnesses: Mapping[str, Witnesses]) -> _Parsed:
         location, needs, commas = self.location, self.needs, cells.has_commas
         about = location.label, location.csv, needs
         inferred = infer(self.reader, cells.rows, *about, has_commas=commas, witnesses=witnesses)
@@ -163,7 +156,39 @@ class TextRows(FileRows):
         decided_by = duckdb.__version__, used, commas, inferred.answers, inferred.conversions
         return _Parsed(cells, inferred, digest(repr(decided_by)))
 
-    def _read(self, paths: list[str]) -> _TextCells:
+    def _read(self, paths: list[str]) -> TextCells:
+        cells, needs = self._kept_cells(paths) or self._parse(paths), self.needs
+        if needs.ids and needs.are_baskets and not needs.are_literal:
+            spellings = {folded(column): column for column in cells.types}
+            columns = [spellings[folded(column)] for column in needs.ids]
+            ids.report_rounded_ids(self.reader, cells.rows, columns, needs.ambiguities)
+        return replace(cells, rows=self._kind.guarded(self.reader, cells.rows, needs))
+
+    def _kept_cells(self, paths: list[str]) -> TextCells | None:
+        """The cells that were parsed when the source was described, if they still serve."""
+        cells = self._kept.find(self.reader, self._key(paths, self.needs))
+        if cells:
+            named, headers = (
+                set(map(folded, self.needs.named)),
+                set(map(tuple, cells.columns.values())),
+            )
+            if all(named <= set(map(folded, header)) for header in headers):
+                return cells
+        self._kept.release()
+        return None
+
+    def _keep(self, paths: list[str], cells: TextCells) -> None:
+        """Keep the cells for readings that have what this one adopted among their needs."""
+        adopted = self.needs.ambiguities.adopted
+        is_own = self.reader.connection is self.engine.connection
+        if is_own and adopted.keys() <= {"header", "only_sheet"}:
+            self._kept.keep(self.engine, self._key(paths, replace(self.needs, **adopted)), cells)
+
+    def _key(self, paths: list[str], needs: Needs) -> object:
+        stamps = [(path, self.files[path]) for path in paths]
+        return self.location, stamps, self._kind.needs_of_parsing(needs)
+
+    def _parse(self, paths: list[str]) -> TextCells:
         reader, needs = self.reader.as_user(in_order=True), self.needs
         with TemporaryDirectory(prefix="incdb-") as folder:
             files = [
@@ -180,17 +205,12 @@ class TextRows(FileRows):
         if line := [spellings[folded(column)] for column in needs.line]:
             notes += footers.remove(reader, table, types, line)
             notes += ids.lookalike_notes(reader, table, line[1], types[line[1]])
-        if needs.ids and needs.are_baskets and not needs.are_literal:
-            ids.report_rounded_ids(
-                reader, table, [spellings[folded(c)] for c in needs.ids], needs.ambiguities
-            )
-        return _TextCells(
-            self._kind.guarded(reader, table, needs),
-            types,
-            {file.path: [*own[file.path], *file.partitions] for file in files},
-            all(batch.delimiter == "," for batch in batches),
-            notes,
-        )
+        columns = {file.path: [*own[file.path], *file.partitions] for file in files}
+        has_commas = all(batch.delimiter == "," for batch in batches)
+        cells = TextCells(table, types, columns, has_commas, notes)
+        if needs.are_baskets and needs.ambiguities.is_describing:
+            self._keep(paths, cells)
+        return cells
 
 
 def _united(
