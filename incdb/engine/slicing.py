@@ -7,13 +7,21 @@ stops DuckDB from computing an expensive column twice or carrying a look-up list
 
 from incdb.engine.engine import ROW_GROUP, Engine, Table
 from incdb.engine.settings import IS_DUCKDB_1
-from incdb.engine.sql import Statement, rows_of
+from incdb.engine.sql import Sql, Statement, name, rows_of, sql
 
 _WORK_PER_SLICE = 400_000
 
 
-def threads_for(engine: Engine, work: int) -> int:
-    """How many threads are worth using for a statement that makes `work` rows."""
+def streamed(column: str = "unused") -> Sql:
+    """See `sql/engine/joins.sql`. Unless the rows have `column` already, it is added to them."""
+    return Sql(sql("engine/joins:streamed", column=name(column)))
+
+
+def enlist_threads(engine: Engine, work: int) -> int:
+    """How many threads are worth using for a statement that makes `work` rows.
+
+    If that is more than one, the rows of later statements may be reordered.
+    """
     if (worthwhile := work // _WORK_PER_SLICE) < 2:
         return 1
     engine.expects_small_tables = False  # branches whose rows keep their order run one by one
@@ -26,7 +34,7 @@ def slices(engine: Engine, table: Table, work: int, columns: str = "*") -> list[
     A table with enough row groups is scanned in parallel anyway, and is not split. But DuckDB 1.5
     scans a table of any size with one thread if the current transaction has made it.
     """
-    count = threads_for(engine, work)
+    count = enlist_threads(engine, work)
     if count < 2 or (table.size >= 2 * count * ROW_GROUP and not IS_DUCKDB_1):
         return [rows_of(table, columns=columns)]
     return [rows_of(table, f"rowid % {count} = {part}", columns) for part in range(count)]

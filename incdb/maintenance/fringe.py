@@ -13,7 +13,7 @@ Motwani's lossy counting. When a set's bound reaches the threshold, it is counte
 from functools import partial
 
 from incdb.engine.engine import Table
-from incdb.engine.slicing import threads_for
+from incdb.engine.slicing import enlist_threads
 from incdb.engine.sql import Slot, Statement, rows_of, sql, union
 from incdb.maintenance.maintainer import History
 from incdb.maintenance.tracked import Tracked
@@ -117,7 +117,7 @@ class Fringe:
 
     def _walk(self, baskets: EncodedBaskets, pairs: int, rise: int) -> Table:
         """Count `baskets`, which have about this many `pairs`. No rows if that is too much work."""
-        parts = threads_for(self._engine, _WORK_PER_PAIR * pairs)
+        parts = enlist_threads(self._engine, _WORK_PER_PAIR * pairs)
         room = min(_FREE_WORK + _WORK_PER_PAIR * pairs, _MAX_WORK) // parts
         walk = partial(self._sql, "walk", total=baskets.total, rise=rise, room=room, parts=parts)
         lines = self._sql("lines", baskets=baskets.rows, has_stems=False)

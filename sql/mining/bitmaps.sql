@@ -55,12 +55,9 @@ JOIN (
 WHERE longest >= {fewest}
 
 -- name: each_block
--- Reads located sets; gives a row for each block of each. DuckDB builds a join's table from the side
--- that it expects to be smaller, and it does not expect `unnest` to add rows. The second branch has
--- no rows but a huge estimate, so that these rows always stream through the joins that follow.
+-- Reads located sets; gives a row for each block of each.
 SELECT *, unnest(range(blocks))::INTEGER AS block FROM {sets}
-UNION ALL BY NAME
-(SELECT NULL AS block FROM range(1000000000000) LIMIT (SELECT 0))
+{streamed}
 
 -- name: count
 -- Reads the blocks of sets; gives each set's count.

@@ -89,15 +89,13 @@ GROUP BY batch
 
 -- name: steps
 -- Reads baskets at nodes; gives a row for each line, with the edge along which it would go down.
--- The second branch has no rows: its huge estimate keeps DuckDB from building a join on these.
 SELECT {strata} weight, lines, (amount + line.amount)::{type} AS amount, (node::BIGINT << 32) + line.id AS edge
 FROM (
     SELECT *, unnest(lines) AS line
     FROM {reached}
     WHERE bucket BETWEEN {first} AND {last}  -- if batch
 )
-UNION ALL BY NAME
-(SELECT NULL AS edge FROM range(1000000000000) LIMIT (SELECT 0))
+{streamed}
 
 -- name: descend
 -- Reads steps; gives the baskets that reach the nodes of one level and may go further, with only

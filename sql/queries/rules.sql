@@ -4,7 +4,6 @@
 -- Reads splits; gives each with one more item, later than the last moved, on the growing side.
 -- With `passing`, it drops those whose growing side is known to fail an anti-monotone constraint.
 -- With `counts`, it drops those known to lack confidence, which only falls as the right side grows.
--- The second branch has no rows: its huge estimate keeps DuckDB from building a join on the splits.
 WITH grown AS (
     SELECT * EXCLUDE (id, next, code) REPLACE (xor(side, code) AS side, next AS moved)
     FROM (
@@ -12,8 +11,7 @@ WITH grown AS (
         FROM (SELECT *, unnest(range(moved + 1, len(items) + 1)) AS next FROM {splits} WHERE len(items) > {size})
     )
     JOIN {movable} USING (id)
-    UNION ALL BY NAME
-    (SELECT NULL AS moved FROM range(1000000000000) LIMIT (SELECT 0))
+    {streamed}
 )
 SELECT split.*
 FROM grown AS split

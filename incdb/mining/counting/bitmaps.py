@@ -17,7 +17,7 @@ from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
 from incdb.engine.settings import IS_DUCKDB_1
-from incdb.engine.slicing import slices
+from incdb.engine.slicing import slices, streamed
 from incdb.engine.sql import Sql, Statement, join, rows_of, sql, union
 
 WORD_BITS = 128
@@ -140,7 +140,9 @@ class BasketBitmaps:
                 starts=Sql(f"{starts}, [{_each(prefix, 'start{0}')}]"),
                 fewest=shortest - 1 if self.is_conditional else shortest,
             ),
-            "blocks": sql("mining/bitmaps:each_block", sets=rows_of(shares, where)),
+            "blocks": sql(
+                "mining/bitmaps:each_block", sets=rows_of(shares, where), streamed=streamed("block")
+            ),
             "prefix_joins": _each(
                 prefix, "JOIN words AS item{0} ON item{0}.address = start{0} + block", " "
             ),

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.slicing import slices
+from incdb.engine.slicing import slices, streamed
 from incdb.engine.sql import Slot, Sql, SqlFile, Statement, join, union
 from incdb.mining.counting.kernel import EncodedBaskets
 from incdb.sources.types import is_float
@@ -136,7 +136,15 @@ class _Walk:
         engine, (_, has_sets, _) = self.engine, self.levels[size - 1]
         first, last = batch or (None, None)
         parts = union(slices(engine, reached, _WORK_PER_BASKET * reached.size))
-        steps = _sql("steps", reached=parts, batch=batch, first=first, last=last, **self.slots)
+        steps = _sql(
+            "steps",
+            reached=parts,
+            batch=batch,
+            first=first,
+            last=last,
+            streamed=streamed("edge"),
+            **self.slots,
+        )
         if has_sets:
             yield _sql("add_up", steps=steps, tree=self.tree, size=size, **self.slots)
         if size < len(self.levels):

@@ -4,7 +4,7 @@ from functools import partial
 
 from incdb import cfq
 from incdb.engine.engine import Table
-from incdb.engine.slicing import slices
+from incdb.engine.slicing import slices, streamed
 from incdb.engine.sql import TRUE, Sql, SqlFile, Statement, rows_of, union
 from incdb.messages import Message
 from incdb.mining.budget import ITEMSETS, Counted
@@ -80,6 +80,7 @@ def _generate(scope: Scope[RuleSpec], frequent: Frequent) -> Table:
             counts=frequent.side_counts if prunes_confidence else None,
             has_launch=prunes_confidence and "launch" in frequent.columns,
             is_confident=confident,
+            streamed=streamed("moved"),
         )
         previous, splits = splits, engine.make("splits", grown, scope.constraint.values)
         engine.drop(previous)

@@ -10,8 +10,9 @@ item. One AND then extends a sequence for 63 customers.
 from functools import cached_property
 
 from incdb.engine.engine import Engine, Table
+from incdb.engine.slicing import streamed
 from incdb.engine.sql import Slot, Sql, Statement, sql
-from incdb.queries.sequences.slots import STREAMED, BatchCounter, Level
+from incdb.queries.sequences.slots import BatchCounter, Level
 
 
 class PathCounter(BatchCounter):
@@ -48,6 +49,6 @@ class PathCounter(BatchCounter):
         return sql(
             f"queries/sequences/paths:{statement}",
             **tables,
-            streamed=STREAMED,
+            streamed=streamed(),
             item_ids=self._item_ids,
         )

@@ -17,10 +17,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
+from incdb.engine.slicing import streamed
 from incdb.engine.sql import Slot, Sql, Statement, sql
 from incdb.queries.sequences.bitmaps import Bitmaps, WordBatch
 
-STREAMED = Sql(sql("queries/sequences/counting:streamed"))
 ALL_BITS = 2**63 - 1
 
 
@@ -99,4 +99,4 @@ class DeadlineSlots(Slots):
 
 
 def _sql(statement: str, **slots: Slot) -> Statement:
-    return sql(f"queries/sequences/slots:{statement}", **slots, streamed=STREAMED)
+    return sql(f"queries/sequences/slots:{statement}", **slots, streamed=streamed())

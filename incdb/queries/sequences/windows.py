@@ -10,8 +10,9 @@ only for the anchors that precede a new step.
 from functools import cached_property
 
 from incdb.engine.engine import Table
+from incdb.engine.slicing import streamed
 from incdb.engine.sql import Slot, Sql, Statement, join, sql
-from incdb.queries.sequences.slots import ALL_BITS, STREAMED, Level, Slots
+from incdb.queries.sequences.slots import ALL_BITS, Level, Slots
 
 
 class WindowSlots(Slots):
@@ -65,7 +66,7 @@ class WindowSlots(Slots):
         return sql(
             f"queries/sequences/windows:{statement}",
             **slots,
-            streamed=STREAMED,
+            streamed=streamed(),
             all_bits=ALL_BITS,
             item_ids=self._bitmaps.item_ids,
         )

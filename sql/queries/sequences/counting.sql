@@ -32,11 +32,6 @@ FROM {needed} AS needed JOIN {tree} AS tree ON id = needed.anchor // 2
 -- name: of_size
 SELECT * FROM {rows} WHERE size = {size}
 
--- name: streamed
--- The end of a subquery whose rows must stream through the next join. DuckDB builds a join's hash
--- table from the side that it expects to be smaller. This adds no rows, but a huge estimate.
-UNION ALL BY NAME (SELECT NULL AS unused FROM range(1000000000000) LIMIT (SELECT 0))
-
 -- name: no_counts
 SELECT 0::BIGINT AS key, 0::BIGINT AS n LIMIT 0
 
