@@ -59,11 +59,12 @@ class AnswerTable:
             types = engine.columns(rows).items()
             casts = join(f"{name(c)}::{kind} AS {name(c)}" for c, kind in types)
             engine.create(table, _in_order(table, casts))
+        in_order = engine.as_user(in_order=True)  # which is faster than sorting by rowid
         if values:
             engine.delete(table, is_replaced)
-            engine.insert(table, _in_order(rows))
+            in_order.insert(table, rows)
         else:
-            engine.create(table, _in_order(rows))
+            in_order.create(table, rows)
         if found or is_news or not view.last_change:
             view.last_change = view.last_run
         self._trim(now)
