@@ -101,7 +101,7 @@ def count_increment(scope: Scope, itemsets: ItemsetTable, db: EncodedBaskets) ->
 
 def _demote_losers(tracked: Tracked, thresholds: ThresholdTable, itemsets: ItemsetTable) -> bool:
     """Move sets that fell well below the tracking threshold to the border. True if any moved."""
-    share = max(1 - tracked.slack * 3 / 2, Fraction(0))
+    share = max(1 - tracked.effective_slack(thresholds) * 3 / 2, Fraction(0))
     fallen = itemsets.fallen_below(thresholds.threshold.scaled(share))
     if fallen.size:
         itemsets.demote(fallen)

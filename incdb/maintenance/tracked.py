@@ -21,6 +21,8 @@ from incdb.storage.thresholds import ThresholdTable
 
 _FEW_BASKETS, _FEW_SETS = 2_048, 20_000
 """Up to these sizes, a single statement counts an increment faster than the kernel does."""
+_LARGE_WINDOW = 500_000
+"""From this many baskets, the passes over a window cost more than tracking further sets does."""
 
 
 @dataclass
@@ -55,6 +57,7 @@ class Tracked:
     """Gives the full name of one of the view's tables."""
     slack: Fraction
     """How far the tracking threshold is below the support threshold, as a share of the latter."""
+    has_window: bool
 
     @property
     def itemsets(self) -> ItemsetTable:
@@ -98,4 +101,13 @@ class Tracked:
 
     def tracking(self, thresholds: ThresholdTable) -> PerSegment:
         """The tracking threshold: the count down to which sets are expanded."""
-        return thresholds.threshold.scaled(1 - self.slack)
+        return thresholds.threshold.scaled(1 - self.effective_slack(thresholds))
+
+    def effective_slack(self, thresholds: ThresholdTable) -> Fraction:
+        """The slack, which a large window applies twice.
+
+        A view that only grows gains room as its threshold rises. A window's threshold stays level.
+        """
+        if self.has_window and thresholds.summary.baskets >= _LARGE_WINDOW:
+            return 1 - (1 - self.slack) ** 2
+        return self.slack

@@ -153,7 +153,8 @@ class StoredView:
         record = self.record
         record.tracking = record.tracking or TrackingRecord(Space((), True, ""))
         table = partial(self.state.table, owner=record.id)
-        return Tracked(scope, record.tracking, table, Fraction(record.definition.slack))
+        slack, has_window = Fraction(record.definition.slack), bool(record.definition.window)
+        return Tracked(scope, record.tracking, table, slack, has_window)
 
     def tracking_record(self, call: str) -> TrackingRecord:
         """For the method `call`, which needs a view that tracks itemsets and has no `by`."""

@@ -77,6 +77,21 @@ def test_a_window_and_a_lower_threshold(con, db, mined):
     assert not mined
 
 
+@pytest.mark.every_case
+@pytest.mark.parametrize(
+    ("window", "large", "ceiling"), [("30 days", 3_000, 63), ("30 days", 3_001, 79), (None, 0, 79)]
+)
+def test_a_large_window_applies_its_slack_twice(window, large, ceiling, con, db, monkeypatch):
+    monkeypatch.setattr("incdb.maintenance.tracked._LARGE_WINDOW", large)
+    sell(con, baskets := random_baskets(Random(6), 3_000))
+    query = db.baskets("sales", tid="tid", item="item", time="ts").itemsets(min_count=100)
+    view = query.materialize("v", strategy="nfup", window=window)
+    assert view.ceiling == ceiling
+    sell(con, new := ["ABCD"] * 40)
+    view.refresh("nfup")
+    check(view, baskets + new, 100)
+
+
 @pytest.mark.parametrize("limit", ["_WORK_PER_PAIR", "_TESTS_PER_BASKET"])
 def test_too_much_work_falls_back_to_mining(limit, con, db, mined, monkeypatch):
     baskets = random_baskets(Random(5), 3_000)
@@ -152,7 +167,7 @@ def test_a_small_refresh_runs_few_statements(db, tmp_path, caplog):
 def test_random_changes_with_any_headroom(seed, steps, tmp_path, monkeypatch):
     monkeypatch.setattr(fringe, "MIN_HEADROOM", 2)
     monkeypatch.setattr(fringe, "_LOSSLESS_PAIRS", 0 if seed % 2 else 10**6)
-    monkeypatch.setattr(fringe, "threads_for", lambda engine, work: 1 + seed % 3)
+    monkeypatch.setattr(fringe, "enlist_threads", lambda engine, work: 1 + seed % 3)
     monkeypatch.setattr(nfup, "_CLOSING_SHARE", 0.9)
     monkeypatch.setattr("follower.STRATEGIES", ["nfup"])
     monkeypatch.setattr("follower.SLACKS", [0.5, 0.7])

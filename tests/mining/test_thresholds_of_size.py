@@ -54,6 +54,7 @@ SHRUNK = {
     "parts": [(dictionary, "_BYTES_PER_LINE", MEMORY // 60)],
     "early closing": [(nfup, "_MIN_CLOSING_COUNT", 1), (nfup, "_CLOSING_SHARE", 0.05)],
     "few local sets": [(nfup, "_FREE_LOCAL_SETS", -20)],
+    "large window": [(tracked, "_LARGE_WINDOW", 0)],
 }
 
 
