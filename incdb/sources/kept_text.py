@@ -7,6 +7,7 @@ import duckdb
 
 from incdb.engine.engine import Engine
 from incdb.engine.sql import Sql
+from incdb.sources.needs import folded
 
 
 @dataclass(frozen=True)
@@ -20,25 +21,41 @@ class TextCells:
     has_commas: bool
     """Whether the comma is the delimiter of every file."""
     notes: list[str]
+    named: set[str]
+    """The folded names of the columns that the files were required to have."""
+
+    def serves(self, named: set[str]) -> bool:
+        """Whether parsing the files for these folded column names would give the same cells.
+
+        The names decide which row is the header, and whether the source's folder adds a column.
+        Further names change neither if every file has them. With no names, the header is guessed.
+        """
+        if not self.named or not self.named <= named:
+            return named == self.named
+        headers = set(map(tuple, self.columns.values()))
+        return all(named <= set(map(folded, header)) for header in headers)
 
 
 class KeptText:
     """Holds one source's cells in a temporary table, which DuckDB may spill to disk.
 
-    A `key` stands for everything that decides the cells, including the files' stamps.
+    A `key` has the files' stamps and the options that they were parsed with.
     """
 
     def __init__(self) -> None:
         self._kept: tuple[Engine, object, TextCells] | None = None
 
     def keep(self, engine: Engine, key: object, cells: TextCells) -> None:
-        """Keep the cells' scratch table, unless this transaction fails and so removes it."""
+        """Keep the cells' scratch table instead of any other, unless this transaction fails."""
 
-        def remember(error: object, *_: object) -> None:
-            self._kept = None if error else (engine, key, cells)
+        def release_on_error(error: object, *_: object) -> None:
+            if error:
+                self.release()
 
+        self.release()
+        engine.afterwards.push(release_on_error)
+        self._kept = engine, key, cells
         engine.keep(cells.rows)
-        engine.afterwards.push(remember)
 
     def find(self, engine: Engine, key: object) -> TextCells | None:
         if not self._kept:
@@ -49,6 +66,7 @@ class KeptText:
     def release(self) -> None:
         if self._kept:
             (owner, _, cells), self._kept = self._kept, None
-            owner.discard(cells.rows)  # in case this transaction is rolled back
+            # A rollback would bring the table back. Only a plain name can be dropped twice.
+            owner.discard(Sql(cells.rows))
             with suppress(duckdb.Error):  # the session may have closed that connection
                 owner.drop(cells.rows)

@@ -78,3 +78,36 @@ def test_only_the_last_source_is_kept(db, write):
     write("2.csv", COLUMNS, ROWS[:1])
     assert item_counts(baskets) == {"tea": 1}
     assert not text_tables(db)
+
+
+def test_releasing_a_large_table_does_not_fail_the_next_call(db, write, monkeypatch):
+    monkeypatch.setattr("incdb.engine.statements._WORTH_RELEASING", 1)
+    first = db.baskets(write("a.csv", COLUMNS, ROWS), **LINES)
+    second = db.baskets(write("b.csv", COLUMNS, ROWS[:1]), **LINES)
+    assert item_counts(second) == {"tea": 1}
+    assert item_counts(first) == item_counts(first) == COUNTS
+    assert not text_tables(db)
+
+
+def test_a_filter_with_a_subquery_leaves_one_table(write, parsed):
+    path, condition = write("sales.csv", COLUMNS, ROWS), "store IN (SELECT 'south' FROM range(1))"
+    with incdb.connect() as db:  # a caller's connection would keep nothing for this filter
+        baskets = db.baskets(path, **LINES, row_filter=condition)
+        assert len(text_tables(db)) == 1
+        assert item_counts(baskets) == {"tea": 1}
+    assert parsed == ["sales.csv"]
+
+
+def test_a_folder_column_of_another_description_gives_no_items(db, tmp_path):
+    (folder := tmp_path / "year=2024").mkdir()
+    (folder / "survey.csv").write_text("drink,food\ntea,jam\ntea,ham\n")
+    baskets = db.baskets(folder, layout="wide")
+    db.baskets(folder, layout="wide", customer="year")
+    assert item_counts(baskets) == {"drink=tea": 2, "food=jam": 1, "food=ham": 1}
+
+
+def test_another_description_does_not_choose_the_header(db, tmp_path):
+    (path := tmp_path / "survey.csv").write_text("a,b,c\nid,drink,food\n1,tea,jam\n")
+    db.baskets(path, layout="wide", tid="id")
+    items = item_counts(db.baskets(path, layout="wide"))
+    assert set(items) == {"a=id", "a=1", "b=drink", "b=tea", "c=food", "c=jam"}

@@ -45,7 +45,7 @@ class TextKind(FileKind):
         """The files' rows, with every cell as text."""
 
     def needs_of_parsing(self, needs: Needs) -> Needs:
-        """The part of `needs` that decides the cells, in files that have all the named columns."""
+        """`needs` without the column names that `TextCells.serves` checks instead."""
         return needs if needs.basket_lines else replace(needs, ids=(), value=None)
 
     def guarded(self, reader: Engine, table: Sql, needs: Needs) -> Sql:
@@ -167,18 +167,13 @@ class TextRows(FileRows):
     def _kept_cells(self, paths: list[str]) -> TextCells | None:
         """The cells that were parsed when the source was described, if they still serve."""
         cells = self._kept.find(self.reader, self._key(paths, self.needs))
-        if cells:
-            named, headers = (
-                set(map(folded, self.needs.named)),
-                set(map(tuple, cells.columns.values())),
-            )
-            if all(named <= set(map(folded, header)) for header in headers):
-                return cells
+        if cells and cells.serves(set(map(folded, self.needs.named))):
+            return cells
         self._kept.release()
         return None
 
     def _keep(self, paths: list[str], cells: TextCells) -> None:
-        """Keep the cells for readings that have what this one adopted among their needs."""
+        """Keep the cells. Their key includes the adopted options, as later queries' needs will."""
         adopted = self.needs.ambiguities.adopted
         is_own = self.reader.connection is self.engine.connection
         if is_own and adopted.keys() <= {"header", "only_sheet"}:
@@ -207,7 +202,7 @@ class TextRows(FileRows):
             notes += ids.lookalike_notes(reader, table, line[1], types[line[1]])
         columns = {file.path: [*own[file.path], *file.partitions] for file in files}
         has_commas = all(batch.delimiter == "," for batch in batches)
-        cells = TextCells(table, types, columns, has_commas, notes)
+        cells = TextCells(table, types, columns, has_commas, notes, set(map(folded, needs.named)))
         if needs.are_baskets and needs.ambiguities.is_describing:
             self._keep(paths, cells)
         return cells
