@@ -13,7 +13,7 @@ _WORK_PER_SLICE = 400_000
 
 
 def streamed(column: str = "unused") -> Sql:
-    """See `sql/engine/joins.sql`. Unless the rows have `column` already, it is added to them."""
+    """See `sql/engine/joins.sql`. Name one of the rows' columns, or they gain an empty one."""
     return Sql(sql("engine/joins:streamed", column=name(column)))
 
 

@@ -22,7 +22,7 @@ from incdb.storage.thresholds import ThresholdTable
 _FEW_BASKETS, _FEW_SETS = 2_048, 20_000
 """Up to these sizes, a single statement counts an increment faster than the kernel does."""
 _LARGE_WINDOW = 500_000
-"""From this many baskets, the passes over a window cost more than tracking further sets does."""
+"""From this many baskets, tracking more sets is cheaper than the history passes that it saves."""
 
 
 @dataclass

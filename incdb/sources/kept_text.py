@@ -64,9 +64,15 @@ class KeptText:
         return cells if owner.connection is engine.connection and kept_key == key else None
 
     def release(self) -> None:
+        """Drop the table once its connection's transaction has ended, which may still read it."""
         if self._kept:
             (owner, _, cells), self._kept = self._kept, None
-            # A rollback would bring the table back. Only a plain name can be dropped twice.
-            owner.discard(Sql(cells.rows))
-            with suppress(duckdb.Error):  # the session may have closed that connection
-                owner.drop(cells.rows)
+            if owner.is_in_transaction:
+                owner.afterwards.callback(_drop, owner, cells.rows)
+            else:
+                _drop(owner, cells.rows)
+
+
+def _drop(owner: Engine, table: Sql) -> None:
+    with suppress(duckdb.Error):  # a rollback has removed the table, or the connection is closed
+        owner.drop(table)

@@ -32,8 +32,8 @@ ORDER BY file
 -- Reads lines, and gives for each file: its distinct cells; its distinct lines that start like a
 -- list, with commas between their cells; whether nearly every basket has just one cell; and whether
 -- all lines have equally many cells.
--- Unless `keeps_all`, it leaves out the files whose cells are plainly the names of items. It does
--- not list their cells, because the lists would take more memory than the files.
+-- Unless `keeps_all`, it leaves out the files whose cells are plainly the names of items. Cells
+-- are listed only for the files that remain, since lists for all would take more memory than the files.
 WITH lines AS MATERIALIZED (  -- if keeps_all
 WITH lines AS NOT MATERIALIZED (  -- unless keeps_all
     SELECT file, tid, len(cells) AS width, [cell FOR cell IN cells IF trim(cell) != ''] AS filled

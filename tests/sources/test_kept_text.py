@@ -111,3 +111,11 @@ def test_another_description_does_not_choose_the_header(db, tmp_path):
     db.baskets(path, layout="wide", tid="id")
     items = item_counts(db.baskets(path, layout="wide"))
     assert set(items) == {"a=id", "a=1", "b=drink", "b=tea", "c=food", "c=jam"}
+
+
+def test_a_released_table_lasts_until_its_transaction_ends(db, write):
+    db.baskets(write("sales.csv", COLUMNS, ROWS), **LINES)
+    with db._session.reading():
+        db._session.warehouse.kept_text.release()
+        assert len(text_tables(db)) == 1
+    assert not text_tables(db)
