@@ -23,8 +23,8 @@ SHOPS: dict[str, tuple[Callable[[Data], shops.Shop], float, float, float]] = {
     "the chain": (shops.chain, 0.0005, 0.005, 0.2),
 }
 
-ANY_KIND: list[Arguments] = [
-    {"by": "store"},
+BY_STORE: Arguments = {"by": "store"}
+SHARED: list[Arguments] = [
     {"item_info": True, "where": "max(S.price) <= 50"},
     {"item_info": True, "where": "S.type @> ['soda']"},
     {"item_info": True, "where": "sum(S.price) <= 100"},
@@ -33,6 +33,7 @@ ANY_KIND: list[Arguments] = [
     {"row_filter": "amount > 2"},
     {"time": "day", "window": "180 days"},
 ]
+ANY_KIND = [BY_STORE, *SHARED]
 LEVEL: Arguments = {"item_info": True, "level": "subcategory"}
 COUNTED: list[Arguments] = [
     *ANY_KIND,
@@ -82,7 +83,8 @@ KINDS: dict[str, tuple[Arguments, list[Arguments]]] = {
             {"min_confidence": 0.5},
         ],
     ),
-    "related": ({}, [*ANY_KIND, LEVEL, {"n": 100}, {"min_count": 5}]),
+    # With the default n, the chain's answer by store would exceed the budget.
+    "related": ({}, [BY_STORE | {"n": 5}, *SHARED, LEVEL, {"n": 100}, {"min_count": 5}]),
     "substitutes": ({"item_info": True, "within": "category"}, [*ANY_KIND, {"adjust": "size"}]),
 }
 

@@ -112,7 +112,8 @@ class Fringe:
         if engine.value(self._sql("most_work", extensions=extensions)) > _FREE_WORK:
             return False
         self._track(rows_of(extensions, "step > 0"), least)
-        engine.run(self._sql("after_pass", extensions=extensions, least=least))
+        joined = engine.value(self._sql("after_pass", extensions=extensions, least=least))
+        self._record.fringe_rows += joined
         return True
 
     def _walk(self, baskets: EncodedBaskets, pairs: int, rise: int) -> Table:
