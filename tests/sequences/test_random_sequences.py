@@ -116,6 +116,22 @@ def test_long_histories_in_several_batches(con, db, monkeypatch, limits, density
     assert sequences_of(view) == question.rows(histories)
 
 
+@pytest.mark.parametrize("limits", [{}, {"within": 8}, {"max_gap": 40}], ids=str)
+def test_segments_share_batches_and_threads(con, db, monkeypatch, limits):
+    rng = Random(str(limits))
+    monkeypatch.setattr("incdb.queries.sequences.bitmaps._LINES_PER_BATCH", 60)
+    monkeypatch.setattr("incdb.queries.sequences.slots._WORK_PER_SLOT", 10**6)
+    con.execute("set threads = 3")
+    histories = [random_history(rng, length, 0.04, "abcd") for length in [9, 63, 64, 130, 190] * 3]
+    store(con, histories)
+    con.execute("create or replace table visits as select *, customer % 3 as shop from visits")
+    question = SequenceQuestion({"min_count": 2}, limits | {"max_steps": 3}, min_steps=1)
+    found = question.ask(baskets_of(db), by="shop").relation()
+    for shop in range(3):
+        rows = found.filter(f"shop = {shop}").select("* EXCLUDE (shop)")
+        assert sequences_of(rows) == question.rows(histories[shop::3])
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_clickstreams(con, db, seed, monkeypatch):
     """Baskets of one item have a way of counting of their own, except in very long histories."""

@@ -90,7 +90,8 @@ class SequenceCounter:
     def _anchors(self, candidates: Sql, levels: int) -> Sql:
         """The anchors that the batches need. Only those that start anew need their ancestors."""
         has_ancestors = levels > 1 or len(self._kept) < len(self._batches)
-        tree, max_steps = self._tree.table, self._spec.max_steps or NO_LIMIT
+        tree = self._tree.expanded()  # all prefixes are among these, and the border is far larger
+        max_steps = self._spec.max_steps or NO_LIMIT
         needed = _sql("ancestors" if has_ancestors else "own", candidates=candidates, tree=tree)
         anchors = _sql("anchors", needed=needed, tree=tree, max_steps=max_steps)
         return self._engine.make("anchors", anchors) if has_ancestors else anchors
@@ -102,7 +103,7 @@ class SequenceCounter:
             return PathCounter(engine, batch.of(bitmaps.events), bitmaps.item_ids, tree)
         if batch.span is not None and bitmaps.has_repeats:
             return WindowSlots(engine, bitmaps, batch)
-        if self._spec.limits_time or batch.has_long_histories:
+        if self._spec.limits_time:
             return DeadlineSlots(engine, bitmaps, batch)
         return UnlimitedSlots(engine, bitmaps, batch)
 

@@ -17,11 +17,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from incdb.engine.engine import Engine, Table
-from incdb.engine.slicing import streamed
-from incdb.engine.sql import Slot, Sql, Statement, sql
+from incdb.engine.slicing import enlist_threads, streamed
+from incdb.engine.sql import Slot, Sql, Statement, rows_of, sql, union
 from incdb.queries.sequences.bitmaps import Bitmaps, WordBatch
 
 ALL_BITS = 2**63 - 1
+_WORK_PER_SLOT = 20
+"""About how many items a row of slots is compared with."""
 
 
 @dataclass
@@ -60,8 +62,16 @@ class Slots(BatchCounter):
         self._item_bits, self._starts = batch.of(bitmaps.item_bits), batch.of(bitmaps.starts)
 
     def count(self, level: Level, candidates: Sql | None) -> Statement:
+        if candidates or self._batch.has_heads:
+            return self._count(level.countable, candidates)
+        # DuckDB would scan these few rows with one thread, so each thread is given some sequences.
+        parts = enlist_threads(self._engine, _WORK_PER_SLOT * level.tables[0].size)
+        slices = (rows_of(level.countable, f"anchor // 2 % {parts} = {p}") for p in range(parts))
+        return union(self._count(slots, None) for slots in slices)
+
+    def _count(self, slots: Sql, candidates: Sql | None) -> Statement:
         batch, bitmaps = self._batch, self._bitmaps
-        tables = {"slots": level.countable, "item_bits": self._item_bits, "candidates": candidates}
+        tables = {"slots": slots, "item_bits": self._item_bits, "candidates": candidates}
         if batch.has_heads:
             return _sql("count_tails", **tables, tails=batch.of(bitmaps.tails))
         matches = "candidate_matches" if candidates else "all_matches"
@@ -76,16 +86,20 @@ class Slots(BatchCounter):
 
 
 class UnlimitedSlots(Slots):
-    """Without limits on time, and in one word: a new step may be anywhere after the first end."""
+    """Without limits on time, a new step may be anywhere after the first end."""
 
     def derive(self, anchors: Sql, parents: Level | None, *, is_last: bool) -> Level:
-        select = _sql("unlimited_slots", ends=self._ends(anchors, parents))
+        if self._batch.has_long_histories:
+            same, new = (self._ends(rows_of(anchors, f"anchor % 2 = {k}"), parents) for k in (0, 1))
+            select = _sql("unlimited_long_slots", same_step=same, new_step=new, all_bits=ALL_BITS)
+        else:
+            select = _sql("unlimited_slots", ends=self._ends(anchors, parents))
         slots = self._engine.make("slots", select)
         return Level(slots, [slots])
 
 
 class DeadlineSlots(Slots):
-    """For any limits and any length. Slots are kept apart by the deadline of their first step."""
+    """For any limits on time. Slots are kept apart by the deadline of their first step."""
 
     def derive(self, anchors: Sql, parents: Level | None, *, is_last: bool) -> Level:
         ends = self._ends(anchors, parents)

@@ -61,10 +61,11 @@ SELECT 0 AS history, 0 AS head LIMIT 0
 -- Reads histories, their visits and their heads; gives each history its first word and its batch.
 -- A batch has histories that are counted in the same way. `span` is the most baskets that follow
 -- one within its deadline. A history that is all head changes no count, and is left out.
--- Paths that are alike are put side by side, so that a sequence's customers share words.
+-- Each segment has its own sequences, so a batch with few segments has fewer to count. Paths that
+-- are alike are put side by side, so that a sequence's customers share words.
 WITH described AS (
     SELECT
-        history, weight, lines, span,
+        history, segment, weight, lines, span,
         coalesce(head, 0) AS head,
         (baskets + 62) // 63 AS words,
         head IS NOT NULL AS has_head,
@@ -93,7 +94,9 @@ SELECT
     (sum(lines) OVER earlier // {lines_per_batch})::INTEGER AS batch
 FROM described
 WINDOW earlier AS (
-    ORDER BY has_head, is_path, is_long, length_class, likeness, span, described.history
+    ORDER BY
+        has_head, is_path, is_long, has_short_span,
+        segment, length_class, likeness, span, described.history
     ROWS UNBOUNDED PRECEDING
 )
 

@@ -27,12 +27,17 @@ LEFT JOIN (SELECT segment, sum(weight)::BIGINT AS n FROM {customers} GROUP BY se
 
 -- name: item_counts
 -- Reads baskets and their histories; gives the number of customers who have each item, as an
--- extension of the empty sequence.
-SELECT 1 AS anchor, item, sum(weight)::BIGINT AS n
+-- extension of the empty sequence. Each history is one bit in a block of 63, which keeps the hash
+-- table smaller than DISTINCT would.
+SELECT 1 AS anchor, item, sum(sign(block) * bit_count(found))::BIGINT AS n
 FROM (
-    SELECT DISTINCT history, weight, unnest(items) AS item
-    FROM {baskets} JOIN {customers} USING (segment, customer, weight)
-    WHERE isfinite(start)
+    SELECT item, block, bit_or(flag) AS found
+    FROM (
+        SELECT weight * (history // 63 + 1) AS block, 1::BIGINT << (history % 63) AS flag, unnest(items) AS item
+        FROM {baskets} JOIN {customers} USING (segment, customer, weight)
+        WHERE isfinite(start)
+    )
+    GROUP BY item, block
 )
 GROUP BY item
 

@@ -72,6 +72,21 @@ GROUP BY anchor, word, kept_deadline
 -- The same for histories of one word, when a step may be anywhere after the one before.
 SELECT anchor, word, 0 AS deadline, if(anchor % 2 = 1, xor(bits, -bits), bits) AS bits FROM {ends}
 
+-- name: unlimited_long_slots
+-- The same for histories of several words. The deadline is then a history's last position, so it
+-- also identifies the history.
+SELECT anchor, word, deadline, bits FROM {same_step}
+UNION ALL
+SELECT anchor, word::INTEGER, deadline, if(word = first_word, xor(first_bits, -first_bits), {all_bits})
+FROM (
+    SELECT *, unnest(range(first_word, deadline // 63 + 1)) AS word
+    FROM (
+        SELECT anchor, deadline, min(word) AS first_word, arg_min(bits, word) AS first_bits
+        FROM {new_step}
+        GROUP BY anchor, deadline
+    )
+)
+
 -- name: merged_slots
 -- Reads slots; gives one row for each anchor and word, since a count needs no deadline.
 SELECT anchor, word, bit_or(bits) AS bits FROM {slots} GROUP BY anchor, word

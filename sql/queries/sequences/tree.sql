@@ -137,5 +137,5 @@ UPDATE {tree} SET n_of_all = 0 WHERE id IN (SELECT id FROM {bases})
 SELECT
     size AS id,
     2 * (size - 1) + (steps != lag(steps, 1, 0) OVER (ORDER BY size ASC))::INTEGER AS anchor,
-    item, size, steps, $items[:size] AS items, 0 AS n
+    item, size, steps, $items[:size] AS items, 0 AS n, true AS is_expanded
 FROM (SELECT unnest($items) AS item, unnest($steps) AS steps, generate_subscripts($items, 1) AS size)
