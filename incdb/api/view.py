@@ -110,8 +110,10 @@ class View(Analyses):
             1
         """
         planner.check_strategy(strategy)
-        session = self._session
-        frame = None if source is None else session.warehouse.locate(source, session.engine)
+        session, frame = self._session, None
+        if source is not None:
+            with session.reading() as state:
+                frame = session.warehouse.locate(source, state.engine)
         return lifecycle.refresh(session, self.name, strategy, frames=Frames(frame))
 
     def explain(self, strategy: str = "auto") -> Explanation:

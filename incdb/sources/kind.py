@@ -11,6 +11,7 @@ from incdb.engine.engine import Engine
 from incdb.errors import UsageError
 from incdb.sources.files import listing
 from incdb.sources.files.access import Access
+from incdb.sources.given_objects import GivenObjects
 from incdb.sources.kept_text import KeptText
 from incdb.sources.location import Location, Move
 from incdb.sources.needs import Needs
@@ -48,7 +49,7 @@ class SourceArgument:
     """Returns the connection that sees the warehouse's tables."""
     home: str | None
     """The name of the warehouse's database, if the user passed in an open connection."""
-    frames: dict[str, object]
+    objects: GivenObjects
     access: Access
     spark: Spark | None
 
@@ -72,7 +73,7 @@ class Request:
     cleanup: ExitStack
     """Resources added to this stack are closed when the reading ends."""
     home: str | None
-    frames: dict[str, object]
+    objects: GivenObjects
     access: Access
     spark: Spark | None
     spreads: bool
@@ -113,7 +114,7 @@ class Kind(ABC):
         """Whether it must be read on the warehouse's connection, not on the one that mines."""
         return self.is_in_warehouse
 
-    def is_at_hand(self, frames: dict[str, object]) -> bool:
+    def is_at_hand(self, objects: GivenObjects) -> bool:
         """Whether a connection that has these data frames can read it."""
         return True
 

@@ -17,9 +17,11 @@ from incdb.errors import Error, SourceError, UsageError
 from incdb.sources import kinds, syntax
 from incdb.sources.fields import with_fields
 from incdb.sources.files.access import Access
+from incdb.sources.given_objects import GivenObjects
 from incdb.sources.kept_text import KeptText
 from incdb.sources.kind import Request, SourceArgument, Spark
 from incdb.sources.kinds import table
+from incdb.sources.kinds.frame import Frame
 from incdb.sources.location import Location
 from incdb.sources.needs import Needs
 from incdb.sources.rows import Rows
@@ -42,7 +44,7 @@ class Warehouse:
     holds_state: bool = True
     lock_timeout: float = 0
     resources: Resources = field(default_factory=Resources)
-    frames: dict[str, object] = field(default_factory=dict)
+    objects: GivenObjects = field(default_factory=GivenObjects)
     spark: Spark | None = None
     spreads: bool = True
     """Whether Spark may read the baskets. False for a view that was made without Spark."""
@@ -72,10 +74,13 @@ class Warehouse:
         """Find the location of a table name, a SELECT, a path or an object."""
         with ExitStack() as stack:
             catalog = cache(lambda: stack.enter_context(self.reader(engine)))
-            given = SourceArgument(source, catalog, self.home, self.frames, self.access, self.spark)
+            given = SourceArgument(
+                source, catalog, self.home, self.objects, self.access, self.spark
+            )
             for kind in kinds.KINDS:
                 if location := kind.locate(given):
-                    self._located.add(location)
+                    if kind is not Frame:  # it has no path, and its address would keep it in memory
+                        self._located.add(location)
                     return location
             raise _not_found(given)
 
@@ -88,7 +93,7 @@ class Warehouse:
 
     def is_at_hand(self, location: Location) -> bool:
         """Whether a location can be read. A data frame lasts only as long as its connection."""
-        return kinds.of(location).is_at_hand(self.frames)
+        return kinds.of(location).is_at_hand(self.objects)
 
     def paths(self, engine: Engine) -> Iterator[str]:
         """The files and globs that the sources located so far may read, through SQL views too."""
@@ -152,7 +157,7 @@ class Warehouse:
                 reader=reader,
                 cleanup=stack,
                 home=self.home,
-                frames=self.frames,
+                objects=self.objects,
                 access=self.access,
                 spark=self.spark,
                 spreads=spreads,

@@ -160,7 +160,7 @@ class Session:
             self._is_closed, self._path = True, None
             for engine in (*self._earlier_engines, self.engine):
                 close(engine)
-            self.warehouse.frames.clear()
+            self.warehouse.objects.clear()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

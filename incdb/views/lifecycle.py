@@ -21,7 +21,7 @@ from incdb.storage.state import PUBLIC_SCHEMAS, State
 from incdb.views import catalog, publish, runs
 from incdb.views.answer import AnswerTable
 from incdb.views.catalog import Definition, Failure, ViewRecord
-from incdb.views.origin import NO_FRAMES, Frames
+from incdb.views.origin import NO_FRAMES, Frames, addresses_in_use
 from incdb.views.refresh import Refresh
 from incdb.views.runs import Run
 from incdb.views.stored import StoredView
@@ -163,10 +163,14 @@ class Batch:
 @contextmanager
 def changing(session: Session) -> Iterator[Batch]:
     """Yield a `Batch`. When the block ends, commit it, publish its files and log its runs."""
+    objects = session.warehouse.objects
     with session.lock:
-        with ExitStack() as after_commit, session.writing() as state:
-            batch = Batch(session, state, after_commit)
-            yield batch
+        with ExitStack() as after_commit:
+            with session.writing() as state:
+                batch = Batch(session, state, after_commit)
+                yield batch
+                in_use = addresses_in_use(state) if objects.has_frames else set()
+            objects.keep_for_views(in_use)
         if batch.published:
             _mark_published(session, batch.published)
     for name, run in batch.done.items():

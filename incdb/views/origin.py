@@ -16,7 +16,7 @@ from incdb.sources.warehouse import Warehouse
 from incdb.storage.baskets import StoreRecord, store_records
 from incdb.storage.session import Session
 from incdb.storage.state import State
-from incdb.views.catalog import Definition, ViewRecord
+from incdb.views.catalog import Definition, ViewRecord, all_views
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,15 @@ NO_FRAMES = Frames()
 def locations(view: ViewRecord, store: StoreRecord) -> list[Location]:
     info = view.definition.item_info
     return [store.source.location, *([info.location] if info else [])]
+
+
+def addresses_in_use(state: State) -> set[str]:
+    """The addresses of everything that the views read."""
+    sources = [store.source for store in store_records(state).all()]
+    infos = [view.definition.item_info for view in all_views(state)]
+    infos += [source.level for source in sources]
+    places = [source.location for source in sources] + [info.location for info in infos if info]
+    return {place.address for place in places}
 
 
 def paths_in(location: Location) -> Iterable[str]:

@@ -112,6 +112,28 @@ def test_a_stream_of_rows_is_in_nobody_s_way(connect):
     assert first.num_rows + stream.read_all().num_rows == 300_000
 
 
+def test_a_refresh_waits_for_its_turn_before_it_looks_at_its_source(connect):
+    waiting, read = [], threading.Event()
+    sales = pa.table({"tid": [1, 2], "item": ["A", "A"]})
+
+    def batches():
+        read.set()
+        yield from sales.to_batches()
+
+    def refresh_meanwhile(stage):
+        if stage == "writing the answer" and waiting:
+            waiting.pop().start()
+            assert not read.wait(0.2)
+
+    db = connect(progress=refresh_meanwhile)
+    view = often(db, sales[:1]).materialize("often")
+    stream = pa.RecordBatchReader.from_batches(sales.schema, batches())
+    waiting.append(other := threading.Thread(target=view.refresh, kwargs={"source": stream}))
+    view.refresh("remine")
+    other.join()
+    assert itemsets_of(view) == sets(A=2)
+
+
 def test_close_waits_for_a_refresh(connect):
     closing = []
 

@@ -191,7 +191,6 @@ def _baskets(
                 "Those baskets belong to another connection. Describe them on this one."
             )
     else:
-        warehouse = replace(warehouse, frames=dict(warehouse.frames))  # the frame is not kept
         location = warehouse.locate(items, engine)
         dataset = Dataset(
             replace(

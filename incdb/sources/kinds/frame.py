@@ -1,13 +1,13 @@
-"""A pandas, Polars, Arrow or Spark data frame, or a list. The address is its key in `frames`."""
+"""A pandas, Polars, Arrow or Spark data frame, or a list. `GivenObjects` makes the address."""
 
 from typing import Any
-from uuid import uuid4
 
 import duckdb
 
 from incdb.errors import SourceError, UsageError
 from incdb.messages import Message
 from incdb.sources import frames, lists
+from incdb.sources.given_objects import GivenObjects
 from incdb.sources.kind import Kind, Request, SourceArgument
 from incdb.sources.location import Location
 from incdb.sources.needs import Needs, folded
@@ -34,22 +34,22 @@ class Frame(Kind):
         is_relation = isinstance(source, duckdb.DuckDBPyRelation)
         if not (is_frame or is_relation or lists.is_sequence(source)):
             return None
-        key = next((key for key, frame in given.frames.items() if frame is source), uuid4().hex)
-        given.frames[key] = source.read_all() if hasattr(source, "read_all") else source
+        frame = source.read_all() if hasattr(source, "read_all") else source
+        address = given.objects.add_frame(frame)
         label = "the relation" if is_relation else "the data frame"
-        return Location(cls.name, key, "the list" if lists.is_sequence(source) else label)
+        return Location(cls.name, address, "the list" if lists.is_sequence(source) else label)
 
     def open(self, request: Request) -> Rows:
-        if not self.is_at_hand(request.frames):
+        if not self.is_at_hand(request.objects):
             raise SourceError(
                 "The view was made from a data frame or a relation, which this connection does "
                 "not have. Pass it with view.refresh(source=frame), or keep the data in a table or "
                 "a file."
             )
-        return open_frame(request, request.frames[self.location.address])
+        return open_frame(request, request.objects.frame(self.location.address))
 
-    def is_at_hand(self, frames: dict[str, object]) -> bool:
-        return self.location.address in frames
+    def is_at_hand(self, objects: GivenObjects) -> bool:
+        return objects.frame(self.location.address) is not None
 
     def as_source(self) -> None:
         """A data frame cannot be named by text."""

@@ -53,11 +53,11 @@ class Iceberg(Kind):
         if not hasattr(source, "scan"):
             raise UsageError(f"Give the PyIceberg table itself, not a {type(source).__name__}.")
         location = _location(source.catalog.name, source.name(), source.catalog.properties)
-        known: Any = given.frames.get(location.address, source)
+        known: Any = given.objects.tables.get(location.address, source)
         uuid = source.metadata.table_uuid
         if known.metadata.table_uuid != uuid:  # another table has the same address
             location = replace(location, address=f"{location.address}#{uuid}")
-        given.frames[location.address] = source
+        given.objects.tables[location.address] = source
         return location
 
     def open(self, request: Request) -> Rows:
@@ -65,7 +65,7 @@ class Iceberg(Kind):
         library("pyiceberg", "iceberg", f"The Iceberg table {label}")
         access.refuse_unsupported("an Iceberg table")
         with access.translate_errors(f"read {label}"):
-            table = self._load(request.frames.get(self.location.address), access)
+            table = self._load(request.objects.tables.get(self.location.address), access)
             access.add_secrets(table.io.properties)
             self._require_same_table(str(table.metadata.table_uuid), request.identities)
             if (properties := _with_region(table.io.properties)) != table.io.properties:
