@@ -21,6 +21,7 @@ from incdb.messages import Message
 from incdb.paths import PathLike
 from incdb.sources.describe import describe, describe_info, describe_source
 from incdb.sources.files.access import Access
+from incdb.sources.frames import drained
 from incdb.storage.session import Options, Session
 from incdb.views import catalog
 
@@ -209,6 +210,7 @@ class Database(Operations):
             17669
         """
         largest, warehouse = positive_int(max_size, "max_size"), self._session.warehouse
+        source, item_info = drained(source), drained(item_info)
         with self._session.reading() as state, caused_by("source", source):
             engine = state.engine
             lines = describe_source(

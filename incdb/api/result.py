@@ -19,6 +19,7 @@ from incdb.analysis.recommendation.recommender import Recommender
 from incdb.api.inputs import refuse_input
 from incdb.arguments import positive_int
 from incdb.engine import export
+from incdb.engine.engine import Engine
 from incdb.engine.failures import translated
 from incdb.engine.sql import Sql, rows_of
 from incdb.errors import UsageError
@@ -26,6 +27,7 @@ from incdb.messages import Message
 from incdb.paths import PathLike
 from incdb.queries.summary import Segment, Summary
 from incdb.report import Report, ViewHistory
+from incdb.sources.frames import drained
 from incdb.storage.session import Session
 from incdb.views.asked import Asked
 from incdb.wording import counted
@@ -253,7 +255,7 @@ class Tabular(ABC):
             ['pesto', 'parmesan']
         """
         arguments = RecommendArguments(
-            items, positive_int(n, "n") or 5, where, params, rank_by, segment
+            drained(items), positive_int(n, "n") or 5, where, params, rank_by, segment
         )
         return self.result()._recommend(arguments)
 
@@ -348,14 +350,16 @@ class Result(Tabular):
         heading: str | None = None,
         on_sources: Sequence[str] = (),
         ask: Callable[[Summary], Asked] = lambda summary: Asked(),
+        engine: Engine | None = None,
     ):
         """Wrap a table of rows. If the result `owns` the table, it drops it when it is deleted.
 
         `context` is what rules or related items need to recommend, and `heading` is the text after
         the number of rows. The notes `on_sources` come before those of the summary. `ask` describes
-        the question, and is called only when the description is needed.
+        the question, and is called only when the description is needed. `engine` holds the
+        table, if that is not the session's current engine.
         """
-        engine = session.engine
+        engine = engine or session.engine
         self._session, self._engine, self._table = session, engine, table
         self._noun, self._context, self._heading = noun, context, heading
         self._ask = ask
@@ -409,7 +413,9 @@ class Result(Tabular):
             heading = f"by {counted(self._engine.count(model.answer), self._noun)}"
             rows, notes = recommend(model, context, arguments)
             summary = replace(self.summary, notes=notes)
-            return Result(self._session, rows, summary, "suggestion", heading=heading)
+            return Result(
+                self._session, rows, summary, "suggestion", heading=heading, engine=self._engine
+            )
 
     def _recommender(self) -> Recommender:
         context = self._context_for("recommender")

@@ -25,6 +25,7 @@ from incdb.paths import PathLike
 from incdb.queries.summary import Summary
 from incdb.queries.verdict import Verdict
 from incdb.report import ViewHistory
+from incdb.sources.frames import drained
 from incdb.sources.lines import window as windows
 from incdb.sources.types import ZONED
 from incdb.storage.session import Session
@@ -112,6 +113,7 @@ class View(Analyses):
         planner.check_strategy(strategy)
         session, frame = self._session, None
         if source is not None:
+            source = drained(source)
             with session.reading() as state:
                 frame = session.warehouse.locate(source, state.engine)
         return lifecycle.refresh(session, self.name, strategy, frames=Frames(frame))

@@ -24,6 +24,14 @@ _EXACT_IN_DOUBLE = 2**53
 _MOST_DIGITS = 38
 
 
+def drained(source: Any) -> Any:
+    """Read an Arrow stream into a table, because a stream can be read only once.
+
+    Call this before taking the session's lock: whatever feeds the stream may need the connection.
+    """
+    return source.read_all() if hasattr(type(source), "read_all") else source
+
+
 def for_duckdb(frame: Any, needs: Needs) -> object:
     """Convert a pandas frame or a relation, leaving unused columns NULL. Others stay unchanged."""
     if isinstance(frame, duckdb.DuckDBPyRelation):

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 
 class _Address(str):
-    """Text that can be referred to weakly."""
+    """A frame stays in memory as long as this object does. A copy of the text does not keep it."""
 
 
 class GivenObjects:

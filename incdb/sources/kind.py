@@ -115,7 +115,7 @@ class Kind(ABC):
         return self.is_in_warehouse
 
     def is_at_hand(self, objects: GivenObjects) -> bool:
-        """Whether a connection that has these data frames can read it."""
+        """Whether a connection that was given these objects can read it."""
         return True
 
     def paths(self) -> Iterable[str]:

@@ -79,7 +79,8 @@ class Warehouse:
             )
             for kind in kinds.KINDS:
                 if location := kind.locate(given):
-                    if kind is not Frame:  # it has no path, and its address would keep it in memory
+                    # A frame has no path, and storing its address would keep it in memory.
+                    if kind is not Frame:
                         self._located.add(location)
                     return location
             raise _not_found(given)

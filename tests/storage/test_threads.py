@@ -10,6 +10,7 @@ import pytest
 from helpers import itemsets_of, sell, sets
 
 import incdb
+from incdb.sources.warehouse import Warehouse
 
 WAYS = ["file", "connection", "file and state", "connection and state"]
 
@@ -112,25 +113,38 @@ def test_a_stream_of_rows_is_in_nobody_s_way(connect):
     assert first.num_rows + stream.read_all().num_rows == 300_000
 
 
-def test_a_refresh_waits_for_its_turn_before_it_looks_at_its_source(connect):
-    waiting, read = [], threading.Event()
+def test_a_refresh_waits_for_its_turn_before_it_looks_at_its_source(connect, monkeypatch):
+    waiting, located, locate = [], threading.Event(), Warehouse.locate
     sales = pa.table({"tid": [1, 2], "item": ["A", "A"]})
-
-    def batches():
-        read.set()
-        yield from sales.to_batches()
 
     def refresh_meanwhile(stage):
         if stage == "writing the answer" and waiting:
             waiting.pop().start()
-            assert not read.wait(0.2)
+            assert not located.wait(0.2)
 
     db = connect(progress=refresh_meanwhile)
     view = often(db, sales[:1]).materialize("often")
-    stream = pa.RecordBatchReader.from_batches(sales.schema, batches())
-    waiting.append(other := threading.Thread(target=view.refresh, kwargs={"source": stream}))
+    monkeypatch.setattr(Warehouse, "locate", lambda *given: located.set() or locate(*given))
+    waiting.append(other := threading.Thread(target=view.refresh, kwargs={"source": sales}))
     view.refresh("remine")
     other.join()
+    assert located.is_set()
+    assert itemsets_of(view) == sets(A=2)
+
+
+def test_another_thread_may_use_the_database_to_feed_a_stream(connect):
+    db, sales = connect(), pa.table({"tid": [1, 2], "item": ["A", "A"]})
+
+    def stream(rows):
+        def batches():
+            threads.submit(db.views).result(timeout=10)
+            yield from rows.to_batches()
+
+        return pa.RecordBatchReader.from_batches(rows.schema, batches())
+
+    with ThreadPoolExecutor(1) as threads:
+        view = often(db, stream(sales[:1])).materialize("often")
+        view.refresh(source=stream(sales))
     assert itemsets_of(view) == sets(A=2)
 
 

@@ -59,18 +59,17 @@ def of_query(
 
 
 def of_view(view: StoredView) -> Context:
-    """The warehouse is opened only if the item info is needed."""
-
+    """The view is opened again for each use, because its result follows later changes to it."""
     has_sellers = view.sellers() is not None
+    reopen = partial(StoredView.open, view.session, view.state, view.record.name)
 
     def read_info(engine: Engine, item_type: str) -> Sql | None:
-        warehouse = view.warehouse()
-        return view.dataset(warehouse).read_info(warehouse, engine, item_type)
+        current = reopen()
+        warehouse = current.warehouse()
+        return current.dataset(warehouse).read_info(warehouse, engine, item_type)
 
     def sellers() -> Sellers | None:
-        if not has_sellers:
-            return None
-        return StoredView.open(view.session, view.state, view.record.name).sellers()
+        return reopen().sellers() if has_sellers else None
 
     source, question = view.store.record.source, view.record.definition.question
     return Context(view.session, source, question, read_info, sellers, view.answer.table)

@@ -34,8 +34,7 @@ class Frame(Kind):
         is_relation = isinstance(source, duckdb.DuckDBPyRelation)
         if not (is_frame or is_relation or lists.is_sequence(source)):
             return None
-        frame = source.read_all() if hasattr(source, "read_all") else source
-        address = given.objects.add_frame(frame)
+        address = given.objects.add_frame(source)
         label = "the relation" if is_relation else "the data frame"
         return Location(cls.name, address, "the list" if lists.is_sequence(source) else label)
 
